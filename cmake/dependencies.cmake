@@ -1,0 +1,15 @@
+# Every library comes from the distribution. scripts/packages names the Debian packages.
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ENet REQUIRED IMPORTED_TARGET libenet>=1.3.17)
+find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# The CMake package of FlatBuffers changes its name between versions, and Asio has none.
+find_program(FLATC flatc REQUIRED)
+find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
+find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)

@@ -1,0 +1,84 @@
+#include "common/game.h"
+
+#include <algorithm>
+
+#include "common/text.h"
+
+namespace throng {
+namespace {
+
+bool Within(int64_t value, int64_t low, int64_t high) { return value >= low && value <= high; }
+
+bool IsName(const std::string& name) { return !name.empty() && name.size() <= kMaxNameBytes && IsUtf8(name); }
+
+bool IsSound(const PosePrecision& precision) {
+  return Within(precision.position_step, 1, kMaxPositionStep) && precision.yaw_bits <= 16 &&
+         precision.pitch_bits <= 16;
+}
+
+bool IsSound(const MovementTuning& tuning) {
+  return std::ranges::all_of(
+      std::array{tuning.run_speed, tuning.acceleration, tuning.jump_speed, tuning.gravity},
+      [](int32_t rate) { return Within(rate, 0, kMaxMovementRate); });
+}
+
+bool IsSound(const PropertyDefinition& property) {
+  return IsName(property.name) && property.level <= Level::kForeground && property.writer <= Writer::kOwner &&
+         CheckDefinition(property) && IsValid(property, property.initial);
+}
+
+bool IsSound(const AbilityDefinition& ability) {
+  return IsName(ability.name) && Within(ability.cooldown_ticks, 0, kMaxCooldownTicks);
+}
+
+bool IsSound(const ActorType& type, const GameDefinition& game) {
+  return IsName(type.name) && type.properties.size() <= kMaxProperties &&
+         (!type.movement || IsSound(*type.movement)) &&
+         Within(type.global_cooldown_ticks, 0, kMaxCooldownTicks) &&
+         std::ranges::all_of(kLevels, [&](Level level) { return IsSound(type.precision[level]); }) &&
+         std::ranges::all_of(type.properties, [](const auto& property) { return IsSound(property); }) &&
+         std::ranges::all_of(type.abilities,
+                             [&](AbilityId id) { return IndexOf(id) < game.abilities.size(); });
+}
+
+Layout AssignColumns(std::vector<PropertyDefinition>& properties) {
+  Layout layout;
+  for (const Level level : {Level::kBackground, Level::kMidground, Level::kForeground}) {
+    for (size_t i = 0; i < properties.size(); ++i) {
+      PropertyDefinition& property = properties[i];
+      if (property.level != level) continue;
+      const auto id = static_cast<PropertyId>(i);
+      if (property.IsText()) {
+        property.column = static_cast<uint16_t>(layout.texts.size());
+        layout.texts.push_back(id);
+      } else {
+        property.column = static_cast<uint16_t>(layout.words.size());
+        layout.words.push_back({id, WordBits(property), std::get<Word>(property.initial)});
+      }
+    }
+    layout.word_count[level] = static_cast<uint16_t>(layout.words.size());
+  }
+  return layout;
+}
+
+}  // namespace
+
+Result<GameDefinition> LayOut(GameDefinition game) {
+  if (game.types.size() > kMaxTypes) return Error{"more than " + std::to_string(kMaxTypes) + " actor types"};
+  if (game.abilities.size() > kMaxAbilities) {
+    return Error{"more than " + std::to_string(kMaxAbilities) + " abilities"};
+  }
+  if (!IsName(game.name)) return Error{"the game's name is invalid"};
+  if (IndexOf(game.pawn_type) >= game.types.size()) return Error{"the pawn's type does not exist"};
+  if (!Within(game.spawn_radius, 0, kWorldExtent)) return Error{"the spawn radius is out of range"};
+  for (const AbilityDefinition& ability : game.abilities) {
+    if (!IsSound(ability)) return Error{"the ability " + Quote(ability.name) + " is invalid"};
+  }
+  for (ActorType& type : game.types) {
+    if (!IsSound(type, game)) return Error{"the actor type " + Quote(type.name) + " is invalid"};
+    type.layout = AssignColumns(type.properties);
+  }
+  return game;
+}
+
+}  // namespace throng

@@ -1,0 +1,102 @@
+// A game's actor types and abilities. The server reads them from files and sends them to each client.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/ability.h"
+#include "common/ids.h"
+#include "common/level.h"
+#include "common/movement.h"
+#include "common/property.h"
+#include "common/result.h"
+
+namespace throng {
+
+inline constexpr size_t kMaxTypes = 256;
+inline constexpr size_t kMaxAbilities = 1024;
+inline constexpr size_t kMaxProperties = 64;  // of one type
+inline constexpr size_t kMaxNameBytes = 64;
+inline constexpr int32_t kMaxPositionStep = 100 * kUnitsPerMetre;
+inline constexpr int32_t kMaxCooldownTicks = 24 * 60 * 60 * kTicksPerSecond;
+
+// How finely a level carries a pose.
+struct PosePrecision {
+  int32_t position_step = 1;  // in units
+  uint8_t yaw_bits = 0;
+  uint8_t pitch_bits = 0;
+
+  bool operator==(const PosePrecision&) const = default;
+};
+
+inline constexpr PerLevel<PosePrecision> kDefaultPrecision{
+    .background = {.position_step = FromMetres(0.5)},
+    .midground = {.position_step = FromMetres(0.05), .yaw_bits = 6},
+    .foreground = {.position_step = FromMetres(0.01), .yaw_bits = 10},
+};
+
+template <class Id, class Definition>
+std::optional<Id> FindByName(const std::vector<Definition>& definitions, std::string_view name) {
+  for (size_t i = 0; i < definitions.size(); ++i) {
+    if (definitions[i].name == name) return static_cast<Id>(i);
+  }
+  return std::nullopt;
+}
+
+// Where a type's properties are kept. Words are ordered from background to foreground, so the words
+// that a level sees are a prefix of them.
+struct Layout {
+  struct WordColumn {
+    PropertyId property{};
+    int bits = 0;
+    Word initial = 0;
+
+    bool operator==(const WordColumn&) const = default;
+  };
+
+  std::vector<WordColumn> words;
+  PerLevel<uint16_t> word_count;
+  std::vector<PropertyId> texts;
+
+  bool operator==(const Layout&) const = default;
+};
+
+struct ActorType {
+  std::string name;
+  PerLevel<PosePrecision> precision = kDefaultPrecision;
+  std::optional<MovementTuning> movement;  // without it, inputs do not move the actor
+  std::vector<PropertyDefinition> properties;
+  std::vector<AbilityId> abilities;  // granted at spawn
+  int32_t global_cooldown_ticks = 0;
+  Layout layout;
+
+  const PropertyDefinition& Property(PropertyId id) const { return properties[IndexOf(id)]; }
+  std::optional<PropertyId> FindProperty(std::string_view wanted) const {
+    return FindByName<PropertyId>(properties, wanted);
+  }
+  bool operator==(const ActorType&) const = default;
+};
+
+struct GameDefinition {
+  std::string name;
+  std::vector<ActorType> types;
+  std::vector<AbilityDefinition> abilities;
+  TypeId pawn_type{};
+  int32_t spawn_radius = 0;  // in units, around the origin
+
+  const ActorType& Type(TypeId id) const { return types[IndexOf(id)]; }
+  const AbilityDefinition& Ability(AbilityId id) const { return abilities[IndexOf(id)]; }
+  std::optional<TypeId> FindType(std::string_view wanted) const { return FindByName<TypeId>(types, wanted); }
+  std::optional<AbilityId> FindAbility(std::string_view wanted) const {
+    return FindByName<AbilityId>(abilities, wanted);
+  }
+  bool operator==(const GameDefinition&) const = default;
+};
+
+// Checks a definition against every limit and fills in the layouts. Nothing uses one that has not passed.
+Result<GameDefinition> LayOut(GameDefinition game);
+
+}  // namespace throng

@@ -1,0 +1,46 @@
+// One frame of a pawn's movement on flat ground, in integers so that every machine gets the same bits.
+#pragma once
+
+#include <cstdint>
+
+#include "common/pose.h"
+
+namespace throng {
+
+// In units per second, and per second squared.
+struct MovementTuning {
+  int32_t run_speed = 0;
+  int32_t acceleration = 0;
+  int32_t jump_speed = 0;
+  int32_t gravity = 0;
+
+  bool operator==(const MovementTuning&) const = default;
+};
+
+inline constexpr int32_t kMaxMovementRate = 1000 * kUnitsPerMetre;
+
+// What a player asks of a pawn for one frame.
+struct MoveInput {
+  static constexpr int16_t kFullTilt = 32767;
+
+  // A direction in the world. Its length is the share of the run speed, and counts as kFullTilt at most.
+  int16_t x = 0;
+  int16_t y = 0;
+  Angle yaw = 0;
+  bool jump = false;
+
+  bool operator==(const MoveInput&) const = default;
+};
+
+struct Motion {
+  Pose pose;
+  Vec3 velocity;
+
+  bool operator==(const Motion&) const = default;
+};
+
+constexpr bool IsGrounded(const Pose& pose) { return pose.position.z <= 0; }
+
+Motion StepMovement(const MovementTuning& tuning, Motion motion, const MoveInput& input);
+
+}  // namespace throng

@@ -1,0 +1,26 @@
+// Checks and conversions for text that comes from outside.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace throng {
+
+bool IsUtf8(std::string_view text);
+
+std::string_view Trim(std::string_view text);
+
+// Lower case without underscores, hyphens or spaces: the form in which people's spellings are compared.
+std::string Fold(std::string_view name);
+
+// Text in quotes for a message: on one line, without control characters, and cut short if it is long.
+std::string Quote(std::string_view text);
+
+// The shortest digits that read back as the same number.
+std::string FormatNumber(double number);
+
+// A finite decimal number that fills the whole text, whatever the locale.
+std::optional<double> ParseNumber(std::string_view text);
+
+}  // namespace throng

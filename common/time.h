@@ -1,0 +1,53 @@
+// Frames, ticks and the clock. All are 64-bit integers, so nothing wraps except on the wire.
+#pragma once
+
+#include <chrono>
+#include <compare>
+#include <cstdint>
+
+namespace throng {
+
+inline constexpr int kFramesPerSecond = 60;
+inline constexpr int kFramesPerTick = 2;
+inline constexpr int kTicksPerSecond = kFramesPerSecond / kFramesPerTick;
+
+using Duration = std::chrono::microseconds;
+using Instant = std::chrono::time_point<std::chrono::steady_clock, Duration>;
+
+template <class Unit>
+struct StepNumber {
+  int64_t value = 0;
+
+  constexpr StepNumber operator+(int64_t steps) const { return {value + steps}; }
+  constexpr StepNumber operator-(int64_t steps) const { return {value - steps}; }
+  constexpr int64_t operator-(StepNumber earlier) const { return value - earlier.value; }
+  auto operator<=>(const StepNumber&) const = default;
+};
+using FrameNumber = StepNumber<struct FrameUnit>;
+using TickNumber = StepNumber<struct TickUnit>;
+
+// Five centuries. A frame from the wire is held below this, so that no arithmetic on it overflows.
+inline constexpr FrameNumber kMaxFrame{int64_t{1} << 40};
+
+constexpr bool RunsTick(FrameNumber frame) { return frame.value % kFramesPerTick == 0; }
+
+// The tick on which something asked for at `frame` takes effect.
+constexpr TickNumber TickAtOrAfter(FrameNumber frame) {
+  return {(frame.value + kFramesPerTick - 1) / kFramesPerTick};
+}
+
+constexpr Duration DurationOfFrames(int64_t frames) {
+  return Duration{frames * 1'000'000 / kFramesPerSecond};
+}
+
+// The server clock reads zero at frame 0.
+constexpr FrameNumber FrameAt(Duration server_time) {
+  return {((server_time.count() + 1) * kFramesPerSecond - 1) / 1'000'000};
+}
+
+constexpr double ToSeconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
+constexpr Duration FromSeconds(double seconds) {
+  return std::chrono::round<Duration>(std::chrono::duration<double>(seconds));
+}
+
+}  // namespace throng

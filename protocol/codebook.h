@@ -1,0 +1,50 @@
+// The prefix codes of the near levels. The server derives them from its own traffic and sends them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "common/level.h"
+#include "protocol/pose_delta.h"
+#include "protocol/prefix_code.h"
+
+namespace throng {
+
+// The older a baseline, the larger the residuals, so each range of leads has codes of its own.
+inline constexpr std::array kLongestLeadOfClass{2, 5, 10, 20, kHistoryFrames - 1};
+
+struct Codebook {
+  static constexpr size_t kCodes = kNearLevels.size() * kLongestLeadOfClass.size() * kMotionContexts;
+
+  // Until the first codebook arrives, both sides use this default, in which every symbol is escaped.
+  std::array<PrefixCode, kCodes> codes;
+
+  static constexpr size_t IndexFor(Level level, int lead, MotionContext context) {
+    size_t row = level == Level::kForeground ? 0 : kLongestLeadOfClass.size();
+    for (const int longest : kLongestLeadOfClass) row += lead > longest ? 1 : 0;
+    return row * kMotionContexts + IndexOf(context);
+  }
+
+  // The codes for one snapshot, by MotionContext.
+  std::span<const PrefixCode> For(Level level, int lead) const {
+    return std::span(codes).subspan(IndexFor(level, lead, {}), kMotionContexts);
+  }
+
+  void Write(BitWriter& out) const {
+    for (const PrefixCode& code : codes) code.Write(out);
+  }
+
+  static std::optional<Codebook> Read(Bytes bytes) {
+    BitReader in(bytes);
+    Codebook book;
+    for (PrefixCode& code : book.codes) {
+      std::optional<PrefixCode> read = PrefixCode::Read(in);
+      if (!read) return std::nullopt;
+      code = std::move(*read);
+    }
+    return book;
+  }
+};
+
+}  // namespace throng

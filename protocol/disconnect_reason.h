@@ -1,0 +1,36 @@
+// Why a connection ended. The numbers are part of the wire protocol.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace throng {
+
+enum class DisconnectReason : uint8_t {
+  kTimeout = 0,
+  kLeft = 1,
+  kShutdown = 2,
+  kServerFull = 3,
+  kVersion = 4,
+  kBadMessage = 5,
+  kFlooding = 6,
+  kTooSlow = 7,
+  kOverloaded = 8,
+};
+
+constexpr std::string_view NameOf(DisconnectReason reason) {
+  switch (reason) {
+    case DisconnectReason::kTimeout: return "timeout";
+    case DisconnectReason::kLeft: return "left";
+    case DisconnectReason::kShutdown: return "shutdown";
+    case DisconnectReason::kServerFull: return "server_full";
+    case DisconnectReason::kVersion: return "version";
+    case DisconnectReason::kBadMessage: return "bad_message";
+    case DisconnectReason::kFlooding: return "flooding";
+    case DisconnectReason::kTooSlow: return "too_slow";
+    case DisconnectReason::kOverloaded: return "overloaded";
+  }
+  return "unknown";
+}
+
+}  // namespace throng

@@ -1,0 +1,179 @@
+#include "protocol/enet_transport.h"
+
+#include <cassert>
+#include <cstddef>
+#include <cstring>
+#include <utility>
+
+#include "common/ids.h"
+#include "common/text.h"
+
+namespace throng {
+namespace {
+
+// One service call reads at most this many datagrams, and its result does not say whether more are waiting.
+constexpr uint32_t kDatagramsPerService = 256;
+constexpr int kMaxServicesPerReceive = 64;
+
+constexpr uint32_t kSilenceLimitMs = kSilenceLimit.count() / 1000;
+
+// The connecting side picks the MTU, and a host's own is ignored. Lowering it in the connect command, before
+// ENet reads that, makes the answer carry it back, so that both sides keep to it.
+int ClampMtu(ENetHost* host, ENetEvent* /*event*/) {
+  const std::span<uint8_t> datagram(host->receivedData, host->receivedDataLength);
+  if (datagram.size() < sizeof(ENetProtocolConnect) + offsetof(ENetProtocolHeader, sentTime)) return 0;
+  const unsigned header = unsigned{datagram[0]} << 8 | datagram[1];
+  if ((header & ENET_PROTOCOL_MAXIMUM_PEER_ID) != ENET_PROTOCOL_MAXIMUM_PEER_ID) return 0;
+
+  const bool timed = (header & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME) != 0;
+  const auto command =
+      datagram.subspan(timed ? sizeof(ENetProtocolHeader) : offsetof(ENetProtocolHeader, sentTime));
+  ENetProtocolConnect connect;
+  if (command.size() < sizeof connect) return 0;
+  std::memcpy(&connect, command.data(), sizeof connect);
+  if ((connect.header.command & ENET_PROTOCOL_COMMAND_MASK) != ENET_PROTOCOL_COMMAND_CONNECT) return 0;
+  if (ENET_NET_TO_HOST_32(connect.mtu) > kMaxDatagramBytes)
+    connect.mtu = ENET_HOST_TO_NET_32(kMaxDatagramBytes);
+  std::memcpy(command.data(), &connect, sizeof connect);
+  return 0;
+}
+
+// ENet drops unreliable packets when the round trip grows, which is no sign of congestion. The other side can
+// switch that back on at any time, so it is switched off before each send.
+void DisableThrottle(ENetPeer& peer) {
+  peer.packetThrottle = ENET_PEER_PACKET_THROTTLE_SCALE;
+  peer.packetThrottleDeceleration = 0;
+}
+
+}  // namespace
+
+void EnetHostDeleter::operator()(ENetHost* host) const {
+  enet_host_destroy(host);
+  enet_deinitialize();
+}
+
+Result<EnetHost> CreateEnetHost(size_t peers, size_t max_message_bytes) {
+  if (peers == 0 || peers > kMaxPeersPerHost) {
+    return Error{"a socket carries 1 to " + std::to_string(kMaxPeersPerHost) + " connections"};
+  }
+  if (enet_initialize() != 0) return Error{"cannot start ENet"};
+  EnetHost host(enet_host_create(nullptr, peers, kChannelCount, 0, 0));
+  if (!host) {
+    enet_deinitialize();
+    return Error{"cannot open a UDP socket"};
+  }
+  host->mtu = kMaxDatagramBytes;
+  host->maximumPacketSize = max_message_bytes;
+  host->maximumWaitingData = 8 * max_message_bytes;
+  host->intercept = ClampMtu;
+  enet_socket_set_option(host->socket, ENET_SOCKOPT_RCVBUF, kWantedSocketBufferBytes);
+  enet_socket_set_option(host->socket, ENET_SOCKOPT_SNDBUF, kWantedSocketBufferBytes);
+  return host;
+}
+
+Result<Address> ResolveAddress(const std::string& host, uint16_t port) {
+  ENetAddress address{};
+  if (enet_address_set_host(&address, host.c_str()) != 0) return Error{"no IPv4 address for " + Quote(host)};
+  return Address{address.host, port};
+}
+
+EnetTransport::EnetTransport(std::vector<EnetHost> hosts) : hosts_(std::move(hosts)) {
+  assert(!hosts_.empty() && hosts_.size() * kMaxPeersPerHost <= UINT16_MAX);
+}
+
+std::optional<PeerId> EnetTransport::Connect(Address address) {
+  const ENetAddress remote{address.host, address.port};
+  const ENetPeer* peer = enet_host_connect(hosts_.front().get(), &remote, kChannelCount, 0);
+  if (peer == nullptr) return std::nullopt;
+  return static_cast<PeerId>(peer->incomingPeerID);
+}
+
+void EnetTransport::Receive() {
+  for (const EnetHost& host : hosts_) {
+    for (int service = 0; service < kMaxServicesPerReceive; ++service) {
+      // An oversized datagram makes the call fail early. That harms nothing, and others may wait behind it.
+      const bool failed = enet_host_service(host.get(), nullptr, 0) < 0;
+      const bool more = failed || host->totalReceivedPackets >= kDatagramsPerService;
+      CollectTraffic(*host);
+      if (!more) break;
+    }
+  }
+}
+
+std::optional<TransportEvent> EnetTransport::Poll() {
+  polled_packet_.reset();
+  for (; polled_host_ < hosts_.size(); ++polled_host_) {
+    ENetEvent event;
+    if (enet_host_check_events(hosts_[polled_host_].get(), &event) > 0) return Translate(event);
+  }
+  polled_host_ = 0;
+  return std::nullopt;
+}
+
+TransportEvent EnetTransport::Translate(const ENetEvent& event) {
+  const auto peer = static_cast<PeerId>(polled_host_ * kMaxPeersPerHost + event.peer->incomingPeerID);
+  if (event.type == ENET_EVENT_TYPE_RECEIVE) {
+    polled_packet_.reset(event.packet);
+    return {.kind = TransportEvent::Kind::kReceived,
+            .peer = peer,
+            .channel = static_cast<Channel>(event.channelID),
+            .bytes = {event.packet->data, event.packet->dataLength}};
+  }
+  if (event.type == ENET_EVENT_TYPE_CONNECT) {
+    enet_peer_timeout(event.peer, 0, kSilenceLimitMs, kSilenceLimitMs);
+    DisableThrottle(*event.peer);
+    return {.kind = TransportEvent::Kind::kConnected, .peer = peer};
+  }
+  return {.kind = TransportEvent::Kind::kDisconnected,
+          .peer = peer,
+          .reason = static_cast<DisconnectReason>(std::min<uint32_t>(event.data, UINT8_MAX))};
+}
+
+void EnetTransport::Send(PeerId peer, Channel channel, Bytes bytes) {
+  const bool reliable = channel == Channel::kEvents;
+  assert(reliable || bytes.size() <= kMaxUnreliableBytes);
+  ENetPacket* packet = enet_packet_create(
+      bytes.data(), bytes.size(), reliable ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED);
+  if (packet == nullptr) throw std::bad_alloc();
+
+  // ENet applies its limit on what it accepts to what it sends as well.
+  ENetPeer& target = PeerOf(peer);
+  const size_t accepted_bytes = std::exchange(target.host->maximumPacketSize, kMaxServerMessageBytes);
+  DisableThrottle(target);
+  if (enet_peer_send(&target, static_cast<uint8_t>(channel), packet) != 0) enet_packet_destroy(packet);
+  target.host->maximumPacketSize = accepted_bytes;
+}
+
+void EnetTransport::Flush() {
+  for (const EnetHost& host : hosts_) {
+    enet_host_flush(host.get());
+    CollectTraffic(*host);
+  }
+}
+
+void EnetTransport::Disconnect(PeerId peer, DisconnectReason reason) {
+  // One who leaves in peace first delivers what it has queued.
+  const auto disconnect =
+      reason == DisconnectReason::kLeft ? enet_peer_disconnect_later : enet_peer_disconnect;
+  disconnect(&PeerOf(peer), static_cast<uint32_t>(reason));
+}
+
+void EnetTransport::Wait(Duration limit) {
+  enet_uint32 condition = ENET_SOCKET_WAIT_RECEIVE | ENET_SOCKET_WAIT_INTERRUPT;
+  const auto milliseconds = std::chrono::ceil<std::chrono::milliseconds>(std::max(limit, Duration::zero()));
+  enet_socket_wait(hosts_.front()->socket, &condition, static_cast<enet_uint32>(milliseconds.count()));
+}
+
+ENetPeer& EnetTransport::PeerOf(PeerId id) const {
+  return hosts_[IndexOf(id) / kMaxPeersPerHost]->peers[IndexOf(id) % kMaxPeersPerHost];
+}
+
+// ENet's own counters have 32 bits, and are meant to be reset by their reader.
+void EnetTransport::CollectTraffic(ENetHost& host) {
+  traffic_.received += std::exchange(host.totalReceivedData, 0) +
+                       kIpAndUdpHeaderBytes * std::exchange(host.totalReceivedPackets, 0);
+  traffic_.sent +=
+      std::exchange(host.totalSentData, 0) + kIpAndUdpHeaderBytes * std::exchange(host.totalSentPackets, 0);
+}
+
+}  // namespace throng

@@ -1,0 +1,58 @@
+// The transport over real UDP, with stock ENet framing.
+#pragma once
+
+#include <enet/enet.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "common/result.h"
+#include "protocol/transport.h"
+
+namespace throng {
+
+inline constexpr size_t kMaxPeersPerHost = ENET_PROTOCOL_MAXIMUM_PEER_ID;
+inline constexpr int kWantedSocketBufferBytes = 4 << 20;
+
+struct EnetHostDeleter {
+  void operator()(ENetHost* host) const;
+};
+using EnetHost = std::unique_ptr<ENetHost, EnetHostDeleter>;
+
+// A host with Throng's limits, whose socket is not bound yet.
+Result<EnetHost> CreateEnetHost(size_t peers, size_t max_message_bytes);
+
+// From a name or a dotted address. A name may block on DNS.
+Result<Address> ResolveAddress(const std::string& host, uint16_t port);
+
+class EnetTransport final : public Transport {
+ public:
+  // Several hosts lift the limit on one host's peers.
+  explicit EnetTransport(std::vector<EnetHost> hosts);
+
+  std::optional<PeerId> Connect(Address address) override;
+  void Receive() override;
+  std::optional<TransportEvent> Poll() override;
+  void Send(PeerId peer, Channel channel, Bytes bytes) override;
+  void Flush() override;
+  void Disconnect(PeerId peer, DisconnectReason reason) override;
+  void Wait(Duration limit) override;
+  Traffic TotalTraffic() const override { return traffic_; }
+
+ private:
+  struct PacketDeleter {
+    void operator()(ENetPacket* packet) const { enet_packet_destroy(packet); }
+  };
+
+  ENetPeer& PeerOf(PeerId id) const;
+  TransportEvent Translate(const ENetEvent& event);
+  void CollectTraffic(ENetHost& host);
+
+  std::vector<EnetHost> hosts_;
+  size_t polled_host_ = 0;
+  std::unique_ptr<ENetPacket, PacketDeleter> polled_packet_;
+  Traffic traffic_;
+};
+
+}  // namespace throng

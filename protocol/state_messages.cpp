@@ -1,0 +1,116 @@
+#include "protocol/state_messages.h"
+
+#include <state_generated.h>
+
+#include "protocol/verify.h"
+
+namespace throng {
+namespace {
+
+constexpr uint16_t kJumpButton = 1;
+
+}  // namespace
+
+struct StateEncoder::Builder {
+  flatbuffers::FlatBufferBuilder out{2 * kMaxStateBodyBytes};
+
+  Bytes Finish(auto root) {
+    out.Finish(root);
+    return {out.GetBufferPointer(), out.GetSize()};
+  }
+  flatbuffers::FlatBufferBuilder& Start() {
+    out.Clear();
+    return out;
+  }
+};
+
+StateEncoder::StateEncoder() : builder_(std::make_unique<Builder>()) {}
+StateEncoder::~StateEncoder() = default;
+
+Bytes StateEncoder::Encode(const message::Snapshot& snapshot) {
+  auto& out = builder_->Start();
+  const auto body = out.CreateVector(snapshot.body.data(), snapshot.body.size());
+  const wire::SnapshotHeader header(snapshot.frame, snapshot.needs, snapshot.baseline.lead,
+                                    snapshot.baseline.span, snapshot.codebook);
+  const wire::SlotRange part(snapshot.range.first, snapshot.range.end);
+  return builder_->Finish(
+      wire::CreateSnapshot(out, &header, body, snapshot.range == SlotRange{} ? nullptr : &part));
+}
+
+Bytes StateEncoder::Encode(const message::Background& background) {
+  auto& out = builder_->Start();
+  const auto pieces = out.CreateVector(background.pieces.data(), background.pieces.size());
+  return builder_->Finish(wire::CreateBackground(out, pieces, background.sequence));
+}
+
+Bytes StateEncoder::Encode(const message::Input& input) {
+  std::array<wire::Move, kMaxMovesPerInput> moves;
+  for (size_t i = 0; i < input.move_count; ++i) {
+    const MoveInput& move = input.moves[i];
+    moves[i] = {move.x, move.y, move.yaw, move.jump ? kJumpButton : uint16_t{0}};
+  }
+  const auto& [background, midground, foreground] = input.receipt.levels;
+  const wire::Receipt receipt(foreground.mask, midground.mask, background.mask, foreground.newest,
+                              midground.newest, background.newest, input.receipt.stream);
+  flatbuffers::Optional<int64_t> ping;
+  if (input.ping) ping = input.ping->count();
+
+  auto& out = builder_->Start();
+  const auto packed_moves = out.CreateVectorOfStructs(moves.data(), input.move_count);
+  return builder_->Finish(wire::CreateInput(out, &receipt, packed_moves, input.newest_move, ping));
+}
+
+Bytes StateEncoder::Encode(const message::Pong& pong) {
+  return builder_->Finish(wire::CreatePong(builder_->Start(), pong.ping.count(), pong.server_time.count()));
+}
+
+std::optional<message::Snapshot> DecodeSnapshot(Bytes bytes) {
+  const auto* root = VerifiedRoot<wire::Snapshot>(bytes);
+  if (root == nullptr) return std::nullopt;
+  const wire::SnapshotHeader& header = *root->header();
+  const wire::SlotRange* part = root->part();
+  const bool sound = header.lead() + header.span() < kHistoryFrames &&
+                     (header.lead() > 0 || header.span() == 0) &&
+                     (part == nullptr || part->first() < part->end());
+  if (!sound) return std::nullopt;
+  return message::Snapshot{.frame = header.frame(),
+                           .needs = header.needs(),
+                           .baseline = {header.lead(), header.span()},
+                           .codebook = header.codebook(),
+                           .range = part != nullptr ? SlotRange{part->first(), part->end()} : SlotRange{},
+                           .body = BytesOf(root->body())};
+}
+
+std::optional<message::Background> DecodeBackground(Bytes bytes) {
+  const auto* root = VerifiedRoot<wire::Background>(bytes);
+  if (root == nullptr) return std::nullopt;
+  return message::Background{root->sequence(), BytesOf(root->pieces())};
+}
+
+std::optional<message::Input> DecodeInput(Bytes bytes) {
+  const auto* root = VerifiedRoot<wire::Input>(bytes);
+  if (root == nullptr || root->moves()->size() > kMaxMovesPerInput) return std::nullopt;
+  const wire::Receipt& receipt = *root->receipt();
+  message::Input input{
+      .receipt = {.levels = {.background = {receipt.background(), receipt.background_mask()},
+                             .midground = {receipt.midground(), receipt.midground_mask()},
+                             .foreground = {receipt.foreground(), receipt.foreground_mask()}},
+                  .stream = receipt.stream()},
+      .newest_move = root->newest_move()};
+  for (const wire::Move* move : *root->moves()) {
+    input.moves[input.move_count++] = {move->x(), move->y(), move->yaw(),
+                                       (move->buttons() & kJumpButton) != 0};
+  }
+  if (const auto ping = root->ping()) input.ping = Duration{*ping};
+  return input;
+}
+
+std::optional<message::Pong> DecodePong(Bytes bytes) {
+  const auto* root = VerifiedRoot<wire::Pong>(bytes);
+  if (root == nullptr) return std::nullopt;
+  const Duration server_time{root->server_time()};
+  if (server_time < Duration::zero() || server_time >= DurationOfFrames(kMaxFrame.value)) return std::nullopt;
+  return message::Pong{Duration{root->ping()}, server_time};
+}
+
+}  // namespace throng

@@ -1,0 +1,82 @@
+// The unreliable messages as plain values. state.fbs is their layout; only the .cpp sees FlatBuffers.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "common/level.h"
+#include "common/movement.h"
+#include "common/time.h"
+#include "protocol/bits.h"
+#include "protocol/sequence.h"
+#include "protocol/snapshot_codec.h"
+
+namespace throng {
+
+// With its envelope, room for sealing, and ENet's headers, a body of this size still fits one datagram.
+inline constexpr size_t kMaxStateBodyBytes = 1100;
+
+// Each input message repeats the latest moves, so that a lost datagram loses none.
+inline constexpr size_t kMaxMovesPerInput = 6;
+
+// A `Bytes` member points into the buffer that the message was decoded from.
+namespace message {
+
+struct Snapshot {
+  uint16_t frame = 0;
+  uint16_t needs = 0;
+  Baseline baseline;
+  uint8_t codebook = 0;
+  SlotRange range;
+  Bytes body;
+};
+
+struct Background {
+  uint16_t sequence = 0;
+  Bytes pieces;
+};
+
+struct Receipt {
+  PerLevel<Acks> levels;  // frames for the near levels, sequence numbers for the background
+  uint16_t stream = 0;
+};
+
+struct Input {
+  Receipt receipt;
+  uint16_t newest_move = 0;
+  size_t move_count = 0;
+  std::array<MoveInput, kMaxMovesPerInput> moves{};  // oldest first
+  std::optional<Duration> ping;
+};
+
+struct Pong {
+  Duration ping{};
+  Duration server_time{};
+};
+
+}  // namespace message
+
+// Encodes into one buffer, again and again. Each result lasts until the next call.
+class StateEncoder {
+ public:
+  StateEncoder();
+  ~StateEncoder();
+
+  Bytes Encode(const message::Snapshot& snapshot);
+  Bytes Encode(const message::Background& background);
+  Bytes Encode(const message::Input& input);
+  Bytes Encode(const message::Pong& pong);
+
+ private:
+  struct Builder;
+  std::unique_ptr<Builder> builder_;
+};
+
+std::optional<message::Snapshot> DecodeSnapshot(Bytes bytes);
+std::optional<message::Background> DecodeBackground(Bytes bytes);
+std::optional<message::Input> DecodeInput(Bytes bytes);
+std::optional<message::Pong> DecodePong(Bytes bytes);
+
+}  // namespace throng

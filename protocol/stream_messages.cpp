@@ -1,0 +1,153 @@
+#include "protocol/stream_messages.h"
+
+#include <stream_generated.h>
+
+#include "protocol/game_schema.h"
+#include "protocol/verify.h"
+
+namespace throng {
+namespace {
+
+using flatbuffers::FlatBufferBuilder;
+using flatbuffers::Offset;
+
+constexpr size_t kTypicalMessageBytes = 128;
+constexpr flatbuffers::uoffset_t kMaxServerTables = kMaxTypes * (kMaxProperties + 2) + kMaxAbilities + 3;
+
+auto Vector(FlatBufferBuilder& out, Bytes bytes) { return out.CreateVector(bytes.data(), bytes.size()); }
+uint16_t Raw(auto id) { return static_cast<uint16_t>(id); }
+
+auto Pack(FlatBufferBuilder& out, const message::Hello& m) {
+  return wire::CreateHello(out, m.protocol_version);
+}
+auto Pack(FlatBufferBuilder& out, const message::EnterWorld&) { return wire::CreateEnterWorld(out); }
+auto Pack(FlatBufferBuilder& out, const message::PropertyValue& m) {
+  const auto* word = std::get_if<Word>(&m.value);
+  const auto text = word != nullptr ? 0 : out.CreateString(std::get<std::string>(m.value));
+  return wire::CreatePropertyValue(out, m.actor.Packed(), Raw(m.property), word != nullptr ? *word : 0, text);
+}
+auto Pack(FlatBufferBuilder& out, const message::AbilityRequest& m) {
+  return wire::CreateAbilityRequest(out, m.request, Raw(m.ability), m.frame.value);
+}
+auto Pack(FlatBufferBuilder& out, const message::Welcome& m) {
+  return wire::CreateWelcome(out, PackGame(out, m.game));
+}
+auto Pack(FlatBufferBuilder& out, const message::WorldBegin& m) {
+  return wire::CreateWorldBegin(out, m.frame.value, m.pawn.Packed(), m.slices);
+}
+auto Pack(FlatBufferBuilder& out, const message::Roster& m) {
+  return wire::CreateRoster(out, Vector(out, m.actors));
+}
+auto Pack(FlatBufferBuilder& out, const message::Ready&) { return wire::CreateReady(out); }
+auto Pack(FlatBufferBuilder& out, const message::Spawns& m) {
+  return wire::CreateSpawns(out, m.frame.value, Vector(out, m.actors));
+}
+auto Pack(FlatBufferBuilder& out, const message::Destroys& m) {
+  std::vector<uint32_t> actors;
+  actors.reserve(m.actors.size());
+  for (const ActorId actor : m.actors) actors.push_back(actor.Packed());
+  return wire::CreateDestroysDirect(out, &actors);
+}
+auto Pack(FlatBufferBuilder& out, const message::Ownership& m) {
+  return wire::CreateOwnership(out, m.actor.Packed());
+}
+auto Pack(FlatBufferBuilder& out, const message::Codes& m) {
+  return wire::CreateCodes(out, Vector(out, m.codebook));
+}
+auto Pack(FlatBufferBuilder& out, const message::AbilityGrant& m) {
+  return wire::CreateAbilityGrant(out, m.actor.Packed(), Raw(m.ability), m.granted);
+}
+auto Pack(FlatBufferBuilder& out, const message::AbilityVerdict& m) {
+  return wire::CreateAbilityVerdict(out, m.request, Raw(m.ability), static_cast<uint8_t>(m.verdict));
+}
+auto Pack(FlatBufferBuilder& out, const message::AbilityExecution& m) {
+  return wire::CreateAbilityExecution(out, m.actor.Packed(), Raw(m.ability));
+}
+// An empty table, which no union has as a member, and so is tagged NONE.
+Offset<wire::Game> Pack(FlatBufferBuilder& out, const message::Unknown&) {
+  return out.EndTable(out.StartTable());
+}
+
+template <class Table>
+auto Envelop(FlatBufferBuilder& out, const ClientMessage&, Offset<Table> body) {
+  return wire::CreateClientMessage(out, wire::ClientBodyTraits<Table>::enum_value, body.Union());
+}
+
+template <class Table>
+auto Envelop(FlatBufferBuilder& out, const ServerMessage&, Offset<Table> body) {
+  return wire::CreateServerMessage(out, wire::ServerBodyTraits<Table>::enum_value, body.Union());
+}
+
+std::vector<uint8_t> Encode(const auto& message) {
+  FlatBufferBuilder out(kTypicalMessageBytes);
+  std::visit([&](const auto& body) { out.Finish(Envelop(out, message, Pack(out, body))); }, message);
+  return {out.GetBufferPointer(), out.GetBufferPointer() + out.GetSize()};
+}
+
+message::PropertyValue Unpack(const wire::PropertyValue& m) {
+  return {ActorId::Unpack(m.actor()), static_cast<PropertyId>(m.property()),
+          m.text() != nullptr ? StoredValue{m.text()->str()} : StoredValue{m.word()}};
+}
+
+message::Destroys Unpack(const wire::Destroys& m) {
+  message::Destroys destroys;
+  for (const uint32_t actor : *m.actors()) destroys.actors.push_back(ActorId::Unpack(actor));
+  return destroys;
+}
+
+bool IsPlausible(int64_t frame) { return frame >= 0 && frame < kMaxFrame.value; }
+
+}  // namespace
+
+std::vector<uint8_t> EncodeClientMessage(const ClientMessage& message) { return Encode(message); }
+std::vector<uint8_t> EncodeServerMessage(const ServerMessage& message) { return Encode(message); }
+
+std::optional<ClientMessage> DecodeClientMessage(Bytes bytes) {
+  const auto* root = VerifiedRoot<wire::ClientMessage>(bytes);
+  if (root == nullptr) return std::nullopt;
+  if (const auto* m = root->body_as_Hello()) return message::Hello{m->protocol_version()};
+  if (root->body_as_EnterWorld() != nullptr) return message::EnterWorld{};
+  if (const auto* m = root->body_as_PropertyValue()) return Unpack(*m);
+  if (const auto* m = root->body_as_AbilityRequest(); m != nullptr && IsPlausible(m->frame())) {
+    return message::AbilityRequest{m->request(), static_cast<AbilityId>(m->ability()), {m->frame()}};
+  }
+  return std::nullopt;
+}
+
+std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
+  const auto* root = VerifiedRoot<wire::ServerMessage>(bytes, kMaxServerTables);
+  if (root == nullptr) return std::nullopt;
+  if (const auto* m = root->body_as_Welcome()) {
+    Result<GameDefinition> game = UnpackGame(*m->game());
+    if (!game) return std::nullopt;
+    return message::Welcome{std::move(*game)};
+  }
+  if (const auto* m = root->body_as_WorldBegin()) {
+    if (!IsPlausible(m->frame())) return std::nullopt;
+    return message::WorldBegin{{m->frame()}, ActorId::Unpack(m->pawn()), m->slices()};
+  }
+  if (const auto* m = root->body_as_Spawns()) {
+    if (!IsPlausible(m->frame())) return std::nullopt;
+    return message::Spawns{{m->frame()}, BytesOf(m->actors())};
+  }
+  if (const auto* m = root->body_as_Roster()) return message::Roster{BytesOf(m->actors())};
+  if (root->body_as_Ready() != nullptr) return message::Ready{};
+  if (const auto* m = root->body_as_Destroys()) return Unpack(*m);
+  if (const auto* m = root->body_as_Ownership()) return message::Ownership{ActorId::Unpack(m->actor())};
+  if (const auto* m = root->body_as_Codes()) return message::Codes{BytesOf(m->codebook())};
+  if (const auto* m = root->body_as_PropertyValue()) return Unpack(*m);
+  if (const auto* m = root->body_as_AbilityGrant()) {
+    return message::AbilityGrant{ActorId::Unpack(m->actor()), static_cast<AbilityId>(m->ability()),
+                                 m->granted()};
+  }
+  if (const auto* m = root->body_as_AbilityVerdict()) {
+    return message::AbilityVerdict{m->request(), static_cast<AbilityId>(m->ability()),
+                                   static_cast<Verdict>(m->verdict())};
+  }
+  if (const auto* m = root->body_as_AbilityExecution()) {
+    return message::AbilityExecution{ActorId::Unpack(m->actor()), static_cast<AbilityId>(m->ability())};
+  }
+  return message::Unknown{};
+}
+
+}  // namespace throng

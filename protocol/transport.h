@@ -1,0 +1,84 @@
+// Connections and channels, over ENet or over a simulated network.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "common/level.h"
+#include "common/time.h"
+#include "protocol/bits.h"
+#include "protocol/disconnect_reason.h"
+
+namespace throng {
+
+// Only events are reliable and ordered. The rest may be lost or reordered, and are never fragmented.
+enum class Channel : uint8_t { kEvents, kInput, kForeground, kMidground, kBackground };
+inline constexpr size_t kChannelCount = 5;
+inline constexpr PerLevel<Channel> kChannelOf{Channel::kBackground, Channel::kMidground,
+                                              Channel::kForeground};
+
+inline constexpr size_t kMaxDatagramBytes = 1200;  // of UDP payload
+inline constexpr size_t kIpAndUdpHeaderBytes = 28;
+
+// Beyond this ENet would fragment the message, and make it reliable without a word.
+inline constexpr size_t kMaxUnreliableBytes = kMaxDatagramBytes - 28;
+
+inline constexpr size_t kMaxClientMessageBytes = size_t{16} << 10;
+inline constexpr size_t kMaxServerMessageBytes = size_t{4} << 20;
+
+// A connection that is silent for this long has timed out.
+inline constexpr Duration kSilenceLimit = std::chrono::seconds(10);
+
+struct Address {
+  uint32_t host = 0;  // IPv4, in network byte order
+  uint16_t port = 0;
+};
+
+// A small index, reused after its Disconnected event.
+enum class PeerId : uint16_t {};
+
+struct TransportEvent {
+  enum class Kind : uint8_t { kConnected, kReceived, kDisconnected };
+
+  Kind kind{};
+  PeerId peer{};
+  Channel channel{};
+  Bytes bytes;  // aligned to 8, and valid until the next Poll
+  DisconnectReason reason{};
+};
+
+// Bytes on the wire, with every header.
+struct Traffic {
+  uint64_t received = 0;
+  uint64_t sent = 0;
+};
+
+// Used by one thread at a time.
+class Transport {
+ public:
+  Transport() = default;
+  Transport(const Transport&) = delete;
+  Transport& operator=(const Transport&) = delete;
+  virtual ~Transport() = default;
+
+  // Nothing if every peer is in use.
+  virtual std::optional<PeerId> Connect(Address address) = 0;
+
+  // Takes in what has arrived. Poll until nothing is left before the next call.
+  virtual void Receive() = 0;
+  virtual std::optional<TransportEvent> Poll() = 0;
+
+  // Queues a copy for Flush.
+  virtual void Send(PeerId peer, Channel channel, Bytes bytes) = 0;
+  virtual void Flush() = 0;
+
+  // Tells the other side why. A Disconnected event follows, unless the peer had not connected yet.
+  virtual void Disconnect(PeerId peer, DisconnectReason reason) = 0;
+
+  // Blocks until something may have arrived.
+  virtual void Wait(Duration limit) = 0;
+
+  virtual Traffic TotalTraffic() const = 0;
+};
+
+}  // namespace throng
