@@ -1,0 +1,150 @@
+#include "server/config/document.h"
+
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <map>
+
+#include "common/overloaded.h"
+#include "common/text.h"
+#include "server/config/text_file.h"
+
+namespace throng {
+namespace {
+
+Error At(const std::string& file, int64_t line, const std::string& cause) {
+  return {file + ":" + std::to_string(line) + ": " + cause};
+}
+
+// The length of the string literal that `text` starts with.
+size_t StringLength(std::string_view text) {
+  const char quote = text.front();
+  const std::string fence(text.starts_with(std::string(3, quote)) ? 3 : 1, quote);
+  size_t end = fence.size();
+  for (; end < text.size() && !text.substr(end).starts_with(fence); ++end) {
+    if (text[end] == '\n' && fence.size() == 1) return end;
+    if (text[end] == '\\' && quote == '"') ++end;
+  }
+  end += fence.size();
+  for (int extra = 0; fence.size() == 3 && extra < 2 && end < text.size() && text[end] == quote; ++extra)
+    ++end;
+  return std::min(end, text.size());
+}
+
+// toml++ recurses once for each level, so a deep enough document overflows the stack before it can be
+// refused.
+Result<> CheckDepth(std::string_view text, const std::string& file) {
+  int brackets = 0;
+  int key_parts = 1;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '"' || c == '\'') at += StringLength(text.substr(at)) - 1;
+    if (c == '#') at = std::min(text.find('\n', at), text.size()) - 1;
+    if (c == '[' || c == '{') ++brackets;
+    if (c == ']' || c == '}') brackets = std::max(brackets - 1, 0);
+    if (c == '.') ++key_parts;
+    if (c == '\n' || c == '=' || c == ',') key_parts = 1;
+    if (brackets > kMaxDocumentDepth || key_parts > kMaxDocumentDepth) {
+      return At(file, 1 + std::ranges::count(text.substr(0, at), '\n'),
+                "nested more deeply than the limit of " + std::to_string(kMaxDocumentDepth) + " levels");
+    }
+  }
+  return {};
+}
+
+Node Convert(const toml::node& source, std::string_view key) {
+  Node node{.kind = Node::Kind::kValue,
+            .key = std::string(key),
+            .line = static_cast<int>(source.source().begin.line)};
+  if (const auto* table = source.as_table()) {
+    node.kind = Node::Kind::kTable;
+    for (const auto& [name, child] : *table) node.children.push_back(Convert(child, name.str()));
+  } else if (const auto* array = source.as_array()) {
+    node.kind = Node::Kind::kArray;
+    for (const toml::node& element : *array) node.children.push_back(Convert(element, {}));
+  } else if (const auto* flag = source.as_boolean()) {
+    node.value = flag->get();
+  } else if (const auto* integer = source.as_integer()) {
+    node.value = integer->get();
+  } else if (const auto* real = source.as_floating_point()) {
+    node.value = real->get();
+  } else if (const auto* text = source.as_string()) {
+    node.value = text->get();
+  } else {
+    node.kind = Node::Kind::kDate;
+  }
+  return node;
+}
+
+Result<> MergeSpellings(Node& node, const std::string& file) {
+  if (node.kind == Node::Kind::kTable) {
+    std::ranges::stable_sort(node.children, {}, &Node::line);
+    std::vector<Node> merged;
+    std::map<std::string, size_t> places;
+    for (Node& child : node.children) {
+      const auto [place, fresh] = places.try_emplace(Fold(child.key), merged.size());
+      if (fresh) {
+        merged.push_back(std::move(child));
+        continue;
+      }
+      Node& first = merged[place->second];
+      if (first.kind != Node::Kind::kTable || child.kind != Node::Kind::kTable) {
+        return At(
+            file, child.line,
+            Quote(child.key) + " repeats " + Quote(first.key) + " of line " + std::to_string(first.line));
+      }
+      std::ranges::move(child.children, std::back_inserter(first.children));
+    }
+    node.children = std::move(merged);
+  }
+  for (Node& child : node.children) {
+    if (Result<> merged = MergeSpellings(child, file); !merged) return merged;
+  }
+  return {};
+}
+
+std::string_view LineOf(std::string_view text, size_t line) {
+  for (; line > 1 && text.find('\n') != std::string_view::npos; --line)
+    text.remove_prefix(text.find('\n') + 1);
+  return Trim(text.substr(0, text.find('\n')));
+}
+
+std::string OnOneLine(std::string_view text) {
+  std::string line(text);
+  std::ranges::replace_if(line, [](char c) { return static_cast<uint8_t>(c) < ' '; }, '?');
+  return line;
+}
+
+}  // namespace
+
+std::string Node::Describe() const {
+  if (kind == Kind::kTable) return "a table";
+  if (kind == Kind::kArray) return "an array";
+  if (kind == Kind::kDate) return "a date or time";
+  return std::visit(Overloaded{[](bool flag) { return std::string(flag ? "true" : "false"); },
+                               [](int64_t integer) { return std::to_string(integer); },
+                               [](double real) { return FormatNumber(real); },
+                               [](const std::string& text) { return "the string " + Quote(text); }},
+                    value);
+}
+
+Result<Node> ParseDocument(std::string_view text, const std::string& file) {
+  if (const Result<> shallow = CheckDepth(text, file); !shallow) return shallow.GetError();
+  try {
+    Node root = Convert(toml::parse(text), {});
+    if (const Result<> merged = MergeSpellings(root, file); !merged) return merged.GetError();
+    return root;
+  } catch (const toml::parse_error& error) {
+    const size_t line = error.source().begin.line;
+    return At(file, static_cast<int64_t>(line),
+              "not valid TOML at " + Quote(LineOf(text, line)) + ": " + OnOneLine(error.description()));
+  }
+}
+
+Result<Node> ReadDocument(const std::filesystem::path& file) {
+  const Result<std::string> text = ReadTextFile(file, kMaxDocumentBytes);
+  if (!text) return text.GetError();
+  return ParseDocument(*text, file.string());
+}
+
+}  // namespace throng

@@ -1,0 +1,35 @@
+// A TOML file as a plain tree that remembers its lines. Only the .cpp sees toml++.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/property.h"
+#include "common/result.h"
+
+namespace throng {
+
+inline constexpr size_t kMaxDocumentBytes = size_t{1} << 20;
+inline constexpr int kMaxDocumentDepth = 16;  // of brackets, and of the parts of one dotted key
+
+struct Node {
+  enum class Kind : uint8_t { kValue, kTable, kArray, kDate };
+
+  Kind kind = Kind::kTable;
+  std::string key;  // as written; empty for the root and for an element of an array
+  int line = 0;
+  Value value;
+  std::vector<Node> children;  // in the order of the file
+
+  // For a message: the value as written, or "a table".
+  std::string Describe() const;
+};
+
+// Tables whose keys differ only in letter case or underscores are one table. Two such values are an error.
+Result<Node> ParseDocument(std::string_view text, const std::string& file);
+
+Result<Node> ReadDocument(const std::filesystem::path& file);
+
+}  // namespace throng

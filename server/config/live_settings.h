@@ -1,0 +1,48 @@
+// The running settings, and how a saved file changes them: wholly or not at all.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "server/config/file_watch.h"
+#include "server/config/settings_loader.h"
+
+namespace throng {
+
+// Lines for the log.
+struct ReloadReport {
+  std::vector<std::string> notes;
+  std::vector<std::string> warnings;
+  std::vector<std::string> errors;
+};
+
+class LiveSettings {
+ public:
+  static Result<LiveSettings> Start(SettingSources sources);
+
+  const Settings& Current() const { return running_; }
+
+  // Reloads if the file has been saved. Call it every FileWatch::kPollInterval.
+  ReloadReport Poll(Instant now);
+
+  // Reloads now.
+  ReloadReport Reload();
+
+ private:
+  LiveSettings(SettingSources sources, std::unique_ptr<FileWatch> watch, const LoadedSettings& loaded)
+      : sources_(std::move(sources)),
+        watch_(std::move(watch)),
+        last_loaded_(loaded),
+        running_(loaded.effective) {}
+
+  ReloadReport Apply(const Result<std::string>& text);
+  ReloadReport Adopt(const LoadedSettings& loaded);
+
+  SettingSources sources_;
+  std::unique_ptr<FileWatch> watch_;  // null without a file
+  LoadedSettings last_loaded_;
+  Settings running_;
+};
+
+}  // namespace throng

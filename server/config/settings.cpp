@@ -1,0 +1,92 @@
+#include "server/config/settings.h"
+
+#include <array>
+
+#include "common/overloaded.h"
+#include "common/text.h"
+
+namespace throng {
+namespace {
+
+constexpr auto kDeclarations = std::to_array<SettingDeclaration>({
+    {.key = "FormatVersion",
+     .field = &Settings::format_version,
+     .initial = "1",
+     .min = 1,
+     .max = 1,
+     .help = "The version of this file's format."},
+    {.key = "Server.Address",
+     .field = &Settings::address,
+     .initial = "127.0.0.1",
+     .help = "The IPv4 address to listen on; 0.0.0.0 is all of them."},
+    {.key = "Server.Port",
+     .field = &Settings::port,
+     .initial = "7777",
+     .max = 65535,
+     .help = "The UDP port; 0 picks a free one, which the log names."},
+    {.key = "Server.MaxClients",
+     .field = &Settings::max_clients,
+     .initial = "10000",
+     .min = 1,
+     .max = 50'000,
+     .help = "Clients beyond this many are told that the server is full."},
+    {.key = "Server.Shards",
+     .field = &Settings::shards,
+     .initial = "0",
+     .max = 64,
+     .help = "Threads that serve clients; 0 is one fewer than the cores, from 1 to 16."},
+    {.key = "PlayerClient.Networking.NumInForeground",
+     .field = &Settings::foreground_cap,
+     .initial = "50",
+     .max = 10'000,
+     .live = true,
+     .help = "How many of the nearest actors a client gets at 60 Hz."},
+    {.key = "PlayerClient.Networking.NumInMidground",
+     .field = &Settings::midground_cap,
+     .initial = "500",
+     .max = 20'000,
+     .live = true,
+     .help = "How many of the next nearest it gets at 30 Hz."},
+    {.key = "PlayerClient.Networking.MaxKbitPerSecond",
+     .field = &Settings::max_kbit_per_second,
+     .initial = "2000",
+     .min = 64,
+     .max = 100'000,
+     .live = true,
+     .help = "The most that one client is sent. It paces the join, and slows the far levels first."},
+    {.key = "Game.Path", .field = &Settings::game_path, .initial = "arena", .help = "The game folder."},
+    {.key = "Auth.AllowAnonymous",
+     .field = &Settings::allow_anonymous,
+     .initial = "false",
+     .help = "Lets anyone who can reach the port play. Any address but loopback needs it."},
+    {.key = "LoadTest.Crowd",
+     .field = &Settings::crowd,
+     .initial = "0",
+     .max = 60'000,
+     .help = "Server-owned actors of the pawn's type, wandering around the origin."},
+    {.key = "LoadTest.Trace",
+     .field = &Settings::trace,
+     .initial = "",
+     .help = "A recording for the crowd to follow. With a Crowd of 0, it has one actor for each person."},
+});
+
+}  // namespace
+
+std::span<const SettingDeclaration> SettingDeclarations() { return kDeclarations; }
+
+std::string SettingDeclaration::Show(const Settings& settings) const {
+  const Overloaded show{[](bool flag) { return std::string(flag ? "true" : "false"); },
+                        [](int number) { return std::to_string(number); },
+                        [](const auto& text) { return Quote(text.c_str()); }};
+  return std::visit([&](auto member) { return show(settings.*member); }, field);
+}
+
+void SettingDeclaration::Copy(const Settings& from, Settings& to) const {
+  std::visit([&](auto member) { to.*member = from.*member; }, field);
+}
+
+bool SettingDeclaration::Differs(const Settings& a, const Settings& b) const {
+  return std::visit([&](auto member) { return a.*member != b.*member; }, field);
+}
+
+}  // namespace throng

@@ -1,0 +1,212 @@
+#include "server/config/settings_loader.h"
+
+#include <arpa/inet.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "common/overloaded.h"
+#include "common/text.h"
+#include "server/config/problems.h"
+#include "server/config/spelling.h"
+#include "server/config/table_reader.h"
+
+namespace throng {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kVariablePrefix = "THRONG_";
+
+std::vector<std::string> AllKeys() {
+  std::vector<std::string> keys;
+  for (const SettingDeclaration& setting : SettingDeclarations()) keys.emplace_back(setting.key);
+  return keys;
+}
+
+const SettingDeclaration* FindSetting(std::string_view name, const auto& name_of) {
+  const auto settings = SettingDeclarations();
+  const auto found =
+      std::ranges::find(settings, Fold(name), [&](const auto& s) { return Fold(name_of(s.key)); });
+  return found == settings.end() ? nullptr : &*found;
+}
+
+const SettingDeclaration* FindByKey(std::string_view key) { return FindSetting(key, std::identity{}); }
+
+bool IsTablePath(const std::string& path) {
+  return std::ranges::any_of(SettingDeclarations(), [&](const auto& setting) {
+    return Fold(setting.key).starts_with(Fold(path) + ".");
+  });
+}
+
+// A flag's or a variable's text, as the value that a file would have had.
+Node Interpret(const SettingDeclaration& setting, std::string_view text) {
+  text = Trim(text);
+  if (text.size() >= 2 && text.front() == text.back() && (text.front() == '"' || text.front() == '\'')) {
+    text = text.substr(1, text.size() - 2);
+  }
+  Node node{.kind = Node::Kind::kValue, .value = std::string(text)};
+  if (std::holds_alternative<int Settings::*>(setting.field)) {
+    if (const std::optional<double> number = ParseNumber(text)) node.value = *number;
+  } else if (std::holds_alternative<bool Settings::*>(setting.field)) {
+    if (Fold(text) == "true" || text == "1") node.value = true;
+    if (Fold(text) == "false" || text == "0") node.value = false;
+  }
+  return node;
+}
+
+// Applies one layer after another, and remembers where each value came from.
+class Layers {
+ public:
+  void Assign(const SettingDeclaration& setting, const Node& node, const std::string& origin,
+              const fs::path& base) {
+    origins_[setting.key] = origin;
+    const auto wrong = [&](const std::string& expected) {
+      Report(setting.key, "must be " + expected + ", not " + node.Describe());
+    };
+    const Value* value = node.kind == Node::Kind::kValue ? &node.value : nullptr;
+    const auto* text = std::get_if<std::string>(value);
+    std::visit(Overloaded{[&](bool Settings::* field) {
+                            const auto* flag = std::get_if<bool>(value);
+                            if (flag == nullptr) return wrong("true or false");
+                            settings_.*field = *flag;
+                          },
+                          [&](int Settings::* field) {
+                            const Result<double> number = AsNumber(node, setting.min, setting.max, true);
+                            if (!number) return Report(setting.key, number.GetError().message);
+                            settings_.*field = static_cast<int>(*number);
+                          },
+                          [&](std::string Settings::* field) {
+                            if (text == nullptr) return wrong("a string");
+                            settings_.*field = Trim(*text);
+                          },
+                          [&](fs::path Settings::* field) {
+                            if (text == nullptr) return wrong("a path in quotes");
+                            settings_.*field = text->empty() ? fs::path() : base / *text;
+                          }},
+               setting.field);
+  }
+
+  void ReadTable(const Node& table, const std::string& path, const fs::path& file) {
+    for (const Node& child : table.children) {
+      const std::string key =
+          path + (FindByKey(path + child.key) != nullptr ? child.key : ShowKey(child.key));
+      const std::string origin = file.string() + ":" + std::to_string(child.line);
+      const bool is_table = child.kind == Node::Kind::kTable;
+      if (const SettingDeclaration* setting = FindByKey(key)) {
+        Assign(*setting, child, origin, file.parent_path());
+      } else if (is_table && (IsTablePath(key) || !child.children.empty())) {
+        ReadTable(child, key + ".", file);
+      } else if (IsTablePath(key)) {
+        problems_.Add(origin + ": " + key + ": must be a table, not " + child.Describe());
+      } else {
+        ReportUnknown(origin, key);
+      }
+    }
+  }
+
+  const SettingDeclaration* ReadFlag(const std::string& flag) {
+    const size_t equals = flag.find('=');
+    const std::string key(Trim(std::string_view(flag).substr(0, equals)));
+    const SettingDeclaration* setting = FindByKey(key);
+    if (equals == std::string::npos) {
+      problems_.Add("--set: " + Quote(flag) + " is not of the form Key.Path=VALUE");
+    } else if (setting == nullptr) {
+      ReportUnknown("--set", key);
+    } else {
+      Assign(*setting, Interpret(*setting, flag.substr(equals + 1)), "--set", {});
+    }
+    return setting;
+  }
+
+  void CheckAddress() {
+    if (Fold(settings_.address) == "localhost") settings_.address = "127.0.0.1";
+    in_addr address{};
+    if (inet_pton(AF_INET, settings_.address.c_str(), &address) != 1) {
+      Report("Server.Address", "must be an IPv4 address such as 127.0.0.1, not " + Quote(settings_.address));
+    } else if (ntohl(address.s_addr) >> 24 != 127 && !settings_.allow_anonymous) {
+      Report("Server.Address", "anyone who can reach " + settings_.address +
+                                   " could play; to allow that, set Auth.AllowAnonymous = true (" +
+                                   VariableFor("Auth.AllowAnonymous") + "=true)");
+    }
+  }
+
+  const Settings& Current() const { return settings_; }
+  const Problems& GetProblems() const { return problems_; }
+
+ private:
+  void Report(std::string_view key, const std::string& cause) {
+    problems_.Add(origins_[key] + ": " + std::string(key) + ": " + cause);
+  }
+  void ReportUnknown(const std::string& origin, const std::string& key) {
+    problems_.Add(origin + ": " + key + ": unknown key" + Suggest(key, AllKeys()));
+  }
+
+  Settings settings_;
+  std::map<std::string_view, std::string> origins_;
+  Problems problems_;
+};
+
+}  // namespace
+
+std::string VariableFor(std::string_view key) {
+  std::string name(kVariablePrefix);
+  for (const char c : key)
+    name += c == '.' ? '_' : static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  return name;
+}
+
+std::map<std::string, std::string> ReadEnvironment() {
+  std::map<std::string, std::string> variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const size_t equals = text.find('=');
+    if (text.starts_with(kVariablePrefix)) variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return variables;
+}
+
+Result<LoadedSettings> LoadSettings(const SettingSources& sources) {
+  if (sources.file.empty()) return LoadSettings(sources, Node{});
+  const Result<Node> document = ReadDocument(sources.file);
+  if (!document) return document.GetError();
+  return LoadSettings(sources, *document);
+}
+
+Result<LoadedSettings> LoadSettings(const SettingSources& sources, const Node& document) {
+  const fs::path file = sources.file;
+  Layers layers;
+  for (const SettingDeclaration& setting : SettingDeclarations()) {
+    layers.Assign(setting, Interpret(setting, setting.initial), "default", file.parent_path());
+  }
+  layers.ReadTable(document, "", file);
+
+  LoadedSettings loaded{.from_file = layers.Current()};
+  for (const auto& [name, text] : sources.environment) {
+    const SettingDeclaration* setting = FindSetting(name, VariableFor);
+    if (setting == nullptr) continue;
+    layers.Assign(*setting, Interpret(*setting, text), name, {});
+    loaded.overrides[setting->key] = name;
+  }
+  for (const std::string& flag : sources.flags) {
+    if (const SettingDeclaration* setting = layers.ReadFlag(flag)) loaded.overrides[setting->key] = "--set";
+  }
+  if (layers.GetProblems().Count() == 0) layers.CheckAddress();
+  if (layers.GetProblems().Count() > 0) return layers.GetProblems().ToError();
+  loaded.effective = layers.Current();
+  return loaded;
+}
+
+std::vector<std::string> UnknownVariableWarnings(const SettingSources& sources) {
+  std::vector<std::string> variables = AllKeys();
+  std::ranges::transform(variables, variables.begin(), VariableFor);
+  std::vector<std::string> warnings;
+  for (const auto& [name, text] : sources.environment) {
+    if (FindSetting(name, VariableFor) == nullptr) {
+      warnings.push_back("ignoring " + ShowKey(name) + ", which names no setting" + Suggest(name, variables));
+    }
+  }
+  return warnings;
+}
+
+}  // namespace throng

@@ -1,0 +1,38 @@
+// Works out the settings. A flag beats the environment, which beats the file, which beats the default.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "common/result.h"
+#include "server/config/document.h"
+#include "server/config/settings.h"
+
+namespace throng {
+
+struct SettingSources {
+  std::string file;                                // or empty
+  std::vector<std::string> flags;                  // each Key.Path=VALUE
+  std::map<std::string, std::string> environment;  // the variables that start with THRONG_
+};
+
+struct LoadedSettings {
+  Settings effective;
+  Settings from_file;                                 // before flags and variables
+  std::map<std::string_view, std::string> overrides;  // by key: the flag or variable that decides it
+};
+
+std::map<std::string, std::string> ReadEnvironment();
+
+// An error has one line for each problem. The second form takes the file as already parsed.
+Result<LoadedSettings> LoadSettings(const SettingSources& sources);
+Result<LoadedSettings> LoadSettings(const SettingSources& sources, const Node& document);
+
+// Only warnings, because Kubernetes sets such variables for any service whose name starts with "throng".
+std::vector<std::string> UnknownVariableWarnings(const SettingSources& sources);
+
+// THRONG_SERVER_PORT for Server.Port.
+std::string VariableFor(std::string_view key);
+
+}  // namespace throng

@@ -1,0 +1,72 @@
+// Reads typed values from one table of a document, and reports each mistake with its file, line and key.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "server/config/document.h"
+#include "server/config/problems.h"
+
+namespace throng {
+
+// A getter returns nothing for a key that is absent, or that is wrong and has been reported.
+class TableReader {
+ public:
+  TableReader(const Node& table, std::string file, Problems& problems, std::string path = {})
+      : table_(&table), file_(std::move(file)), path_(std::move(path)), problems_(&problems) {}
+
+  const std::string& Key() const { return table_->key; }
+  std::string Place() const { return file_ + ":" + std::to_string(table_->line); }
+
+  const Node* Find(std::string_view key);
+
+  std::optional<bool> Bool(std::string_view key);
+  std::optional<int64_t> Integer(std::string_view key, int64_t min, int64_t max);
+  std::optional<double> Number(std::string_view key, double min, double max);
+  std::optional<std::string> String(std::string_view key);
+
+  // The place in `choices` of the string under `key`, however it is spelt.
+  std::optional<size_t> Choice(std::string_view key, std::span<const std::string> choices);
+  std::vector<size_t> Choices(std::string_view key, std::span<const std::string> choices);
+
+  std::optional<TableReader> Table(std::string_view key);
+
+  // The tables inside `key`, whose own keys are names that the user chose.
+  std::vector<TableReader> NamedTables(std::string_view key);
+
+  // Reports a key that is absent.
+  bool Require(std::string_view key);
+
+  void Report(const std::string& cause) const;
+  void Report(const Node& child, const std::string& cause) const;
+
+  // Reports each key that no getter has asked for.
+  void RejectOthers() const;
+
+  int ProblemCount() const { return problems_->Count(); }
+
+ private:
+  template <class T>
+  std::optional<T> Plain(std::string_view key, const std::string& expected);
+  std::optional<size_t> Match(const Node& holder, const Node& name,
+                              std::span<const std::string> choices) const;
+  std::optional<TableReader> Open(const Node& child) const;
+  std::string PathOf(const Node& child) const;
+
+  const Node* table_;
+  std::string file_;
+  std::string path_;
+  Problems* problems_;
+  std::vector<std::string> known_;
+};
+
+// The node's value as a number in a range, or what it should have been.
+Result<double> AsNumber(const Node& node, double min, double max, bool whole);
+
+// A key for a message: bare if it is plain, and otherwise quoted.
+std::string ShowKey(std::string_view key);
+
+}  // namespace throng

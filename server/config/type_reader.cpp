@@ -1,0 +1,143 @@
+#include "server/config/type_reader.h"
+
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "common/text.h"
+
+namespace throng {
+namespace {
+
+constexpr int kDefaultMaxBytes = 64;
+
+// In the order of their enumerations.
+std::vector<std::string> KindNames() { return {"bool", "int", "float", "string"}; }
+std::vector<std::string> LevelNames() { return {"Background", "Midground", "Foreground"}; }
+std::vector<std::string> WriterNames() { return {"Server", "Owner"}; }
+
+void ReadRange(TableReader& table, PropertyDefinition& property) {
+  const bool whole = property.kind == PropertyKind::kInt;
+  const bool far = property.level != Level::kForeground;
+  if (far && (table.Find("Min") == nullptr || table.Find("Max") == nullptr)) {
+    table.Report(
+        "a number outside the foreground needs Min and Max, because far levels send only the bits of its "
+        "range");
+  }
+  if (whole) {
+    using Limits = std::numeric_limits<int32_t>;
+    property.min =
+        static_cast<double>(table.Integer("Min", Limits::min(), Limits::max()).value_or(Limits::min()));
+    property.max =
+        static_cast<double>(table.Integer("Max", Limits::min(), Limits::max()).value_or(Limits::max()));
+  } else {
+    constexpr double kLimit = std::numeric_limits<float>::max();
+    property.min = table.Number("Min", -kLimit, kLimit).value_or(-kLimit);
+    property.max = table.Number("Max", -kLimit, kLimit).value_or(kLimit);
+    property.step = table.Number("Step", 1e-9, 1e9).value_or(0);
+  }
+}
+
+Value ZeroOf(const PropertyDefinition& property) {
+  if (property.IsText()) return std::string();
+  if (property.kind == PropertyKind::kBool) return false;
+  return std::clamp(0.0, property.min, property.max);
+}
+
+void ReadDefault(TableReader& table, const Node* written, PropertyDefinition& property) {
+  if (written != nullptr && written->kind != Node::Kind::kValue) {
+    return table.Report(*written, "must be a single value, not " + written->Describe());
+  }
+  const Result<StoredValue> initial = Store(property, written != nullptr ? written->value : ZeroOf(property));
+  if (initial) {
+    property.initial = *initial;
+  } else if (written != nullptr) {
+    table.Report(*written, initial.GetError().message + ", not " + written->Describe());
+  }
+}
+
+PropertyDefinition ReadProperty(TableReader& table) {
+  const int problems_before = table.ProblemCount();
+  PropertyDefinition property{.name = table.Key()};
+  table.Require("Type");
+  const std::optional<size_t> kind = table.Choice("Type", KindNames());
+  if (!kind) return property;
+  property.kind = static_cast<PropertyKind>(*kind);
+  property.level =
+      static_cast<Level>(table.Choice("Level", LevelNames()).value_or(IndexOf(Level::kForeground)));
+  property.writer =
+      static_cast<Writer>(table.Choice("Writer", WriterNames()).value_or(IndexOf(Writer::kServer)));
+  if (property.IsText()) {
+    property.max_bytes =
+        static_cast<uint16_t>(table.Integer("MaxBytes", 1, kMaxStringBytes).value_or(kDefaultMaxBytes));
+  } else if (property.kind != PropertyKind::kBool) {
+    ReadRange(table, property);
+  }
+  const Node* initial = table.Find("Default");
+  table.RejectOthers();
+  if (table.ProblemCount() > problems_before) return property;
+
+  if (const Result<> sound = CheckDefinition(property); !sound) {
+    table.Report(sound.GetError().message);
+  } else {
+    ReadDefault(table, initial, property);
+  }
+  return property;
+}
+
+MovementTuning ReadMovement(TableReader& table) {
+  const auto rate = [&](std::string_view key, double min, double usual) {
+    return FromMetres(table.Number(key, min, ToMetres(kMaxMovementRate)).value_or(usual));
+  };
+  const MovementTuning tuning{.run_speed = rate("RunSpeed", 0, 5),
+                              .acceleration = rate("Acceleration", 0.1, 20),
+                              .jump_speed = rate("JumpSpeed", 0, 4.5),
+                              .gravity = rate("Gravity", 0.1, 9.81)};
+  table.RejectOthers();
+  return tuning;
+}
+
+void ReadPrecision(TableReader& table, PerLevel<PosePrecision>& precisions) {
+  for (const Level level : kLevels) {
+    std::optional<TableReader> fields = table.Table(LevelNames()[IndexOf(level)]);
+    if (!fields) continue;
+    PosePrecision& precision = precisions[level];
+    if (const auto step = fields->Number("Step", ToMetres(1), ToMetres(kMaxPositionStep))) {
+      precision.position_step = FromMetres(*step);
+    }
+    precision.yaw_bits = static_cast<uint8_t>(fields->Integer("YawBits", 0, 16).value_or(precision.yaw_bits));
+    precision.pitch_bits =
+        static_cast<uint8_t>(fields->Integer("PitchBits", 0, 16).value_or(precision.pitch_bits));
+    fields->RejectOthers();
+  }
+  table.RejectOthers();
+}
+
+}  // namespace
+
+int32_t ReadTicks(TableReader& table, std::string_view key) {
+  const double seconds = table.Number(key, 0, 1.0 * kMaxCooldownTicks / kTicksPerSecond).value_or(0);
+  return static_cast<int32_t>(std::ceil(seconds * kTicksPerSecond - 1e-6));
+}
+
+ActorType ReadActorType(TableReader& table, std::span<const std::string> ability_names) {
+  ActorType type{.name = table.Key()};
+  for (const size_t ability : table.Choices("Abilities", ability_names)) {
+    type.abilities.push_back(static_cast<AbilityId>(ability));
+  }
+  type.global_cooldown_ticks = ReadTicks(table, "GlobalCooldown");
+  if (std::optional<TableReader> movement = table.Table("Movement")) type.movement = ReadMovement(*movement);
+  if (std::optional<TableReader> precision = table.Table("Precision"))
+    ReadPrecision(*precision, type.precision);
+  for (TableReader& property : table.NamedTables("Properties")) {
+    if (type.properties.size() == kMaxProperties) {
+      property.Report("a type has at most " + std::to_string(kMaxProperties) + " properties");
+      break;
+    }
+    type.properties.push_back(ReadProperty(property));
+  }
+  table.RejectOthers();
+  return type;
+}
+
+}  // namespace throng

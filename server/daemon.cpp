@@ -1,0 +1,179 @@
+#include "server/daemon.h"
+
+#include <asio/io_context.hpp>
+#include <asio/signal_set.hpp>
+#include <asio/steady_timer.hpp>
+#include <pthread.h>
+#include <sched.h>
+#include <spdlog/spdlog.h>
+
+#include <csignal>
+#include <random>
+
+#include "common/text.h"
+#include "protocol/enet_transport.h"
+#include "server/config/game_loader.h"
+#include "server/config/live_settings.h"
+#include "server/crowd/crowd.h"
+#include "server/net/udp_port.h"
+#include "server/server.h"
+#include "server/tick_thread.h"
+
+namespace throng {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A shard reads its sockets a few times a frame: waking for each datagram would cost four times as much.
+constexpr Duration kReceiveInterval = 4ms;
+
+// How long a shutdown waits for clients to acknowledge it.
+constexpr Duration kFarewellLimit = 1s;
+
+constexpr Duration kStatusInterval = 10s;
+constexpr int kMaxAutomaticShards = 16;
+
+ViewSettings ViewSettingsOf(const Settings& settings) {
+  return {settings.foreground_cap, settings.midground_cap, settings.max_kbit_per_second};
+}
+
+int ShardCount(const Settings& settings) {
+  if (settings.shards > 0) return settings.shards;
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
+  return std::clamp(CPU_COUNT(&cores) - 1, 1, kMaxAutomaticShards);
+}
+
+void ServeShard(const std::stop_token& stop, Shard& shard) {
+  pthread_setname_np(pthread_self(), "shard");
+  const auto serve = [&] {
+    shard.AwaitFrame(kReceiveInterval);
+    shard.Receive(ReadClock());
+    shard.Replicate();
+    shard.Flush();
+  };
+  while (!stop.stop_requested()) serve();
+  shard.Close(DisconnectReason::kShutdown);
+  for (const Instant limit = ReadClock() + kFarewellLimit; shard.HasConnections() && ReadClock() < limit;)
+    serve();
+}
+
+// The main thread's work: signals, the config file and the status line.
+class Supervisor {
+ public:
+  explicit Supervisor(LiveSettings& settings) : settings_(settings) {}
+
+  void Run(Server& server, const TickThread& tick, const std::atomic<size_t>& actors) {
+    AwaitSignal(server);
+    Every(watch_timer_, FileWatch::kPollInterval, [&] { Apply(settings_.Poll(ReadClock()), server); });
+    Every(status_timer_, kStatusInterval, [&] { ReportStatus(server, tick, actors); });
+    io_.run();
+  }
+
+ private:
+  void Every(asio::steady_timer& timer, Duration interval, std::function<void()> work) {
+    timer.expires_after(interval);
+    timer.async_wait([this, &timer, interval, work = std::move(work)](const asio::error_code& error) mutable {
+      if (error) return;
+      work();
+      Every(timer, interval, std::move(work));
+    });
+  }
+
+  void AwaitSignal(Server& server) {
+    signals_.async_wait([&](const asio::error_code& error, int signal) {
+      if (error) return;
+      if (signal == SIGHUP) {
+        Apply(settings_.Reload(), server);
+        AwaitSignal(server);
+      } else {
+        spdlog::info("{} received, shutting down", signal == SIGTERM ? "SIGTERM" : "SIGINT");
+        io_.stop();
+      }
+    });
+  }
+
+  void Apply(const ReloadReport& report, Server& server) const {
+    for (const std::string& line : report.notes) spdlog::info("{}", line);
+    for (const std::string& line : report.warnings) spdlog::warn("{}", line);
+    for (const std::string& line : report.errors) spdlog::error("{}", line);
+    server.SetViewSettings(ViewSettingsOf(settings_.Current()));
+  }
+
+  // Silent while the server is empty and on time.
+  void ReportStatus(const Server& server, const TickThread& tick, size_t actors) {
+    const uint64_t wakes = tick.Wakes() - std::exchange(wakes_reported_, tick.Wakes());
+    const uint64_t overruns = tick.Overruns() - std::exchange(overruns_reported_, tick.Overruns());
+    if (server.ClientCount() == 0 && overruns == 0) return;
+    spdlog::info("{} clients, {} actors, {} of {} frames overran", server.ClientCount(), actors, overruns,
+                 wakes);
+  }
+
+  LiveSettings& settings_;
+  asio::io_context io_;
+  asio::signal_set signals_{io_, SIGTERM, SIGINT, SIGHUP};
+  asio::steady_timer watch_timer_{io_};
+  asio::steady_timer status_timer_{io_};
+  uint64_t wakes_reported_ = 0;
+  uint64_t overruns_reported_ = 0;
+};
+
+void Serve(const Settings& settings, GameDefinition game, std::unique_ptr<Workload> workload,
+           const UdpPort& port, Supervisor& supervisor) {
+  std::vector<Transport*> transports;
+  transports.reserve(port.transports.size());
+  for (const auto& transport : port.transports) transports.push_back(transport.get());
+  Server server(std::move(game), {settings.max_clients, ViewSettingsOf(settings), std::random_device()()},
+                transports);
+  World& world = server.GetWorld();
+  Crowd crowd(world, std::move(workload));
+  crowd.Spawn(crowd.Vacancies());
+  const std::string summary =
+      fmt::format("game {}, {} actors, {} shard{}", Quote(world.Game().name), world.ActorCount(),
+                  transports.size(), transports.size() == 1 ? "" : "s");
+
+  std::atomic<size_t> actors = 0;
+  const TickThread tick([&](Instant due) {
+    server.Simulate();
+    crowd.Step();
+    server.Publish(due);
+    actors = world.ActorCount();
+  });
+  std::vector<std::jthread> shards;
+  for (const auto& shard : server.Shards()) shards.emplace_back(ServeShard, std::ref(*shard));
+
+  spdlog::info("listening on {}:{} ({})", settings.address, port.port, summary);
+  supervisor.Run(server, tick, actors);
+  for (std::jthread& shard : shards) shard.request_stop();
+}
+
+}  // namespace
+
+Result<> RunDaemon(const SettingSources& sources) {
+  Result<LiveSettings> live = LiveSettings::Start(sources);
+  if (!live) return live.GetError();
+  const Settings settings = live->Current();
+
+  // Made early, so that a signal during the start waits for it.
+  Supervisor supervisor(*live);
+
+  Result<GameDefinition> game = LoadGame(settings.game_path);
+  if (!game) return game.GetError();
+  Result<std::unique_ptr<Workload>> workload =
+      MakeWorkload(static_cast<size_t>(settings.crowd), settings.trace, 1);
+  if (!workload) return workload.GetError();
+  const Result<UdpPort> port = OpenUdpPort(settings.address, static_cast<uint16_t>(settings.port),
+                                           ShardCount(settings), settings.max_clients);
+  if (!port) return Error{port.GetError().message + " (see Server.Address and Server.Port)"};
+
+  for (const std::string& warning : UnknownVariableWarnings(sources)) spdlog::warn("{}", warning);
+  if (port->receive_buffer_bytes < kWantedSocketBufferBytes) {
+    spdlog::warn(
+        "the kernel granted a receive buffer of {} bytes; for many clients raise net.core.rmem_max to {}",
+        port->receive_buffer_bytes, kWantedSocketBufferBytes);
+  }
+  Serve(settings, std::move(*game), std::move(*workload), *port, supervisor);
+  return {};
+}
+
+}  // namespace throng

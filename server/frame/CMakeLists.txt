@@ -1,0 +1,1 @@
+throng_library(throng_frame SOURCES grid.cpp PUBLIC throng_common)

@@ -1,0 +1,63 @@
+// One value for each slot, in chunks that Frames share until the world writes to them.
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <memory>
+#include <vector>
+
+#include "common/ids.h"
+
+namespace throng {
+
+template <class T>
+class LiveColumn;
+
+// The immutable side. A slot that was never written reads as T{}.
+template <class T>
+class Column {
+ public:
+  static constexpr size_t kChunkSlots = 256;
+
+  const T& operator[](size_t slot) const {
+    const size_t chunk = slot / kChunkSlots;
+    return chunk < chunks_.size() && chunks_[chunk] ? (*chunks_[chunk])[slot % kChunkSlots] : kUnwritten;
+  }
+
+ private:
+  friend class LiveColumn<T>;
+  using Chunk = std::array<T, kChunkSlots>;
+
+  static inline const T kUnwritten{};
+  std::vector<std::shared_ptr<Chunk>> chunks_;
+};
+
+// The world's side. The first write to a chunk after Publish copies it.
+template <class T>
+class LiveColumn {
+ public:
+  const T& operator[](size_t slot) const { return column_[slot]; }
+
+  T& Edit(size_t slot) {
+    const size_t index = slot / kChunkSlots;
+    if (index >= column_.chunks_.size()) column_.chunks_.resize(index + 1);
+    std::shared_ptr<Chunk>& chunk = column_.chunks_[index];
+    if (!dirty_[index]) chunk = chunk ? std::make_shared<Chunk>(*chunk) : std::make_shared<Chunk>();
+    dirty_[index] = true;
+    return (*chunk)[slot % kChunkSlots];
+  }
+
+  Column<T> Publish() {
+    dirty_.reset();
+    return column_;
+  }
+
+ private:
+  static constexpr size_t kChunkSlots = Column<T>::kChunkSlots;
+  using Chunk = typename Column<T>::Chunk;
+
+  Column<T> column_;
+  std::bitset<kMaxActors / kChunkSlots + 1> dirty_;
+};
+
+}  // namespace throng

@@ -1,0 +1,93 @@
+// What the shards ask of the tick thread, and the bounded queue that carries it.
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <variant>
+#include <vector>
+
+#include "common/ids.h"
+#include "common/movement.h"
+#include "common/property.h"
+#include "common/time.h"
+
+namespace throng {
+
+// These have a sound form, but their ids and values are a client's claims.
+namespace command {
+
+struct Join {};
+struct Leave {};
+struct WriteProperty {
+  ActorId actor;
+  PropertyId property{};
+  StoredValue value;
+};
+struct RequestAbility {
+  uint32_t request = 0;
+  AbilityId ability{};
+  FrameNumber frame;
+};
+
+}  // namespace command
+
+struct Command {
+  ConnectionId from;
+  std::variant<command::Join, command::Leave, command::WriteProperty, command::RequestAbility> body;
+};
+
+// Apart from the rest because there are so many.
+struct MoveCommand {
+  ActorId pawn;
+  MoveInput input;
+};
+
+struct CommandBatch {
+  std::vector<Command> commands;
+  std::vector<MoveCommand> moves;
+};
+
+// From one shard to the tick thread. Each takes the lock once for a whole batch.
+class CommandQueue {
+ public:
+  // A shard adds no more of either kind than Offer left room for, except Join and Leave: connections bound
+  // those.
+  static constexpr size_t kCapacity = size_t{1} << 17;
+
+  struct Room {
+    size_t commands = kCapacity;
+    size_t moves = kCapacity;
+  };
+
+  // Empties `batch` into the queue.
+  Room Offer(CommandBatch& batch) {
+    const std::scoped_lock lock(mutex_);
+    MoveAll(batch.commands, waiting_.commands);
+    MoveAll(batch.moves, waiting_.moves);
+    return {kCapacity - std::min(kCapacity, waiting_.commands.size()),
+            kCapacity - std::min(kCapacity, waiting_.moves.size())};
+  }
+
+  // Empties the queue into `batch`.
+  void Drain(CommandBatch& batch) {
+    const std::scoped_lock lock(mutex_);
+    MoveAll(waiting_.commands, batch.commands);
+    MoveAll(waiting_.moves, batch.moves);
+  }
+
+ private:
+  template <class T>
+  static void MoveAll(std::vector<T>& from, std::vector<T>& to) {
+    if (to.empty()) {
+      to.swap(from);
+      return;
+    }
+    to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
+    from.clear();
+  }
+
+  std::mutex mutex_;
+  CommandBatch waiting_;
+};
+
+}  // namespace throng

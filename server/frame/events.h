@@ -1,0 +1,78 @@
+// What happened during one frame. A late shard may skip a frame's state, but never its events.
+#pragma once
+
+#include <cstdint>
+#include <variant>
+#include <vector>
+
+#include "common/ability.h"
+#include "common/ids.h"
+#include "common/pose.h"
+#include "common/property.h"
+#include "common/time.h"
+
+namespace throng {
+
+namespace event {
+
+// With no pawn, the world had no room.
+struct Joined {
+  ConnectionId connection;
+  ActorId pawn;
+};
+
+// The actor as it was at the end of the frame, or when it was destroyed if that came first.
+struct Spawned {
+  ActorId actor;
+  TypeId type{};
+  ConnectionId owner;
+  Pose pose;
+  std::vector<Word> background_words;
+};
+
+struct TextChanged {
+  ActorId actor;
+  PropertyId property{};
+  std::string text;
+};
+struct AbilityGranted {
+  ActorId actor;
+  AbilityId ability{};
+  bool granted = false;
+};
+struct AbilityJudged {
+  uint32_t request = 0;
+  AbilityId ability{};
+  Verdict verdict{};
+};
+struct AbilityExecuted {
+  ActorId actor;
+  AbilityId ability{};
+};
+
+}  // namespace event
+
+struct Audience {
+  ConnectionId connection;  // just this one; or else
+  ActorId foreground_of;    // all that have this actor in their foreground,
+  ConnectionId except;      // but this one
+
+  static Audience Only(ConnectionId connection) { return {.connection = connection}; }
+  static Audience ForegroundOf(ActorId actor, ConnectionId except = {}) { return {{}, actor, except}; }
+};
+
+struct Notice {
+  Audience audience;
+  std::variant<event::TextChanged, event::AbilityGranted, event::AbilityJudged, event::AbilityExecuted> body;
+};
+
+// Clients learn of these in the order of the members, so a notice always finds its actor.
+struct FrameEvents {
+  FrameNumber frame;
+  std::vector<event::Joined> joins;
+  std::vector<event::Spawned> spawns;
+  std::vector<Notice> notices;
+  std::vector<ActorId> destroys;
+};
+
+}  // namespace throng

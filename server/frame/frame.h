@@ -1,0 +1,53 @@
+// The world at one instant, as plain immutable data. It is all that replication reads.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "common/game.h"
+#include "common/ids.h"
+#include "common/pose.h"
+#include "common/time.h"
+#include "server/frame/column.h"
+#include "server/frame/grid.h"
+
+namespace throng {
+
+// A freed slot stays empty for this long, so that no baseline spans two of its occupants.
+inline constexpr int kSlotRestFrames = 128;
+
+struct Occupant {
+  uint16_t generation = 0;  // 0 if the slot is empty
+  TypeId type{};
+  ConnectionId owner;
+};
+
+// Null for a string that has kept its default since the spawn.
+using Text = std::shared_ptr<const std::string>;
+
+// The columns that change seldom, and so are cheap to keep for many frames.
+struct ActorColumns {
+  Column<Occupant> occupants;
+  Column<FrameNumber> words_changed;
+  std::vector<Column<Word>> words;  // by place in the type's layout
+
+  // Copies as many of the slot's first words as `out` holds.
+  void CopyWords(size_t slot, std::span<Word> out) const {
+    for (size_t i = 0; i < out.size(); ++i) out[i] = words[i][slot];
+  }
+};
+
+struct Frame {
+  FrameNumber number;
+  std::vector<Pose> poses;  // by slot, up to the highest ever used
+  ActorColumns columns;
+  std::vector<Column<Text>> texts;
+  Grid grid;
+
+  size_t SlotCount() const { return poses.size(); }
+  ActorId IdAt(size_t slot) const { return {static_cast<Slot>(slot), columns.occupants[slot].generation}; }
+  bool Contains(ActorId actor) const { return actor && IdAt(actor.slot) == actor; }
+};
+
+}  // namespace throng

@@ -1,0 +1,6 @@
+throng_library(throng_net SOURCES shard.cpp PUBLIC throng_replication PRIVATE spdlog::spdlog)
+throng_library(throng_udp_port SOURCES udp_port.cpp PUBLIC throng_enet)
+
+# An object library, because nothing refers to it by name: a linker would leave it out of an archive.
+add_library(throng_enet_clock OBJECT enet_clock.cpp)
+target_link_libraries(throng_enet_clock PUBLIC PkgConfig::ENet)

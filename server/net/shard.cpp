@@ -1,0 +1,194 @@
+#include "server/net/shard.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace throng {
+namespace {
+
+constexpr Duration kExpiryCheckInterval = std::chrono::milliseconds(250);
+
+}  // namespace
+
+Shard::Shard(uint16_t index, Transport& transport, const Shared& shared)
+    : index_(index),
+      transport_(transport),
+      feed_(shared.feed),
+      seats_(shared.seats),
+      welcome_(EncodeServerMessage(message::Welcome{shared.game})),
+      replicator_(shared.game, transport),
+      next_frame_(shared.first_frame) {}
+
+void Shard::Receive(Instant now) {
+  now_ = now;
+  transport_.Receive();
+  while (const std::optional<TransportEvent> event = transport_.Poll()) {
+    if (event->kind == TransportEvent::Kind::kConnected) Accept(event->peer);
+    if (IndexOf(event->peer) >= connections_.size()) continue;
+    Connection& connection = connections_[IndexOf(event->peer)];
+    if (event->kind == TransportEvent::Kind::kReceived) Read(connection, event->channel, event->bytes);
+    if (event->kind == TransportEvent::Kind::kDisconnected) {
+      Vacate(connection);
+      connection.stage = Stage::kFree;
+    }
+  }
+  if (now >= next_expiry_check_) ExpireHandshakes();
+  room_ = queue_.Offer(batch_);
+}
+
+void Shard::Replicate() {
+  const FrameFeed::Delivery delivery = feed_.Take(next_frame_);
+  if (!delivery.coded) return;
+  const Frame& frame = *delivery.coded->frame;
+  next_frame_ = frame.number + 1;
+  epoch_ = delivery.coded->epoch;
+  has_queued_ = true;
+
+  if (delivery.lost_events) {
+    for (Connection& connection : connections_) {
+      if (connection.stage >= Stage::kEntering) Drop(connection, DisconnectReason::kOverloaded);
+    }
+  }
+  for (const auto& events : delivery.events) {
+    for (const event::Joined& join : events->joins) Admit(join, frame);
+  }
+  for (const ConnectionId slow : replicator_.Replicate(delivery)) {
+    Drop(connections_[slow.index], DisconnectReason::kTooSlow);
+  }
+}
+
+void Shard::Flush() {
+  if (std::exchange(has_queued_, false)) transport_.Flush();
+}
+
+void Shard::Close(DisconnectReason reason) {
+  closed_ = reason;
+  for (Connection& connection : connections_) Drop(connection, reason);
+}
+
+bool Shard::HasConnections() const {
+  return std::ranges::any_of(connections_, [](const Connection& c) { return c.stage != Stage::kFree; });
+}
+
+void Shard::Accept(PeerId peer) {
+  if (IndexOf(peer) >= connections_.size()) connections_.resize(IndexOf(peer) + 1);
+  Connection& connection = connections_[IndexOf(peer)];
+  Vacate(connection);
+  const uint32_t generation = std::max(connection.id.generation + 1, 1U);
+  connection = {.id = {index_, static_cast<uint16_t>(peer), generation},
+                .stage = Stage::kConnected,
+                .deadline = now_ + kHelloLimit};
+  if (closed_) Drop(connection, *closed_);
+}
+
+void Shard::Read(Connection& connection, Channel channel, Bytes bytes) {
+  if (connection.stage == Stage::kFree || connection.stage == Stage::kClosing) return;
+  if (channel == Channel::kInput) {
+    if (!connection.inputs.Admit(now_)) return;
+    if (const std::optional<message::Input> input = DecodeInput(bytes)) return Handle(connection, *input);
+  } else if (channel == Channel::kEvents) {
+    if (!connection.messages.Admit(now_)) return Drop(connection, DisconnectReason::kFlooding);
+    if (std::optional<ClientMessage> message = DecodeClientMessage(bytes)) {
+      return std::visit([&](auto& body) { Handle(connection, std::move(body)); }, *message);
+    }
+  }
+  Drop(connection, DisconnectReason::kBadMessage);
+}
+
+void Shard::Handle(Connection& connection, const message::Hello& hello) {
+  if (connection.stage != Stage::kConnected) return Drop(connection, DisconnectReason::kBadMessage);
+  if (hello.protocol_version != kProtocolVersion) return Drop(connection, DisconnectReason::kVersion);
+  if (!seats_.Take()) return Drop(connection, DisconnectReason::kServerFull);
+  connection.stage = Stage::kWelcomed;
+  connection.deadline = now_ + kEnterLimit;
+  Send(connection, Channel::kEvents, welcome_);
+}
+
+void Shard::Handle(Connection& connection, const message::EnterWorld& /*enter*/) {
+  if (connection.stage != Stage::kWelcomed) return Drop(connection, DisconnectReason::kBadMessage);
+  connection.stage = Stage::kEntering;
+  batch_.commands.push_back({connection.id, command::Join{}});
+}
+
+void Shard::Handle(Connection& connection, message::PropertyValue write) {
+  const auto* text = std::get_if<std::string>(&write.value);
+  if (text != nullptr && text->size() > kMaxStringBytes)
+    return Drop(connection, DisconnectReason::kBadMessage);
+  Forward(connection,
+          {connection.id, command::WriteProperty{write.actor, write.property, std::move(write.value)}});
+}
+
+void Shard::Handle(Connection& connection, const message::AbilityRequest& request) {
+  Forward(connection,
+          {connection.id, command::RequestAbility{request.request, request.ability, request.frame}});
+}
+
+void Shard::Handle(Connection& connection, const message::Input& input) {
+  if (connection.stage != Stage::kPlaying) return;
+  replicator_.Acknowledge(connection.id, input.receipt);
+  if (input.ping)
+    Send(connection, Channel::kInput, encoder_.Encode(message::Pong{*input.ping, now_ - epoch_}));
+
+  const auto count = static_cast<int64_t>(input.move_count);
+  const int64_t unseen = connection.newest_move
+                             ? Unwrap(input.newest_move, *connection.newest_move) - *connection.newest_move
+                             : count;
+  if (unseen <= 0) return;
+  connection.newest_move = input.newest_move;
+  for (int64_t i = std::max<int64_t>(count - unseen, 0); i < count && batch_.moves.size() < room_.moves;
+       ++i) {
+    batch_.moves.push_back({connection.pawn, input.moves[i]});
+  }
+}
+
+void Shard::Forward(Connection& connection, Command command) {
+  if (connection.stage != Stage::kPlaying) return Drop(connection, DisconnectReason::kBadMessage);
+  if (batch_.commands.size() >= room_.commands) return Drop(connection, DisconnectReason::kOverloaded);
+  batch_.commands.push_back(std::move(command));
+}
+
+void Shard::Admit(const event::Joined& join, const Frame& frame) {
+  if (join.connection.shard != index_) return;
+  Connection& connection = connections_[join.connection.index];
+  if (connection.id != join.connection || connection.stage != Stage::kEntering) return;
+  if (!join.pawn) return Drop(connection, DisconnectReason::kServerFull);
+  connection.stage = Stage::kPlaying;
+  connection.pawn = join.pawn;
+  replicator_.Open(connection.id, join.pawn, frame);
+}
+
+void Shard::ExpireHandshakes() {
+  next_expiry_check_ = now_ + kExpiryCheckInterval;
+  for (Connection& connection : connections_) {
+    if (connection.stage < Stage::kEntering && now_ >= connection.deadline)
+      Drop(connection, DisconnectReason::kTimeout);
+  }
+}
+
+void Shard::Send(const Connection& connection, Channel channel, Bytes bytes) {
+  transport_.Send(static_cast<PeerId>(connection.id.index), channel, bytes);
+  has_queued_ = true;
+}
+
+void Shard::Drop(Connection& connection, DisconnectReason reason) {
+  if (connection.stage == Stage::kFree || connection.stage == Stage::kClosing) return;
+  if (reason != DisconnectReason::kShutdown && warnings_.Admit(now_)) {
+    spdlog::warn("dropped client {}.{}: {}", index_, connection.id.index, NameOf(reason));
+  }
+  Vacate(connection);
+  transport_.Disconnect(static_cast<PeerId>(connection.id.index), reason);
+  has_queued_ = true;
+}
+
+// Gives back all that the connection holds.
+void Shard::Vacate(Connection& connection) {
+  const Stage stage = std::exchange(connection.stage, Stage::kClosing);
+  if (stage < Stage::kWelcomed || stage == Stage::kClosing) return;
+  seats_.Release();
+  replicator_.Close(connection.id);
+  if (stage >= Stage::kEntering) batch_.commands.push_back({connection.id, command::Leave{}});
+}
+
+}  // namespace throng

@@ -1,0 +1,107 @@
+// One thread's share of the clients: it admits them, checks what they send, and streams the world to them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "common/rate_limit.h"
+#include "protocol/state_messages.h"
+#include "protocol/stream_messages.h"
+#include "protocol/transport.h"
+#include "server/frame/commands.h"
+#include "server/net/seats.h"
+#include "server/replication/frame_feed.h"
+#include "server/replication/replicator.h"
+
+namespace throng {
+
+class Shard {
+ public:
+  static constexpr Duration kHelloLimit = std::chrono::seconds(5);
+  static constexpr Duration kEnterLimit = std::chrono::minutes(5);
+
+  // Too many reliable messages end the connection. Too many inputs are dropped.
+  static constexpr int kMessagesPerSecond = 240;
+  static constexpr int kMessageBurst = 1000;
+  static constexpr int kInputsPerSecond = 240;
+  static constexpr int kInputBurst = 60;
+
+  // What the shards have in common.
+  struct Shared {
+    const GameDefinition& game;
+    const FrameFeed& feed;
+    Seats& seats;
+    FrameNumber first_frame;
+  };
+
+  Shard(uint16_t index, Transport& transport, const Shared& shared);
+
+  // Handles what has arrived, and passes commands on to the tick thread.
+  void Receive(Instant now);
+
+  // Queues each client's messages for the newest frame, if there is a new one.
+  void Replicate();
+
+  // Sends whatever is queued.
+  void Flush();
+
+  void AwaitFrame(Duration limit) const { feed_.Await(next_frame_, limit); }
+
+  // Tells every client why, and turns later ones away with the same reason.
+  void Close(DisconnectReason reason);
+  bool HasConnections() const;
+
+  CommandQueue& Commands() { return queue_; }
+  const ChannelBytes& BytesSent() const { return replicator_.BytesSent(); }
+
+ private:
+  enum class Stage : uint8_t { kFree, kConnected, kWelcomed, kEntering, kPlaying, kClosing };
+
+  struct Connection {
+    ConnectionId id;
+    Stage stage = Stage::kFree;
+    Instant deadline;  // for the next step of the handshake
+    ActorId pawn;
+    std::optional<uint16_t> newest_move;
+    RateLimit messages{kMessagesPerSecond, kMessageBurst};
+    RateLimit inputs{kInputsPerSecond, kInputBurst};
+  };
+
+  void Accept(PeerId peer);
+  void Read(Connection& connection, Channel channel, Bytes bytes);
+  void Handle(Connection& connection, const message::Hello& hello);
+  void Handle(Connection& connection, const message::EnterWorld& enter);
+  void Handle(Connection& connection, message::PropertyValue write);
+  void Handle(Connection& connection, const message::AbilityRequest& request);
+  void Handle(Connection& connection, const message::Input& input);
+  void Forward(Connection& connection, Command command);
+  void Admit(const event::Joined& join, const Frame& frame);
+  void ExpireHandshakes();
+  void Send(const Connection& connection, Channel channel, Bytes bytes);
+  void Drop(Connection& connection, DisconnectReason reason);
+  void Vacate(Connection& connection);
+
+  uint16_t index_;
+  Transport& transport_;
+  const FrameFeed& feed_;
+  Seats& seats_;
+  std::vector<uint8_t> welcome_;
+  std::vector<Connection> connections_;  // by PeerId
+  Replicator replicator_;
+  StateEncoder encoder_;
+
+  CommandQueue queue_;
+  CommandQueue::Room room_;
+  CommandBatch batch_;
+
+  Instant now_;
+  Instant epoch_;
+  Instant next_expiry_check_;
+  FrameNumber next_frame_;
+  bool has_queued_ = false;
+  std::optional<DisconnectReason> closed_;
+  RateLimit warnings_{1, 10};
+};
+
+}  // namespace throng

@@ -1,0 +1,33 @@
+// Codes the background, once for everyone: each slice has a round every tenth frame.
+#pragma once
+
+#include <vector>
+
+#include "protocol/slice.h"
+#include "server/replication/coded_frame.h"
+
+namespace throng {
+
+class BackgroundEncoder {
+ public:
+  explicit BackgroundEncoder(const GameDefinition& game) : game_(game), next_(game) {}
+
+  void Encode(const Frame& frame);
+  const SliceChains& Chains() const { return chains_; }
+
+ private:
+  struct Source {
+    Slice slice;
+    std::vector<Pose> exact_poses;  // at the last round
+  };
+
+  bool Gather(const Frame& frame, size_t index);
+  void Extend(size_t index);
+
+  const GameDefinition& game_;
+  std::vector<Source> sources_;
+  SliceChains chains_;
+  SliceContents next_;
+};
+
+}  // namespace throng

@@ -1,0 +1,47 @@
+// Shares one client's bandwidth among its channels. When it runs short the far levels slow down first, and
+// each channel keeps a share of its own so that none starves.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "common/ids.h"
+#include "common/time.h"
+#include "protocol/transport.h"
+
+namespace throng {
+
+class ByteBudget {
+ public:
+  void Refill(int64_t frames, int kbit_per_second) {
+    const int64_t per_frame = int64_t{kbit_per_second} * 1000 / 8 / kFramesPerSecond - kDatagramOverhead;
+    const int64_t income = per_frame * std::min(frames, kBurstFrames);
+    const int64_t own_share = income / kOwnShareDivisor;
+    int64_t spare = income - own_share * std::ssize(kByUrgency);
+    for (const Channel channel : kByUrgency) {
+      int64_t& balance = balances_[IndexOf(channel)];
+      const int64_t offered = balance + own_share + spare;
+      balance = std::min(offered, per_frame * kBurstFrames);
+      spare = offered - balance;
+    }
+  }
+
+  // A channel in credit may send a message of any size, and then waits until it has paid that off.
+  bool Allows(Channel channel) const { return balances_[IndexOf(channel)] > 0; }
+  void Spend(Channel channel, size_t bytes) {
+    balances_[IndexOf(channel)] -= static_cast<int64_t>(bytes) + kMessageOverhead;
+  }
+
+ private:
+  static constexpr std::array kByUrgency{Channel::kForeground, Channel::kEvents, Channel::kMidground,
+                                         Channel::kBackground};
+  static constexpr int64_t kOwnShareDivisor = 8;
+  static constexpr int64_t kBurstFrames = 2;
+  static constexpr int64_t kDatagramOverhead = kIpAndUdpHeaderBytes + 4;
+  static constexpr int64_t kMessageOverhead = 8;
+
+  std::array<int64_t, kChannelCount> balances_{};
+};
+
+}  // namespace throng

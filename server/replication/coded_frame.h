@@ -1,0 +1,94 @@
+// A Frame with everything that is worked out once for all clients. It is immutable, and shards share it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "protocol/codebook.h"
+#include "protocol/slice_piece.h"
+#include "protocol/stream_messages.h"
+#include "server/frame/frame.h"
+
+namespace throng {
+
+static_assert(kSlotRestFrames >= kHistoryFrames);
+
+// An encoded reliable message, shared by all the streams that carry it.
+using StreamMessage = std::shared_ptr<const std::vector<uint8_t>>;
+
+inline StreamMessage Share(const ServerMessage& message) {
+  return std::make_shared<const std::vector<uint8_t>>(EncodeServerMessage(message));
+}
+
+// The settings that apply to every view, and may change on any frame.
+struct ViewSettings {
+  int foreground_cap = 0;
+  int midground_cap = 0;
+  int max_kbit_per_second = 0;
+
+  bool operator==(const ViewSettings&) const = default;
+};
+
+// What is kept of a frame for as long as it can be a baseline.
+struct Sample {
+  FrameNumber frame;
+  ActorColumns columns;
+  PerLevel<std::vector<QuantisedPose>> poses;  // by slot, for the near levels
+
+  bool Holds(size_t slot) const { return columns.occupants[slot].generation != 0; }
+};
+
+class SampleHistory {
+ public:
+  void Add(std::shared_ptr<const Sample> sample) {
+    const size_t place = Place(sample->frame);
+    samples_[place] = std::move(sample);
+  }
+
+  // Null if the frame is too old, or from before the start.
+  const Sample* Find(FrameNumber frame) const {
+    const Sample* sample = samples_[Place(frame)].get();
+    return sample != nullptr && sample->frame == frame ? sample : nullptr;
+  }
+
+ private:
+  static size_t Place(FrameNumber frame) { return static_cast<size_t>(frame.value) % kHistoryFrames; }
+
+  std::array<std::shared_ptr<const Sample>, kHistoryFrames> samples_;
+};
+
+// One step of a slice, coded both ways.
+struct SliceLink {
+  std::vector<uint8_t> delta;
+  std::vector<uint8_t> keyframe;
+};
+
+// The last links of a slice. They count from the frame on which the slice began.
+struct SliceChain {
+  int64_t oldest = 0;
+  int64_t newest = 0;
+  std::array<std::shared_ptr<const SliceLink>, kSliceRingLinks> ring;
+
+  const SliceLink& operator[](int64_t link) const { return *ring[link % kSliceRingLinks]; }
+};
+
+// Null for a slice that has had no round yet.
+using SliceChains = std::vector<std::shared_ptr<const SliceChain>>;
+
+struct SharedCodebook {
+  Codebook book;
+  StreamMessage message;
+};
+
+struct CodedFrame {
+  std::shared_ptr<const Frame> frame;
+  Instant epoch;  // when the server clock read zero
+  ViewSettings settings;
+  SampleHistory history;
+  SliceChains slices;
+  std::shared_ptr<const SharedCodebook> codebook;  // null until there is traffic to learn from
+};
+
+}  // namespace throng

@@ -1,0 +1,34 @@
+#include "server/replication/frame_feed.h"
+
+#include <algorithm>
+
+namespace throng {
+
+void FrameFeed::Publish(std::shared_ptr<const CodedFrame> coded, FrameEvents events) {
+  auto shared_events = std::make_shared<const FrameEvents>(std::move(events));
+  {
+    // The swaps leave what is old to be freed outside the lock.
+    const std::scoped_lock lock(mutex_);
+    newest_.swap(coded);
+    events_.push_back(shared_events);
+    if (events_.size() > kMaxLagFrames) {
+      shared_events.swap(events_.front());
+      events_.pop_front();
+    }
+  }
+  published_.notify_all();
+}
+
+FrameFeed::Delivery FrameFeed::Take(FrameNumber next) const {
+  const std::scoped_lock lock(mutex_);
+  if (!Has(next)) return {};
+  const int64_t skipped = next - events_.front()->frame;
+  return {newest_, {events_.begin() + std::max<int64_t>(skipped, 0), events_.end()}, skipped < 0};
+}
+
+void FrameFeed::Await(FrameNumber next, Duration limit) const {
+  std::unique_lock lock(mutex_);
+  published_.wait_for(lock, limit, [&] { return Has(next); });
+}
+
+}  // namespace throng

@@ -1,0 +1,52 @@
+// One frame's events as stream messages: each is encoded once, and indexed by who may receive it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "server/frame/events.h"
+#include "server/replication/coded_frame.h"
+
+namespace throng {
+
+class Newsletter {
+ public:
+  explicit Newsletter(const GameDefinition& game) : game_(game) {}
+
+  // The events must outlive the calls that follow.
+  void Compose(const FrameEvents& events);
+
+  const FrameEvents& Events() const { return *events_; }
+  std::span<const StreamMessage> Spawns() const { return spawns_; }
+  std::span<const StreamMessage> Destroys() const { return destroys_; }
+
+  // These add the places of notices to `found`, in no order.
+  void FindFor(ConnectionId connection, std::vector<uint32_t>& found) const;
+  void FindAbout(std::span<const Slot> foreground, ConnectionId viewer, std::vector<uint32_t>& found) const;
+
+  const StreamMessage& MessageOf(uint32_t notice);
+
+ private:
+  static constexpr uint32_t kEnd = UINT32_MAX;
+
+  void ComposeLifecycle();
+
+  const GameDefinition& game_;
+  const FrameEvents* events_ = nullptr;
+  std::vector<StreamMessage> spawns_;
+  std::vector<StreamMessage> destroys_;
+  std::vector<StreamMessage> notices_;  // null until someone needs it
+  std::vector<std::pair<ConnectionId, uint32_t>> by_connection_;
+
+  // A linked list of notices for each slot.
+  std::vector<uint32_t> first_about_ = std::vector<uint32_t>(kMaxActors, kEnd);
+  std::vector<uint32_t> next_about_;
+  std::vector<Slot> subjects_;
+};
+
+// The messages that list every actor of a frame, for a client that joins on it.
+std::vector<StreamMessage> ComposeRoster(const GameDefinition& game, const Frame& frame);
+
+}  // namespace throng

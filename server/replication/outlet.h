@@ -1,0 +1,27 @@
+// Where one view's messages go: into the transport, and out of the view's budget.
+#pragma once
+
+#include "protocol/state_messages.h"
+#include "protocol/transport.h"
+#include "server/replication/byte_budget.h"
+
+namespace throng {
+
+// Message bytes by channel, without the transport's headers.
+using ChannelBytes = std::array<uint64_t, kChannelCount>;
+
+struct Outlet {
+  Transport& transport;
+  PeerId peer;
+  ByteBudget& budget;
+  StateEncoder& encoder;
+  ChannelBytes& sent;
+
+  void Send(Channel channel, Bytes message) const {
+    transport.Send(peer, channel, message);
+    budget.Spend(channel, message.size());
+    sent[IndexOf(channel)] += message.size();
+  }
+};
+
+}  // namespace throng

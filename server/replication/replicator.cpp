@@ -1,0 +1,39 @@
+#include "server/replication/replicator.h"
+
+namespace throng {
+
+void Replicator::Open(ConnectionId connection, ActorId pawn, const Frame& frame) {
+  if (roster_.empty()) roster_ = ComposeRoster(workspace_.game, frame);
+  if (connection.index >= views_.size()) views_.resize(connection.index + 1U);
+  views_[connection.index] = std::make_unique<View>(connection, pawn, frame, roster_);
+}
+
+void Replicator::Close(ConnectionId connection) {
+  if (connection.index < views_.size()) views_[connection.index].reset();
+  while (!views_.empty() && !views_.back()) views_.pop_back();
+}
+
+std::vector<ConnectionId> Replicator::Replicate(const FrameFeed::Delivery& delivery) {
+  roster_.clear();
+  if (views_.empty()) return {};
+
+  for (const auto& events : delivery.events) {
+    if (events->spawns.empty() && events->notices.empty() && events->destroys.empty()) continue;
+    newsletter_.Compose(*events);
+    for (const auto& view : views_) {
+      if (view) view->Hear(newsletter_, workspace_.notices);
+    }
+  }
+
+  std::vector<ConnectionId> too_slow;
+  workspace_.foreground.cache.BeginFrame(*delivery.coded);
+  workspace_.midground.cache.BeginFrame(*delivery.coded);
+  for (const auto& view : views_) {
+    if (!view) continue;
+    view->Send(*delivery.coded, workspace_);
+    if (view->IsTooSlow()) too_slow.push_back(view->Connection());
+  }
+  return too_slow;
+}
+
+}  // namespace throng

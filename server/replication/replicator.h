@@ -1,0 +1,38 @@
+// The views of one shard. It turns frames into each client's messages, and never sees the live world.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "server/replication/frame_feed.h"
+#include "server/replication/view.h"
+
+namespace throng {
+
+class Replicator {
+ public:
+  Replicator(const GameDefinition& game, Transport& transport)
+      : workspace_(game, transport), newsletter_(game) {}
+
+  // Opens a view on the frame that the next Replicate will be given.
+  void Open(ConnectionId connection, ActorId pawn, const Frame& frame);
+  void Close(ConnectionId connection);
+
+  // The view must be open.
+  void Acknowledge(ConnectionId connection, const message::Receipt& receipt) {
+    views_[connection.index]->Acknowledge(receipt);
+  }
+
+  // Queues every view's messages, and returns the clients that are too slow to keep.
+  std::vector<ConnectionId> Replicate(const FrameFeed::Delivery& delivery);
+
+  const ChannelBytes& BytesSent() const { return workspace_.sent; }
+
+ private:
+  ViewWorkspace workspace_;
+  Newsletter newsletter_;
+  std::vector<std::unique_ptr<View>> views_;  // by the connection's index
+  std::vector<StreamMessage> roster_;         // of the coming frame, once a view has opened on it
+};
+
+}  // namespace throng

@@ -1,0 +1,63 @@
+// Streams one near level to one client, as deltas against snapshots that the client has acknowledged.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "protocol/state_messages.h"
+#include "server/replication/membership.h"
+#include "server/replication/outlet.h"
+#include "server/replication/record_cache.h"
+
+namespace throng {
+
+// What all the senders of one level on one shard share.
+struct SnapshotWorkspace {
+  SnapshotWorkspace(const GameDefinition& game, Level level)
+      : cache(game, level), writer(game, kMaxStateBodyBytes) {}
+
+  RecordCache cache;
+  SnapshotWriter writer;
+  Membership::History scratch;
+};
+
+class SnapshotSender {
+ public:
+  // While nothing changes, an empty snapshot this often keeps the baseline young.
+  static constexpr int kKeepAliveFrames = 12;
+
+  SnapshotSender(Level level, FrameNumber now) : level_(level), newest_(now - 1), oldest_usable_(now) {}
+
+  const Membership& GetMembership() const { return membership_; }
+  void SetMembers(std::span<const Slot> members, SnapshotWorkspace& workspace);
+
+  // Frames that were not sent are ignored.
+  void Acknowledge(Acks acks);
+
+  // `header` gives the fields that do not depend on the baseline.
+  void Send(FrameNumber now, message::Snapshot header, const Codebook& codebook, SnapshotWorkspace& workspace,
+            const Outlet& outlet);
+
+ private:
+  Baseline ChooseBaseline(FrameNumber now);
+  void Gather(Baseline baseline, FrameNumber now, const RecordCache::Tables& tables,
+              SnapshotWorkspace& workspace, const auto& cut_part) const;
+  void RecordSent(FrameNumber now);
+  uint32_t BitOf(FrameNumber frame) const {
+    return membership_.BitOf(versions_[frame.value % kHistoryFrames]);
+  }
+
+  Level level_;
+  Membership membership_;
+  FrameNumber newest_;         // that was sent
+  FrameNumber oldest_usable_;  // as a baseline or its older partner
+  FrameNumber last_news_;      // the last snapshot that was not quiet
+
+  // Bit i stands for frame newest_ - i.
+  uint64_t sent_ = 0;
+  uint64_t acknowledged_ = 0;
+  std::array<Membership::Version, kHistoryFrames> versions_{};  // of each frame sent
+};
+
+}  // namespace throng

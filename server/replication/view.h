@@ -1,0 +1,91 @@
+// What one client sees of the world, and how far it has been told.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "server/replication/background_sender.h"
+#include "server/replication/newsletter.h"
+#include "server/replication/ranker.h"
+#include "server/replication/snapshot_sender.h"
+#include "server/replication/stream_sender.h"
+
+namespace throng {
+
+// What all the views of one shard share. No part of it carries over from one view to the next.
+struct ViewWorkspace {
+  ViewWorkspace(const GameDefinition& definition, Transport& sink)
+      : game(definition),
+        transport(sink),
+        foreground(definition, Level::kForeground),
+        midground(definition, Level::kMidground) {}
+
+  const GameDefinition& game;
+  Transport& transport;
+  Ranker ranker;
+  SnapshotWorkspace foreground;
+  SnapshotWorkspace midground;
+  BitWriter background;
+  StateEncoder encoder;
+  std::vector<uint32_t> notices;
+  Codebook default_codebook;
+  ChannelBytes sent{};
+};
+
+class View {
+ public:
+  // Begins at `frame`, of which `roster` lists the actors.
+  View(ConnectionId connection, ActorId pawn, const Frame& frame, std::span<const StreamMessage> roster);
+
+  ConnectionId Connection() const { return connection_; }
+
+  // Only the last receipt before a Send counts, since each repeats the recent ones.
+  void Acknowledge(const message::Receipt& receipt) { receipt_ = receipt; }
+
+  // Takes every frame's events, in order.
+  void Hear(Newsletter& newsletter, std::vector<uint32_t>& scratch);
+
+  void Send(const CodedFrame& coded, ViewWorkspace& workspace);
+
+  bool IsTooSlow() const { return stream_.IsHopeless(last_sent_); }
+
+ private:
+  void Own(ActorId actor, FrameNumber now);
+  void HearSpawn(const event::Spawned& spawn, FrameNumber now);
+  void HearDestroy(ActorId actor);
+  void ApplyReceipt(const message::Receipt& receipt);
+  void OfferCodebook(const CodedFrame& coded);
+  bool IsDue(FrameNumber now, int period) const;
+  void Rank(const CodedFrame& coded, ViewWorkspace& workspace);
+  void SendTexts(const Frame& frame, const GameDefinition& game, Slot slot);
+
+  ConnectionId connection_;
+  ActorId pawn_;
+  FrameNumber opened_;
+  FrameNumber last_sent_;
+  std::optional<message::Receipt> receipt_;
+  ByteBudget budget_;
+
+  std::vector<Slot> owned_;
+  std::vector<Slot> newcomers_;  // spawned inside the foreground since the last ranking
+  Vec3 origin_;
+  ViewSettings ranked_with_;
+  float foreground_radius_ = 0;
+  float near_radius_ = 0;
+  bool must_rank_ = true;
+
+  StreamSender stream_;
+  int64_t needs_ = 0;  // the stream position that the foreground's members depend on
+  SnapshotSender foreground_;
+  SnapshotSender midground_;
+  BackgroundSender background_;
+
+  std::shared_ptr<const SharedCodebook> codebook_;  // the last that the client acknowledged
+  std::shared_ptr<const SharedCodebook> offered_codebook_;
+  int64_t offered_position_ = 0;
+  uint8_t codebooks_acknowledged_ = 0;
+};
+
+}  // namespace throng

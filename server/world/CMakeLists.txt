@@ -1,0 +1,1 @@
+throng_library(throng_world SOURCES world.cpp PUBLIC throng_frame)

@@ -1,0 +1,80 @@
+// The live actors: their poses, properties and owners. Only the tick thread touches it.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "common/game.h"
+#include "server/frame/events.h"
+#include "server/frame/frame.h"
+#include "server/world/slot_pool.h"
+
+namespace throng {
+
+// Where the counters begin. Only tests start elsewhere, to reach the wraps.
+struct WorldOrigin {
+  FrameNumber frame;
+  uint16_t generation = 1;
+};
+
+struct PublishedFrame {
+  std::shared_ptr<const Frame> state;
+  FrameEvents events;
+};
+
+// Unless it says otherwise, a function that takes an actor requires that the world contains it.
+class World {
+ public:
+  World(const GameDefinition& game, WorldOrigin origin);
+
+  const GameDefinition& Game() const { return game_; }
+
+  // The frame being made.
+  FrameNumber Now() const { return events_.frame; }
+
+  // Nothing if every slot is taken or resting.
+  std::optional<ActorId> Spawn(TypeId type, const Pose& pose, ConnectionId owner = {});
+  void Destroy(ActorId actor);
+
+  bool Contains(ActorId actor) const {
+    return actor && occupants_[actor.slot].generation == actor.generation;
+  }
+  size_t ActorCount() const { return actor_count_; }
+  std::vector<ActorId> Actors() const;
+  std::vector<ActorId> OwnedBy(ConnectionId owner) const;
+
+  const ActorType& TypeOf(ActorId actor) const { return game_.Type(occupants_[actor.slot].type); }
+  ConnectionId OwnerOf(ActorId actor) const { return occupants_[actor.slot].owner; }
+
+  const Pose& PoseOf(ActorId actor) const { return poses_[actor.slot]; }
+  void SetPose(ActorId actor, const Pose& pose);
+
+  StoredValue Read(ActorId actor, PropertyId property) const;
+  void Write(ActorId actor, PropertyId property, const StoredValue& value);  // which must be valid
+
+  void Notify(Notice notice) { events_.notices.push_back(std::move(notice)); }
+  void ReportJoin(event::Joined join) { events_.joins.push_back(join); }
+
+  // Ends the frame and begins the next.
+  PublishedFrame Publish();
+
+ private:
+  void Describe(event::Spawned& spawn) const;
+  Grid BuildGrid();
+
+  const GameDefinition& game_;
+  SlotPool slots_;
+  size_t actor_count_ = 0;
+  std::vector<Pose> poses_;
+  LiveColumn<Occupant> occupants_;
+  LiveColumn<FrameNumber> words_changed_;
+  std::vector<LiveColumn<Word>> words_;
+  std::vector<LiveColumn<Text>> texts_;
+  std::multimap<ConnectionId, ActorId> owned_;
+  FrameEvents events_;
+  std::vector<Grid::Entry> grid_entries_;
+};
+
+}  // namespace throng
