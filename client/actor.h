@@ -1,0 +1,29 @@
+// An actor as a client knows it.
+#pragma once
+
+#include <cstdint>
+
+#include "common/ids.h"
+#include "common/level.h"
+#include "common/pose.h"
+#include "common/time.h"
+
+namespace throng {
+
+struct Actor {
+  ActorId id;
+  TypeId type{};
+  Level level = Level::kBackground;
+  bool owned = false;  // by this client
+
+  // The server's pose on `pose_frame`, at the precision of `pose_level`.
+  Pose pose;
+  FrameNumber pose_frame;
+  Level pose_level = Level::kBackground;
+
+  // How many states have arrived at each level, and how many of them showed a move. The counts wrap.
+  PerLevel<uint32_t> fresh_states;
+  uint32_t moves = 0;
+};
+
+}  // namespace throng

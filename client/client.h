@@ -1,0 +1,78 @@
+// One player's connection: the replica of the world, the clock, inputs and abilities. A ClientHost makes it.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "client/actor.h"
+#include "client/events.h"
+#include "client/export.h"
+#include "common/game.h"
+#include "common/result.h"
+
+namespace throng {
+
+class Session;
+
+struct ClientOptions {
+  // Without this the client acknowledges state unread and has no replica. The server cannot tell.
+  bool decode = true;
+};
+
+enum class ClientState : uint8_t { kConnecting, kJoining, kReady, kLeaving, kDisconnected };
+
+class THRONG_API Client {
+ public:
+  explicit Client(std::unique_ptr<Session> session);
+  ~Client();
+
+  ClientState State() const;
+
+  // What happened in the last ClientHost::Update.
+  std::span<const ClientEvent> Events() const;
+
+  // Empty while connecting.
+  const GameDefinition& Game() const;
+  ActorId Pawn() const;
+
+  // The pointer lasts until the next Update.
+  const Actor* Find(ActorId actor) const;
+  void ForEachActor(const std::function<void(const Actor&)>& visit) const;
+  PerLevel<size_t> ActorCounts() const;
+
+  // Nothing if the actor is unknown, or at a level that does not carry the property.
+  std::optional<Value> Read(ActorId actor, PropertyId property) const;
+
+  // As of the last Update.
+  Duration ServerTime() const;
+  Duration RoundTrip() const;
+
+  // Snapshots received at the near levels. For the background, the rounds of an average slice.
+  PerLevel<double> UpdatesReceived() const;
+
+  // The actors in the world by the reliable stream's account, which needs no decoding.
+  size_t WorldSize() const;
+
+  // Repeated on each frame until the next call. A jump is sent once.
+  void SetInput(const MoveInput& input);
+
+  // Asks the server to change an owner-written property. The replica shows it when the server has.
+  Result<> Write(ActorId actor, PropertyId property, const Value& value);
+
+  // Returns the local check's verdict, and only if that accepts, asks the server for its own.
+  Result<Verdict> ExecuteAbility(AbilityId ability);
+
+  // Asks the server without checking first.
+  Result<> RequestAbility(AbilityId ability);
+  size_t UnansweredRequests() const;
+
+  // Delivers what is queued, and then disconnects. Keep updating until the state is kDisconnected.
+  void Leave();
+
+ private:
+  std::unique_ptr<Session> session_;
+};
+
+}  // namespace throng

@@ -1,0 +1,58 @@
+#include "client/client_host.h"
+
+#include "client/session.h"
+#include "common/text.h"
+#include "protocol/enet_transport.h"
+
+namespace throng {
+namespace {
+
+constexpr uint16_t kDefaultPort = 7777;
+
+}  // namespace
+
+Result<std::unique_ptr<ClientHost>> ClientHost::Open(size_t max_clients) {
+  Result<EnetHost> socket = CreateEnetHost(max_clients, kMaxServerMessageBytes);
+  if (!socket) return socket.GetError();
+  std::vector<EnetHost> sockets;
+  sockets.push_back(std::move(*socket));
+  auto transport = std::make_unique<EnetTransport>(std::move(sockets));
+  auto host = std::make_unique<ClientHost>(*transport);
+  host->own_transport_ = std::move(transport);
+  return host;
+}
+
+ClientHost::ClientHost(Transport& transport) : transport_(transport) {}
+ClientHost::~ClientHost() = default;
+
+Result<Address> ClientHost::Resolve(const std::string& server) {
+  const size_t colon = server.find(':');
+  if (colon == std::string::npos) return ResolveAddress(server, kDefaultPort);
+  const double port = ParseNumber(server.substr(colon + 1)).value_or(0);
+  if (port < 1 || port > UINT16_MAX || port != static_cast<uint16_t>(port)) {
+    return Error{Quote(server) + " is not HOST:PORT, with an IPv4 host and a port from 1 to 65535"};
+  }
+  return ResolveAddress(server.substr(0, colon), static_cast<uint16_t>(port));
+}
+
+Result<Client*> ClientHost::Connect(Address server, ClientOptions options) {
+  const std::optional<PeerId> peer = transport_.Connect(server);
+  if (!peer) return Error{"the host has no room for another client"};
+  auto session = std::make_unique<Session>(transport_, *peer, options);
+  if (IndexOf(*peer) >= by_peer_.size()) by_peer_.resize(IndexOf(*peer) + 1);
+  by_peer_[IndexOf(*peer)] = session.get();
+  members_.push_back({std::make_unique<Client>(std::move(session)), by_peer_[IndexOf(*peer)]});
+  return members_.back().client.get();
+}
+
+void ClientHost::Update(Instant now) {
+  for (const Member& member : members_) member.session->BeginUpdate(now);
+  transport_.Receive();
+  while (const std::optional<TransportEvent> event = transport_.Poll()) {
+    if (IndexOf(event->peer) < by_peer_.size()) by_peer_[IndexOf(event->peer)]->Handle(*event);
+  }
+  for (const Member& member : members_) member.session->EndUpdate();
+  transport_.Flush();
+}
+
+}  // namespace throng

@@ -1,0 +1,50 @@
+// The entry to libthrong: one socket and the clients on it. A game has one client; a load test has many.
+// The library starts no thread and reads no clock of its own: everything happens inside Update.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "client/client.h"
+#include "client/export.h"
+#include "protocol/transport.h"
+
+namespace throng {
+
+class THRONG_API ClientHost {
+ public:
+  // Over a new UDP socket.
+  static Result<std::unique_ptr<ClientHost>> Open(size_t max_clients = 1);
+
+  // Over a transport that outlives the host.
+  explicit ClientHost(Transport& transport);
+  ~ClientHost();
+
+  // From "host:port", or from "host" for the default port. A name may block on DNS.
+  static Result<Address> Resolve(const std::string& server);
+
+  // The client lasts as long as the host.
+  Result<Client*> Connect(Address server, ClientOptions options = {});
+
+  // Receives, applies, and sends. Call it at least 60 times a second, with a steady clock.
+  void Update(Instant now);
+
+  // Blocks until something may have arrived.
+  void Wait(Duration limit) { transport_.Wait(limit); }
+
+  Traffic TotalTraffic() const { return transport_.TotalTraffic(); }
+
+ private:
+  struct Member {
+    std::unique_ptr<Client> client;
+    Session* session;
+  };
+
+  std::unique_ptr<Transport> own_transport_;
+  Transport& transport_;
+  std::vector<Member> members_;
+  std::vector<Session*> by_peer_;
+};
+
+}  // namespace throng

@@ -1,0 +1,76 @@
+// A client's copy of the world. It merges what the three levels and the stream say into one set of actors.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/actor.h"
+#include "client/events.h"
+#include "protocol/actor_state.h"
+
+namespace throng {
+
+// What one level said about one slot on one frame.
+struct Sighting {
+  Slot slot = 0;
+  Level level{};
+  FrameNumber frame;
+  const ActorState* state = nullptr;
+  Words words;
+};
+
+class Replica {
+ public:
+  Replica(const GameDefinition& game, std::vector<ClientEvent>& events) : game_(game), events_(events) {}
+
+  // The stream alone decides which actors exist. Each of these returns false if it contradicts itself.
+  // An added actor stays hidden until its first sighting; those from before `since` are of someone else.
+  bool Add(ActorId id, TypeId type, FrameNumber since);
+  bool Remove(ActorId id);
+  bool SetOwned(ActorId id);
+  bool SetText(ActorId id, PropertyId property, const StoredValue& value);
+
+  // Takes whatever is newer than what the replica has. A sighting of another of the slot's occupants is
+  // ignored.
+  void Apply(const Sighting& sighting);
+
+  // Moves the actor to the sighting's level, with the sighting's values. Returns who it was, if anyone.
+  ActorId Place(const Sighting& sighting);
+
+  // For an actor that no near level lists any more.
+  void SendToBackground(ActorId id);
+
+  const Actor* Find(ActorId id) const;
+  std::optional<Value> Read(ActorId id, PropertyId property) const;
+  void ForEach(const std::function<void(const Actor&)>& visit) const;
+  PerLevel<size_t> Counts() const { return counts_; }
+  size_t HiddenCount() const { return hidden_; }
+
+ private:
+  struct Entry {
+    Actor actor;
+    bool shown = false;
+    FrameNumber since;
+    PerLevel<FrameNumber> words_frame;
+    std::vector<Word> words;
+    std::vector<std::string> texts;
+  };
+
+  Entry* EntryOf(ActorId id) {
+    return id && id.slot < entries_.size() && entries_[id.slot].actor.id == id ? &entries_[id.slot] : nullptr;
+  }
+  Entry* SubjectOf(const Sighting& sighting);
+  void ApplyPose(Actor& actor, const Sighting& sighting) const;
+  void ApplyWords(Entry& entry, const Sighting& sighting);
+  void SetLevel(Actor& actor, Level level);
+
+  const GameDefinition& game_;
+  std::vector<ClientEvent>& events_;
+  std::vector<Entry> entries_;  // by slot
+  PerLevel<size_t> counts_;
+  size_t hidden_ = 0;
+};
+
+}  // namespace throng

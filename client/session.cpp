@@ -1,0 +1,191 @@
+#include "client/session.h"
+
+#include <algorithm>
+
+#include "protocol/roster_codec.h"
+
+namespace throng {
+
+void Session::BeginUpdate(Instant now) {
+  now_ = now;
+  events_.clear();
+  if (state_ == ClientState::kConnecting && !deadline_) deadline_ = now + kConnectLimit;
+}
+
+void Session::Handle(const TransportEvent& event) {
+  if (state_ == ClientState::kDisconnected) return;
+  if (event.kind == TransportEvent::Kind::kDisconnected) {
+    End(state_ == ClientState::kLeaving ? DisconnectReason::kLeft : event.reason);
+  } else if (state_ == ClientState::kLeaving) {
+    return;
+  } else if (event.kind == TransportEvent::Kind::kConnected) {
+    Send(message::Hello{});
+  } else if (!Receive(event.channel, event.bytes)) {
+    Disconnect(DisconnectReason::kBadMessage);
+  }
+}
+
+void Session::EndUpdate() {
+  const bool overdue = deadline_ && now_ >= *deadline_;
+  if (overdue && state_ == ClientState::kConnecting) Disconnect(DisconnectReason::kTimeout);
+  if (overdue && state_ == ClientState::kLeaving) End(DisconnectReason::kLeft);
+  if (!state_receiver_ || state_ > ClientState::kReady) return;
+
+  state_receiver_->UpdateLevels(stream_position_);
+  SendInput();
+  if (state_ == ClientState::kJoining && stream_is_ready_ && clock_.IsSet() && replica_.HiddenCount() == 0 &&
+      state_receiver_->HasEveryLevel(slices_at_join_)) {
+    state_ = ClientState::kReady;
+    events_.emplace_back(on::Ready{});
+  }
+}
+
+void Session::Send(const ClientMessage& message) {
+  transport_.Send(peer_, Channel::kEvents, EncodeClientMessage(message));
+}
+
+Verdict Session::CheckAbility(AbilityId ability) const {
+  return abilities_.Check(ability, TickAtOrAfter(CurrentFrame()), PawnPose());
+}
+
+void Session::RequestAbility(AbilityId ability) {
+  const FrameNumber frame = CurrentFrame();
+  Send(message::AbilityRequest{abilities_.Add(ability, TickAtOrAfter(frame), PawnPose()), ability, frame});
+}
+
+void Session::Disconnect(DisconnectReason reason) {
+  if (state_ > ClientState::kReady) return;
+  transport_.Disconnect(peer_, reason);
+  if (reason != DisconnectReason::kLeft) return End(reason);
+  state_ = ClientState::kLeaving;
+  deadline_ = now_ + kLeaveLimit;
+}
+
+bool Session::Receive(Channel channel, Bytes bytes) {
+  if (channel == Channel::kEvents) return ReceiveFromStream(bytes);
+
+  // State can overtake WorldBegin. It is not acknowledged, so it comes again.
+  if (!state_receiver_) return true;
+  for (const Level level : kLevels) {
+    if (channel == kChannelOf[level]) return state_receiver_->Receive(level, bytes, stream_position_);
+  }
+  const std::optional<message::Pong> pong = DecodePong(bytes);
+  if (pong) clock_.Hear(Instant(pong->ping), pong->server_time, now_);
+  return pong.has_value();
+}
+
+bool Session::ReceiveFromStream(Bytes bytes) {
+  std::optional<ServerMessage> message = DecodeServerMessage(bytes);
+  if (!message) return false;
+  ++stream_position_;
+
+  // Welcome comes first, WorldBegin second, and neither comes again.
+  const bool welcomed = state_ != ClientState::kConnecting;
+  const bool in_order =
+      std::holds_alternative<message::Welcome>(*message) == !welcomed &&
+      std::holds_alternative<message::WorldBegin>(*message) == (welcomed && !state_receiver_);
+  if (!in_order) return std::holds_alternative<message::Unknown>(*message);
+  return std::visit([this](auto& body) { return this->Take(body); }, *message);
+}
+
+bool Session::Take(message::Welcome& welcome) {
+  game_ = std::move(welcome.game);
+  abilities_ = PredictedAbilities(game_);
+  state_ = ClientState::kJoining;
+  Send(message::EnterWorld{});
+  return true;
+}
+
+bool Session::Take(const message::WorldBegin& begin) {
+  state_receiver_ = std::make_unique<StateReceiver>(game_, replica_, begin.frame, options_.decode);
+  pawn_ = begin.pawn;
+  stream_position_ = begin.frame.value;
+  slices_at_join_ = begin.slices;
+  moves_.Start(now_, begin.frame);
+  return true;
+}
+
+bool Session::Take(const message::Roster& roster) {
+  const std::optional<std::vector<RosterEntry>> entries = ReadRoster(roster.actors, game_);
+  if (!entries) return false;
+  world_size_ += entries->size();
+  return !options_.decode || std::ranges::all_of(*entries, [this](const RosterEntry& entry) {
+    if (!replica_.Add(entry.id, entry.type, {})) return false;
+    state_receiver_->CatchUp(entry.id.slot);
+    return true;
+  });
+}
+
+bool Session::Take(const message::Ready& /*ready*/) {
+  stream_is_ready_ = true;
+  return true;
+}
+
+bool Session::Take(const message::Spawns& spawns) {
+  const std::optional<std::vector<SpawnEntry>> entries = ReadSpawns(spawns.actors, game_);
+  if (!entries) return false;
+  world_size_ += entries->size();
+  return !options_.decode || std::ranges::all_of(*entries, [&](const SpawnEntry& entry) {
+    if (!replica_.Add(entry.id, entry.state.type, spawns.frame)) return false;
+    replica_.Apply({entry.id.slot, Level::kBackground, spawns.frame, &entry.state, entry.words});
+    state_receiver_->CatchUp(entry.id.slot);
+    return true;
+  });
+}
+
+bool Session::Take(const message::Destroys& destroys) {
+  world_size_ -= std::min(world_size_, destroys.actors.size());
+  return !options_.decode ||
+         std::ranges::all_of(destroys.actors, [this](ActorId id) { return replica_.Remove(id); });
+}
+
+bool Session::Take(const message::Ownership& ownership) {
+  return !options_.decode || replica_.SetOwned(ownership.actor);
+}
+
+bool Session::Take(const message::Codes& codes) { return state_receiver_->AddCodebook(codes.codebook); }
+
+bool Session::Take(const message::PropertyValue& value) {
+  return !options_.decode || replica_.SetText(value.actor, value.property, value.value);
+}
+
+bool Session::Take(const message::AbilityGrant& grant) {
+  if (IndexOf(grant.ability) >= game_.abilities.size()) return false;
+  if (grant.actor != pawn_) return true;
+  abilities_.SetGranted(grant.ability, grant.granted);
+  events_.emplace_back(on::AbilityGrantChanged{grant.ability, grant.granted});
+  return true;
+}
+
+bool Session::Take(const message::AbilityVerdict& verdict) {
+  if (!abilities_.Answer(verdict.request, verdict.ability, verdict.verdict)) return false;
+  events_.emplace_back(on::AbilityJudged{verdict.ability, verdict.verdict});
+  return true;
+}
+
+bool Session::Take(const message::AbilityExecution& execution) {
+  if (IndexOf(execution.ability) >= game_.abilities.size()) return false;
+  if (replica_.Find(execution.actor) != nullptr) {
+    events_.emplace_back(on::AbilityExecuted{execution.actor, execution.ability});
+  }
+  return true;
+}
+
+void Session::SendInput() {
+  message::Input input{.receipt = {state_receiver_->GetAcks(), Wrap(stream_position_)}};
+  if (!moves_.Fill(now_, input)) return;
+  if (clock_.TakePingTurn(now_)) input.ping = now_.time_since_epoch();
+  transport_.Send(peer_, Channel::kInput, encoder_.Encode(input));
+}
+
+void Session::End(DisconnectReason reason) {
+  state_ = ClientState::kDisconnected;
+  events_.emplace_back(on::Disconnected{reason});
+}
+
+Pose Session::PawnPose() const {
+  const Actor* pawn = replica_.Find(pawn_);
+  return pawn != nullptr ? pawn->pose : Pose{};
+}
+
+}  // namespace throng

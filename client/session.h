@@ -1,0 +1,96 @@
+// The client's side of the protocol: the handshake, the reliable stream, and what goes back up.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "client/client.h"
+#include "client/move_sender.h"
+#include "client/predicted_abilities.h"
+#include "client/replica.h"
+#include "client/server_clock.h"
+#include "client/state_receiver.h"
+#include "protocol/stream_messages.h"
+#include "protocol/transport.h"
+
+namespace throng {
+
+class Session {
+ public:
+  static constexpr Duration kConnectLimit = std::chrono::seconds(5);
+  static constexpr Duration kLeaveLimit = std::chrono::seconds(1);
+
+  Session(Transport& transport, PeerId peer, ClientOptions options)
+      : transport_(transport), peer_(peer), options_(options) {}
+
+  void BeginUpdate(Instant now);
+  void Handle(const TransportEvent& event);
+  void EndUpdate();
+
+  void Send(const ClientMessage& message);
+  void SetInput(const MoveInput& input) { moves_.Set(input); }
+  Verdict CheckAbility(AbilityId ability) const;
+  void RequestAbility(AbilityId ability);
+  void Disconnect(DisconnectReason reason);
+
+  ClientState State() const { return state_; }
+  std::span<const ClientEvent> Events() const { return events_; }
+  const GameDefinition& Game() const { return game_; }
+  ActorId Pawn() const { return pawn_; }
+  const Replica& GetReplica() const { return replica_; }
+  const PredictedAbilities& Abilities() const { return abilities_; }
+  Duration ServerTime() const { return clock_.At(now_); }
+  Duration RoundTrip() const { return clock_.RoundTrip(); }
+  PerLevel<double> UpdatesReceived() const {
+    return state_receiver_ ? state_receiver_->UpdatesReceived() : PerLevel<double>{};
+  }
+  size_t WorldSize() const { return world_size_; }
+
+ private:
+  // Each returns false if the server has broken the protocol.
+  bool Receive(Channel channel, Bytes bytes);
+  bool ReceiveFromStream(Bytes bytes);
+  bool Take(message::Welcome& welcome);
+  bool Take(const message::WorldBegin& begin);
+  bool Take(const message::Roster& roster);
+  bool Take(const message::Ready& ready);
+  bool Take(const message::Spawns& spawns);
+  bool Take(const message::Destroys& destroys);
+  bool Take(const message::Ownership& ownership);
+  bool Take(const message::Codes& codes);
+  bool Take(const message::PropertyValue& value);
+  bool Take(const message::AbilityGrant& grant);
+  bool Take(const message::AbilityVerdict& verdict);
+  bool Take(const message::AbilityExecution& execution);
+  static bool Take(const message::Unknown& /*unknown*/) { return true; }
+
+  void SendInput();
+  void End(DisconnectReason reason);
+  Pose PawnPose() const;
+  FrameNumber CurrentFrame() const { return FrameAt(std::max(ServerTime(), Duration::zero())); }
+
+  Transport& transport_;
+  PeerId peer_;
+  ClientOptions options_;
+  ClientState state_ = ClientState::kConnecting;
+  Instant now_;
+  std::optional<Instant> deadline_;  // for connecting, or for leaving
+  std::vector<ClientEvent> events_;
+
+  GameDefinition game_;
+  Replica replica_{game_, events_};
+  std::unique_ptr<StateReceiver> state_receiver_;  // from WorldBegin on
+  ActorId pawn_;
+  int64_t stream_position_ = 0;
+  size_t world_size_ = 0;
+  size_t slices_at_join_ = 0;
+  bool stream_is_ready_ = false;
+
+  ServerClock clock_;
+  MoveSender moves_;
+  PredictedAbilities abilities_;
+  StateEncoder encoder_;
+};
+
+}  // namespace throng

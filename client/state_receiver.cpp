@@ -1,0 +1,129 @@
+#include "client/state_receiver.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace throng {
+namespace {
+
+Sighting SightingOf(const Snapshot& snapshot, size_t member, Level level, FrameNumber frame) {
+  return {snapshot.members[member].slot, level, frame, &snapshot.members[member].state,
+          snapshot.WordsOf(member)};
+}
+
+// Returns whether `slots` had to change.
+bool Remember(const Snapshot& snapshot, std::vector<Slot>& slots) {
+  if (std::ranges::equal(snapshot.members, slots, {}, &Snapshot::Member::slot)) return false;
+  slots.resize(snapshot.members.size());
+  std::ranges::transform(snapshot.members, slots.begin(), &Snapshot::Member::slot);
+  return true;
+}
+
+}  // namespace
+
+StateReceiver::StateReceiver(const GameDefinition& game, Replica& replica, FrameNumber first_frame,
+                             bool decode)
+    : replica_(replica),
+      decode_(decode),
+      newest_frame_(first_frame),
+      foreground_(game, Level::kForeground, decode),
+      midground_(game, Level::kMidground, decode),
+      background_(game, decode, [this](size_t slice, const SliceContents& contents) {
+        ApplyBackground(slice, contents, 0, kSliceSlots);
+      }) {}
+
+bool StateReceiver::Receive(Level level, Bytes bytes, int64_t stream_position) {
+  if (level != Level::kBackground) return ReceiveSnapshot(level, bytes, stream_position);
+  const std::optional<message::Background> message = DecodeBackground(bytes);
+  return message && background_.Receive(*message);
+}
+
+bool StateReceiver::ReceiveSnapshot(Level level, Bytes bytes, int64_t stream_position) {
+  const std::optional<message::Snapshot> message = DecodeSnapshot(bytes);
+  if (!message) return false;
+  const FrameNumber frame = Unwrap(message->frame, newest_frame_);
+  const auto codebook_age = static_cast<uint8_t>(codebook_count_ - message->codebook);
+  if (codebook_age > 1 || frame.value < 0 || newest_frame_ - frame >= kHistoryFrames) return true;
+  newest_frame_ = std::max(newest_frame_, frame);
+
+  SnapshotReceiver& receiver = level == Level::kForeground ? foreground_ : midground_;
+  const auto [malformed, decoded] = receiver.Receive(*message, frame, Unwrap(message->needs, stream_position),
+                                                     codebook_age == 0 ? *codebook_ : *previous_codebook_);
+  for (size_t i = 0; decoded != nullptr && i < decoded->members.size(); ++i) {
+    replica_.Apply(SightingOf(*decoded, i, level, frame));
+  }
+  return !malformed;
+}
+
+bool StateReceiver::AddCodebook(Bytes codes) {
+  ++codebook_count_;
+  if (!decode_) return true;
+  std::optional<Codebook> codebook = Codebook::Read(codes);
+  if (!codebook) return false;
+  previous_codebook_ = std::exchange(codebook_, std::make_shared<const Codebook>(std::move(*codebook)));
+  return true;
+}
+
+void StateReceiver::CatchUp(Slot slot) {
+  actors_added_ = true;
+  RefreshFromBackground(slot);
+}
+
+void StateReceiver::UpdateLevels(int64_t stream_position) {
+  const SnapshotReceiver::Entry* foreground = foreground_.Newest(stream_position);
+  const SnapshotReceiver::Entry* midground = midground_.Newest(stream_position);
+  if (foreground == nullptr || midground == nullptr) return;
+  has_levels_ = true;
+  const bool foreground_changed = Remember(foreground->whole, placed_slots_.foreground);
+  const bool midground_changed = Remember(midground->whole, placed_slots_.midground);
+  if (std::exchange(actors_added_, false) || foreground_changed || midground_changed)
+    PlaceAll(*foreground, *midground);
+}
+
+// The midground's snapshots list the foreground's members too, so a swap between the two is one change.
+void StateReceiver::PlaceAll(const SnapshotReceiver::Entry& foreground,
+                             const SnapshotReceiver::Entry& midground) {
+  const std::vector<ActorId> before = std::exchange(near_actors_, {});
+  near_actors_.reserve(midground.whole.members.size());
+  const std::vector<Slot>& inner = placed_slots_.foreground;
+  const std::vector<Slot>& outer = placed_slots_.midground;
+  for (size_t i = 0, j = 0; i < inner.size() || j < outer.size();) {
+    const bool in_foreground = i < inner.size() && (j == outer.size() || inner[i] <= outer[j]);
+    const Sighting sighting = in_foreground
+                                  ? SightingOf(foreground.whole, i++, Level::kForeground, foreground.frame)
+                                  : SightingOf(midground.whole, j, Level::kMidground, midground.frame);
+    if (j < outer.size() && outer[j] == sighting.slot) ++j;
+    if (const ActorId actor = replica_.Place(sighting)) near_actors_.push_back(actor);
+  }
+
+  std::vector<ActorId> demoted;
+  std::ranges::set_difference(before, near_actors_, std::back_inserter(demoted));
+  for (const ActorId actor : demoted) {
+    replica_.SendToBackground(actor);
+    RefreshFromBackground(actor.slot);
+  }
+}
+
+// A slice at rest sends nothing more, so its last word on an actor may have to be read again.
+void StateReceiver::RefreshFromBackground(Slot slot) {
+  const size_t row = slot % kSliceSlots;
+  if (const SliceContents* contents = background_.ContentsOf(slot / kSliceSlots)) {
+    ApplyBackground(slot / kSliceSlots, *contents, row, row + 1);
+  }
+}
+
+void StateReceiver::ApplyBackground(size_t slice, const SliceContents& contents, size_t first_row,
+                                    size_t end_row) {
+  for (size_t row = first_row; row < end_row; ++row) {
+    if (!contents.rows[row].present) continue;
+    replica_.Apply({static_cast<Slot>(slice * kSliceSlots + row), Level::kBackground, contents.frame,
+                    &contents.rows[row].state, contents.WordsOf(row)});
+  }
+}
+
+PerLevel<double> StateReceiver::UpdatesReceived() const {
+  return {background_.RoundsPerSlice(), static_cast<double>(midground_.CompleteCount()),
+          static_cast<double>(foreground_.CompleteCount())};
+}
+
+}  // namespace throng

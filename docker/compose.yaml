@@ -1,0 +1,17 @@
+# docker compose -f docker/compose.yaml up --build
+services:
+  throng:
+    build:
+      context: ..
+      dockerfile: docker/Dockerfile
+    image: throng
+    ports:
+      - "7777:7777/udp"
+    environment:
+      # Anyone who can reach the port may play.
+      THRONG_AUTH_ALLOWANONYMOUS: "true"
+    volumes:
+      - ../config:/etc/throng:ro
+    read_only: true
+    cap_drop: [ALL]
+    restart: unless-stopped

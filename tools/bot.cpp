@@ -1,0 +1,45 @@
+#include "tools/bot.h"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+namespace throng {
+namespace {
+
+constexpr double kSecondsPerCast = 5;
+constexpr double kMinHalfSide = 10;
+
+}  // namespace
+
+void Bot::Play(Instant now) {
+  for (const ClientEvent& event : client_.Events()) Note(event, now);
+  if (client_.State() != ClientState::kReady) return;
+
+  walker_.Step(random_, std::max(Plaza::HalfSideFor(client_.WorldSize()), kMinHalfSide));
+  const double tilt = MoveInput::kFullTilt * walker_.Gait() / Walker::kRunSpeed;
+  client_.SetInput({.x = static_cast<int16_t>(tilt * std::cos(walker_.Yaw())),
+                    .y = static_cast<int16_t>(tilt * std::sin(walker_.Yaw())),
+                    .yaw = walker_.GetPose().yaw,
+                    .jump = walker_.JustJumped()});
+
+  if (!abilities_.empty() && random_.Chance(1 / (kSecondsPerCast * kFramesPerSecond))) {
+    // One that is still cooling down is simply not cast.
+    std::ignore = client_.ExecuteAbility(abilities_[random_.Below(static_cast<uint32_t>(abilities_.size()))]);
+  }
+}
+
+void Bot::Note(const ClientEvent& event, Instant now) {
+  if (std::holds_alternative<on::Ready>(event)) {
+    join_time_ = now - started_;
+  } else if (const auto* end = std::get_if<on::Disconnected>(&event)) {
+    drop_reason_ = end->reason;
+  } else if (const auto* judged = std::get_if<on::AbilityJudged>(&event)) {
+    casts_accepted_ += judged->verdict == Verdict::kAccepted ? 1 : 0;
+  } else if (const auto* grant = std::get_if<on::AbilityGrantChanged>(&event)) {
+    std::erase(abilities_, grant->ability);
+    if (grant->granted) abilities_.push_back(grant->ability);
+  }
+}
+
+}  // namespace throng

@@ -1,0 +1,200 @@
+// `throng bots`: many players over real UDP, from one thread.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <map>
+#include <thread>
+#include <utility>
+
+#include "client/client_host.h"
+#include "server/clock.h"
+#include "server/wake_schedule.h"
+#include "tools/bot.h"
+#include "tools/commands.h"
+#include "tools/rate_meter.h"
+#include "tools/report.h"
+
+namespace throng {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Bots on one socket land on one shard, and share one receive buffer.
+constexpr size_t kBotsPerSocket = 50;
+
+constexpr size_t kJoinsPerFrame = 4;
+constexpr size_t kMaxJoiningAtOnce = 200;
+
+// The measurement starts without the stragglers once no bot has joined for this long.
+constexpr Duration kJoinPatience = 30s;
+
+class Swarm {
+ public:
+  Swarm(const BotsOptions& options, Address server)
+      : options_(options), server_(server), schedule_(ReadClock()) {}
+
+  Result<> Join() {
+    size_t settled = 0;
+    for (Instant last_news = ReadClock();
+         settled < options_.count && ReadClock() - last_news < kJoinPatience;) {
+      for (size_t i = 0;
+           i < kJoinsPerFrame && bots_.size() < std::min(options_.count, settled + kMaxJoiningAtOnce); ++i) {
+        if (Result<> added = AddBot(); !added) return added;
+      }
+      Step();
+      const size_t ready = Count(ClientState::kReady);
+      const size_t dropped = Count(ClientState::kDisconnected);
+      if (std::exchange(settled, ready + dropped) != ready + dropped) last_news = now_;
+      if (ready == 0 && dropped == bots_.size()) break;
+      if (progress_.IsDue())
+        progress_.Show(fmt::format("joining: {} of {} ready, {} dropped", ready, options_.count, dropped));
+    }
+    return {};
+  }
+
+  Json Play() {
+    for (size_t i = 0; i < bots_.size(); ++i) {
+      if (IsDecoder(i, options_.count, options_.decoding) &&
+          bots_[i].GetClient().State() == ClientState::kReady) {
+        meters_.emplace_back(bots_[i].GetClient(), now_);
+      }
+    }
+    const Totals start = TakeTotals();
+    Totals shown = start;
+    double bot_seconds = 0;
+    while (now_ - start.time < FromSeconds(options_.seconds) && Count(ClientState::kReady) > 0) {
+      const Instant before = now_;
+      Step();
+      bot_seconds += ToSeconds(now_ - before) * static_cast<double>(Count(ClientState::kReady));
+      if (progress_.IsDue()) shown = ShowProgress(start, shown);
+    }
+    return Report(start, TakeTotals(), std::max(bot_seconds, 1e-9));
+  }
+
+  void Leave() {
+    for (const Bot& bot : bots_) bot.GetClient().Leave();
+    while (Count(ClientState::kLeaving) > 0) Step();
+  }
+
+  size_t Count(ClientState state) const {
+    return static_cast<size_t>(
+        std::ranges::count(bots_, state, [](const Bot& bot) { return bot.GetClient().State(); }));
+  }
+
+ private:
+  struct Totals {
+    Instant time;
+    uint64_t bytes = 0;
+    PerLevel<double> updates;
+  };
+
+  Result<> AddBot() {
+    if (bots_.size() % kBotsPerSocket == 0) {
+      Result<std::unique_ptr<ClientHost>> host = ClientHost::Open(kBotsPerSocket);
+      if (!host) return host.GetError();
+      hosts_.push_back(std::move(*host));
+    }
+    const Result<Client*> client =
+        hosts_.back()->Connect(server_, {IsDecoder(bots_.size(), options_.count, options_.decoding)});
+    if (!client) return client.GetError();
+    bots_.emplace_back(**client, seeds_.Next(), ReadClock());
+    return {};
+  }
+
+  void Step() {
+    std::this_thread::sleep_until(schedule_.Due());
+    now_ = ReadClock();
+    for (const auto& host : hosts_) host->Update(ReadClock());
+    for (Bot& bot : bots_) bot.Play(now_);
+    for (RateMeter& meter : meters_) meter.Observe(now_);
+    schedule_.Advance(ReadClock());
+  }
+
+  Totals TakeTotals() const {
+    Totals totals{now_};
+    for (const auto& host : hosts_) totals.bytes += host->TotalTraffic().received;
+    for (const Bot& bot : bots_) {
+      const PerLevel<double> updates = bot.GetClient().UpdatesReceived();
+      for (const Level level : kLevels) totals.updates[level] += updates[level];
+    }
+    return totals;
+  }
+
+  static double Kbit(const Totals& from, const Totals& to, double bot_seconds) {
+    return static_cast<double>(to.bytes - from.bytes) * 8 / 1000 / bot_seconds;
+  }
+
+  static PerLevel<double> UpdateRates(const Totals& from, const Totals& to, double bot_seconds) {
+    PerLevel<double> rates;
+    for (const Level level : kLevels) rates[level] = (to.updates[level] - from.updates[level]) / bot_seconds;
+    return rates;
+  }
+
+  Totals ShowProgress(const Totals& start, const Totals& last) {
+    const Totals now = TakeTotals();
+    const size_t ready = Count(ClientState::kReady);
+    const double bot_seconds =
+        ToSeconds(now.time - last.time) * static_cast<double>(std::max<size_t>(ready, 1));
+    const PerLevel<double> hz = UpdateRates(last, now, bot_seconds);
+    progress_.Show(fmt::format(
+        "{:.0f} of {} s: {} playing, {} dropped, {:.1f}/{:.1f}/{:.1f} Hz, {:.0f} kbit/s each",
+        ToSeconds(now.time - start.time), options_.seconds, ready, Count(ClientState::kDisconnected),
+        hz.foreground, hz.midground, hz.background, Kbit(last, now, bot_seconds)));
+    return now;
+  }
+
+  Json Report(const Totals& start, const Totals& end, double bot_seconds) {
+    RateTotals rates;
+    for (RateMeter& meter : meters_) rates += meter.Take(now_);
+    std::vector<Duration> joins;
+    std::map<std::string, int> reasons;
+    uint64_t casts = 0;
+    for (const Bot& bot : bots_) {
+      if (const auto join = bot.JoinTime()) joins.push_back(*join);
+      if (const auto reason = bot.DropReason()) ++reasons[std::string(NameOf(*reason))];
+      casts += bot.CastsAccepted();
+    }
+    std::ranges::sort(joins);
+    const Duration p99 = joins.empty() ? Duration{} : joins[(joins.size() * 99 + 99) / 100 - 1];
+    return {{"connected", joins.size()},
+            {"dropped", Count(ClientState::kDisconnected)},
+            {"drop_reasons", reasons},
+            {"decoding_bots", meters_.size()},
+            {"hz", ToJson(rates.Hz(), 2)},
+            {"messages_hz", ToJson(UpdateRates(start, end, bot_seconds), 2)},
+            {"kbit_per_client", Round(Kbit(start, end, bot_seconds), 1)},
+            {"join_seconds_p99", Round(ToSeconds(p99), 3)},
+            {"casts_accepted", casts}};
+  }
+
+  const BotsOptions& options_;
+  Address server_;
+  WakeSchedule schedule_;
+  Instant now_;
+  Random seeds_{options_.seed};
+  std::vector<std::unique_ptr<ClientHost>> hosts_;
+  std::deque<Bot> bots_;
+  std::vector<RateMeter> meters_;
+  Progress progress_;
+};
+
+}  // namespace
+
+Result<int> RunBots(const BotsOptions& options) {
+  const Result<Address> server = ClientHost::Resolve(options.server);
+  if (!server) return server.GetError();
+  auto swarm = std::make_unique<Swarm>(options, *server);
+  if (const Result<> joined = swarm->Join(); !joined) return joined.GetError();
+  const Json result = swarm->Play();
+  const size_t playing = swarm->Count(ClientState::kReady);
+  swarm->Leave();
+  swarm.reset();
+  PrintResult(result, options.json);
+  if (playing == options.count) return EXIT_SUCCESS;
+  return Error{fmt::format("only {} of {} bots were playing on {} at the end", playing, options.count,
+                           options.server)};
+}
+
+}  // namespace throng

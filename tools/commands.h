@@ -1,0 +1,51 @@
+// The subcommands of `throng`. Each returns its exit status, or an error for main to print.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "common/result.h"
+
+namespace throng {
+
+inline constexpr const char* kDefaultServer = "127.0.0.1:7777";
+
+// Enough clients with real decoders that no saving can come from sending less than was promised.
+inline constexpr size_t kDecodingClients = 10;
+
+// Spreads that many evenly over all the clients.
+constexpr bool IsDecoder(size_t client, size_t clients, size_t decoders) {
+  return decoders >= clients || client * decoders % clients < decoders;
+}
+
+Result<int> RunTerminalClient(const std::string& server);
+
+struct BotsOptions {
+  std::string server = kDefaultServer;
+  size_t count = 100;
+  double seconds = 10;
+  size_t decoding = kDecodingClients;
+  uint64_t seed = 1;
+  bool json = false;
+};
+Result<int> RunBots(const BotsOptions& options);
+
+struct BenchOptions {
+  std::string workload = "plaza";
+  std::string trace;
+  size_t actors = 10'000;
+  size_t clients = 0;  // 0 is 100, or every actor if they are fewer
+  double seconds = 10;
+  double rtt_ms = 100;
+  double loss = 0.01;
+  int foreground_cap = 50;
+  int midground_cap = 500;
+  uint64_t seed = 1;
+  bool json = false;
+};
+Result<int> RunBench(BenchOptions options);
+
+Result<int> RunCheck(const std::string& config, const std::vector<std::string>& flags);
+
+}  // namespace throng

@@ -1,0 +1,269 @@
+#include "tools/console.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "common/overloaded.h"
+#include "common/text.h"
+
+namespace throng {
+namespace {
+
+constexpr double kMaxWaitSeconds = 7 * 24 * 3600;
+
+// The median is of the most recent gaps.
+constexpr size_t kMaxFrameGaps = size_t{600} * kFramesPerSecond;
+
+Result<Value> ParseValue(std::string_view text) {
+  const Json json =
+      text.starts_with('[') || text.starts_with('{') ? Json() : Json::parse(text, nullptr, false);
+  if (json.is_boolean()) return Value{json.get<bool>()};
+  if (json.is_number()) return Value{json.get<double>()};
+  if (json.is_string()) return Value{json.get<std::string>()};
+  return Error{Quote(text) + " is not a JSON number, boolean or string; a string needs double quotes"};
+}
+
+}  // namespace
+
+class Console::Arguments {
+ public:
+  explicit Arguments(std::string_view text) : rest_(Trim(text)) {}
+
+  std::string_view Word() {
+    const std::string_view word = rest_.substr(0, rest_.find_first_of(" \t"));
+    rest_ = Trim(rest_.substr(word.size()));
+    return word;
+  }
+  std::string_view Rest() { return std::exchange(rest_, {}); }
+
+  size_t Count() const {
+    Arguments copy = *this;
+    size_t count = 0;
+    while (!copy.Word().empty()) ++count;
+    return count;
+  }
+
+  Result<double> Number() {
+    const std::string_view word = Word();
+    if (const std::optional<double> number = ParseNumber(word)) return *number;
+    return Error{Quote(word) + " is not a finite number"};
+  }
+
+ private:
+  std::string_view rest_;
+};
+
+void Console::Observe(Instant now) {
+  now_ = now;
+  if (meter_) {
+    meter_->Observe(now);
+    NoteFrameGaps();
+  } else if (client_.State() == ClientState::kReady) {
+    meter_.emplace(client_, now);
+    snapshots_seen_ = client_.UpdatesReceived().foreground;
+    last_snapshot_ = now;
+  }
+  for (const ClientEvent& event : client_.Events()) Print(event);
+}
+
+void Console::Run(std::string_view line) {
+  struct Command {
+    std::string_view name;
+    std::string_view usage;
+    size_t min_words;
+    size_t max_words;
+    Result<> (Console::*run)(Arguments&);
+  };
+  static constexpr auto kCommands = std::to_array<Command>({
+      {"wait", "wait SECONDS", 1, 1, &Console::Wait},
+      {"stats", "stats", 0, 0, &Console::Stats},
+      {"list", "list [LEVEL]", 0, 1, &Console::List},
+      {"get", "get ACTOR", 1, 1, &Console::Get},
+      {"move", "move X Y", 2, 2, &Console::Move},
+      {"jump", "jump", 0, 0, &Console::Jump},
+      {"face", "face DEGREES", 1, 1, &Console::Face},
+      {"execute", "execute ABILITY", 1, 1, &Console::Execute},
+      {"request", "request ABILITY", 1, 1, &Console::Request},
+      {"set", "set PROPERTY JSON", 2, SIZE_MAX, &Console::Set},
+  });
+
+  Arguments arguments(line);
+  const std::string_view name = arguments.Word();
+  if (name.empty() || name.starts_with('#')) return;
+  const auto* command = std::ranges::find(kCommands, name, &Command::name);
+  if (command == kCommands.end()) {
+    std::string known;
+    for (const Command& other : kCommands) known.append(known.empty() ? "" : ", ").append(other.name);
+    return Complain("unknown command " + Quote(name) + "; the commands are " + known);
+  }
+  if (arguments.Count() < command->min_words || arguments.Count() > command->max_words) {
+    return Complain("usage: " + std::string(command->usage));
+  }
+  if (const Result<> done = (this->*command->run)(arguments); !done) Complain(done.GetError().message);
+}
+
+void Console::Complain(const std::string& message) { PrintJson({{"event", "error"}, {"message", message}}); }
+
+Result<> Console::Wait(Arguments& arguments) {
+  const Result<double> seconds = arguments.Number();
+  if (!seconds) return seconds.GetError();
+  if (*seconds < 0 || *seconds > kMaxWaitSeconds)
+    return Error{"a wait is 0 to " + FormatNumber(kMaxWaitSeconds) + " seconds"};
+  resume_at_ = now_ + FromSeconds(*seconds);
+  return {};
+}
+
+Result<> Console::Stats(Arguments& /*arguments*/) {
+  const PerLevel<size_t> counts = client_.ActorCounts();
+  const auto median = frame_gaps_.begin() + std::ssize(frame_gaps_) / 2;
+  std::ranges::nth_element(frame_gaps_, median);
+  PrintJson({{"event", "stats"},
+             {"actors",
+              {{"foreground", counts.foreground},
+               {"midground", counts.midground},
+               {"background", counts.background}}},
+             {"hz", ToJson(meter_ ? meter_->Take(now_).Hz() : PerLevel<double>{}, 2)},
+             {"frame_gap_ms_p50", frame_gaps_.empty() ? 0 : Round(1000 * ToSeconds(*median), 2)},
+             {"rtt_ms", Round(1000 * ToSeconds(client_.RoundTrip()), 2)}});
+  frame_gaps_.clear();
+  return {};
+}
+
+Result<> Console::List(Arguments& arguments) {
+  const std::string_view level = arguments.Word();
+  if (!level.empty() && std::ranges::none_of(kLevels, [&](Level known) { return NameOf(known) == level; })) {
+    return Error{"the levels are foreground, midground and background"};
+  }
+  Json ids = Json::array();
+  client_.ForEachActor([&](const Actor& actor) {
+    if (level.empty() || NameOf(actor.level) == level) ids.push_back(actor.id.Packed());
+  });
+  PrintJson({{"event", "actors"}, {"ids", ids}});
+  return {};
+}
+
+Result<> Console::Get(Arguments& arguments) {
+  const Result<const Actor*> found = ParseActor(arguments.Word());
+  if (!found) return found.GetError();
+  const Actor& actor = **found;
+  const ActorType& type = client_.Game().Type(actor.type);
+  Json properties = Json::object();
+  for (size_t i = 0; i < type.properties.size(); ++i) {
+    if (const std::optional<Value> value = client_.Read(actor.id, static_cast<PropertyId>(i))) {
+      std::visit([&](const auto& plain) { properties[type.properties[i].name] = plain; }, *value);
+    }
+  }
+  const auto [x, y, z] = actor.pose.position;
+  PrintJson({{"event", "actor"},
+             {"id", actor.id.Packed()},
+             {"type", type.name},
+             {"level", NameOf(actor.level)},
+             {"position", {ToMetres(x), ToMetres(y), ToMetres(z)}},
+             {"yaw", Round(ToDegrees(actor.pose.yaw), 2)},
+             {"properties", properties}});
+  return {};
+}
+
+Result<> Console::Move(Arguments& arguments) {
+  const Result<double> x = arguments.Number();
+  const Result<double> y = arguments.Number();
+  if (!x || !y) return (x ? y : x).GetError();
+  const double tilt = *x == 0 && *y == 0 ? 0 : MoveInput::kFullTilt;
+  const double heading = std::atan2(*y, *x);
+  input_.x = static_cast<int16_t>(tilt * std::cos(heading));
+  input_.y = static_cast<int16_t>(tilt * std::sin(heading));
+  client_.SetInput(input_);
+  return {};
+}
+
+Result<> Console::Jump(Arguments& /*arguments*/) {
+  client_.SetInput({input_.x, input_.y, input_.yaw, true});
+  return {};
+}
+
+Result<> Console::Face(Arguments& arguments) {
+  const Result<double> degrees = arguments.Number();
+  if (!degrees) return degrees.GetError();
+  input_.yaw = FromDegrees(std::remainder(*degrees, 360));
+  client_.SetInput(input_);
+  return {};
+}
+
+Result<> Console::Execute(Arguments& arguments) {
+  const Result<AbilityId> ability = ParseAbility(arguments.Word());
+  if (!ability) return ability.GetError();
+  const Result<Verdict> verdict = client_.ExecuteAbility(*ability);
+  if (!verdict) return verdict.GetError();
+  if (*verdict != Verdict::kAccepted) {
+    PrintJson({{"event", "ability_refused"},
+               {"ability", client_.Game().Ability(*ability).name},
+               {"reason", NameOf(*verdict)}});
+  }
+  return {};
+}
+
+Result<> Console::Request(Arguments& arguments) {
+  const Result<AbilityId> ability = ParseAbility(arguments.Word());
+  return ability ? client_.RequestAbility(*ability) : ability.GetError();
+}
+
+Result<> Console::Set(Arguments& arguments) {
+  const std::string_view name = arguments.Word();
+  const ActorType& type = client_.Game().Type(client_.Game().pawn_type);
+  const std::optional<PropertyId> property = type.FindProperty(name);
+  if (!property) return Error{type.name + " has no property " + Quote(name)};
+  const Result<Value> value = ParseValue(arguments.Rest());
+  return value ? client_.Write(client_.Pawn(), *property, *value) : value.GetError();
+}
+
+Result<const Actor*> Console::ParseActor(std::string_view word) const {
+  const double number = word == "self" ? client_.Pawn().Packed() : ParseNumber(word).value_or(0);
+  const bool is_id = number > 0 && number <= UINT32_MAX && number == std::floor(number);
+  const Actor* actor = is_id ? client_.Find(ActorId::Unpack(static_cast<uint32_t>(number))) : nullptr;
+  if (actor == nullptr) return Error{"there is no actor " + Quote(word)};
+  return actor;
+}
+
+Result<AbilityId> Console::ParseAbility(std::string_view word) const {
+  if (const std::optional<AbilityId> ability = client_.Game().FindAbility(word)) return *ability;
+  return Error{"the game has no ability " + Quote(word)};
+}
+
+void Console::Print(const ClientEvent& event) const {
+  const auto name_of = [this](AbilityId ability) { return client_.Game().Ability(ability).name; };
+  std::visit(
+      Overloaded{
+          [&](const on::Ready&) { PrintJson({{"event", "ready"}, {"self", client_.Pawn().Packed()}}); },
+          [&](const on::AbilityJudged& e) {
+            if (e.verdict == Verdict::kAccepted) {
+              PrintJson({{"event", "ability_accepted"}, {"ability", name_of(e.ability)}});
+            } else {
+              PrintJson({{"event", "ability_rejected"},
+                         {"ability", name_of(e.ability)},
+                         {"reason", NameOf(e.verdict)}});
+            }
+          },
+          [&](const on::AbilityExecuted& e) {
+            PrintJson(
+                {{"event", "ability_remote"}, {"ability", name_of(e.ability)}, {"actor", e.actor.Packed()}});
+          },
+          [](const on::Disconnected& e) {
+            PrintJson({{"event", "disconnected"}, {"reason", NameOf(e.reason)}});
+          },
+          [](const auto& /*too_many_to_print*/) {},
+      },
+      event);
+}
+
+// Snapshots that arrive together have gaps of zero.
+void Console::NoteFrameGaps() {
+  if (frame_gaps_.size() >= 2 * kMaxFrameGaps)
+    frame_gaps_.erase(frame_gaps_.begin(), frame_gaps_.end() - kMaxFrameGaps);
+  for (; snapshots_seen_ < client_.UpdatesReceived().foreground; ++snapshots_seen_) {
+    frame_gaps_.push_back(now_ - std::exchange(last_snapshot_, now_));
+  }
+}
+
+}  // namespace throng

@@ -1,0 +1,57 @@
+// The language of `throng client`: it runs commands on a client, and prints the client's events as JSON.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "client/client.h"
+#include "tools/rate_meter.h"
+#include "tools/report.h"
+
+namespace throng {
+
+class Console {
+ public:
+  explicit Console(Client& client) : client_(client) {}
+
+  // Call it after every Update.
+  void Observe(Instant now);
+
+  // Whether the client is ready and no `wait` is running.
+  bool TakesCommands() const { return client_.State() == ClientState::kReady && now_ >= resume_at_; }
+
+  void Run(std::string_view line);
+  static void Complain(const std::string& message);
+
+ private:
+  // The words of a command after its name.
+  class Arguments;
+
+  Result<> Wait(Arguments& arguments);
+  Result<> Stats(Arguments& arguments);
+  Result<> List(Arguments& arguments);
+  Result<> Get(Arguments& arguments);
+  Result<> Move(Arguments& arguments);
+  Result<> Jump(Arguments& arguments);
+  Result<> Face(Arguments& arguments);
+  Result<> Execute(Arguments& arguments);
+  Result<> Request(Arguments& arguments);
+  Result<> Set(Arguments& arguments);
+
+  Result<const Actor*> ParseActor(std::string_view word) const;
+  Result<AbilityId> ParseAbility(std::string_view word) const;
+  void Print(const ClientEvent& event) const;
+  void NoteFrameGaps();
+
+  Client& client_;
+  Instant now_;
+  Instant resume_at_;
+  MoveInput input_;
+  std::optional<RateMeter> meter_;
+  double snapshots_seen_ = 0;
+  Instant last_snapshot_;
+  std::vector<Duration> frame_gaps_;
+};
+
+}  // namespace throng

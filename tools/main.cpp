@@ -1,0 +1,107 @@
+// throng, the tool that goes with the server.
+#include <CLI/CLI.hpp>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include <iostream>
+
+#include "common/text.h"
+#include "tools/commands.h"
+
+namespace throng {
+namespace {
+
+// CLI11's own Range lets NaN through.
+CLI::Validator Between(double min, double max) {
+  const std::string range = FormatNumber(min) + " to " + FormatNumber(max);
+  const auto check = [=](const std::string& text) {
+    const std::optional<double> number = ParseNumber(text);
+    return number && *number >= min && *number <= max ? "" : "must be from " + range + ", not " + Quote(text);
+  };
+  return {check, range};
+}
+
+void AddServerOption(CLI::App& command, std::string& server) {
+  command.add_option("--server", server, "The server's address")->type_name("HOST:PORT");
+}
+
+void AddBotsOptions(CLI::App& command, BotsOptions& options) {
+  AddServerOption(command, options.server);
+  command.add_option("--count", options.count, "How many bots")->check(Between(1, 50'000));
+  command.add_option("--seconds", options.seconds, "How long they play once all have joined")
+      ->check(Between(0.1, 86'400));
+  command
+      .add_option("--decoding", options.decoding, "How many decode the world; the rest only acknowledge it")
+      ->check(Between(1, 50'000));
+  command.add_option("--seed", options.seed, "For their movement");
+  command.add_flag("--json", options.json, "Print the result as one JSON object");
+}
+
+void AddBenchOptions(CLI::App& command, BenchOptions& options) {
+  CLI::Option* workload = command.add_option("--workload", options.workload, "How the actors move")
+                              ->check(CLI::IsMember({"plaza", "erratic", "huddle"}));
+  command.add_option("--trace", options.trace, "A recording to follow instead")
+      ->type_name("FILE")
+      ->excludes(workload);
+  command.add_option("--actors", options.actors, "Actors, the clients' pawns included")
+      ->check(Between(1, 60'000));
+  command.add_option("--clients", options.clients, "Clients")->check(Between(1, 50'000))->default_str("100");
+  command.add_option("--seconds", options.seconds, "Virtual time to measure")->check(Between(0.1, 3600));
+  command.add_option("--rtt-ms", options.rtt_ms, "Round-trip time")->check(Between(0, 1000));
+  command.add_option("--loss", options.loss, "The share of datagrams lost each way")->check(Between(0, 0.5));
+  command.add_option("--foreground", options.foreground_cap, "NumInForeground")->check(Between(0, 10'000));
+  command.add_option("--midground", options.midground_cap, "NumInMidground")->check(Between(0, 20'000));
+  command.add_option("--seed", options.seed, "For the workload and the network");
+  command.add_flag("--json", options.json, "Print the result as one JSON object");
+}
+
+int Main(int argc, char** argv) {
+  CLI::App app{"Plays against, loads, measures and checks a Throng server.", "throng"};
+  app.set_version_flag("--version", "throng " THRONG_VERSION);
+  app.option_defaults()->always_capture_default();
+  app.require_subcommand(1);
+  Result<int> status = EXIT_SUCCESS;
+
+  std::string server = kDefaultServer;
+  CLI::App* client = app.add_subcommand("client", "Play from the terminal: commands in, JSON events out");
+  AddServerOption(*client, server);
+  client->callback([&] { status = RunTerminalClient(server); });
+
+  BotsOptions bots_options;
+  CLI::App* bots = app.add_subcommand("bots", "Load a server with players over real UDP");
+  AddBotsOptions(*bots, bots_options);
+  bots->callback([&] { status = RunBots(bots_options); });
+
+  BenchOptions bench_options;
+  CLI::App* bench = app.add_subcommand("bench", "Measure replication in one process, on virtual time");
+  AddBenchOptions(*bench, bench_options);
+  bench->callback([&] { status = RunBench(bench_options); });
+
+  std::string config;
+  std::vector<std::string> flags;
+  CLI::App* check = app.add_subcommand("check", "Validate a settings file and its game folder");
+  check->add_option("CONFIG", config, "The settings file")->required();
+  check->add_option("--set", flags, "Overrides one setting, as for throngd")
+      ->type_name("Key.Path=VALUE")
+      ->allow_extra_args(false)
+      ->default_str("");
+  check->callback([&] { status = RunCheck(config, flags); });
+
+  // Standard output is for results alone.
+  spdlog::set_default_logger(spdlog::stderr_logger_st("throng"));
+  CLI11_PARSE(app, argc, argv);
+  if (!status) std::cerr << status.GetError().message << '\n';
+  return status ? *status : EXIT_FAILURE;
+}
+
+}  // namespace
+}  // namespace throng
+
+int main(int argc, char** argv) {
+  try {
+    return throng::Main(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "throng: " << error.what() << '\n';
+    return EXIT_FAILURE;
+  }
+}

@@ -1,0 +1,51 @@
+#include "tools/rig.h"
+
+#include "server/clock.h"
+
+namespace throng {
+namespace {
+
+std::vector<Transport*> Listeners(SimulatedNetwork& network, size_t count) {
+  std::vector<Transport*> listeners(count);
+  for (Transport*& listener : listeners) listener = &network.Listen(Rig::kAddress.port);
+  return listeners;
+}
+
+}  // namespace
+
+Rig::Rig(GameDefinition game, const RigOptions& options)
+    : network_(options.seed, options.start),
+      listeners_(Listeners(network_, options.shards)),
+      server_(std::move(game), options.server, listeners_),
+      start_(options.start) {}
+
+Traffic Rig::ServerTraffic() const {
+  Traffic total;
+  for (const Transport* listener : listeners_) {
+    total.received += listener->TotalTraffic().received;
+    total.sent += listener->TotalTraffic().sent;
+  }
+  return total;
+}
+
+void Rig::Step(const std::function<void()>& meddle) {
+  const Instant due = start_ + DurationOfFrames(frames_++);
+  const auto shards = std::span(server_.Shards()).first(shards_stalled_ ? 0 : server_.Shards().size());
+  network_.AdvanceTo(due);
+  for (const auto& shard : shards) shard->Receive(due);
+  server_.Simulate();
+  meddle();
+
+  const std::chrono::nanoseconds cpu_before = ThreadCpuTime();
+  server_.Publish(due);
+  for (const auto& shard : shards) shard->Replicate();
+  replication_cpu_ += ThreadCpuTime() - cpu_before;
+  for (const auto& shard : shards) shard->Flush();
+
+  network_.AdvanceTo(due + DurationOfFrames(1) / 2);
+  for (Player& player : players_) {
+    if (!player.frozen) player.host.Update(network_.Now());
+  }
+}
+
+}  // namespace throng

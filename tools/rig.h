@@ -1,0 +1,72 @@
+// A real server and real clients in one thread, on virtual time, over a simulated network.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "client/client_host.h"
+#include "protocol/simulated_network.h"
+#include "server/server.h"
+
+namespace throng {
+
+struct RigOptions {
+  ServerOptions server{.max_clients = 10'000, .views = {50, 500, 2000}};
+  size_t shards = 1;
+  uint64_t seed = 1;
+  Instant start;
+};
+
+class Rig {
+ public:
+  static constexpr Address kAddress{.port = 7777};
+
+  // A client on a machine of its own.
+  struct Player {
+    Player(SimulatedNetwork& network, Link initial_link, ClientOptions options)
+        : link(std::move(initial_link)),
+          host(network.Open(link)),
+          client(**host.Connect(kAddress, options)) {}
+
+    Link link;
+    ClientHost host;
+    Client& client;
+    bool frozen = false;
+  };
+
+  Rig(GameDefinition game, const RigOptions& options);
+
+  Player& Join(Link link, ClientOptions options = {}) {
+    return players_.emplace_back(network_, std::move(link), options);
+  }
+
+  // One frame. `meddle` runs on the world just before it is published. Clients run half a frame later.
+  void Step(const std::function<void()>& meddle);
+
+  // While this is set the shards do not run, as if their threads were starved.
+  void StallShards(bool stalled) { shards_stalled_ = stalled; }
+
+  Server& GetServer() { return server_; }
+  World& GetWorld() { return server_.GetWorld(); }
+  SimulatedNetwork& Network() { return network_; }
+  std::deque<Player>& Players() { return players_; }
+  Instant Now() const { return network_.Now(); }
+  Traffic ServerTraffic() const;
+
+  // CPU time spent on frames, encoding, ranking and gathering, up to handing messages to the transport.
+  std::chrono::nanoseconds ReplicationCpu() const { return replication_cpu_; }
+
+ private:
+  SimulatedNetwork network_;
+  std::vector<Transport*> listeners_;
+  Server server_;
+  std::deque<Player> players_;
+  Instant start_;
+  int64_t frames_ = 0;
+  bool shards_stalled_ = false;
+  std::chrono::nanoseconds replication_cpu_{};
+};
+
+}  // namespace throng
