@@ -74,9 +74,15 @@ Result<GameDefinition> LayOut(GameDefinition game) {
   for (const AbilityDefinition& ability : game.abilities) {
     if (!IsSound(ability)) return Error{"the ability " + Quote(ability.name) + " is invalid"};
   }
+  size_t text_bytes = 0;
   for (ActorType& type : game.types) {
     if (!IsSound(type, game)) return Error{"the actor type " + Quote(type.name) + " is invalid"};
     type.layout = AssignColumns(type.properties);
+    for (const PropertyId text : type.layout.texts)
+      text_bytes += std::get<std::string>(type.Property(text).initial).size();
+  }
+  if (text_bytes > kMaxDefaultTextBytes) {
+    return Error{"the default strings come to more than " + std::to_string(kMaxDefaultTextBytes) + " bytes"};
   }
   return game;
 }

@@ -37,7 +37,7 @@ void PrintResult(const Json& result, bool as_json) {
     for (const auto& [part, figure] : value.items()) {
       text += fmt::format("{}{}{}{}", text.empty() ? "" : ", ", part, part.empty() ? "" : " ", Dump(figure));
     }
-    std::cout << fmt::format("{:<34}{}\n", name, text);
+    std::cout << fmt::format("{:<34}{}\n", name, text) << std::flush;
   }
 }
 

@@ -3,6 +3,7 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <utility>
@@ -40,7 +41,9 @@ std::optional<Result<std::string>> FileWatch::Poll(Instant now) {
     seen_ = std::move(fingerprint);
     seen_since_ = now;
   }
-  if (seen_ == reported_ || now - seen_since_ < (writer_is_open_ ? kOpenSettleTime : kSettleTime))
+  // Setting a file's time counts as a modification too, but leaves nothing open.
+  const bool being_written = modified_ && open_count_ > 0;
+  if (seen_ == reported_ || now - seen_since_ < (being_written ? kOpenSettleTime : kSettleTime))
     return std::nullopt;
   reported_ = seen_;
   return text;
@@ -48,15 +51,18 @@ std::optional<Result<std::string>> FileWatch::Poll(Instant now) {
 
 void FileWatch::FollowWriters() {
   // Asking again is harmless, and moves on to the new file after a rename.
-  const int current = inotify_add_watch(inotify_, file_.c_str(), IN_MODIFY | IN_CLOSE_WRITE);
-  if (std::exchange(watch_, current) != current) writer_is_open_ = false;
+  const int current = inotify_add_watch(inotify_, file_.c_str(), IN_OPEN | IN_MODIFY | IN_CLOSE);
+  if (std::exchange(watch_, current) != current) open_count_ = 0;
 
   // Events on a file, unlike those on a folder, carry no name.
   std::array<char, sizeof(inotify_event)> bytes{};
   while (read(inotify_, bytes.data(), bytes.size()) > 0) {
     inotify_event event;
     std::memcpy(&event, bytes.data(), sizeof event);
-    if (event.wd == current) writer_is_open_ = (event.mask & IN_MODIFY) != 0;
+    if (event.wd != current) continue;
+    if ((event.mask & IN_OPEN) != 0) ++open_count_;
+    if ((event.mask & IN_CLOSE) != 0) open_count_ = std::max(open_count_ - 1, 0);
+    if ((event.mask & (IN_MODIFY | IN_CLOSE_WRITE)) != 0) modified_ = (event.mask & IN_MODIFY) != 0;
   }
 }
 

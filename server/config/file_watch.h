@@ -39,8 +39,9 @@ class FileWatch {
   size_t max_bytes_;
   int inotify_;
   int watch_ = -1;
-  bool writer_is_open_ = false;
-  std::string reported_;  // a fingerprint: the text, or the error
+  int open_count_ = 0;
+  bool modified_ = false;  // since a writer last closed it
+  std::string reported_;   // a fingerprint: the text, or the error
   std::string seen_;
   Instant seen_since_;
 };

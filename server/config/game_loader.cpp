@@ -129,7 +129,9 @@ Result<GameDefinition> LoadGame(const fs::path& folder) {
   for (TableReader& table : abilities.Tables()) game.abilities.push_back(ReadAbility(table));
   for (TableReader& table : types.Tables()) game.types.push_back(ReadActorType(table, abilities.Names()));
   if (problems.Count() > 0) return problems.ToError();
-  return LayOut(std::move(game));
+  Result<GameDefinition> complete = LayOut(std::move(game));
+  if (!complete) return Error{folder.string() + ": " + complete.GetError().message};
+  return complete;
 }
 
 }  // namespace throng

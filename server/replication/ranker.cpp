@@ -67,10 +67,7 @@ void Ranker::Collect(const Grid& grid, Vec3 origin, float radius) {
   const auto reach = static_cast<int64_t>(std::min(radius, kWholeWorld) * 1.0001F) + 1;
   grid.ForEachRunNear(origin, reach, [&](std::span<const Grid::Entry> run) {
     for (const auto& [position, slot] : run) {
-      const auto x = static_cast<float>(position.x - origin.x);
-      const auto y = static_cast<float>(position.y - origin.y);
-      const auto z = static_cast<float>(position.z - origin.z);
-      const float distance = std::sqrt(x * x + y * y + z * z);
+      const float distance = Distance(position, origin);
       distances_[count] = distance;
       slots_[count] = slot;
       count += static_cast<size_t>(distance <= radius) & static_cast<size_t>(marks_[slot] != kExempt);

@@ -1,6 +1,7 @@
 // Picks the actors nearest to a point for the foreground and the midground, without ranking the world.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -11,6 +12,13 @@ namespace throng {
 
 // A member keeps its place until an outsider is nearer by more than this, so that levels do not flap.
 inline constexpr int32_t kHysteresis = FromMetres(0.5);
+
+inline float Distance(Vec3 a, Vec3 b) {
+  const auto x = static_cast<float>(a.x - b.x);
+  const auto y = static_cast<float>(a.y - b.y);
+  const auto z = static_cast<float>(a.z - b.z);
+  return std::sqrt(x * x + y * y + z * z);
+}
 
 struct RankQuery {
   Vec3 origin;

@@ -47,7 +47,8 @@ void SnapshotSender::Send(FrameNumber now, message::Snapshot header, const Codeb
   // and it has since been undone.
   if (header.baseline.lead == 0 || header.range.first != 0 || !writer.IsQuiet()) {
     last_news_ = now;
-  } else if (last_news_ <= now - header.baseline.lead && now - newest_ < kKeepAliveFrames) {
+  } else if (last_news_ <= now - header.baseline.lead &&
+             now.value / kKeepAliveFrames == newest_.value / kKeepAliveFrames) {
     return;
   }
   cut_part(kMaxActors);

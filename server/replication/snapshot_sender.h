@@ -24,8 +24,9 @@ struct SnapshotWorkspace {
 
 class SnapshotSender {
  public:
-  // While nothing changes, an empty snapshot this often keeps the baseline young.
-  static constexpr int kKeepAliveFrames = 12;
+  // While nothing changes, an empty snapshot this often keeps the baseline young. Both levels pick the
+  // same frames for it, and so share a datagram.
+  static constexpr int kKeepAliveFrames = 16;
 
   SnapshotSender(Level level, FrameNumber now) : level_(level), newest_(now - 1), oldest_usable_(now) {}
 

@@ -1,7 +1,6 @@
 #include "server/replication/view.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 namespace throng {
@@ -14,13 +13,6 @@ constexpr int kFramesPerCodebookOffer = kFramesPerSecond;
 
 // As far ahead as 16 bits can name a stream position.
 constexpr int64_t kMaxNeedsAhead = 30'000;
-
-float Distance(Vec3 a, Vec3 b) {
-  const auto x = static_cast<float>(a.x - b.x);
-  const auto y = static_cast<float>(a.y - b.y);
-  const auto z = static_cast<float>(a.z - b.z);
-  return std::sqrt(x * x + y * y + z * z);
-}
 
 }  // namespace
 

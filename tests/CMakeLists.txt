@@ -1,0 +1,60 @@
+find_package(Catch2 REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(Catch)
+
+add_library(throng_test_options INTERFACE)
+target_link_libraries(throng_test_options INTERFACE
+  throng_rig throng_config throng_text_file throng_crowd throng_udp_port Catch2::Catch2 rapidcheck
+  nlohmann_json::nlohmann_json spdlog::spdlog)
+target_compile_definitions(throng_test_options INTERFACE
+  THRONG_SOURCE_DIR="${PROJECT_SOURCE_DIR}" THRONG_BINARY_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+# A test's own code runs once, so optimising it costs more than it saves.
+target_compile_options(throng_test_options INTERFACE -O0 -fPIC)
+
+add_library(throng_test_headers OBJECT support/scratch_folder.cpp)
+target_link_libraries(throng_test_headers PUBLIC throng_test_options)
+target_precompile_headers(throng_test_headers PRIVATE support/catch.h <filesystem> <fstream> <deque> <set>)
+
+add_library(throng_test_main OBJECT support/main.cpp)
+target_link_libraries(throng_test_main PUBLIC throng_test_options)
+
+add_library(throng_test_support STATIC support/stage.cpp)
+target_link_libraries(throng_test_support PUBLIC throng_test_options)
+target_precompile_headers(throng_test_support REUSE_FROM throng_test_headers)
+
+function(throng_tests name label)
+  add_executable(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  target_link_libraries(${name} PRIVATE throng_test_support throng_test_headers throng_test_main)
+  target_precompile_headers(${name} REUSE_FROM throng_test_headers)
+  catch_discover_tests(${name} PROPERTIES LABELS ${label})
+endfunction()
+
+# In one thread, on virtual time.
+throng_tests(throng_tests simulated
+  client/client_test.cpp
+  common/rules_test.cpp
+  protocol/coding_test.cpp
+  protocol/messages_test.cpp
+  server/config/game_loader_test.cpp
+  server/config/live_settings_test.cpp
+  server/config/settings_test.cpp
+  server/crowd/workload_test.cpp
+  server/gameplay/abilities_test.cpp
+  server/gameplay/pawn_test.cpp
+  server/net/shard_test.cpp
+  server/replication/convergence_test.cpp
+  server/replication/levels_test.cpp
+  server/replication/ranker_test.cpp
+  server/replication/traffic_test.cpp
+  server/wake_schedule_test.cpp)
+
+# Over loopback, and against the real binaries.
+throng_tests(throng_e2e_tests threaded
+  e2e/daemon_test.cpp
+  e2e/enet_test.cpp
+  e2e/tool_test.cpp
+  support/process.cpp
+  support/udp_relay.cpp)
+target_link_libraries(throng_e2e_tests PRIVATE throng_enet_clock)
+add_dependencies(throng_e2e_tests throngd throng)

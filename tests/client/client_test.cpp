@@ -1,0 +1,106 @@
+#include "tests/support/catch.h"
+#include "tests/support/scratch_folder.h"
+#include "tests/support/stage.h"
+
+namespace throng {
+namespace {
+
+double ClockErrorMs(Stage& stage, const Viewer& viewer) {
+  // Clients run half a frame after the frame that was last published.
+  const Duration truth = DurationOfFrames(stage.GetWorld().Now().value) - DurationOfFrames(1) / 2;
+  return 1000 * ToSeconds(viewer.client.ServerTime() - truth);
+}
+
+}  // namespace
+
+TEST_CASE("A client learns the game from the server") {
+  Stage stage;
+  CHECK(stage.Join().client.Game() == TestGame());
+}
+
+TEST_CASE("Ready comes once and only after the whole world") {
+  Stage stage(WithCaps(5, 10, GENERATE(1, 2, 3)));
+  stage.AddCrowd(1500);
+  stage.FreezeCrowd();
+  const Viewer& viewer = stage.Join(BadLink());
+  CHECK(stage.Difference(viewer) == "");
+  CHECK(viewer.client.ActorCounts() ==
+        PerLevel<size_t>{.background = 1485, .midground = 10, .foreground = 6});
+  CHECK(viewer.All<on::AbilityGrantChanged>().size() == 3);
+  stage.Run(1s);
+  CHECK(viewer.All<on::Ready>().size() == 1);
+}
+
+TEST_CASE("A client's clock finds the server's despite jitter and loss") {
+  RigOptions options{.start = Instant(1000h)};
+  options.server.origin.frame = {123'456};
+  Stage stage(options);
+  const Viewer& viewer = stage.Join(Link::Symmetric(200ms, 0.1, 20ms));
+  stage.Run(3s);
+  CHECK(ClockErrorMs(stage, viewer) == Approx(0).margin(17));
+  CHECK(1000 * ToSeconds(viewer.client.RoundTrip()) == Approx(200).margin(40));
+}
+
+TEST_CASE("A client's clock follows a server whose clock has slipped") {
+  Stage stage;
+  const Viewer& viewer = stage.Join();
+  stage.Run(2s);
+  stage.RushFrames(30);
+  stage.Run(1s);
+  CHECK(ClockErrorMs(stage, viewer) == Approx(0).margin(10));
+}
+
+TEST_CASE("A client that freezes for three seconds goes on without reconnecting") {
+  Stage stage(WithCaps(10, 50));
+  stage.AddCrowd(700);
+  const Viewer& viewer = stage.Join();
+  viewer.player.frozen = true;
+  stage.Run(3s);
+  viewer.player.frozen = false;
+  stage.FreezeCrowd();
+  stage.Run(1s);
+  CHECK(stage.Difference(viewer) == "");
+  CHECK(ClockErrorMs(stage, viewer) == Approx(0).margin(10));
+}
+
+TEST_CASE("A client that finds no server times out and takes no commands") {
+  Stage stage;
+  const Viewer& viewer = stage.Connect(Link::Symmetric(50ms, 1));
+  CHECK(ErrorOf(viewer.client.RequestAbility({})) == "the client is not in the world");
+  stage.Run(5100ms);
+  CHECK(viewer.DisconnectedFor() == "timeout");
+}
+
+TEST_CASE("A client skips a kind of message that it does not know and leaves a server that sends nonsense") {
+  SimulatedNetwork network(1, {});
+  Transport& server = network.Listen(1);
+  const Link link;
+  ClientHost host(network.Open(link));
+  const Client& client = **host.Connect({.port = 1});
+  const auto say = [&](const ServerMessage& message) {
+    server.Send({}, Channel::kEvents, EncodeServerMessage(message));
+    server.Flush();
+    host.Update({});
+  };
+  host.Update({});
+  server.Receive();
+  say(message::Welcome{TestGame()});
+  say(message::WorldBegin{});
+  say(message::Unknown{});
+  CHECK(client.State() == ClientState::kJoining);
+
+  say(GENERATE(ServerMessage{message::Destroys{{{5, 1}}}}, ServerMessage{message::WorldBegin{}},
+               ServerMessage{message::Codes{}}, ServerMessage{message::AbilityVerdict{}},
+               ServerMessage{message::AbilityGrant{.ability = static_cast<AbilityId>(99)}}));
+  REQUIRE(client.State() == ClientState::kDisconnected);
+  CHECK(std::get<on::Disconnected>(client.Events().back()).reason == DisconnectReason::kBadMessage);
+}
+
+TEST_CASE("A server's address needs a host and a port in range") {
+  CHECK(ClientHost::Resolve("127.0.0.1")->port == 7777);
+  CHECK(ClientHost::Resolve("127.0.0.1:9")->port == 9);
+  CHECK_THAT(ErrorOf(ClientHost::Resolve(GENERATE("127.0.0.1:", "127.0.0.1:65536", "127.0.0.1:1.5", "::1"))),
+             Mentions("is not HOST:PORT"));
+}
+
+}  // namespace throng

@@ -1,0 +1,156 @@
+// The real server and a real client over real ENet on loopback, stepped by one thread. Each of ENet's traps
+// that the transport guards against has a test here.
+#include <thread>
+
+#include "protocol/enet_transport.h"
+#include "server/clock.h"
+#include "server/crowd/plaza.h"
+#include "server/net/udp_port.h"
+#include "tests/support/catch.h"
+#include "tests/support/scratch_folder.h"
+#include "tests/support/stage.h"
+#include "tests/support/udp_relay.h"
+
+namespace throng {
+namespace {
+
+// A host as ENet makes it, with none of Throng's settings.
+std::unique_ptr<Transport> StockTransport(size_t peers = 1) {
+  std::vector<EnetHost> hosts;
+  hosts.emplace_back(enet_host_create(nullptr, peers, kChannelCount, 0, 0));
+  return std::make_unique<EnetTransport>(std::move(hosts));
+}
+
+size_t CountEvents(Transport& transport, TransportEvent::Kind kind) {
+  transport.Receive();
+  size_t count = 0;
+  while (const auto event = transport.Poll()) count += event->kind == kind ? 1 : 0;
+  return count;
+}
+
+struct Loopback {
+  Loopback() { crowd.Spawn(crowd.Vacancies()); }
+
+  void Step() {
+    Shard& shard = *server.Shards().front();
+    shard.Receive(ReadClock());
+    server.Simulate();
+    crowd.Step();
+    server.Publish(ReadClock());
+    shard.Replicate();
+    shard.Flush();
+    for (int i = 0; i < 4; ++i) {
+      std::this_thread::sleep_for(4ms);
+      relay.Pump();
+      host.Update(ReadClock());
+      relay.Pump();
+      for (const ClientEvent& event : client.Events())
+        verdicts += std::holds_alternative<on::AbilityJudged>(event) ? 1 : 0;
+    }
+  }
+
+  void RunUntil(const std::function<bool()>& done) {
+    for (int frame = 0; frame < 1000 && !done(); ++frame) Step();
+    REQUIRE(done());
+  }
+  void Join() {
+    RunUntil([&] { return client.State() == ClientState::kReady; });
+  }
+
+  UdpPort port = std::move(*OpenUdpPort("127.0.0.1", 0, 1, 10));
+  Server server{TestGame(), RigOptions{}.server, std::array{port.transports[0].get()}};
+  Crowd crowd{server.GetWorld(), std::make_unique<Plaza>(700, 1)};
+  UdpRelay relay{*ResolveAddress("127.0.0.1", port.port)};
+  std::unique_ptr<Transport> transport = StockTransport();
+  ClientHost host{*transport};
+  Client& client = **host.Connect(relay.GetAddress());
+  int verdicts = 0;
+};
+
+}  // namespace
+
+TEST_CASE("A client with ENet's default MTU plays over a path that drops payloads over 1200 bytes") {
+  Loopback loopback;
+  loopback.Join();
+  for (int i = 0; i < 100; ++i) REQUIRE(loopback.client.RequestAbility(AbilityNamed("Wave")));
+  loopback.RunUntil([&] { return loopback.verdicts == 100; });
+
+  CHECK(loopback.client.ActorCounts().midground == 500);
+  CHECK(loopback.relay.dropped == 0);
+}
+
+TEST_CASE("No update is dropped when the round trip jumps from 40 to 100 ms") {
+  Loopback loopback;
+  loopback.relay.one_way_delay = 20ms;
+  loopback.Join();
+
+  // ENet's throttle compares with the round trips of its last five-second interval.
+  for (int frame = 0; frame < 6 * kFramesPerSecond; ++frame) {
+    loopback.server.GetWorld().Write(loopback.client.Pawn(), PropertyNamed("Name"), std::to_string(frame));
+    loopback.Step();
+  }
+  const PerLevel<double> before = loopback.client.UpdatesReceived();
+  loopback.relay.one_way_delay = 50ms;
+  for (int frame = 0; frame < 4 * kFramesPerSecond; ++frame) {
+    loopback.server.GetWorld().Write(loopback.client.Pawn(), PropertyNamed("Name"), std::to_string(frame));
+    loopback.Step();
+  }
+
+  const PerLevel<double> after = loopback.client.UpdatesReceived();
+  for (const Level level : kLevels) {
+    CHECK(after[level] - before[level] >= 0.95 * 4 * kFramesPerSecond / kFramesPerUpdate[level]);
+  }
+}
+
+TEST_CASE("A step of the wall clock drops no client") {
+  Loopback loopback;
+  loopback.relay.one_way_delay = 30ms;
+  loopback.Join();
+  REQUIRE(loopback.client.RequestAbility(AbilityNamed("Wave")));
+  loopback.Step();
+
+  // To ENet's own clock this is the wall clock going forward an hour, with a message unacknowledged.
+  enet_time_set(enet_time_get() + 3'600'000);
+  loopback.RunUntil([&] { return loopback.verdicts == 1; });
+  CHECK(loopback.client.State() == ClientState::kReady);
+}
+
+TEST_CASE("One receive takes every waiting datagram even behind an oversized one") {
+  const UdpPort port = std::move(*OpenUdpPort("127.0.0.1", 0, 1, 10));
+  const Address address = *ResolveAddress("127.0.0.1", port.port);
+  const UdpRelay stranger(address);
+  const auto client = StockTransport();
+  const PeerId peer = client->Connect(address).value();
+  for (int turn = 0; turn < 1000 && CountEvents(*port.transports[0], TransportEvent::Kind::kConnected) == 0;
+       ++turn) {
+    CountEvents(*client, TransportEvent::Kind::kConnected);
+    std::this_thread::sleep_for(1ms);
+  }
+
+  stranger.SendJunk(5000);
+  for (int i = 0; i < 300; ++i) {
+    client->Send(peer, Channel::kInput, std::array<uint8_t, 1>{});
+    client->Flush();
+  }
+  std::this_thread::sleep_for(50ms);
+  CHECK(CountEvents(*port.transports[0], TransportEvent::Kind::kReceived) == 300);
+}
+
+TEST_CASE("Shards share one port and no other server can join it") {
+  const UdpPort port = std::move(*OpenUdpPort("127.0.0.1", 0, 2, 10'000));
+  CHECK_THAT(ErrorOf(OpenUdpPort("127.0.0.1", port.port, 2, 10'000)), Mentions("Address already in use"));
+
+  std::vector<std::unique_ptr<Transport>> clients(40);
+  for (auto& client : clients) (client = StockTransport())->Connect(*ResolveAddress("127.0.0.1", port.port));
+  std::array<size_t, 2> connected{};
+  for (int turn = 0; turn < 1000 && connected[0] + connected[1] < clients.size(); ++turn) {
+    for (const auto& client : clients) CountEvents(*client, TransportEvent::Kind::kConnected);
+    std::this_thread::sleep_for(1ms);
+    for (size_t i = 0; i < 2; ++i)
+      connected[i] += CountEvents(*port.transports[i], TransportEvent::Kind::kConnected);
+  }
+  CHECK(connected[0] + connected[1] == clients.size());
+  CHECK(std::min(connected[0], connected[1]) > 0);
+}
+
+}  // namespace throng

@@ -1,0 +1,120 @@
+#include <csignal>
+
+#include "tests/support/catch.h"
+#include "tests/support/process.h"
+
+namespace throng {
+namespace {
+
+using nlohmann::json;
+
+json AwaitActor(Process& client, const json& id, const std::function<bool(const json&)>& wanted) {
+  json actor;
+  for (int attempt = 0; attempt < 300 && (actor.is_null() || !wanted(actor)); ++attempt) {
+    client.Type("wait 0.1\nget " + id.dump() + "\n");
+    actor = client.AwaitEvent("actor");
+  }
+  return actor;
+}
+
+}  // namespace
+
+TEST_CASE("Two terminal clients see each other move and write and cast") {
+  const Daemon daemon;
+  Process mover(daemon.Tool("client"));
+  const json id = mover.AwaitEvent("ready")["self"];
+  Process watcher(daemon.Tool("client"));
+  watcher.AwaitEvent("ready");
+
+  mover.Type("set Name \"a \\\"b\\\"\\né\"\r\nset Hat 3\nface 90\nmove 0 -2\n");
+  const json seen = AwaitActor(watcher, id, [](const json& actor) { return actor["position"][1] < -6; });
+  CHECK(seen["position"][1] < -6);
+  CHECK(seen["type"] == "Player");
+  CHECK(seen["level"] == "foreground");
+  CHECK(seen["yaw"] == 90);
+  CHECK(seen["properties"] == json{{"Name", "a \"b\"\né"}, {"Hat", 3}, {"Emote", 0}});
+
+  mover.Type("execute ForcePush\nexecute ForcePush\nrequest ForcePush\nrequest Polymorph");
+  CHECK(mover.Finish() == 0);
+  CHECK(mover.AwaitEvent("ability_refused")["reason"] == "cooldown");
+  CHECK(mover.AwaitEvent("ability_accepted")["ability"] == "ForcePush");
+  CHECK(mover.AwaitEvent("ability_rejected")["reason"] == "cooldown");
+  CHECK(mover.AwaitEvent("ability_rejected")["reason"] == "not_granted");
+  CHECK(watcher.AwaitEvent("ability_remote") ==
+        json{{"event", "ability_remote"}, {"ability", "ForcePush"}, {"actor", id}});
+}
+
+TEST_CASE("A wrong command is an error event and the client goes on") {
+  const Daemon daemon;
+  Process client(daemon.Tool("client"));
+  const std::vector<std::pair<std::string, std::string>> mistakes{{"dance\xff", "unknown command"},
+                                                                  {"move 1", "usage: move X Y"},
+                                                                  {"move nan 0", "not a finite number"},
+                                                                  {"wait -1", "a wait is 0 to"},
+                                                                  {"get 12345", "there is no actor"},
+                                                                  {"execute Fly", "no ability"},
+                                                                  {"set Hat 16", "from 0 to 15"},
+                                                                  {"set Name Ada", "double quotes"},
+                                                                  {"set Hats 1", "no property"},
+                                                                  {"list near", "the levels are"},
+                                                                  {std::string(100'000, 'x'), "longer than"}};
+  for (const auto& [command, complaint] : mistakes) {
+    client.Type(command + "\n");
+    CHECK_THAT(client.AwaitEvent("error")["message"].get<std::string>(), Mentions(complaint));
+  }
+  client.Type("list foreground\n");
+  CHECK(client.AwaitEvent("actors")["ids"].size() == 1);
+  CHECK(client.Finish() == 0);
+}
+
+TEST_CASE("Bots join a daemon of several shards and play") {
+  Daemon daemon("LoadTest.Crowd = 700\nServer.Shards = 3");
+  Process bots(daemon.Tool("bots", {"--count", "60", "--seconds", "3", "--decoding", "3", "--json"}));
+  CHECK(bots.Finish() == 0);
+  const json result = json::parse(bots.Output());
+  CHECK(result["connected"] == 60);
+  CHECK(result["dropped"] == 0);
+  CHECK(result["decoding_bots"] == 3);
+  CHECK(result["casts_accepted"] > 0);
+  for (const auto& hz : result["hz"]) CHECK(hz > 0);
+  CHECK_THAT(bots.Errors(), Mentions("playing"));
+  daemon.process.Signal(SIGTERM);
+  CHECK(daemon.process.Finish() == 0);
+}
+
+TEST_CASE("Bots that are turned away are counted and fail the run") {
+  const Daemon daemon("Server.MaxClients = 2");
+  Process bots(daemon.Tool("bots", {"--count", "3", "--seconds", "0.2", "--json"}));
+  CHECK(bots.Finish() == 1);
+  CHECK(json::parse(bots.Output())["drop_reasons"] == json{{"server_full", 1}});
+}
+
+TEST_CASE("The benchmark keeps the reference rates and precision on a workload and on a trace") {
+  const ScratchFolder folder;
+  const std::string trace =
+      folder.Write("walk.csv", "time;id;x;y\n0;a;0;0\n20;a;30,5;7\n0;b;5;5\n20;b;-20;9\n");
+  Process bench({"throng", "bench", GENERATE(false, true) ? "--trace=" + trace : "--workload=plaza",
+                 "--actors=800", "--clients=3", "--seconds=2", "--json"});
+  CHECK(bench.Finish() == 0);
+  const json result = json::parse(bench.Output());
+  for (const auto& [level, hz, error] :
+       {std::tuple("foreground", 60, 0.005), {"midground", 30, 0.025}, {"background", 6, 0.25}}) {
+    CHECK(result["hz"][level].get<double>() == Approx(hz).epsilon(0.05));
+    CHECK(result["max_error_m"][level] <= error);
+    CHECK(result["max_error_m"][level] > error / 2);
+  }
+}
+
+TEST_CASE("Check validates the settings and the game folder") {
+  Process good({"throng", "check", THRONG_SOURCE_DIR "/config/throng.toml"});
+  CHECK(good.Finish() == 0);
+
+  const ScratchFolder folder;
+  folder.Write("arena/game.toml", "[Game]\nPawn = 'Plyer'\n[Types.Player]\n");
+  Process bad({"throng", "check", folder.Write("throng.toml", "")});
+  CHECK(bad.Finish() == 1);
+  CHECK_THAT(bad.Errors(),
+             Mentions("arena/game.toml:2: Game.Pawn: there is no \"Plyer\"; did you mean Player?"));
+}
+
+}  // namespace throng

@@ -1,0 +1,241 @@
+// Properties of the codec: whatever is written reads back, and whatever is read is safe.
+#include <rapidcheck.h>
+
+#include "protocol/roster_codec.h"
+#include "protocol/slice.h"
+#include "protocol/snapshot_codec.h"
+#include "tests/support/catch.h"
+#include "tests/support/stage.h"
+
+namespace throng {
+namespace {
+
+// Every magnitude is as likely as any other.
+int32_t AnyMagnitude(Random& random) { return static_cast<int32_t>(random.Next()) >> random.Below(32); }
+
+std::vector<uint8_t> Damaged(Bytes bytes, Random& random) {
+  std::vector<uint8_t> damaged(bytes.begin(), bytes.end());
+  for (int i = 0; i < 3 && !damaged.empty(); ++i) {
+    damaged[random.Below(static_cast<uint32_t>(damaged.size()))] = static_cast<uint8_t>(random.Next());
+  }
+  return damaged;
+}
+
+// A snapshot's or a slice's view of one actor, stepped at random.
+struct Subject {
+  bool present = false;
+  ActorState state;
+  std::vector<Word> words = std::vector<Word>(kMaxProperties);
+
+  void Step(Random& random, Level level) {
+    if (random.Chance(present ? 0.05 : 0.3)) {
+      present = !present;
+      state = {static_cast<TypeId>(random.Below(2)), static_cast<uint8_t>(random.Below(16))};
+    }
+    const ActorType& type = TestGame().Type(state.type);
+    if (random.Chance(0.4)) return;
+    const auto move = [&](int32_t& cell) {
+      cell = WrappingAdd(cell,
+                         random.Chance(0.02) ? AnyMagnitude(random) : static_cast<int>(random.Below(4)) - 1);
+    };
+    move(state.pose.cell.x);
+    move(state.pose.cell.y);
+    if (random.Chance(0.2)) move(state.pose.cell.z);
+    if (random.Chance(0.2))
+      state.pose.yaw = static_cast<uint16_t>(random.Next() & LowBits(type.precision[level].yaw_bits));
+    if (random.Chance(0.1))
+      state.pose.pitch = static_cast<uint16_t>(random.Next() & LowBits(type.precision[level].pitch_bits));
+    if (random.Chance(0.1))
+      words[random.Below(static_cast<uint32_t>(MaxWords(TestGame(), level)))] = random.Below(2);
+  }
+
+  Words WordsAt(Level level) const {
+    return Words(words).first(TestGame().Type(state.type).layout.word_count[level]);
+  }
+};
+
+SliceContents ContentsOf(const std::vector<Subject>& subjects, FrameNumber frame) {
+  SliceContents contents(TestGame());
+  contents.frame = frame;
+  for (size_t row = 0; row < subjects.size(); ++row) {
+    if (!subjects[row].present) continue;
+    contents.rows[row] = {true, subjects[row].state};
+    std::ranges::copy(subjects[row].WordsAt(Level::kBackground), contents.WordsOf(row).begin());
+  }
+  return contents;
+}
+
+}  // namespace
+
+TEST_CASE("Any run of bit fields and Exp-Golomb numbers reads back") {
+  CHECK(rc::check([](const std::vector<std::pair<uint32_t, uint8_t>>& fields) {
+    BitWriter out;
+    for (const auto& [value, shape] : fields) {
+      out.Put(value & LowBits(shape % 33), shape % 33);
+      out.PutUnsigned(value, shape % 8);
+      out.PutSigned(static_cast<int32_t>(value));
+    }
+    BitReader in(out.Written());
+    for (const auto& [value, shape] : fields) {
+      RC_ASSERT(in.Get(shape % 33) == (value & LowBits(shape % 33)));
+      RC_ASSERT(in.GetUnsigned(shape % 8) == value);
+      RC_ASSERT(in.GetSigned() == static_cast<int32_t>(value));
+    }
+    RC_ASSERT(in.Ok());
+    in.Get(8);
+    RC_ASSERT(!in.Ok());
+  }));
+}
+
+TEST_CASE("The range coder reads back any bits and comes close to their entropy") {
+  CHECK(rc::check([](uint64_t seed) {
+    Random random(seed);
+    const double chance = std::pow(random.Fraction(), 3);
+    std::vector<bool> bits(*rc::gen::inRange(0, 20'000));
+    for (auto&& bit : bits) bit = random.Chance(chance);
+
+    RangeEncoder encoder;
+    Probability learnt;
+    for (const bool bit : bits) encoder.Put(learnt, bit);
+    const Bytes code = encoder.Finish();
+    RangeDecoder decoder(code);
+    learnt = {};
+    RC_ASSERT(std::ranges::all_of(bits, [&](bool bit) { return decoder.Get(learnt) == bit; }));
+
+    const double entropy = -chance * std::log2(chance) - (1 - chance) * std::log2(1 - chance);
+    RC_ASSERT(8.0 * static_cast<double>(code.size()) <
+              (entropy + 0.05) * static_cast<double>(bits.size()) + 250);
+  }));
+}
+
+TEST_CASE("Any residual reads back under any code once that code has crossed the wire") {
+  CHECK(rc::check([](uint64_t seed) {
+    Random random(seed);
+    const auto draw = [&] {
+      const auto axis = [&] {
+        return random.Chance(0.9) ? AnyMagnitude(random) >> 24 : AnyMagnitude(random);
+      };
+      return Residual{{axis(), axis(), axis(), axis()}, random.Chance(0.1) ? axis() : 0, random.Chance(0.1)};
+    };
+    std::vector<uint32_t> counts(PrefixCode::kAlphabetSize);
+    for (int i = *rc::gen::inRange(0, 1000); i > 0; --i) counts[SymbolOf(draw())] += 1U << random.Below(20);
+    const PrefixCode code = PrefixCode::FromCounts(counts);
+
+    BitWriter out;
+    code.Write(out);
+    std::vector<Residual> residuals{{}, {{INT32_MIN, INT32_MAX, -64, 64}}};
+    while (residuals.size() < 200) residuals.push_back(draw());
+    for (const Residual& residual : residuals) WriteResidual(out, code, residual);
+
+    BitReader in(out.Written());
+    const PrefixCode received = PrefixCode::Read(in).value();
+    RC_ASSERT(
+        std::ranges::all_of(residuals, [&](const Residual& r) { return ReadResidual(in, received) == r; }));
+    RC_ASSERT(in.Ok());
+  }));
+}
+
+TEST_CASE("A slice follows its deltas from any keyframe") {
+  CHECK(rc::check([](uint64_t seed) {
+    Random random(seed);
+    std::vector<Subject> subjects(*rc::gen::inRange<size_t>(0, kSliceSlots + 1));
+    Slice server(TestGame());
+    Slice client(TestGame());
+    FrameNumber frame{int64_t{random.Below(1000)} * 10};
+    for (int round = 0; round < 12; ++round) {
+      for (Subject& subject : subjects) subject.Step(random, Level::kBackground);
+      frame = frame + 10 * (random.Chance(0.8) ? 1 : 1 + int64_t{random.Below(5000)});
+      const SliceContents contents = ContentsOf(subjects, frame);
+      const std::vector<uint8_t> delta = server.Advance(contents);
+      const bool rejoins = round == 0 || random.Chance(0.2);
+      const bool applied = rejoins ? client.ApplyKeyframe(server.Keyframe()) : client.ApplyDelta(delta);
+      RC_ASSERT(applied);
+      RC_ASSERT(client.Contents().frame.value == frame.value);
+      RC_ASSERT(std::ranges::equal(client.Contents().rows, contents.rows));
+      RC_ASSERT(client.Keyframe() == server.Keyframe());
+    }
+  }));
+}
+
+TEST_CASE("Rosters and spawns read back") {
+  CHECK(rc::check([](uint64_t seed) {
+    Random random(seed);
+    std::vector<RosterEntry> roster;
+    std::vector<SpawnEntry> spawns;
+    Subject subject;
+    for (size_t slot = random.Below(3); slot < kMaxActors;
+         slot += 1 + (random.Below(9000) >> random.Below(14))) {
+      subject.Step(random, Level::kBackground);
+      const ActorId id{static_cast<Slot>(slot), static_cast<uint16_t>(1 + random.Below(UINT16_MAX))};
+      const Words words = subject.WordsAt(Level::kBackground);
+      roster.push_back({id, subject.state.type});
+      spawns.push_back({id, subject.state, {words.begin(), words.end()}});
+    }
+    BitWriter out;
+    WriteRoster(out, TestGame(), roster);
+    RC_ASSERT(std::ranges::equal(ReadRoster(out.Written(), TestGame()).value(), roster));
+    out.Clear();
+    WriteSpawns(out, TestGame(), spawns);
+    RC_ASSERT(std::ranges::equal(ReadSpawns(out.Written(), TestGame()).value(), spawns));
+  }));
+}
+
+TEST_CASE("A damaged snapshot is refused or yields members in order with valid values") {
+  int refused = 0;
+  CHECK(rc::check([&](uint64_t seed) {
+    Random random(seed);
+    constexpr Level kLevel = Level::kForeground;
+    SnapshotWriter writer(TestGame(), kMaxStateBodyBytes);
+    writer.Begin(0);
+    Subject subject;
+    for (Slot slot = 0; !writer.IsFull(); slot = static_cast<Slot>(slot + 1 + random.Below(100))) {
+      subject.Step(random, kLevel);
+      BitWriter record;
+      WriteAbsolute(record, TestGame(), kLevel, subject.state, subject.WordsAt(kLevel));
+      writer.Join(slot, {record.Written(), record.BitCount()});
+    }
+    const Bytes body = writer.Finish();
+    RC_ASSERT(body.size() <= kMaxStateBodyBytes);
+    const Codebook codebook;
+    Snapshot base;
+    RC_ASSERT(ReadSnapshot(body, {}, {TestGame(), codebook, kLevel, {}, {}, {}}, base));
+
+    for (const Snapshot& baseline : {Snapshot{}, base}) {
+      Snapshot read;
+      if (!ReadSnapshot(Damaged(body, random), {}, {TestGame(), codebook, kLevel, {2, 2}, baseline, baseline},
+                        read)) {
+        ++refused;
+        continue;
+      }
+      for (size_t i = 0; i < read.members.size(); ++i) {
+        RC_ASSERT(i == 0 || read.members[i - 1].slot < read.members[i].slot);
+        const ActorType& type = TestGame().Type(read.members[i].state.type);
+        for (size_t w = 0; w < type.layout.words.size(); ++w) {
+          RC_ASSERT(IsValid(type.Property(type.layout.words[w].property), read.WordsOf(i)[w]));
+        }
+      }
+    }
+  }));
+  CHECK(refused > 0);
+}
+
+TEST_CASE("A damaged slice code is refused or yields known types") {
+  int refused = 0;
+  CHECK(rc::check([&](uint64_t seed) {
+    Random random(seed);
+    std::vector<Subject> subjects(100);
+    for (Subject& subject : subjects) subject.Step(random, Level::kBackground);
+    Slice server(TestGame());
+    const std::vector<uint8_t> delta = server.Advance(ContentsOf(subjects, {10}));
+
+    Slice client(TestGame());
+    if (!client.ApplyKeyframe(Damaged(server.Keyframe(), random)) ||
+        !client.ApplyDelta(Damaged(delta, random)))
+      ++refused;
+    RC_ASSERT(std::ranges::all_of(client.Contents().rows,
+                                  [](const auto& row) { return IndexOf(row.state.type) < 2; }));
+  }));
+  CHECK(refused > 0);
+}
+
+}  // namespace throng

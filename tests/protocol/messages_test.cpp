@@ -1,0 +1,69 @@
+#include "protocol/state_messages.h"
+#include "protocol/stream_messages.h"
+#include "tests/support/catch.h"
+#include "tests/support/stage.h"
+
+namespace throng {
+
+TEST_CASE("The largest state message fits one datagram with room left to seal it") {
+  constexpr size_t kSealingBytes = 24;
+  const std::vector<uint8_t> body(kMaxStateBodyBytes);
+  StateEncoder encoder;
+  CHECK(encoder.Encode(message::Snapshot{.range = {1, 2}, .body = body}).size() + kSealingBytes <=
+        kMaxUnreliableBytes);
+  CHECK(encoder.Encode(message::Background{1, body}).size() + kSealingBytes <= kMaxUnreliableBytes);
+}
+
+TEST_CASE("The largest game fits its welcome message") {
+  const std::string name(kMaxNameBytes, 'n');
+  ActorType type{.name = name, .movement = MovementTuning{}};
+  const PropertyDefinition number{
+      .name = name, .kind = PropertyKind::kFloat, .writer = Writer::kOwner, .min = 1, .max = 9, .step = 1};
+  type.properties.assign(kMaxProperties, number);
+  type.abilities.resize(kMaxAbilities);
+  for (size_t i = 0; i < kMaxDefaultTextBytes / kMaxTypes / kMaxStringBytes; ++i) {
+    type.properties[i] = {.name = name,
+                          .kind = PropertyKind::kString,
+                          .max_bytes = kMaxStringBytes,
+                          .initial = std::string(kMaxStringBytes, 'x')};
+  }
+  GameDefinition game{
+      .name = name, .types = {kMaxTypes, type}, .abilities = {kMaxAbilities, {name, 1, true}}};
+  const std::vector<uint8_t> welcome = EncodeServerMessage(message::Welcome{*LayOut(game)});
+  CHECK(welcome.size() <= kMaxServerMessageBytes);
+  CHECK(DecodeServerMessage(welcome));
+}
+
+TEST_CASE("A game definition that breaks a limit is not accepted from a server") {
+  GameDefinition game = TestGame();
+  ActorType& type = game.types.front();
+  SECTION("no such pawn type") { game.pawn_type = static_cast<TypeId>(9); }
+  SECTION("a step of zero") { type.precision.midground.position_step = 0; }
+  SECTION("too many yaw bits") { type.precision.foreground.yaw_bits = 17; }
+  SECTION("no such ability") { type.abilities.push_back(static_cast<AbilityId>(99)); }
+  SECTION("a range that is not a number") { type.properties[1].max = std::nan(""); }
+  SECTION("a name that is not UTF-8") { type.name = "\xff"; }
+  CHECK_FALSE(DecodeServerMessage(EncodeServerMessage(message::Welcome{game})));
+}
+
+TEST_CASE("A message that is cut short or misaligned is refused") {
+  const std::vector<uint8_t> whole = EncodeClientMessage(message::PropertyValue{{1, 1}, {}, "abc"});
+  REQUIRE(DecodeClientMessage(whole));
+  for (size_t size = 0; size < whole.size(); ++size)
+    REQUIRE_FALSE(DecodeClientMessage(Bytes(whole).first(size)));
+
+  std::vector<uint8_t> shifted{0};
+  shifted.insert(shifted.end(), whole.begin(), whole.end());
+  CHECK_FALSE(DecodeClientMessage(Bytes(shifted).subspan(1)));
+}
+
+TEST_CASE("Acknowledgements cover the last 32 numbers across a wrap") {
+  Acks acks;
+  CHECK_FALSE(acks.Contains(0));
+  for (const int64_t number : {65'530, 65'540, 65'535, 65'500}) acks.Add(number);
+  for (int64_t number = 65'490; number < 65'550; ++number) {
+    CHECK(acks.Contains(number) == (number == 65'530 || number == 65'535 || number == 65'540));
+  }
+}
+
+}  // namespace throng

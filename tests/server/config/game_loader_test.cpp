@@ -1,0 +1,120 @@
+#include "server/config/game_loader.h"
+
+#include "tests/support/catch.h"
+#include "tests/support/scratch_folder.h"
+
+namespace throng {
+namespace {
+
+constexpr const char* kHeader = "[Game]\nPawn = 'Hero'\n[Types.Hero]\n";
+
+std::string ErrorIn(const std::string& text) {
+  const ScratchFolder folder;
+  folder.Write("game.toml", kHeader);
+  folder.Write("more.toml", text);
+  return ReplaceAll(ErrorOf(LoadGame(folder.Path())), folder.Path() + "/", "");
+}
+
+std::string ErrorInProperty(const std::string& fields) {
+  return ReplaceAll(ErrorIn("[Types.A.Properties]\nP = { " + fields + " }"),
+                    "more.toml:2: Types.A.Properties.P", "");
+}
+
+}  // namespace
+
+TEST_CASE("The demo game has what its players expect") {
+  const GameDefinition game = *LoadGame(THRONG_SOURCE_DIR "/config/arena");
+  const ActorType& player = game.Type(game.pawn_type);
+  CHECK(player.name == "Player");
+  CHECK(player.movement->run_speed == FromMetres(5));
+  CHECK(player.precision == kDefaultPrecision);
+  CHECK(player.Property(*player.FindProperty("Name")).level == Level::kForeground);
+  CHECK(player.Property(*player.FindProperty("Hat")).level == Level::kMidground);
+  CHECK(player.Property(*player.FindProperty("Emote")).level == Level::kBackground);
+  CHECK(game.Ability(*game.FindAbility("Wave")).cooldown_ticks == 15);
+  CHECK(std::ranges::count(player.abilities, *game.FindAbility("Polymorph")) == 0);
+}
+
+TEST_CASE("A game reads the same however it was split and spelt and saved") {
+  const ScratchFolder clean;
+  clean.Write("game.toml", std::string(kHeader) +
+                               "Abilities = ['Big_Jump']\n[Types.Hero.Properties]\n"
+                               "Hp = { Type = 'int', Min = 1, Max = 9, Level = 'Midground' "
+                               "}\n[Abilities.Big_Jump]\nCooldown = 1\n");
+  const ScratchFolder messy;
+  messy.Write("a/b/JUMP.TOML", "\xef\xbb\xbf[abilities.Big_Jump]\r\ncool_down = 1.0\r\n");
+  messy.Write(
+      "game.toml",
+      ToUtf16("[game]\r\npawn = 'hero'\r\n[TYPES.Hero]\r\nabilities = ['bigjump']\r\n"
+              "[types.hero.properties.Hp]\r\ntype = 'Int'\r\nmin = 1\r\nmax = 9\r\nlevel = 'midground'"));
+  for (const char* litter : {".#game.toml", "._game.toml", "..data/game.toml", "game.toml~", "notes.txt"})
+    messy.Write(litter, "?");
+
+  REQUIRE(ErrorOf(LoadGame(messy.Path())) == "(no error)");
+  CHECK(*LoadGame(messy.Path()) == *LoadGame(clean.Path()));
+}
+
+TEST_CASE("A mistake in a game file names its file and line and key and cause") {
+  CHECK(ErrorIn("[Abilities.A]\nColdown = 1") ==
+        "more.toml:2: Abilities.A.Coldown: unknown key; did you mean Cooldown?");
+  CHECK(ErrorIn("[Type.A]") == "more.toml:1: Type: unknown key; did you mean Types?");
+  CHECK(ErrorIn("[Abilities.A]\nCooldown = inf") ==
+        "more.toml:2: Abilities.A.Cooldown: must be a number from 0 to 86400, not inf");
+  CHECK(ErrorIn("[Abilities.Wave]\n[Types.A]\nAbilities = ['Wav']") ==
+        "more.toml:3: Types.A.Abilities: there is no \"Wav\"; did you mean Wave?");
+  CHECK(ErrorIn("[Types.hero]") == "more.toml:1: Types.hero: already defined at game.toml:3");
+  CHECK(ErrorIn("[Game]") == "more.toml:1: Game: already defined at game.toml:1");
+  CHECK_THAT(ErrorIn("[Types.'a b']"), Mentions("more.toml:1: Types.\"a b\": a name is a letter"));
+  CHECK_THAT(ErrorIn("[[Types.A]]"), Mentions("must be a table, not an array"));
+}
+
+TEST_CASE("A property that cannot work says why") {
+  CHECK(ErrorInProperty("Level = 'Midground'") == ": Type is missing");
+  CHECK_THAT(ErrorInProperty("Type = 'string', Level = 'Background'"),
+             Mentions("a string must be in the foreground"));
+  CHECK_THAT(ErrorInProperty("Type = 'int', Level = 'Midground'"), Mentions("needs Min and Max"));
+  CHECK_THAT(ErrorInProperty("Type = 'float', Min = 0, Max = 1, Level = 'Midground'"),
+             Mentions("needs Min, Max and Step"));
+  CHECK_THAT(ErrorInProperty("Type = 'float', Min = 0, Max = 1e9, Step = 0.001"),
+             Mentions("more than 2^32 values"));
+  CHECK(ErrorInProperty("Type = 'int', Min = 2, Max = 1") == ": Min is greater than Max");
+  CHECK(ErrorInProperty("Type = 'int', Min = 0, Max = 5, Default = 6") ==
+        ".Default: must be a whole number from 0 to 5, not 6");
+  CHECK_THAT(ErrorInProperty("Type = 'bool', Max = 1"), Mentions(".Max: unknown key"));
+}
+
+TEST_CASE("A game may reach each limit on its size but not pass it") {
+  const auto many = [](size_t count, const std::string& line) {
+    std::string text;
+    for (size_t i = 0; i < count; ++i) text += ReplaceAll(line, "#", std::to_string(i)) + "\n";
+    return text;
+  };
+  CHECK(ErrorIn(many(kMaxTypes - 1, "[Types.T#]")) == "(no error)");
+  CHECK_THAT(ErrorIn(many(kMaxTypes, "[Types.T#]")), Mentions("at most 256 Types"));
+  CHECK(ErrorIn(many(kMaxProperties, "Types.A.Properties.P#.Type = 'int'")) == "(no error)");
+  CHECK_THAT(ErrorIn(many(kMaxProperties + 1, "Types.A.Properties.P#.Type = 'int'")),
+             Mentions("at most 64 properties"));
+
+  const std::string wordy = "Types.T#.Properties.P = { Type = 'string', MaxBytes = 1024, Default = '" +
+                            std::string(1024, 'x') + "' }";
+  CHECK(ErrorIn(many(kMaxTypes - 1, wordy)) == "(no error)");
+  const ScratchFolder folder;
+  folder.Write("game.toml", kHeader);
+  for (int file = 0; file < 20; ++file) {
+    const std::string name = "T" + std::to_string(file);
+    folder.Write(name + ".toml",
+                 many(kMaxProperties, ReplaceAll(wordy, "T#.Properties.P", name + ".Properties.P#")));
+  }
+  CHECK_THAT(ErrorOf(LoadGame(folder.Path())), Mentions("default strings"));
+}
+
+TEST_CASE("A folder that holds no game says so") {
+  const ScratchFolder folder;
+  CHECK_THAT(ErrorOf(LoadGame(folder.Path())), Mentions("has a [Game] table"));
+  CHECK_THAT(ErrorOf(LoadGame(folder.Path("none"))),
+             Mentions("cannot read the game folder (Game.Path): No such file"));
+  std::filesystem::create_directory_symlink(".", folder.Path("loop"));
+  CHECK_THAT(ErrorOf(LoadGame(folder.Path())), Mentions("nest more than"));
+}
+
+}  // namespace throng

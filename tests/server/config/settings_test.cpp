@@ -1,0 +1,140 @@
+#include <fstream>
+#include <sstream>
+
+#include "server/config/settings_loader.h"
+#include "tests/support/catch.h"
+#include "tests/support/scratch_folder.h"
+
+namespace throng {
+namespace {
+
+constexpr const char* kClean =
+    "# Settings\n[Server]\nPort = 9000\n\n[PlayerClient.Networking]\nNumInForeground = 12\n";
+
+std::string ErrorIn(const std::string& text) {
+  const ScratchFolder folder;
+  return ReplaceAll(ErrorOf(LoadSettings({folder.Write("t.toml", text)})), folder.Path() + "/", "");
+}
+
+}  // namespace
+
+TEST_CASE("A flag beats the environment which beats the file which beats the default") {
+  const ScratchFolder folder;
+  SettingSources sources;
+  CHECK(LoadSettings(sources)->effective.port == 7777);
+  sources.file = folder.Write("t.toml", kClean);
+  CHECK(LoadSettings(sources)->effective.port == 9000);
+  sources.environment = {{"THRONG_SERVER_PORT", "9001"},
+                         {"THRONG_PLAYER_CLIENT_NETWORKING_NUM_IN_MIDGROUND", "7"}};
+  CHECK(LoadSettings(sources)->effective.port == 9001);
+  CHECK(LoadSettings(sources)->effective.midground_cap == 7);
+  sources.flags = {"Server.Port=1", "server.port = 9002"};
+  CHECK(LoadSettings(sources)->effective.port == 9002);
+}
+
+TEST_CASE("A path in a file is relative to that file and one in a flag is not") {
+  const ScratchFolder folder;
+  const std::string file = folder.Write("etc/t.toml", "LoadTest.Trace = 'a.csv'");
+  CHECK(LoadSettings({file})->effective.trace == folder.Path("etc/a.csv"));
+  CHECK(LoadSettings({file})->effective.game_path == folder.Path("etc/arena"));
+  CHECK(LoadSettings({file, {"Game.Path=mine"}})->effective.game_path == "mine");
+}
+
+TEST_CASE("A settings file reads the same however it was saved") {
+  const std::string crlf = ReplaceAll(kClean, "\n", "\r\n");
+  const std::string text = GENERATE_COPY(values<std::string>(
+      {crlf, "\xef\xbb\xbf" + crlf, ToUtf16(crlf), ToUtf16(crlf, false), ToUtf16(crlf).substr(2),
+       crlf + "\x1a", ReplaceAll(kClean, "\n", "\r"), ReplaceAll(kClean, "\n", "\r\r\n"),
+       ReplaceAll(kClean, "Settings", "R\xe9glages"),
+       std::string("[server]\nPORT = 9_000\n[player_client.networking]\nnum_in_foreground = 12.0"),
+       std::string(
+           "server = { port = 9000 }\n[Server]\n[player-client]\nNetworking.num-in-foreground = 12")}));
+  const ScratchFolder folder;
+  const Result<LoadedSettings> loaded = LoadSettings({folder.Write("saved.toml", text)});
+  REQUIRE(ErrorOf(loaded) == "(no error)");
+  CHECK(loaded->effective == LoadSettings({folder.Write("clean.toml", kClean)})->effective);
+}
+
+TEST_CASE("A bad setting names its file and line and key and cause") {
+  CHECK(ErrorIn("\n[Server]\nPort = 70000") ==
+        "t.toml:3: Server.Port: must be a whole number from 0 to 65535, not 70000");
+  CHECK_THAT(
+      ErrorIn("Server.Port = '80'"),
+      Mentions("t.toml:1: Server.Port: must be a whole number from 0 to 65535, not the string \"80\""));
+  CHECK_THAT(ErrorIn("Server.Port = nan"), Mentions("not nan"));
+  CHECK_THAT(ErrorIn("Server.Port = 1.5"), Mentions("not 1.5"));
+  CHECK_THAT(ErrorIn("Server.Port = [1]"), Mentions("not an array"));
+  CHECK(ErrorIn("Auth.AllowAnonymous = 1") == "t.toml:1: Auth.AllowAnonymous: must be true or false, not 1");
+  CHECK(ErrorIn("Server = 3") == "t.toml:1: Server: must be a table, not 3");
+  CHECK(ErrorIn("FormatVersion = 2") == "t.toml:1: FormatVersion: must be 1, not 2");
+  CHECK_THAT(ErrorIn("[Server]\nAddress = '::1'"),
+             Mentions("t.toml:2: Server.Address: must be an IPv4 address"));
+  CHECK_THAT(ErrorIn("[Server]\nPort = "), Mentions("t.toml:2: not valid TOML at \"Port =\""));
+  CHECK(ErrorIn("[Server]\nPort = 1\nport = 2") == "t.toml:3: \"port\" repeats \"Port\" of line 2");
+  CHECK_THAT(ErrorOf(LoadSettings({.flags = {"Server.Port=x"}})), Mentions("--set: Server.Port: must be"));
+  CHECK_THAT(ErrorOf(LoadSettings({.flags = {"Server.Port"}})), Mentions("Key.Path=VALUE"));
+  CHECK_THAT(ErrorOf(LoadSettings({.environment = {{"THRONG_SERVER_PORT", ""}}})),
+             Mentions("THRONG_SERVER_PORT: Server.Port"));
+}
+
+TEST_CASE("An unknown key suggests the nearest one") {
+  const std::string meant = "; did you mean PlayerClient.Networking.NumInForeground?";
+  CHECK(ErrorIn("[PlayerClient.Networking]\nNumInForground = 1") ==
+        "t.toml:2: PlayerClient.Networking.NumInForground: unknown key" + meant);
+  CHECK_THAT(ErrorIn("[Server]\nNumInForeground = 1"), Mentions(meant));
+  CHECK_THAT(ErrorIn("[Sever]\nPort = 1"), Mentions("did you mean Server.Port?"));
+  CHECK_THAT(ErrorOf(LoadSettings({.flags = {"NumInForeground=1"}})), Mentions(meant));
+  CHECK_THAT(UnknownVariableWarnings({.environment = {{"THRONG_SERVER_PROT", "1"}}}).at(0),
+             Mentions("THRONG_SERVER_PORT?"));
+}
+
+TEST_CASE("Listening beyond loopback needs AllowAnonymous") {
+  CHECK_THAT(ErrorIn("Server.Address = '0.0.0.0'"), Mentions("set Auth.AllowAnonymous = true"));
+  CHECK(ErrorIn("Server.Address = '0.0.0.0'\nAuth.AllowAnonymous = true") == "(no error)");
+  CHECK(ErrorIn("Server.Address = '127.0.0.2'") == "(no error)");
+}
+
+TEST_CASE("A file beyond the limits on size and nesting is refused") {
+  CHECK(ErrorIn(std::string(kMaxDocumentBytes, '\n')) == "(no error)");
+  CHECK_THAT(ErrorIn(std::string(kMaxDocumentBytes + 1, '\n')), Mentions("larger than the limit of 1 MiB"));
+  const auto repeat = [](const std::string& part) {
+    return ReplaceAll(std::string(100'000, '@'), "@", part);
+  };
+  for (const std::string& deep :
+       {repeat("a.") + "a = 1", "[" + repeat("'a'.") + "a]", "a = " + repeat("["), "a = " + repeat("{b=")}) {
+    CHECK(ErrorIn("\n" + deep) == "t.toml:2: nested more deeply than the limit of 16 levels");
+  }
+  CHECK(ErrorIn("# " + repeat("[.") + "\nGame.Path = \"\\\"" + repeat("{.") + "\"") == "(no error)");
+}
+
+TEST_CASE("What is not a text file is refused with the cause") {
+  const ScratchFolder folder;
+  CHECK_THAT(ErrorOf(LoadSettings({folder.Path()})), Mentions("it is a folder"));
+  CHECK_THAT(ErrorOf(LoadSettings({folder.Path("none.toml")})),
+             Mentions("none.toml: cannot read the file: No such file"));
+  CHECK_THAT(ErrorOf(LoadSettings({"/dev/zero"})), Mentions("not a regular file"));
+  CHECK_THAT(ErrorIn(std::string("PK\x03\x04\0\0", 6)), Mentions("not a text file"));
+  CHECK_THAT(ErrorIn(ToUtf16(kClean) + "x"), Mentions("damaged or cut short"));
+}
+
+TEST_CASE("The reference page lists exactly the declared settings") {
+  std::string expected = "| Key | Default | Range | Live | Meaning |\n|---|---|---|---|---|\n";
+  const Settings defaults = LoadSettings({})->effective;
+  for (const SettingDeclaration& setting : SettingDeclarations()) {
+    const std::string range =
+        setting.max > 0 ? std::to_string(setting.min) + " to " + std::to_string(setting.max) : "";
+    expected += "| `" + std::string(setting.key) + "` | `" + setting.Show(defaults) + "` | " + range + " | " +
+                (setting.live ? "yes" : "") + " | " + std::string(setting.help) + " |\n";
+  }
+  std::ostringstream page;
+  page << std::ifstream(THRONG_SOURCE_DIR "/docs/configuration.md").rdbuf();
+  INFO("docs/configuration.md must have this table:\n" << expected);
+  CHECK(page.str().find(expected + "\n") != std::string::npos);
+}
+
+TEST_CASE("The shipped settings file states the defaults") {
+  const std::string file = THRONG_SOURCE_DIR "/config/throng.toml";
+  CHECK(LoadSettings({file})->effective == LoadSettings({file}, Node{})->effective);
+}
+
+}  // namespace throng

@@ -1,0 +1,160 @@
+#include "tests/support/stage.h"
+
+#include "server/config/game_loader.h"
+#include "server/crowd/plaza.h"
+#include "tests/support/catch.h"
+
+namespace throng {
+
+const GameDefinition& TestGame() {
+  static const GameDefinition game = *LoadGame(THRONG_SOURCE_DIR "/tests/support/game");
+  return game;
+}
+
+AbilityId AbilityNamed(const std::string& name) { return TestGame().FindAbility(name).value(); }
+
+PropertyId PropertyNamed(const std::string& name) {
+  return TestGame().Type(TestGame().pawn_type).FindProperty(name).value();
+}
+
+RigOptions WithCaps(int foreground, int midground, uint64_t seed) {
+  RigOptions options{.seed = seed};
+  options.server.views.foreground_cap = foreground;
+  options.server.views.midground_cap = midground;
+  return options;
+}
+
+std::string Viewer::LevelOf(ActorId actor) const {
+  const Actor* known = client.Find(actor);
+  return known == nullptr ? "absent" : std::string(NameOf(known->level));
+}
+
+std::optional<Value> Viewer::Read(ActorId actor, const std::string& property) const {
+  return client.Read(actor, PropertyNamed(property));
+}
+
+std::string Viewer::DisconnectedFor() const {
+  const auto ends = All<on::Disconnected>();
+  return ends.empty() ? "" : std::string(NameOf(ends.front().reason));
+}
+
+Viewer& Stage::Connect(Link link, ClientOptions options) {
+  Rig::Player& player = rig_.Join(std::move(link), options);
+  return viewers_.emplace_back(Viewer{player, player.client, player.link});
+}
+
+Viewer& Stage::Join(Link link) {
+  Viewer& viewer = Connect(std::move(link));
+  RunUntil([&] { return viewer.client.State() == ClientState::kReady; });
+  return viewer;
+}
+
+void Stage::Step() {
+  rig_.Step([this] {
+    if (crowd_ && crowd_moves_) crowd_->Step();
+    if (each_frame) each_frame();
+    referee_.Record(GetWorld());
+  });
+  for (Viewer& viewer : viewers_) {
+    if (viewer.player.frozen) continue;
+    for (const ClientEvent& event : viewer.client.Events()) {
+      viewer.log.push_back(event);
+      if (viewer.on_event) viewer.on_event(event);
+    }
+    referee_.Check(viewer.client);
+  }
+  if (referee_.Violations() > 0) FAIL("a client decoded a wrong pose by frame " << GetWorld().Now().value);
+}
+
+void Stage::Run(Duration time) {
+  for (int64_t frames = FrameAt(time).value; frames > 0; --frames) Step();
+}
+
+void Stage::RushFrames(size_t frames) {
+  for (; frames > 0; --frames) {
+    GetServer().Simulate();
+    referee_.Record(GetWorld());
+    GetServer().Publish(rig_.Now());
+  }
+}
+
+void Stage::RunUntil(const std::function<bool()>& done, Duration limit) {
+  for (int64_t frames = FrameAt(limit).value; frames > 0 && !done(); --frames) Step();
+  REQUIRE(done());
+}
+
+ActorId Stage::Spawn(const Pose& pose, const std::string& type) {
+  return GetWorld().Spawn(GetWorld().Game().FindType(type).value(), pose).value();
+}
+
+void Stage::Write(ActorId actor, const std::string& property, const Value& value) {
+  const ActorType& type = GetWorld().TypeOf(actor);
+  const PropertyId id = type.FindProperty(property).value();
+  GetWorld().Write(actor, id, *Store(type.Property(id), value));
+}
+
+const std::vector<ActorId>& Stage::AddCrowd(size_t actors) {
+  crowd_.emplace(GetWorld(), std::make_unique<Plaza>(actors, 1)).Spawn(actors);
+  return crowd_->Actors();
+}
+
+std::string Stage::Difference(const Viewer& viewer) {
+  const World& world = GetWorld();
+  if (viewer.client.State() != ClientState::kReady)
+    return "the client is not ready: " + viewer.DisconnectedFor();
+  const auto [background, midground, foreground] = viewer.client.ActorCounts();
+  if (background + midground + foreground != world.ActorCount()) return "the number of actors differs";
+
+  for (const ActorId id : world.Actors()) {
+    const Actor* actor = viewer.client.Find(id);
+    const std::string where = " of slot " + std::to_string(id.slot) + ", which is " + viewer.LevelOf(id);
+    if (actor == nullptr) return "the actor" + where;
+    const ActorType& type = world.TypeOf(id);
+    const PosePrecision& precision = type.precision[actor->pose_level];
+    const Pose expected = Dequantise(Quantise(world.PoseOf(id), precision), precision);
+    if (actor->pose_level < actor->level || actor->pose != expected) return "the pose" + where;
+
+    for (size_t i = 0; i < type.properties.size(); ++i) {
+      const PropertyDefinition& property = type.properties[i];
+      std::optional<Value> visible;
+      if (property.level <= actor->level)
+        visible = Load(property, world.Read(id, static_cast<PropertyId>(i)));
+      if (viewer.client.Read(id, static_cast<PropertyId>(i)) != visible) return property.name + where;
+    }
+  }
+  return "";
+}
+
+RawPeer::RawPeer(Stage& stage)
+    : stage_(stage),
+      transport_(stage.GetRig().Network().Open(link_)),
+      peer_(*transport_.Connect(Rig::kAddress)) {
+  Run(100ms);
+}
+
+void RawPeer::Enter() {
+  Send(message::Hello{});
+  Send(message::EnterWorld{});
+  Run(200ms);
+  REQUIRE(pawn);
+}
+
+void RawPeer::Run(Duration time) {
+  for (int64_t frames = FrameAt(time).value; frames > 0; --frames) {
+    transport_.Flush();
+    stage_.Step();
+    transport_.Receive();
+    while (const std::optional<TransportEvent> event = transport_.Poll()) {
+      if (event->kind == TransportEvent::Kind::kDisconnected) disconnected_for = NameOf(event->reason);
+      if (event->kind != TransportEvent::Kind::kReceived) continue;
+      ++messages_received;
+      if (event->channel != Channel::kEvents) continue;
+      const ServerMessage message = DecodeServerMessage(event->bytes).value();
+      if (const auto* begin = std::get_if<message::WorldBegin>(&message)) pawn = begin->pawn;
+      if (const auto* verdict = std::get_if<message::AbilityVerdict>(&message))
+        verdicts.push_back(verdict->verdict);
+    }
+  }
+}
+
+}  // namespace throng

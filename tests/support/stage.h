@@ -1,0 +1,126 @@
+// The in-process harness: the real server and real clients, on virtual time, over a seeded faulty network.
+// On every frame it checks that each decoded pose is within half a step of the server's.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/crowd/crowd.h"
+#include "tools/referee.h"
+#include "tools/rig.h"
+
+namespace throng {
+
+using namespace std::chrono_literals;
+
+// From tests/support/game.
+const GameDefinition& TestGame();
+AbilityId AbilityNamed(const std::string& name);
+PropertyId PropertyNamed(const std::string& name);  // of Player
+
+inline Pose At(double x, double y = 0, double z = 0) {
+  return {{FromMetres(x), FromMetres(y), FromMetres(z)}};
+}
+inline Link GoodLink() { return Link::Symmetric(50ms); }
+inline Link BadLink() { return Link::Symmetric(120ms, 0.15, 30ms, 0.1); }
+RigOptions WithCaps(int foreground, int midground, uint64_t seed = 1);
+
+// Loses every message on one channel.
+inline auto AllOn(Channel lost) {
+  return [lost](Channel channel, Bytes /*bytes*/) { return channel == lost; };
+}
+
+// A client, and all that it has reported.
+struct Viewer {
+  Rig::Player& player;
+  Client& client;
+  Link& link;
+  std::vector<ClientEvent> log;
+  std::function<void(const ClientEvent&)> on_event;
+
+  template <class Event>
+  std::vector<Event> All() const {
+    std::vector<Event> found;
+    for (const ClientEvent& event : log) {
+      if (const auto* wanted = std::get_if<Event>(&event)) found.push_back(*wanted);
+    }
+    return found;
+  }
+
+  // "absent" for an actor that the client does not have.
+  std::string LevelOf(ActorId actor) const;
+  std::optional<Value> Read(ActorId actor, const std::string& property) const;
+  std::string DisconnectedFor() const;
+  uint64_t BytesReceived() const { return player.host.TotalTraffic().received; }
+};
+
+class Stage {
+ public:
+  explicit Stage(const RigOptions& options = {}, const GameDefinition& game = TestGame())
+      : rig_(game, options) {}
+
+  Viewer& Connect(Link link = GoodLink(), ClientOptions options = {});
+
+  // Connects, and runs until the client is ready.
+  Viewer& Join(Link link = GoodLink());
+
+  void Step();
+  void Run(Duration time);
+
+  // The tick thread makes frames while no time passes for anyone else.
+  void RushFrames(size_t frames);
+
+  // Fails the test if it takes longer than the limit.
+  void RunUntil(const std::function<bool()>& done, Duration limit = 20s);
+
+  ActorId Spawn(const Pose& pose, const std::string& type = "Player");
+  void Write(ActorId actor, const std::string& property, const Value& value);
+
+  // A plaza crowd, which moves until it is frozen.
+  const std::vector<ActorId>& AddCrowd(size_t actors);
+  void FreezeCrowd() { crowd_moves_ = false; }
+
+  // The first way in which the client's replica differs from the world, or nothing.
+  std::string Difference(const Viewer& viewer);
+
+  Rig& GetRig() { return rig_; }
+  World& GetWorld() { return rig_.GetWorld(); }
+  Server& GetServer() { return rig_.GetServer(); }
+  Abilities& GetAbilities() { return GetServer().GetSimulation().GetAbilities(); }
+
+  std::function<void()> each_frame;
+
+ private:
+  Rig rig_;
+  Referee referee_;
+  std::deque<Viewer> viewers_;
+  std::optional<Crowd> crowd_;
+  bool crowd_moves_ = true;
+};
+
+// Speaks the protocol by hand, to say what libthrong never would.
+class RawPeer {
+ public:
+  explicit RawPeer(Stage& stage);
+
+  void Send(Channel channel, Bytes bytes) { transport_.Send(peer_, channel, bytes); }
+  void Send(const ClientMessage& message) { Send(Channel::kEvents, EncodeClientMessage(message)); }
+  void Enter();
+  void Run(Duration time);
+
+  std::string disconnected_for;
+  ActorId pawn;
+  std::vector<Verdict> verdicts;
+  size_t messages_received = 0;
+
+ private:
+  Stage& stage_;
+  Link link_;
+  Transport& transport_;
+  PeerId peer_;
+};
+
+}  // namespace throng
