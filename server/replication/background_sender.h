@@ -7,6 +7,7 @@
 #include "protocol/state_messages.h"
 #include "server/replication/coded_frame.h"
 #include "server/replication/outlet.h"
+#include "server/replication/prefetch.h"
 
 namespace throng {
 
@@ -20,6 +21,11 @@ class BackgroundSender {
   void Acknowledge(Acks acks, FrameNumber heard_up_to);
 
   void Send(FrameNumber now, const SliceChains& chains, BitWriter& scratch, const Outlet& outlet);
+
+  void PrefetchProgress() const {
+    Prefetch<Progress>(slices_);
+    Prefetch<Piece>(in_flight_);
+  }
 
  private:
   static constexpr int64_t kNone = -1;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/ids.h"
+#include "server/replication/prefetch.h"
 
 namespace throng {
 
@@ -25,6 +26,11 @@ class Membership {
   bool Contains(Slot slot) const { return std::ranges::binary_search(members_, slot); }
   const History& GetHistory() const { return history_; }
   Version Current() const { return version_; }
+
+  void PrefetchHistory() const {
+    Prefetch<Slot>(history_.slots);
+    Prefetch<uint32_t>(history_.masks);
+  }
 
   // The bit of a mask that stands for a version, or 0 if that version is forgotten.
   uint32_t BitOf(Version version) const {

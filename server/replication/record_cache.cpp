@@ -10,6 +10,8 @@ namespace {
 constexpr uint64_t kLong = 1;
 constexpr uint64_t kWakes = 2;
 
+constexpr size_t kPopularShare = 8;  // one slot in this many
+
 }  // namespace
 
 void RecordCache::BeginFrame(const CodedFrame& coded) {
@@ -24,11 +26,8 @@ RecordCache::Tables RecordCache::TablesFor(const Codebook& codebook, Baseline ba
 }
 
 void RecordCache::Write(Table& table, Slot slot, SnapshotWriter& writer) {
-  uint64_t& record = table.records_[slot];
-  if (record == 0) {
-    record = Code(table, slot);
-    table.filled_.push_back(slot);
-  }
+  if (table.records_[slot] == 0) Fill(table, slot);
+  const uint64_t record = table.records_[slot];
   if (ShortRecord::Is(record)) {
     writer.KeepRun({&slot, 1}, table.records_);
     return;
@@ -40,6 +39,20 @@ void RecordCache::Write(Table& table, Slot slot, SnapshotWriter& writer) {
     writer.Wake(slot, bits);
   } else {
     writer.Keep(slot, bits);
+  }
+}
+
+// Coding on demand jumps about in memory, and costs several times as much as coding in slot order. So a table
+// of deltas that proves popular is finished in one sweep.
+void RecordCache::Fill(Table& table, Slot wanted) {
+  const auto fill = [&](size_t slot) {
+    table.records_[slot] = Code(table, static_cast<Slot>(slot));
+    table.filled_.push_back(static_cast<Slot>(slot));
+  };
+  fill(wanted);
+  if (table.older_ == nullptr || table.filled_.size() != table.records_.size() / kPopularShare) return;
+  for (size_t slot = 0; slot < table.records_.size(); ++slot) {
+    if (table.records_[slot] == 0 && sample_->Holds(slot) && table.older_->Holds(slot)) fill(slot);
   }
 }
 

@@ -1,5 +1,5 @@
 // One level's records for the current frame. Each actor is coded at most once for each baseline that a
-// client of this shard uses, and only if some client needs it.
+// client of this shard uses.
 #pragma once
 
 #include <cstdint>
@@ -56,6 +56,7 @@ class RecordCache {
 
   Table& Find(const Codebook* codebook, Baseline baseline);
   void Clear();
+  void Fill(Table& table, Slot wanted);
   uint64_t Code(const Table& table, Slot slot);
   bool CodeDelta(const Table& table, Slot slot, const ActorType& type);
 

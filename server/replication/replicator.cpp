@@ -28,8 +28,12 @@ std::vector<ConnectionId> Replicator::Replicate(const FrameFeed::Delivery& deliv
   std::vector<ConnectionId> too_slow;
   workspace_.foreground.cache.BeginFrame(*delivery.coded);
   workspace_.midground.cache.BeginFrame(*delivery.coded);
-  for (const auto& view : views_) {
-    if (!view) continue;
+  const auto view_at = [this](size_t index) { return index < views_.size() ? views_[index].get() : nullptr; };
+  for (size_t index = 0; index < views_.size(); ++index) {
+    if (const View* after_next = view_at(index + 2)) Prefetch<View>({after_next, 1});
+    if (const View* next = view_at(index + 1)) next->PrefetchFor(delivery.coded->frame->number);
+    View* view = view_at(index);
+    if (view == nullptr) continue;
     view->Send(*delivery.coded, workspace_);
     if (view->IsTooSlow()) too_slow.push_back(view->Connection());
   }

@@ -107,6 +107,16 @@ void View::Send(const CodedFrame& coded, ViewWorkspace& workspace) {
   last_sent_ = now;
 }
 
+void View::PrefetchFor(FrameNumber now) const {
+  foreground_.GetMembership().PrefetchHistory();
+  background_.PrefetchProgress();
+  if (IsDue(now, kFramesPerUpdate.midground)) midground_.GetMembership().PrefetchHistory();
+  if (IsDue(now, kFramesPerRanking)) {
+    Prefetch(foreground_.GetMembership().Members());
+    Prefetch(midground_.GetMembership().Members());
+  }
+}
+
 void View::ApplyReceipt(const message::Receipt& receipt) {
   stream_.Acknowledge(receipt.stream);
   foreground_.Acknowledge(receipt.levels.foreground);

@@ -49,6 +49,9 @@ class View {
 
   void Send(const CodedFrame& coded, ViewWorkspace& workspace);
 
+  // For the Send on this frame.
+  void PrefetchFor(FrameNumber now) const;
+
   bool IsTooSlow() const { return stream_.IsHopeless(last_sent_); }
 
  private:
