@@ -21,9 +21,6 @@ Result<> CheckRequest(const Session& session, AbilityId ability) {
 
 }  // namespace
 
-Client::Client(std::unique_ptr<Session> session) : session_(std::move(session)) {}
-Client::~Client() = default;
-
 ClientState Client::State() const { return session_->State(); }
 std::span<const ClientEvent> Client::Events() const { return session_->Events(); }
 const GameDefinition& Client::Game() const { return session_->Game(); }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <optional>
 #include <span>
 
@@ -25,8 +24,7 @@ enum class ClientState : uint8_t { kConnecting, kJoining, kReady, kLeaving, kDis
 
 class THRONG_API Client {
  public:
-  explicit Client(std::unique_ptr<Session> session);
-  ~Client();
+  explicit Client(Session& session) : session_(&session) {}
 
   ClientState State() const;
 
@@ -72,7 +70,7 @@ class THRONG_API Client {
   void Leave();
 
  private:
-  std::unique_ptr<Session> session_;
+  Session* session_;
 };
 
 }  // namespace throng

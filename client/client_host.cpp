@@ -38,20 +38,19 @@ Result<Address> ClientHost::Resolve(const std::string& server) {
 Result<Client*> ClientHost::Connect(Address server, ClientOptions options) {
   const std::optional<PeerId> peer = transport_.Connect(server);
   if (!peer) return Error{"the host has no room for another client"};
-  auto session = std::make_unique<Session>(transport_, *peer, options);
+  Session& session = *sessions_.emplace_back(std::make_unique<Session>(transport_, *peer, options));
   if (IndexOf(*peer) >= by_peer_.size()) by_peer_.resize(IndexOf(*peer) + 1);
-  by_peer_[IndexOf(*peer)] = session.get();
-  members_.push_back({std::make_unique<Client>(std::move(session)), by_peer_[IndexOf(*peer)]});
-  return members_.back().client.get();
+  by_peer_[IndexOf(*peer)] = &session;
+  return &clients_.emplace_back(session);
 }
 
 void ClientHost::Update(Instant now) {
-  for (const Member& member : members_) member.session->BeginUpdate(now);
+  for (const auto& session : sessions_) session->BeginUpdate(now);
   transport_.Receive();
   while (const std::optional<TransportEvent> event = transport_.Poll()) {
     if (IndexOf(event->peer) < by_peer_.size()) by_peer_[IndexOf(event->peer)]->Handle(*event);
   }
-  for (const Member& member : members_) member.session->EndUpdate();
+  for (const auto& session : sessions_) session->EndUpdate();
   transport_.Flush();
 }
 

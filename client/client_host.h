@@ -2,6 +2,7 @@
 // The library starts no thread and reads no clock of its own: everything happens inside Update.
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <string>
 #include <vector>
@@ -36,14 +37,10 @@ class THRONG_API ClientHost {
   Traffic TotalTraffic() const { return transport_.TotalTraffic(); }
 
  private:
-  struct Member {
-    std::unique_ptr<Client> client;
-    Session* session;
-  };
-
   std::unique_ptr<Transport> own_transport_;
   Transport& transport_;
-  std::vector<Member> members_;
+  std::vector<std::unique_ptr<Session>> sessions_;
+  std::deque<Client> clients_;
   std::vector<Session*> by_peer_;
 };
 

@@ -25,6 +25,10 @@ endif()
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers -Wnon-virtual-dtor -fno-math-errno)
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  # clang 19 reports a deprecated call inside libstdc++ 12's own std::stable_sort.
+  add_compile_options(-Wno-deprecated-declarations)
+endif()
 if(THRONG_WERROR)
   add_compile_options(-Werror)
 endif()

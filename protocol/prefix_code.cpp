@@ -8,7 +8,7 @@ namespace throng {
 namespace {
 
 constexpr int kLengthBits = 4;
-constexpr int kGapOrder = 1;
+constexpr int kSymbolGapOrder = 1;
 
 // A symbol seen less often than this costs more to describe than it saves.
 constexpr uint32_t kMinCount = 3;
@@ -109,7 +109,7 @@ void PrefixCode::Write(BitWriter& out) const {
   if (entries_.size() == 1) return;
   uint32_t next = 0;
   for (const Entry& entry : entries_) {
-    if (entry.symbol != kEscape) out.PutUnsigned(entry.symbol - next, kGapOrder);
+    if (entry.symbol != kEscape) out.PutUnsigned(entry.symbol - next, kSymbolGapOrder);
     out.Put(entry.length, kLengthBits);
     next = entry.symbol + 1U;
   }
@@ -125,7 +125,7 @@ std::optional<PrefixCode> PrefixCode::Read(BitReader& in) {
   size_t prefixes = 0;
   for (Entry& entry : entries) {
     if (&entry != &entries.back()) {
-      next += in.GetUnsigned(kGapOrder);
+      next += in.GetUnsigned(kSymbolGapOrder);
       if (next >= kAlphabetSize) return std::nullopt;
       entry.symbol = static_cast<Symbol>(next++);
     }

@@ -49,7 +49,8 @@ class RangeEncoder {
   void Raise(uint32_t amount) {
     low_ += amount;
     if (low_ >= amount) return;
-    for (size_t i = bytes_.size(); i-- > 0 && ++bytes_[i] == 0;) {
+    for (size_t i = bytes_.size(); i > 0; --i) {
+      if (++bytes_[i - 1] != 0) break;
     }
   }
   void Shift() {

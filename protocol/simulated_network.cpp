@@ -36,7 +36,7 @@ struct Command {
   Verb verb{};
   uint8_t argument = 0;  // the channel, or the reason for a disconnect
 
-  size_t StoredBytes() const { return sizeof(Command) + (size + 7U) / 8 * 8; }
+  size_t StoredBytes() const { return sizeof(Command) + (size_t{size} + 7) / 8 * 8; }
   size_t WireBytes() const { return kCommandHeaderBytes[IndexOf(verb)] + size; }
   bool IsMessage() const { return verb >= Verb::kUnreliable; }
 };

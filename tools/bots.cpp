@@ -24,7 +24,7 @@ using namespace std::chrono_literals;
 // Bots on one socket land on one shard, and share one receive buffer.
 constexpr size_t kBotsPerSocket = 50;
 
-constexpr size_t kJoinsPerFrame = 4;
+constexpr size_t kBotsAddedPerFrame = 4;
 constexpr size_t kMaxJoiningAtOnce = 200;
 
 // The measurement starts without the stragglers once no bot has joined for this long.
@@ -40,7 +40,8 @@ class Swarm {
     for (Instant last_news = ReadClock();
          settled < options_.count && ReadClock() - last_news < kJoinPatience;) {
       for (size_t i = 0;
-           i < kJoinsPerFrame && bots_.size() < std::min(options_.count, settled + kMaxJoiningAtOnce); ++i) {
+           i < kBotsAddedPerFrame && bots_.size() < std::min(options_.count, settled + kMaxJoiningAtOnce);
+           ++i) {
         if (Result<> added = AddBot(); !added) return added;
       }
       Step();

@@ -77,7 +77,7 @@ std::span<const SettingDeclaration> SettingDeclarations() { return kDeclarations
 std::string SettingDeclaration::Show(const Settings& settings) const {
   const Overloaded show{[](bool flag) { return std::string(flag ? "true" : "false"); },
                         [](int number) { return std::to_string(number); },
-                        [](const auto& text) { return Quote(text.c_str()); }};
+                        [](const auto& text) { return Quote(std::string(text)); }};
   return std::visit([&](auto member) { return show(settings.*member); }, field);
 }
 

@@ -22,7 +22,8 @@ TracePoint Interpolate(const Track& track, double time) {
   const double share = (time - from.time) / (after->time - from.time);
   TracePoint point{time, std::lerp(from.x, after->x, share), std::lerp(from.y, after->y, share),
                    std::lerp(from.z, after->z, share), from.yaw};
-  if (from.yaw && after->yaw) point.yaw = *from.yaw + share * std::remainder(*after->yaw - *from.yaw, 360);
+  const TracePoint& to = *after;
+  if (from.yaw && to.yaw) point.yaw = *from.yaw + share * std::remainder(*to.yaw - *from.yaw, 360);
   return point;
 }
 

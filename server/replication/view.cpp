@@ -77,7 +77,8 @@ void View::HearDestroy(ActorId actor) {
 void View::Send(const CodedFrame& coded, ViewWorkspace& workspace) {
   const Frame& frame = *coded.frame;
   const FrameNumber now = frame.number;
-  if (receipt_) ApplyReceipt(*std::exchange(receipt_, std::nullopt));
+  if (receipt_) ApplyReceipt(*receipt_);
+  receipt_.reset();
   budget_.Refill(now - last_sent_, coded.settings.max_kbit_per_second);
 
   // A ranking goes with a midground snapshot, so that the client sees both levels change together.

@@ -8,10 +8,10 @@
 namespace throng {
 namespace {
 
-constexpr const char* kClean =
+constexpr const char* kCleanSettings =
     "# Settings\n[Server]\nPort = 9000\n\n[PlayerClient.Networking]\nNumInForeground = 12\n";
 
-std::string ErrorIn(const std::string& text) {
+std::string ErrorInSettings(const std::string& text) {
   const ScratchFolder folder;
   return ReplaceAll(ErrorOf(LoadSettings({folder.Write("t.toml", text)})), folder.Path() + "/", "");
 }
@@ -22,7 +22,7 @@ TEST_CASE("A flag beats the environment which beats the file which beats the def
   const ScratchFolder folder;
   SettingSources sources;
   CHECK(LoadSettings(sources)->effective.port == 7777);
-  sources.file = folder.Write("t.toml", kClean);
+  sources.file = folder.Write("t.toml", kCleanSettings);
   CHECK(LoadSettings(sources)->effective.port == 9000);
   sources.environment = {{"THRONG_SERVER_PORT", "9001"},
                          {"THRONG_PLAYER_CLIENT_NETWORKING_NUM_IN_MIDGROUND", "7"}};
@@ -41,36 +41,37 @@ TEST_CASE("A path in a file is relative to that file and one in a flag is not") 
 }
 
 TEST_CASE("A settings file reads the same however it was saved") {
-  const std::string crlf = ReplaceAll(kClean, "\n", "\r\n");
+  const std::string crlf = ReplaceAll(kCleanSettings, "\n", "\r\n");
   const std::string text = GENERATE_COPY(values<std::string>(
       {crlf, "\xef\xbb\xbf" + crlf, ToUtf16(crlf), ToUtf16(crlf, false), ToUtf16(crlf).substr(2),
-       crlf + "\x1a", ReplaceAll(kClean, "\n", "\r"), ReplaceAll(kClean, "\n", "\r\r\n"),
-       ReplaceAll(kClean, "Settings", "R\xe9glages"),
+       crlf + "\x1a", ReplaceAll(kCleanSettings, "\n", "\r"), ReplaceAll(kCleanSettings, "\n", "\r\r\n"),
+       ReplaceAll(kCleanSettings, "Settings", "R\xe9glages"),
        std::string("[server]\nPORT = 9_000\n[player_client.networking]\nnum_in_foreground = 12.0"),
        std::string(
            "server = { port = 9000 }\n[Server]\n[player-client]\nNetworking.num-in-foreground = 12")}));
   const ScratchFolder folder;
   const Result<LoadedSettings> loaded = LoadSettings({folder.Write("saved.toml", text)});
   REQUIRE(ErrorOf(loaded) == "(no error)");
-  CHECK(loaded->effective == LoadSettings({folder.Write("clean.toml", kClean)})->effective);
+  CHECK(loaded->effective == LoadSettings({folder.Write("clean.toml", kCleanSettings)})->effective);
 }
 
 TEST_CASE("A bad setting names its file and line and key and cause") {
-  CHECK(ErrorIn("\n[Server]\nPort = 70000") ==
+  CHECK(ErrorInSettings("\n[Server]\nPort = 70000") ==
         "t.toml:3: Server.Port: must be a whole number from 0 to 65535, not 70000");
   CHECK_THAT(
-      ErrorIn("Server.Port = '80'"),
+      ErrorInSettings("Server.Port = '80'"),
       Mentions("t.toml:1: Server.Port: must be a whole number from 0 to 65535, not the string \"80\""));
-  CHECK_THAT(ErrorIn("Server.Port = nan"), Mentions("not nan"));
-  CHECK_THAT(ErrorIn("Server.Port = 1.5"), Mentions("not 1.5"));
-  CHECK_THAT(ErrorIn("Server.Port = [1]"), Mentions("not an array"));
-  CHECK(ErrorIn("Auth.AllowAnonymous = 1") == "t.toml:1: Auth.AllowAnonymous: must be true or false, not 1");
-  CHECK(ErrorIn("Server = 3") == "t.toml:1: Server: must be a table, not 3");
-  CHECK(ErrorIn("FormatVersion = 2") == "t.toml:1: FormatVersion: must be 1, not 2");
-  CHECK_THAT(ErrorIn("[Server]\nAddress = '::1'"),
+  CHECK_THAT(ErrorInSettings("Server.Port = nan"), Mentions("not nan"));
+  CHECK_THAT(ErrorInSettings("Server.Port = 1.5"), Mentions("not 1.5"));
+  CHECK_THAT(ErrorInSettings("Server.Port = [1]"), Mentions("not an array"));
+  CHECK(ErrorInSettings("Auth.AllowAnonymous = 1") ==
+        "t.toml:1: Auth.AllowAnonymous: must be true or false, not 1");
+  CHECK(ErrorInSettings("Server = 3") == "t.toml:1: Server: must be a table, not 3");
+  CHECK(ErrorInSettings("FormatVersion = 2") == "t.toml:1: FormatVersion: must be 1, not 2");
+  CHECK_THAT(ErrorInSettings("[Server]\nAddress = '::1'"),
              Mentions("t.toml:2: Server.Address: must be an IPv4 address"));
-  CHECK_THAT(ErrorIn("[Server]\nPort = "), Mentions("t.toml:2: not valid TOML at \"Port =\""));
-  CHECK(ErrorIn("[Server]\nPort = 1\nport = 2") == "t.toml:3: \"port\" repeats \"Port\" of line 2");
+  CHECK_THAT(ErrorInSettings("[Server]\nPort = "), Mentions("t.toml:2: not valid TOML at \"Port =\""));
+  CHECK(ErrorInSettings("[Server]\nPort = 1\nport = 2") == "t.toml:3: \"port\" repeats \"Port\" of line 2");
   CHECK_THAT(ErrorOf(LoadSettings({.flags = {"Server.Port=x"}})), Mentions("--set: Server.Port: must be"));
   CHECK_THAT(ErrorOf(LoadSettings({.flags = {"Server.Port"}})), Mentions("Key.Path=VALUE"));
   CHECK_THAT(ErrorOf(LoadSettings({.environment = {{"THRONG_SERVER_PORT", ""}}})),
@@ -79,32 +80,33 @@ TEST_CASE("A bad setting names its file and line and key and cause") {
 
 TEST_CASE("An unknown key suggests the nearest one") {
   const std::string meant = "; did you mean PlayerClient.Networking.NumInForeground?";
-  CHECK(ErrorIn("[PlayerClient.Networking]\nNumInForground = 1") ==
+  CHECK(ErrorInSettings("[PlayerClient.Networking]\nNumInForground = 1") ==
         "t.toml:2: PlayerClient.Networking.NumInForground: unknown key" + meant);
-  CHECK_THAT(ErrorIn("[Server]\nNumInForeground = 1"), Mentions(meant));
-  CHECK_THAT(ErrorIn("[Sever]\nPort = 1"), Mentions("did you mean Server.Port?"));
+  CHECK_THAT(ErrorInSettings("[Server]\nNumInForeground = 1"), Mentions(meant));
+  CHECK_THAT(ErrorInSettings("[Sever]\nPort = 1"), Mentions("did you mean Server.Port?"));
   CHECK_THAT(ErrorOf(LoadSettings({.flags = {"NumInForeground=1"}})), Mentions(meant));
   CHECK_THAT(UnknownVariableWarnings({.environment = {{"THRONG_SERVER_PROT", "1"}}}).at(0),
              Mentions("THRONG_SERVER_PORT?"));
 }
 
 TEST_CASE("Listening beyond loopback needs AllowAnonymous") {
-  CHECK_THAT(ErrorIn("Server.Address = '0.0.0.0'"), Mentions("set Auth.AllowAnonymous = true"));
-  CHECK(ErrorIn("Server.Address = '0.0.0.0'\nAuth.AllowAnonymous = true") == "(no error)");
-  CHECK(ErrorIn("Server.Address = '127.0.0.2'") == "(no error)");
+  CHECK_THAT(ErrorInSettings("Server.Address = '0.0.0.0'"), Mentions("set Auth.AllowAnonymous = true"));
+  CHECK(ErrorInSettings("Server.Address = '0.0.0.0'\nAuth.AllowAnonymous = true") == "(no error)");
+  CHECK(ErrorInSettings("Server.Address = '127.0.0.2'") == "(no error)");
 }
 
 TEST_CASE("A file beyond the limits on size and nesting is refused") {
-  CHECK(ErrorIn(std::string(kMaxDocumentBytes, '\n')) == "(no error)");
-  CHECK_THAT(ErrorIn(std::string(kMaxDocumentBytes + 1, '\n')), Mentions("larger than the limit of 1 MiB"));
+  CHECK(ErrorInSettings(std::string(kMaxDocumentBytes, '\n')) == "(no error)");
+  CHECK_THAT(ErrorInSettings(std::string(kMaxDocumentBytes + 1, '\n')),
+             Mentions("larger than the limit of 1 MiB"));
   const auto repeat = [](const std::string& part) {
     return ReplaceAll(std::string(100'000, '@'), "@", part);
   };
   for (const std::string& deep :
        {repeat("a.") + "a = 1", "[" + repeat("'a'.") + "a]", "a = " + repeat("["), "a = " + repeat("{b=")}) {
-    CHECK(ErrorIn("\n" + deep) == "t.toml:2: nested more deeply than the limit of 16 levels");
+    CHECK(ErrorInSettings("\n" + deep) == "t.toml:2: nested more deeply than the limit of 16 levels");
   }
-  CHECK(ErrorIn("# " + repeat("[.") + "\nGame.Path = \"\\\"" + repeat("{.") + "\"") == "(no error)");
+  CHECK(ErrorInSettings("# " + repeat("[.") + "\nGame.Path = \"\\\"" + repeat("{.") + "\"") == "(no error)");
 }
 
 TEST_CASE("What is not a text file is refused with the cause") {
@@ -113,8 +115,8 @@ TEST_CASE("What is not a text file is refused with the cause") {
   CHECK_THAT(ErrorOf(LoadSettings({folder.Path("none.toml")})),
              Mentions("none.toml: cannot read the file: No such file"));
   CHECK_THAT(ErrorOf(LoadSettings({"/dev/zero"})), Mentions("not a regular file"));
-  CHECK_THAT(ErrorIn(std::string("PK\x03\x04\0\0", 6)), Mentions("not a text file"));
-  CHECK_THAT(ErrorIn(ToUtf16(kClean) + "x"), Mentions("damaged or cut short"));
+  CHECK_THAT(ErrorInSettings(std::string("PK\x03\x04\0\0", 6)), Mentions("not a text file"));
+  CHECK_THAT(ErrorInSettings(ToUtf16(kCleanSettings) + "x"), Mentions("damaged or cut short"));
 }
 
 TEST_CASE("The reference page lists exactly the declared settings") {

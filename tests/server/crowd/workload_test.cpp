@@ -7,7 +7,7 @@
 namespace throng {
 namespace {
 
-constexpr const char* kClean = "time,id,x,y\n0,1,-1.5,2\n0,2,5,5.25\n1,1,0.5,2\n1,2,5,6.25\n";
+constexpr const char* kCleanTrace = "time,id,x,y\n0,1,-1.5,2\n0,2,5,5.25\n1,1,0.5,2\n1,2,5,6.25\n";
 
 Result<Trace> Read(const std::string& bytes) {
   const ScratchFolder folder;
@@ -39,12 +39,12 @@ TEST_CASE("The plaza's actors stand and walk and run in the stated shares inside
 }
 
 TEST_CASE("A trace exported from a spreadsheet reads the same as a clean one") {
-  const std::string semicolons = ReplaceAll(kClean, ",", ";");
+  const std::string semicolons = ReplaceAll(kCleanTrace, ",", ";");
   const std::string text = GENERATE_COPY(
-      "\xef\xbb\xbf" + ReplaceAll(kClean, "\n", "\r\n"), ToUtf16(ReplaceAll(kClean, ",", "\t")),
+      "\xef\xbb\xbf" + ReplaceAll(kCleanTrace, "\n", "\r\n"), ToUtf16(ReplaceAll(kCleanTrace, ",", "\t")),
       ReplaceAll(semicolons, ".", ","), "sep=;\n" + semicolons,
-      "Crowd, day 2\n,,,\n" + ReplaceAll(kClean, "\n", ",,\n\n"), ReplaceAll(kClean, ",", " , "),
-      ReplaceAll(kClean, "-", "−"), std::string(kClean) + kClean,
+      "Crowd, day 2\n,,,\n" + ReplaceAll(kCleanTrace, "\n", ",,\n\n"), ReplaceAll(kCleanTrace, ",", " , "),
+      ReplaceAll(kCleanTrace, "-", "−"), std::string(kCleanTrace) + kCleanTrace,
       std::string("\"Y (m)\",Note,ID,X [m],Time (s)\n\"6,25\",\"a \"\"b\"\",\nc\",002,5,1\n2,,1.0,\"0,5\",1\n"
                   "\"5,25\",,2,5E+00,0\n2,,1,\"-1,5\",0"));
   CAPTURE(text);
@@ -69,7 +69,7 @@ TEST_CASE("A trace that is wrong or ambiguous is refused with its line and the c
 }
 
 TEST_CASE("A replay interpolates its recording and tiles it up to the actor count") {
-  TraceReplay replay(*Read(kClean), 7, 1);
+  TraceReplay replay(*Read(kCleanTrace), 7, 1);
   for (int frame = 0; frame < kFramesPerSecond / 4; ++frame) replay.Step();
   REQUIRE(replay.Poses().size() == 7);
   CHECK(replay.Poses()[0] == Pose{{FromMetres(-1), FromMetres(2), 0}, FromDegrees(0)});

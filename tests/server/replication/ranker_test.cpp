@@ -29,7 +29,8 @@ Pose Draw(Scatter scatter, Random& random) {
 void TakeNearest(const Frame& frame, Vec3 origin, std::span<const Slot> incumbents, size_t places,
                  std::set<Slot>& taken) {
   std::vector<std::pair<float, Slot>> all;
-  for (Slot slot = 0; slot < frame.SlotCount(); ++slot) {
+  for (size_t index = 0; index < frame.SlotCount(); ++index) {
+    const auto slot = static_cast<Slot>(index);
     if (!frame.IdAt(slot) || taken.contains(slot)) continue;
     const float head_start = std::ranges::binary_search(incumbents, slot) ? kHysteresis : 0;
     all.emplace_back(Distance(frame.poses[slot].position, origin) - head_start, slot);
