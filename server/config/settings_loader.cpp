@@ -89,8 +89,8 @@ class Layers {
 
   void ReadTable(const Node& table, const std::string& path, const fs::path& file) {
     for (const Node& child : table.children) {
-      const std::string key =
-          path + (FindByKey(path + child.key) != nullptr ? child.key : ShowKey(child.key));
+      const bool known = FindByKey(path + child.key) != nullptr || IsTablePath(path + child.key);
+      const std::string key = path + (known ? child.key : ShowKey(child.key));
       const std::string origin = file.string() + ":" + std::to_string(child.line);
       const bool is_table = child.kind == Node::Kind::kTable;
       if (const SettingDeclaration* setting = FindByKey(key)) {

@@ -208,7 +208,7 @@ TEST_CASE("A damaged snapshot is refused or yields members in order with valid v
         continue;
       }
       for (size_t i = 0; i < read.members.size(); ++i) {
-        RC_ASSERT(i == 0 || read.members[i - 1].slot < read.members[i].slot);
+        if (i > 0) RC_ASSERT(read.members[i - 1].slot < read.members[i].slot);
         const ActorType& type = TestGame().Type(read.members[i].state.type);
         for (size_t w = 0; w < type.layout.words.size(); ++w) {
           RC_ASSERT(IsValid(type.Property(type.layout.words[w].property), read.WordsOf(i)[w]));
