@@ -136,8 +136,11 @@ Result<Node> ParseDocument(std::string_view text, const std::string& file) {
     return root;
   } catch (const toml::parse_error& error) {
     const size_t line = error.source().begin.line;
+    const std::string_view source = LineOf(text, line);
+    const char* hint =
+        source.find("\xc2\xa0") != std::string_view::npos ? " (the line has a no-break space)" : "";
     return At(file, static_cast<int64_t>(line),
-              "not valid TOML at " + Quote(LineOf(text, line)) + ": " + OnOneLine(error.description()));
+              "not valid TOML at " + Quote(source) + hint + ": " + OnOneLine(error.description()));
   }
 }
 

@@ -81,7 +81,8 @@ class Layers {
                             settings_.*field = Trim(*text);
                           },
                           [&](fs::path Settings::* field) {
-                            if (text == nullptr) return wrong("a path in quotes");
+                            if (text == nullptr || (text->empty() && !setting.initial.empty()))
+                              return wrong("a path in quotes");
                             settings_.*field = text->empty() ? fs::path() : base / *text;
                           }},
                setting.field);

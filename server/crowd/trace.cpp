@@ -73,8 +73,7 @@ class TraceParser {
     if (const Result<> mapped = MapColumns(); !mapped) return mapped.GetError();
     while (reader_.Next()) {
       if (reader_.HasOpenQuote()) return Refuse("a quote is never closed");
-      const bool comment = reader_.Cells().front().starts_with('#') && places_[kId] != 0;
-      if (comment || reader_.Cells() == header_) continue;
+      if (IsComment() || IsUnitsRow() || reader_.Cells() == header_) continue;
       if (const Result<> read = ReadRow(); !read) return read.GetError();
     }
     return Finish();
@@ -114,6 +113,20 @@ class TraceParser {
 
   std::string CellOf(size_t column) const {
     return places_[column] < reader_.Cells().size() ? reader_.Cells()[places_[column]] : std::string();
+  }
+
+  // A spreadsheet's #N/A is not one.
+  bool IsComment() const {
+    const std::string& first = reader_.Cells().front();
+    return first.starts_with("# ") || (first.starts_with('#') && reader_.Cells().size() == 1);
+  }
+
+  bool IsUnitsRow() const {
+    return people_.empty() && std::ranges::all_of(std::array{kTime, kX, kY, kZ, kYaw}, [this](Column column) {
+             const std::string cell = CellOf(column);
+             const std::string unit = cell.find_first_of("([") == 0 ? SplitHeading(cell).second : Fold(cell);
+             return std::ranges::count(kColumns[column].units, unit) > 0;
+           });
   }
 
   // A file has one decimal mark. If both appear, one groups thousands, and which is which would be a guess.

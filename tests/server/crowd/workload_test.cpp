@@ -44,7 +44,8 @@ TEST_CASE("A trace exported from a spreadsheet reads the same as a clean one") {
       "\xef\xbb\xbf" + ReplaceAll(kCleanTrace, "\n", "\r\n"), ToUtf16(ReplaceAll(kCleanTrace, ",", "\t")),
       ReplaceAll(semicolons, ".", ","), "sep=;\n" + semicolons,
       "Crowd, day 2\n,,,\n" + ReplaceAll(kCleanTrace, "\n", ",,\n\n"), ReplaceAll(kCleanTrace, ",", " , "),
-      ReplaceAll(kCleanTrace, "-", "−"), std::string(kCleanTrace) + kCleanTrace,
+      ReplaceAll(kCleanTrace, "y\n", "y\ns,-,[m],m\n# day 2, a.m.\n"), ReplaceAll(kCleanTrace, "-", "−"),
+      std::string(kCleanTrace) + kCleanTrace,
       std::string("\"Y (m)\",Note,ID,X [m],Time (s)\n\"6,25\",\"a \"\"b\"\",\nc\",002,5,1\n2,,1.0,\"0,5\",1\n"
                   "\"5,25\",,2,5E+00,0\n2,,1,\"-1,5\",0"));
   CAPTURE(text);
@@ -56,6 +57,8 @@ TEST_CASE("A trace that is wrong or ambiguous is refused with its line and the c
   const auto error = [](const std::string& rows) { return ErrorOf(Read("time,id,x,y\n" + rows)); };
   CHECK_THAT(error("0,1,NaN,2"), Mentions("t.csv:2: x must be a number, not \"NaN\""));
   CHECK_THAT(error("0,1,1,2\n00:01,1,1,2"), Mentions("t.csv:3: time must be a number"));
+  CHECK_THAT(error("#N/A,1,1,2"), Mentions("t.csv:2: time must be a number"));
+  CHECK_THAT(error("s,,cm,cm\n0,1,1,2"), Mentions("t.csv:2: time must be a number"));
   CHECK_THAT(error("0,1,1"), Mentions("t.csv:2: y is empty"));
   CHECK_THAT(error("0,1,1e9,2"), Mentions("beyond the limit of 100000"));
   CHECK_THAT(error("0,1,1,5,2,5"), Mentions("more cells than the header"));
