@@ -37,12 +37,11 @@ class PredictedAbilities {
     return next_number_++;
   }
 
-  // Returns false if there is no such request.
-  bool Answer(uint32_t number, AbilityId ability, Verdict verdict) {
+  // `tick` is the server's, which may not be the one asked for. Returns false if there is no such request.
+  bool Answer(uint32_t number, AbilityId ability, Verdict verdict, TickNumber tick) {
     const auto request = std::ranges::find(unanswered_, number, &Request::number);
     if (request == unanswered_.end() || request->ability != ability) return false;
-    if (verdict == Verdict::kAccepted)
-      confirmed_.StartCooldowns(ability, game_->Ability(ability), request->tick);
+    if (verdict == Verdict::kAccepted) confirmed_.StartCooldowns(ability, game_->Ability(ability), tick);
     unanswered_.erase(request);
     return true;
   }

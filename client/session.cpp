@@ -158,7 +158,7 @@ bool Session::Take(const message::AbilityGrant& grant) {
 }
 
 bool Session::Take(const message::AbilityVerdict& verdict) {
-  if (!abilities_.Answer(verdict.request, verdict.ability, verdict.verdict)) return false;
+  if (!abilities_.Answer(verdict.request, verdict.ability, verdict.verdict, verdict.tick)) return false;
   events_.emplace_back(on::AbilityJudged{verdict.ability, verdict.verdict});
   return true;
 }

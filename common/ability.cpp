@@ -20,8 +20,9 @@ bool AbilityComponent::IsGranted(AbilityId ability) const {
 
 void AbilityComponent::StartCooldowns(AbilityId ability, const AbilityDefinition& definition,
                                       TickNumber tick) {
-  EntryOf(ability).ready = tick + definition.cooldown_ticks;
-  all_ready_ = tick + global_cooldown_ticks_;
+  // A cooldown of nothing must not block a request that names a slightly earlier tick.
+  if (definition.cooldown_ticks > 0) EntryOf(ability).ready = tick + definition.cooldown_ticks;
+  if (global_cooldown_ticks_ > 0) all_ready_ = tick + global_cooldown_ticks_;
 }
 
 AbilityComponent::Entry& AbilityComponent::EntryOf(AbilityId ability) {

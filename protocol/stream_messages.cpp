@@ -58,7 +58,8 @@ auto Pack(FlatBufferBuilder& out, const message::AbilityGrant& m) {
   return wire::CreateAbilityGrant(out, m.actor.Packed(), Raw(m.ability), m.granted);
 }
 auto Pack(FlatBufferBuilder& out, const message::AbilityVerdict& m) {
-  return wire::CreateAbilityVerdict(out, m.request, Raw(m.ability), static_cast<uint8_t>(m.verdict));
+  return wire::CreateAbilityVerdict(out, m.request, Raw(m.ability), static_cast<uint8_t>(m.verdict),
+                                    m.tick.value);
 }
 auto Pack(FlatBufferBuilder& out, const message::AbilityExecution& m) {
   return wire::CreateAbilityExecution(out, m.actor.Packed(), Raw(m.ability));
@@ -141,8 +142,9 @@ std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
                                  m->granted()};
   }
   if (const auto* m = root->body_as_AbilityVerdict()) {
-    return message::AbilityVerdict{m->request(), static_cast<AbilityId>(m->ability()),
-                                   static_cast<Verdict>(m->verdict())};
+    if (!IsPlausible(m->tick())) return std::nullopt;
+    return message::AbilityVerdict{
+        m->request(), static_cast<AbilityId>(m->ability()), static_cast<Verdict>(m->verdict()), {m->tick()}};
   }
   if (const auto* m = root->body_as_AbilityExecution()) {
     return message::AbilityExecution{ActorId::Unpack(m->actor()), static_cast<AbilityId>(m->ability())};

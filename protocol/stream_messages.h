@@ -70,6 +70,7 @@ struct AbilityVerdict {
   uint32_t request = 0;
   AbilityId ability{};
   Verdict verdict{};
+  TickNumber tick;
 };
 struct AbilityExecution {
   ActorId actor;

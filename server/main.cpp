@@ -31,6 +31,9 @@ int Main(int argc, char** argv) {
 
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   StartLogging();
+
+  // Freed only after the log's thread is joined: ThreadSanitizer cannot see the counting inside libspdlog.
+  const auto logger = spdlog::default_logger();
   const throng::Result<> outcome = throng::RunDaemon(sources);
   spdlog::shutdown();
   if (!outcome) std::cerr << "throngd: " << outcome.GetError().message << '\n';

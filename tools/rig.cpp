@@ -30,8 +30,16 @@ Traffic Rig::ServerTraffic() const {
 
 void Rig::Step(const std::function<void()>& meddle) {
   const Instant due = start_ + DurationOfFrames(frames_++);
-  const auto shards = std::span(server_.Shards()).first(shards_stalled_ ? 0 : server_.Shards().size());
   network_.AdvanceTo(due);
+  if (!tick_stalled_) StepServer(due, meddle);
+  network_.AdvanceTo(due + DurationOfFrames(1) / 2);
+  for (Player& player : players_) {
+    if (!player.frozen) player.host.Update(network_.Now());
+  }
+}
+
+void Rig::StepServer(Instant due, const std::function<void()>& meddle) {
+  const auto shards = std::span(server_.Shards()).first(shards_stalled_ ? 0 : server_.Shards().size());
   for (const auto& shard : shards) shard->Receive(due);
   server_.Simulate();
   meddle();
@@ -41,11 +49,6 @@ void Rig::Step(const std::function<void()>& meddle) {
   for (const auto& shard : shards) shard->Replicate();
   replication_cpu_ += ThreadCpuTime() - cpu_before;
   for (const auto& shard : shards) shard->Flush();
-
-  network_.AdvanceTo(due + DurationOfFrames(1) / 2);
-  for (Player& player : players_) {
-    if (!player.frozen) player.host.Update(network_.Now());
-  }
 }
 
 }  // namespace throng

@@ -48,6 +48,9 @@ class Rig {
   // While this is set the shards do not run, as if their threads were starved.
   void StallShards(bool stalled) { shards_stalled_ = stalled; }
 
+  // And while this is set the tick thread does not run either, so the server clock slips.
+  void StallServer(bool stalled) { shards_stalled_ = tick_stalled_ = stalled; }
+
   Server& GetServer() { return server_; }
   World& GetWorld() { return server_.GetWorld(); }
   SimulatedNetwork& Network() { return network_; }
@@ -59,6 +62,8 @@ class Rig {
   std::chrono::nanoseconds ReplicationCpu() const { return replication_cpu_; }
 
  private:
+  void StepServer(Instant due, const std::function<void()>& meddle);
+
   SimulatedNetwork network_;
   std::vector<Transport*> listeners_;
   Server server_;
@@ -66,6 +71,7 @@ class Rig {
   Instant start_;
   int64_t frames_ = 0;
   bool shards_stalled_ = false;
+  bool tick_stalled_ = false;
   std::chrono::nanoseconds replication_cpu_{};
 };
 

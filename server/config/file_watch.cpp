@@ -13,6 +13,9 @@
 namespace throng {
 namespace {
 
+// The name now leads to another file, or to none.
+constexpr uint32_t kGone = IN_MOVE | IN_DELETE;
+
 std::string Fingerprint(const Result<std::string>& text) {
   return text ? "+" + *text : "-" + text.GetError().message;
 }
@@ -49,21 +52,35 @@ std::optional<Result<std::string>> FileWatch::Poll(Instant now) {
   return text;
 }
 
+// It watches the folder, to see a writer that makes the file anew. Asking again is harmless, and follows a
+// symlink that now leads elsewhere.
 void FileWatch::FollowWriters() {
-  // Asking again is harmless, and moves on to the new file after a rename.
-  const int current = inotify_add_watch(inotify_, file_.c_str(), IN_OPEN | IN_MODIFY | IN_CLOSE);
-  if (std::exchange(watch_, current) != current) open_count_ = 0;
-
-  // Events on a file, unlike those on a folder, carry no name.
-  std::array<char, sizeof(inotify_event)> bytes{};
-  while (read(inotify_, bytes.data(), bytes.size()) > 0) {
-    inotify_event event;
-    std::memcpy(&event, bytes.data(), sizeof event);
-    if (event.wd != current) continue;
-    if ((event.mask & IN_OPEN) != 0) ++open_count_;
-    if ((event.mask & IN_CLOSE) != 0) open_count_ = std::max(open_count_ - 1, 0);
-    if ((event.mask & (IN_MODIFY | IN_CLOSE_WRITE)) != 0) modified_ = (event.mask & IN_MODIFY) != 0;
+  std::error_code missing;
+  if (const std::filesystem::path target = std::filesystem::canonical(file_, missing); !missing) {
+    name_ = target.filename();
+    const int current =
+        inotify_add_watch(inotify_, target.parent_path().c_str(), IN_OPEN | IN_MODIFY | IN_CLOSE | kGone);
+    const int previous = std::exchange(watch_, current);
+    if (previous != current) {
+      inotify_rm_watch(inotify_, previous);
+      open_count_ = 0;
+    }
   }
+  std::array<char, 4096> bytes{};
+  for (ssize_t size = 0; (size = read(inotify_, bytes.data(), bytes.size())) > 0;) {
+    inotify_event event;
+    for (size_t at = 0; at < static_cast<size_t>(size); at += sizeof event + event.len) {
+      std::memcpy(&event, &bytes[at], sizeof event);
+      if (event.wd == watch_ && event.len > 0 && name_ == &bytes[at + sizeof event]) Note(event.mask);
+    }
+  }
+}
+
+void FileWatch::Note(uint32_t happened) {
+  if ((happened & IN_OPEN) != 0) ++open_count_;
+  if ((happened & IN_CLOSE) != 0) open_count_ = std::max(open_count_ - 1, 0);
+  if ((happened & kGone) != 0) open_count_ = 0;
+  if ((happened & (IN_MODIFY | IN_CLOSE_WRITE)) != 0) modified_ = (happened & IN_MODIFY) != 0;
 }
 
 }  // namespace throng

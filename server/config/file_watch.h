@@ -29,16 +29,21 @@ class FileWatch {
   // The text as it is now. Poll will not report it.
   Result<std::string> Read();
 
+  // Makes Poll report the text once it has settled, even if it is the same.
+  void Forget() { reported_.clear(); }
+
   // The text, or why it cannot be read, if that has changed and then settled.
   std::optional<Result<std::string>> Poll(Instant now);
 
  private:
   void FollowWriters();
+  void Note(uint32_t happened);
 
   std::filesystem::path file_;
   size_t max_bytes_;
   int inotify_;
   int watch_ = -1;
+  std::string name_;  // in the watched folder
   int open_count_ = 0;
   bool modified_ = false;  // since a writer last closed it
   std::string reported_;   // a fingerprint: the text, or the error

@@ -36,7 +36,8 @@ ReloadReport LiveSettings::Poll(Instant now) {
 
 ReloadReport LiveSettings::Reload() {
   if (!watch_) return {.warnings = {"nothing to reload: the server was started without --config"}};
-  return Apply(watch_->Read());
+  watch_->Forget();
+  return {};
 }
 
 ReloadReport LiveSettings::Apply(const Result<std::string>& text) {

@@ -26,7 +26,7 @@ class LiveSettings {
   // Reloads if the file has been saved. Call it every FileWatch::kPollInterval.
   ReloadReport Poll(Instant now);
 
-  // Reloads now.
+  // Has Poll reload the file, changed or not, as soon as it has settled.
   ReloadReport Reload();
 
  private:

@@ -17,6 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kVariablePrefix = "THRONG_";
+constexpr const char* kDefaultOrigin = "default";
 
 std::vector<std::string> AllKeys() {
   std::vector<std::string> keys;
@@ -95,6 +96,8 @@ class Layers {
       const std::string origin = file.string() + ":" + std::to_string(child.line);
       const bool is_table = child.kind == Node::Kind::kTable;
       if (const SettingDeclaration* setting = FindByKey(key)) {
+        if (origins_[setting->key] != kDefaultOrigin)
+          problems_.Add(origin + ": " + key + ": already set at " + origins_[setting->key]);
         Assign(*setting, child, origin, file.parent_path());
       } else if (is_table && (IsTablePath(key) || !child.children.empty())) {
         ReadTable(child, key + ".", file);
@@ -178,7 +181,7 @@ Result<LoadedSettings> LoadSettings(const SettingSources& sources, const Node& d
   const fs::path file = sources.file;
   Layers layers;
   for (const SettingDeclaration& setting : SettingDeclarations()) {
-    layers.Assign(setting, Interpret(setting, setting.initial), "default", file.parent_path());
+    layers.Assign(setting, Interpret(setting, setting.initial), kDefaultOrigin, file.parent_path());
   }
   layers.ReadTable(document, "", file);
 

@@ -10,6 +10,8 @@
 
 namespace throng {
 
+inline constexpr size_t kChunkSlots = 256;
+
 template <class T>
 class LiveColumn;
 
@@ -17,8 +19,6 @@ class LiveColumn;
 template <class T>
 class Column {
  public:
-  static constexpr size_t kChunkSlots = 256;
-
   const T& operator[](size_t slot) const {
     const size_t chunk = slot / kChunkSlots;
     return chunk < chunks_.size() && chunks_[chunk] ? (*chunks_[chunk])[slot % kChunkSlots] : kUnwritten;
@@ -53,7 +53,6 @@ class LiveColumn {
   }
 
  private:
-  static constexpr size_t kChunkSlots = Column<T>::kChunkSlots;
   using Chunk = typename Column<T>::Chunk;
 
   Column<T> column_;

@@ -44,6 +44,7 @@ struct AbilityJudged {
   uint32_t request = 0;
   AbilityId ability{};
   Verdict verdict{};
+  TickNumber tick;
 };
 struct AbilityExecuted {
   ActorId actor;

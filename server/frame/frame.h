@@ -45,6 +45,9 @@ struct Frame {
   std::vector<Column<Text>> texts;
   Grid grid;
 
+  // For each chunk of slots, when any pose, background word or occupant in it last changed.
+  std::vector<FrameNumber> touched;
+
   size_t SlotCount() const { return poses.size(); }
   ActorId IdAt(size_t slot) const { return {static_cast<Slot>(slot), columns.occupants[slot].generation}; }
   bool Contains(ActorId actor) const { return actor && IdAt(actor.slot) == actor; }

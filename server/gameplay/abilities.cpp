@@ -13,27 +13,29 @@ void Abilities::Revoke(ActorId actor, AbilityId ability) {
 }
 
 void Abilities::Judge(ConnectionId owner, ActorId caster, const command::RequestAbility& request) {
-  const Verdict verdict = world_.Contains(caster) ? Execute(caster, request) : Verdict::kNotGranted;
-  world_.Notify({Audience::Only(owner), event::AbilityJudged{request.request, request.ability, verdict}});
+  const TickNumber now = TickAtOrAfter(world_.Now());
+  const TickNumber tick =
+      std::clamp(TickAtOrAfter(request.frame), now - kMaxTicksBehind, now + kMaxTicksAhead);
+  const Verdict verdict =
+      world_.Contains(caster) ? Execute(caster, request.ability, tick) : Verdict::kNotGranted;
+  world_.Notify(
+      {Audience::Only(owner), event::AbilityJudged{request.request, request.ability, verdict, tick}});
   if (verdict == Verdict::kAccepted) {
     world_.Notify({Audience::ForegroundOf(caster, owner), event::AbilityExecuted{caster, request.ability}});
   }
 }
 
-Verdict Abilities::Execute(ActorId caster, const command::RequestAbility& request) {
-  const TickNumber now = TickAtOrAfter(world_.Now());
-  const TickNumber tick =
-      std::clamp(TickAtOrAfter(request.frame), now - kMaxTicksBehind, now + kMaxTicksAhead);
+Verdict Abilities::Execute(ActorId caster, AbilityId ability, TickNumber tick) {
   AbilityComponent& component = ComponentOf(caster);
 
   // Only an ability that exists can have been granted.
-  const Verdict verdict = component.Check(request.ability, tick, [&] {
-    const CanExecuteHook& hook = hooks_[IndexOf(request.ability)];
-    return CanExecute(world_.Game().Ability(request.ability), world_.PoseOf(caster)) &&
+  const Verdict verdict = component.Check(ability, tick, [&] {
+    const CanExecuteHook& hook = hooks_[IndexOf(ability)];
+    return CanExecute(world_.Game().Ability(ability), world_.PoseOf(caster)) &&
            (!hook || hook(world_, caster));
   });
   if (verdict == Verdict::kAccepted) {
-    component.StartCooldowns(request.ability, world_.Game().Ability(request.ability), tick);
+    component.StartCooldowns(ability, world_.Game().Ability(ability), tick);
   }
   return verdict;
 }

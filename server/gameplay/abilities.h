@@ -39,7 +39,7 @@ class Abilities {
 
   AbilityComponent& ComponentOf(ActorId actor);
   void ReportGrant(ActorId actor, AbilityId ability, bool granted);
-  Verdict Execute(ActorId caster, const command::RequestAbility& request);
+  Verdict Execute(ActorId caster, AbilityId ability, TickNumber tick);
 
   World& world_;
   std::vector<CanExecuteHook> hooks_;  // by AbilityId

@@ -15,20 +15,27 @@ bool HasRound(size_t slice, FrameNumber frame) {
 }  // namespace
 
 void BackgroundEncoder::Encode(const Frame& frame) {
-  while (sources_.size() * kSliceSlots < frame.SlotCount()) {
-    sources_.push_back({Slice(game_), std::vector<Pose>(kSliceSlots)});
+  while (slices_.size() * kSliceSlots < frame.SlotCount()) {
+    slices_.emplace_back(game_);
     chains_.emplace_back();
   }
-  for (size_t index = 0; index < sources_.size(); ++index) {
-    if (HasRound(index, frame.number) && (Gather(frame, index) || !chains_[index])) Extend(index);
+  for (size_t index = 0; index < slices_.size(); ++index) {
+    if (!HasRound(index, frame.number) || !HasNews(frame, index)) continue;
+    Gather(frame, index);
+    Extend(index);
   }
 }
 
-// Fills next_, and returns whether anything changed. Movement within a cell counts: the news that a moving
-// actor is still in its cell is a fresh state too.
-bool BackgroundEncoder::Gather(const Frame& frame, size_t index) {
-  Source& source = sources_[index];
-  bool moved = false;
+// Any change counts, even one within a cell or one that was undone. A client may have seen it at a near
+// level, and only a newer link can tell it otherwise.
+bool BackgroundEncoder::HasNews(const Frame& frame, size_t index) const {
+  if (!chains_[index]) return true;
+  constexpr size_t kChunks = kSliceSlots / kChunkSlots;
+  const auto chunks = std::span(frame.touched).subspan(index * kChunks);
+  return std::ranges::max(chunks.first(std::min(kChunks, chunks.size()))) > slices_[index].Contents().frame;
+}
+
+void BackgroundEncoder::Gather(const Frame& frame, size_t index) {
   next_.frame = frame.number;
   std::ranges::fill(next_.rows, SliceContents::Row{});
   std::ranges::fill(next_.words, 0);
@@ -37,18 +44,15 @@ bool BackgroundEncoder::Gather(const Frame& frame, size_t index) {
     const Occupant& occupant = frame.columns.occupants[slot];
     if (occupant.generation == 0) continue;
     const ActorType& type = game_.Type(occupant.type);
-    const Pose& pose = frame.poses[slot];
-    moved |= source.exact_poses[row].position != pose.position;
-    source.exact_poses[row] = pose;
-    next_.rows[row] = {
-        true, {occupant.type, IncarnationOf(occupant.generation), Quantise(pose, type.precision.background)}};
+    next_.rows[row] = {true,
+                       {occupant.type, IncarnationOf(occupant.generation),
+                        Quantise(frame.poses[slot], type.precision.background)}};
     frame.columns.CopyWords(slot, next_.WordsOf(row).first(type.layout.word_count.background));
   }
-  return moved || next_.rows != source.slice.Contents().rows || next_.words != source.slice.Contents().words;
 }
 
 void BackgroundEncoder::Extend(size_t index) {
-  Slice& slice = sources_[index].slice;
+  Slice& slice = slices_[index];
   SliceChain chain{.oldest = next_.frame.value, .newest = next_.frame.value};
   if (chains_[index]) {
     chain = *chains_[index];

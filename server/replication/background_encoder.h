@@ -16,16 +16,12 @@ class BackgroundEncoder {
   const SliceChains& Chains() const { return chains_; }
 
  private:
-  struct Source {
-    Slice slice;
-    std::vector<Pose> exact_poses;  // at the last round
-  };
-
-  bool Gather(const Frame& frame, size_t index);
+  bool HasNews(const Frame& frame, size_t index) const;
+  void Gather(const Frame& frame, size_t index);
   void Extend(size_t index);
 
   const GameDefinition& game_;
-  std::vector<Source> sources_;
+  std::vector<Slice> slices_;
   SliceChains chains_;
   SliceContents next_;
 };

@@ -17,11 +17,12 @@ class ByteBudget {
   void Refill(int64_t frames, int kbit_per_second) {
     const int64_t per_frame = int64_t{kbit_per_second} * 1000 / 8 / kFramesPerSecond - kDatagramOverhead;
     const int64_t income = per_frame * std::min(frames, kBurstFrames);
-    const int64_t own_share = income / kOwnShareDivisor;
-    int64_t spare = income - own_share * std::ssize(kByUrgency);
+    const int64_t share = income / kShares;
+    int64_t spare = income - share * (std::ssize(kByUrgency) + 1);
     for (const Channel channel : kByUrgency) {
+      // The background has two shares: once it falls behind, it needs keyframes, which cost far more.
       int64_t& balance = balances_[IndexOf(channel)];
-      const int64_t offered = balance + own_share + spare;
+      const int64_t offered = balance + share * (channel == Channel::kBackground ? 2 : 1) + spare;
       balance = std::min(offered, per_frame * kBurstFrames);
       spare = offered - balance;
     }
@@ -36,7 +37,7 @@ class ByteBudget {
  private:
   static constexpr std::array kByUrgency{Channel::kForeground, Channel::kEvents, Channel::kMidground,
                                          Channel::kBackground};
-  static constexpr int64_t kOwnShareDivisor = 8;
+  static constexpr int64_t kShares = 8;
   static constexpr int64_t kBurstFrames = 2;
   static constexpr int64_t kDatagramOverhead = kIpAndUdpHeaderBytes + 4;
   static constexpr int64_t kMessageOverhead = 8;

@@ -26,7 +26,7 @@ ServerMessage ToMessage(const Notice& notice) {
           [](const event::TextChanged& e) { return message::PropertyValue{e.actor, e.property, e.text}; },
           [](const event::AbilityGranted& e) { return message::AbilityGrant{e.actor, e.ability, e.granted}; },
           [](const event::AbilityJudged& e) {
-            return message::AbilityVerdict{e.request, e.ability, e.verdict};
+            return message::AbilityVerdict{e.request, e.ability, e.verdict, e.tick};
           },
           [](const event::AbilityExecuted& e) { return message::AbilityExecution{e.actor, e.ability}; },
       },

@@ -19,6 +19,8 @@ std::optional<ActorId> World::Spawn(TypeId type, const Pose& pose, ConnectionId 
   if (!actor) return std::nullopt;
   const Slot slot = actor->slot;
   if (slot >= poses_.size()) poses_.resize(slot + 1U);
+  touched_.resize((poses_.size() + kChunkSlots - 1) / kChunkSlots);
+  Touch(slot);
   occupants_.Edit(slot) = {actor->generation, type, owner};
   SetPose(*actor, pose);
 
@@ -46,6 +48,7 @@ void World::Destroy(ActorId actor) {
     if (texts[actor.slot]) texts.Edit(actor.slot).reset();
   }
   occupants_.Edit(actor.slot) = {};
+  Touch(actor.slot);
   --actor_count_;
   slots_.Release(actor, Now());
   events_.destroys.push_back(actor);
@@ -68,7 +71,8 @@ std::vector<ActorId> World::OwnedBy(ConnectionId owner) const {
 void World::SetPose(ActorId actor, const Pose& pose) {
   assert(Contains(actor));
   const auto& [x, y, z] = pose.position;
-  poses_[actor.slot] = {{ClampToWorld(x), ClampToWorld(y), ClampToWorld(z)}, pose.yaw, pose.pitch};
+  const Pose bounded{{ClampToWorld(x), ClampToWorld(y), ClampToWorld(z)}, pose.yaw, pose.pitch};
+  if (std::exchange(poses_[actor.slot], bounded) != bounded) Touch(actor.slot);
 }
 
 StoredValue World::Read(ActorId actor, PropertyId property) const {
@@ -89,6 +93,7 @@ void World::Write(ActorId actor, PropertyId property, const StoredValue& value) 
   } else {
     words_[definition.column].Edit(actor.slot) = std::get<Word>(value);
     words_changed_.Edit(actor.slot) = Now();
+    if (definition.level == Level::kBackground) Touch(actor.slot);
   }
 }
 
@@ -99,6 +104,7 @@ PublishedFrame World::Publish() {
   auto frame = std::make_shared<Frame>();
   frame->number = Now();
   frame->poses = poses_;
+  frame->touched = touched_;
   frame->columns.occupants = occupants_.Publish();
   frame->columns.words_changed = words_changed_.Publish();
   for (LiveColumn<Word>& words : words_) frame->columns.words.push_back(words.Publish());

@@ -61,6 +61,7 @@ class World {
   PublishedFrame Publish();
 
  private:
+  void Touch(Slot slot) { touched_[slot / kChunkSlots] = Now(); }
   void Describe(event::Spawned& spawn) const;
   Grid BuildGrid();
 
@@ -68,6 +69,7 @@ class World {
   SlotPool slots_;
   size_t actor_count_ = 0;
   std::vector<Pose> poses_;
+  std::vector<FrameNumber> touched_;
   LiveColumn<Occupant> occupants_;
   LiveColumn<FrameNumber> words_changed_;
   std::vector<LiveColumn<Word>> words_;

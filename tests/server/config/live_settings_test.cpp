@@ -74,9 +74,12 @@ TEST_CASE("A file caught in mid-save changes nothing") {
   const ScratchFolder folder;
   Watched watched(folder.Write("t.toml", Caps(10)));
   SECTION("by one slow writer") {
+    if (GENERATE(false, true)) std::filesystem::remove(folder.Path("t.toml"));
     std::ofstream file(folder.Path("t.toml"));
     file << "[PlayerClient.Networking]\nNumInForeground = 1" << std::flush;
+    if (GENERATE(false, true)) watched.settings.Reload();
     CHECK(watched.Wait(2s) == "");
+    CHECK(watched.Foreground() == 10);
     file << "20\n";
   }
   SECTION("by two quick ones") {

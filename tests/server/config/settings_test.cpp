@@ -72,6 +72,8 @@ TEST_CASE("A bad setting names its file and line and key and cause") {
              Mentions("t.toml:2: Server.Address: must be an IPv4 address"));
   CHECK_THAT(ErrorInSettings("[Server]\nPort = "), Mentions("t.toml:2: not valid TOML at \"Port =\""));
   CHECK(ErrorInSettings("[Server]\nPort = 1\nport = 2") == "t.toml:3: \"port\" repeats \"Port\" of line 2");
+  CHECK(ErrorInSettings("'Server.Port' = 1\n[Server]\nPort = 2") ==
+        "t.toml:3: Server.Port: already set at t.toml:1");
   CHECK_THAT(ErrorInSettings("Server.Port =\xc2\xa0 1"), Mentions("no-break space"));
   CHECK(ErrorInSettings("Game.Path = ''") ==
         "t.toml:1: Game.Path: must be a path in quotes, not the string \"\"");

@@ -113,6 +113,20 @@ TEST_CASE("Latency does not lower the rate of fire") {
         std::ssize(verdicts));
 }
 
+TEST_CASE("A cast during a stall of the server cools down by the server's clock") {
+  Stage stage;
+  const Viewer& caster = stage.Join();
+  stage.GetRig().StallServer(true);
+  stage.Run(3s);
+  CHECK(Execute(caster, "Wave") == "accepted");
+  stage.GetRig().StallServer(false);
+  stage.Run(1s);
+
+  CHECK(Execute(caster, "Wave") == "accepted");
+  stage.Run(200ms);
+  CHECK(caster.All<on::AbilityJudged>().at(1).verdict == Verdict::kAccepted);
+}
+
 TEST_CASE("A client that lies about its frames gains one tolerance and no more") {
   Stage stage;
   RawPeer cheat(stage);

@@ -91,6 +91,27 @@ TEST_CASE("A value that goes A then B then A ends at A although B's acknowledgem
   CHECK(stage.Difference(viewer) == "");
 }
 
+TEST_CASE(
+    "A change that is undone between two background rounds is undone for a client that saw it up close") {
+  Stage stage(WithCaps(1, 0));
+  const ActorId actor = stage.Spawn(At(5));
+  const Viewer& viewer = stage.Join(Link{});
+  stage.Run(DurationOfFrames(GENERATE(range(30, 40))));
+  const bool of_pose = GENERATE(false, true);
+  const auto set = [&](int64_t value) {
+    of_pose ? stage.GetWorld().SetPose(actor, At(5, 0, static_cast<double>(value)))
+            : stage.Write(actor, "Emote", value);
+  };
+
+  set(3);
+  stage.Step();
+  stage.GetServer().SetViewSettings(WithCaps(0, 0).server.views);
+  stage.Run(DurationOfFrames(kFramesPerTick));
+  set(0);
+  stage.Run(1s);
+  CHECK(stage.Difference(viewer) == "");
+}
+
 TEST_CASE("Under bunching and reordering and duplication no property goes back and each ends at its newest") {
   Stage stage(WithCaps(1, 1, GENERATE(1, 2, 3)));
   const PerLevel<ActorId> actors = OneAtEachLevel(stage);
