@@ -15,6 +15,8 @@ namespace {
 constexpr uint32_t kDatagramsPerService = 256;
 constexpr int kMaxServicesPerReceive = 64;
 
+constexpr size_t kPeerHeadroom = 64;
+
 constexpr uint32_t kSilenceLimitMs = kSilenceLimit.count() / 1000;
 
 // The connecting side picks the MTU, and a host's own is ignored. Lowering it in the connect command, before
@@ -79,9 +81,22 @@ Result<Address> ResolveAddress(const std::string& host, uint16_t port) {
 
 EnetTransport::EnetTransport(std::vector<EnetHost> hosts) : hosts_(std::move(hosts)) {
   assert(!hosts_.empty() && hosts_.size() * kMaxPeersPerHost <= UINT16_MAX);
+  for (const EnetHost& host : hosts_) capacities_.push_back(std::exchange(host->peerCount, 0));
+}
+
+// Every service and flush walks all of a host's peers, used or not, and 4,095 of them are two megabytes. ENet
+// fills them from the front, so it is shown only a little more than it has needed so far.
+void EnetTransport::KeepHeadroom(size_t index) {
+  ENetHost& host = *hosts_[index];
+  while (host.peerCount < capacities_[index] &&
+         (host.peerCount == 0 ||
+          host.peers[host.peerCount - kPeerHeadroom].state != ENET_PEER_STATE_DISCONNECTED)) {
+    host.peerCount = std::min(host.peerCount + kPeerHeadroom, capacities_[index]);
+  }
 }
 
 std::optional<PeerId> EnetTransport::Connect(Address address) {
+  KeepHeadroom(0);
   const ENetAddress remote{address.host, address.port};
   const ENetPeer* peer = enet_host_connect(hosts_.front().get(), &remote, kChannelCount, 0);
   if (peer == nullptr) return std::nullopt;
@@ -89,8 +104,10 @@ std::optional<PeerId> EnetTransport::Connect(Address address) {
 }
 
 void EnetTransport::Receive() {
-  for (const EnetHost& host : hosts_) {
+  for (size_t index = 0; index < hosts_.size(); ++index) {
+    const EnetHost& host = hosts_[index];
     for (int service = 0; service < kMaxServicesPerReceive; ++service) {
+      KeepHeadroom(index);
       // An oversized datagram makes the call fail early. That harms nothing, and others may wait behind it.
       const bool failed = enet_host_service(host.get(), nullptr, 0) < 0;
       const bool more = failed || host->totalReceivedPackets >= kDatagramsPerService;

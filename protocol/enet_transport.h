@@ -46,10 +46,12 @@ class EnetTransport final : public Transport {
   };
 
   ENetPeer& PeerOf(PeerId id) const;
+  void KeepHeadroom(size_t index);
   TransportEvent Translate(const ENetEvent& event);
   void CollectTraffic(ENetHost& host);
 
   std::vector<EnetHost> hosts_;
+  std::vector<size_t> capacities_;  // the peers that each host was made with
   size_t polled_host_ = 0;
   std::unique_ptr<ENetPacket, PacketDeleter> polled_packet_;
   Traffic traffic_;

@@ -57,6 +57,7 @@ class Console::Arguments {
 
 void Console::Observe(Instant now) {
   now_ = now;
+  const bool was_ready = meter_.has_value();
   if (meter_) {
     meter_->Observe(now);
     NoteFrameGaps();
@@ -65,7 +66,9 @@ void Console::Observe(Instant now) {
     snapshots_seen_ = client_.UpdatesReceived().foreground;
     last_snapshot_ = now;
   }
-  for (const ClientEvent& event : client_.Events()) Print(event);
+  for (const ClientEvent& event : client_.Events()) {
+    if (was_ready || !std::holds_alternative<on::AbilityExecuted>(event)) Print(event);
+  }
 }
 
 void Console::Run(std::string_view line) {

@@ -10,7 +10,7 @@ namespace {
 constexpr uint64_t kLong = 1;
 constexpr uint64_t kWakes = 2;
 
-constexpr size_t kPopularShare = 8;  // one slot in this many
+constexpr size_t kPopularShare = 4;  // one slot in this many
 
 }  // namespace
 

@@ -136,6 +136,21 @@ TEST_CASE("One receive takes every waiting datagram even behind an oversized one
   CHECK(CountEvents(*port.transports[0], TransportEvent::Kind::kReceived) == 300);
 }
 
+TEST_CASE("A host takes a burst of connects up to all the peers that it was made with") {
+  const UdpPort port = std::move(*OpenUdpPort("127.0.0.1", 0, 1, 300));
+  const auto clients = StockTransport(300);
+  for (int i = 0; i < 300; ++i) REQUIRE(clients->Connect(*ResolveAddress("127.0.0.1", port.port)));
+  CHECK_FALSE(clients->Connect(*ResolveAddress("127.0.0.1", port.port)));
+
+  size_t connected = 0;
+  for (int turn = 0; turn < 20'000 && connected < 300; ++turn) {
+    CountEvents(*clients, TransportEvent::Kind::kConnected);
+    std::this_thread::sleep_for(1ms);
+    connected += CountEvents(*port.transports[0], TransportEvent::Kind::kConnected);
+  }
+  CHECK(connected == 300);
+}
+
 TEST_CASE("Shards share one port and no other server can join it") {
   const UdpPort port = std::move(*OpenUdpPort("127.0.0.1", 0, 2, 10'000));
   CHECK_THAT(ErrorOf(OpenUdpPort("127.0.0.1", port.port, 2, 10'000)), Mentions("Address already in use"));
