@@ -19,6 +19,20 @@ Result<> CheckRequest(const Session& session, AbilityId ability) {
   return {};
 }
 
+Result<> CheckChange(const GameDefinition& game, const relevancy::SetCaps& change) {
+  if (IndexOf(change.group) >= game.groups.size()) return Error{"there is no such group"};
+  if (change.group == kAlwaysForeground) return Error{"AlwaysForeground has no caps"};
+  return {};
+}
+
+Result<> CheckChange(const GameDefinition& /*game*/, const relevancy::SetPriority& /*change*/) { return {}; }
+
+Result<> CheckChange(const GameDefinition& /*game*/, const auto& origin_change) {
+  const auto* point = std::get_if<Vec3>(&origin_change.origin);
+  if (point != nullptr && !IsInWorld(*point)) return Error{"the origin is outside the world"};
+  return {};
+}
+
 }  // namespace
 
 ClientState Client::State() const { return session_->State(); }
@@ -54,6 +68,15 @@ Result<> Client::Write(ActorId actor, PropertyId property, const Value& value) {
   Result<StoredValue> stored = Store(definition, value);
   if (!stored) return Error{definition.name + " " + stored.GetError().message};
   session_->Send(message::PropertyValue{actor, property, std::move(*stored)});
+  return {};
+}
+
+Result<> Client::ChangeRelevancy(const RelevancyChange& change) {
+  if (Result<> ready = CheckReady(*session_); !ready) return ready;
+  if (Result<> sound = std::visit([this](const auto& body) { return CheckChange(Game(), body); }, change);
+      !sound)
+    return sound;
+  session_->Send(change);
   return {};
 }
 

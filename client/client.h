@@ -59,6 +59,9 @@ class THRONG_API Client {
   // Asks the server to change an owner-written property. The replica shows it when the server has.
   Result<> Write(ActorId actor, PropertyId property, const Value& value);
 
+  // Asks the server to rank this client's view otherwise. Its settings bound what it grants.
+  Result<> ChangeRelevancy(const RelevancyChange& change);
+
   // Returns the local check's verdict, and only if that accepts, asks the server for its own.
   Result<Verdict> ExecuteAbility(AbilityId ability);
 

@@ -17,7 +17,8 @@ namespace on {
 // The whole world has arrived, and the clock is set.
 struct Ready {};
 
-// An actor appears in the background. A LevelChanged follows if it is near.
+// An actor appears: in the background, with a LevelChanged to follow if it is near, or else, if its type
+// has a minimum level, with all of that level's properties.
 struct Spawned {
   ActorId actor;
 };

@@ -72,30 +72,28 @@ void Replica::Apply(const Sighting& sighting) {
     ++entry->actor.fresh_states[sighting.level];
   }
   ApplyWords(*entry, sighting);
-  if (entry->shown) return;
-  entry->shown = true;
-  --hidden_;
-  ++counts_.background;
-  events_.emplace_back(on::Spawned{entry->actor.id});
+  if (!entry->shown && MinimumOf(entry->actor) == Level::kBackground) Show(*entry, Level::kBackground);
 }
 
 ActorId Replica::Place(const Sighting& sighting) {
   Entry* entry = SubjectOf(sighting);
   if (entry == nullptr) return {};
   Actor& actor = entry->actor;
-  if (actor.level == sighting.level) return actor.id;
+  if (actor.level == sighting.level || sighting.level < MinimumOf(actor)) return actor.id;
 
   // Values first, so that they are there when the change of level is reported. And again after it, for a
   // coarser pose that the old level kept out.
   Apply(sighting);
+  if (!entry->shown) Show(*entry, sighting.level);
   SetLevel(actor, sighting.level);
   Apply(sighting);
   if (actor.pose_level < sighting.level) ApplyPose(actor, sighting);
   return actor.id;
 }
 
-void Replica::SendToBackground(ActorId id) {
-  if (Entry* entry = EntryOf(id)) SetLevel(entry->actor, Level::kBackground);
+void Replica::Demote(ActorId id) {
+  Entry* entry = EntryOf(id);
+  if (entry != nullptr && entry->shown) SetLevel(entry->actor, MinimumOf(entry->actor));
 }
 
 const Actor* Replica::Find(ActorId id) const {
@@ -156,6 +154,14 @@ void Replica::ApplyWords(Entry& entry, const Sighting& sighting) {
     }
     entry.words_frame[level] = std::max(entry.words_frame[level], sighting.frame);
   }
+}
+
+void Replica::Show(Entry& entry, Level level) {
+  entry.shown = true;
+  entry.actor.level = level;
+  --hidden_;
+  ++counts_[level];
+  events_.emplace_back(on::Spawned{entry.actor.id});
 }
 
 void Replica::SetLevel(Actor& actor, Level level) {

@@ -26,7 +26,8 @@ class Replica {
   Replica(const GameDefinition& game, std::vector<ClientEvent>& events) : game_(game), events_(events) {}
 
   // The stream alone decides which actors exist. Each of these returns false if it contradicts itself.
-  // An added actor stays hidden until its first sighting; those from before `since` are of someone else.
+  // An added actor stays hidden until it is sighted at its type's minimum level. Sightings from before
+  // `since` are of someone else.
   bool Add(ActorId id, TypeId type, FrameNumber since);
   bool Remove(ActorId id);
   bool SetOwned(ActorId id);
@@ -39,8 +40,8 @@ class Replica {
   // Moves the actor to the sighting's level, with the sighting's values. Returns who it was, if anyone.
   ActorId Place(const Sighting& sighting);
 
-  // For an actor that no near level lists any more.
-  void SendToBackground(ActorId id);
+  // To its minimum level, for an actor that no near level lists any more.
+  void Demote(ActorId id);
 
   const Actor* Find(ActorId id) const;
   std::optional<Value> Read(ActorId id, PropertyId property) const;
@@ -64,6 +65,8 @@ class Replica {
   Entry* SubjectOf(const Sighting& sighting);
   void ApplyPose(Actor& actor, const Sighting& sighting) const;
   void ApplyWords(Entry& entry, const Sighting& sighting);
+  Level MinimumOf(const Actor& actor) const { return game_.Type(actor.type).minimum_level; }
+  void Show(Entry& entry, Level level);
   void SetLevel(Actor& actor, Level level);
 
   const GameDefinition& game_;

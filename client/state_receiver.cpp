@@ -99,7 +99,7 @@ void StateReceiver::PlaceAll(const SnapshotReceiver::Entry& foreground,
   std::vector<ActorId> demoted;
   std::ranges::set_difference(before, near_actors_, std::back_inserter(demoted));
   for (const ActorId actor : demoted) {
-    replica_.SendToBackground(actor);
+    replica_.Demote(actor);
     RefreshFromBackground(actor.slot);
   }
 }

@@ -31,14 +31,22 @@ bool IsSound(const AbilityDefinition& ability) {
   return IsName(ability.name) && Within(ability.cooldown_ticks, 0, kMaxCooldownTicks);
 }
 
+bool IsSound(const GroupDefinition& group) {
+  return IsName(group.name) && group.caps.foreground <= kMaxForegroundCap &&
+         group.caps.midground <= kMaxMidgroundCap;
+}
+
 bool IsSound(const ActorType& type, const GameDefinition& game) {
   return IsName(type.name) && type.properties.size() <= kMaxProperties &&
+         IndexOf(type.group) < game.groups.size() && type.minimum_level <= Level::kForeground &&
          (!type.movement || IsSound(*type.movement)) &&
          Within(type.global_cooldown_ticks, 0, kMaxCooldownTicks) &&
-         std::ranges::all_of(kLevels, [&](Level level) { return IsSound(type.precision[level]); }) &&
-         std::ranges::all_of(type.properties, [](const auto& property) { return IsSound(property); }) &&
-         std::ranges::all_of(type.abilities,
-                             [&](AbilityId id) { return IndexOf(id) < game.abilities.size(); });
+         std::ranges::all_of(
+             kLevels, [&](Level level) { return IsSound(type.precision[level]); }) &&
+         std::ranges::all_of(
+             type.properties, [](const auto& property) { return IsSound(property); }) &&
+         std::ranges::all_of(
+             type.abilities, [&](AbilityId id) { return IndexOf(id) < game.abilities.size(); });
 }
 
 Layout AssignColumns(std::vector<PropertyDefinition>& properties) {
@@ -73,6 +81,10 @@ Result<GameDefinition> LayOut(GameDefinition game) {
   if (!Within(game.spawn_radius, 0, kWorldExtent)) return Error{"the spawn radius is out of range"};
   for (const AbilityDefinition& ability : game.abilities) {
     if (!IsSound(ability)) return Error{"the ability " + Quote(ability.name) + " is invalid"};
+  }
+  if (game.groups.size() <= IndexOf(kAlwaysForeground) || game.groups.size() > kMaxGroups ||
+      !std::ranges::all_of(game.groups, [](const auto& group) { return IsSound(group); })) {
+    return Error{"the relevancy groups are invalid"};
   }
   size_t text_bytes = 0;
   for (ActorType& type : game.types) {

@@ -12,11 +12,13 @@
 #include "common/level.h"
 #include "common/movement.h"
 #include "common/property.h"
+#include "common/relevancy.h"
 #include "common/result.h"
 
 namespace throng {
 
 inline constexpr size_t kMaxTypes = 256;
+inline constexpr size_t kMaxGroups = 32;  // with the two built-in ones
 inline constexpr size_t kMaxAbilities = 1024;
 inline constexpr size_t kMaxProperties = 64;  // of one type
 inline constexpr size_t kMaxNameBytes = 64;
@@ -73,6 +75,8 @@ struct ActorType {
   std::vector<PropertyDefinition> properties;
   std::vector<AbilityId> abilities;  // granted at spawn
   int32_t global_cooldown_ticks = 0;
+  GroupId group = kProximityBased;  // at spawn
+  Level minimum_level = Level::kBackground;
   Layout layout;
 
   const PropertyDefinition& Property(PropertyId id) const { return properties[IndexOf(id)]; }
@@ -82,10 +86,18 @@ struct ActorType {
   bool operator==(const ActorType&) const = default;
 };
 
+struct GroupDefinition {
+  std::string name;
+  Caps caps;  // unused by the built-in groups
+
+  bool operator==(const GroupDefinition&) const = default;
+};
+
 struct GameDefinition {
   std::string name;
   std::vector<ActorType> types;
   std::vector<AbilityDefinition> abilities;
+  std::vector<GroupDefinition> groups{{"ProximityBased"}, {"AlwaysForeground"}};
   TypeId pawn_type{};
   int32_t spawn_radius = 0;  // in units, around the origin
 
@@ -94,6 +106,9 @@ struct GameDefinition {
   std::optional<TypeId> FindType(std::string_view wanted) const { return FindByName<TypeId>(types, wanted); }
   std::optional<AbilityId> FindAbility(std::string_view wanted) const {
     return FindByName<AbilityId>(abilities, wanted);
+  }
+  std::optional<GroupId> FindGroup(std::string_view wanted) const {
+    return FindByName<GroupId>(groups, wanted);
   }
   bool operator==(const GameDefinition&) const = default;
 };

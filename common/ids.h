@@ -35,6 +35,7 @@ struct ConnectionId {
 // Positions in the game definition's lists. A PropertyId counts within one actor type.
 enum class TypeId : uint16_t {};
 enum class AbilityId : uint16_t {};
+enum class GroupId : uint16_t {};
 enum class PropertyId : uint16_t {};
 
 template <class Id>

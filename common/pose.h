@@ -44,6 +44,10 @@ constexpr int32_t ClampToWorld(int64_t units) {
   return static_cast<int32_t>(std::clamp<int64_t>(units, -kWorldExtent, kWorldExtent));
 }
 
+constexpr bool IsInWorld(Vec3 point) {
+  return point == Vec3{ClampToWorld(point.x), ClampToWorld(point.y), ClampToWorld(point.z)};
+}
+
 constexpr double ToMetres(int32_t units) { return static_cast<double>(units) / kUnitsPerMetre; }
 constexpr int32_t FromMetres(double metres) { return ClampToWorld(RoundToInteger(metres * kUnitsPerMetre)); }
 

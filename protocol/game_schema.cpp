@@ -56,14 +56,18 @@ Offset<wire::ActorType> Pack(FlatBufferBuilder& builder, const ActorType& type) 
   const wire::Precision midground = Pack(type.precision.midground);
   const wire::Precision foreground = Pack(type.precision.foreground);
   return wire::CreateActorTypeDirect(builder, type.name.c_str(), &background, &midground, &foreground,
-                                     movement, &properties, &abilities, type.global_cooldown_ticks);
+                                     movement, &properties, &abilities, type.global_cooldown_ticks,
+                                     static_cast<uint16_t>(type.group),
+                                     static_cast<wire::Level>(type.minimum_level));
 }
 
 ActorType Unpack(const wire::ActorType& packed) {
   ActorType type{
       .name = packed.name()->str(),
       .precision = {Unpack(*packed.background()), Unpack(*packed.midground()), Unpack(*packed.foreground())},
-      .global_cooldown_ticks = packed.global_cooldown_ticks()};
+      .global_cooldown_ticks = packed.global_cooldown_ticks(),
+      .group = static_cast<GroupId>(packed.group()),
+      .minimum_level = static_cast<Level>(packed.minimum_level())};
   if (const wire::Movement* tuning = packed.movement()) {
     type.movement = {tuning->run_speed(), tuning->acceleration(), tuning->jump_speed(), tuning->gravity()};
   }
@@ -85,18 +89,29 @@ Offset<wire::Game> PackGame(FlatBufferBuilder& builder, const GameDefinition& ga
     abilities.push_back(wire::CreateAbilityDirect(builder, ability.name.c_str(), ability.cooldown_ticks,
                                                   ability.requires_ground));
   }
+  std::vector<Offset<wire::Group>> groups;
+  groups.reserve(game.groups.size());
+  for (const GroupDefinition& group : game.groups) {
+    const wire::Caps caps(group.caps.foreground, group.caps.midground);
+    groups.push_back(wire::CreateGroupDirect(builder, group.name.c_str(), &caps));
+  }
   return wire::CreateGameDirect(builder, game.name.c_str(), &types, &abilities,
-                                static_cast<uint16_t>(game.pawn_type), game.spawn_radius);
+                                static_cast<uint16_t>(game.pawn_type), game.spawn_radius, &groups);
 }
 
 Result<GameDefinition> UnpackGame(const wire::Game& game) {
   GameDefinition unpacked{.name = game.name()->str(),
+                          .groups = {},
                           .pawn_type = static_cast<TypeId>(game.pawn_type()),
                           .spawn_radius = game.spawn_radius()};
   for (const wire::ActorType* type : *game.types()) unpacked.types.push_back(Unpack(*type));
   for (const wire::Ability* ability : *game.abilities()) {
     unpacked.abilities.push_back(
         {ability->name()->str(), ability->cooldown_ticks(), ability->requires_ground()});
+  }
+  for (const wire::Group* group : *game.groups()) {
+    unpacked.groups.push_back(
+        {group->name()->str(), {group->caps()->foreground(), group->caps()->midground()}});
   }
   return LayOut(std::move(unpacked));
 }

@@ -2,6 +2,7 @@
 
 #include <stream_generated.h>
 
+#include "common/overloaded.h"
 #include "protocol/game_schema.h"
 #include "protocol/verify.h"
 
@@ -12,7 +13,8 @@ using flatbuffers::FlatBufferBuilder;
 using flatbuffers::Offset;
 
 constexpr size_t kTypicalMessageBytes = 128;
-constexpr flatbuffers::uoffset_t kMaxServerTables = kMaxTypes * (kMaxProperties + 2) + kMaxAbilities + 3;
+constexpr flatbuffers::uoffset_t kMaxServerTables =
+    kMaxTypes * (kMaxProperties + 2) + kMaxAbilities + kMaxGroups + 3;
 
 auto Vector(FlatBufferBuilder& out, Bytes bytes) { return out.CreateVector(bytes.data(), bytes.size()); }
 uint16_t Raw(auto id) { return static_cast<uint16_t>(id); }
@@ -28,6 +30,24 @@ auto Pack(FlatBufferBuilder& out, const message::PropertyValue& m) {
 }
 auto Pack(FlatBufferBuilder& out, const message::AbilityRequest& m) {
   return wire::CreateAbilityRequest(out, m.request, Raw(m.ability), m.frame.value);
+}
+auto Pack(FlatBufferBuilder& out, const relevancy::SetCaps& m) {
+  const wire::Caps caps = m.caps ? wire::Caps(m.caps->foreground, m.caps->midground) : wire::Caps();
+  return wire::CreateSetCaps(out, Raw(m.group), m.caps ? &caps : nullptr);
+}
+auto Pack(FlatBufferBuilder& out, const relevancy::SetPriority& m) {
+  return wire::CreateSetPriority(out, m.actor.Packed(), m.priority);
+}
+auto PackOrigin(FlatBufferBuilder& out, bool remove, const Origin& origin) {
+  if (const auto* actor = std::get_if<ActorId>(&origin))
+    return wire::CreateChangeOrigin(out, remove, actor->Packed());
+  const auto [x, y, z] = std::get<Vec3>(origin);
+  const wire::Point point(x, y, z);
+  return wire::CreateChangeOrigin(out, remove, 0, &point);
+}
+auto Pack(FlatBufferBuilder& out, const relevancy::PushOrigin& m) { return PackOrigin(out, false, m.origin); }
+auto Pack(FlatBufferBuilder& out, const relevancy::RemoveOrigin& m) {
+  return PackOrigin(out, true, m.origin);
 }
 auto Pack(FlatBufferBuilder& out, const message::Welcome& m) {
   return wire::CreateWelcome(out, PackGame(out, m.game));
@@ -81,7 +101,8 @@ auto Envelop(FlatBufferBuilder& out, const ServerMessage&, Offset<Table> body) {
 
 std::vector<uint8_t> Encode(const auto& message) {
   FlatBufferBuilder out(kTypicalMessageBytes);
-  std::visit([&](const auto& body) { out.Finish(Envelop(out, message, Pack(out, body))); }, message);
+  const auto finish = [&](const auto& body) { out.Finish(Envelop(out, message, Pack(out, body))); };
+  std::visit(Overloaded{finish, [&](const RelevancyChange& change) { std::visit(finish, change); }}, message);
   return {out.GetBufferPointer(), out.GetBufferPointer() + out.GetSize()};
 }
 
@@ -94,6 +115,22 @@ message::Destroys Unpack(const wire::Destroys& m) {
   message::Destroys destroys;
   for (const uint32_t actor : *m.actors()) destroys.actors.push_back(ActorId::Unpack(actor));
   return destroys;
+}
+
+RelevancyChange Unpack(const wire::SetCaps& m) {
+  relevancy::SetCaps change{static_cast<GroupId>(m.group())};
+  if (const wire::Caps* caps = m.caps()) change.caps = {caps->foreground(), caps->midground()};
+  return change;
+}
+
+std::optional<RelevancyChange> Unpack(const wire::ChangeOrigin& m) {
+  Origin origin = ActorId::Unpack(m.actor());
+  if (const wire::Point* point = m.point()) {
+    origin = Vec3{point->x(), point->y(), point->z()};
+    if (!IsInWorld(std::get<Vec3>(origin))) return std::nullopt;
+  }
+  if (m.remove()) return relevancy::RemoveOrigin{origin};
+  return relevancy::PushOrigin{origin};
 }
 
 bool IsPlausible(int64_t frame) { return frame >= 0 && frame < kMaxFrame.value; }
@@ -109,6 +146,10 @@ std::optional<ClientMessage> DecodeClientMessage(Bytes bytes) {
   if (const auto* m = root->body_as_Hello()) return message::Hello{m->protocol_version()};
   if (root->body_as_EnterWorld() != nullptr) return message::EnterWorld{};
   if (const auto* m = root->body_as_PropertyValue()) return Unpack(*m);
+  if (const auto* m = root->body_as_SetCaps()) return Unpack(*m);
+  if (const auto* m = root->body_as_SetPriority())
+    return relevancy::SetPriority{ActorId::Unpack(m->actor()), m->priority()};
+  if (const auto* m = root->body_as_ChangeOrigin()) return Unpack(*m);
   if (const auto* m = root->body_as_AbilityRequest(); m != nullptr && IsPlausible(m->frame())) {
     return message::AbilityRequest{m->request(), static_cast<AbilityId>(m->ability()), {m->frame()}};
   }

@@ -81,8 +81,8 @@ struct Unknown {};
 
 }  // namespace message
 
-using ClientMessage =
-    std::variant<message::Hello, message::EnterWorld, message::PropertyValue, message::AbilityRequest>;
+using ClientMessage = std::variant<message::Hello, message::EnterWorld, message::PropertyValue,
+                                   message::AbilityRequest, RelevancyChange>;
 
 using ServerMessage =
     std::variant<message::Welcome, message::WorldBegin, message::Roster, message::Ready, message::Spawns,

@@ -34,7 +34,9 @@ constexpr Duration kStatusInterval = 10s;
 constexpr int kMaxAutomaticShards = 16;
 
 ViewSettings ViewSettingsOf(const Settings& settings) {
-  return {settings.foreground_cap, settings.midground_cap, settings.max_kbit_per_second};
+  return {settings.foreground_cap,     settings.midground_cap,     settings.max_kbit_per_second,
+          settings.max_foreground_cap, settings.max_midground_cap, settings.max_priorities,
+          settings.max_origins};
 }
 
 int ShardCount(const Settings& settings) {

@@ -46,6 +46,7 @@ throng_tests(throng_tests simulated
   server/replication/convergence_test.cpp
   server/replication/levels_test.cpp
   server/replication/ranker_test.cpp
+  server/replication/relevancy_test.cpp
   server/replication/traffic_test.cpp
   server/wake_schedule_test.cpp)
 

@@ -23,6 +23,14 @@ Result<int> RunCheck(const std::string& config, const std::vector<std::string>& 
     if (const Result<Trace> trace = ReadTrace(settings.trace); !trace) return trace.GetError();
   }
 
+  for (const ActorType& type : game->types) {
+    if (type.minimum_level == Level::kBackground || type.group == kAlwaysForeground) continue;
+    std::cerr << fmt::format(
+        "warning: Types.{}.MinimumLevel defeats the caps of {}: every client gets all such actors in the "
+        "{}\n",
+        type.name, game->groups[IndexOf(type.group)].name, NameOf(type.minimum_level));
+  }
+
   std::cout << config << " is valid\n";
   for (const SettingDeclaration& setting : SettingDeclarations()) {
     std::cout << fmt::format("  {} = {}\n", setting.key, setting.Show(settings));

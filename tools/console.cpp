@@ -51,6 +51,14 @@ class Console::Arguments {
     return Error{Quote(word) + " is not a finite number"};
   }
 
+  Result<uint16_t> SmallInteger() {
+    const std::string_view word = Word();
+    const double number = ParseNumber(word).value_or(-1);
+    if (number >= 0 && number <= UINT16_MAX && number == std::floor(number))
+      return static_cast<uint16_t>(number);
+    return Error{Quote(word) + " is not a whole number from 0 to 65535"};
+  }
+
  private:
   std::string_view rest_;
 };
@@ -90,6 +98,9 @@ void Console::Run(std::string_view line) {
       {"execute", "execute ABILITY", 1, 1, &Console::Execute},
       {"request", "request ABILITY", 1, 1, &Console::Request},
       {"set", "set PROPERTY JSON", 2, SIZE_MAX, &Console::Set},
+      {"caps", "caps FOREGROUND MIDGROUND [GROUP]", 2, 3, &Console::SetCaps},
+      {"priority", "priority ACTOR N|none", 2, 2, &Console::SetPriority},
+      {"origin", "origin push|remove ACTOR|X Y Z", 2, 4, &Console::ChangeOrigin},
   });
 
   Arguments arguments(line);
@@ -219,6 +230,51 @@ Result<> Console::Set(Arguments& arguments) {
   if (!property) return Error{type.name + " has no property " + Quote(name)};
   const Result<Value> value = ParseValue(arguments.Rest());
   return value ? client_.Write(client_.Pawn(), *property, *value) : value.GetError();
+}
+
+Result<> Console::SetCaps(Arguments& arguments) {
+  const Result<uint16_t> foreground = arguments.SmallInteger();
+  const Result<uint16_t> midground = arguments.SmallInteger();
+  if (!foreground || !midground) return (foreground ? midground : foreground).GetError();
+  const std::string_view name = arguments.Word();
+  const std::optional<GroupId> group = name.empty() ? kProximityBased : client_.Game().FindGroup(name);
+  if (!group) return Error{"the game has no group " + Quote(name)};
+  return client_.ChangeRelevancy(relevancy::SetCaps{*group, Caps{*foreground, *midground}});
+}
+
+Result<> Console::SetPriority(Arguments& arguments) {
+  const Result<const Actor*> actor = ParseActor(arguments.Word());
+  if (!actor) return actor.GetError();
+  if (Arguments(arguments).Word() == "none")
+    return client_.ChangeRelevancy(relevancy::SetPriority{(*actor)->id});
+  const Result<uint16_t> priority = arguments.SmallInteger();
+  return priority ? client_.ChangeRelevancy(relevancy::SetPriority{(*actor)->id, *priority})
+                  : priority.GetError();
+}
+
+Result<> Console::ChangeOrigin(Arguments& arguments) {
+  const std::string_view verb = arguments.Word();
+  const Result<Origin> origin = ParseOrigin(arguments);
+  if (!origin) return origin.GetError();
+  if (verb == "push") return client_.ChangeRelevancy(relevancy::PushOrigin{*origin});
+  if (verb == "remove") return client_.ChangeRelevancy(relevancy::RemoveOrigin{*origin});
+  return Error{"origin takes push or remove, not " + Quote(verb)};
+}
+
+Result<Origin> Console::ParseOrigin(Arguments& arguments) const {
+  if (arguments.Count() == 1) {
+    const Result<const Actor*> actor = ParseActor(arguments.Word());
+    if (!actor) return actor.GetError();
+    return Origin{(*actor)->id};
+  }
+  Vec3 point;
+  for (int32_t* axis : {&point.x, &point.y, &point.z}) {
+    const Result<double> metres = arguments.Number();
+    if (!metres || std::abs(*metres) > kWorldExtentMetres)
+      return Error{"a point is X Y Z, in metres within the world"};
+    *axis = FromMetres(*metres);
+  }
+  return Origin{point};
 }
 
 Result<const Actor*> Console::ParseActor(std::string_view word) const {

@@ -38,8 +38,12 @@ class Console {
   Result<> Execute(Arguments& arguments);
   Result<> Request(Arguments& arguments);
   Result<> Set(Arguments& arguments);
+  Result<> SetCaps(Arguments& arguments);
+  Result<> SetPriority(Arguments& arguments);
+  Result<> ChangeOrigin(Arguments& arguments);
 
   Result<const Actor*> ParseActor(std::string_view word) const;
+  Result<Origin> ParseOrigin(Arguments& arguments) const;
   Result<AbilityId> ParseAbility(std::string_view word) const;
   void Print(const ClientEvent& event) const;
   void NoteFrameGaps();

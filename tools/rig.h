@@ -13,7 +13,7 @@
 namespace throng {
 
 struct RigOptions {
-  ServerOptions server{.max_clients = 10'000, .views = {50, 500, 2000}};
+  ServerOptions server{.max_clients = 10'000, .views = {50, 500, 2000, 200, 2000, 256, 16}};
   size_t shards = 1;
   uint64_t seed = 1;
   Instant start;

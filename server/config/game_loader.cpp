@@ -82,6 +82,26 @@ AbilityDefinition ReadAbility(TableReader& table) {
   return ability;
 }
 
+// Appends to the built-in groups, and returns all their names.
+std::vector<std::string> ReadGroups(std::vector<TableReader>& tables, std::vector<GroupDefinition>& groups) {
+  for (TableReader& table : tables) {
+    if (std::ranges::any_of(groups,
+                            [&](const auto& group) { return Fold(group.name) == Fold(table.Key()); })) {
+      table.Report("this group is built in; the settings file has the caps of ProximityBased");
+    }
+    const auto cap = [&](std::string_view key, int max) {
+      table.Require(key);
+      return static_cast<uint16_t>(table.Integer(key, 0, max).value_or(0));
+    };
+    groups.push_back(
+        {table.Key(), {cap("NumInForeground", kMaxForegroundCap), cap("NumInMidground", kMaxMidgroundCap)}});
+    table.RejectOthers();
+  }
+  std::vector<std::string> names(groups.size());
+  std::ranges::transform(groups, names.begin(), &GroupDefinition::name);
+  return names;
+}
+
 void ReadHeader(TableReader& table, std::span<const std::string> type_names, GameDefinition& game) {
   table.Integer("FormatVersion", kFormatVersion, kFormatVersion);
   game.name = table.String("Name").value_or("Untitled");
@@ -105,6 +125,8 @@ Result<GameDefinition> LoadGame(const fs::path& folder) {
   std::optional<TableReader> header;
   Definitions abilities("Abilities", kMaxAbilities);
   Definitions types("Types", kMaxTypes);
+  GameDefinition game;
+  Definitions groups("Groups", kMaxGroups - game.groups.size());
   for (const fs::path& path : *files) {
     Result<Node> document = ReadDocument(path);
     if (!document) {
@@ -118,16 +140,18 @@ Result<GameDefinition> LoadGame(const fs::path& folder) {
     }
     abilities.Collect(file);
     types.Collect(file);
+    groups.Collect(file);
     file.RejectOthers();
   }
   // Names from a file that did not parse would only raise false alarms below.
   if (problems.Count() > 0) return problems.ToError();
   if (!header) return Error{folder.string() + ": no TOML file in the game folder has a [Game] table"};
 
-  GameDefinition game;
   ReadHeader(*header, types.Names(), game);
   for (TableReader& table : abilities.Tables()) game.abilities.push_back(ReadAbility(table));
-  for (TableReader& table : types.Tables()) game.types.push_back(ReadActorType(table, abilities.Names()));
+  const std::vector<std::string> group_names = ReadGroups(groups.Tables(), game.groups);
+  for (TableReader& table : types.Tables())
+    game.types.push_back(ReadActorType(table, abilities.Names(), group_names));
   if (problems.Count() > 0) return problems.ToError();
   Result<GameDefinition> complete = LayOut(std::move(game));
   if (!complete) return Error{folder.string() + ": " + complete.GetError().message};

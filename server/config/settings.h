@@ -18,6 +18,10 @@ struct Settings {
   int foreground_cap{};
   int midground_cap{};
   int max_kbit_per_second{};
+  int max_foreground_cap{};
+  int max_midground_cap{};
+  int max_priorities{};
+  int max_origins{};
   std::filesystem::path game_path;
   bool allow_anonymous{};
   int crowd{};

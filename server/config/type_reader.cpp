@@ -120,11 +120,15 @@ int32_t ReadTicks(TableReader& table, std::string_view key) {
   return static_cast<int32_t>(std::ceil(seconds * kTicksPerSecond - 1e-6));
 }
 
-ActorType ReadActorType(TableReader& table, std::span<const std::string> ability_names) {
+ActorType ReadActorType(TableReader& table, std::span<const std::string> ability_names,
+                        std::span<const std::string> group_names) {
   ActorType type{.name = table.Key()};
   for (const size_t ability : table.Choices("Abilities", ability_names)) {
     type.abilities.push_back(static_cast<AbilityId>(ability));
   }
+  type.group = static_cast<GroupId>(table.Choice("Group", group_names).value_or(IndexOf(kProximityBased)));
+  type.minimum_level =
+      static_cast<Level>(table.Choice("MinimumLevel", LevelNames()).value_or(IndexOf(Level::kBackground)));
   type.global_cooldown_ticks = ReadTicks(table, "GlobalCooldown");
   if (std::optional<TableReader> movement = table.Table("Movement")) type.movement = ReadMovement(*movement);
   if (std::optional<TableReader> precision = table.Table("Precision"))

@@ -9,7 +9,8 @@
 
 namespace throng {
 
-ActorType ReadActorType(TableReader& table, std::span<const std::string> ability_names);
+ActorType ReadActorType(TableReader& table, std::span<const std::string> ability_names,
+                        std::span<const std::string> group_names);
 
 // A time given in seconds, as a whole number of ticks and never less than was asked for.
 int32_t ReadTicks(TableReader& table, std::string_view key);

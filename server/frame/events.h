@@ -9,7 +9,9 @@
 #include "common/ids.h"
 #include "common/pose.h"
 #include "common/property.h"
+#include "common/relevancy.h"
 #include "common/time.h"
+#include "server/frame/frame.h"
 
 namespace throng {
 
@@ -24,10 +26,14 @@ struct Joined {
 // The actor as it was at the end of the frame, or when it was destroyed if that came first.
 struct Spawned {
   ActorId actor;
-  TypeId type{};
-  ConnectionId owner;
+  Occupant occupant;
   Pose pose;
   std::vector<Word> background_words;
+};
+
+struct ViewOrdered {
+  ConnectionId connection;
+  RelevancyChange change;
 };
 
 struct TextChanged {
@@ -71,6 +77,7 @@ struct Notice {
 struct FrameEvents {
   FrameNumber frame;
   std::vector<event::Joined> joins;
+  std::vector<event::ViewOrdered> orders;
   std::vector<event::Spawned> spawns;
   std::vector<Notice> notices;
   std::vector<ActorId> destroys;

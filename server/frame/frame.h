@@ -1,6 +1,7 @@
 // The world at one instant, as plain immutable data. It is all that replication reads.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -21,7 +22,13 @@ struct Occupant {
   uint16_t generation = 0;  // 0 if the slot is empty
   TypeId type{};
   ConnectionId owner;
+  GroupId group{};
 };
+
+// The least level that an actor has for every client, whatever the caps.
+inline Level FloorOf(const GameDefinition& game, const Occupant& occupant) {
+  return occupant.group == kAlwaysForeground ? Level::kForeground : game.Type(occupant.type).minimum_level;
+}
 
 // Null for a string that has kept its default since the spawn.
 using Text = std::shared_ptr<const std::string>;
@@ -38,12 +45,20 @@ struct ActorColumns {
   }
 };
 
+// The actors, arranged for ranking.
+struct RankingIndex {
+  std::vector<Grid> grids;                 // by group, without those whose floor is the foreground
+  PerLevel<std::vector<Slot>> floors;      // for the near levels
+  std::map<ActorId, Priority> priorities;  // for all viewers
+  FrameNumber changed;                     // when a group or such a priority last changed
+};
+
 struct Frame {
   FrameNumber number;
   std::vector<Pose> poses;  // by slot, up to the highest ever used
   ActorColumns columns;
   std::vector<Column<Text>> texts;
-  Grid grid;
+  RankingIndex index;
 
   // For each chunk of slots, when any pose, background word or occupant in it last changed.
   std::vector<FrameNumber> touched;

@@ -125,6 +125,11 @@ void Shard::Handle(Connection& connection, const message::AbilityRequest& reques
           {connection.id, command::RequestAbility{request.request, request.ability, request.frame}});
 }
 
+void Shard::Handle(Connection& connection, const RelevancyChange& change) {
+  if (connection.stage != Stage::kPlaying) return Drop(connection, DisconnectReason::kBadMessage);
+  replicator_.Change(connection.id, change, Author::kClient);
+}
+
 void Shard::Handle(Connection& connection, const message::Input& input) {
   if (connection.stage != Stage::kPlaying) return;
   replicator_.Acknowledge(connection.id, input.receipt);

@@ -74,6 +74,7 @@ class Shard {
   void Handle(Connection& connection, const message::EnterWorld& enter);
   void Handle(Connection& connection, message::PropertyValue write);
   void Handle(Connection& connection, const message::AbilityRequest& request);
+  void Handle(Connection& connection, const RelevancyChange& change);
   void Handle(Connection& connection, const message::Input& input);
   void Forward(Connection& connection, Command command);
   void Admit(const event::Joined& join, const Frame& frame);

@@ -28,6 +28,12 @@ struct ViewSettings {
   int midground_cap = 0;
   int max_kbit_per_second = 0;
 
+  // The bounds on what a client may ask for.
+  int max_foreground_cap = 0;
+  int max_midground_cap = 0;
+  int max_priorities = 0;
+  int max_origins = 0;
+
   bool operator==(const ViewSettings&) const = default;
 };
 

@@ -61,9 +61,10 @@ void Newsletter::ComposeLifecycle() {
   InChunks(events_->spawns, kSpawnsPerMessage, [this](std::span<const event::Spawned> spawns) {
     std::vector<SpawnEntry> entries;
     for (const event::Spawned& spawn : spawns) {
-      const QuantisedPose pose = Quantise(spawn.pose, game_.Type(spawn.type).precision.background);
-      entries.push_back(
-          {spawn.actor, {spawn.type, IncarnationOf(spawn.actor.generation), pose}, spawn.background_words});
+      const QuantisedPose pose = Quantise(spawn.pose, game_.Type(spawn.occupant.type).precision.background);
+      entries.push_back({spawn.actor,
+                         {spawn.occupant.type, IncarnationOf(spawn.actor.generation), pose},
+                         spawn.background_words});
     }
     BitWriter bits;
     WriteSpawns(bits, game_, entries);

@@ -1,6 +1,8 @@
-// Picks the actors nearest to a point for the foreground and the midground, without ranking the world.
+// Fills each group's places in the foreground and the midground, by priority and then by distance, without
+// ranking the world.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <span>
@@ -20,24 +22,32 @@ inline float Distance(Vec3 a, Vec3 b) {
   return std::sqrt(x * x + y * y + z * z);
 }
 
+struct Favourite {
+  Slot slot = 0;
+  Priority priority = 0;
+};
+
+// An outsider within such a radius, in units, would have won a place. It is infinite if one is free.
+struct Radii {
+  float foreground = 0;
+  float near = 0;
+};
+
 struct RankQuery {
   Vec3 origin;
-  size_t foreground_cap = 0;
-  size_t midground_cap = 0;
-  std::span<const Slot> exempt;      // in the foreground without taking a place
-  std::span<const Slot> foreground;  // the members so far
+  std::span<const Caps> caps;             // by group
+  std::span<const Slot> owned;            // in the foreground without taking a place
+  std::span<const Favourite> favourites;  // of several for one slot, the first counts
+  std::span<const Slot> foreground;       // the members so far
   std::span<const Slot> near;
-  float radius_hint = 0;  // the last ranking's near radius; any value gives the same result
+  std::span<const Radii> hints;  // the last ranking's; any values give the same result
 };
 
 // Slots are in ascending order. `near` is the foreground and the midground together.
 struct Ranking {
   std::vector<Slot> foreground;
   std::vector<Slot> near;
-
-  // An outsider within such a radius, in units, would have won a place. It is infinite if one is free.
-  float foreground_radius = 0;
-  float near_radius = 0;
+  std::vector<Radii> radii;  // by group
 };
 
 class Ranker {
@@ -51,13 +61,29 @@ class Ranker {
     uint32_t index = 0;
   };
 
-  void Mark(const RankQuery& query, bool set);
-  void Collect(const Grid& grid, Vec3 origin, float radius);
-  float Select(uint8_t incumbent_mark, size_t places, float radius);
-  void List(const RankQuery& query, size_t slot_count, std::vector<Slot>& out);
+  struct Contender {
+    Priority priority = 0;
+    float key = 0;
+    Slot slot = 0;
 
-  std::vector<uint8_t> marks_ = std::vector<uint8_t>(kMaxActors);  // by slot; all zero between calls
-  std::vector<uint64_t> bitmap_ = std::vector<uint64_t>(kMaxActors / 64 + 1);
+    auto operator<=>(const Contender&) const = default;
+  };
+
+  void Mark(const Frame& frame, const RankQuery& query, bool set);
+  void SeatFavourites(const Frame& frame, const RankQuery& query);
+  Radii SeatNearest(const Grid& grid, Vec3 origin, Caps caps, float hint, bool any_floors);
+  bool Collect(const Grid& grid, Vec3 origin, float radius);
+  float Select(uint8_t incumbent_mark, uint8_t barred_mark, size_t places, float radius);
+
+  using Bitmap = std::array<uint64_t, kMaxActors / 64 + 1>;
+
+  // By slot, and all zero between calls.
+  std::vector<uint8_t> marks_ = std::vector<uint8_t>(kMaxActors);
+  Bitmap foreground_{};
+  Bitmap near_{};
+
+  std::vector<Caps> places_left_;  // by group
+  std::vector<Contender> contenders_;
 
   // The candidates are the first count_ of each column. chosen_ lists those that have won a place.
   size_t count_ = 0;

@@ -13,15 +13,22 @@ void Replicator::Close(ConnectionId connection) {
   while (!views_.empty() && !views_.back()) views_.pop_back();
 }
 
+void Replicator::Change(ConnectionId connection, const RelevancyChange& change, Author author) {
+  View* view = connection.index < views_.size() ? views_[connection.index].get() : nullptr;
+  if (view != nullptr && view->Connection() == connection) view->Change(change, author);
+}
+
 std::vector<ConnectionId> Replicator::Replicate(const FrameFeed::Delivery& delivery) {
   roster_.clear();
   if (views_.empty()) return {};
 
   for (const auto& events : delivery.events) {
+    for (const event::ViewOrdered& order : events->orders)
+      Change(order.connection, order.change, Author::kServer);
     if (events->spawns.empty() && events->notices.empty() && events->destroys.empty()) continue;
     newsletter_.Compose(*events);
     for (const auto& view : views_) {
-      if (view) view->Hear(newsletter_, workspace_.notices);
+      if (view) view->Hear(newsletter_, workspace_);
     }
   }
 

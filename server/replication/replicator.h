@@ -18,6 +18,9 @@ class Replicator {
   void Open(ConnectionId connection, ActorId pawn, const Frame& frame);
   void Close(ConnectionId connection);
 
+  // Does nothing if the connection has no view.
+  void Change(ConnectionId connection, const RelevancyChange& change, Author author);
+
   // The view must be open.
   void Acknowledge(ConnectionId connection, const message::Receipt& receipt) {
     views_[connection.index]->Acknowledge(receipt);

@@ -8,6 +8,10 @@ namespace {
 
 constexpr int kFramesPerRanking = 10;
 
+// An origin that leaves its foreground between rankings has teleported, within these bounds.
+constexpr float kMinJump = 4 * kUnitsPerMetre;
+constexpr float kMaxJump = 20 * kUnitsPerMetre;
+
 // A new codebook reaches the views over this long, not in one burst.
 constexpr int kFramesPerCodebookOffer = kFramesPerSecond;
 
@@ -33,15 +37,16 @@ View::View(ConnectionId connection, ActorId pawn, const Frame& frame, std::span<
   }
 }
 
-void View::Hear(Newsletter& newsletter, std::vector<uint32_t>& scratch) {
+void View::Hear(Newsletter& newsletter, ViewWorkspace& workspace) {
   const FrameEvents& events = newsletter.Events();
   const FrameNumber now = events.frame;
   const bool after_roster = now > opened_;
   if (after_roster) {
     for (const StreamMessage& message : newsletter.Spawns()) stream_.Push(message, now);
-    for (const event::Spawned& spawn : events.spawns) HearSpawn(spawn, now);
+    for (const event::Spawned& spawn : events.spawns) HearSpawn(spawn, workspace.game, now);
   }
 
+  std::vector<uint32_t>& scratch = workspace.notices;
   scratch.clear();
   newsletter.FindFor(connection_, scratch);
   newsletter.FindAbout(foreground_.GetMembership().Members(), connection_, scratch);
@@ -60,12 +65,17 @@ void View::Own(ActorId actor, FrameNumber now) {
   needs_ = stream_.Push(Share(message::Ownership{actor}), now);
 }
 
-void View::HearSpawn(const event::Spawned& spawn, FrameNumber now) {
-  if (spawn.owner == connection_) Own(spawn.actor, now);
-  if (spawn.owner == connection_ || Distance(spawn.pose.position, origin_) < foreground_radius_) {
-    newcomers_.push_back(spawn.actor.slot);
-    must_rank_ = true;
-  }
+// Ranks a new actor at once, against the last radii, so that a notice on its first frame finds its viewers.
+void View::HearSpawn(const event::Spawned& spawn, const GameDefinition& game, FrameNumber now) {
+  const bool owned = spawn.occupant.owner == connection_;
+  if (owned) Own(spawn.actor, now);
+  const Level floor = owned ? Level::kForeground : FloorOf(game, spawn.occupant);
+  const size_t group = IndexOf(spawn.occupant.group);
+  const bool in_foreground =
+      floor == Level::kForeground ||
+      (group < radii_.size() && Distance(spawn.pose.position, origin_) < radii_[group].foreground);
+  if (in_foreground) newcomers_.push_back(spawn.actor.slot);
+  must_rank_ |= in_foreground || floor == Level::kMidground;
 }
 
 void View::HearDestroy(ActorId actor) {
@@ -83,10 +93,7 @@ void View::Send(const CodedFrame& coded, ViewWorkspace& workspace) {
 
   // A ranking goes with a midground snapshot, so that the client sees both levels change together.
   const bool midground_due = IsDue(now, kFramesPerUpdate.midground);
-  const bool teleported = frame.Contains(pawn_) && Distance(frame.poses[pawn_.slot].position, origin_) >
-                                                       std::max(foreground_radius_, 8.0F * kHysteresis);
-  const bool ranking_due = IsDue(now, kFramesPerRanking) || teleported || coded.settings != ranked_with_;
-  if (must_rank_ || (midground_due && ranking_due)) Rank(coded, workspace);
+  if (must_rank_ || (midground_due && NeedsRanking(coded))) Rank(coded, workspace);
 
   if (now == opened_ || IsDue(now, kFramesPerCodebookOffer)) OfferCodebook(coded);
   if (now == opened_) stream_.Push(Share(message::Ready{}), now);
@@ -145,18 +152,34 @@ bool View::IsDue(FrameNumber now, int period) const {
   return (now.value + stagger) / period != (last_sent_.value + stagger) / period;
 }
 
+// Without a pawn or any other origin, the view stays where it was.
+Vec3 View::FindOrigin(const CodedFrame& coded) {
+  const Frame& frame = *coded.frame;
+  if (const std::optional<Vec3> pushed = rules_.FindOrigin(frame, coded.settings)) return *pushed;
+  return frame.Contains(pawn_) ? frame.poses[pawn_.slot].position : origin_;
+}
+
+bool View::NeedsRanking(const CodedFrame& coded) {
+  return IsDue(coded.frame->number, kFramesPerRanking) || rules_changed_ || coded.settings != ranked_with_ ||
+         coded.frame->index.changed > ranked_on_ || Distance(FindOrigin(coded), origin_) > jump_distance_;
+}
+
 void View::Rank(const CodedFrame& coded, ViewWorkspace& workspace) {
   const Frame& frame = *coded.frame;
-  if (frame.Contains(pawn_)) origin_ = frame.poses[pawn_.slot].position;
+  origin_ = FindOrigin(coded);
+  workspace.caps.resize(workspace.game.groups.size());
+  for (size_t group = 0; group < workspace.caps.size(); ++group) {
+    workspace.caps[group] = rules_.CapsOf(static_cast<GroupId>(group), workspace.game, coded.settings);
+  }
+  rules_.ListPriorities(frame, coded.settings, workspace.favourites);
   const std::span<const Slot> before = foreground_.GetMembership().Members();
-  const Ranking& ranking =
-      workspace.ranker.Rank(frame, {.origin = origin_,
-                                    .foreground_cap = static_cast<size_t>(coded.settings.foreground_cap),
-                                    .midground_cap = static_cast<size_t>(coded.settings.midground_cap),
-                                    .exempt = owned_,
-                                    .foreground = before,
-                                    .near = midground_.GetMembership().Members(),
-                                    .radius_hint = near_radius_});
+  const Ranking& ranking = workspace.ranker.Rank(frame, {.origin = origin_,
+                                                         .caps = workspace.caps,
+                                                         .owned = owned_,
+                                                         .favourites = workspace.favourites,
+                                                         .foreground = before,
+                                                         .near = midground_.GetMembership().Members(),
+                                                         .hints = radii_});
 
   auto old = before.begin();
   for (const Slot slot : ranking.foreground) {
@@ -165,8 +188,10 @@ void View::Rank(const CodedFrame& coded, ViewWorkspace& workspace) {
   }
   foreground_.SetMembers(ranking.foreground, workspace.foreground);
   midground_.SetMembers(ranking.near, workspace.midground);
-  foreground_radius_ = ranking.foreground_radius;
-  near_radius_ = ranking.near_radius;
+  radii_ = ranking.radii;
+  jump_distance_ = std::clamp(radii_[IndexOf(kProximityBased)].foreground, kMinJump, kMaxJump);
+  ranked_on_ = frame.number;
+  rules_changed_ = false;
   ranked_with_ = coded.settings;
   newcomers_.clear();
   must_rank_ = false;

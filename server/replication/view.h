@@ -11,6 +11,7 @@
 #include "server/replication/ranker.h"
 #include "server/replication/snapshot_sender.h"
 #include "server/replication/stream_sender.h"
+#include "server/replication/view_rules.h"
 
 namespace throng {
 
@@ -25,6 +26,8 @@ struct ViewWorkspace {
   const GameDefinition& game;
   Transport& transport;
   Ranker ranker;
+  std::vector<Caps> caps;
+  std::vector<Favourite> favourites;
   SnapshotWorkspace foreground;
   SnapshotWorkspace midground;
   BitWriter background;
@@ -44,8 +47,14 @@ class View {
   // Only the last receipt before a Send counts, since each repeats the recent ones.
   void Acknowledge(const message::Receipt& receipt) { receipt_ = receipt; }
 
+  // The view is ranked anew on the next tick.
+  void Change(const RelevancyChange& change, Author author) {
+    rules_.Apply(change, author);
+    rules_changed_ = true;
+  }
+
   // Takes every frame's events, in order.
-  void Hear(Newsletter& newsletter, std::vector<uint32_t>& scratch);
+  void Hear(Newsletter& newsletter, ViewWorkspace& workspace);
 
   void Send(const CodedFrame& coded, ViewWorkspace& workspace);
 
@@ -56,11 +65,13 @@ class View {
 
  private:
   void Own(ActorId actor, FrameNumber now);
-  void HearSpawn(const event::Spawned& spawn, FrameNumber now);
+  void HearSpawn(const event::Spawned& spawn, const GameDefinition& game, FrameNumber now);
   void HearDestroy(ActorId actor);
   void ApplyReceipt(const message::Receipt& receipt);
   void OfferCodebook(const CodedFrame& coded);
   bool IsDue(FrameNumber now, int period) const;
+  Vec3 FindOrigin(const CodedFrame& coded);
+  bool NeedsRanking(const CodedFrame& coded);
   void Rank(const CodedFrame& coded, ViewWorkspace& workspace);
   void SendTexts(const Frame& frame, const GameDefinition& game, Slot slot);
 
@@ -73,11 +84,16 @@ class View {
 
   std::vector<Slot> owned_;
   std::vector<Slot> newcomers_;  // spawned inside the foreground since the last ranking
-  Vec3 origin_;
+  ViewRules rules_;
+  bool rules_changed_ = false;
+  bool must_rank_ = true;  // on the next frame, tick or not
+
+  // Of the last ranking.
+  FrameNumber ranked_on_;
   ViewSettings ranked_with_;
-  float foreground_radius_ = 0;
-  float near_radius_ = 0;
-  bool must_rank_ = true;
+  Vec3 origin_;
+  float jump_distance_ = 0;  // a move of the origin that calls for a new one
+  std::vector<Radii> radii_;
 
   StreamSender stream_;
   int64_t needs_ = 0;  // the stream position that the foreground's members depend on

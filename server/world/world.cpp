@@ -7,7 +7,10 @@
 namespace throng {
 
 World::World(const GameDefinition& game, WorldOrigin origin)
-    : game_(game), slots_(origin.generation), events_{.frame = origin.frame} {
+    : game_(game),
+      slots_(origin.generation),
+      events_{.frame = origin.frame},
+      grid_entries_(game.groups.size()) {
   for (const ActorType& type : game.types) {
     words_.resize(std::max(words_.size(), type.layout.words.size()));
     texts_.resize(std::max(texts_.size(), type.layout.texts.size()));
@@ -21,7 +24,7 @@ std::optional<ActorId> World::Spawn(TypeId type, const Pose& pose, ConnectionId 
   if (slot >= poses_.size()) poses_.resize(slot + 1U);
   touched_.resize((poses_.size() + kChunkSlots - 1) / kChunkSlots);
   Touch(slot);
-  occupants_.Edit(slot) = {actor->generation, type, owner};
+  occupants_.Edit(slot) = {actor->generation, type, owner, game_.Type(type).group};
   SetPose(*actor, pose);
 
   const Layout& layout = game_.Type(type).layout;
@@ -30,7 +33,7 @@ std::optional<ActorId> World::Spawn(TypeId type, const Pose& pose, ConnectionId 
 
   ++actor_count_;
   if (owner) owned_.emplace(owner, *actor);
-  events_.spawns.push_back({*actor, type, owner});
+  events_.spawns.push_back({*actor});
   return actor;
 }
 
@@ -47,6 +50,7 @@ void World::Destroy(ActorId actor) {
   for (LiveColumn<Text>& texts : texts_) {
     if (texts[actor.slot]) texts.Edit(actor.slot).reset();
   }
+  priorities_.erase(actor);
   occupants_.Edit(actor.slot) = {};
   Touch(actor.slot);
   --actor_count_;
@@ -97,6 +101,20 @@ void World::Write(ActorId actor, PropertyId property, const StoredValue& value) 
   }
 }
 
+void World::SetGroup(ActorId actor, GroupId group) {
+  assert(Contains(actor) && IndexOf(group) < game_.groups.size());
+  if (GroupOf(actor) == group) return;
+  occupants_.Edit(actor.slot).group = group;
+  ranking_changed_ = Now();
+}
+
+void World::SetPriority(ActorId actor, std::optional<Priority> priority) {
+  assert(Contains(actor));
+  priorities_.erase(actor);
+  if (priority) priorities_.emplace(actor, *priority);
+  ranking_changed_ = Now();
+}
+
 PublishedFrame World::Publish() {
   for (event::Spawned& spawn : events_.spawns) {
     if (Contains(spawn.actor)) Describe(spawn);
@@ -109,24 +127,34 @@ PublishedFrame World::Publish() {
   frame->columns.words_changed = words_changed_.Publish();
   for (LiveColumn<Word>& words : words_) frame->columns.words.push_back(words.Publish());
   for (LiveColumn<Text>& texts : texts_) frame->texts.push_back(texts.Publish());
-  frame->grid = BuildGrid();
+  frame->index = BuildIndex();
   return {std::move(frame), std::exchange(events_, {.frame = Now() + 1})};
 }
 
 void World::Describe(event::Spawned& spawn) const {
+  spawn.occupant = occupants_[spawn.actor.slot];
   spawn.pose = PoseOf(spawn.actor);
   spawn.background_words.resize(TypeOf(spawn.actor).layout.word_count.background);
   for (size_t i = 0; i < spawn.background_words.size(); ++i)
     spawn.background_words[i] = words_[i][spawn.actor.slot];
 }
 
-Grid World::BuildGrid() {
-  grid_entries_.clear();
-  for (size_t slot = 0; slot < poses_.size(); ++slot) {
-    if (occupants_[slot].generation != 0)
-      grid_entries_.push_back({poses_[slot].position, static_cast<Slot>(slot)});
+RankingIndex World::BuildIndex() {
+  RankingIndex index{.priorities = priorities_, .changed = ranking_changed_};
+  for (size_t row = 0; row < poses_.size(); ++row) {
+    const auto slot = static_cast<Slot>(row);
+    const Occupant& occupant = occupants_[slot];
+    if (occupant.generation == 0) continue;
+    const Level floor = FloorOf(game_, occupant);
+    if (floor != Level::kBackground) index.floors[floor].push_back(slot);
+    if (floor != Level::kForeground)
+      grid_entries_[IndexOf(occupant.group)].push_back({poses_[slot].position, slot});
   }
-  return Grid(grid_entries_);
+  for (std::vector<Grid::Entry>& entries : grid_entries_) {
+    index.grids.emplace_back(entries);
+    entries.clear();
+  }
+  return index;
 }
 
 }  // namespace throng

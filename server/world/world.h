@@ -54,6 +54,17 @@ class World {
   StoredValue Read(ActorId actor, PropertyId property) const;
   void Write(ActorId actor, PropertyId property, const StoredValue& value);  // which must be valid
 
+  GroupId GroupOf(ActorId actor) const { return occupants_[actor.slot].group; }
+  void SetGroup(ActorId actor, GroupId group);
+
+  // For all viewers. A priority in one client's view comes before it.
+  void SetPriority(ActorId actor, std::optional<Priority> priority);
+
+  // For one client, beyond the limits on its own requests. A point must be in the world.
+  void OrderView(ConnectionId connection, const RelevancyChange& change) {
+    events_.orders.push_back({connection, change});
+  }
+
   void Notify(Notice notice) { events_.notices.push_back(std::move(notice)); }
   void ReportJoin(event::Joined join) { events_.joins.push_back(join); }
 
@@ -63,7 +74,7 @@ class World {
  private:
   void Touch(Slot slot) { touched_[slot / kChunkSlots] = Now(); }
   void Describe(event::Spawned& spawn) const;
-  Grid BuildGrid();
+  RankingIndex BuildIndex();
 
   const GameDefinition& game_;
   SlotPool slots_;
@@ -76,7 +87,9 @@ class World {
   std::vector<LiveColumn<Text>> texts_;
   std::multimap<ConnectionId, ActorId> owned_;
   FrameEvents events_;
-  std::vector<Grid::Entry> grid_entries_;
+  std::map<ActorId, Priority> priorities_;
+  FrameNumber ranking_changed_;
+  std::vector<std::vector<Grid::Entry>> grid_entries_;  // by group
 };
 
 }  // namespace throng

@@ -44,6 +44,37 @@ TEST_CASE("Two terminal clients see each other move and write and cast") {
         json{{"event", "ability_remote"}, {"ability", "ForcePush"}, {"actor", id}});
 }
 
+TEST_CASE("A terminal client sets its own caps and a priority and an origin") {
+  const Daemon daemon("LoadTest.Crowd = 700");
+  Process client(daemon.Tool("client"));
+  const auto await_level = [&](const json& id, const char* level) {
+    CHECK(AwaitActor(client, id, [&](const json& actor) { return actor["level"] == level; })["level"] ==
+          level);
+  };
+  client.Type("list background\n");
+  const json id = client.AwaitEvent("actors")["ids"].at(0);
+  client.Type("caps 1 0\npriority " + id.dump() + " 0\n");
+  await_level(id, "foreground");
+  client.Type("stats\npriority " + id.dump() + " none\norigin push 0 0 0\n");
+  CHECK(client.AwaitEvent("stats")["actors"] ==
+        json{{"foreground", 2}, {"midground", 0}, {"background", 699}});
+  await_level(id, "background");
+  client.Type("origin push " + id.dump() + "\n");
+  await_level(id, "foreground");
+  client.Type("origin remove " + id.dump() + "\n");
+  await_level(id, "background");
+  CHECK_THAT(client.Output(), !Mentions("error"));
+}
+
+TEST_CASE("Check warns where a minimum level defeats a group's caps") {
+  const ScratchFolder folder;
+  Process check({"throng", "check", folder.Write("throng.toml", ""),
+                 "--set=Game.Path=" THRONG_SOURCE_DIR "/tests/support/game"});
+  CHECK(check.Finish() == 0);
+  CHECK_THAT(check.Errors(), Mentions("Types.Tower.MinimumLevel defeats the caps of ProximityBased"));
+  CHECK_THAT(check.Errors(), !Mentions("Sun"));
+}
+
 TEST_CASE("A wrong command is an error event and the client goes on") {
   const Daemon daemon;
   Process client(daemon.Tool("client"));
@@ -57,6 +88,10 @@ TEST_CASE("A wrong command is an error event and the client goes on") {
                                                                   {"set Name Ada", "double quotes"},
                                                                   {"set Hats 1", "no property"},
                                                                   {"list near", "the levels are"},
+                                                                  {"caps -1 0", "not a whole number"},
+                                                                  {"caps 1 1 Herd", "no group"},
+                                                                  {"origin pop self", "push or remove"},
+                                                                  {"origin push 1e9 0 0", "within the world"},
                                                                   {std::string(100'000, 'x'), "longer than"}};
   for (const auto& [command, complaint] : mistakes) {
     client.Type(command + "\n");

@@ -232,8 +232,9 @@ TEST_CASE("A damaged slice code is refused or yields known types") {
     if (!client.ApplyKeyframe(Damaged(server.Keyframe(), random)) ||
         !client.ApplyDelta(Damaged(delta, random)))
       ++refused;
-    RC_ASSERT(std::ranges::all_of(client.Contents().rows,
-                                  [](const auto& row) { return IndexOf(row.state.type) < 2; }));
+    RC_ASSERT(std::ranges::all_of(client.Contents().rows, [](const auto& row) {
+      return IndexOf(row.state.type) < TestGame().types.size();
+    }));
   }));
   CHECK(refused > 0);
 }

@@ -40,6 +40,7 @@ TEST_CASE("A game definition that breaks a limit is not accepted from a server")
   SECTION("no such pawn type") { game.pawn_type = static_cast<TypeId>(9); }
   SECTION("a step of zero") { type.precision.midground.position_step = 0; }
   SECTION("too many yaw bits") { type.precision.foreground.yaw_bits = 17; }
+  SECTION("no such group") { type.group = static_cast<GroupId>(99); }
   SECTION("no such ability") { type.abilities.push_back(static_cast<AbilityId>(99)); }
   SECTION("a range that is not a number") { type.properties[1].max = std::nan(""); }
   SECTION("a name that is not UTF-8") { type.name = "\xff"; }

@@ -63,6 +63,9 @@ TEST_CASE("A mistake in a game file names its file and line and key and cause") 
   CHECK(ErrorIn("[Abilities.Wave]\n[Types.A]\nAbilities = ['Wav']") ==
         "more.toml:3: Types.A.Abilities: there is no \"Wav\"; did you mean Wave?");
   CHECK(ErrorIn("[Types.hero]") == "more.toml:1: Types.hero: already defined at game.toml:3");
+  CHECK(ErrorIn("[Groups.A]\nNumInForeground = 1") == "more.toml:1: Groups.A: NumInMidground is missing");
+  CHECK_THAT(ErrorIn("[Groups.proximity_based]"), Mentions("this group is built in"));
+  CHECK_THAT(ErrorIn("[Types.A]\nGroup = 'Always'"), Mentions("more.toml:2: Types.A.Group: there is no"));
   CHECK(ErrorIn("[Game]") == "more.toml:1: Game: already defined at game.toml:1");
   CHECK_THAT(ErrorIn("[Types.'a b']"), Mentions("more.toml:1: Types.\"a b\": a name is a letter"));
   CHECK_THAT(ErrorIn("[[Types.A]]"), Mentions("must be a table, not an array"));

@@ -19,10 +19,14 @@ void ChangeSomething(Stage& stage, Random& random) {
                        static_cast<Angle>(random.Next()), static_cast<Angle>(random.Next())};
   const uint32_t choice = random.Below(10);
   if (choice == 0) {
-    stage.Spawn(somewhere, random.Chance(0.5) ? "Bird" : "Player");
+    stage.Spawn(somewhere,
+                TestGame().types[random.Below(static_cast<uint32_t>(TestGame().types.size()))].name);
   } else if (choice == 1) {
     if (!world.OwnerOf(actor)) world.Destroy(actor);
-  } else if (choice < 4 || world.TypeOf(actor).name == "Bird") {
+  } else if (choice == 2) {
+    world.SetGroup(actor, static_cast<GroupId>(random.Below(3)));
+    world.SetPriority(actor, static_cast<Priority>(random.Below(3)));
+  } else if (choice < 5 || world.TypeOf(actor).name != "Player") {
     world.SetPose(actor, somewhere);
   } else {
     const std::vector<std::pair<std::string, Value>> writes{

@@ -25,18 +25,39 @@ Pose Draw(Scatter scatter, Random& random) {
   }
 }
 
-// Sorts every actor, and takes the first `places` of those not taken yet.
-void TakeNearest(const Frame& frame, Vec3 origin, std::span<const Slot> incumbents, size_t places,
-                 std::set<Slot>& taken) {
-  std::vector<std::pair<float, Slot>> all;
+// Sorts all of a group's actors, and takes the first of those that are not taken yet.
+void TakeBest(const Frame& frame, const RankQuery& query, GroupId group, Level level, std::set<Slot>& taken) {
+  const auto holds = [](std::span<const Slot> members, Slot slot) {
+    return std::ranges::binary_search(members, slot) ? 1 : 0;
+  };
+  std::vector<std::tuple<int, float, Slot>> all;
   for (size_t index = 0; index < frame.SlotCount(); ++index) {
     const auto slot = static_cast<Slot>(index);
-    if (!frame.IdAt(slot) || taken.contains(slot)) continue;
-    const float head_start = std::ranges::binary_search(incumbents, slot) ? kHysteresis : 0;
-    all.emplace_back(Distance(frame.poses[slot].position, origin) - head_start, slot);
+    if (!frame.IdAt(slot) || taken.contains(slot) || frame.columns.occupants[slot].group != group) continue;
+    const auto favourite = std::ranges::find(query.favourites, slot, &Favourite::slot);
+    const bool favoured = favourite != query.favourites.end();
+    const int head_starts = favoured
+                                ? holds(query.foreground, slot) + holds(query.near, slot)
+                                : holds(level == Level::kForeground ? query.foreground : query.near, slot);
+    all.emplace_back(
+        favoured ? favourite->priority : INT32_MAX,
+        Distance(frame.poses[slot].position, query.origin) - static_cast<float>(head_starts * kHysteresis),
+        slot);
   }
   std::ranges::sort(all);
-  for (size_t i = 0; i < std::min(places, all.size()); ++i) taken.insert(all[i].second);
+  const Caps caps = query.caps[IndexOf(group)];
+  all.resize(std::min<size_t>(all.size(), level == Level::kForeground ? caps.foreground : caps.midground));
+  for (const auto& [priority, key, slot] : all) taken.insert(slot);
+}
+
+void TakeLevel(const World& world, const Frame& frame, const RankQuery& query, Level level,
+               std::set<Slot>& taken) {
+  for (const ActorId actor : world.Actors()) {
+    if (world.TypeOf(actor).minimum_level >= level || world.GroupOf(actor) == kAlwaysForeground)
+      taken.insert(actor.slot);
+  }
+  for (size_t group = 0; group < query.caps.size(); ++group)
+    TakeBest(frame, query, static_cast<GroupId>(group), level, taken);
 }
 
 }  // namespace
@@ -45,30 +66,38 @@ TEST_CASE("Ranking picks the same actors as sorting the whole world") {
   CHECK(rc::check([](uint64_t seed) {
     const auto scatter = static_cast<Scatter>(*rc::gen::inRange(0, static_cast<int>(Scatter::kCount)));
     Random random(seed);
+    const double variety = random.Chance(0.3) ? 0 : random.Fraction();
     World world(TestGame(), {});
-    for (int i = *rc::gen::inRange(1, 1500); i > 0; --i) world.Spawn({}, Draw(scatter, random));
+    for (int i = *rc::gen::inRange(1, 1500); i > 0; --i) {
+      const size_t types = random.Chance(variety) ? TestGame().types.size() : 1;
+      world.Spawn(static_cast<TypeId>(random.Below(static_cast<uint32_t>(types))), Draw(scatter, random));
+    }
     for (const ActorId actor : world.Actors()) {
       if (actor.slot > 0 && random.Chance(0.1)) world.Destroy(actor);
     }
 
     Ranker ranker;
-    Ranking last{.near_radius = static_cast<float>(random.Between(0, 1e6))};
+    Ranking last{.radii = {{0, static_cast<float>(random.Between(0, 1e6))}}};
     for (int round = 0; round < 4; ++round) {
       const std::shared_ptr<const Frame> frame = world.Publish().state;
       const std::vector<Slot> own(random.Below(2), 0);
-      const RankQuery query{Draw(scatter, random).position,
-                            random.Below(40),
-                            random.Below(300),
-                            own,
-                            last.foreground,
-                            last.near,
-                            last.near_radius};
+      std::vector<Caps> caps(TestGame().groups.size());
+      for (Caps& cap : caps)
+        cap = {static_cast<uint16_t>(random.Below(40)), static_cast<uint16_t>(random.Below(300))};
+      const std::vector<ActorId> actors = world.Actors();
+      std::vector<Favourite> favourites(random.Chance(0.5) ? 0 : random.Below(80));
+      for (Favourite& favourite : favourites) {
+        favourite = {actors[random.Below(static_cast<uint32_t>(actors.size()))].slot,
+                     static_cast<Priority>(random.Below(3))};
+      }
+      const RankQuery query{
+          Draw(scatter, random).position, caps, own, favourites, last.foreground, last.near, last.radii};
       const Ranking ranking = ranker.Rank(*frame, query);
 
       std::set<Slot> expected(own.begin(), own.end());
-      TakeNearest(*frame, query.origin, last.foreground, query.foreground_cap, expected);
+      TakeLevel(world, *frame, query, Level::kForeground, expected);
       RC_ASSERT(ranking.foreground == std::vector(expected.begin(), expected.end()));
-      TakeNearest(*frame, query.origin, last.near, query.midground_cap, expected);
+      TakeLevel(world, *frame, query, Level::kMidground, expected);
       RC_ASSERT(ranking.near == std::vector(expected.begin(), expected.end()));
 
       last = ranking;
