@@ -48,7 +48,9 @@ void ClientHost::Update(Instant now) {
   for (const auto& session : sessions_) session->BeginUpdate(now);
   transport_.Receive();
   while (const std::optional<TransportEvent> event = transport_.Poll()) {
-    if (IndexOf(event->peer) < by_peer_.size()) by_peer_[IndexOf(event->peer)]->Handle(*event);
+    // ENet accepts connects on any socket, so a peer may be a stranger's.
+    Session* session = IndexOf(event->peer) < by_peer_.size() ? by_peer_[IndexOf(event->peer)] : nullptr;
+    if (session != nullptr) session->Handle(*event);
   }
   for (const auto& session : sessions_) session->EndUpdate();
   transport_.Flush();

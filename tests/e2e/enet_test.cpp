@@ -151,6 +151,26 @@ TEST_CASE("A host takes a burst of connects up to all the peers that it was made
   CHECK(connected == 300);
 }
 
+TEST_CASE("A stranger that connects to a client's socket is ignored") {
+  const UdpPort port = std::move(*OpenUdpPort("127.0.0.1", 0, 1, 10));
+  const Address own = *ResolveAddress("127.0.0.1", port.port);
+  const UdpRelay nowhere(own);
+  ClientHost host(*port.transports[0]);
+  const auto stranger = StockTransport();
+  stranger->Connect(own);
+  stranger->Flush();
+  std::this_thread::sleep_for(20ms);
+  host.Update({});
+
+  const Client& client = **host.Connect(nowhere.GetAddress());
+  for (int turn = 0; turn < 20; ++turn) {
+    CountEvents(*stranger, TransportEvent::Kind::kConnected);
+    std::this_thread::sleep_for(1ms);
+    host.Update({});
+  }
+  CHECK(client.State() == ClientState::kConnecting);
+}
+
 TEST_CASE("Shards share one port and no other server can join it") {
   const UdpPort port = std::move(*OpenUdpPort("127.0.0.1", 0, 2, 10'000));
   CHECK_THAT(ErrorOf(OpenUdpPort("127.0.0.1", port.port, 2, 10'000)), Mentions("Address already in use"));
