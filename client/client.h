@@ -40,7 +40,8 @@ class THRONG_API Client {
   void ForEachActor(const std::function<void(const Actor&)>& visit) const;
   PerLevel<size_t> ActorCounts() const;
 
-  // Nothing if the actor is unknown, or at a level that does not carry the property.
+  // Nothing if the actor is unknown, or at a level that does not carry the property. A reference to an actor
+  // that this client does not have, yet or any more, reads as no actor.
   std::optional<Value> Read(ActorId actor, PropertyId property) const;
 
   // As of the last Update.

@@ -1,5 +1,6 @@
 #include "client/replica.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace throng {
@@ -109,7 +110,11 @@ std::optional<Value> Replica::Read(ActorId id, PropertyId property) const {
   if (definition.level > actor->level) return std::nullopt;
   const Entry& entry = entries_[id.slot];
   if (definition.IsText()) return entry.texts[definition.column];
-  return Load(definition, entry.words[definition.column]);
+  Value value =
+      Load(definition, FromWords(Words(entry.words).subspan(definition.column, definition.WordCount())));
+  if (const auto* other = std::get_if<ActorId>(&value); other != nullptr && Find(*other) == nullptr)
+    return ActorId{};
+  return value;
 }
 
 void Replica::ForEach(const std::function<void(const Actor&)>& visit) const {
@@ -145,15 +150,22 @@ void Replica::ApplyWords(Entry& entry, const Sighting& sighting) {
     if (level > sighting.level) break;
     const size_t end = type.layout.word_count[level];
     for (size_t i = std::exchange(first, end); i < end && sighting.frame > entry.words_frame[level]; ++i) {
-      if (entry.words[i] == sighting.words[i]) continue;
-      const Word old = std::exchange(entry.words[i], sighting.words[i]);
-      if (!entry.shown) continue;
-      const PropertyId property = type.layout.words[i].property;
-      events_.emplace_back(on::PropertyChanged{entry.actor.id, property, Load(type.Property(property), old),
-                                               Load(type.Property(property), entry.words[i])});
+      if (entry.words[i] != sighting.words[i]) Change(entry, type.layout.words[i].property, sighting.words);
     }
     entry.words_frame[level] = std::max(entry.words_frame[level], sighting.frame);
   }
+}
+
+// Takes all of the property's words together, so that a vector is never seen half changed.
+void Replica::Change(Entry& entry, PropertyId property, Words sighted) {
+  const PropertyDefinition& definition = game_.Type(entry.actor.type).Property(property);
+  const std::span<Word> held = std::span(entry.words).subspan(definition.column, definition.WordCount());
+  const Words fresh = sighted.subspan(definition.column, definition.WordCount());
+  if (entry.shown) {
+    events_.emplace_back(on::PropertyChanged{entry.actor.id, property, Load(definition, FromWords(held)),
+                                             Load(definition, FromWords(fresh))});
+  }
+  std::ranges::copy(fresh, held.begin());
 }
 
 void Replica::Show(Entry& entry, Level level) {

@@ -66,6 +66,7 @@ class Replica {
   void ApplyPose(Actor& actor, const Sighting& sighting) const;
   void ApplyWords(Entry& entry, const Sighting& sighting);
   Level MinimumOf(const Actor& actor) const { return game_.Type(actor.type).minimum_level; }
+  void Change(Entry& entry, PropertyId property, Words sighted);
   void Show(Entry& entry, Level level);
   void SetLevel(Actor& actor, Level level);
 

@@ -49,6 +49,14 @@ bool IsSound(const ActorType& type, const GameDefinition& game) {
              type.abilities, [&](AbilityId id) { return IndexOf(id) < game.abilities.size(); });
 }
 
+// With what each string costs to frame.
+size_t TextBytes(const PropertyDefinition& property) {
+  constexpr size_t kChoiceOverhead = 12;
+  size_t bytes = property.IsText() ? std::get<std::string>(property.initial).size() : 0;
+  for (const std::string& choice : property.choices) bytes += choice.size() + kChoiceOverhead;
+  return bytes;
+}
+
 Layout AssignColumns(std::vector<PropertyDefinition>& properties) {
   Layout layout;
   for (const Level level : {Level::kBackground, Level::kMidground, Level::kForeground}) {
@@ -61,7 +69,8 @@ Layout AssignColumns(std::vector<PropertyDefinition>& properties) {
         layout.texts.push_back(id);
       } else {
         property.column = static_cast<uint16_t>(layout.words.size());
-        layout.words.push_back({id, WordBits(property), std::get<Word>(property.initial)});
+        for (const Word word : WordsOf(property.initial))
+          layout.words.push_back({id, WordBits(property), word});
       }
     }
     layout.word_count[level] = static_cast<uint16_t>(layout.words.size());
@@ -90,11 +99,15 @@ Result<GameDefinition> LayOut(GameDefinition game) {
   for (ActorType& type : game.types) {
     if (!IsSound(type, game)) return Error{"the actor type " + Quote(type.name) + " is invalid"};
     type.layout = AssignColumns(type.properties);
-    for (const PropertyId text : type.layout.texts)
-      text_bytes += std::get<std::string>(type.Property(text).initial).size();
+    if (type.layout.words.size() > kMaxWords) {
+      return Error{"the type " + type.name + " has more than " + std::to_string(kMaxWords) +
+                   " values, counting a vector or a rotation as three"};
+    }
+    for (const PropertyDefinition& property : type.properties) text_bytes += TextBytes(property);
   }
-  if (text_bytes > kMaxDefaultTextBytes) {
-    return Error{"the default strings come to more than " + std::to_string(kMaxDefaultTextBytes) + " bytes"};
+  if (text_bytes > kMaxDefinedTextBytes) {
+    return Error{"the default strings and enum values come to more than " +
+                 std::to_string(kMaxDefinedTextBytes) + " bytes"};
   }
   return game;
 }

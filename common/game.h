@@ -21,8 +21,9 @@ inline constexpr size_t kMaxTypes = 256;
 inline constexpr size_t kMaxGroups = 32;  // with the two built-in ones
 inline constexpr size_t kMaxAbilities = 1024;
 inline constexpr size_t kMaxProperties = 64;  // of one type
+inline constexpr size_t kMaxWords = 64;       // of one type; a vector or a rotation has three
 inline constexpr size_t kMaxNameBytes = 64;
-inline constexpr size_t kMaxDefaultTextBytes = size_t{512}
+inline constexpr size_t kMaxDefinedTextBytes = size_t{512}
                                                << 10;  // in all, so that the definition fits a message
 inline constexpr int32_t kMaxPositionStep = 100 * kUnitsPerMetre;
 inline constexpr int32_t kMaxCooldownTicks = 24 * 60 * 60 * kTicksPerSecond;

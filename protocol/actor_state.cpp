@@ -27,7 +27,7 @@ void WriteWord(BitWriter& out, const Layout::WordColumn& column, Word before, Wo
 Word ReadWord(BitReader& in, const ActorType& type, const Layout::WordColumn& column, Word before) {
   if (!in.GetFlag()) return before;
   const Word word = in.Get(column.bits);
-  if (!IsValid(type.Property(column.property), word)) in.Fail();
+  if (!IsValidWord(type.Property(column.property), word)) in.Fail();
   return word;
 }
 

@@ -17,26 +17,34 @@ PosePrecision Unpack(const wire::Precision& precision) {
 }
 
 Offset<wire::Property> Pack(FlatBufferBuilder& builder, const PropertyDefinition& property) {
-  const auto* word = std::get_if<Word>(&property.initial);
   const auto name = builder.CreateString(property.name);
-  const auto text = word != nullptr ? 0 : builder.CreateString(std::get<std::string>(property.initial));
-  return wire::CreateProperty(builder, name, static_cast<wire::PropertyKind>(property.kind),
-                              static_cast<wire::Level>(property.level),
-                              static_cast<wire::Writer>(property.writer), property.min, property.max,
-                              property.step, property.max_bytes, word != nullptr ? *word : 0, text);
+  const auto choices = property.choices.empty() ? 0 : builder.CreateVectorOfStrings(property.choices);
+  const PackedValue initial = PackValue(builder, property.initial);
+  return wire::CreateProperty(
+      builder, name, static_cast<wire::PropertyKind>(property.kind), static_cast<wire::Level>(property.level),
+      static_cast<wire::Writer>(property.writer), property.min, property.max, property.step,
+      property.max_bytes, property.angle_bits, choices, initial.words, initial.text);
 }
 
-PropertyDefinition Unpack(const wire::Property& property) {
-  return {.name = property.name()->str(),
-          .kind = static_cast<PropertyKind>(property.kind()),
-          .level = static_cast<Level>(property.level()),
-          .writer = static_cast<Writer>(property.writer()),
-          .min = property.min(),
-          .max = property.max(),
-          .step = property.step(),
-          .max_bytes = property.max_bytes(),
-          .initial = property.initial_text() != nullptr ? StoredValue{property.initial_text()->str()}
-                                                        : StoredValue{property.initial_word()}};
+std::optional<PropertyDefinition> Unpack(const wire::Property& property) {
+  std::optional<StoredValue> initial = UnpackValue(property.initial_words(), property.initial_text());
+  if (!initial) return std::nullopt;
+  std::vector<std::string> choices;
+  if (const auto* names = property.choices()) {
+    if (names->size() > kMaxChoices) return std::nullopt;
+    for (const flatbuffers::String* choice : *names) choices.push_back(choice->str());
+  }
+  return PropertyDefinition{.name = property.name()->str(),
+                            .kind = static_cast<PropertyKind>(property.kind()),
+                            .level = static_cast<Level>(property.level()),
+                            .writer = static_cast<Writer>(property.writer()),
+                            .min = property.min(),
+                            .max = property.max(),
+                            .step = property.step(),
+                            .max_bytes = property.max_bytes(),
+                            .angle_bits = property.angle_bits(),
+                            .choices = std::move(choices),
+                            .initial = std::move(*initial)};
 }
 
 Offset<wire::ActorType> Pack(FlatBufferBuilder& builder, const ActorType& type) {
@@ -61,7 +69,7 @@ Offset<wire::ActorType> Pack(FlatBufferBuilder& builder, const ActorType& type) 
                                      static_cast<wire::Level>(type.minimum_level));
 }
 
-ActorType Unpack(const wire::ActorType& packed) {
+std::optional<ActorType> Unpack(const wire::ActorType& packed) {
   ActorType type{
       .name = packed.name()->str(),
       .precision = {Unpack(*packed.background()), Unpack(*packed.midground()), Unpack(*packed.foreground())},
@@ -71,13 +79,29 @@ ActorType Unpack(const wire::ActorType& packed) {
   if (const wire::Movement* tuning = packed.movement()) {
     type.movement = {tuning->run_speed(), tuning->acceleration(), tuning->jump_speed(), tuning->gravity()};
   }
-  for (const wire::Property* property : *packed.properties()) type.properties.push_back(Unpack(*property));
+  for (const wire::Property* property : *packed.properties()) {
+    std::optional<PropertyDefinition> unpacked = Unpack(*property);
+    if (!unpacked) return std::nullopt;
+    type.properties.push_back(std::move(*unpacked));
+  }
   for (const uint16_t ability : *packed.abilities())
     type.abilities.push_back(static_cast<AbilityId>(ability));
   return type;
 }
 
 }  // namespace
+
+PackedValue PackValue(FlatBufferBuilder& builder, const StoredValue& value) {
+  if (const auto* text = std::get_if<std::string>(&value)) return {.text = builder.CreateString(*text)};
+  return {.words = builder.CreateVector(WordsOf(value).data(), WordsOf(value).size())};
+}
+
+std::optional<StoredValue> UnpackValue(const flatbuffers::Vector<Word>* words,
+                                       const flatbuffers::String* text) {
+  if (text != nullptr) return text->str();
+  if (words == nullptr || (words->size() != 1 && words->size() != 3)) return std::nullopt;
+  return FromWords({words->data(), words->size()});
+}
 
 Offset<wire::Game> PackGame(FlatBufferBuilder& builder, const GameDefinition& game) {
   std::vector<Offset<wire::ActorType>> types;
@@ -104,7 +128,11 @@ Result<GameDefinition> UnpackGame(const wire::Game& game) {
                           .groups = {},
                           .pawn_type = static_cast<TypeId>(game.pawn_type()),
                           .spawn_radius = game.spawn_radius()};
-  for (const wire::ActorType* type : *game.types()) unpacked.types.push_back(Unpack(*type));
+  for (const wire::ActorType* packed : *game.types()) {
+    std::optional<ActorType> type = Unpack(*packed);
+    if (!type) return Error{"a property is malformed"};
+    unpacked.types.push_back(std::move(*type));
+  }
   for (const wire::Ability* ability : *game.abilities()) {
     unpacked.abilities.push_back(
         {ability->name()->str(), ability->cooldown_ticks(), ability->requires_ground()});

@@ -24,9 +24,8 @@ auto Pack(FlatBufferBuilder& out, const message::Hello& m) {
 }
 auto Pack(FlatBufferBuilder& out, const message::EnterWorld&) { return wire::CreateEnterWorld(out); }
 auto Pack(FlatBufferBuilder& out, const message::PropertyValue& m) {
-  const auto* word = std::get_if<Word>(&m.value);
-  const auto text = word != nullptr ? 0 : out.CreateString(std::get<std::string>(m.value));
-  return wire::CreatePropertyValue(out, m.actor.Packed(), Raw(m.property), word != nullptr ? *word : 0, text);
+  const PackedValue value = PackValue(out, m.value);
+  return wire::CreatePropertyValue(out, m.actor.Packed(), Raw(m.property), value.words, value.text);
 }
 auto Pack(FlatBufferBuilder& out, const message::AbilityRequest& m) {
   return wire::CreateAbilityRequest(out, m.request, Raw(m.ability), m.frame.value);
@@ -106,9 +105,11 @@ std::vector<uint8_t> Encode(const auto& message) {
   return {out.GetBufferPointer(), out.GetBufferPointer() + out.GetSize()};
 }
 
-message::PropertyValue Unpack(const wire::PropertyValue& m) {
-  return {ActorId::Unpack(m.actor()), static_cast<PropertyId>(m.property()),
-          m.text() != nullptr ? StoredValue{m.text()->str()} : StoredValue{m.word()}};
+std::optional<message::PropertyValue> Unpack(const wire::PropertyValue& m) {
+  std::optional<StoredValue> value = UnpackValue(m.words(), m.text());
+  if (!value) return std::nullopt;
+  return message::PropertyValue{ActorId::Unpack(m.actor()), static_cast<PropertyId>(m.property()),
+                                std::move(*value)};
 }
 
 message::Destroys Unpack(const wire::Destroys& m) {

@@ -48,7 +48,8 @@ throng_tests(throng_tests simulated
   server/replication/ranker_test.cpp
   server/replication/relevancy_test.cpp
   server/replication/traffic_test.cpp
-  server/wake_schedule_test.cpp)
+  server/wake_schedule_test.cpp
+  server/world/properties_test.cpp)
 
 # Over loopback, and against the real binaries.
 throng_tests(throng_e2e_tests threaded

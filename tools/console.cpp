@@ -17,12 +17,24 @@ constexpr double kMaxWaitSeconds = 7 * 24 * 3600;
 constexpr size_t kMaxFrameGaps = size_t{600} * kFramesPerSecond;
 
 Result<Value> ParseValue(std::string_view text) {
-  const Json json =
-      text.starts_with('[') || text.starts_with('{') ? Json() : Json::parse(text, nullptr, false);
+  // No value nests, so deep input never reaches the parser.
+  const bool nests = !text.starts_with('"') && text.find_first_of("[{", 1) != std::string_view::npos;
+  const Json json = nests ? Json() : Json::parse(text, nullptr, false);
   if (json.is_boolean()) return Value{json.get<bool>()};
   if (json.is_number()) return Value{json.get<double>()};
   if (json.is_string()) return Value{json.get<std::string>()};
-  return Error{Quote(text) + " is not a JSON number, boolean or string; a string needs double quotes"};
+  if (json.is_array() && json.size() == 3 &&
+      std::all_of(json.begin(), json.end(), [](const Json& n) { return n.is_number(); })) {
+    return Value{json.get<Triple>()};
+  }
+  return Error{Quote(text) +
+               " is not a JSON number, boolean, string or three numbers; a string needs double quotes"};
+}
+
+Json ValueToJson(const Value& value) {
+  return std::visit(Overloaded{[](ActorId actor) { return actor ? Json(actor.Packed()) : Json(); },
+                               [](const auto& plain) { return Json(plain); }},
+                    value);
 }
 
 }  // namespace
@@ -166,7 +178,7 @@ Result<> Console::Get(Arguments& arguments) {
   Json properties = Json::object();
   for (size_t i = 0; i < type.properties.size(); ++i) {
     if (const std::optional<Value> value = client_.Read(actor.id, static_cast<PropertyId>(i))) {
-      std::visit([&](const auto& plain) { properties[type.properties[i].name] = plain; }, *value);
+      properties[type.properties[i].name] = ValueToJson(*value);
     }
   }
   const auto [x, y, z] = actor.pose.position;
@@ -228,7 +240,13 @@ Result<> Console::Set(Arguments& arguments) {
   const ActorType& type = client_.Game().Type(client_.Game().pawn_type);
   const std::optional<PropertyId> property = type.FindProperty(name);
   if (!property) return Error{type.name + " has no property " + Quote(name)};
-  const Result<Value> value = ParseValue(arguments.Rest());
+  const std::string_view text = arguments.Rest();
+  if (type.Property(*property).kind == PropertyKind::kActor) {
+    if (text == "null") return client_.Write(client_.Pawn(), *property, ActorId{});
+    const Result<const Actor*> actor = ParseActor(text);
+    return actor ? client_.Write(client_.Pawn(), *property, (*actor)->id) : actor.GetError();
+  }
+  const Result<Value> value = ParseValue(text);
   return value ? client_.Write(client_.Pawn(), *property, *value) : value.GetError();
 }
 

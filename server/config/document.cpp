@@ -124,7 +124,8 @@ std::string Node::Describe() const {
   return std::visit(Overloaded{[](bool flag) { return std::string(flag ? "true" : "false"); },
                                [](int64_t integer) { return std::to_string(integer); },
                                [](double real) { return FormatNumber(real); },
-                               [](const std::string& text) { return "the string " + Quote(text); }},
+                               [](const std::string& text) { return "the string " + Quote(text); },
+                               [](const auto& /*not_in_toml*/) { return std::string("a value"); }},
                     value);
 }
 

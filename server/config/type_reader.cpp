@@ -1,5 +1,6 @@
 #include "server/config/type_reader.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
@@ -12,7 +13,9 @@ namespace {
 constexpr int kDefaultMaxBytes = 64;
 
 // In the order of their enumerations.
-std::vector<std::string> KindNames() { return {"bool", "int", "float", "string"}; }
+std::vector<std::string> KindNames() {
+  return {"bool", "int", "float", "string", "enum", "angle", "vector", "rotation", "actor"};
+}
 std::vector<std::string> LevelNames() { return {"Background", "Midground", "Foreground"}; }
 std::vector<std::string> WriterNames() { return {"Server", "Owner"}; }
 
@@ -38,21 +41,70 @@ void ReadRange(TableReader& table, PropertyDefinition& property) {
   }
 }
 
+void ReadChoices(TableReader& table, PropertyDefinition& property) {
+  const Node* values = table.Find("Values");
+  if (values == nullptr) return;
+  for (const Node& choice : values->children) {
+    if (const auto* name = std::get_if<std::string>(&choice.value)) property.choices.push_back(*name);
+  }
+  if (values->kind != Node::Kind::kArray || property.choices.size() != values->children.size()) {
+    table.Report(*values, "must be an array of names in quotes");
+  }
+}
+
+// The keys that only some types have.
+void ReadShape(TableReader& table, PropertyDefinition& property) {
+  switch (property.kind) {
+    case PropertyKind::kInt:
+    case PropertyKind::kFloat:
+    case PropertyKind::kVector: return ReadRange(table, property);
+    case PropertyKind::kEnum: return ReadChoices(table, property);
+    case PropertyKind::kString:
+      property.max_bytes =
+          static_cast<uint16_t>(table.Integer("MaxBytes", 1, kMaxStringBytes).value_or(kDefaultMaxBytes));
+      return;
+    case PropertyKind::kAngle:
+    case PropertyKind::kRotation:
+      property.angle_bits =
+          static_cast<uint8_t>(table.Integer("Bits", 1, kMaxAngleBits).value_or(kMaxAngleBits));
+      return;
+    default: return;
+  }
+}
+
 Value ZeroOf(const PropertyDefinition& property) {
-  if (property.IsText()) return std::string();
-  if (property.kind == PropertyKind::kBool) return false;
-  return std::clamp(0.0, property.min, property.max);
+  const double zero = std::clamp(0.0, property.min, property.max);
+  switch (property.kind) {
+    case PropertyKind::kBool: return false;
+    case PropertyKind::kString: return std::string();
+    case PropertyKind::kEnum: return property.choices.front();
+    case PropertyKind::kActor: return ActorId{};
+    default: return property.IsTriple() ? Value{Triple{zero, zero, zero}} : Value{zero};
+  }
+}
+
+// What is neither a value nor three numbers becomes a NaN, which no property takes.
+Value ValueWrittenAs(const Node& node) {
+  constexpr double kUnfit = std::numeric_limits<double>::quiet_NaN();
+  if (node.kind == Node::Kind::kValue) return node.value;
+  Triple triple{};
+  if (node.kind != Node::Kind::kArray || node.children.size() != triple.size()) return kUnfit;
+  std::ranges::transform(node.children, triple.begin(), [](const Node& element) {
+    constexpr double kAny = std::numeric_limits<double>::max();
+    const Result<double> number = AsNumber(element, -kAny, kAny, false);
+    return number ? *number : kUnfit;
+  });
+  return triple;
 }
 
 void ReadDefault(TableReader& table, const Node* written, PropertyDefinition& property) {
-  if (written != nullptr && written->kind != Node::Kind::kValue) {
-    return table.Report(*written, "must be a single value, not " + written->Describe());
-  }
-  const Result<StoredValue> initial = Store(property, written != nullptr ? written->value : ZeroOf(property));
+  const Result<StoredValue> initial =
+      Store(property, written != nullptr ? ValueWrittenAs(*written) : ZeroOf(property));
   if (initial) {
     property.initial = *initial;
   } else if (written != nullptr) {
-    table.Report(*written, initial.GetError().message + ", not " + written->Describe());
+    table.Report(*written, initial.GetError().message +
+                               (written->children.empty() ? ", not " + written->Describe() : ""));
   }
 }
 
@@ -67,13 +119,8 @@ PropertyDefinition ReadProperty(TableReader& table) {
       static_cast<Level>(table.Choice("Level", LevelNames()).value_or(IndexOf(Level::kForeground)));
   property.writer =
       static_cast<Writer>(table.Choice("Writer", WriterNames()).value_or(IndexOf(Writer::kServer)));
-  if (property.IsText()) {
-    property.max_bytes =
-        static_cast<uint16_t>(table.Integer("MaxBytes", 1, kMaxStringBytes).value_or(kDefaultMaxBytes));
-  } else if (property.kind != PropertyKind::kBool) {
-    ReadRange(table, property);
-  }
-  const Node* initial = table.Find("Default");
+  ReadShape(table, property);
+  const Node* initial = property.kind == PropertyKind::kActor ? nullptr : table.Find("Default");
   table.RejectOthers();
   if (table.ProblemCount() > problems_before) return property;
 

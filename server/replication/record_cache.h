@@ -67,8 +67,8 @@ class RecordCache {
   std::deque<Table> tables_;
   size_t tables_in_use_ = 0;
   BitWriter long_records_;
-  std::array<Word, kMaxProperties> words_{};
-  std::array<Word, kMaxProperties> base_words_{};
+  std::array<Word, kMaxWords> words_{};
+  std::array<Word, kMaxWords> base_words_{};
 };
 
 }  // namespace throng

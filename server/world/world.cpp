@@ -82,7 +82,11 @@ void World::SetPose(ActorId actor, const Pose& pose) {
 StoredValue World::Read(ActorId actor, PropertyId property) const {
   assert(Contains(actor));
   const PropertyDefinition& definition = TypeOf(actor).Property(property);
-  if (!definition.IsText()) return words_[definition.column][actor.slot];
+  if (!definition.IsText()) {
+    WordTriple words{};
+    for (size_t i = 0; i < definition.WordCount(); ++i) words[i] = words_[definition.column + i][actor.slot];
+    return FromWords(std::span(words).first(definition.WordCount()));
+  }
   const Text& text = texts_[definition.column][actor.slot];
   return text ? StoredValue{*text} : definition.initial;
 }
@@ -95,7 +99,8 @@ void World::Write(ActorId actor, PropertyId property, const StoredValue& value) 
     texts_[definition.column].Edit(actor.slot) = std::make_shared<const std::string>(*text);
     Notify({Audience::ForegroundOf(actor), event::TextChanged{actor, property, *text}});
   } else {
-    words_[definition.column].Edit(actor.slot) = std::get<Word>(value);
+    size_t column = definition.column;
+    for (const Word word : WordsOf(value)) words_[column++].Edit(actor.slot) = word;
     words_changed_.Edit(actor.slot) = Now();
     if (definition.level == Level::kBackground) Touch(actor.slot);
   }

@@ -44,6 +44,21 @@ TEST_CASE("Two terminal clients see each other move and write and cast") {
         json{{"event", "ability_remote"}, {"ability", "ForcePush"}, {"actor", id}});
 }
 
+TEST_CASE("A terminal client writes and shows each type of property as JSON") {
+  const Daemon daemon("", {"--set=Game.Path=" THRONG_SOURCE_DIR "/tests/support/game"});
+  Process client(daemon.Tool("client"));
+  const json id = client.AwaitEvent("ready")["self"];
+  client.Type("set Stance \"Prone\"\nset Goal [4, 5.5, 6]\nset Friend self\n");
+  const json shown = AwaitActor(
+      client, id, [&](const json& actor) { return actor["properties"]["Friend"] == id; })["properties"];
+  CHECK(shown["Friend"] == id);
+  CHECK(shown["Stance"] == "Prone");
+  CHECK(shown["Goal"] == json{4, 5.5, 6});
+
+  client.Type("set Goal " + std::string(50'000, '[') + "\n");
+  CHECK_THAT(client.AwaitEvent("error")["message"].get<std::string>(), Mentions("is not a JSON"));
+}
+
 TEST_CASE("A terminal client sets its own caps and a priority and an origin") {
   const Daemon daemon("LoadTest.Crowd = 700");
   Process client(daemon.Tool("client"));

@@ -25,7 +25,7 @@ std::vector<uint8_t> Damaged(Bytes bytes, Random& random) {
 struct Subject {
   bool present = false;
   ActorState state;
-  std::vector<Word> words = std::vector<Word>(kMaxProperties);
+  std::vector<Word> words = std::vector<Word>(kMaxWords);
 
   void Step(Random& random, Level level) {
     if (random.Chance(present ? 0.05 : 0.3)) {
@@ -211,7 +211,7 @@ TEST_CASE("A damaged snapshot is refused or yields members in order with valid v
         if (i > 0) RC_ASSERT(read.members[i - 1].slot < read.members[i].slot);
         const ActorType& type = TestGame().Type(read.members[i].state.type);
         for (size_t w = 0; w < type.layout.words.size(); ++w) {
-          RC_ASSERT(IsValid(type.Property(type.layout.words[w].property), read.WordsOf(i)[w]));
+          RC_ASSERT(IsValidWord(type.Property(type.layout.words[w].property), read.WordsOf(i)[w]));
         }
       }
     }

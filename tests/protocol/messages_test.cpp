@@ -21,7 +21,7 @@ TEST_CASE("The largest game fits its welcome message") {
       .name = name, .kind = PropertyKind::kFloat, .writer = Writer::kOwner, .min = 1, .max = 9, .step = 1};
   type.properties.assign(kMaxProperties, number);
   type.abilities.resize(kMaxAbilities);
-  for (size_t i = 0; i < kMaxDefaultTextBytes / kMaxTypes / kMaxStringBytes; ++i) {
+  for (size_t i = 0; i < kMaxDefinedTextBytes / kMaxTypes / kMaxStringBytes; ++i) {
     type.properties[i] = {.name = name,
                           .kind = PropertyKind::kString,
                           .max_bytes = kMaxStringBytes,

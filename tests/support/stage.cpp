@@ -119,6 +119,8 @@ std::string Stage::Difference(const Viewer& viewer) {
       std::optional<Value> visible;
       if (property.level <= actor->level)
         visible = Load(property, world.Read(id, static_cast<PropertyId>(i)));
+      const ActorId* other = visible ? std::get_if<ActorId>(&*visible) : nullptr;
+      if (other != nullptr && !world.Contains(*other)) visible = ActorId{};
       if (viewer.client.Read(id, static_cast<PropertyId>(i)) != visible) return property.name + where;
     }
   }

@@ -80,6 +80,18 @@ TEST_CASE("A property that cannot work says why") {
              Mentions("needs Min, Max and Step"));
   CHECK_THAT(ErrorInProperty("Type = 'float', Min = 0, Max = 1e9, Step = 0.001"),
              Mentions("more than 2^32 values"));
+  CHECK_THAT(ErrorInProperty("Type = 'rotation', Level = 'Midground'"),
+             Mentions("a rotation must be in the foreground"));
+  CHECK_THAT(ErrorInProperty("Type = 'actor', Level = 'Background'"),
+             Mentions("reference must be in the foreground"));
+  CHECK_THAT(ErrorInProperty("Type = 'vector', Min = 0, Max = 1, Level = 'Midground'"),
+             Mentions("needs Min, Max and Step"));
+  CHECK_THAT(ErrorInProperty("Type = 'vector', Default = [1, 2]"),
+             Mentions(".Default: must be three numbers"));
+  CHECK(ErrorInProperty("Type = 'enum'") == ": an enum needs 1 to 256 Values");
+  CHECK(ErrorInProperty("Type = 'enum', Values = ['a', 1]") ==
+        ".Values: must be an array of names in quotes");
+  CHECK(ErrorInProperty("Type = 'enum', Values = ['a', 'A']") == ": Values lists \"a\" twice");
   CHECK(ErrorInProperty("Type = 'int', Min = 2, Max = 1") == ": Min is greater than Max");
   CHECK(ErrorInProperty("Type = 'int', Min = 0, Max = 5, Default = 6") ==
         ".Default: must be a whole number from 0 to 5, not 6");
@@ -97,6 +109,9 @@ TEST_CASE("A game may reach each limit on its size but not pass it") {
   CHECK(ErrorIn(many(kMaxProperties, "Types.A.Properties.P#.Type = 'int'")) == "(no error)");
   CHECK_THAT(ErrorIn(many(kMaxProperties + 1, "Types.A.Properties.P#.Type = 'int'")),
              Mentions("at most 64 properties"));
+
+  CHECK_THAT(ErrorIn(many(kMaxWords / 3 + 1, "Types.A.Properties.P#.Type = 'vector'")),
+             Mentions("more than 64 values"));
 
   const std::string wordy = "Types.T#.Properties.P = { Type = 'string', MaxBytes = 1024, Default = '" +
                             std::string(1024, 'x') + "' }";

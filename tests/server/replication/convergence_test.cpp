@@ -36,7 +36,11 @@ void ChangeSomething(Stage& stage, Random& random) {
         {"Hat", int64_t{random.Below(13)}},
         {"Health", random.Between(0, 100)},
         {"Emote", int64_t{random.Below(3)}},
-        {"Glowing", random.Chance(0.5)}};
+        {"Glowing", random.Chance(0.5)},
+        {"Stance", random.Chance(0.5) ? "Prone" : "Stand"},
+        {"Goal", Triple{1, random.Between(-2, 2), 3}},
+        {"Head", Triple{random.Fraction(), 90, random.Fraction()}},
+        {"Friend", actors.back()}};
     const auto& [property, value] = writes[random.Below(static_cast<uint32_t>(writes.size()))];
     stage.Write(actor, property, value);
   }
