@@ -6,7 +6,7 @@
 namespace throng {
 namespace {
 
-std::string Caps(int foreground, int midground) {
+std::string CapsFile(int foreground, int midground) {
   return "[LoadTest]\nCrowd = 200\n[PlayerClient.Networking]\nNumInForeground = " +
          std::to_string(foreground) + "\nNumInMidground = " + std::to_string(midground) + "\n";
 }
@@ -26,20 +26,20 @@ void AwaitCaps(Process& client, int foreground, int midground) {
 }  // namespace
 
 TEST_CASE("Saving the settings file changes what a connected client reports") {
-  Daemon daemon(Caps(10, 20), {"--set", "Server.Shards=2"});
+  Daemon daemon(CapsFile(10, 20), {"--set", "Server.Shards=2"});
   Process client(daemon.Tool("client"));
   AwaitCaps(client, 10, 20);
 
-  daemon.folder.Write("throng.toml", Caps(30, 20));
+  daemon.folder.Write("throng.toml", CapsFile(30, 20));
   daemon.process.Await("NumInForeground changed from 10 to 30");
   AwaitCaps(client, 30, 20);
 
-  daemon.folder.Replace("throng.toml", Caps(5, -1));
+  daemon.folder.Replace("throng.toml", CapsFile(5, -1));
   CHECK_THAT(daemon.process.Await("keeping the running settings"),
              Mentions("throng.toml:5: PlayerClient.Networking.NumInMidground"));
   AwaitCaps(client, 30, 20);
 
-  daemon.folder.Replace("throng.toml", ToUtf16(Caps(0, 100)));
+  daemon.folder.Replace("throng.toml", ToUtf16(CapsFile(0, 100)));
   AwaitCaps(client, 0, 100);
   CHECK(client.Finish() == 0);
   daemon.process.Signal(SIGTERM);
@@ -47,7 +47,7 @@ TEST_CASE("Saving the settings file changes what a connected client reports") {
 }
 
 TEST_CASE("SIGHUP reloads each time") {
-  Daemon daemon(Caps(10, 20));
+  Daemon daemon(CapsFile(10, 20));
   for (int i = 0; i < 3; ++i) {
     daemon.process.Signal(SIGHUP);
     CHECK_THAT(daemon.process.Await("reloaded"), Mentions("no live setting changed"));

@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-std::string Caps(int foreground, const std::string& more = "") {
+std::string CapsFile(int foreground, const std::string& more = "") {
   return "[PlayerClient.Networking]\nNumInForeground = " + std::to_string(foreground) + "\n" + more;
 }
 
@@ -40,12 +40,12 @@ struct Watched {
 
 TEST_CASE("Every save applies whether it rewrites the file or replaces it") {
   const ScratchFolder folder;
-  Watched watched(folder.Write("t.toml", Caps(10)));
+  Watched watched(folder.Write("t.toml", CapsFile(10)));
   CHECK(watched.Wait() == "");
   for (int cap = 11; cap < 40; ++cap) {
     if (cap % 3 == 0) std::filesystem::remove(folder.Path("t.toml"));
-    if (cap % 2 == 0) folder.Replace("t.toml", Caps(cap));
-    if (cap % 2 == 1) folder.Write("t.toml", Caps(cap));
+    if (cap % 2 == 0) folder.Replace("t.toml", CapsFile(cap));
+    if (cap % 2 == 1) folder.Write("t.toml", CapsFile(cap));
     std::filesystem::last_write_time(folder.Path("t.toml"), {});
     CHECK_THAT(watched.Wait(), Mentions("NumInForeground changed from " + std::to_string(cap - 1) + " to " +
                                         std::to_string(cap)));
@@ -56,7 +56,7 @@ TEST_CASE("Every save applies whether it rewrites the file or replaces it") {
 TEST_CASE("A swapped symlink applies as when Kubernetes updates a ConfigMap") {
   const ScratchFolder folder;
   const auto publish = [&](int cap) {
-    folder.Write(std::to_string(cap) + "/t.toml", Caps(cap));
+    folder.Write(std::to_string(cap) + "/t.toml", CapsFile(cap));
     std::filesystem::create_directory_symlink(std::to_string(cap), folder.Path("..new"));
     std::filesystem::rename(folder.Path("..new"), folder.Path("..data"));
   };
@@ -72,7 +72,7 @@ TEST_CASE("A swapped symlink applies as when Kubernetes updates a ConfigMap") {
 
 TEST_CASE("A file caught in mid-save changes nothing") {
   const ScratchFolder folder;
-  Watched watched(folder.Write("t.toml", Caps(10)));
+  Watched watched(folder.Write("t.toml", CapsFile(10)));
   SECTION("by one slow writer") {
     if (GENERATE(false, true)) std::filesystem::remove(folder.Path("t.toml"));
     std::ofstream file(folder.Path("t.toml"));
@@ -92,7 +92,7 @@ TEST_CASE("A file caught in mid-save changes nothing") {
 
 TEST_CASE("An empty or missing file is ignored") {
   const ScratchFolder folder;
-  Watched watched(folder.Write("t.toml", Caps(10)));
+  Watched watched(folder.Write("t.toml", CapsFile(10)));
   folder.Write("t.toml", GENERATE("", "\xef\xbb\xbf# only a comment\n"));
   CHECK_THAT(watched.Wait(), Mentions("is empty"));
   std::filesystem::remove(folder.Path("t.toml"));
@@ -102,22 +102,22 @@ TEST_CASE("An empty or missing file is ignored") {
 
 TEST_CASE("One bad key keeps all the running settings and is reported once") {
   const ScratchFolder folder;
-  Watched watched(folder.Write("t.toml", Caps(10)));
-  folder.Write("t.toml", Caps(20, "NumInMidground = -1\n"));
+  Watched watched(folder.Write("t.toml", CapsFile(10)));
+  folder.Write("t.toml", CapsFile(20, "NumInMidground = -1\n"));
   CHECK(watched.Wait(2s) ==
         "keeping the running settings: " + folder.Path("t.toml") +
             ":3: PlayerClient.Networking.NumInMidground: must be a whole number from 0 to 20000, not -1\n");
   CHECK(watched.Foreground() == 10);
 
-  folder.Write("t.toml", Caps(20));
+  folder.Write("t.toml", CapsFile(20));
   watched.Wait();
   CHECK(watched.Foreground() == 20);
 }
 
 TEST_CASE("A reload names the keys that need a restart and the edits that a flag shadows") {
   const ScratchFolder folder;
-  Watched watched(folder.Write("t.toml", Caps(10)), {"PlayerClient.Networking.NumInForeground=5"});
-  folder.Write("t.toml", Caps(20, "[Server]\nPort = 1\n"));
+  Watched watched(folder.Write("t.toml", CapsFile(10)), {"PlayerClient.Networking.NumInForeground=5"});
+  folder.Write("t.toml", CapsFile(20, "[Server]\nPort = 1\n"));
   const std::string log = watched.Wait();
   CHECK_THAT(log, Mentions("Server.Port changed from 7777 to 1, which needs a restart"));
   CHECK_THAT(log, Mentions("NumInForeground was edited, but --set overrides it: it stays 5"));

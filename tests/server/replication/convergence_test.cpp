@@ -132,7 +132,7 @@ TEST_CASE("Under bunching and reordering and duplication no property goes back a
     viewer.player.frozen = false;
   };
   for (int64_t value = 1; value <= 12; ++value) {
-    for (const std::string property : {"Score", "Hat", "Emote"}) {
+    for (const char* property : {"Score", "Hat", "Emote"}) {
       for (const Level level : kLevels) stage.Write(actors[level], property, value);
       run_frozen_at_times(3);
     }
