@@ -47,7 +47,6 @@ void Referee::Check(const Client& client) {
                          IsWithinHalfAStep(actor.pose.pitch, exact.pitch, precision.pitch_bits);
     violations_ += precise ? 0 : 1;
     max_error_[actor.pose_level] = std::max(max_error_[actor.pose_level], ToMetres(error));
-    ++checked_[actor.pose_level];
   });
 }
 

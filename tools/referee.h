@@ -20,7 +20,6 @@ class Referee {
 
   // The largest error on any axis, in metres.
   const PerLevel<double>& MaxError() const { return max_error_; }
-  const PerLevel<uint64_t>& Checked() const { return checked_; }
 
   // Poses that were off by more than half a step, in position or in facing.
   uint64_t Violations() const { return violations_; }
@@ -34,7 +33,6 @@ class Referee {
 
   std::deque<Truth> recent_;
   PerLevel<double> max_error_;
-  PerLevel<uint64_t> checked_;
   uint64_t violations_ = 0;
 };
 
