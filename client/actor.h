@@ -20,6 +20,7 @@ struct Actor {
   Pose pose;
   FrameNumber pose_frame;
   Level pose_level = Level::kBackground;
+  uint8_t teleports = 0;  // it differs between two poses that a teleport separates
 
   // How many states have arrived at each level, and how many of them showed a move. The counts wrap.
   PerLevel<uint32_t> fresh_states;

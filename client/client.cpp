@@ -5,13 +5,28 @@
 namespace throng {
 namespace {
 
-Result<> CheckReady(const Session& session) {
-  if (session.State() != ClientState::kReady) return Error{"the client is not in the world"};
-  return {};
+Result<> CheckCanSend(Session& session) {
+  if (!session.IsInWorld()) return Error{"the client is not in the world"};
+  return session.Requests().CheckRoom();
 }
 
-Result<> CheckRequest(const Session& session, AbilityId ability) {
-  if (Result<> ready = CheckReady(session); !ready) return ready;
+Result<> WriteWith(Session& session, ActorId actor, PropertyId property, const auto& make_edit) {
+  if (Result<> possible = CheckCanSend(session); !possible) return possible;
+  const Actor* target = session.GetReplica().FindEvenHidden(actor);
+  if (actor != session.Pawn() && (target == nullptr || !target->owned))
+    return Error{"this client does not own the actor"};
+  const ActorType& type = session.Game().Type(target != nullptr ? target->type : session.Game().pawn_type);
+  if (IndexOf(property) >= type.properties.size()) return Error{"there is no such property"};
+
+  const PropertyDefinition& definition = type.Property(property);
+  if (definition.writer != Writer::kOwner) return Error{definition.name + " is written by the server"};
+  const Result<Edit> edit = make_edit(definition);
+  return edit ? session.Requests().Write(actor, property, definition, *edit) : edit.GetError();
+}
+
+Result<> CheckRequest(Session& session, AbilityId ability) {
+  if (session.State() != ClientState::kReady) return Error{"the client is not in the world"};
+  if (Result<> possible = CheckCanSend(session); !possible) return possible;
   if (IndexOf(ability) >= session.Game().abilities.size()) return Error{"there is no such ability"};
   if (session.Abilities().Unanswered() >= PredictedAbilities::kMaxUnanswered) {
     return Error{"too many ability requests are waiting for an answer"};
@@ -51,32 +66,45 @@ Duration Client::ServerTime() const { return session_->ServerTime(); }
 Duration Client::RoundTrip() const { return session_->RoundTrip(); }
 PerLevel<double> Client::UpdatesReceived() const { return session_->UpdatesReceived(); }
 size_t Client::WorldSize() const { return session_->WorldSize(); }
-void Client::SetInput(const MoveInput& input) { session_->SetInput(input); }
+void Client::SetInput(const MoveInput& input) { session_->Moves().Set(input); }
+void Client::EnterWorld() { session_->EnterWorld(); }
 size_t Client::UnansweredRequests() const { return session_->Abilities().Unanswered(); }
 void Client::Leave() { session_->Disconnect(DisconnectReason::kLeft); }
 
-Result<> Client::Write(ActorId actor, PropertyId property, const Value& value) {
-  if (Result<> ready = CheckReady(*session_); !ready) return ready;
-  const Actor* target = Find(actor);
-  if (actor != Pawn() && (target == nullptr || !target->owned))
-    return Error{"this client does not own the actor"};
-  const ActorType& type = Game().Type(target != nullptr ? target->type : Game().pawn_type);
-  if (IndexOf(property) >= type.properties.size()) return Error{"there is no such property"};
-
-  const PropertyDefinition& definition = type.Property(property);
-  if (definition.writer != Writer::kOwner) return Error{definition.name + " is written by the server"};
-  Result<StoredValue> stored = Store(definition, value);
-  if (!stored) return Error{definition.name + " " + stored.GetError().message};
-  session_->Send(message::PropertyValue{actor, property, std::move(*stored)});
+Result<> Client::SetPose(const Pose& pose) {
+  if (!IsInWorld(pose.position)) return Error{"the position is outside the world"};
+  if (!session_->Moves().SetPose(pose))
+    return Error{"the server has placed no owner-moved pawn for this client"};
   return {};
 }
 
+Result<> Client::Write(ActorId actor, PropertyId property, const Value& value) {
+  return WriteWith(*session_, actor, property, [&](const ValueType& type) { return MakeEdit(type, value); });
+}
+
+Result<> Client::WriteElement(ActorId actor, PropertyId property, size_t index, const Value& element) {
+  return WriteWith(*session_, actor, property,
+                   [&](const ValueType& type) { return MakeEdit(type, index, element); });
+}
+
+Result<> Client::Call(ActorId actor, RpcId rpc, std::span<const Value> arguments) {
+  if (Result<> possible = CheckCanSend(*session_); !possible) return possible;
+  const Actor* target = Find(actor);
+  if (target == nullptr) return Error{"there is no such actor"};
+  const ActorType& type = Game().Type(target->type);
+  if (IndexOf(rpc) >= type.rpcs.size()) return Error{"there is no such RPC"};
+  const RpcDefinition& definition = type.Rpc(rpc);
+  if (definition.kind != RpcKind::kServer) return Error{definition.name + " is called by the server"};
+  if (!definition.open && !target->owned) return Error{"only the actor's owner may call " + definition.name};
+  return session_->Requests().Call(actor, target->type, rpc, definition, arguments);
+}
+
 Result<> Client::ChangeRelevancy(const RelevancyChange& change) {
-  if (Result<> ready = CheckReady(*session_); !ready) return ready;
+  if (Result<> possible = CheckCanSend(*session_); !possible) return possible;
   if (Result<> sound = std::visit([this](const auto& body) { return CheckChange(Game(), body); }, change);
       !sound)
     return sound;
-  session_->Send(change);
+  session_->Requests().Send(change);
   return {};
 }
 

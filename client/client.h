@@ -18,15 +18,21 @@ class Session;
 struct ClientOptions {
   // Without this the client acknowledges state unread and has no replica. The server cannot tell.
   bool decode = true;
+
+  // Without this it waits, once welcomed, until the game has loaded its level and calls EnterWorld.
+  bool enter_world = true;
 };
 
-enum class ClientState : uint8_t { kConnecting, kJoining, kReady, kLeaving, kDisconnected };
+enum class ClientState : uint8_t { kConnecting, kLoading, kJoining, kReady, kLeaving, kDisconnected };
 
 class THRONG_API Client {
  public:
   explicit Client(Session& session) : session_(&session) {}
 
   ClientState State() const;
+
+  // For a client that is kLoading.
+  void EnterWorld();
 
   // What happened in the last ClientHost::Update.
   std::span<const ClientEvent> Events() const;
@@ -40,7 +46,7 @@ class THRONG_API Client {
   void ForEachActor(const std::function<void(const Actor&)>& visit) const;
   PerLevel<size_t> ActorCounts() const;
 
-  // Nothing if the actor is unknown, or at a level that does not carry the property. A reference to an actor
+  // Nothing if the actor is unknown, or this client does not get the property. A reference to an actor
   // that this client does not have, yet or any more, reads as no actor.
   std::optional<Value> Read(ActorId actor, PropertyId property) const;
 
@@ -57,8 +63,17 @@ class THRONG_API Client {
   // Repeated on each frame until the next call. A jump is sent once.
   void SetInput(const MoveInput& input);
 
-  // Asks the server to change an owner-written property. The replica shows it when the server has.
+  // For an owner-moved pawn that the game moves itself, from its first on::PawnPlaced on. Until the next
+  // SetInput, the library does not move it.
+  Result<> SetPose(const Pose& pose);
+
+  // Asks the server to change an owner-written property, or one element of an array, which grows to hold it.
+  // The replica shows the change when the server has made it.
   Result<> Write(ActorId actor, PropertyId property, const Value& value);
+  Result<> WriteElement(ActorId actor, PropertyId property, size_t index, const Value& element);
+
+  // Calls a Server RPC. Arguments left off the end get their defaults.
+  Result<> Call(ActorId actor, RpcId rpc, std::span<const Value> arguments = {});
 
   // Asks the server to rank this client's view otherwise. Its settings bound what it grants.
   Result<> ChangeRelevancy(const RelevancyChange& change);

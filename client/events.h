@@ -2,25 +2,34 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <variant>
+#include <vector>
 
 #include "common/ability.h"
 #include "common/ids.h"
 #include "common/level.h"
-#include "common/property.h"
+#include "common/pose.h"
+#include "common/rpc.h"
 #include "protocol/disconnect_reason.h"
 
 namespace throng {
 
 namespace on {
 
+// The server has admitted the client, and sent the game definition.
+struct Welcomed {};
+
 // The whole world has arrived, and the clock is set.
 struct Ready {};
 
-// An actor appears: in the background, with a LevelChanged to follow if it is near, or else, if its type
-// has a minimum level, with all of that level's properties.
+// An actor begins play: in the background, with a LevelChanged to follow if it is near, or else, if its
+// type has a minimum level, with all of that level's properties. It may be gone again by the end of the
+// Update.
 struct Spawned {
   ActorId actor;
+  TypeId type{};
+  Pose pose;
 };
 struct Destroyed {
   ActorId actor;
@@ -30,11 +39,48 @@ struct LevelChanged {
   Level from{};
   Level to{};
 };
+// Show the new pose at once, and not the way there.
+struct Teleported {
+  ActorId actor;
+};
+// The server has moved this client's owner-moved pawn. The game goes on from there.
+struct PawnPlaced {
+  Pose pose;
+};
+// Of anything but an array.
 struct PropertyChanged {
   ActorId actor;
   PropertyId property{};
   Value from;
   Value to;
+};
+
+struct ArrayChanged {
+  struct Element {
+    size_t index = 0;
+    std::optional<Value> from;  // nothing if it is new
+    std::optional<Value> to;    // nothing if it is removed
+  };
+
+  ActorId actor;
+  PropertyId property{};
+  std::vector<Element> changed;
+  std::vector<Element> removed;
+};
+
+// A Client or a Multicast RPC.
+struct Called {
+  ActorId actor;
+  TypeId type{};
+  RpcId rpc{};
+  List arguments;
+};
+// The server did not run this client's call.
+struct CallRefused {
+  ActorId actor;
+  TypeId type{};
+  RpcId rpc{};
+  RpcRefusal reason{};
 };
 
 // Of this client's pawn.
@@ -60,7 +106,8 @@ struct Disconnected {
 }  // namespace on
 
 using ClientEvent =
-    std::variant<on::Ready, on::Spawned, on::Destroyed, on::LevelChanged, on::PropertyChanged,
+    std::variant<on::Welcomed, on::Ready, on::Spawned, on::Destroyed, on::LevelChanged, on::Teleported,
+                 on::PawnPlaced, on::PropertyChanged, on::ArrayChanged, on::Called, on::CallRefused,
                  on::AbilityGrantChanged, on::AbilityJudged, on::AbilityExecuted, on::Disconnected>;
 
 }  // namespace throng

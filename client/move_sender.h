@@ -1,4 +1,5 @@
-// Turns the player's current input into one numbered move for each frame that passes.
+// Turns the player's current input into one numbered move for each frame that passes, or, if the
+// owner moves the pawn, into its pose.
 #pragma once
 
 #include <algorithm>
@@ -6,6 +7,7 @@
 #include <utility>
 
 #include "protocol/state_messages.h"
+#include "protocol/stream_messages.h"
 
 namespace throng {
 
@@ -21,6 +23,18 @@ class MoveSender {
     const bool unsent_jump = current_.jump;
     current_ = input;
     current_.jump |= unsent_jump;
+    follows_input_ = true;
+  }
+
+  // Of an owner-moved pawn, by the server or by the game.
+  void Place(const MovementTuning& tuning, const message::Placement& placement) {
+    owned_ = {tuning, {placement.pose}, placement.number};
+    current_.yaw = placement.pose.yaw;
+  }
+  bool SetPose(const Pose& pose) {
+    if (owned_) owned_->motion = {pose};
+    follows_input_ = !owned_;
+    return owned_.has_value();
   }
 
   // Fills in the latest moves. Returns false if no frame has passed since the last call.
@@ -31,15 +45,25 @@ class MoveSender {
       if (count_ == recent_.size()) std::shift_left(recent_.begin(), recent_.end(), 1);
       count_ = std::min(count_ + 1, recent_.size());
       recent_[count_ - 1] = current_;
+      if (owned_ && follows_input_) owned_->motion = StepMovement(owned_->tuning, owned_->motion, current_);
       current_.jump = false;
     }
     input.moves = recent_;
-    input.move_count = count_;
+    input.move_count = owned_ ? 0 : count_;
+    if (owned_) input.claim = {owned_->motion.pose, owned_->placement};
     input.newest_move = Wrap(first_number_ + frames_);
     return true;
   }
 
  private:
+  struct OwnedPawn {
+    MovementTuning tuning;
+    Motion motion;
+    uint16_t placement = 0;
+  };
+
+  std::optional<OwnedPawn> owned_;
+  bool follows_input_ = true;
   Instant start_;
   int64_t first_number_ = 0;
   int64_t frames_ = 0;

@@ -17,20 +17,27 @@ bool Supersedes(const Sighting& sighting, const Actor& actor) {
   return newer_by > 0 || (newer_by == 0 && sighting.level > actor.pose_level);
 }
 
+Value LoadWords(const PropertyDefinition& property, Words all) {
+  return Load(property, FromWords(property, all.subspan(property.column, property.WordCount())));
+}
+
+void ApplyEdit(const ValueType& type, const Edit& edit, std::vector<Packed>& elements) {
+  const size_t length = elements.size();
+  elements.resize(edit.LengthAfter(length));
+  edit.ForEachWrite(type, length, [&](size_t index, const Packed& value) { elements[index] = value; });
+}
+
 }  // namespace
 
 bool Replica::Add(ActorId id, TypeId type, FrameNumber since) {
   if (id.slot >= entries_.size()) entries_.resize(id.slot + 1U);
   Entry& entry = entries_[id.slot];
   if (entry.actor.id) return false;
-  entry = {.actor = {.id = id, .type = type, .pose_frame = kNever},
+  entry = {.actor = {.id = id, .type = type, .owned = expected_.erase(id) > 0, .pose_frame = kNever},
            .since = since,
            .words_frame = {kNever, kNever, kNever}};
   const ActorType& definition = game_.Type(type);
   for (const Layout::WordColumn& column : definition.layout.words) entry.words.push_back(column.initial);
-  for (const PropertyId text : definition.layout.texts) {
-    entry.texts.push_back(std::get<std::string>(definition.Property(text).initial));
-  }
   ++hidden_;
   return true;
 }
@@ -44,32 +51,38 @@ bool Replica::Remove(ActorId id) {
   return true;
 }
 
-bool Replica::SetOwned(ActorId id) {
-  Entry* entry = EntryOf(id);
-  if (entry != nullptr) entry->actor.owned = true;
-  return entry != nullptr;
+bool Replica::ExpectOwned(ActorId id) { return expected_.size() < kMaxActors && expected_.insert(id).second; }
+
+bool Replica::Apply(const PackedEdit& edit) {
+  // It may be of an actor that came and went before the roster was made.
+  Entry* entry = EntryOf(edit.actor);
+  if (entry == nullptr) return true;
+  const ActorType& type = game_.Type(entry->actor.type);
+  if (IndexOf(edit.property) >= type.properties.size()) return false;
+  const PropertyDefinition& property = type.Property(edit.property);
+  const std::optional<Edit> unpacked =
+      property.IsStreamed() ? UnpackEdit(property, edit.bytes) : std::nullopt;
+  if (!unpacked) return false;
+
+  entry->streamed.resize(type.layout.streamed.size());
+  StreamedValue& held = entry->streamed[property.column];
+  if (!held) ApplyEdit(property, Edit::Whole(property, property.initial), held.emplace());
+  if (entry->shown) Report(edit.actor, edit.property, property, *held, *unpacked);
+  ApplyEdit(property, *unpacked, *held);
+  return true;
 }
 
-bool Replica::SetText(ActorId id, PropertyId property, const StoredValue& value) {
+void Replica::ShowBriefly(ActorId id) {
   Entry* entry = EntryOf(id);
-  if (entry == nullptr) return false;
-  const ActorType& type = game_.Type(entry->actor.type);
-  if (IndexOf(property) >= type.properties.size()) return false;
-  const PropertyDefinition& definition = type.Property(property);
-  if (!definition.IsText() || !IsValid(definition, value)) return false;
-
-  const auto& text = std::get<std::string>(value);
-  std::string old = std::exchange(entry->texts[definition.column], text);
-  if (entry->shown && old != text)
-    events_.emplace_back(on::PropertyChanged{id, property, std::move(old), text});
-  return true;
+  if (entry != nullptr && !entry->shown && entry->actor.pose_frame != kNever)
+    Show(*entry, MinimumOf(entry->actor));
 }
 
 void Replica::Apply(const Sighting& sighting) {
   Entry* entry = SubjectOf(sighting);
   if (entry == nullptr) return;
   if (Supersedes(sighting, entry->actor)) {
-    ApplyPose(entry->actor, sighting);
+    ApplyPose(*entry, sighting);
     ++entry->actor.fresh_states[sighting.level];
   }
   ApplyWords(*entry, sighting);
@@ -88,7 +101,8 @@ ActorId Replica::Place(const Sighting& sighting) {
   if (!entry->shown) Show(*entry, sighting.level);
   SetLevel(actor, sighting.level);
   Apply(sighting);
-  if (actor.pose_level < sighting.level) ApplyPose(actor, sighting);
+  if (actor.pose_level < sighting.level && sighting.words[Layout::kTeleportWord] == actor.teleports)
+    ApplyPose(*entry, sighting);
   return actor.id;
 }
 
@@ -103,18 +117,37 @@ const Actor* Replica::Find(ActorId id) const {
   return entry.shown && entry.actor.id == id ? &entry.actor : nullptr;
 }
 
+const Actor* Replica::FindEvenHidden(ActorId id) const {
+  return id && id.slot < entries_.size() && entries_[id.slot].actor.id == id ? &entries_[id.slot].actor
+                                                                             : nullptr;
+}
+
 std::optional<Value> Replica::Read(ActorId id, PropertyId property) const {
   const Actor* actor = Find(id);
   if (actor == nullptr || IndexOf(property) >= game_.Type(actor->type).properties.size()) return std::nullopt;
   const PropertyDefinition& definition = game_.Type(actor->type).Property(property);
-  if (definition.level > actor->level) return std::nullopt;
+  if (definition.level > actor->level || (definition.owner_only && !actor->owned)) return std::nullopt;
   const Entry& entry = entries_[id.slot];
-  if (definition.IsText()) return entry.texts[definition.column];
-  Value value =
-      Load(definition, FromWords(Words(entry.words).subspan(definition.column, definition.WordCount())));
-  if (const auto* other = std::get_if<ActorId>(&value); other != nullptr && Find(*other) == nullptr)
-    return ActorId{};
+  Value value;
+  if (!definition.IsStreamed()) {
+    value = LoadWords(definition, entry.words);
+  } else if (entry.streamed.empty()) {
+    value = Load(definition, definition.initial);
+  } else {
+    const StreamedValue& held = entry.streamed[definition.column];
+    value = held ? LoadElements(definition, *held) : Load(definition, definition.initial);
+  }
+  ForgetAbsent(value);
   return value;
+}
+
+void Replica::ForgetAbsent(Value& value) const {
+  if (auto* other = std::get_if<ActorId>(&value); other != nullptr && Find(*other) == nullptr) *other = {};
+  if (auto* list = std::get_if<List>(&value)) {
+    for (Value& element : *list) ForgetAbsent(element);
+  } else if (auto* record = std::get_if<Record>(&value)) {
+    for (NamedValue& field : *record) ForgetAbsent(field.value);
+  }
 }
 
 void Replica::ForEach(const std::function<void(const Actor&)>& visit) const {
@@ -132,7 +165,11 @@ Replica::Entry* Replica::SubjectOf(const Sighting& sighting) {
   return same ? &entry : nullptr;
 }
 
-void Replica::ApplyPose(Actor& actor, const Sighting& sighting) const {
+void Replica::ApplyPose(Entry& entry, const Sighting& sighting) {
+  Actor& actor = entry.actor;
+  const auto teleports = static_cast<uint8_t>(sighting.words[Layout::kTeleportWord]);
+  if (std::exchange(actor.teleports, teleports) != teleports && entry.shown)
+    events_.emplace_back(on::Teleported{actor.id});
   const PosePrecision& precision = game_.Type(actor.type).precision[sighting.level];
   const Pose pose = Dequantise(sighting.state->pose, precision);
   const bool comparable = sighting.level == actor.pose_level && actor.pose_frame != kNever;
@@ -145,12 +182,13 @@ void Replica::ApplyPose(Actor& actor, const Sighting& sighting) const {
 // A sighting carries its own level's words and those of the levels below. Each group keeps its newest.
 void Replica::ApplyWords(Entry& entry, const Sighting& sighting) {
   const ActorType& type = game_.Type(entry.actor.type);
-  size_t first = 0;
+  size_t first = Layout::kTeleportWord + 1;
   for (const Level level : {Level::kBackground, Level::kMidground, Level::kForeground}) {
     if (level > sighting.level) break;
     const size_t end = type.layout.word_count[level];
     for (size_t i = std::exchange(first, end); i < end && sighting.frame > entry.words_frame[level]; ++i) {
-      if (entry.words[i] != sighting.words[i]) Change(entry, type.layout.words[i].property, sighting.words);
+      if (entry.words[i] != sighting.words[i])
+        Change(entry, type.layout.words[i].property.value_or(PropertyId{}), sighting.words);
     }
     entry.words_frame[level] = std::max(entry.words_frame[level], sighting.frame);
   }
@@ -159,13 +197,35 @@ void Replica::ApplyWords(Entry& entry, const Sighting& sighting) {
 // Takes all of the property's words together, so that a vector is never seen half changed.
 void Replica::Change(Entry& entry, PropertyId property, Words sighted) {
   const PropertyDefinition& definition = game_.Type(entry.actor.type).Property(property);
-  const std::span<Word> held = std::span(entry.words).subspan(definition.column, definition.WordCount());
-  const Words fresh = sighted.subspan(definition.column, definition.WordCount());
   if (entry.shown) {
-    events_.emplace_back(on::PropertyChanged{entry.actor.id, property, Load(definition, FromWords(held)),
-                                             Load(definition, FromWords(fresh))});
+    events_.emplace_back(on::PropertyChanged{entry.actor.id, property, LoadWords(definition, entry.words),
+                                             LoadWords(definition, sighted)});
   }
-  std::ranges::copy(fresh, held.begin());
+  std::copy_n(&sighted[definition.column], definition.WordCount(), &entry.words[definition.column]);
+}
+
+// Of an edit that is about to be applied.
+void Replica::Report(ActorId actor, PropertyId id, const PropertyDefinition& property,
+                     const std::vector<Packed>& elements, const Edit& edit) {
+  if (!property.IsArray()) {
+    const Packed& value = edit.elements.at(0);
+    if (value != elements[0])
+      events_.emplace_back(
+          on::PropertyChanged{actor, id, Load(property, elements[0]), Load(property, value)});
+    return;
+  }
+  const ValueType& type = ElementOf(property);
+  on::ArrayChanged change{actor, id};
+  edit.ForEachWrite(property, elements.size(), [&](size_t index, const Packed& value) {
+    if (index >= elements.size()) {
+      change.changed.push_back({index, std::nullopt, Load(type, value)});
+    } else if (elements[index] != value) {
+      change.changed.push_back({index, Load(type, elements[index]), Load(type, value)});
+    }
+  });
+  for (size_t index = edit.LengthAfter(elements.size()); index < elements.size(); ++index)
+    change.removed.push_back({index, Load(type, elements[index]), std::nullopt});
+  if (!change.changed.empty() || !change.removed.empty()) events_.emplace_back(std::move(change));
 }
 
 void Replica::Show(Entry& entry, Level level) {
@@ -173,7 +233,7 @@ void Replica::Show(Entry& entry, Level level) {
   entry.actor.level = level;
   --hidden_;
   ++counts_[level];
-  events_.emplace_back(on::Spawned{entry.actor.id});
+  events_.emplace_back(on::Spawned{entry.actor.id, entry.actor.type, entry.actor.pose});
 }
 
 void Replica::SetLevel(Actor& actor, Level level) {

@@ -3,11 +3,12 @@
 
 #include <functional>
 #include <optional>
-#include <string>
+#include <set>
 #include <vector>
 
 #include "client/actor.h"
 #include "client/events.h"
+#include "common/edit.h"
 #include "protocol/actor_state.h"
 
 namespace throng {
@@ -30,8 +31,11 @@ class Replica {
   // `since` are of someone else.
   bool Add(ActorId id, TypeId type, FrameNumber since);
   bool Remove(ActorId id);
-  bool SetOwned(ActorId id);
-  bool SetText(ActorId id, PropertyId property, const StoredValue& value);
+  bool ExpectOwned(ActorId id);  // before it is added
+  bool Apply(const PackedEdit& edit);
+
+  // For an actor about to be removed that never reached its minimum level.
+  void ShowBriefly(ActorId id);
 
   // Takes whatever is newer than what the replica has. A sighting of another of the slot's occupants is
   // ignored.
@@ -44,35 +48,43 @@ class Replica {
   void Demote(ActorId id);
 
   const Actor* Find(ActorId id) const;
+  const Actor* FindEvenHidden(ActorId id) const;
   std::optional<Value> Read(ActorId id, PropertyId property) const;
   void ForEach(const std::function<void(const Actor&)>& visit) const;
   PerLevel<size_t> Counts() const { return counts_; }
   size_t HiddenCount() const { return hidden_; }
 
  private:
+  // Its elements, or nothing while it has its default.
+  using StreamedValue = std::optional<std::vector<Packed>>;
+
   struct Entry {
     Actor actor;
     bool shown = false;
     FrameNumber since;
     PerLevel<FrameNumber> words_frame;
     std::vector<Word> words;
-    std::vector<std::string> texts;
+    std::vector<StreamedValue> streamed;  // by column, once any has been edited
   };
 
   Entry* EntryOf(ActorId id) {
     return id && id.slot < entries_.size() && entries_[id.slot].actor.id == id ? &entries_[id.slot] : nullptr;
   }
   Entry* SubjectOf(const Sighting& sighting);
-  void ApplyPose(Actor& actor, const Sighting& sighting) const;
+  void ApplyPose(Entry& entry, const Sighting& sighting);
   void ApplyWords(Entry& entry, const Sighting& sighting);
   Level MinimumOf(const Actor& actor) const { return game_.Type(actor.type).minimum_level; }
   void Change(Entry& entry, PropertyId property, Words sighted);
+  void Report(ActorId actor, PropertyId id, const PropertyDefinition& property,
+              const std::vector<Packed>& elements, const Edit& edit);
+  void ForgetAbsent(Value& value) const;
   void Show(Entry& entry, Level level);
   void SetLevel(Actor& actor, Level level);
 
   const GameDefinition& game_;
   std::vector<ClientEvent>& events_;
   std::vector<Entry> entries_;  // by slot
+  std::set<ActorId> expected_;
   PerLevel<size_t> counts_;
   size_t hidden_ = 0;
 };

@@ -8,6 +8,7 @@ namespace throng {
 
 void Session::BeginUpdate(Instant now) {
   now_ = now;
+  requests_.SetTime(now);
   events_.clear();
   if (state_ == ClientState::kConnecting && !deadline_) deadline_ = now + kConnectLimit;
 }
@@ -19,7 +20,7 @@ void Session::Handle(const TransportEvent& event) {
   } else if (state_ == ClientState::kLeaving) {
     return;
   } else if (event.kind == TransportEvent::Kind::kConnected) {
-    Send(message::Hello{});
+    requests_.Send(message::Hello{});
   } else if (!Receive(event.channel, event.bytes)) {
     Disconnect(DisconnectReason::kBadMessage);
   }
@@ -32,6 +33,7 @@ void Session::EndUpdate() {
   if (!state_receiver_ || state_ > ClientState::kReady) return;
 
   state_receiver_->UpdateLevels(stream_position_);
+  held_.Release(state_receiver_->PlacedFrame());
   SendInput();
   if (state_ == ClientState::kJoining && stream_is_ready_ && clock_.IsSet() && replica_.HiddenCount() == 0 &&
       state_receiver_->HasEveryLevel(slices_at_join_)) {
@@ -40,8 +42,11 @@ void Session::EndUpdate() {
   }
 }
 
-void Session::Send(const ClientMessage& message) {
-  transport_.Send(peer_, Channel::kEvents, EncodeClientMessage(message));
+void Session::EnterWorld() {
+  if (state_ != ClientState::kLoading) return;
+  state_ = ClientState::kJoining;
+  transport_.SetSilenceLimit(peer_, kSilenceLimit);
+  requests_.Send(message::EnterWorld{});
 }
 
 Verdict Session::CheckAbility(AbilityId ability) const {
@@ -50,11 +55,13 @@ Verdict Session::CheckAbility(AbilityId ability) const {
 
 void Session::RequestAbility(AbilityId ability) {
   const FrameNumber frame = CurrentFrame();
-  Send(message::AbilityRequest{abilities_.Add(ability, TickAtOrAfter(frame), PawnPose()), ability, frame});
+  requests_.Send(
+      message::AbilityRequest{abilities_.Add(ability, TickAtOrAfter(frame), PawnPose()), ability, frame});
 }
 
 void Session::Disconnect(DisconnectReason reason) {
   if (state_ > ClientState::kReady) return;
+  requests_.FlushWrites();
   transport_.Disconnect(peer_, reason);
   if (reason != DisconnectReason::kLeft) return End(reason);
   state_ = ClientState::kLeaving;
@@ -66,6 +73,7 @@ bool Session::Receive(Channel channel, Bytes bytes) {
 
   // State can overtake WorldBegin. It is not acknowledged, so it comes again.
   if (!state_receiver_) return true;
+  if (channel == Channel::kCalls) return ReceiveUnreliableCall(bytes);
   for (const Level level : kLevels) {
     if (channel == kChannelOf[level]) return state_receiver_->Receive(level, bytes, stream_position_);
   }
@@ -88,11 +96,20 @@ bool Session::ReceiveFromStream(Bytes bytes) {
   return std::visit([this](auto& body) { return this->Take(body); }, *message);
 }
 
+bool Session::ReceiveUnreliableCall(Bytes bytes) {
+  const std::optional<ServerMessage> message = DecodeServerMessage(bytes);
+  if (!message) return false;
+  const auto* call = std::get_if<message::Call>(&*message);
+  return call == nullptr || Take(*call);
+}
+
 bool Session::Take(message::Welcome& welcome) {
   game_ = std::move(welcome.game);
   abilities_ = PredictedAbilities(game_);
-  state_ = ClientState::kJoining;
-  Send(message::EnterWorld{});
+  state_ = ClientState::kLoading;
+  transport_.SetSilenceLimit(peer_, kLoadingLimit);
+  events_.emplace_back(on::Welcomed{});
+  if (options_.enter_world) EnterWorld();
   return true;
 }
 
@@ -135,18 +152,49 @@ bool Session::Take(const message::Spawns& spawns) {
 
 bool Session::Take(const message::Destroys& destroys) {
   world_size_ -= std::min(world_size_, destroys.actors.size());
-  return !options_.decode ||
-         std::ranges::all_of(destroys.actors, [this](ActorId id) { return replica_.Remove(id); });
+  return !options_.decode || std::ranges::all_of(destroys.actors, [this](ActorId id) {
+    replica_.ShowBriefly(id);
+    held_.ReleaseBeforeDestroying(id);
+    return replica_.Remove(id);
+  });
 }
 
 bool Session::Take(const message::Ownership& ownership) {
-  return !options_.decode || replica_.SetOwned(ownership.actor);
+  return !options_.decode || replica_.ExpectOwned(ownership.actor);
 }
 
 bool Session::Take(const message::Codes& codes) { return state_receiver_->AddCodebook(codes.codebook); }
 
-bool Session::Take(const message::PropertyValue& value) {
-  return !options_.decode || replica_.SetText(value.actor, value.property, value.value);
+bool Session::Take(const message::Edits& edits) {
+  return std::ranges::all_of(edits.edits, [this](const PackedEdit& edit) { return replica_.Apply(edit); });
+}
+
+bool Session::Take(const message::Call& call) {
+  const Actor* actor = replica_.FindEvenHidden(call.actor);
+  if (actor == nullptr) return true;
+  const ActorType& type = game_.Type(actor->type);
+  if (IndexOf(call.rpc) >= type.rpcs.size()) return false;
+  std::optional<List> arguments = UnpackArguments(type.Rpc(call.rpc), call.arguments);
+  if (!arguments) return false;
+  held_.Add(call.actor, on::Called{call.actor, actor->type, call.rpc, std::move(*arguments)},
+            state_receiver_->NewestFrame());
+  return true;
+}
+
+bool Session::Take(const message::CallRefused& refusal) {
+  const Actor* actor = replica_.FindEvenHidden(refusal.actor);
+  if (actor == nullptr) return true;
+  if (IndexOf(refusal.rpc) >= game_.Type(actor->type).rpcs.size()) return false;
+  events_.emplace_back(on::CallRefused{refusal.actor, actor->type, refusal.rpc, refusal.reason});
+  return true;
+}
+
+bool Session::Take(const message::Placement& placement) {
+  const std::optional<MovementTuning>& tuning = game_.Type(game_.pawn_type).movement;
+  if (!tuning) return false;
+  moves_.Place(*tuning, placement);
+  events_.emplace_back(on::PawnPlaced{placement.pose});
+  return true;
 }
 
 bool Session::Take(const message::AbilityGrant& grant) {
@@ -165,8 +213,9 @@ bool Session::Take(const message::AbilityVerdict& verdict) {
 
 bool Session::Take(const message::AbilityExecution& execution) {
   if (IndexOf(execution.ability) >= game_.abilities.size()) return false;
-  if (replica_.Find(execution.actor) != nullptr) {
-    events_.emplace_back(on::AbilityExecuted{execution.actor, execution.ability});
+  if (replica_.FindEvenHidden(execution.actor) != nullptr) {
+    held_.Add(execution.actor, on::AbilityExecuted{execution.actor, execution.ability},
+              state_receiver_->NewestFrame());
   }
   return true;
 }
@@ -174,6 +223,7 @@ bool Session::Take(const message::AbilityExecution& execution) {
 void Session::SendInput() {
   message::Input input{.receipt = {state_receiver_->GetAcks(), Wrap(stream_position_)}};
   if (!moves_.Fill(now_, input)) return;
+  requests_.FlushWrites();
   if (clock_.TakePingTurn(now_)) input.ping = now_.time_since_epoch();
   transport_.Send(peer_, Channel::kInput, encoder_.Encode(input));
 }

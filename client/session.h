@@ -6,9 +6,11 @@
 #include <vector>
 
 #include "client/client.h"
+#include "client/held_events.h"
 #include "client/move_sender.h"
 #include "client/predicted_abilities.h"
 #include "client/replica.h"
+#include "client/request_sender.h"
 #include "client/server_clock.h"
 #include "client/state_receiver.h"
 #include "protocol/stream_messages.h"
@@ -22,19 +24,21 @@ class Session {
   static constexpr Duration kLeaveLimit = std::chrono::seconds(1);
 
   Session(Transport& transport, PeerId peer, ClientOptions options)
-      : transport_(transport), peer_(peer), options_(options) {}
+      : transport_(transport), peer_(peer), options_(options), requests_(transport, peer) {}
 
   void BeginUpdate(Instant now);
   void Handle(const TransportEvent& event);
   void EndUpdate();
 
-  void Send(const ClientMessage& message);
-  void SetInput(const MoveInput& input) { moves_.Set(input); }
+  void EnterWorld();
+  RequestSender& Requests() { return requests_; }
+  MoveSender& Moves() { return moves_; }
   Verdict CheckAbility(AbilityId ability) const;
   void RequestAbility(AbilityId ability);
   void Disconnect(DisconnectReason reason);
 
   ClientState State() const { return state_; }
+  bool IsInWorld() const { return state_receiver_ && state_ <= ClientState::kReady; }
   std::span<const ClientEvent> Events() const { return events_; }
   const GameDefinition& Game() const { return game_; }
   ActorId Pawn() const { return pawn_; }
@@ -51,6 +55,7 @@ class Session {
   // Each returns false if the server has broken the protocol.
   bool Receive(Channel channel, Bytes bytes);
   bool ReceiveFromStream(Bytes bytes);
+  bool ReceiveUnreliableCall(Bytes bytes);
   bool Take(message::Welcome& welcome);
   bool Take(const message::WorldBegin& begin);
   bool Take(const message::Roster& roster);
@@ -59,7 +64,10 @@ class Session {
   bool Take(const message::Destroys& destroys);
   bool Take(const message::Ownership& ownership);
   bool Take(const message::Codes& codes);
-  bool Take(const message::PropertyValue& value);
+  bool Take(const message::Edits& edits);
+  bool Take(const message::Call& call);
+  bool Take(const message::CallRefused& refusal);
+  bool Take(const message::Placement& placement);
   bool Take(const message::AbilityGrant& grant);
   bool Take(const message::AbilityVerdict& verdict);
   bool Take(const message::AbilityExecution& execution);
@@ -80,6 +88,7 @@ class Session {
 
   GameDefinition game_;
   Replica replica_{game_, events_};
+  HeldEvents held_{replica_, events_};
   std::unique_ptr<StateReceiver> state_receiver_;  // from WorldBegin on
   ActorId pawn_;
   int64_t stream_position_ = 0;
@@ -88,6 +97,7 @@ class Session {
   bool stream_is_ready_ = false;
 
   ServerClock clock_;
+  RequestSender requests_;
   MoveSender moves_;
   PredictedAbilities abilities_;
   StateEncoder encoder_;

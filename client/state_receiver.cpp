@@ -73,7 +73,7 @@ void StateReceiver::UpdateLevels(int64_t stream_position) {
   const SnapshotReceiver::Entry* foreground = foreground_.Newest(stream_position);
   const SnapshotReceiver::Entry* midground = midground_.Newest(stream_position);
   if (foreground == nullptr || midground == nullptr) return;
-  has_levels_ = true;
+  placed_frame_ = foreground->frame;
   const bool foreground_changed = Remember(foreground->whole, placed_slots_.foreground);
   const bool midground_changed = Remember(midground->whole, placed_slots_.midground);
   if (std::exchange(actors_added_, false) || foreground_changed || midground_changed)

@@ -27,7 +27,9 @@ class StateReceiver {
   // Moves actors to the levels of the newest snapshots for which the stream has come far enough.
   void UpdateLevels(int64_t stream_position);
 
-  bool HasEveryLevel(size_t slices) const { return has_levels_ && background_.HasFirstSlices(slices); }
+  FrameNumber NewestFrame() const { return newest_frame_; }
+  FrameNumber PlacedFrame() const { return placed_frame_.value_or(FrameNumber{}); }
+  bool HasEveryLevel(size_t slices) const { return placed_frame_ && background_.HasFirstSlices(slices); }
   PerLevel<Acks> GetAcks() const {
     return {background_.GetAcks(), midground_.GetAcks(), foreground_.GetAcks()};
   }
@@ -51,7 +53,7 @@ class StateReceiver {
   std::shared_ptr<const Codebook> codebook_ = std::make_shared<Codebook>();
   std::shared_ptr<const Codebook> previous_codebook_ = codebook_;
 
-  bool has_levels_ = false;
+  std::optional<FrameNumber> placed_frame_;
   bool actors_added_ = false;
   PerLevel<std::vector<Slot>> placed_slots_;  // what the near levels listed when they were last applied
   std::vector<ActorId> near_actors_;

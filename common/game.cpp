@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/scalar.h"
 #include "common/text.h"
 
 namespace throng {
@@ -9,7 +10,16 @@ namespace {
 
 bool Within(int64_t value, int64_t low, int64_t high) { return value >= low && value <= high; }
 
-bool IsName(const std::string& name) { return !name.empty() && name.size() <= kMaxNameBytes && IsUtf8(name); }
+// A component's member has the component's name before its own.
+bool IsName(const std::string& name) {
+  return !name.empty() && name.size() <= 2 * kMaxNameBytes + 1 && IsUtf8(name);
+}
+
+bool IsRate(double per_second) { return per_second >= kMinRatePerSecond && per_second <= kMaxRatePerSecond; }
+
+// Whether there are at most `limit` of them, and each is sound.
+template <class T>
+bool AreSound(const std::vector<T>& items, size_t limit);
 
 bool IsSound(const PosePrecision& precision) {
   return Within(precision.position_step, 1, kMaxPositionStep) && precision.yaw_bits <= 16 &&
@@ -17,15 +27,33 @@ bool IsSound(const PosePrecision& precision) {
 }
 
 bool IsSound(const MovementTuning& tuning) {
-  return std::ranges::all_of(
-      std::array{tuning.run_speed, tuning.acceleration, tuning.jump_speed, tuning.gravity},
-      [](int32_t rate) { return Within(rate, 0, kMaxMovementRate); });
+  return tuning.mover <= Mover::kOwner &&
+         std::ranges::all_of(
+             std::array{tuning.run_speed, tuning.acceleration, tuning.jump_speed, tuning.gravity},
+             [](int32_t rate) { return Within(rate, 0, kMaxMovementRate); });
+}
+
+bool IsSound(const ValueType& type, int depth = 0) {
+  const auto is_sound = [&](const ValueType& member) {
+    return (type.IsArray() ? member.name.empty() : IsName(member.name)) && IsSound(member, depth + 1);
+  };
+  return depth <= kMaxNesting && CheckType(type) && std::ranges::all_of(type.members, is_sound) &&
+         IsValid(type, type.initial);
 }
 
 bool IsSound(const PropertyDefinition& property) {
   return IsName(property.name) && property.level <= Level::kForeground && property.writer <= Writer::kOwner &&
-         CheckDefinition(property) && IsValid(property, property.initial);
+         IsRate(property.writes_per_second) && IsSound(static_cast<const ValueType&>(property)) &&
+         CheckLevel(property);
 }
+
+bool IsSound(const RpcDefinition& rpc) {
+  return IsName(rpc.name) && rpc.kind <= RpcKind::kMulticast && IsRate(rpc.calls_per_second) &&
+         rpc.max_bytes <= (rpc.reliable ? kMaxReliableRpcBytes : kMaxUnreliableRpcBytes) &&
+         AreSound(rpc.arguments, kMaxArguments);
+}
+
+bool IsSound(const Component& component) { return IsName(component.name) && IsName(component.type); }
 
 bool IsSound(const AbilityDefinition& ability) {
   return IsName(ability.name) && Within(ability.cooldown_ticks, 0, kMaxCooldownTicks);
@@ -36,46 +64,59 @@ bool IsSound(const GroupDefinition& group) {
          group.caps.midground <= kMaxMidgroundCap;
 }
 
+template <class T>
+bool AreSound(const std::vector<T>& items, size_t limit) {
+  return items.size() <= limit && std::ranges::all_of(items, [](const T& item) { return IsSound(item); });
+}
+
 bool IsSound(const ActorType& type, const GameDefinition& game) {
-  return IsName(type.name) && type.properties.size() <= kMaxProperties &&
-         IndexOf(type.group) < game.groups.size() && type.minimum_level <= Level::kForeground &&
-         (!type.movement || IsSound(*type.movement)) &&
+  return IsName(type.name) && AreSound(type.properties, kMaxProperties) && AreSound(type.rpcs, kMaxRpcs) &&
+         AreSound(type.components, kMaxComponents) && IndexOf(type.group) < game.groups.size() &&
+         type.minimum_level <= Level::kForeground && (!type.movement || IsSound(*type.movement)) &&
          Within(type.global_cooldown_ticks, 0, kMaxCooldownTicks) &&
          std::ranges::all_of(
              kLevels, [&](Level level) { return IsSound(type.precision[level]); }) &&
-         std::ranges::all_of(
-             type.properties, [](const auto& property) { return IsSound(property); }) &&
+
          std::ranges::all_of(
              type.abilities, [&](AbilityId id) { return IndexOf(id) < game.abilities.size(); });
 }
 
-// With what each string costs to frame.
-size_t TextBytes(const PropertyDefinition& property) {
-  constexpr size_t kChoiceOverhead = 12;
-  size_t bytes = property.IsText() ? std::get<std::string>(property.initial).size() : 0;
-  for (const std::string& choice : property.choices) bytes += choice.size() + kChoiceOverhead;
-  return bytes;
-}
-
 Layout AssignColumns(std::vector<PropertyDefinition>& properties) {
-  Layout layout;
+  Layout layout{.words = {{.bits = Layout::kTeleportBits}}};
   for (const Level level : {Level::kBackground, Level::kMidground, Level::kForeground}) {
     for (size_t i = 0; i < properties.size(); ++i) {
       PropertyDefinition& property = properties[i];
       if (property.level != level) continue;
       const auto id = static_cast<PropertyId>(i);
-      if (property.IsText()) {
-        property.column = static_cast<uint16_t>(layout.texts.size());
-        layout.texts.push_back(id);
-      } else {
-        property.column = static_cast<uint16_t>(layout.words.size());
-        for (const Word word : WordsOf(property.initial))
-          layout.words.push_back({id, WordBits(property), word});
+      layout.has_arrays |= property.IsArray();
+      if (property.IsStreamed()) {
+        property.column = static_cast<uint16_t>(layout.streamed.size());
+        layout.streamed.push_back(id);
+        continue;
       }
+      property.column = static_cast<uint16_t>(layout.words.size());
+      ScalarWords initial{};
+      ToWords(property, property.initial, initial);
+      for (size_t w = 0; w < property.WordCount(); ++w)
+        layout.words.push_back({id, WordBits(property), initial[w]});
     }
     layout.word_count[level] = static_cast<uint16_t>(layout.words.size());
   }
   return layout;
+}
+
+Result<> CheckSize(const ActorType& type) {
+  if (type.layout.words.size() > kMaxWords) {
+    return Error{"the type " + type.name + " has more than " + std::to_string(kMaxPropertyWords) +
+                 " values, counting a vector or a rotation as three"};
+  }
+  uint64_t bytes = 0;
+  for (const PropertyId id : type.layout.streamed) bytes += MaxPackedBytes(type.Property(id));
+  if (bytes > kMaxStreamedBytes) {
+    return Error{"the strings, structs and arrays of the type " + type.name + " could take more than " +
+                 std::to_string(kMaxStreamedBytes) + " bytes; lower a MaxLength or a MaxBytes"};
+  }
+  return {};
 }
 
 }  // namespace
@@ -91,23 +132,13 @@ Result<GameDefinition> LayOut(GameDefinition game) {
   for (const AbilityDefinition& ability : game.abilities) {
     if (!IsSound(ability)) return Error{"the ability " + Quote(ability.name) + " is invalid"};
   }
-  if (game.groups.size() <= IndexOf(kAlwaysForeground) || game.groups.size() > kMaxGroups ||
-      !std::ranges::all_of(game.groups, [](const auto& group) { return IsSound(group); })) {
+  if (game.groups.size() <= IndexOf(kAlwaysForeground) || !AreSound(game.groups, kMaxGroups)) {
     return Error{"the relevancy groups are invalid"};
   }
-  size_t text_bytes = 0;
   for (ActorType& type : game.types) {
     if (!IsSound(type, game)) return Error{"the actor type " + Quote(type.name) + " is invalid"};
     type.layout = AssignColumns(type.properties);
-    if (type.layout.words.size() > kMaxWords) {
-      return Error{"the type " + type.name + " has more than " + std::to_string(kMaxWords) +
-                   " values, counting a vector or a rotation as three"};
-    }
-    for (const PropertyDefinition& property : type.properties) text_bytes += TextBytes(property);
-  }
-  if (text_bytes > kMaxDefinedTextBytes) {
-    return Error{"the default strings and enum values come to more than " +
-                 std::to_string(kMaxDefinedTextBytes) + " bytes"};
+    if (const Result<> fits = CheckSize(type); !fits) return fits.GetError();
   }
   return game;
 }

@@ -14,17 +14,22 @@
 #include "common/property.h"
 #include "common/relevancy.h"
 #include "common/result.h"
+#include "common/rpc.h"
 
 namespace throng {
 
-inline constexpr size_t kMaxTypes = 256;
-inline constexpr size_t kMaxGroups = 32;  // with the two built-in ones
+inline constexpr size_t kMaxTypes = 1024;  // with one for each choice of components
+inline constexpr size_t kMaxGroups = 32;   // with the two built-in ones
 inline constexpr size_t kMaxAbilities = 1024;
-inline constexpr size_t kMaxProperties = 64;  // of one type
-inline constexpr size_t kMaxWords = 64;       // of one type; a vector or a rotation has three
-inline constexpr size_t kMaxNameBytes = 64;
-inline constexpr size_t kMaxDefinedTextBytes = size_t{512}
-                                               << 10;  // in all, so that the definition fits a message
+
+// Of one type, with its components.
+inline constexpr size_t kMaxComponents = 32;
+inline constexpr size_t kMaxRpcs = 128;
+inline constexpr size_t kMaxProperties = 64;
+inline constexpr size_t kMaxPropertyWords = 64;  // a vector or a rotation has three
+inline constexpr size_t kMaxWords = kMaxPropertyWords + 1;
+inline constexpr size_t kMaxStreamedBytes = size_t{1} << 20;
+
 inline constexpr int32_t kMaxPositionStep = 100 * kUnitsPerMetre;
 inline constexpr int32_t kMaxCooldownTicks = 24 * 60 * 60 * kTicksPerSecond;
 
@@ -54,8 +59,12 @@ std::optional<Id> FindByName(const std::vector<Definition>& definitions, std::st
 // Where a type's properties are kept. Words are ordered from background to foreground, so the words
 // that a level sees are a prefix of them.
 struct Layout {
+  // The first word is no property. It counts the actor's teleports, so that every level shows them.
+  static constexpr size_t kTeleportWord = 0;
+  static constexpr int kTeleportBits = 3;
+
   struct WordColumn {
-    PropertyId property{};
+    std::optional<PropertyId> property;
     int bits = 0;
     Word initial = 0;
 
@@ -64,16 +73,28 @@ struct Layout {
 
   std::vector<WordColumn> words;
   PerLevel<uint16_t> word_count;
-  std::vector<PropertyId> texts;
+  std::vector<PropertyId> streamed;
+  bool has_arrays = false;
 
   bool operator==(const Layout&) const = default;
 };
 
+// A component of an actor. Its properties and RPCs are the actor's, under names such as "Weapon.Ammo".
+struct Component {
+  std::string name;
+  std::string type;
+
+  bool operator==(const Component&) const = default;
+};
+
+// A type that leaves a choice of components is a run of these with one name, the default first.
 struct ActorType {
   std::string name;
   PerLevel<PosePrecision> precision = kDefaultPrecision;
   std::optional<MovementTuning> movement;  // without it, inputs do not move the actor
   std::vector<PropertyDefinition> properties;
+  std::vector<RpcDefinition> rpcs;
+  std::vector<Component> components;
   std::vector<AbilityId> abilities;  // granted at spawn
   int32_t global_cooldown_ticks = 0;
   GroupId group = kProximityBased;  // at spawn
@@ -84,6 +105,9 @@ struct ActorType {
   std::optional<PropertyId> FindProperty(std::string_view wanted) const {
     return FindByName<PropertyId>(properties, wanted);
   }
+  const RpcDefinition& Rpc(RpcId id) const { return rpcs[IndexOf(id)]; }
+  std::optional<RpcId> FindRpc(std::string_view wanted) const { return FindByName<RpcId>(rpcs, wanted); }
+  bool IsOwnerMoved() const { return movement && movement->mover == Mover::kOwner; }
   bool operator==(const ActorType&) const = default;
 };
 

@@ -32,11 +32,12 @@ struct ConnectionId {
   auto operator<=>(const ConnectionId&) const = default;
 };
 
-// Positions in the game definition's lists. A PropertyId counts within one actor type.
+// Positions in the game definition's lists. A PropertyId or an RpcId counts within one actor type.
 enum class TypeId : uint16_t {};
 enum class AbilityId : uint16_t {};
 enum class GroupId : uint16_t {};
 enum class PropertyId : uint16_t {};
+enum class RpcId : uint16_t {};
 
 template <class Id>
 constexpr size_t IndexOf(Id id) {

@@ -7,12 +7,16 @@
 
 namespace throng {
 
+// Who works out where a pawn is. The numbers are part of the wire protocol.
+enum class Mover : uint8_t { kServer, kOwner };
+
 // In units per second, and per second squared.
 struct MovementTuning {
   int32_t run_speed = 0;
   int32_t acceleration = 0;
   int32_t jump_speed = 0;
   int32_t gravity = 0;
+  Mover mover = Mover::kServer;
 
   bool operator==(const MovementTuning&) const = default;
 };
@@ -30,6 +34,12 @@ struct MoveInput {
   bool jump = false;
 
   bool operator==(const MoveInput&) const = default;
+};
+
+// Where an owner says that its pawn is, and which of the server's placements it had heard by then.
+struct PoseClaim {
+  Pose pose;
+  uint16_t placement = 0;
 };
 
 struct Motion {

@@ -53,19 +53,20 @@ std::string Fold(std::string_view name) {
   return folded;
 }
 
-std::string Quote(std::string_view text) {
-  constexpr size_t kMaxBytes = 80;
-  std::string quoted = "\"";
-  while (!text.empty() && quoted.size() <= kMaxBytes) {
+std::string Printable(std::string_view text, size_t max_bytes) {
+  std::string line;
+  while (!text.empty() && line.size() < max_bytes) {
     const size_t length = SequenceLength(text);
     const auto lead = static_cast<uint8_t>(text.front());
     const bool control =
         lead < 0x20 || lead == 0x7f || (length == 2 && lead == 0xc2 && static_cast<uint8_t>(text[1]) < 0xa0);
-    quoted += length == 0 || control ? "?" : text.substr(0, length);
+    line += length == 0 || control ? "?" : text.substr(0, length);
     text.remove_prefix(length == 0 ? 1 : length);
   }
-  return quoted + (text.empty() ? "\"" : "...\"");
+  return text.empty() ? line : line + "...";
 }
+
+std::string Quote(std::string_view text) { return '"' + Printable(text, 80) + '"'; }
 
 std::string FormatNumber(double number) {
   std::array<char, 64> digits{};

@@ -14,7 +14,10 @@ std::string_view Trim(std::string_view text);
 // Lower case without underscores, hyphens or spaces: the form in which people's spellings are compared.
 std::string Fold(std::string_view name);
 
-// Text in quotes for a message: on one line, without control characters, and cut short if it is long.
+// Text for a log or a message: on one line, without control characters, and cut short if it is long.
+std::string Printable(std::string_view text, size_t max_bytes);
+
+// The same, short and in quotes.
 std::string Quote(std::string_view text);
 
 // The shortest digits that read back as the same number.

@@ -9,6 +9,8 @@
 
 #include <algorithm>
 
+#include "common/scalar.h"
+
 namespace throng {
 namespace {
 
@@ -27,7 +29,7 @@ void WriteWord(BitWriter& out, const Layout::WordColumn& column, Word before, Wo
 Word ReadWord(BitReader& in, const ActorType& type, const Layout::WordColumn& column, Word before) {
   if (!in.GetFlag()) return before;
   const Word word = in.Get(column.bits);
-  if (!IsValidWord(type.Property(column.property), word)) in.Fail();
+  if (column.property && !IsValidWord(type.Property(*column.property), word)) in.Fail();
   return word;
 }
 

@@ -17,7 +17,8 @@ constexpr int kMaxServicesPerReceive = 64;
 
 constexpr size_t kPeerHeadroom = 64;
 
-constexpr uint32_t kSilenceLimitMs = kSilenceLimit.count() / 1000;
+// What ENet assumes of a new peer.
+constexpr uint32_t kUnknownRoundTripMs = ENET_PEER_DEFAULT_ROUND_TRIP_TIME;
 
 // The connecting side picks the MTU, and a host's own is ignored. Lowering it in the connect command, before
 // ENet reads that, makes the answer carry it back, so that both sides keep to it.
@@ -137,7 +138,7 @@ TransportEvent EnetTransport::Translate(const ENetEvent& event) {
             .bytes = {event.packet->data, event.packet->dataLength}};
   }
   if (event.type == ENET_EVENT_TYPE_CONNECT) {
-    enet_peer_timeout(event.peer, 0, kSilenceLimitMs, kSilenceLimitMs);
+    SetSilenceLimit(peer, kSilenceLimit);
     DisableThrottle(*event.peer);
     return {.kind = TransportEvent::Kind::kConnected, .peer = peer};
   }
@@ -165,6 +166,18 @@ void EnetTransport::Flush() {
   for (const EnetHost& host : hosts_) {
     enet_host_flush(host.get());
     CollectTraffic(*host);
+  }
+}
+
+void EnetTransport::SetSilenceLimit(PeerId peer, Duration limit) {
+  ENetPeer& target = PeerOf(peer);
+  const auto milliseconds = static_cast<uint32_t>(limit.count() / 1000);
+  enet_peer_timeout(&target, 0, milliseconds, milliseconds);
+
+  // ENet takes a ping that was answered after a long silence for a slow path, and would resend too late.
+  if (target.roundTripTime + target.roundTripTimeVariance > 4 * kUnknownRoundTripMs) {
+    target.roundTripTime = kUnknownRoundTripMs;
+    target.roundTripTimeVariance = 0;
   }
 }
 

@@ -36,6 +36,7 @@ class EnetTransport final : public Transport {
   std::optional<TransportEvent> Poll() override;
   void Send(PeerId peer, Channel channel, Bytes bytes) override;
   void Flush() override;
+  void SetSilenceLimit(PeerId peer, Duration limit) override;
   void Disconnect(PeerId peer, DisconnectReason reason) override;
   void Wait(Duration limit) override;
   Traffic TotalTraffic() const override { return traffic_; }

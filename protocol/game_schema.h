@@ -7,15 +7,12 @@
 
 namespace throng {
 
-// One of the two is null.
-struct PackedValue {
-  flatbuffers::Offset<flatbuffers::Vector<Word>> words;
-  flatbuffers::Offset<flatbuffers::String> text;
-};
-
-PackedValue PackValue(flatbuffers::FlatBufferBuilder& builder, const StoredValue& value);
-std::optional<StoredValue> UnpackValue(const flatbuffers::Vector<Word>* words,
-                                       const flatbuffers::String* text);
+inline auto PackBytes(flatbuffers::FlatBufferBuilder& builder, std::string_view bytes) {
+  return builder.CreateVector(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
+}
+inline std::string_view UnpackBytes(const flatbuffers::Vector<uint8_t>& bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
 
 flatbuffers::Offset<wire::Game> PackGame(flatbuffers::FlatBufferBuilder& builder, const GameDefinition& game);
 Result<GameDefinition> UnpackGame(const wire::Game& game);

@@ -89,7 +89,7 @@ class SimulatedNetwork::Endpoint final : public Transport {
       Accept(std::move(arriving_.extract(arriving_.begin()).mapped()));
     }
     for (Side* side : peers_) {
-      if (side != nullptr && network_.now_ - side->last_heard > kSilenceLimit)
+      if (side != nullptr && network_.now_ - side->last_heard > side->silence_limit)
         Close(*side, DisconnectReason::kTimeout);
     }
   }
@@ -133,6 +133,10 @@ class SimulatedNetwork::Endpoint final : public Transport {
     }
   }
 
+  void SetSilenceLimit(PeerId peer, Duration limit) override {
+    if (Side* side = peers_[IndexOf(peer)]) side->silence_limit = limit;
+  }
+
   void Disconnect(PeerId peer, DisconnectReason reason) override {
     Side* side = peers_[IndexOf(peer)];
     if (side == nullptr || side->leaving) return;
@@ -152,6 +156,7 @@ class SimulatedNetwork::Endpoint final : public Transport {
     std::optional<PeerId> peer;
     bool leaving = false;
     bool closed = false;
+    Duration silence_limit = kSilenceLimit;
     Instant last_heard;
     Instant last_reliable;
     Buffer queued;

@@ -54,10 +54,13 @@ Bytes StateEncoder::Encode(const message::Input& input) {
                               midground.newest, background.newest, input.receipt.stream);
   flatbuffers::Optional<int64_t> ping;
   if (input.ping) ping = input.ping->count();
+  const auto [pose, placement] = input.claim.value_or(PoseClaim{});
+  const wire::Claim claim(pose.position.x, pose.position.y, pose.position.z, pose.yaw, pose.pitch, placement);
 
   auto& out = builder_->Start();
   const auto packed_moves = out.CreateVectorOfStructs(moves.data(), input.move_count);
-  return builder_->Finish(wire::CreateInput(out, &receipt, packed_moves, input.newest_move, ping));
+  return builder_->Finish(wire::CreateInput(out, &receipt, packed_moves, input.newest_move, ping,
+                                            input.claim ? &claim : nullptr));
 }
 
 Bytes StateEncoder::Encode(const message::Pong& pong) {
@@ -102,6 +105,8 @@ std::optional<message::Input> DecodeInput(Bytes bytes) {
                                        (move->buttons() & kJumpButton) != 0};
   }
   if (const auto ping = root->ping()) input.ping = Duration{*ping};
+  if (const wire::Claim* claim = root->claim())
+    input.claim = {{{claim->x(), claim->y(), claim->z()}, claim->yaw(), claim->pitch()}, claim->placement()};
   return input;
 }
 

@@ -49,6 +49,7 @@ struct Input {
   size_t move_count = 0;
   std::array<MoveInput, kMaxMovesPerInput> moves{};  // oldest first
   std::optional<Duration> ping;
+  std::optional<PoseClaim> claim;
 };
 
 struct Pong {

@@ -4,6 +4,7 @@
 
 #include "common/overloaded.h"
 #include "protocol/game_schema.h"
+#include "protocol/transport.h"
 #include "protocol/verify.h"
 
 namespace throng {
@@ -13,8 +14,9 @@ using flatbuffers::FlatBufferBuilder;
 using flatbuffers::Offset;
 
 constexpr size_t kTypicalMessageBytes = 128;
-constexpr flatbuffers::uoffset_t kMaxServerTables =
-    kMaxTypes * (kMaxProperties + 2) + kMaxAbilities + kMaxGroups + 3;
+
+// A table that is no copy of another takes 8 bytes or more.
+constexpr flatbuffers::uoffset_t kMaxServerTables = kMaxServerMessageBytes / 8;
 
 auto Vector(FlatBufferBuilder& out, Bytes bytes) { return out.CreateVector(bytes.data(), bytes.size()); }
 uint16_t Raw(auto id) { return static_cast<uint16_t>(id); }
@@ -23,9 +25,25 @@ auto Pack(FlatBufferBuilder& out, const message::Hello& m) {
   return wire::CreateHello(out, m.protocol_version);
 }
 auto Pack(FlatBufferBuilder& out, const message::EnterWorld&) { return wire::CreateEnterWorld(out); }
-auto Pack(FlatBufferBuilder& out, const message::PropertyValue& m) {
-  const PackedValue value = PackValue(out, m.value);
-  return wire::CreatePropertyValue(out, m.actor.Packed(), Raw(m.property), value.words, value.text);
+auto Pack(FlatBufferBuilder& out, const message::Edits& m) {
+  std::vector<wire::EditHead> heads;
+  std::string bytes;
+  for (const PackedEdit& edit : m.edits) {
+    heads.emplace_back(edit.actor.Packed(), static_cast<uint32_t>(edit.bytes.size()), Raw(edit.property));
+    bytes += edit.bytes;
+  }
+  const auto packed_heads = out.CreateVectorOfStructs(heads);
+  return wire::CreateEdits(out, packed_heads, PackBytes(out, bytes));
+}
+auto Pack(FlatBufferBuilder& out, const message::Call& m) {
+  return wire::CreateCall(out, m.actor.Packed(), Raw(m.rpc), PackBytes(out, m.arguments));
+}
+auto Pack(FlatBufferBuilder& out, const message::CallRefused& m) {
+  return wire::CreateCallRefused(out, m.actor.Packed(), Raw(m.rpc), static_cast<uint8_t>(m.reason));
+}
+auto Pack(FlatBufferBuilder& out, const message::Placement& m) {
+  const wire::Point position(m.pose.position.x, m.pose.position.y, m.pose.position.z);
+  return wire::CreatePlacement(out, m.number, &position, m.pose.yaw, m.pose.pitch);
 }
 auto Pack(FlatBufferBuilder& out, const message::AbilityRequest& m) {
   return wire::CreateAbilityRequest(out, m.request, Raw(m.ability), m.frame.value);
@@ -105,11 +123,27 @@ std::vector<uint8_t> Encode(const auto& message) {
   return {out.GetBufferPointer(), out.GetBufferPointer() + out.GetSize()};
 }
 
-std::optional<message::PropertyValue> Unpack(const wire::PropertyValue& m) {
-  std::optional<StoredValue> value = UnpackValue(m.words(), m.text());
-  if (!value) return std::nullopt;
-  return message::PropertyValue{ActorId::Unpack(m.actor()), static_cast<PropertyId>(m.property()),
-                                std::move(*value)};
+std::optional<message::Edits> Unpack(const wire::Edits& m, size_t max_edits) {
+  if (m.heads()->size() > max_edits) return std::nullopt;
+  message::Edits unpacked;
+  std::string_view bytes = UnpackBytes(*m.bytes());
+  for (const wire::EditHead* head : *m.heads()) {
+    if (head->size() > bytes.size()) return std::nullopt;
+    unpacked.edits.push_back({ActorId::Unpack(head->actor()), static_cast<PropertyId>(head->property()),
+                              std::string(bytes.substr(0, head->size()))});
+    bytes.remove_prefix(head->size());
+  }
+  return unpacked;
+}
+
+message::Call Unpack(const wire::Call& m) {
+  return {ActorId::Unpack(m.actor()), static_cast<RpcId>(m.rpc()), Packed(UnpackBytes(*m.arguments()))};
+}
+
+std::optional<message::Placement> Unpack(const wire::Placement& m) {
+  const Vec3 position{m.position()->x(), m.position()->y(), m.position()->z()};
+  if (!IsInWorld(position)) return std::nullopt;
+  return message::Placement{m.number(), {position, m.yaw(), m.pitch()}};
 }
 
 message::Destroys Unpack(const wire::Destroys& m) {
@@ -146,7 +180,8 @@ std::optional<ClientMessage> DecodeClientMessage(Bytes bytes) {
   if (root == nullptr) return std::nullopt;
   if (const auto* m = root->body_as_Hello()) return message::Hello{m->protocol_version()};
   if (root->body_as_EnterWorld() != nullptr) return message::EnterWorld{};
-  if (const auto* m = root->body_as_PropertyValue()) return Unpack(*m);
+  if (const auto* m = root->body_as_Edits()) return Unpack(*m, kMaxEditsFromClient);
+  if (const auto* m = root->body_as_Call()) return Unpack(*m);
   if (const auto* m = root->body_as_SetCaps()) return Unpack(*m);
   if (const auto* m = root->body_as_SetPriority())
     return relevancy::SetPriority{ActorId::Unpack(m->actor()), m->priority()};
@@ -178,7 +213,13 @@ std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
   if (const auto* m = root->body_as_Destroys()) return Unpack(*m);
   if (const auto* m = root->body_as_Ownership()) return message::Ownership{ActorId::Unpack(m->actor())};
   if (const auto* m = root->body_as_Codes()) return message::Codes{BytesOf(m->codebook())};
-  if (const auto* m = root->body_as_PropertyValue()) return Unpack(*m);
+  if (const auto* m = root->body_as_Edits()) return Unpack(*m, kMaxProperties);
+  if (const auto* m = root->body_as_Call()) return Unpack(*m);
+  if (const auto* m = root->body_as_Placement()) return Unpack(*m);
+  if (const auto* m = root->body_as_CallRefused()) {
+    return message::CallRefused{ActorId::Unpack(m->actor()), static_cast<RpcId>(m->rpc()),
+                                static_cast<RpcRefusal>(m->reason())};
+  }
   if (const auto* m = root->body_as_AbilityGrant()) {
     return message::AbilityGrant{ActorId::Unpack(m->actor()), static_cast<AbilityId>(m->ability()),
                                  m->granted()};

@@ -7,15 +7,22 @@
 #include <vector>
 
 #include "common/ability.h"
+#include "common/edit.h"
 #include "common/game.h"
 #include "common/ids.h"
-#include "common/property.h"
 #include "common/time.h"
 #include "protocol/bits.h"
 
 namespace throng {
 
 inline constexpr uint32_t kProtocolVersion = 1;
+
+// A client that sends more on its stream is flooding.
+inline constexpr int kClientMessagesPerSecond = 240;
+inline constexpr int kClientMessageBurst = 1000;
+
+// In one message. Each costs the server a command.
+inline constexpr size_t kMaxEditsFromClient = 64;
 
 // A `Bytes` member points into the buffer that the message was decoded from.
 namespace message {
@@ -24,11 +31,10 @@ struct Hello {
   uint32_t protocol_version = kProtocolVersion;
 };
 struct EnterWorld {};
-struct PropertyValue {
-  ActorId actor;
-  PropertyId property{};
-  StoredValue value;
+struct Edits {
+  std::vector<PackedEdit> edits;
 };
+using Call = RpcCall;
 struct AbilityRequest {
   uint32_t request = 0;
   AbilityId ability{};
@@ -76,18 +82,28 @@ struct AbilityExecution {
   ActorId actor;
   AbilityId ability{};
 };
+struct CallRefused {
+  ActorId actor;
+  RpcId rpc{};
+  RpcRefusal reason{};
+};
+struct Placement {
+  uint16_t number = 0;
+  Pose pose;
+};
 // A kind of message that a later server added. A client skips it.
 struct Unknown {};
 
 }  // namespace message
 
-using ClientMessage = std::variant<message::Hello, message::EnterWorld, message::PropertyValue,
-                                   message::AbilityRequest, RelevancyChange>;
+using ClientMessage = std::variant<message::Hello, message::EnterWorld, message::Edits,
+                                   message::AbilityRequest, RelevancyChange, message::Call>;
 
 using ServerMessage =
     std::variant<message::Welcome, message::WorldBegin, message::Roster, message::Ready, message::Spawns,
-                 message::Destroys, message::Ownership, message::Codes, message::PropertyValue,
-                 message::AbilityGrant, message::AbilityVerdict, message::AbilityExecution, message::Unknown>;
+                 message::Destroys, message::Ownership, message::Codes, message::Edits, message::AbilityGrant,
+                 message::AbilityVerdict, message::AbilityExecution, message::Call, message::CallRefused,
+                 message::Placement, message::Unknown>;
 
 std::vector<uint8_t> EncodeClientMessage(const ClientMessage& message);
 std::vector<uint8_t> EncodeServerMessage(const ServerMessage& message);

@@ -12,8 +12,8 @@
 namespace throng {
 
 // Only events are reliable and ordered. The rest may be lost or reordered, and are never fragmented.
-enum class Channel : uint8_t { kEvents, kInput, kForeground, kMidground, kBackground };
-inline constexpr size_t kChannelCount = 5;
+enum class Channel : uint8_t { kEvents, kInput, kForeground, kMidground, kBackground, kCalls };
+inline constexpr size_t kChannelCount = 6;
 inline constexpr PerLevel<Channel> kChannelOf{Channel::kBackground, Channel::kMidground,
                                               Channel::kForeground};
 
@@ -28,6 +28,9 @@ inline constexpr size_t kMaxServerMessageBytes = size_t{4} << 20;
 
 // A connection that is silent for this long has timed out.
 inline constexpr Duration kSilenceLimit = std::chrono::seconds(10);
+
+// But between its welcome and asking for the world, a client may load its level for this long, in silence.
+inline constexpr Duration kLoadingLimit = std::chrono::minutes(5);
 
 struct Address {
   uint32_t host = 0;  // IPv4, in network byte order
@@ -71,6 +74,9 @@ class Transport {
   // Queues a copy for Flush.
   virtual void Send(PeerId peer, Channel channel, Bytes bytes) = 0;
   virtual void Flush() = 0;
+
+  // It is kSilenceLimit until this is called.
+  virtual void SetSilenceLimit(PeerId peer, Duration limit) = 0;
 
   // Tells the other side why. A Disconnected event follows, unless the peer had not connected yet.
   virtual void Disconnect(PeerId peer, DisconnectReason reason) = 0;

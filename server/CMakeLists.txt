@@ -1,12 +1,13 @@
 add_subdirectory(frame)
 add_subdirectory(world)
 add_subdirectory(gameplay)
+add_subdirectory(scripting)
 add_subdirectory(replication)
 add_subdirectory(net)
 add_subdirectory(config)
 add_subdirectory(crowd)
 
-throng_library(throng_server SOURCES server.cpp PUBLIC throng_gameplay throng_net)
+throng_library(throng_server SOURCES server.cpp PUBLIC throng_scripting throng_net)
 
 add_executable(throngd daemon.cpp main.cpp tick_thread.cpp)
 target_include_directories(throngd SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})

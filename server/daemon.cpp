@@ -12,6 +12,7 @@
 
 #include "common/text.h"
 #include "protocol/enet_transport.h"
+#include "server/config/game_folder.h"
 #include "server/config/game_loader.h"
 #include "server/config/live_settings.h"
 #include "server/crowd/crowd.h"
@@ -60,15 +61,28 @@ void ServeShard(const std::stop_token& stop, Shard& shard) {
     serve();
 }
 
-// The main thread's work: signals, the config file and the status line.
+void LogForScripts(Severity severity, const std::string& line) {
+  constexpr std::array kLogLevels{spdlog::level::info, spdlog::level::warn, spdlog::level::err};
+  spdlog::log(kLogLevels[IndexOf(severity)], "{}", line);
+}
+
+// What the tick thread tells the main thread.
+struct WorldStatus {
+  std::atomic<size_t> actors = 0;
+  std::atomic<uint64_t> refusals = 0;
+  std::atomic<uint64_t> script_failures = 0;
+};
+
+// The main thread's work: signals, the config file, the scripts and the status line.
 class Supervisor {
  public:
   explicit Supervisor(LiveSettings& settings) : settings_(settings) {}
 
-  void Run(Server& server, const TickThread& tick, const std::atomic<size_t>& actors) {
+  void Run(Server& server, ScriptWatch& scripts, const TickThread& tick, const WorldStatus& status) {
     AwaitSignal(server);
     Every(watch_timer_, FileWatch::kPollInterval, [&] { Apply(settings_.Poll(ReadClock()), server); });
-    Every(status_timer_, kStatusInterval, [&] { ReportStatus(server, tick, actors); });
+    Every(script_timer_, ScriptWatch::kPollInterval, [&] { PollScripts(scripts, server); });
+    Every(status_timer_, kStatusInterval, [&] { ReportStatus(server, tick, status); });
     io_.run();
   }
 
@@ -99,54 +113,80 @@ class Supervisor {
     for (const std::string& line : report.notes) spdlog::info("{}", line);
     for (const std::string& line : report.warnings) spdlog::warn("{}", line);
     for (const std::string& line : report.errors) spdlog::error("{}", line);
+    if (report.notes.empty()) return;
     server.SetViewSettings(ViewSettingsOf(settings_.Current()));
+    server.SetGameSettings(settings_.GameValues());
+  }
+
+  static void PollScripts(ScriptWatch& scripts, Server& server) {
+    std::optional<Result<ScriptSources>> saved = scripts.Poll();
+    if (saved && *saved) server.ReloadScripts(std::move(**saved));
+    if (saved && !*saved) spdlog::error("keeping the running scripts: {}", saved->GetError().message);
   }
 
   // Silent while the server is empty and on time.
-  void ReportStatus(const Server& server, const TickThread& tick, size_t actors) {
+  void ReportStatus(const Server& server, const TickThread& tick, const WorldStatus& status) {
     const uint64_t wakes = tick.Wakes() - std::exchange(wakes_reported_, tick.Wakes());
     const uint64_t overruns = tick.Overruns() - std::exchange(overruns_reported_, tick.Overruns());
     if (server.ClientCount() == 0 && overruns == 0) return;
-    spdlog::info("{} clients, {} actors, {} of {} frames overran", server.ClientCount(), actors, overruns,
-                 wakes);
+    spdlog::info(
+        "{} clients, {} actors, {} of {} frames overran; so far {} requests refused, {} script errors",
+        server.ClientCount(), status.actors.load(), overruns, wakes, status.refusals.load(),
+        status.script_failures.load());
   }
 
   LiveSettings& settings_;
   asio::io_context io_;
   asio::signal_set signals_{io_, SIGTERM, SIGINT, SIGHUP};
   asio::steady_timer watch_timer_{io_};
+  asio::steady_timer script_timer_{io_};
   asio::steady_timer status_timer_{io_};
   uint64_t wakes_reported_ = 0;
   uint64_t overruns_reported_ = 0;
 };
 
-void Serve(const Settings& settings, GameDefinition game, std::unique_ptr<Workload> workload,
-           const UdpPort& port, Supervisor& supervisor) {
+ServerOptions OptionsFor(const LiveSettings& live) {
+  const Settings& settings = live.Current();
+  return {.max_clients = settings.max_clients,
+          .views = ViewSettingsOf(settings),
+          .seed = settings.seed != 0 ? static_cast<uint32_t>(settings.seed)
+                                     : std::random_device()() % INT32_MAX + 1,
+          .scripts = {ScriptLimitsOf(settings), live.GameValues(), LogForScripts}};
+}
+
+Result<> Serve(const Settings& settings, const ServerOptions& options, GameContent game,
+               std::unique_ptr<Workload> workload, const UdpPort& port, Supervisor& supervisor) {
   std::vector<Transport*> transports;
   transports.reserve(port.transports.size());
   for (const auto& transport : port.transports) transports.push_back(transport.get());
-  Server server(std::move(game), {settings.max_clients, ViewSettingsOf(settings), std::random_device()()},
-                transports);
+  ScriptWatch scripts(settings.game_path, game.sources);
+  Server server(std::move(game), options, transports);
+  if (const Result<> started = server.Start(); !started)
+    return Error{settings.game_path.string() + ": " + started.GetError().message};
   World& world = server.GetWorld();
   Crowd crowd(world, std::move(workload));
   crowd.Spawn(crowd.Vacancies());
   const std::string summary =
-      fmt::format("game {}, {} actors, {} shard{}", Quote(world.Game().name), world.ActorCount(),
-                  transports.size(), transports.size() == 1 ? "" : "s");
+      fmt::format("game {}, {} actors, {} shard{}, seed {}", Quote(world.Game().name), world.ActorCount(),
+                  transports.size(), transports.size() == 1 ? "" : "s", options.seed);
 
-  std::atomic<size_t> actors = 0;
+  WorldStatus status;
   const TickThread tick([&](Instant due) {
     server.Simulate();
     crowd.Step();
     server.Publish(due);
-    actors = world.ActorCount();
+    const auto [writes, calls, poses] = server.GetSimulation().Refused();
+    status.actors = world.ActorCount();
+    status.refusals = writes + calls + poses;
+    status.script_failures = server.Scripts().Failures();
   });
   std::vector<std::jthread> shards;
   for (const auto& shard : server.Shards()) shards.emplace_back(ServeShard, std::ref(*shard));
 
   spdlog::info("listening on {}:{} ({})", settings.address, port.port, summary);
-  supervisor.Run(server, tick, actors);
+  supervisor.Run(server, scripts, tick, status);
   for (std::jthread& shard : shards) shard.request_stop();
+  return {};
 }
 
 }  // namespace
@@ -159,8 +199,9 @@ Result<> RunDaemon(const SettingSources& sources) {
   // Made early, so that a signal during the start waits for it.
   Supervisor supervisor(*live);
 
-  Result<GameDefinition> game = LoadGame(settings.game_path);
+  Result<GameContent> game = LoadGame(settings.game_path);
   if (!game) return game.GetError();
+  if (Result<> declared = live->Declare(game->settings); !declared) return declared;
   Result<std::unique_ptr<Workload>> workload =
       MakeWorkload(static_cast<size_t>(settings.crowd), settings.trace, 1);
   if (!workload) return workload.GetError();
@@ -168,14 +209,14 @@ Result<> RunDaemon(const SettingSources& sources) {
                                            ShardCount(settings), settings.max_clients);
   if (!port) return Error{port.GetError().message + " (see Server.Address and Server.Port)"};
 
-  for (const std::string& warning : UnknownVariableWarnings(sources)) spdlog::warn("{}", warning);
+  for (const std::string& warning : UnknownVariableWarnings(sources, game->settings))
+    spdlog::warn("{}", warning);
   if (port->receive_buffer_bytes < kWantedSocketBufferBytes) {
     spdlog::warn(
         "the kernel granted a receive buffer of {} bytes; for many clients raise net.core.rmem_max to {}",
         port->receive_buffer_bytes, kWantedSocketBufferBytes);
   }
-  Serve(settings, std::move(*game), std::move(*workload), *port, supervisor);
-  return {};
+  return Serve(settings, OptionsFor(*live), std::move(*game), std::move(*workload), *port, supervisor);
 }
 
 }  // namespace throng

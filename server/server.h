@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "server/net/shard.h"
 #include "server/replication/frame_encoder.h"
 #include "server/replication/frame_feed.h"
+#include "server/scripting/script_host.h"
 #include "server/world/world.h"
 
 namespace throng {
@@ -19,12 +21,16 @@ struct ServerOptions {
   ViewSettings views;
   uint64_t seed = 0;
   WorldOrigin origin;
+  ScriptOptions scripts;
 };
 
 class Server {
  public:
   // One shard for each transport.
-  Server(GameDefinition game, const ServerOptions& options, std::span<Transport* const> transports);
+  Server(GameContent game, const ServerOptions& options, std::span<Transport* const> transports);
+
+  // Before the first frame: loads the scripts and the startup maps, and runs the game's start hook.
+  Result<> Start();
 
   // The tick thread calls these two once a frame, and may use the world in between.
   void Simulate();
@@ -32,28 +38,39 @@ class Server {
 
   World& GetWorld() { return world_; }
   Simulation& GetSimulation() { return simulation_; }
+  const ScriptHost& Scripts() const { return scripts_; }
 
   // Each belongs to one thread of its own.
   const std::vector<std::unique_ptr<Shard>>& Shards() const { return shards_; }
 
-  // Any thread may call these.
+  // Any thread may call these. The changes apply from the next tick at the latest.
   void SetViewSettings(const ViewSettings& settings);
+  void SetGameSettings(std::vector<Value> settings);
+  void ReloadScripts(ScriptSources sources);
   int ClientCount() const { return seats_.Taken(); }
 
  private:
-  ViewSettings GetViewSettings() const;
+  struct Changes {
+    std::optional<ViewSettings> views;
+    std::optional<std::vector<Value>> game_settings;
+    std::optional<ScriptSources> scripts;
+  };
 
-  GameDefinition game_;
+  void ApplyChanges();
+
+  GameContent game_;
   World world_;
   Simulation simulation_;
+  ScriptHost scripts_;
   CommandBatch commands_;
   FrameEncoder encoder_;
   FrameFeed feed_;
   Seats seats_;
   std::vector<std::unique_ptr<Shard>> shards_;
-
-  mutable std::mutex settings_mutex_;
   ViewSettings view_settings_;
+
+  std::mutex changes_mutex_;
+  Changes changes_;
 };
 
 }  // namespace throng

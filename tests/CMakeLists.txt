@@ -34,6 +34,7 @@ endfunction()
 throng_tests(throng_tests simulated
   client/client_test.cpp
   common/rules_test.cpp
+  common/values_test.cpp
   protocol/coding_test.cpp
   protocol/messages_test.cpp
   server/config/game_loader_test.cpp
@@ -41,6 +42,10 @@ throng_tests(throng_tests simulated
   server/config/settings_test.cpp
   server/crowd/workload_test.cpp
   server/gameplay/abilities_test.cpp
+  server/gameplay/calls_test.cpp
+  server/gameplay/lifecycle_test.cpp
+  server/gameplay/owner_movers_test.cpp
+  server/gameplay/owner_writes_test.cpp
   server/gameplay/pawn_test.cpp
   server/net/shard_test.cpp
   server/replication/convergence_test.cpp
@@ -48,13 +53,18 @@ throng_tests(throng_tests simulated
   server/replication/ranker_test.cpp
   server/replication/relevancy_test.cpp
   server/replication/traffic_test.cpp
+  server/scripting/api_test.cpp
+  server/scripting/arena_test.cpp
+  server/scripting/sandbox_test.cpp
   server/wake_schedule_test.cpp
-  server/world/properties_test.cpp)
+  server/world/properties_test.cpp
+  server/world/streamed_test.cpp)
 
 # Over loopback, and against the real binaries.
 throng_tests(throng_e2e_tests threaded
   e2e/daemon_test.cpp
   e2e/enet_test.cpp
+  e2e/scripting_test.cpp
   e2e/tool_test.cpp
   support/process.cpp
   support/udp_relay.cpp)

@@ -26,16 +26,19 @@ constexpr int kSettleFrames = kFramesPerSecond;
 constexpr int kMaxJoinFrames = 120 * kFramesPerSecond;
 
 // A pawn with the demo game's properties and the reference precision. The workload moves it, not inputs.
-GameDefinition BenchGame() {
-  const auto nibble = [](const char* name, Level level) {
-    return PropertyDefinition{.name = name, .kind = PropertyKind::kInt, .level = level, .max = 15};
+GameContent BenchGame() {
+  const auto property = [](ValueType type, Level level) {
+    type.initial = ZeroOf(type);
+    return PropertyDefinition{std::move(type), level};
   };
-  const PropertyDefinition name{
-      .name = "Name", .kind = PropertyKind::kString, .max_bytes = 32, .initial = ""};
-  return *LayOut({.name = "Bench",
-                  .types = {{.name = "Player",
-                             .properties = {name, nibble("Hat", Level::kMidground),
-                                            nibble("Emote", Level::kBackground)}}}});
+  return {*LayOut(
+      {.name = "Bench",
+       .types = {
+           {.name = "Player",
+            .properties = {
+                property({.name = "Name", .kind = ValueKind::kString, .max_length = 32}, Level::kForeground),
+                property({.name = "Hat", .kind = ValueKind::kInt, .max = 15}, Level::kMidground),
+                property({.name = "Emote", .kind = ValueKind::kInt, .max = 15}, Level::kBackground)}}}})};
 }
 
 Result<std::unique_ptr<Workload>> ChooseWorkload(const BenchOptions& options) {

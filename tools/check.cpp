@@ -1,49 +1,90 @@
-// `throng check`: reads all that the daemon would read at its start, and starts nothing.
+// `throng check`: reads and runs all that the daemon would at its start, and opens no port.
 #include <fmt/format.h>
 
 #include <iostream>
 
 #include "common/text.h"
 #include "server/config/game_loader.h"
-#include "server/config/settings_loader.h"
+#include "server/config/live_settings.h"
 #include "server/crowd/trace.h"
+#include "server/server.h"
 #include "tools/commands.h"
 
 namespace throng {
+namespace {
 
-Result<int> RunCheck(const std::string& config, const std::vector<std::string>& flags) {
-  const SettingSources sources{config, flags, ReadEnvironment()};
-  for (const std::string& warning : UnknownVariableWarnings(sources)) std::cerr << warning << '\n';
-  const Result<LoadedSettings> loaded = LoadSettings(sources);
-  if (!loaded) return loaded.GetError();
-  const Settings& settings = loaded->effective;
-  const Result<GameDefinition> game = LoadGame(settings.game_path);
-  if (!game) return game.GetError();
-  if (!settings.trace.empty()) {
-    if (const Result<Trace> trace = ReadTrace(settings.trace); !trace) return trace.GetError();
+// The daemon would log an error in a hook and go on. Here it fails the check.
+Result<> TryStart(const GameContent& game, const LiveSettings& live) {
+  std::string errors;
+  const std::string folder = live.Current().game_path.string() + ": ";
+  const auto log = [&](Severity severity, const std::string& line) {
+    if (severity == Severity::kWarning) std::cerr << "warning: " << line << '\n';
+    if (severity == Severity::kError) errors += (errors.empty() ? "" : "\n") + folder + line;
+  };
+  const ServerOptions options{.seed = static_cast<uint64_t>(live.Current().seed),
+                              .scripts = {ScriptLimitsOf(live.Current()), live.GameValues(), log}};
+  if (const Result<> started = Server(game, options, {}).Start(); !started)
+    log(Severity::kError, started.GetError().message);
+  if (!errors.empty()) return Error{errors};
+  return {};
+}
+
+// Without the further variants of each.
+std::vector<const ActorType*> DeclaredTypes(const GameDefinition& game) {
+  std::vector<const ActorType*> types;
+  for (const ActorType& type : game.types) {
+    if (types.empty() || types.back()->name != type.name) types.push_back(&type);
   }
+  return types;
+}
 
-  for (const ActorType& type : game->types) {
-    if (type.minimum_level == Level::kBackground || type.group == kAlwaysForeground) continue;
+void WarnOfMinimumLevels(const GameDefinition& game) {
+  for (const ActorType* type : DeclaredTypes(game)) {
+    if (type->minimum_level == Level::kBackground || type->group == kAlwaysForeground) continue;
     std::cerr << fmt::format(
         "warning: Types.{}.MinimumLevel defeats the caps of {}: every client gets all such actors in the "
         "{}\n",
-        type.name, game->groups[IndexOf(type.group)].name, NameOf(type.minimum_level));
+        type->name, game.groups[IndexOf(type->group)].name, NameOf(type->minimum_level));
   }
+}
 
+void Summarise(const std::string& config, const LiveSettings& live, const GameContent& game) {
   std::cout << config << " is valid\n";
-  for (const SettingDeclaration& setting : SettingDeclarations()) {
-    std::cout << fmt::format("  {} = {}\n", setting.key, setting.Show(settings));
+  for (const SettingDeclaration& setting : SettingDeclarations())
+    std::cout << fmt::format("  {} = {}\n", setting.key, setting.Show(live.Current()));
+  for (size_t i = 0; i < game.settings.size(); ++i)
+    std::cout << fmt::format("  {} = {}\n", KeyOfGameSetting(game.settings[i].name),
+                             ShowSetting(live.GameValues()[i]));
+
+  std::cout << "The game " << Quote(game.definition.name) << " is valid\n";
+  for (const ActorType* type : DeclaredTypes(game.definition)) {
+    std::cout << fmt::format("  type {}, with {} properties, {} RPCs and {} abilities\n", type->name,
+                             type->properties.size(), type->rpcs.size(), type->abilities.size());
   }
-  std::cout << "The game " << Quote(game->name) << " is valid\n";
-  for (const ActorType& type : game->types) {
-    std::cout << fmt::format("  type {}, with {} properties and {} abilities\n", type.name,
-                             type.properties.size(), type.abilities.size());
-  }
-  for (const AbilityDefinition& ability : game->abilities) {
+  for (const AbilityDefinition& ability : game.definition.abilities)
     std::cout << fmt::format("  ability {}, with a cooldown of {} ticks\n", ability.name,
                              ability.cooldown_ticks);
+  for (const MapDefinition& map : game.maps)
+    std::cout << fmt::format("  map {}, with {} actors\n", map.name, map.actors.size());
+}
+
+}  // namespace
+
+Result<int> RunCheck(const std::string& config, const std::vector<std::string>& flags) {
+  const SettingSources sources{config, flags, ReadEnvironment()};
+  Result<LiveSettings> live = LiveSettings::Start(sources);
+  if (!live) return live.GetError();
+  const Result<GameContent> game = LoadGame(live->Current().game_path);
+  if (!game) return game.GetError();
+  for (const std::string& warning : UnknownVariableWarnings(sources, game->settings))
+    std::cerr << warning << '\n';
+  if (const Result<> declared = live->Declare(game->settings); !declared) return declared.GetError();
+  if (const Result<> started = TryStart(*game, *live); !started) return started.GetError();
+  if (!live->Current().trace.empty()) {
+    if (const Result<Trace> trace = ReadTrace(live->Current().trace); !trace) return trace.GetError();
   }
+  WarnOfMinimumLevels(game->definition);
+  Summarise(config, *live, *game);
   return EXIT_SUCCESS;
 }
 

@@ -5,37 +5,20 @@
 #include <cmath>
 #include <utility>
 
+#include "common/edit.h"
 #include "common/overloaded.h"
 #include "common/text.h"
+#include "tools/json_value.h"
 
 namespace throng {
 namespace {
 
 constexpr double kMaxWaitSeconds = 7 * 24 * 3600;
 
+constexpr size_t kMaxEarlyCalls = 65536;
+
 // The median is of the most recent gaps.
 constexpr size_t kMaxFrameGaps = size_t{600} * kFramesPerSecond;
-
-Result<Value> ParseValue(std::string_view text) {
-  // No value nests, so deep input never reaches the parser.
-  const bool nests = !text.starts_with('"') && text.find_first_of("[{", 1) != std::string_view::npos;
-  const Json json = nests ? Json() : Json::parse(text, nullptr, false);
-  if (json.is_boolean()) return Value{json.get<bool>()};
-  if (json.is_number()) return Value{json.get<double>()};
-  if (json.is_string()) return Value{json.get<std::string>()};
-  if (json.is_array() && json.size() == 3 &&
-      std::all_of(json.begin(), json.end(), [](const Json& n) { return n.is_number(); })) {
-    return Value{json.get<Triple>()};
-  }
-  return Error{Quote(text) +
-               " is not a JSON number, boolean, string or three numbers; a string needs double quotes"};
-}
-
-Json ValueToJson(const Value& value) {
-  return std::visit(Overloaded{[](ActorId actor) { return actor ? Json(actor.Packed()) : Json(); },
-                               [](const auto& plain) { return Json(plain); }},
-                    value);
-}
 
 }  // namespace
 
@@ -87,8 +70,15 @@ void Console::Observe(Instant now) {
     last_snapshot_ = now;
   }
   for (const ClientEvent& event : client_.Events()) {
-    if (was_ready || !std::holds_alternative<on::AbilityExecuted>(event)) Print(event);
+    // `ready` is the first line, so RPCs from begin-play follow it.
+    if (!was_ready && std::holds_alternative<on::Called>(event)) {
+      if (early_calls_.size() < kMaxEarlyCalls) early_calls_.push_back(event);
+    } else if (was_ready || !std::holds_alternative<on::AbilityExecuted>(event)) {
+      Print(event);
+    }
   }
+  if (!meter_) return;
+  for (const ClientEvent& call : std::exchange(early_calls_, {})) Print(call);
 }
 
 void Console::Run(std::string_view line) {
@@ -109,7 +99,8 @@ void Console::Run(std::string_view line) {
       {"face", "face DEGREES", 1, 1, &Console::Face},
       {"execute", "execute ABILITY", 1, 1, &Console::Execute},
       {"request", "request ABILITY", 1, 1, &Console::Request},
-      {"set", "set PROPERTY JSON", 2, SIZE_MAX, &Console::Set},
+      {"set", "set [ACTOR] PROPERTY[[INDEX]] JSON", 2, SIZE_MAX, &Console::Set},
+      {"rpc", "rpc ACTOR NAME [JSON-ARRAY]", 2, SIZE_MAX, &Console::Call},
       {"caps", "caps FOREGROUND MIDGROUND [GROUP]", 2, 3, &Console::SetCaps},
       {"priority", "priority ACTOR N|none", 2, 2, &Console::SetPriority},
       {"origin", "origin push|remove ACTOR|X Y Z", 2, 4, &Console::ChangeOrigin},
@@ -182,12 +173,16 @@ Result<> Console::Get(Arguments& arguments) {
     }
   }
   const auto [x, y, z] = actor.pose.position;
+  Json components = Json::object();
+  for (const Component& component : type.components) components[component.name] = component.type;
   PrintJson({{"event", "actor"},
              {"id", actor.id.Packed()},
              {"type", type.name},
              {"level", NameOf(actor.level)},
              {"position", {ToMetres(x), ToMetres(y), ToMetres(z)}},
              {"yaw", Round(ToDegrees(actor.pose.yaw), 2)},
+             {"owned", actor.owned},
+             {"components", components},
              {"properties", properties}});
   return {};
 }
@@ -236,18 +231,49 @@ Result<> Console::Request(Arguments& arguments) {
 }
 
 Result<> Console::Set(Arguments& arguments) {
-  const std::string_view name = arguments.Word();
-  const ActorType& type = client_.Game().Type(client_.Game().pawn_type);
+  // No name starts with a digit.
+  const std::string_view first = Arguments(arguments).Word();
+  const bool names_actor = ParseNumber(first) || (first == "self" && arguments.Count() > 2);
+  const Result<const Actor*> actor = ParseActor(names_actor ? arguments.Word() : "self");
+  if (!actor) return actor.GetError();
+  const std::string_view target = arguments.Word();
+  const std::string_view name = target.substr(0, target.find('['));
+  const ActorType& type = client_.Game().Type((*actor)->type);
   const std::optional<PropertyId> property = type.FindProperty(name);
   if (!property) return Error{type.name + " has no property " + Quote(name)};
-  const std::string_view text = arguments.Rest();
-  if (type.Property(*property).kind == PropertyKind::kActor) {
-    if (text == "null") return client_.Write(client_.Pawn(), *property, ActorId{});
-    const Result<const Actor*> actor = ParseActor(text);
-    return actor ? client_.Write(client_.Pawn(), *property, (*actor)->id) : actor.GetError();
+
+  const Result<Json> json = ParseJson(arguments.Rest());
+  if (!json) return json.GetError();
+  const ValueType& whole = type.Property(*property);
+  const Result<Value> value = ValueFromJson(*json, name == target ? whole : ElementOf(whole), client_);
+  if (!value) return value.GetError();
+  if (name == target) return client_.Write((*actor)->id, *property, *value);
+  const Result<uint16_t> index =
+      Arguments(target.substr(name.size() + 1, target.size() - name.size() - (target.ends_with(']') ? 2 : 1)))
+          .SmallInteger();
+  return index ? client_.WriteElement((*actor)->id, *property, *index, *value) : index.GetError();
+}
+
+Result<> Console::Call(Arguments& arguments) {
+  const Result<const Actor*> actor = ParseActor(arguments.Word());
+  if (!actor) return actor.GetError();
+  const std::string_view name = arguments.Word();
+  const ActorType& type = client_.Game().Type((*actor)->type);
+  const std::optional<RpcId> rpc = type.FindRpc(name);
+  if (!rpc) return Error{type.name + " has no RPC " + Quote(name)};
+
+  const Result<Json> json = arguments.Count() == 0 ? Json::array() : ParseJson(arguments.Rest());
+  if (!json) return json.GetError();
+  if (!json->is_array()) return Error{R"(the arguments are a JSON array, such as ["hello", 2])"};
+  const std::vector<ValueType>& types = type.Rpc(*rpc).arguments;
+  std::vector<Value> values;
+  for (const Json& argument : *json) {
+    Result<Value> value =
+        ValueFromJson(argument, values.size() < types.size() ? types[values.size()] : ValueType{}, client_);
+    if (!value) return value.GetError();
+    values.push_back(std::move(*value));
   }
-  const Result<Value> value = ParseValue(text);
-  return value ? client_.Write(client_.Pawn(), *property, *value) : value.GetError();
+  return client_.Call((*actor)->id, *rpc, values);
 }
 
 Result<> Console::SetCaps(Arguments& arguments) {
@@ -295,14 +321,6 @@ Result<Origin> Console::ParseOrigin(Arguments& arguments) const {
   return Origin{point};
 }
 
-Result<const Actor*> Console::ParseActor(std::string_view word) const {
-  const double number = word == "self" ? client_.Pawn().Packed() : ParseNumber(word).value_or(0);
-  const bool is_id = number > 0 && number <= UINT32_MAX && number == std::floor(number);
-  const Actor* actor = is_id ? client_.Find(ActorId::Unpack(static_cast<uint32_t>(number))) : nullptr;
-  if (actor == nullptr) return Error{"there is no actor " + Quote(word)};
-  return actor;
-}
-
 Result<AbilityId> Console::ParseAbility(std::string_view word) const {
   if (const std::optional<AbilityId> ability = client_.Game().FindAbility(word)) return *ability;
   return Error{"the game has no ability " + Quote(word)};
@@ -325,6 +343,16 @@ void Console::Print(const ClientEvent& event) const {
           [&](const on::AbilityExecuted& e) {
             PrintJson(
                 {{"event", "ability_remote"}, {"ability", name_of(e.ability)}, {"actor", e.actor.Packed()}});
+          },
+          [&](const on::Called& e) {
+            PrintJson({{"event", "rpc"},
+                       {"actor", e.actor.Packed()},
+                       {"name", client_.Game().Type(e.type).Rpc(e.rpc).name},
+                       {"args", ValueToJson(e.arguments)}});
+          },
+          [&](const on::CallRefused& e) {
+            Complain("the server refused " + client_.Game().Type(e.type).Rpc(e.rpc).name + ": " +
+                     std::string(NameOf(e.reason)));
           },
           [](const on::Disconnected& e) {
             PrintJson({{"event", "disconnected"}, {"reason", NameOf(e.reason)}});

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "client/client.h"
+#include "tools/json_value.h"
 #include "tools/rate_meter.h"
 #include "tools/report.h"
 
@@ -38,11 +39,12 @@ class Console {
   Result<> Execute(Arguments& arguments);
   Result<> Request(Arguments& arguments);
   Result<> Set(Arguments& arguments);
+  Result<> Call(Arguments& arguments);
   Result<> SetCaps(Arguments& arguments);
   Result<> SetPriority(Arguments& arguments);
   Result<> ChangeOrigin(Arguments& arguments);
 
-  Result<const Actor*> ParseActor(std::string_view word) const;
+  Result<const Actor*> ParseActor(std::string_view word) const { return FindActor(client_, word); }
   Result<Origin> ParseOrigin(Arguments& arguments) const;
   Result<AbilityId> ParseAbility(std::string_view word) const;
   void Print(const ClientEvent& event) const;
@@ -56,6 +58,7 @@ class Console {
   double snapshots_seen_ = 0;
   Instant last_snapshot_;
   std::vector<Duration> frame_gaps_;
+  std::vector<ClientEvent> early_calls_;
 };
 
 }  // namespace throng

@@ -1,5 +1,7 @@
 #include "tools/rig.h"
 
+#include <stdexcept>
+
 #include "server/clock.h"
 
 namespace throng {
@@ -13,11 +15,14 @@ std::vector<Transport*> Listeners(SimulatedNetwork& network, size_t count) {
 
 }  // namespace
 
-Rig::Rig(GameDefinition game, const RigOptions& options)
+Rig::Rig(GameContent game, const RigOptions& options)
     : network_(options.seed, options.start),
       listeners_(Listeners(network_, options.shards)),
       server_(std::move(game), options.server, listeners_),
-      start_(options.start) {}
+      start_(options.start) {
+  if (const Result<> started = server_.Start(); !started)
+    throw std::runtime_error(started.GetError().message);
+}
 
 Traffic Rig::ServerTraffic() const {
   Traffic total;

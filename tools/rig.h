@@ -36,7 +36,8 @@ class Rig {
     bool frozen = false;
   };
 
-  Rig(GameDefinition game, const RigOptions& options);
+  // Throws if the game does not start.
+  Rig(GameContent game, const RigOptions& options);
 
   Player& Join(Link link, ClientOptions options = {}) {
     return players_.emplace_back(network_, std::move(link), options);

@@ -3,6 +3,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <limits>
 #include <map>
 
 #include "common/overloaded.h"
@@ -55,7 +56,8 @@ Result<> CheckDepth(std::string_view text, const std::string& file) {
 Node Convert(const toml::node& source, std::string_view key) {
   Node node{.kind = Node::Kind::kValue,
             .key = std::string(key),
-            .line = static_cast<int>(source.source().begin.line)};
+            .line = static_cast<int>(source.source().begin.line),
+            .column = static_cast<int>(source.source().begin.column)};
   if (const auto* table = source.as_table()) {
     node.kind = Node::Kind::kTable;
     for (const auto& [name, child] : *table) node.children.push_back(Convert(child, name.str()));
@@ -78,7 +80,8 @@ Node Convert(const toml::node& source, std::string_view key) {
 
 Result<> MergeSpellings(Node& node, const std::string& file) {
   if (node.kind == Node::Kind::kTable) {
-    std::ranges::stable_sort(node.children, {}, &Node::line);
+    std::ranges::stable_sort(node.children, {},
+                             [](const Node& child) { return std::pair(child.line, child.column); });
     std::vector<Node> merged;
     std::map<std::string, size_t> places;
     for (Node& child : node.children) {
@@ -127,6 +130,19 @@ std::string Node::Describe() const {
                                [](const std::string& text) { return "the string " + Quote(text); },
                                [](const auto& /*not_in_toml*/) { return std::string("a value"); }},
                     value);
+}
+
+Value Node::ToValue() const {
+  if (kind == Kind::kValue) return value;
+  if (kind == Kind::kDate) return std::numeric_limits<double>::quiet_NaN();
+  List list;
+  Record record;
+  for (const Node& child : children) {
+    if (kind == Kind::kArray) list.push_back(child.ToValue());
+    if (kind == Kind::kTable) record.push_back({child.key, child.ToValue()});
+  }
+  if (kind == Kind::kArray) return list;
+  return record;
 }
 
 Result<Node> ParseDocument(std::string_view text, const std::string& file) {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "common/property.h"
 #include "common/result.h"
+#include "common/value.h"
 
 namespace throng {
 
@@ -20,11 +20,15 @@ struct Node {
   Kind kind = Kind::kTable;
   std::string key;  // as written; empty for the root and for an element of an array
   int line = 0;
+  int column = 0;
   Value value;
   std::vector<Node> children;  // in the order of the file
 
   // For a message: the value as written, or "a table".
   std::string Describe() const;
+
+  // A date becomes a NaN, which no type takes.
+  Value ToValue() const;
 };
 
 // Tables whose keys differ only in letter case or underscores are one table. Two such values are an error.

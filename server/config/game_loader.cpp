@@ -4,8 +4,12 @@
 #include <deque>
 
 #include "common/text.h"
-#include "server/config/table_reader.h"
+#include "protocol/stream_messages.h"
+#include "protocol/transport.h"
+#include "server/config/game_folder.h"
+#include "server/config/map_reader.h"
 #include "server/config/type_reader.h"
+#include "server/config/value_reader.h"
 
 namespace throng {
 namespace {
@@ -13,35 +17,9 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int64_t kFormatVersion = 1;
-constexpr size_t kMaxFolderEntries = 100'000;
-
-// Hidden entries are editors' lock files, macOS's resource forks and Kubernetes' own copies of a ConfigMap.
-Result<std::vector<fs::path>> ListGameFiles(const fs::path& folder) {
-  const auto refuse = [&](const std::string& cause) {
-    return Error{folder.string() + ": cannot read the game folder (Game.Path): " + cause};
-  };
-  std::vector<fs::path> files;
-  std::error_code error;
-  size_t entries = 0;
-  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink, error),
-       end;
-       !error && entry != end; entry.increment(error)) {
-    if (++entries > kMaxFolderEntries)
-      return refuse("it has more than " + std::to_string(kMaxFolderEntries) + " entries");
-    if (entry->path().filename().string().starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if (entry.depth() > kMaxGameFolderDepth) {
-      return refuse("its folders nest more than " + std::to_string(kMaxGameFolderDepth) + " deep");
-    } else if (Fold(entry->path().extension().string()) == ".toml") {
-      files.push_back(entry->path());
-    }
-  }
-  if (error) return refuse(error.message());
-  if (files.size() > kMaxGameFiles)
-    return refuse("it has more than " + std::to_string(kMaxGameFiles) + " TOML files");
-  std::ranges::sort(files);
-  return files;
-}
+constexpr size_t kMaxDeclaredComponents = 256;
+constexpr size_t kMaxMaps = 1024;
+constexpr size_t kMaxGameSettings = 256;
 
 // The tables of one kind from all files, each defined once.
 class Definitions {
@@ -102,60 +80,106 @@ std::vector<std::string> ReadGroups(std::vector<TableReader>& tables, std::vecto
   return names;
 }
 
-void ReadHeader(TableReader& table, std::span<const std::string> type_names, GameDefinition& game) {
-  table.Integer("FormatVersion", kFormatVersion, kFormatVersion);
-  game.name = table.String("Name").value_or("Untitled");
-  if (game.name.empty() || game.name.size() > kMaxNameBytes || game.name.find('\0') != std::string::npos) {
-    table.Report("Name must be 1 to " + std::to_string(kMaxNameBytes) + " bytes of text");
-  }
-  table.Require("Pawn");
-  game.pawn_type = static_cast<TypeId>(table.Choice("Pawn", type_names).value_or(0));
-  game.spawn_radius = FromMetres(table.Number("SpawnRadius", 0, kWorldExtentMetres).value_or(0));
-  table.RejectOthers();
+ValueType ReadSetting(TableReader& table) {
+  ValueType type = ReadValueType(table, table.Key()).value_or(ValueType{});
+  if (type.kind > ValueKind::kEnum) table.Report("a setting is a bool, an int, a float, a string or an enum");
+  return type;
 }
+
+// Reads in stages, and stops after one with problems: its names would only raise false alarms in the next.
+class GameReader {
+ public:
+  GameReader(const fs::path& folder, ScriptSources sources)
+      : game_{.sources = std::move(sources)}, scripts_{folder, game_.sources} {}
+
+  Result<GameContent> Read(std::span<const fs::path> files) {
+    const std::string folder = scripts_.folder.string();
+    for (const fs::path& file : files) Collect(file);
+    if (problems_.Count() > 0) return problems_.ToError();
+    if (!header_) return Error{folder + ": no TOML file in the game folder has a [Game] table"};
+
+    ReadDefinition();
+    ReadHeader(*header_);
+    for (TableReader& table : settings_.Tables()) game_.settings.push_back(ReadSetting(table));
+    if (problems_.Count() > 0) return problems_.ToError();
+    Result<GameDefinition> complete = LayOut(std::move(game_.definition));
+    if (!complete) return Error{folder + ": " + complete.GetError().message};
+    game_.definition = std::move(*complete);
+    if (EncodeServerMessage(message::Welcome{game_.definition}).size() > kMaxServerMessageBytes) {
+      return Error{folder + ": the types, with their defaults, take more than the " +
+                   std::to_string(kMaxServerMessageBytes) + " bytes that a client is sent"};
+    }
+
+    for (TableReader& table : maps_.Tables()) game_.maps.push_back(ReadMap(table, game_.definition));
+    if (problems_.Count() > 0) return problems_.ToError();
+    return std::move(game_);
+  }
+
+ private:
+  void Collect(const fs::path& path) {
+    Result<Node> document = ReadDocument(path);
+    if (!document) return problems_.Add(document.GetError().message);
+    TableReader file(documents_.emplace_back(std::move(*document)), path.string(), problems_);
+    if (std::optional<TableReader> table = file.Table("Game")) {
+      if (header_) table->Report("already defined at " + header_->Place());
+      if (!header_) header_ = std::move(table);
+    }
+    for (Definitions* kind : {&abilities_, &types_, &groups_, &components_, &maps_, &settings_})
+      kind->Collect(file);
+    file.RejectOthers();
+  }
+
+  void ReadDefinition() {
+    for (TableReader& table : abilities_.Tables()) game_.definition.abilities.push_back(ReadAbility(table));
+    const std::vector<std::string> group_names = ReadGroups(groups_.Tables(), game_.definition.groups);
+    std::vector<Members> components;
+    for (TableReader& table : components_.Tables()) {
+      components.push_back(ReadMembers(table, scripts_));
+      table.RejectOthers();
+    }
+    for (TableReader& table : types_.Tables())
+      ReadActorType(table, {abilities_.Names(), group_names, components_.Names(), components, scripts_},
+                    game_);
+  }
+
+  void ReadHeader(TableReader& table) {
+    GameDefinition& game = game_.definition;
+    table.Integer("FormatVersion", kFormatVersion, kFormatVersion);
+    game.name = table.String("Name").value_or("Untitled");
+    if (game.name.empty() || game.name.size() > kMaxNameBytes || game.name.find('\0') != std::string::npos) {
+      table.Report("Name must be 1 to " + std::to_string(kMaxNameBytes) + " bytes of text");
+    }
+    table.Require("Pawn");
+    if (const std::optional<size_t> pawn = table.Choice("Pawn", types_.Names()))
+      game.pawn_type = game.FindType(types_.Names()[*pawn]).value_or(TypeId{});
+    game.spawn_radius = FromMetres(table.Number("SpawnRadius", 0, kWorldExtentMetres).value_or(0));
+    game_.game_script = scripts_.Read(table);
+    for (const size_t map : table.Choices("Maps", maps_.Names()))
+      game_.startup_maps.push_back(static_cast<MapId>(map));
+    table.RejectOthers();
+  }
+
+  GameContent game_;
+  ScriptShelf scripts_;
+  Problems problems_;
+  std::deque<Node> documents_;
+  std::optional<TableReader> header_;
+  Definitions abilities_{"Abilities", kMaxAbilities};
+  Definitions types_{"Types", kMaxDeclaredTypes};
+  Definitions groups_{"Groups", kMaxGroups - game_.definition.groups.size()};
+  Definitions components_{"Components", kMaxDeclaredComponents};
+  Definitions maps_{"Maps", kMaxMaps};
+  Definitions settings_{"Settings", kMaxGameSettings};
+};
 
 }  // namespace
 
-Result<GameDefinition> LoadGame(const fs::path& folder) {
-  const Result<std::vector<fs::path>> files = ListGameFiles(folder);
+Result<GameContent> LoadGame(const fs::path& folder) {
+  const Result<std::vector<fs::path>> files = ListGameFiles(folder, ".toml");
   if (!files) return files.GetError();
-
-  Problems problems;
-  std::deque<Node> documents;
-  std::optional<TableReader> header;
-  Definitions abilities("Abilities", kMaxAbilities);
-  Definitions types("Types", kMaxTypes);
-  GameDefinition game;
-  Definitions groups("Groups", kMaxGroups - game.groups.size());
-  for (const fs::path& path : *files) {
-    Result<Node> document = ReadDocument(path);
-    if (!document) {
-      problems.Add(document.GetError().message);
-      continue;
-    }
-    TableReader file(documents.emplace_back(std::move(*document)), path.string(), problems);
-    if (std::optional<TableReader> table = file.Table("Game")) {
-      if (header) table->Report("already defined at " + header->Place());
-      if (!header) header = std::move(table);
-    }
-    abilities.Collect(file);
-    types.Collect(file);
-    groups.Collect(file);
-    file.RejectOthers();
-  }
-  // Names from a file that did not parse would only raise false alarms below.
-  if (problems.Count() > 0) return problems.ToError();
-  if (!header) return Error{folder.string() + ": no TOML file in the game folder has a [Game] table"};
-
-  ReadHeader(*header, types.Names(), game);
-  for (TableReader& table : abilities.Tables()) game.abilities.push_back(ReadAbility(table));
-  const std::vector<std::string> group_names = ReadGroups(groups.Tables(), game.groups);
-  for (TableReader& table : types.Tables())
-    game.types.push_back(ReadActorType(table, abilities.Names(), group_names));
-  if (problems.Count() > 0) return problems.ToError();
-  Result<GameDefinition> complete = LayOut(std::move(game));
-  if (!complete) return Error{folder.string() + ": " + complete.GetError().message};
-  return complete;
+  Result<ScriptSources> sources = ReadScripts(folder);
+  if (!sources) return sources.GetError();
+  return GameReader(folder, std::move(*sources)).Read(*files);
 }
 
 }  // namespace throng

@@ -1,6 +1,9 @@
 #include "server/config/live_settings.h"
 
+#include <algorithm>
 #include <sstream>
+
+#include "common/text.h"
 
 namespace throng {
 namespace {
@@ -18,6 +21,19 @@ ReloadReport Refusal(const Error& error) {
   return report;
 }
 
+// The last of what was given for one of the game's settings, in the file or else outside it.
+const GivenSetting* FindGiven(const LoadedSettings& loaded, const std::string& name, bool in_file) {
+  const auto found =
+      std::find_if(loaded.for_game.rbegin(), loaded.for_game.rend(), [&](const GivenSetting& given) {
+        return Fold(given.name) == Fold(name) && (given.source == GivenSetting::Source::kFile) == in_file;
+      });
+  return found == loaded.for_game.rend() ? nullptr : &*found;
+}
+
+std::string Shadowed(const std::string& key, const std::string& origin, const std::string& value) {
+  return key + " was edited, but " + origin + " overrides it: it stays " + value;
+}
+
 }  // namespace
 
 Result<LiveSettings> LiveSettings::Start(SettingSources sources) {
@@ -27,6 +43,14 @@ Result<LiveSettings> LiveSettings::Start(SettingSources sources) {
   const Result<LoadedSettings> loaded = LoadSettings(sources, *document);
   if (!loaded) return loaded.GetError();
   return LiveSettings(std::move(sources), std::move(watch), *loaded);
+}
+
+Result<> LiveSettings::Declare(std::vector<ValueType> game_settings) {
+  Result<std::vector<Value>> values = ResolveGameSettings(game_settings, last_loaded_.for_game);
+  if (!values) return values.GetError();
+  game_settings_ = std::move(game_settings);
+  game_values_ = std::move(*values);
+  return {};
 }
 
 ReloadReport LiveSettings::Poll(Instant now) {
@@ -53,14 +77,34 @@ ReloadReport LiveSettings::Apply(const Result<std::string>& text) {
   return loaded ? Adopt(*loaded) : Refusal(loaded.GetError());
 }
 
+void LiveSettings::AdoptForGame(const LoadedSettings& loaded, const std::vector<Value>& values,
+                                ReloadReport& report) {
+  for (size_t i = 0; i < values.size(); ++i) {
+    const std::string& name = game_settings_[i].name;
+    const auto written_in = [&](const LoadedSettings& version) {
+      const GivenSetting* given = FindGiven(version, name, true);
+      return given != nullptr ? std::optional(given->value.value) : std::nullopt;
+    };
+    const GivenSetting* shadow = FindGiven(loaded, name, false);
+    if (shadow != nullptr && written_in(loaded) != written_in(last_loaded_))
+      report.warnings.push_back(Shadowed(KeyOfGameSetting(name), shadow->origin, ShowSetting(values[i])));
+    if (values[i] == game_values_[i]) continue;
+    report.notes.push_back(KeyOfGameSetting(name) + " changed from " + ShowSetting(game_values_[i]) + " to " +
+                           ShowSetting(values[i]));
+  }
+  game_values_ = values;
+}
+
 ReloadReport LiveSettings::Adopt(const LoadedSettings& loaded) {
+  const Result<std::vector<Value>> game_values = ResolveGameSettings(game_settings_, loaded.for_game);
+  if (!game_values) return Refusal(game_values.GetError());
   ReloadReport report;
+  AdoptForGame(loaded, *game_values, report);
   for (const SettingDeclaration& setting : SettingDeclarations()) {
     const std::string key(setting.key);
     const auto override_of = loaded.overrides.find(setting.key);
     if (override_of != loaded.overrides.end() && setting.Differs(last_loaded_.from_file, loaded.from_file)) {
-      report.warnings.push_back(key + " was edited, but " + override_of->second + " overrides it: it stays " +
-                                setting.Show(running_));
+      report.warnings.push_back(Shadowed(key, override_of->second, setting.Show(running_)));
     }
     if (!setting.Differs(running_, loaded.effective)) continue;
     const std::string change =

@@ -23,6 +23,10 @@ class LiveSettings {
 
   const Settings& Current() const { return running_; }
 
+  // Once the game is loaded: checks what was given for its own settings, which are live from then on.
+  Result<> Declare(std::vector<ValueType> game_settings);
+  const std::vector<Value>& GameValues() const { return game_values_; }
+
   // Reloads if the file has been saved. Call it every FileWatch::kPollInterval.
   ReloadReport Poll(Instant now);
 
@@ -38,11 +42,14 @@ class LiveSettings {
 
   ReloadReport Apply(const Result<std::string>& text);
   ReloadReport Adopt(const LoadedSettings& loaded);
+  void AdoptForGame(const LoadedSettings& loaded, const std::vector<Value>& values, ReloadReport& report);
 
   SettingSources sources_;
   std::unique_ptr<FileWatch> watch_;  // null without a file
   LoadedSettings last_loaded_;
   Settings running_;
+  std::vector<ValueType> game_settings_;
+  std::vector<Value> game_values_;
 };
 
 }  // namespace throng

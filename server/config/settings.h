@@ -7,6 +7,8 @@
 #include <string_view>
 #include <variant>
 
+#include "server/scripting/script_options.h"
+
 namespace throng {
 
 struct Settings {
@@ -23,12 +25,19 @@ struct Settings {
   int max_priorities{};
   int max_origins{};
   std::filesystem::path game_path;
+  int seed{};
+  int max_instructions{};
+  int max_script_megabytes{};
   bool allow_anonymous{};
   int crowd{};
   std::filesystem::path trace;
 
   bool operator==(const Settings&) const = default;
 };
+
+inline ScriptLimits ScriptLimitsOf(const Settings& settings) {
+  return {settings.max_instructions, static_cast<size_t>(settings.max_script_megabytes) << 20};
+}
 
 struct SettingDeclaration {
   using Field = std::variant<bool Settings::*, int Settings::*, std::string Settings::*,

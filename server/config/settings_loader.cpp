@@ -35,26 +35,19 @@ const SettingDeclaration* FindSetting(std::string_view name, const auto& name_of
 const SettingDeclaration* FindByKey(std::string_view key) { return FindSetting(key, std::identity{}); }
 
 bool IsTablePath(const std::string& path) {
-  return std::ranges::any_of(SettingDeclarations(), [&](const auto& setting) {
-    return Fold(setting.key).starts_with(Fold(path) + ".");
-  });
+  return Fold(path) == Fold(kGameSettingsTable) ||
+         std::ranges::any_of(SettingDeclarations(), [&](const auto& setting) {
+           return Fold(setting.key).starts_with(Fold(path) + ".");
+         });
 }
 
-// A flag's or a variable's text, as the value that a file would have had.
 Node Interpret(const SettingDeclaration& setting, std::string_view text) {
-  text = Trim(text);
-  if (text.size() >= 2 && text.front() == text.back() && (text.front() == '"' || text.front() == '\'')) {
-    text = text.substr(1, text.size() - 2);
-  }
-  Node node{.kind = Node::Kind::kValue, .value = std::string(text)};
-  if (std::holds_alternative<int Settings::*>(setting.field)) {
-    if (const std::optional<double> number = ParseNumber(text)) node.value = *number;
-  } else if (std::holds_alternative<bool Settings::*>(setting.field)) {
-    if (Fold(text) == "true" || text == "1") node.value = true;
-    if (Fold(text) == "false" || text == "0") node.value = false;
-  }
-  return node;
+  if (std::holds_alternative<int Settings::*>(setting.field)) return InterpretText(text, ValueKind::kInt);
+  return InterpretText(
+      text, std::holds_alternative<bool Settings::*>(setting.field) ? ValueKind::kBool : ValueKind::kString);
 }
+
+Node TextNode(const std::string& text) { return {.kind = Node::Kind::kValue, .value = text}; }
 
 // Applies one layer after another, and remembers where each value came from.
 class Layers {
@@ -95,7 +88,9 @@ class Layers {
       const std::string key = path + (known ? child.key : ShowKey(child.key));
       const std::string origin = file.string() + ":" + std::to_string(child.line);
       const bool is_table = child.kind == Node::Kind::kTable;
-      if (const SettingDeclaration* setting = FindByKey(key)) {
+      if (Fold(path) == Fold(KeyOfGameSetting(""))) {
+        for_game.push_back({child.key, child, GivenSetting::Source::kFile, origin});
+      } else if (const SettingDeclaration* setting = FindByKey(key)) {
         if (origins_[setting->key] != kDefaultOrigin)
           problems_.Add(origin + ": " + key + ": already set at " + origins_[setting->key]);
         Assign(*setting, child, origin, file.parent_path());
@@ -115,6 +110,9 @@ class Layers {
     const SettingDeclaration* setting = FindByKey(key);
     if (equals == std::string::npos) {
       problems_.Add("--set: " + Quote(flag) + " is not of the form Key.Path=VALUE");
+    } else if (Fold(key).starts_with(Fold(KeyOfGameSetting("")))) {
+      const std::string name = key.substr(key.find('.', key.find('.') + 1) + 1);
+      for_game.push_back({name, TextNode(flag.substr(equals + 1)), GivenSetting::Source::kFlag, "--set"});
     } else if (setting == nullptr) {
       ReportUnknown("--set", key);
     } else {
@@ -137,6 +135,8 @@ class Layers {
 
   const Settings& Current() const { return settings_; }
   const Problems& GetProblems() const { return problems_; }
+
+  std::vector<GivenSetting> for_game;
 
  private:
   void Report(std::string_view key, const std::string& cause) {
@@ -187,6 +187,9 @@ Result<LoadedSettings> LoadSettings(const SettingSources& sources, const Node& d
 
   LoadedSettings loaded{.from_file = layers.Current()};
   for (const auto& [name, text] : sources.environment) {
+    if (const std::string prefix = VariableFor(KeyOfGameSetting("")); name.starts_with(prefix))
+      layers.for_game.push_back(
+          {name.substr(prefix.size()), TextNode(text), GivenSetting::Source::kVariable, name});
     const SettingDeclaration* setting = FindSetting(name, VariableFor);
     if (setting == nullptr) continue;
     layers.Assign(*setting, Interpret(*setting, text), name, {});
@@ -198,15 +201,18 @@ Result<LoadedSettings> LoadSettings(const SettingSources& sources, const Node& d
   if (layers.GetProblems().Count() == 0) layers.CheckAddress();
   if (layers.GetProblems().Count() > 0) return layers.GetProblems().ToError();
   loaded.effective = layers.Current();
+  loaded.for_game = layers.for_game;
   return loaded;
 }
 
-std::vector<std::string> UnknownVariableWarnings(const SettingSources& sources) {
+std::vector<std::string> UnknownVariableWarnings(const SettingSources& sources,
+                                                 std::span<const ValueType> game_settings) {
   std::vector<std::string> variables = AllKeys();
+  for (const ValueType& setting : game_settings) variables.push_back(KeyOfGameSetting(setting.name));
   std::ranges::transform(variables, variables.begin(), VariableFor);
   std::vector<std::string> warnings;
   for (const auto& [name, text] : sources.environment) {
-    if (FindSetting(name, VariableFor) == nullptr) {
+    if (std::ranges::count(variables, Fold(name), Fold) == 0) {
       warnings.push_back("ignoring " + ShowKey(name) + ", which names no setting" + Suggest(name, variables));
     }
   }

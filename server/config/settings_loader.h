@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/result.h"
-#include "server/config/document.h"
+#include "server/config/game_settings.h"
 #include "server/config/settings.h"
 
 namespace throng {
@@ -21,6 +21,7 @@ struct LoadedSettings {
   Settings effective;
   Settings from_file;                                 // before flags and variables
   std::map<std::string_view, std::string> overrides;  // by key: the flag or variable that decides it
+  std::vector<GivenSetting> for_game;
 };
 
 std::map<std::string, std::string> ReadEnvironment();
@@ -30,7 +31,8 @@ Result<LoadedSettings> LoadSettings(const SettingSources& sources);
 Result<LoadedSettings> LoadSettings(const SettingSources& sources, const Node& document);
 
 // Only warnings, because Kubernetes sets such variables for any service whose name starts with "throng".
-std::vector<std::string> UnknownVariableWarnings(const SettingSources& sources);
+std::vector<std::string> UnknownVariableWarnings(const SettingSources& sources,
+                                                 std::span<const ValueType> game_settings);
 
 // THRONG_SERVER_PORT for Server.Port.
 std::string VariableFor(std::string_view key);

@@ -24,9 +24,19 @@ bool IsName(std::string_view name) {
          std::ranges::all_of(name, IsNameCharacter);
 }
 
+std::string NameRule() {
+  return "a name is a letter and then letters, digits or underscores, " + std::to_string(kMaxNameBytes) +
+         " at most";
+}
+
 }  // namespace
 
 std::string ShowKey(std::string_view key) { return IsName(key) ? std::string(key) : Quote(key); }
+
+std::string ExplainRefusal(const Error& error, const Node& node) {
+  const std::string cause = error.message.substr(error.message.find_first_not_of(" ."));
+  return node.children.empty() ? cause + ", not " + node.Describe() : cause;
+}
 
 Result<double> AsNumber(const Node& node, double min, double max, bool whole) {
   double number = std::numeric_limits<double>::quiet_NaN();
@@ -62,18 +72,14 @@ std::optional<std::string> TableReader::String(std::string_view key) {
 }
 
 std::optional<int64_t> TableReader::Integer(std::string_view key, int64_t min, int64_t max) {
-  const Node* node = Find(key);
-  if (node == nullptr) return std::nullopt;
-  const Result<double> number = AsNumber(*node, static_cast<double>(min), static_cast<double>(max), true);
-  if (number) return static_cast<int64_t>(*number);
-  Report(*node, number.GetError().message);
-  return std::nullopt;
+  const std::optional<double> number = Number(key, static_cast<double>(min), static_cast<double>(max), true);
+  return number ? std::optional(static_cast<int64_t>(*number)) : std::nullopt;
 }
 
-std::optional<double> TableReader::Number(std::string_view key, double min, double max) {
+std::optional<double> TableReader::Number(std::string_view key, double min, double max, bool whole) {
   const Node* node = Find(key);
   if (node == nullptr) return std::nullopt;
-  const Result<double> number = AsNumber(*node, min, max, false);
+  const Result<double> number = AsNumber(*node, min, max, whole);
   if (number) return *number;
   Report(*node, number.GetError().message);
   return std::nullopt;
@@ -127,14 +133,38 @@ std::vector<TableReader> TableReader::NamedTables(std::string_view key) {
   if (!outer) return {};
   std::vector<TableReader> tables;
   for (const Node& child : outer->table_->children) {
-    if (!IsName(child.key)) {
-      outer->Report(child, "a name is a letter and then letters, digits or underscores, " +
-                               std::to_string(kMaxNameBytes) + " at most");
-    } else if (std::optional<TableReader> table = outer->Open(child)) {
-      tables.push_back(std::move(*table));
-    }
+    if (!outer->HasName(child)) continue;
+    if (std::optional<TableReader> table = outer->Open(child)) tables.push_back(std::move(*table));
   }
   return tables;
+}
+
+std::vector<TableReader> TableReader::ListedTables(std::string_view key) {
+  const Node* node = Find(key);
+  if (node == nullptr) return {};
+  const auto is_table = [](const Node& element) { return element.kind == Node::Kind::kTable; };
+  if (node->kind != Node::Kind::kArray || !std::ranges::all_of(node->children, is_table)) {
+    Report(*node, "must be an array of tables");
+    return {};
+  }
+  std::vector<TableReader> tables;
+  tables.reserve(node->children.size());
+  for (const Node& element : node->children)
+    tables.emplace_back(element, file_, *problems_,
+                        PathOf(*node) + "[" + std::to_string(tables.size() + 1) + "]");
+  return tables;
+}
+
+bool TableReader::HasName(const Node& child) const {
+  if (!IsName(child.key)) Report(child, NameRule());
+  return IsName(child.key);
+}
+
+std::optional<std::string> TableReader::Name(std::string_view key) {
+  std::optional<std::string> name = String(key);
+  if (!name || IsName(*name)) return name;
+  Report(*Find(key), NameRule());
+  return std::nullopt;
 }
 
 std::optional<TableReader> TableReader::Open(const Node& child) const {

@@ -19,23 +19,41 @@ class TableReader {
       : table_(&table), file_(std::move(file)), path_(std::move(path)), problems_(&problems) {}
 
   const std::string& Key() const { return table_->key; }
+  const std::string& File() const { return file_; }
   std::string Place() const { return file_ + ":" + std::to_string(table_->line); }
 
   const Node* Find(std::string_view key);
 
   std::optional<bool> Bool(std::string_view key);
   std::optional<int64_t> Integer(std::string_view key, int64_t min, int64_t max);
-  std::optional<double> Number(std::string_view key, double min, double max);
+  std::optional<double> Number(std::string_view key, double min, double max, bool whole = false);
   std::optional<std::string> String(std::string_view key);
 
   // The place in `choices` of the string under `key`, however it is spelt.
   std::optional<size_t> Choice(std::string_view key, std::span<const std::string> choices);
   std::vector<size_t> Choices(std::string_view key, std::span<const std::string> choices);
 
+  // `names` are in the order of the enumeration.
+  template <class T>
+  T Enum(std::string_view key, const std::vector<std::string>& names, T usual) {
+    return static_cast<T>(Choice(key, names).value_or(IndexOf(usual)));
+  }
+
   std::optional<TableReader> Table(std::string_view key);
 
   // The tables inside `key`, whose own keys are names that the user chose.
   std::vector<TableReader> NamedTables(std::string_view key);
+
+  // The tables in the array under `key`.
+  std::vector<TableReader> ListedTables(std::string_view key);
+
+  // The name in quotes under `key`.
+  std::optional<std::string> Name(std::string_view key);
+
+  const std::vector<Node>& Children() const { return table_->children; }
+
+  // Reports a child whose key is no name.
+  bool HasName(const Node& child) const;
 
   // Reports a key that is absent.
   bool Require(std::string_view key);
@@ -65,6 +83,9 @@ class TableReader {
 
 // The node's value as a number in a range, or what it should have been.
 Result<double> AsNumber(const Node& node, double min, double max, bool whole);
+
+// Why Store refused the node's value, for a type without a name.
+std::string ExplainRefusal(const Error& error, const Node& node);
 
 // A key for a message: bare if it is plain, and otherwise quoted.
 std::string ShowKey(std::string_view key);

@@ -4,13 +4,21 @@
 #include <span>
 #include <string>
 
-#include "common/game.h"
-#include "server/config/table_reader.h"
+#include "server/config/member_reader.h"
 
 namespace throng {
 
-ActorType ReadActorType(TableReader& table, std::span<const std::string> ability_names,
-                        std::span<const std::string> group_names);
+// What a type can refer to.
+struct TypeContext {
+  std::span<const std::string> ability_names;
+  std::span<const std::string> group_names;
+  std::span<const std::string> component_names;
+  std::span<const Members> components;
+  const ScriptShelf& scripts;
+};
+
+// Adds the type to the game: once for each choice of its components.
+void ReadActorType(TableReader& table, const TypeContext& context, GameContent& game);
 
 // A time given in seconds, as a whole number of ticks and never less than was asked for.
 int32_t ReadTicks(TableReader& table, std::string_view key);

@@ -6,9 +6,10 @@
 #include <variant>
 #include <vector>
 
+#include "common/edit.h"
 #include "common/ids.h"
 #include "common/movement.h"
-#include "common/property.h"
+#include "common/rpc.h"
 #include "common/time.h"
 
 namespace throng {
@@ -18,10 +19,9 @@ namespace command {
 
 struct Join {};
 struct Leave {};
-struct WriteProperty {
-  ActorId actor;
-  PropertyId property{};
-  StoredValue value;
+struct ClaimPose {
+  ActorId pawn;  // which the shard vouches for
+  PoseClaim claim;
 };
 struct RequestAbility {
   uint32_t request = 0;
@@ -33,7 +33,9 @@ struct RequestAbility {
 
 struct Command {
   ConnectionId from;
-  std::variant<command::Join, command::Leave, command::WriteProperty, command::RequestAbility> body;
+  std::variant<command::Join, command::Leave, command::ClaimPose, command::RequestAbility, PackedEdit,
+               RpcCall>
+      body;
 };
 
 // Apart from the rest because there are so many.

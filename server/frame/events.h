@@ -8,8 +8,8 @@
 #include "common/ability.h"
 #include "common/ids.h"
 #include "common/pose.h"
-#include "common/property.h"
 #include "common/relevancy.h"
+#include "common/rpc.h"
 #include "common/time.h"
 #include "server/frame/frame.h"
 
@@ -36,10 +36,17 @@ struct ViewOrdered {
   RelevancyChange change;
 };
 
-struct TextChanged {
+struct Edited {
+  std::vector<PackedEdit> edits;
+};
+struct CallRefused {
   ActorId actor;
-  PropertyId property{};
-  std::string text;
+  RpcId rpc{};
+  RpcRefusal reason{};
+};
+struct Placed {
+  uint16_t number = 0;
+  Pose pose;
 };
 struct AbilityGranted {
   ActorId actor;
@@ -70,7 +77,10 @@ struct Audience {
 
 struct Notice {
   Audience audience;
-  std::variant<event::TextChanged, event::AbilityGranted, event::AbilityJudged, event::AbilityExecuted> body;
+  std::variant<event::Edited, RpcCall, event::CallRefused, event::Placed, event::AbilityGranted,
+               event::AbilityJudged, event::AbilityExecuted>
+      body;
+  bool reliable = true;
 };
 
 // Clients learn of these in the order of the members, so a notice always finds its actor.
@@ -79,7 +89,7 @@ struct FrameEvents {
   std::vector<event::Joined> joins;
   std::vector<event::ViewOrdered> orders;
   std::vector<event::Spawned> spawns;
-  std::vector<Notice> notices;
+  std::vector<Notice> notices;  // the edits first, so that a call finds the values that were written with it
   std::vector<ActorId> destroys;
 };
 

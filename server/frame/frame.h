@@ -3,7 +3,6 @@
 
 #include <map>
 #include <memory>
-#include <string>
 #include <vector>
 
 #include "common/game.h"
@@ -11,6 +10,7 @@
 #include "common/pose.h"
 #include "common/time.h"
 #include "server/frame/column.h"
+#include "server/frame/elements.h"
 #include "server/frame/grid.h"
 
 namespace throng {
@@ -30,8 +30,8 @@ inline Level FloorOf(const GameDefinition& game, const Occupant& occupant) {
   return occupant.group == kAlwaysForeground ? Level::kForeground : game.Type(occupant.type).minimum_level;
 }
 
-// Null for a string that has kept its default since the spawn.
-using Text = std::shared_ptr<const std::string>;
+// Null for a property that has kept its default since the spawn.
+using SharedElements = std::shared_ptr<const Elements>;
 
 // The columns that change seldom, and so are cheap to keep for many frames.
 struct ActorColumns {
@@ -57,7 +57,7 @@ struct Frame {
   FrameNumber number;
   std::vector<Pose> poses;  // by slot, up to the highest ever used
   ActorColumns columns;
-  std::vector<Column<Text>> texts;
+  std::vector<Column<SharedElements>> streamed;  // by place in the type's layout
   RankingIndex index;
 
   // For each chunk of slots, when any pose, background word or occupant in it last changed.

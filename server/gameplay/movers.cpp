@@ -4,14 +4,14 @@
 
 namespace throng {
 
-MoveInput Movers::Mover::TakeOldest() {
+MoveInput Movers::Pawn::TakeOldest() {
   const MoveInput oldest = waiting.front();
   std::shift_left(waiting.begin(), waiting.end(), 1);
   --waiting_count;
   return oldest;
 }
 
-void Movers::Mover::ChooseInput() {
+void Movers::Pawn::ChooseInput() {
   if (waiting_count > 0) {
     current = TakeOldest();
     frames_without_input = 0;
@@ -27,33 +27,35 @@ void Movers::Mover::ChooseInput() {
 
 void Movers::Add(ActorId pawn) {
   const auto& tuning = world_.TypeOf(pawn).movement;
-  if (!tuning) return;
-  if (pawn.slot >= movers_.size()) movers_.resize(pawn.slot + 1U);
-  movers_[pawn.slot] = {.pawn = pawn, .tuning = &*tuning, .current = {.yaw = world_.PoseOf(pawn).yaw}};
+  if (!tuning || tuning->mover != Mover::kServer) return;
+  if (pawn.slot >= pawns_.size()) pawns_.resize(pawn.slot + 1U);
+  pawns_[pawn.slot] = {.id = pawn, .tuning = &*tuning, .current = {.yaw = world_.PoseOf(pawn).yaw}};
+}
+
+void Movers::Halt(ActorId pawn) {
+  if (Pawn* found = Find(pawn)) found->velocity = {};
 }
 
 void Movers::Queue(const MoveCommand& command) {
-  if (command.pawn.slot >= movers_.size()) return;
-  Mover& mover = movers_[command.pawn.slot];
-  if (mover.pawn != command.pawn) return;
-  if (mover.waiting_count == kMaxWaitingInputs) {
-    const bool pressed = mover.TakeOldest().jump;
-    mover.waiting.front().jump |= pressed;
+  Pawn* pawn = Find(command.pawn);
+  if (pawn == nullptr) return;
+  if (pawn->waiting_count == kMaxWaitingInputs) {
+    const bool pressed = pawn->TakeOldest().jump;
+    pawn->waiting.front().jump |= pressed;
   }
-  mover.waiting[mover.waiting_count++] = command.input;
+  pawn->waiting[pawn->waiting_count++] = command.input;
 }
 
 void Movers::Step() {
-  for (Mover& mover : movers_) {
-    if (!world_.Contains(mover.pawn)) {
-      mover.pawn = {};
+  for (Pawn& pawn : pawns_) {
+    if (!world_.Contains(pawn.id)) {
+      pawn.id = {};
       continue;
     }
-    mover.ChooseInput();
-    const Motion motion =
-        StepMovement(*mover.tuning, {world_.PoseOf(mover.pawn), mover.velocity}, mover.current);
-    mover.velocity = motion.velocity;
-    world_.SetPose(mover.pawn, motion.pose);
+    pawn.ChooseInput();
+    const Motion motion = StepMovement(*pawn.tuning, {world_.PoseOf(pawn.id), pawn.velocity}, pawn.current);
+    pawn.velocity = motion.velocity;
+    world_.SetPose(pawn.id, motion.pose);
   }
 }
 

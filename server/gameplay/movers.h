@@ -21,15 +21,16 @@ class Movers {
 
   explicit Movers(World& world) : world_(world) {}
 
-  // Does nothing for a pawn whose type has no movement. A destroyed pawn drops out by itself.
+  // Does nothing for a pawn that inputs do not move. A destroyed pawn drops out by itself.
   void Add(ActorId pawn);
+  void Halt(ActorId pawn);
 
   void Queue(const MoveCommand& command);
   void Step();
 
  private:
-  struct Mover {
-    ActorId pawn;
+  struct Pawn {
+    ActorId id;
     const MovementTuning* tuning = nullptr;
     Vec3 velocity;
     MoveInput current;
@@ -41,8 +42,12 @@ class Movers {
     void ChooseInput();
   };
 
+  Pawn* Find(ActorId pawn) {
+    return pawn.slot < pawns_.size() && pawns_[pawn.slot].id == pawn ? &pawns_[pawn.slot] : nullptr;
+  }
+
   World& world_;
-  std::vector<Mover> movers_;  // by slot
+  std::vector<Pawn> pawns_;  // by slot
 };
 
 }  // namespace throng

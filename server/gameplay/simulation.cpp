@@ -1,59 +1,60 @@
 #include "server/gameplay/simulation.h"
 
+#include "common/overloaded.h"
+
 namespace throng {
 
 void Simulation::Step(CommandBatch& batch) {
-  for (Command& command : batch.commands) {
-    if (const auto* write = std::get_if<command::WriteProperty>(&command.body)) {
-      Apply(command.from, *write);
-    } else {
-      waiting_for_tick_.push_back(std::move(command));
-    }
-  }
+  for (Command& command : batch.commands) Take(command);
   for (const MoveCommand& move : batch.moves) movers_.Queue(move);
   batch.commands.clear();
   batch.moves.clear();
   movers_.Step();
+  writes_.ApplyDue();
+  if (RunsTick(world_.Now())) Tick();
+}
 
-  if (!RunsTick(world_.Now())) return;
-  for (const Command& command : waiting_for_tick_) {
-    std::visit([&](const auto& body) { Apply(command.from, body); }, command.body);
+void Simulation::Move(ActorId actor, const Pose& pose) {
+  world_.SetPose(actor, pose);
+  owner_movers_.Place(actor);
+}
+
+void Simulation::Teleport(ActorId actor, const Pose& pose) {
+  world_.Teleport(actor, pose);
+  movers_.Halt(actor);
+  owner_movers_.Place(actor);
+}
+
+void Simulation::Take(Command& command) {
+  const ConnectionId from = command.from;
+  std::visit(Overloaded{
+                 [&](command::Join) { passages_.push_back({from, true}); },
+                 [&](command::Leave) { passages_.push_back({from, false}); },
+                 [&](const PackedEdit& write) { writes_.Receive(from, write); },
+                 [&](const command::ClaimPose& move) { owner_movers_.Claim(move.pawn, move.claim); },
+                 [&](const command::RequestAbility& request) { requests_.emplace_back(from, request); },
+                 [&](RpcCall& call) { calls_.Receive(from, std::move(call)); },
+             },
+             command.body);
+}
+
+// A client's last requests run before it leaves.
+void Simulation::Tick() {
+  for (const auto& [from, request] : requests_) abilities_.Judge(from, lifecycle_.PawnOf(from), request);
+  requests_.clear();
+  calls_.RunWaiting();
+  for (const Allowance allowance(hooks_); !passages_.empty() && allowance.IsLeft(); passages_.pop_front()) {
+    const auto [connection, joins] = passages_.front();
+    joins ? Join(connection) : lifecycle_.Leave(connection);
   }
-  waiting_for_tick_.clear();
+  hooks_.tick();
 }
 
-void Simulation::Apply(ConnectionId from, const command::Join& /*join*/) {
-  const std::optional<ActorId> pawn = world_.Spawn(world_.Game().pawn_type, PickSpawnPose(), from);
-  world_.ReportJoin({from, pawn.value_or(ActorId{})});
-  if (!pawn) return;
-  pawns_[from] = *pawn;
-  movers_.Add(*pawn);
-  for (const AbilityId ability : world_.TypeOf(*pawn).abilities) abilities_.Grant(*pawn, ability);
-}
-
-void Simulation::Apply(ConnectionId from, const command::Leave& /*leave*/) {
-  pawns_.erase(from);
-  for (const ActorId actor : world_.OwnedBy(from)) world_.Destroy(actor);
-}
-
-void Simulation::Apply(ConnectionId from, const command::WriteProperty& write) {
-  // An honest write may cross the actor's destruction on the wire.
-  if (!world_.Contains(write.actor)) return;
-  const ActorType& type = world_.TypeOf(write.actor);
-  const bool allowed = world_.OwnerOf(write.actor) == from &&
-                       IndexOf(write.property) < type.properties.size() &&
-                       type.Property(write.property).writer == Writer::kOwner &&
-                       IsValid(type.Property(write.property), write.value);
-  if (allowed) {
-    world_.Write(write.actor, write.property, write.value);
-  } else {
-    ++refused_writes_;
-  }
-}
-
-void Simulation::Apply(ConnectionId from, const command::RequestAbility& request) {
-  const auto pawn = pawns_.find(from);
-  abilities_.Judge(from, pawn == pawns_.end() ? ActorId{} : pawn->second, request);
+void Simulation::Join(ConnectionId connection) {
+  lifecycle_.Join(connection, PickSpawnPose(), [this](ActorId pawn) {
+    movers_.Add(pawn);
+    owner_movers_.Add(pawn);
+  });
 }
 
 Pose Simulation::PickSpawnPose() {

@@ -93,6 +93,11 @@ void Shard::Read(Connection& connection, Channel channel, Bytes bytes) {
     if (std::optional<ClientMessage> message = DecodeClientMessage(bytes)) {
       return std::visit([&](auto& body) { Handle(connection, std::move(body)); }, *message);
     }
+  } else if (channel == Channel::kCalls) {
+    if (!connection.calls.Admit(now_) || batch_.commands.size() >= room_.commands) return;
+    std::optional<ClientMessage> message = DecodeClientMessage(bytes);
+    if (auto* call = message ? std::get_if<message::Call>(&*message) : nullptr)
+      return Handle(connection, std::move(*call));
   }
   Drop(connection, DisconnectReason::kBadMessage);
 }
@@ -102,22 +107,24 @@ void Shard::Handle(Connection& connection, const message::Hello& hello) {
   if (hello.protocol_version != kProtocolVersion) return Drop(connection, DisconnectReason::kVersion);
   if (!seats_.Take()) return Drop(connection, DisconnectReason::kServerFull);
   connection.stage = Stage::kWelcomed;
-  connection.deadline = now_ + kEnterLimit;
+  connection.deadline = now_ + kLoadingLimit;
+  transport_.SetSilenceLimit(connection.Peer(), kLoadingLimit);
   Send(connection, Channel::kEvents, welcome_);
 }
 
 void Shard::Handle(Connection& connection, const message::EnterWorld& /*enter*/) {
   if (connection.stage != Stage::kWelcomed) return Drop(connection, DisconnectReason::kBadMessage);
   connection.stage = Stage::kEntering;
+  transport_.SetSilenceLimit(connection.Peer(), kSilenceLimit);
   batch_.commands.push_back({connection.id, command::Join{}});
 }
 
-void Shard::Handle(Connection& connection, message::PropertyValue write) {
-  const auto* text = std::get_if<std::string>(&write.value);
-  if (text != nullptr && text->size() > kMaxStringBytes)
-    return Drop(connection, DisconnectReason::kBadMessage);
-  Forward(connection,
-          {connection.id, command::WriteProperty{write.actor, write.property, std::move(write.value)}});
+void Shard::Handle(Connection& connection, message::Edits writes) {
+  for (PackedEdit& write : writes.edits) Forward(connection, {connection.id, std::move(write)});
+}
+
+void Shard::Handle(Connection& connection, message::Call call) {
+  Forward(connection, {connection.id, std::move(call)});
 }
 
 void Shard::Handle(Connection& connection, const message::AbilityRequest& request) {
@@ -139,9 +146,11 @@ void Shard::Handle(Connection& connection, const message::Input& input) {
   const auto count = static_cast<int64_t>(input.move_count);
   const int64_t unseen = connection.newest_move
                              ? Unwrap(input.newest_move, *connection.newest_move) - *connection.newest_move
-                             : count;
+                             : int64_t{kMaxMovesPerInput};
   if (unseen <= 0) return;
   connection.newest_move = input.newest_move;
+  if (input.claim && batch_.commands.size() < room_.commands)
+    batch_.commands.push_back({connection.id, command::ClaimPose{connection.pawn, *input.claim}});
   for (int64_t i = std::max<int64_t>(count - unseen, 0); i < count && batch_.moves.size() < room_.moves;
        ++i) {
     batch_.moves.push_back({connection.pawn, input.moves[i]});
@@ -173,7 +182,7 @@ void Shard::ExpireHandshakes() {
 }
 
 void Shard::Send(const Connection& connection, Channel channel, Bytes bytes) {
-  transport_.Send(static_cast<PeerId>(connection.id.index), channel, bytes);
+  transport_.Send(connection.Peer(), channel, bytes);
   has_queued_ = true;
 }
 
@@ -183,7 +192,7 @@ void Shard::Drop(Connection& connection, DisconnectReason reason) {
     spdlog::warn("dropped client {}.{}: {}", index_, connection.id.index, NameOf(reason));
   }
   Vacate(connection);
-  transport_.Disconnect(static_cast<PeerId>(connection.id.index), reason);
+  transport_.Disconnect(connection.Peer(), reason);
   has_queued_ = true;
 }
 

@@ -19,11 +19,8 @@ namespace throng {
 class Shard {
  public:
   static constexpr Duration kHelloLimit = std::chrono::seconds(5);
-  static constexpr Duration kEnterLimit = std::chrono::minutes(5);
 
-  // Too many reliable messages end the connection. Too many inputs are dropped.
-  static constexpr int kMessagesPerSecond = 240;
-  static constexpr int kMessageBurst = 1000;
+  // Inputs beyond these are dropped, as are unreliable calls beyond the rate of the stream.
   static constexpr int kInputsPerSecond = 240;
   static constexpr int kInputBurst = 60;
 
@@ -64,15 +61,19 @@ class Shard {
     Instant deadline;  // for the next step of the handshake
     ActorId pawn;
     std::optional<uint16_t> newest_move;
-    RateLimit messages{kMessagesPerSecond, kMessageBurst};
+    RateLimit messages{kClientMessagesPerSecond, kClientMessageBurst};
     RateLimit inputs{kInputsPerSecond, kInputBurst};
+    RateLimit calls{kClientMessagesPerSecond, kClientMessageBurst};
+
+    PeerId Peer() const { return static_cast<PeerId>(id.index); }
   };
 
   void Accept(PeerId peer);
   void Read(Connection& connection, Channel channel, Bytes bytes);
   void Handle(Connection& connection, const message::Hello& hello);
   void Handle(Connection& connection, const message::EnterWorld& enter);
-  void Handle(Connection& connection, message::PropertyValue write);
+  void Handle(Connection& connection, message::Edits writes);
+  void Handle(Connection& connection, message::Call call);
   void Handle(Connection& connection, const message::AbilityRequest& request);
   void Handle(Connection& connection, const RelevancyChange& change);
   void Handle(Connection& connection, const message::Input& input);

@@ -29,9 +29,9 @@ class ByteBudget {
   }
 
   // A channel in credit may send a message of any size, and then waits until it has paid that off.
-  bool Allows(Channel channel) const { return balances_[IndexOf(channel)] > 0; }
+  bool Allows(Channel channel) const { return balances_[AccountOf(channel)] > 0; }
   void Spend(Channel channel, size_t bytes) {
-    balances_[IndexOf(channel)] -= static_cast<int64_t>(bytes) + kMessageOverhead;
+    balances_[AccountOf(channel)] -= static_cast<int64_t>(bytes) + kMessageOverhead;
   }
 
  private:
@@ -41,6 +41,10 @@ class ByteBudget {
   static constexpr int64_t kBurstFrames = 2;
   static constexpr int64_t kDatagramOverhead = kIpAndUdpHeaderBytes + 4;
   static constexpr int64_t kMessageOverhead = 8;
+
+  static size_t AccountOf(Channel channel) {
+    return IndexOf(channel == Channel::kCalls ? Channel::kEvents : channel);
+  }
 
   std::array<int64_t, kChannelCount> balances_{};
 };

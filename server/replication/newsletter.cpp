@@ -23,7 +23,10 @@ void InChunks(const std::vector<T>& items, size_t chunk, const auto& visit) {
 ServerMessage ToMessage(const Notice& notice) {
   return std::visit<ServerMessage>(
       Overloaded{
-          [](const event::TextChanged& e) { return message::PropertyValue{e.actor, e.property, e.text}; },
+          [](const event::Edited& e) { return message::Edits{e.edits}; },
+          [](const RpcCall& call) { return call; },
+          [](const event::CallRefused& e) { return message::CallRefused{e.actor, e.rpc, e.reason}; },
+          [](const event::Placed& e) { return message::Placement{e.number, e.pose}; },
           [](const event::AbilityGranted& e) { return message::AbilityGrant{e.actor, e.ability, e.granted}; },
           [](const event::AbilityJudged& e) {
             return message::AbilityVerdict{e.request, e.ability, e.verdict, e.tick};

@@ -15,6 +15,9 @@ constexpr float kMaxJump = 20 * kUnitsPerMetre;
 // A new codebook reaches the views over this long, not in one burst.
 constexpr int kFramesPerCodebookOffer = kFramesPerSecond;
 
+// An actor that returns after more than this many others have left is sent its arrays whole.
+constexpr size_t kMaxDeparted = 64;
+
 // As far ahead as 16 bits can name a stream position.
 constexpr int64_t kMaxNeedsAhead = 30'000;
 
@@ -31,10 +34,12 @@ View::View(ConnectionId connection, ActorId pawn, const Frame& frame, std::span<
       background_(frame.number) {
   const auto slices = static_cast<uint8_t>((frame.SlotCount() + kSliceSlots - 1) / kSliceSlots);
   stream_.Push(Share(message::WorldBegin{opened_, pawn, slices}), opened_);
-  for (const StreamMessage& message : roster) stream_.Push(message, opened_);
+
   for (size_t slot = 0; slot < frame.SlotCount(); ++slot) {
     if (frame.columns.occupants[slot].owner == connection) Own(frame.IdAt(slot), opened_);
   }
+  for (const StreamMessage& message : roster) stream_.Push(message, opened_);
+  newcomers_ = owned_;
 }
 
 void View::Hear(Newsletter& newsletter, ViewWorkspace& workspace) {
@@ -42,8 +47,8 @@ void View::Hear(Newsletter& newsletter, ViewWorkspace& workspace) {
   const FrameNumber now = events.frame;
   const bool after_roster = now > opened_;
   if (after_roster) {
-    for (const StreamMessage& message : newsletter.Spawns()) stream_.Push(message, now);
     for (const event::Spawned& spawn : events.spawns) HearSpawn(spawn, workspace.game, now);
+    for (const StreamMessage& message : newsletter.Spawns()) stream_.Push(message, now);
   }
 
   std::vector<uint32_t>& scratch = workspace.notices;
@@ -52,7 +57,15 @@ void View::Hear(Newsletter& newsletter, ViewWorkspace& workspace) {
   newsletter.FindAbout(foreground_.GetMembership().Members(), connection_, scratch);
   newsletter.FindAbout(newcomers_, connection_, scratch);
   std::ranges::sort(scratch);
-  for (const uint32_t notice : scratch) stream_.Push(newsletter.MessageOf(notice), now);
+  scratch.erase(std::unique(scratch.begin(), scratch.end()), scratch.end());
+  for (const uint32_t notice : scratch) {
+    if (!events.notices[notice].reliable) {
+      unreliable_.push_back(newsletter.MessageOf(notice));
+    } else if (const int64_t position = stream_.Push(newsletter.MessageOf(notice), now);
+               !newcomers_.empty()) {
+      needs_ = position;
+    }
+  }
 
   if (after_roster) {
     for (const StreamMessage& message : newsletter.Destroys()) stream_.Push(message, now);
@@ -62,7 +75,7 @@ void View::Hear(Newsletter& newsletter, ViewWorkspace& workspace) {
 
 void View::Own(ActorId actor, FrameNumber now) {
   owned_.push_back(actor.slot);
-  needs_ = stream_.Push(Share(message::Ownership{actor}), now);
+  stream_.Push(Share(message::Ownership{actor}), now);
 }
 
 // Ranks a new actor at once, against the last radii, so that a notice on its first frame finds its viewers.
@@ -104,6 +117,7 @@ void View::Send(const CodedFrame& coded, ViewWorkspace& workspace) {
   const int64_t reached = stream_.Acknowledged();
   message::Snapshot header{.needs = Wrap(reached), .codebook = codebooks_acknowledged_};
   stream_.Send(outlet);
+  SendUnreliable(outlet);
   if (midground_due && budget_.Allows(Channel::kMidground)) {
     midground_.Send(now, header, codebook, workspace.midground, outlet);
   }
@@ -113,6 +127,13 @@ void View::Send(const CodedFrame& coded, ViewWorkspace& workspace) {
   }
   background_.Send(now, coded.slices, workspace.background, outlet);
   last_sent_ = now;
+}
+
+void View::SendUnreliable(const Outlet& outlet) {
+  for (const StreamMessage& message : unreliable_) {
+    if (budget_.Allows(Channel::kCalls)) outlet.Send(Channel::kCalls, *message);
+  }
+  unreliable_.clear();
 }
 
 void View::PrefetchFor(FrameNumber now) const {
@@ -183,9 +204,14 @@ void View::Rank(const CodedFrame& coded, ViewWorkspace& workspace) {
 
   auto old = before.begin();
   for (const Slot slot : ranking.foreground) {
-    while (old != before.end() && *old < slot) ++old;
-    if (old == before.end() || *old != slot) SendTexts(frame, workspace.game, slot);
+    for (; old != before.end() && *old < slot; ++old) Demote(frame, *old, workspace.game);
+    if (old != before.end() && *old == slot) {
+      ++old;
+    } else {
+      Promote(frame, slot, workspace.values);
+    }
   }
+  for (; old != before.end(); ++old) Demote(frame, *old, workspace.game);
   foreground_.SetMembers(ranking.foreground, workspace.foreground);
   midground_.SetMembers(ranking.near, workspace.midground);
   radii_ = ranking.radii;
@@ -197,14 +223,25 @@ void View::Rank(const CodedFrame& coded, ViewWorkspace& workspace) {
   must_rank_ = false;
 }
 
-void View::SendTexts(const Frame& frame, const GameDefinition& game, Slot slot) {
-  const std::vector<PropertyId>& properties = game.Type(frame.columns.occupants[slot].type).layout.texts;
-  for (size_t i = 0; i < properties.size(); ++i) {
-    if (const Text& text = frame.texts[i][slot]) {
-      needs_ =
-          stream_.Push(Share(message::PropertyValue{frame.IdAt(slot), properties[i], *text}), frame.number);
-    }
+// A newcomer's edits have all been heard since its spawn.
+void View::Promote(const Frame& frame, Slot slot, ValueCache& values) {
+  if (std::ranges::count(newcomers_, slot) > 0) return;
+  FrameNumber known = Elements::kBeforeSpawn;
+  const auto departure =
+      std::ranges::find(departed_, frame.IdAt(slot), [](const auto& entry) { return entry.first; });
+  if (departure != departed_.end()) {
+    known = departure->second;
+    departed_.erase(departure);
   }
+  if (StreamMessage message = values.Since(frame, slot, known))
+    needs_ = stream_.Push(std::move(message), frame.number);
+}
+
+void View::Demote(const Frame& frame, Slot slot, const GameDefinition& game) {
+  const ActorId actor = frame.IdAt(slot);
+  if (!actor || !game.Type(frame.columns.occupants[slot].type).layout.has_arrays) return;
+  if (departed_.size() == kMaxDeparted) departed_.erase(departed_.begin());
+  departed_.emplace_back(actor, frame.number);
 }
 
 }  // namespace throng

@@ -11,6 +11,7 @@
 #include "server/replication/ranker.h"
 #include "server/replication/snapshot_sender.h"
 #include "server/replication/stream_sender.h"
+#include "server/replication/value_cache.h"
 #include "server/replication/view_rules.h"
 
 namespace throng {
@@ -20,11 +21,13 @@ struct ViewWorkspace {
   ViewWorkspace(const GameDefinition& definition, Transport& sink)
       : game(definition),
         transport(sink),
+        values(definition),
         foreground(definition, Level::kForeground),
         midground(definition, Level::kMidground) {}
 
   const GameDefinition& game;
   Transport& transport;
+  ValueCache values;
   Ranker ranker;
   std::vector<Caps> caps;
   std::vector<Favourite> favourites;
@@ -73,7 +76,9 @@ class View {
   Vec3 FindOrigin(const CodedFrame& coded);
   bool NeedsRanking(const CodedFrame& coded);
   void Rank(const CodedFrame& coded, ViewWorkspace& workspace);
-  void SendTexts(const Frame& frame, const GameDefinition& game, Slot slot);
+  void Promote(const Frame& frame, Slot slot, ValueCache& values);
+  void Demote(const Frame& frame, Slot slot, const GameDefinition& game);
+  void SendUnreliable(const Outlet& outlet);
 
   ConnectionId connection_;
   ActorId pawn_;
@@ -84,6 +89,10 @@ class View {
 
   std::vector<Slot> owned_;
   std::vector<Slot> newcomers_;  // spawned inside the foreground since the last ranking
+
+  // The last actors with arrays to leave the foreground, and the frame up to which the client has their
+  // values.
+  std::vector<std::pair<ActorId, FrameNumber>> departed_;
   ViewRules rules_;
   bool rules_changed_ = false;
   bool must_rank_ = true;  // on the next frame, tick or not
@@ -96,6 +105,7 @@ class View {
   std::vector<Radii> radii_;
 
   StreamSender stream_;
+  std::vector<StreamMessage> unreliable_;
   int64_t needs_ = 0;  // the stream position that the foreground's members depend on
   SnapshotSender foreground_;
   SnapshotSender midground_;

@@ -4,32 +4,30 @@
 #include <cassert>
 #include <utility>
 
+#include "common/scalar.h"
+
 namespace throng {
 
 World::World(const GameDefinition& game, WorldOrigin origin)
     : game_(game),
       slots_(origin.generation),
+      properties_(game),
       events_{.frame = origin.frame},
-      grid_entries_(game.groups.size()) {
-  for (const ActorType& type : game.types) {
-    words_.resize(std::max(words_.size(), type.layout.words.size()));
-    texts_.resize(std::max(texts_.size(), type.layout.texts.size()));
-  }
-}
+      grid_entries_(game.groups.size()) {}
 
 std::optional<ActorId> World::Spawn(TypeId type, const Pose& pose, ConnectionId owner) {
   const std::optional<ActorId> actor = slots_.Take(Now());
   if (!actor) return std::nullopt;
   const Slot slot = actor->slot;
   if (slot >= poses_.size()) poses_.resize(slot + 1U);
+  spawned_on_.resize(poses_.size());
+  spawned_on_[slot] = Now();
   touched_.resize((poses_.size() + kChunkSlots - 1) / kChunkSlots);
   Touch(slot);
   occupants_.Edit(slot) = {actor->generation, type, owner, game_.Type(type).group};
   SetPose(*actor, pose);
-
-  const Layout& layout = game_.Type(type).layout;
-  for (size_t i = 0; i < layout.words.size(); ++i) words_[i].Edit(slot) = layout.words[i].initial;
-  words_changed_.Edit(slot) = Now();
+  locator_.NoteMove(slot);
+  properties_.Open(slot, type, Now());
 
   ++actor_count_;
   if (owner) owned_.emplace(owner, *actor);
@@ -39,17 +37,14 @@ std::optional<ActorId> World::Spawn(TypeId type, const Pose& pose, ConnectionId 
 
 void World::Destroy(ActorId actor) {
   assert(Contains(actor));
-  if (words_changed_[actor.slot] == Now()) {
-    const auto spawn = std::ranges::find(events_.spawns, actor, &event::Spawned::actor);
-    if (spawn != events_.spawns.end()) Describe(*spawn);
-  }
+  if (SpawnedOn(actor) == Now())
+    Describe(
+        *std::ranges::find(events_.spawns.rbegin(), events_.spawns.rend(), actor, &event::Spawned::actor));
   if (const ConnectionId owner = OwnerOf(actor)) {
     const auto [first, end] = owned_.equal_range(owner);
     owned_.erase(std::find_if(first, end, [&](const auto& entry) { return entry.second == actor; }));
   }
-  for (LiveColumn<Text>& texts : texts_) {
-    if (texts[actor.slot]) texts.Edit(actor.slot).reset();
-  }
+  properties_.Close(actor, Now());
   priorities_.erase(actor);
   occupants_.Edit(actor.slot) = {};
   Touch(actor.slot);
@@ -61,7 +56,7 @@ void World::Destroy(ActorId actor) {
 std::vector<ActorId> World::Actors() const {
   std::vector<ActorId> actors;
   for (size_t slot = 0; slot < poses_.size(); ++slot) {
-    if (const ActorId actor{static_cast<Slot>(slot), occupants_[slot].generation}) actors.push_back(actor);
+    if (const ActorId actor = IdAt(slot)) actors.push_back(actor);
   }
   return actors;
 }
@@ -72,38 +67,64 @@ std::vector<ActorId> World::OwnedBy(ConnectionId owner) const {
   return actors;
 }
 
+std::vector<ActorId> World::ActorsAround(Vec3 centre, int64_t radius) {
+  std::vector<ActorId> actors;
+  for (const Slot slot : locator_.Candidates(centre, radius, poses_)) {
+    if (const ActorId actor = IdAt(slot)) actors.push_back(actor);
+  }
+  return actors;
+}
+
 void World::SetPose(ActorId actor, const Pose& pose) {
   assert(Contains(actor));
   const auto& [x, y, z] = pose.position;
   const Pose bounded{{ClampToWorld(x), ClampToWorld(y), ClampToWorld(z)}, pose.yaw, pose.pitch};
-  if (std::exchange(poses_[actor.slot], bounded) != bounded) Touch(actor.slot);
+  if (std::exchange(poses_[actor.slot], bounded) == bounded) return;
+  Touch(actor.slot);
+  locator_.NoteMove(actor.slot);
 }
 
-StoredValue World::Read(ActorId actor, PropertyId property) const {
+void World::Teleport(ActorId actor, const Pose& pose) {
+  SetPose(actor, pose);
+  if (!teleported_.insert(actor).second) return;
+  const Word count = properties_.WordAt(actor.slot, Layout::kTeleportWord) + 1;
+  properties_.SetWord(actor.slot, Layout::kTeleportWord, count % (1U << Layout::kTeleportBits), Now());
+  Touch(actor.slot);
+}
+
+Value World::Read(ActorId actor, PropertyId property) const {
+  const PropertyDefinition& definition = TypeOf(actor).Property(property);
+  if (!definition.IsArray()) return Load(definition, ReadElement(actor, property, 0));
+  return LoadElements(definition, properties_.ElementsOf(actor.slot, TypeIdOf(actor), definition));
+}
+
+void World::Write(ActorId actor, PropertyId property, const Edit& edit) {
   assert(Contains(actor));
   const PropertyDefinition& definition = TypeOf(actor).Property(property);
-  if (!definition.IsText()) {
-    WordTriple words{};
-    for (size_t i = 0; i < definition.WordCount(); ++i) words[i] = words_[definition.column + i][actor.slot];
-    return FromWords(std::span(words).first(definition.WordCount()));
-  }
-  const Text& text = texts_[definition.column][actor.slot];
-  return text ? StoredValue{*text} : definition.initial;
-}
-
-void World::Write(ActorId actor, PropertyId property, const StoredValue& value) {
-  const PropertyDefinition& definition = TypeOf(actor).Property(property);
-  assert(IsValid(definition, value));
-  if (Read(actor, property) == value) return;
-  if (const auto* text = std::get_if<std::string>(&value)) {
-    texts_[definition.column].Edit(actor.slot) = std::make_shared<const std::string>(*text);
-    Notify({Audience::ForegroundOf(actor), event::TextChanged{actor, property, *text}});
-  } else {
-    size_t column = definition.column;
-    for (const Word word : WordsOf(value)) words_[column++].Edit(actor.slot) = word;
-    words_changed_.Edit(actor.slot) = Now();
+  if (definition.IsStreamed())
+    return properties_.Apply(actor, occupants_[actor.slot], definition, edit, Now());
+  ScalarWords words{};
+  ToWords(definition, edit.elements.at(0), words);
+  for (size_t i = 0; i < definition.WordCount(); ++i) {
+    if (properties_.WordAt(actor.slot, definition.column + i) == words[i]) continue;
+    properties_.SetWord(actor.slot, definition.column + i, words[i], Now());
     if (definition.level == Level::kBackground) Touch(actor.slot);
   }
+}
+
+size_t World::LengthOf(ActorId actor, PropertyId property) const {
+  const PropertyDefinition& definition = TypeOf(actor).Property(property);
+  return definition.IsArray() ? properties_.ElementsOf(actor.slot, TypeIdOf(actor), definition).size() : 1;
+}
+
+Packed World::ReadElement(ActorId actor, PropertyId property, size_t index) const {
+  assert(Contains(actor) && index < LengthOf(actor, property));
+  const PropertyDefinition& definition = TypeOf(actor).Property(property);
+  if (definition.IsStreamed()) return properties_.ElementsOf(actor.slot, TypeIdOf(actor), definition)[index];
+  ScalarWords words{};
+  for (size_t i = 0; i < definition.WordCount(); ++i)
+    words[i] = properties_.WordAt(actor.slot, definition.column + i);
+  return FromWords(definition, std::span(words).first(definition.WordCount()));
 }
 
 void World::SetGroup(ActorId actor, GroupId group) {
@@ -129,10 +150,12 @@ PublishedFrame World::Publish() {
   frame->poses = poses_;
   frame->touched = touched_;
   frame->columns.occupants = occupants_.Publish();
-  frame->columns.words_changed = words_changed_.Publish();
-  for (LiveColumn<Word>& words : words_) frame->columns.words.push_back(words.Publish());
-  for (LiveColumn<Text>& texts : texts_) frame->texts.push_back(texts.Publish());
   frame->index = BuildIndex();
+  std::vector<Notice> edits = properties_.Publish(*frame);
+  events_.notices.insert(events_.notices.begin(), std::make_move_iterator(edits.begin()),
+                         std::make_move_iterator(edits.end()));
+  locator_.Forget();
+  teleported_.clear();
   return {std::move(frame), std::exchange(events_, {.frame = Now() + 1})};
 }
 
@@ -141,7 +164,7 @@ void World::Describe(event::Spawned& spawn) const {
   spawn.pose = PoseOf(spawn.actor);
   spawn.background_words.resize(TypeOf(spawn.actor).layout.word_count.background);
   for (size_t i = 0; i < spawn.background_words.size(); ++i)
-    spawn.background_words[i] = words_[i][spawn.actor.slot];
+    spawn.background_words[i] = properties_.WordAt(spawn.actor.slot, i);
 }
 
 RankingIndex World::BuildIndex() {

@@ -4,11 +4,14 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "common/game.h"
 #include "server/frame/events.h"
 #include "server/frame/frame.h"
+#include "server/world/locator.h"
+#include "server/world/property_store.h"
 #include "server/world/slot_pool.h"
 
 namespace throng {
@@ -33,6 +36,7 @@ class World {
 
   // The frame being made.
   FrameNumber Now() const { return events_.frame; }
+  Instant Time() const { return Instant(DurationOfFrames(Now().value)); }
 
   // Nothing if every slot is taken or resting.
   std::optional<ActorId> Spawn(TypeId type, const Pose& pose, ConnectionId owner = {});
@@ -45,14 +49,26 @@ class World {
   std::vector<ActorId> Actors() const;
   std::vector<ActorId> OwnedBy(ConnectionId owner) const;
 
-  const ActorType& TypeOf(ActorId actor) const { return game_.Type(occupants_[actor.slot].type); }
+  // All that are within `radius` units, and some that are not.
+  std::vector<ActorId> ActorsAround(Vec3 centre, int64_t radius);
+
+  TypeId TypeIdOf(ActorId actor) const { return occupants_[actor.slot].type; }
+  const ActorType& TypeOf(ActorId actor) const { return game_.Type(TypeIdOf(actor)); }
+  FrameNumber SpawnedOn(ActorId actor) const { return spawned_on_[actor.slot]; }
   ConnectionId OwnerOf(ActorId actor) const { return occupants_[actor.slot].owner; }
 
   const Pose& PoseOf(ActorId actor) const { return poses_[actor.slot]; }
   void SetPose(ActorId actor, const Pose& pose);
 
-  StoredValue Read(ActorId actor, PropertyId property) const;
-  void Write(ActorId actor, PropertyId property, const StoredValue& value);  // which must be valid
+  // Also tells every client not to show the way there.
+  void Teleport(ActorId actor, const Pose& pose);
+
+  Value Read(ActorId actor, PropertyId property) const;
+  void Write(ActorId actor, PropertyId property, const Edit& edit);  // which must be valid
+
+  // A property that is no array has one element.
+  size_t LengthOf(ActorId actor, PropertyId property) const;
+  Packed ReadElement(ActorId actor, PropertyId property, size_t index) const;
 
   GroupId GroupOf(ActorId actor) const { return occupants_[actor.slot].group; }
   void SetGroup(ActorId actor, GroupId group);
@@ -73,6 +89,7 @@ class World {
 
  private:
   void Touch(Slot slot) { touched_[slot / kChunkSlots] = Now(); }
+  ActorId IdAt(size_t slot) const { return {static_cast<Slot>(slot), occupants_[slot].generation}; }
   void Describe(event::Spawned& spawn) const;
   RankingIndex BuildIndex();
 
@@ -82,9 +99,10 @@ class World {
   std::vector<Pose> poses_;
   std::vector<FrameNumber> touched_;
   LiveColumn<Occupant> occupants_;
-  LiveColumn<FrameNumber> words_changed_;
-  std::vector<LiveColumn<Word>> words_;
-  std::vector<LiveColumn<Text>> texts_;
+  std::vector<FrameNumber> spawned_on_;
+  PropertyStore properties_;
+  Locator locator_;
+  std::set<ActorId> teleported_;  // on this frame
   std::multimap<ConnectionId, ActorId> owned_;
   FrameEvents events_;
   std::map<ActorId, Priority> priorities_;

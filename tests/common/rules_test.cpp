@@ -2,7 +2,7 @@
 #include <limits>
 
 #include "common/movement.h"
-#include "common/property.h"
+#include "common/scalar.h"
 #include "common/text.h"
 #include "common/time.h"
 #include "tests/support/catch.h"
@@ -10,11 +10,11 @@
 namespace throng {
 
 TEST_CASE("A quantised float comes back within half a step and inside its range") {
-  const PropertyDefinition property{.kind = PropertyKind::kFloat, .min = -1, .max = 1, .step = 0.3};
+  const ValueType property{.kind = ValueKind::kFloat, .min = -1, .max = 1, .step = 0.3};
   for (int hundredths = -100; hundredths <= 100; ++hundredths) {
-    const StoredValue stored = *Store(property, hundredths / 100.0);
+    const Packed stored = *Store(property, hundredths / 100.0);
     REQUIRE(IsValid(property, stored));
-    REQUIRE(std::get<Word>(stored) < 1U << WordBits(property));
+    REQUIRE(static_cast<uint8_t>(stored.at(0)) < 1U << WordBits(property));
     const double loaded = std::get<double>(Load(property, stored));
     REQUIRE(std::abs(loaded - hundredths / 100.0) <= 0.15 + 1e-9);
     REQUIRE(std::abs(loaded) <= 1);
@@ -23,14 +23,14 @@ TEST_CASE("A quantised float comes back within half a step and inside its range"
 
 TEST_CASE("A value of the wrong type or outside the range is refused") {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  const PropertyDefinition integer{.kind = PropertyKind::kInt, .min = INT32_MIN, .max = INT32_MAX};
-  const PropertyDefinition real{.kind = PropertyKind::kFloat, .min = -1e30, .max = 1e30};
+  const ValueType integer{.kind = ValueKind::kInt, .min = INT32_MIN, .max = INT32_MAX};
+  const ValueType real{.kind = ValueKind::kFloat, .min = -1e30, .max = 1e30};
   for (const Value& value : std::vector<Value>{true, "1", std::nan(""), kInfinity, -kInfinity, 1e31}) {
     CHECK_FALSE(Store(integer, value));
     CHECK_FALSE(Store(real, value));
   }
   CHECK_FALSE(Store(integer, 1.5));
-  CHECK_FALSE(IsValid(real, Word{0x7fc00000}));
+  CHECK_FALSE(IsValidWord(real, 0x7fc00000));
   for (const int64_t edge : {INT32_MIN, INT32_MAX})
     CHECK(Load(integer, *Store(integer, edge)) == Value{edge});
 }

@@ -26,7 +26,7 @@ void AwaitCaps(Process& client, int foreground, int midground) {
 }  // namespace
 
 TEST_CASE("Saving the settings file changes what a connected client reports") {
-  Daemon daemon(CapsFile(10, 20), {"--set", "Server.Shards=2"});
+  Daemon daemon(CapsFile(10, 20), {"--set", "Server.Shards=2", kTestGameFlag});
   Process client(daemon.Tool("client"));
   AwaitCaps(client, 10, 20);
 

@@ -29,7 +29,9 @@ size_t CountEvents(Transport& transport, TransportEvent::Kind kind) {
 }
 
 struct Loopback {
-  Loopback() { crowd.Spawn(crowd.Vacancies()); }
+  explicit Loopback(ClientOptions options = {}) : client(**host.Connect(relay.GetAddress(), options)) {
+    crowd.Spawn(crowd.Vacancies());
+  }
 
   void Step() {
     Shard& shard = *server.Shards().front();
@@ -42,7 +44,7 @@ struct Loopback {
     for (int i = 0; i < 4; ++i) {
       std::this_thread::sleep_for(4ms);
       relay.Pump();
-      host.Update(ReadClock());
+      if (!client_frozen) host.Update(ReadClock());
       relay.Pump();
       for (const ClientEvent& event : client.Events())
         verdicts += std::holds_alternative<on::AbilityJudged>(event) ? 1 : 0;
@@ -53,17 +55,22 @@ struct Loopback {
     for (int frame = 0; frame < 1000 && !done(); ++frame) Step();
     REQUIRE(done());
   }
+  void Rename(const std::string& name) {
+    server.GetWorld().Write(client.Pawn(), PropertyNamed("Name"),
+                            *MakeEdit(TestGame().types[0].Property(PropertyNamed("Name")), name));
+  }
   void Join() {
     RunUntil([&] { return client.State() == ClientState::kReady; });
   }
 
   UdpPort port = std::move(*OpenUdpPort("127.0.0.1", 0, 1, 10));
-  Server server{TestGame(), RigOptions{}.server, std::array{port.transports[0].get()}};
+  Server server{TestContent(), RigOptions{}.server, std::array{port.transports[0].get()}};
   Crowd crowd{server.GetWorld(), std::make_unique<Plaza>(700, 1)};
   UdpRelay relay{*ResolveAddress("127.0.0.1", port.port)};
   std::unique_ptr<Transport> transport = StockTransport();
   ClientHost host{*transport};
-  Client& client = **host.Connect(relay.GetAddress());
+  Client& client;
+  bool client_frozen = false;
   int verdicts = 0;
 };
 
@@ -86,13 +93,13 @@ TEST_CASE("No update is dropped when the round trip jumps from 40 to 100 ms") {
 
   // ENet's throttle compares with the round trips of its last five-second interval.
   for (int frame = 0; frame < 6 * kFramesPerSecond; ++frame) {
-    loopback.server.GetWorld().Write(loopback.client.Pawn(), PropertyNamed("Name"), std::to_string(frame));
+    loopback.Rename(std::to_string(frame));
     loopback.Step();
   }
   const PerLevel<double> before = loopback.client.UpdatesReceived();
   loopback.relay.one_way_delay = 50ms;
   for (int frame = 0; frame < 4 * kFramesPerSecond; ++frame) {
-    loopback.server.GetWorld().Write(loopback.client.Pawn(), PropertyNamed("Name"), std::to_string(frame));
+    loopback.Rename(std::to_string(frame));
     loopback.Step();
   }
 
@@ -100,6 +107,17 @@ TEST_CASE("No update is dropped when the round trip jumps from 40 to 100 ms") {
   for (const Level level : kLevels) {
     CHECK(after[level] - before[level] >= 0.95 * 4 * kFramesPerSecond / kFramesPerUpdate[level]);
   }
+}
+
+TEST_CASE("ENet keeps a client that is silent for longer than the usual limit while it loads its level") {
+  Loopback loopback({.enter_world = false});
+  loopback.RunUntil([&] { return loopback.client.State() == ClientState::kLoading; });
+  loopback.client_frozen = true;
+  for (const Instant end = ReadClock() + 20s; ReadClock() < end;) loopback.Step();
+  loopback.client_frozen = false;
+  loopback.client.EnterWorld();
+  loopback.Join();
+  CHECK(loopback.client.WorldSize() == 701);
 }
 
 TEST_CASE("A step of the wall clock drops no client") {

@@ -45,7 +45,7 @@ TEST_CASE("Two terminal clients see each other move and write and cast") {
 }
 
 TEST_CASE("A terminal client writes and shows each type of property as JSON") {
-  const Daemon daemon("", {"--set=Game.Path=" THRONG_SOURCE_DIR "/tests/support/game"});
+  const Daemon daemon("", {kTestGameFlag});
   Process client(daemon.Tool("client"));
   const json id = client.AwaitEvent("ready")["self"];
   client.Type("set Stance \"Prone\"\nset Goal [4, 5.5, 6]\nset Friend self\n");
@@ -56,11 +56,33 @@ TEST_CASE("A terminal client writes and shows each type of property as JSON") {
   CHECK(shown["Goal"] == json{4, 5.5, 6});
 
   client.Type("set Goal " + std::string(50'000, '[') + "\n");
-  CHECK_THAT(client.AwaitEvent("error")["message"].get<std::string>(), Mentions("is not a JSON"));
+  CHECK_THAT(client.AwaitEvent("error")["message"].get<std::string>(), Mentions("nests more deeply"));
+}
+
+TEST_CASE("A terminal client writes structs and single elements") {
+  const ScratchFolder game;
+  game.Write("game.toml", R"(Game.Pawn = "A"
+    Types.A.Components = ["Bag"]
+    [Components.Bag.Properties.Items]
+    Type = "array"
+    MaxLength = 3
+    Writer = "Owner"
+    Of = { Type = "struct", Fields = { From = { Type = "actor" }, Count = { Type = "int" } } })");
+  const Daemon daemon("", {"--set=Game.Path=" + game.Path()});
+  Process client(daemon.Tool("client"));
+  const json id = client.AwaitEvent("ready")["self"];
+  client.Type(R"(set Bag.Items [{"Count": 2}]
+    set )" + id.dump() +
+              R"( Bag.Items[1] {"From": "self"})" + "\n");
+  const json expected{{{"From", nullptr}, {"Count", 2}}, {{"From", id}, {"Count", 0}}};
+  const json actor =
+      AwaitActor(client, id, [&](const json& shown) { return shown["properties"]["Bag.Items"] == expected; });
+  CHECK(actor["properties"]["Bag.Items"] == expected);
+  CHECK(actor["components"] == json{{"Bag", "Bag"}});
 }
 
 TEST_CASE("A terminal client sets its own caps and a priority and an origin") {
-  const Daemon daemon("LoadTest.Crowd = 700");
+  const Daemon daemon("LoadTest.Crowd = 700", {kTestGameFlag});
   Process client(daemon.Tool("client"));
   const auto await_level = [&](const json& id, const char* level) {
     CHECK(AwaitActor(client, id, [&](const json& actor) { return actor["level"] == level; })["level"] ==
@@ -83,8 +105,7 @@ TEST_CASE("A terminal client sets its own caps and a priority and an origin") {
 
 TEST_CASE("Check warns where a minimum level defeats a group's caps") {
   const ScratchFolder folder;
-  Process check({"throng", "check", folder.Write("throng.toml", ""),
-                 "--set=Game.Path=" THRONG_SOURCE_DIR "/tests/support/game"});
+  Process check({"throng", "check", folder.Write("throng.toml", ""), kTestGameFlag});
   CHECK(check.Finish() == 0);
   CHECK_THAT(check.Errors(), Mentions("Types.Tower.MinimumLevel defeats the caps of ProximityBased"));
   CHECK_THAT(check.Errors(), !Mentions("Sun"));
@@ -112,8 +133,8 @@ TEST_CASE("A wrong command is an error event and the client goes on") {
     client.Type(command + "\n");
     CHECK_THAT(client.AwaitEvent("error")["message"].get<std::string>(), Mentions(complaint));
   }
-  client.Type("list foreground\n");
-  CHECK(client.AwaitEvent("actors")["ids"].size() == 1);
+  client.Type("list background\n");
+  CHECK(client.AwaitEvent("actors")["ids"] == json::array());
   CHECK(client.Finish() == 0);
 }
 

@@ -1,6 +1,7 @@
 // Properties of the codec: whatever is written reads back, and whatever is read is safe.
 #include <rapidcheck.h>
 
+#include "common/scalar.h"
 #include "protocol/roster_codec.h"
 #include "protocol/slice.h"
 #include "protocol/snapshot_codec.h"
@@ -210,8 +211,8 @@ TEST_CASE("A damaged snapshot is refused or yields members in order with valid v
       for (size_t i = 0; i < read.members.size(); ++i) {
         if (i > 0) RC_ASSERT(read.members[i - 1].slot < read.members[i].slot);
         const ActorType& type = TestGame().Type(read.members[i].state.type);
-        for (size_t w = 0; w < type.layout.words.size(); ++w) {
-          RC_ASSERT(IsValidWord(type.Property(type.layout.words[w].property), read.WordsOf(i)[w]));
+        for (size_t w = Layout::kTeleportWord + 1; w < type.layout.words.size(); ++w) {
+          RC_ASSERT(IsValidWord(type.Property(*type.layout.words[w].property), read.WordsOf(i)[w]));
         }
       }
     }

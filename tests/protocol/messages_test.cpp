@@ -1,5 +1,7 @@
+#include "client/request_sender.h"
 #include "protocol/state_messages.h"
 #include "protocol/stream_messages.h"
+#include "server/config/game_loader.h"
 #include "tests/support/catch.h"
 #include "tests/support/stage.h"
 
@@ -14,21 +16,30 @@ TEST_CASE("The largest state message fits one datagram with room left to seal it
   CHECK(encoder.Encode(message::Background{1, body}).size() + kSealingBytes <= kMaxUnreliableBytes);
 }
 
-TEST_CASE("The largest game fits its welcome message") {
+TEST_CASE("The largest calls and writes fit their messages") {
+  constexpr size_t kSealingBytes = 24;
+  const ActorId actor{1, 1};
+  const auto call = [&](size_t bytes) { return message::Call{actor, RpcId{1}, std::string(bytes, 'x')}; };
+  CHECK(EncodeServerMessage(call(kMaxUnreliableRpcBytes)).size() + kSealingBytes <= kMaxUnreliableBytes);
+  CHECK(EncodeClientMessage(call(kMaxReliableRpcBytes)).size() + kSealingBytes <= kMaxClientMessageBytes);
+
+  message::Edits writes{{kMaxEditsFromClient, {actor}}};
+  writes.edits[0].bytes.resize(RequestSender::kMaxEditBytes);
+  CHECK(EncodeClientMessage(writes).size() + kSealingBytes <= kMaxClientMessageBytes);
+  CHECK(DecodeClientMessage(EncodeClientMessage(writes)));
+  writes.edits.emplace_back();
+  CHECK_FALSE(DecodeClientMessage(EncodeClientMessage(writes)));
+}
+
+TEST_CASE("A game with the most types and properties and abilities fits its welcome message") {
   const std::string name(kMaxNameBytes, 'n');
   ActorType type{.name = name, .movement = MovementTuning{}};
-  const PropertyDefinition number{
-      .name = name, .kind = PropertyKind::kFloat, .writer = Writer::kOwner, .min = 1, .max = 9, .step = 1};
-  type.properties.assign(kMaxProperties, number);
+  ValueType number{.name = name, .kind = ValueKind::kFloat, .min = 1, .max = 9, .step = 1};
+  number.initial = ZeroOf(number);
+  type.properties.assign(kMaxProperties, {number, Level::kMidground, Writer::kOwner});
   type.abilities.resize(kMaxAbilities);
-  for (size_t i = 0; i < kMaxDefinedTextBytes / kMaxTypes / kMaxStringBytes; ++i) {
-    type.properties[i] = {.name = name,
-                          .kind = PropertyKind::kString,
-                          .max_bytes = kMaxStringBytes,
-                          .initial = std::string(kMaxStringBytes, 'x')};
-  }
   GameDefinition game{
-      .name = name, .types = {kMaxTypes, type}, .abilities = {kMaxAbilities, {name, 1, true}}};
+      .name = name, .types = {kMaxDeclaredTypes, type}, .abilities = {kMaxAbilities, {name, 1, true}}};
   const std::vector<uint8_t> welcome = EncodeServerMessage(message::Welcome{*LayOut(game)});
   CHECK(welcome.size() <= kMaxServerMessageBytes);
   CHECK(DecodeServerMessage(welcome));
@@ -43,12 +54,14 @@ TEST_CASE("A game definition that breaks a limit is not accepted from a server")
   SECTION("no such group") { type.group = static_cast<GroupId>(99); }
   SECTION("no such ability") { type.abilities.push_back(static_cast<AbilityId>(99)); }
   SECTION("a range that is not a number") { type.properties[1].max = std::nan(""); }
+  SECTION("an array of nothing") { type.properties[0].kind = ValueKind::kArray; }
+  SECTION("a rate of zero") { type.properties[0].writes_per_second = 0; }
   SECTION("a name that is not UTF-8") { type.name = "\xff"; }
   CHECK_FALSE(DecodeServerMessage(EncodeServerMessage(message::Welcome{game})));
 }
 
 TEST_CASE("A message that is cut short or misaligned is refused") {
-  const std::vector<uint8_t> whole = EncodeClientMessage(message::PropertyValue{{1, 1}, {}, "abc"});
+  const std::vector<uint8_t> whole = EncodeClientMessage(message::Edits{{{{1, 1}, {}, "abcd"}}});
   REQUIRE(DecodeClientMessage(whole));
   for (size_t size = 0; size < whole.size(); ++size)
     REQUIRE_FALSE(DecodeClientMessage(Bytes(whole).first(size)));

@@ -57,4 +57,7 @@ struct Daemon {
 
 inline constexpr const char* kArenaFlag = "--set=Game.Path=" THRONG_SOURCE_DIR "/config/arena";
 
+// A game with no actors of its own.
+inline constexpr const char* kTestGameFlag = "--set=Game.Path=" THRONG_SOURCE_DIR "/tests/support/game";
+
 }  // namespace throng

@@ -1,13 +1,69 @@
 #include "tests/support/stage.h"
 
+#include "common/overloaded.h"
+#include "common/text.h"
 #include "server/config/game_loader.h"
+#include "server/config/game_settings.h"
 #include "server/crowd/plaza.h"
 #include "tests/support/catch.h"
+#include "tests/support/scratch_folder.h"
 
 namespace throng {
 
-const GameDefinition& TestGame() {
-  static const GameDefinition game = *LoadGame(THRONG_SOURCE_DIR "/tests/support/game");
+namespace {
+
+GameContent GameOf(const GameFiles& files) {
+  Result<GameContent> game = LoadGameOf(files);
+  if (!game) FAIL(game.GetError().message);
+  return *game;
+}
+
+void ForgetDestroyed(const World& world, Value& value) {
+  if (auto* other = std::get_if<ActorId>(&value); other != nullptr && !world.Contains(*other)) *other = {};
+  if (auto* list = std::get_if<List>(&value)) {
+    for (Value& element : *list) ForgetDestroyed(world, element);
+  } else if (auto* record = std::get_if<Record>(&value)) {
+    for (NamedValue& field : *record) ForgetDestroyed(world, field.value);
+  }
+}
+
+std::string Listed(const auto& items, const auto& show) {
+  std::string text;
+  for (const auto& item : items) text += (text.empty() ? "" : ", ") + show(item);
+  return text;
+}
+
+std::string Show(const Value& value) {
+  return std::visit(
+      Overloaded{
+          [](bool flag) { return std::string(flag ? "true" : "false"); },
+          [](int64_t number) { return std::to_string(number); },
+          [](double number) { return FormatNumber(number); }, [](const std::string& text) { return text; },
+          [](const Triple& axes) { return "(" + Listed(axes, FormatNumber) + ")"; },
+          [](ActorId actor) { return actor ? "#" + std::to_string(actor.slot) : "none"; },
+          [](const List& list) { return "[" + Listed(list, Show) + "]"; },
+          [](const Record& record) {
+            return "{" +
+                   Listed(record, [](const auto& field) { return field.name + "=" + Show(field.value); }) +
+                   "}";
+          }},
+      value);
+}
+
+}  // namespace
+
+std::ostream& operator<<(std::ostream& out, const Value& value) { return out << Show(value); }
+
+const GameContent& TestContent() {
+  static const GameContent game = *LoadGame(THRONG_SOURCE_DIR "/tests/support/game");
+  return game;
+}
+
+Result<GameContent> LoadGameOf(const GameFiles& files) {
+  const ScratchFolder folder;
+  for (const auto& [name, text] : files) folder.Write(name, text);
+  Result<GameContent> game = LoadGame(folder.Path());
+  if (!game) return Error{ReplaceAll(game.GetError().message, folder.Path() + "/", "")};
   return game;
 }
 
@@ -30,12 +86,51 @@ std::string Viewer::LevelOf(ActorId actor) const {
 }
 
 std::optional<Value> Viewer::Read(ActorId actor, const std::string& property) const {
-  return client.Read(actor, PropertyNamed(property));
+  if (client.Find(actor) == nullptr) return std::nullopt;
+  return client.Read(actor, TypeOf(actor).FindProperty(property).value());
+}
+
+Result<> Viewer::Write(ActorId actor, const std::string& property, const Value& value) const {
+  return client.Write(actor, TypeOf(actor).FindProperty(property).value(), value);
+}
+
+Result<> Viewer::Call(ActorId actor, const std::string& rpc, const List& arguments) const {
+  return client.Call(actor, TypeOf(actor).FindRpc(rpc).value(), arguments);
+}
+
+ActorId Viewer::Find(const std::string& type) const {
+  ActorId found;
+  client.ForEachActor([&](const Actor& actor) {
+    if (!found && client.Game().Type(actor.type).name == type) found = actor.id;
+  });
+  return found;
+}
+
+const ActorType& Viewer::TypeOf(ActorId actor) const {
+  REQUIRE(client.Find(actor) != nullptr);
+  return client.Game().Type(client.Find(actor)->type);
+}
+
+std::vector<std::string> Viewer::Calls() const {
+  std::vector<std::string> calls;
+  for (const on::Called& call : All<on::Called>())
+    calls.push_back(client.Game().Type(call.type).Rpc(call.rpc).name + "(" + Listed(call.arguments, Show) +
+                    ")");
+  return calls;
 }
 
 std::string Viewer::DisconnectedFor() const {
   const auto ends = All<on::Disconnected>();
   return ends.empty() ? "" : std::string(NameOf(ends.front().reason));
+}
+
+Stage::Stage(const RigOptions& options, const GameContent& game) : rig_(game, Complete(options, game)) {}
+Stage::Stage(const GameFiles& files, const RigOptions& options) : Stage(options, GameOf(files)) {}
+
+RigOptions Stage::Complete(RigOptions options, const GameContent& game) {
+  options.server.scripts.settings = *ResolveGameSettings(game.settings, {});
+  options.server.scripts.log = [this](Severity /*severity*/, const std::string& line) { log += line + "\n"; };
+  return options;
 }
 
 Viewer& Stage::Connect(Link link, ClientOptions options) {
@@ -90,7 +185,7 @@ ActorId Stage::Spawn(const Pose& pose, const std::string& type) {
 void Stage::Write(ActorId actor, const std::string& property, const Value& value) {
   const ActorType& type = GetWorld().TypeOf(actor);
   const PropertyId id = type.FindProperty(property).value();
-  GetWorld().Write(actor, id, *Store(type.Property(id), value));
+  GetWorld().Write(actor, id, *MakeEdit(type.Property(id), value));
 }
 
 const std::vector<ActorId>& Stage::AddCrowd(size_t actors) {
@@ -117,10 +212,8 @@ std::string Stage::Difference(const Viewer& viewer) {
     for (size_t i = 0; i < type.properties.size(); ++i) {
       const PropertyDefinition& property = type.properties[i];
       std::optional<Value> visible;
-      if (property.level <= actor->level)
-        visible = Load(property, world.Read(id, static_cast<PropertyId>(i)));
-      const ActorId* other = visible ? std::get_if<ActorId>(&*visible) : nullptr;
-      if (other != nullptr && !world.Contains(*other)) visible = ActorId{};
+      if (property.level <= actor->level && (!property.owner_only || actor->owned))
+        ForgetDestroyed(world, visible.emplace(world.Read(id, static_cast<PropertyId>(i))));
       if (viewer.client.Read(id, static_cast<PropertyId>(i)) != visible) return property.name + where;
     }
   }
@@ -151,7 +244,10 @@ void RawPeer::Run(Duration time) {
       if (event->kind != TransportEvent::Kind::kReceived) continue;
       ++messages_received;
       if (event->channel != Channel::kEvents) continue;
+      stream.append(event->bytes.begin(), event->bytes.end());
       const ServerMessage message = DecodeServerMessage(event->bytes).value();
+      if (const auto* refusal = std::get_if<message::CallRefused>(&message))
+        refusals.push_back(refusal->reason);
       if (const auto* begin = std::get_if<message::WorldBegin>(&message)) pawn = begin->pawn;
       if (const auto* verdict = std::get_if<message::AbilityVerdict>(&message))
         verdicts.push_back(verdict->verdict);

@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,9 +18,14 @@ namespace throng {
 using namespace std::chrono_literals;
 
 // From tests/support/game.
-const GameDefinition& TestGame();
+const GameContent& TestContent();
+inline const GameDefinition& TestGame() { return TestContent().definition; }
 AbilityId AbilityNamed(const std::string& name);
 PropertyId PropertyNamed(const std::string& name);  // of Player
+
+// A game folder, as the text of each file by its path.
+using GameFiles = std::map<std::string, std::string>;
+Result<GameContent> LoadGameOf(const GameFiles& files);
 
 inline Pose At(double x, double y = 0, double z = 0) {
   return {{FromMetres(x), FromMetres(y), FromMetres(z)}};
@@ -53,14 +59,23 @@ struct Viewer {
   // "absent" for an actor that the client does not have.
   std::string LevelOf(ActorId actor) const;
   std::optional<Value> Read(ActorId actor, const std::string& property) const;
+  Result<> Write(ActorId actor, const std::string& property, const Value& value) const;
+  Result<> Call(ActorId actor, const std::string& rpc, const List& arguments = {}) const;
+
+  // The first of this type, or no actor.
+  ActorId Find(const std::string& type) const;
+  const ActorType& TypeOf(ActorId actor) const;
+
+  // The RPCs that it has received, each as Name(arguments).
+  std::vector<std::string> Calls() const;
   std::string DisconnectedFor() const;
   uint64_t BytesReceived() const { return player.host.TotalTraffic().received; }
 };
 
 class Stage {
  public:
-  explicit Stage(const RigOptions& options = {}, const GameDefinition& game = TestGame())
-      : rig_(game, options) {}
+  explicit Stage(const RigOptions& options = {}, const GameContent& game = TestContent());
+  explicit Stage(const GameFiles& files, const RigOptions& options = {});
 
   Viewer& Connect(Link link = GoodLink(), ClientOptions options = {});
 
@@ -91,9 +106,13 @@ class Stage {
   Server& GetServer() { return rig_.GetServer(); }
   Abilities& GetAbilities() { return GetServer().GetSimulation().GetAbilities(); }
 
+  // What the scripts have logged, a line at a time.
+  std::string log;
   std::function<void()> each_frame;
 
  private:
+  RigOptions Complete(RigOptions options, const GameContent& game);
+
   Rig rig_;
   Referee referee_;
   std::deque<Viewer> viewers_;
@@ -108,12 +127,17 @@ class RawPeer {
 
   void Send(Channel channel, Bytes bytes) { transport_.Send(peer_, channel, bytes); }
   void Send(const ClientMessage& message) { Send(Channel::kEvents, EncodeClientMessage(message)); }
+  void Write(ActorId actor, PropertyId property, const std::string& bytes) {
+    Send(message::Edits{{{actor, property, bytes}}});
+  }
   void Enter();
   void Run(Duration time);
 
   std::string disconnected_for;
   ActorId pawn;
   std::vector<Verdict> verdicts;
+  std::vector<RpcRefusal> refusals;
+  std::string stream;  // all its bytes
   size_t messages_received = 0;
 
  private:
@@ -122,5 +146,7 @@ class RawPeer {
   Transport& transport_;
   PeerId peer_;
 };
+
+std::ostream& operator<<(std::ostream& out, const Value& value);
 
 }  // namespace throng

@@ -23,7 +23,7 @@ std::string ErrorInProperty(const std::string& fields) {
 }  // namespace
 
 TEST_CASE("The demo game has what its players expect") {
-  const GameDefinition game = *LoadGame(THRONG_SOURCE_DIR "/config/arena");
+  const GameDefinition game = LoadGame(THRONG_SOURCE_DIR "/config/arena")->definition;
   const ActorType& player = game.Type(game.pawn_type);
   CHECK(player.name == "Player");
   CHECK(player.movement->run_speed == FromMetres(5));
@@ -98,32 +98,88 @@ TEST_CASE("A property that cannot work says why") {
   CHECK_THAT(ErrorInProperty("Type = 'bool', Max = 1"), Mentions(".Max: unknown key"));
 }
 
+TEST_CASE("What far levels cannot carry is an error that says why") {
+  CHECK(ErrorInProperty("Type = 'array', MaxLength = 2, Of = { Type = 'bool' }, Level = 'Midground'") ==
+        ": an array must be in the foreground, because far levels carry only values of fixed size");
+  CHECK_THAT(ErrorInProperty("Type = 'struct', Fields = { A = { Type = 'bool' } }, Level = 'Background'"),
+             Mentions("a struct must be in the foreground, because"));
+  CHECK_THAT(ErrorInProperty("Type = 'bool', OwnerOnly = true, Level = 'Midground'"),
+             Mentions("an owner-only property must be in the foreground, because"));
+}
+
+TEST_CASE("A mistake in a struct or an RPC or a component or a map or a setting says where and why") {
+  const std::vector<std::pair<std::string, std::string>> mistakes{
+      {"Types.A.Properties.P = { Type = 'array', Of = { Type = 'int' } }",
+       "Types.A.Properties.P: MaxLength is missing"},
+      {"Types.A.Properties.P = { Type = 'struct' }", "Types.A.Properties.P: a struct needs 1 to 64 Fields"},
+      {"Types.A.Properties.P = { Type = 'struct', Fields.F = { Type = 'bool' }, Default = { F = 1 } }",
+       "Types.A.Properties.P.Default: F must be true or false"},
+      {"Types.A.Properties.P = { Type = 'int', WritesPerSecond = 1 }",
+       "Types.A.Properties.P: WritesPerSecond limits the owner"},
+      {"Types.A.Rpcs.R = {}", "Types.A.Rpcs.R: Kind is missing"},
+      {"Types.A.Rpcs.R = { Kind = 'Client', Callers = 'Anyone' }",
+       "Types.A.Rpcs.R: only a Server RPC has Callers"},
+      {"Types.A.Rpcs.R = { Kind = 'Client', Reliable = false, MaxBytes = 1001 }",
+       "Types.A.Rpcs.R.MaxBytes: must be a whole number from 1 to 1000"},
+      {"Types.A.Rpcs.R = { Kind = 'Client', CallsPerSecond = nan }",
+       "Types.A.Rpcs.R.CallsPerSecond: must be a number"},
+      {"Types.A.Rpcs.R = { Kind = 'Client', Arguments = [{ Type = 'int' }] }",
+       "Types.A.Rpcs.R.Arguments[1]: Name is missing"},
+      {"Types.A.Rpcs.R = { Kind = 'Client', Arguments = ['int'] }",
+       "Types.A.Rpcs.R.Arguments: must be an array of tables"},
+      {"Types.A = { Rpcs.P = { Kind = 'Client' }, Properties.P = { Type = 'int' } }",
+       "Types.A.Rpcs.P: a property has this name too"},
+      {"Types.A.Components = ['C']", "Types.A.Components: there is no \"C\""},
+      {"Types.A.Components = { C = 'C' }", "Types.A.Components.C: there is no \"C\""},
+      {"Types.A.Components = { C = [] }", "Types.A.Components.C: must list at least one component"},
+      {"Components.C.Group = 'X'", "Components.C.Group: unknown key"},
+      {"Types.A.Script = 'a.lua'", "Types.A.Script: the game folder has no script \"a.lua\""},
+      {"Maps.M.Actors = [{ Type = 'Hero', Position = [0, nan, 0] }]",
+       "Maps.M.Actors[1].Position: must be three numbers from -100000 to 100000"},
+      {"Maps.M.Actors = [{ Type = 'Hero' }, { Type = 'Hero', Position = [100001, 0, 0] }]",
+       "Maps.M.Actors[2].Position: must be three"},
+      {"Maps.M.Actors = [{ Type = 'Hero', Values = { Hp = 1 } }]",
+       "Maps.M.Actors[1].Values: Hero has no property \"Hp\""},
+      {"Settings.S = { Type = 'actor' }", "Settings.S: a setting is a bool"},
+      {"Settings.S = { Type = 'float', Default = inf }", "Settings.S.Default: must be a number"}};
+  for (const auto& [text, error] : mistakes) CHECK_THAT(ErrorIn(text), Mentions("more.toml:1: " + error));
+
+  CHECK_THAT(
+      ErrorIn("Types.A.Properties.P = { Type = 'array', MaxLength = 50000, Of = { Type = 'string' } }"),
+      Mentions("could take more than 1048576 bytes"));
+  std::string choices;
+  for (char slot = 'A'; slot <= 'Z'; ++slot)
+    choices += std::string("Types.A.Components.") + slot + " = ['X', 'Y']\n";
+  CHECK_THAT(ErrorIn(choices + "Components = { X = {}, Y = {} }"),
+             Mentions("counting each choice of components as one"));
+}
+
 TEST_CASE("A game may reach each limit on its size but not pass it") {
   const auto many = [](size_t count, const std::string& line) {
     std::string text;
     for (size_t i = 0; i < count; ++i) text += ReplaceAll(line, "#", std::to_string(i)) + "\n";
     return text;
   };
-  CHECK(ErrorIn(many(kMaxTypes - 1, "[Types.T#]")) == "(no error)");
-  CHECK_THAT(ErrorIn(many(kMaxTypes, "[Types.T#]")), Mentions("at most 256 Types"));
+  CHECK(ErrorIn(many(kMaxDeclaredTypes - 1, "[Types.T#]")) == "(no error)");
+  CHECK_THAT(ErrorIn(many(kMaxDeclaredTypes, "[Types.T#]")), Mentions("at most 256 Types"));
   CHECK(ErrorIn(many(kMaxProperties, "Types.A.Properties.P#.Type = 'int'")) == "(no error)");
   CHECK_THAT(ErrorIn(many(kMaxProperties + 1, "Types.A.Properties.P#.Type = 'int'")),
              Mentions("at most 64 properties"));
 
-  CHECK_THAT(ErrorIn(many(kMaxWords / 3 + 1, "Types.A.Properties.P#.Type = 'vector'")),
+  CHECK_THAT(ErrorIn(many(kMaxPropertyWords / 3 + 1, "Types.A.Properties.P#.Type = 'vector'")),
              Mentions("more than 64 values"));
 
   const std::string wordy = "Types.T#.Properties.P = { Type = 'string', MaxBytes = 1024, Default = '" +
                             std::string(1024, 'x') + "' }";
-  CHECK(ErrorIn(many(kMaxTypes - 1, wordy)) == "(no error)");
+  CHECK(ErrorIn(many(kMaxDeclaredTypes - 1, wordy)) == "(no error)");
   const ScratchFolder folder;
   folder.Write("game.toml", kHeader);
-  for (int file = 0; file < 20; ++file) {
+  for (int file = 0; file < 70; ++file) {
     const std::string name = "T" + std::to_string(file);
     folder.Write(name + ".toml",
                  many(kMaxProperties, ReplaceAll(wordy, "T#.Properties.P", name + ".Properties.P#")));
   }
-  CHECK_THAT(ErrorOf(LoadGame(folder.Path())), Mentions("default strings"));
+  CHECK_THAT(ErrorOf(LoadGame(folder.Path())), Mentions("bytes that a client is sent"));
 }
 
 TEST_CASE("A folder that holds no game says so") {

@@ -53,6 +53,37 @@ TEST_CASE("Every save applies whether it rewrites the file or replaces it") {
   }
 }
 
+TEST_CASE("A game's own settings are checked and layered and live like the rest") {
+  const ScratchFolder folder;
+  const auto save = [&](int foreground, const std::string& values) {
+    return folder.Write("t.toml", CapsFile(foreground, "[Game.Settings]\n" + values));
+  };
+  std::vector<ValueType> declared{{.name = "Lives", .kind = ValueKind::kInt, .min = 1, .max = 9},
+                                  {.name = "Hard", .kind = ValueKind::kBool},
+                                  {.name = "Motto", .kind = ValueKind::kString, .max_length = 9}};
+  for (ValueType& type : declared) type.initial = ZeroOf(type);
+  const SettingSources sources{
+      save(10, "lives = 3"), {"Game.Settings.Hard=true"}, {{"THRONG_GAME_SETTINGS_MOTTO", "42"}}};
+  Watched watched(sources.file);
+  watched.settings = std::move(*LiveSettings::Start(sources));
+  REQUIRE(watched.settings.Declare(declared));
+  CHECK(UnknownVariableWarnings(sources, declared).empty());
+  CHECK((watched.settings.GameValues() == List{int64_t{3}, true, "42"}));
+
+  save(11, "Lives = 10");
+  CHECK_THAT(watched.Wait(),
+             Mentions("t.toml:4: Game.Settings.Lives: must be a whole number from 1 to 9, not 10"));
+  save(11, "Livs = 2");
+  CHECK_THAT(watched.Wait(),
+             Mentions("Game.Settings.Livs: the game declares no such setting; did you mean Lives?"));
+  CHECK(watched.Foreground() == 10);
+
+  save(11, "Hard = false");
+  const std::string log = watched.Wait();
+  CHECK_THAT(log, Mentions("Game.Settings.Lives changed from 3 to 1"));
+  CHECK_THAT(log, Mentions("Game.Settings.Hard was edited, but --set overrides it: it stays true"));
+}
+
 TEST_CASE("A swapped symlink applies as when Kubernetes updates a ConfigMap") {
   const ScratchFolder folder;
   const auto publish = [&](int cap) {

@@ -90,7 +90,7 @@ TEST_CASE("An unknown key suggests the nearest one") {
   CHECK_THAT(ErrorInSettings("[Server]\nNumInForeground = 1"), Mentions(meant));
   CHECK_THAT(ErrorInSettings("[Sever]\nPort = 1"), Mentions("did you mean Server.Port?"));
   CHECK_THAT(ErrorOf(LoadSettings({.flags = {"NumInForeground=1"}})), Mentions(meant));
-  CHECK_THAT(UnknownVariableWarnings({.environment = {{"THRONG_SERVER_PROT", "1"}}}).at(0),
+  CHECK_THAT(UnknownVariableWarnings({.environment = {{"THRONG_SERVER_PROT", "1"}}}, {}).at(0),
              Mentions("THRONG_SERVER_PORT?"));
 }
 

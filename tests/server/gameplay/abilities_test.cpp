@@ -86,7 +86,7 @@ TEST_CASE("CanExecute is checked on both sides") {
 TEST_CASE("A rejection by the server's own CanExecute starts no cooldown on either side") {
   Stage stage;
   stage.GetAbilities().SetCanExecute(AbilityNamed("Blast"), [](const World& world, ActorId caster) {
-    return world.Read(caster, PropertyNamed("Glowing")) == StoredValue{Word{1}};
+    return world.Read(caster, PropertyNamed("Glowing")) == Value{true};
   });
   const Viewer& caster = stage.Join();
   CHECK(Execute(caster, "Blast") == "accepted");

@@ -116,18 +116,21 @@ TEST_CASE("The server refuses the writes that a client would not make") {
   const Viewer& victim = stage.Join();
   RawPeer cheat(stage);
   cheat.Enter();
-  const std::vector<message::PropertyValue> writes{{victim.client.Pawn(), PropertyNamed("Hat"), Word{1}},
-                                                   {cheat.pawn, PropertyNamed("Glowing"), Word{1}},
-                                                   {cheat.pawn, PropertyNamed("Hat"), Word{13}},
-                                                   {cheat.pawn, PropertyNamed("Hat"), "text"},
-                                                   {cheat.pawn, PropertyNamed("Name"), Word{1}},
-                                                   {cheat.pawn, PropertyNamed("Name"), "\xff"},
-                                                   {cheat.pawn, PropertyNamed("Name"), std::string(17, 'a')},
-                                                   {cheat.pawn, static_cast<PropertyId>(999), Word{1}}};
-  for (const auto& write : writes) cheat.Send(write);
+  const auto text = [](const std::string& bytes) {
+    return std::string{static_cast<char>(bytes.size()), 0} + bytes;
+  };
+  const std::vector<PackedEdit> writes{{victim.client.Pawn(), PropertyNamed("Hat"), "\x01"},
+                                       {cheat.pawn, PropertyNamed("Glowing"), "\x01"},
+                                       {cheat.pawn, PropertyNamed("Hat"), "\x0d"},
+                                       {cheat.pawn, PropertyNamed("Hat"), text("text")},
+                                       {cheat.pawn, PropertyNamed("Name"), "\x01"},
+                                       {cheat.pawn, PropertyNamed("Name"), text("\xff")},
+                                       {cheat.pawn, PropertyNamed("Name"), text(std::string(17, 'a'))},
+                                       {cheat.pawn, static_cast<PropertyId>(999), "\x01"}};
+  cheat.Send(message::Edits{writes});
   cheat.Run(500ms);
 
-  CHECK(stage.GetServer().GetSimulation().RefusedWrites() == writes.size());
+  CHECK(stage.GetServer().GetSimulation().Refused().writes == writes.size());
   CHECK(victim.All<on::PropertyChanged>().empty());
 }
 

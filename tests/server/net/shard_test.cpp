@@ -47,6 +47,25 @@ TEST_CASE("A connection that never says hello expires") {
   CHECK(peer.disconnected_for == "timeout");
 }
 
+TEST_CASE("An admitted client may load its level for 20 s in silence and gets no world data until it asks") {
+  Stage stage;
+  stage.AddCrowd(500);
+  Viewer& loader = stage.Connect(GoodLink(), {.enter_world = false});
+  stage.RunUntil([&] { return !loader.All<on::Welcomed>().empty(); });
+  CHECK(loader.client.Game() == TestGame());
+  loader.player.frozen = GENERATE(true, false);
+  stage.Run(20s);
+  CHECK(stage.GetServer().Shards()[0]->BytesSent() == ChannelBytes{});
+  CHECK(stage.GetWorld().ActorCount() == 500);
+
+  loader.player.frozen = false;
+  loader.client.EnterWorld();
+  stage.RunUntil([&] { return loader.client.State() == ClientState::kReady; });
+  loader.player.frozen = true;
+  stage.Run(kSilenceLimit + 1s);
+  CHECK(stage.GetServer().ClientCount() == 0);
+}
+
 TEST_CASE("Nonsense ends one connection with a reason and costs the others nothing") {
   Stage stage;
   const Viewer& honest = stage.Join();
@@ -74,8 +93,7 @@ TEST_CASE("A burst of messages up to the limit is served and one beyond it is fl
   RawPeer peer(stage);
   peer.Enter();
   const int excess = GENERATE(0, 1);
-  for (int i = 0; i < Shard::kMessageBurst + excess; ++i)
-    peer.Send(message::PropertyValue{peer.pawn, PropertyNamed("Hat")});
+  for (int i = 0; i < kClientMessageBurst + excess; ++i) peer.Write(peer.pawn, PropertyNamed("Hat"), "\x01");
   peer.Run(200ms);
   CHECK(peer.disconnected_for == (excess == 0 ? "" : "flooding"));
 }

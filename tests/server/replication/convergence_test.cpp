@@ -141,7 +141,8 @@ TEST_CASE("Under bunching and reordering and duplication no property goes back a
 
   CHECK(stage.Difference(viewer) == "");
   REQUIRE(viewer.All<on::PropertyChanged>().size() > 20);
-  for (const on::PropertyChanged& change : viewer.All<on::PropertyChanged>()) CHECK(change.to > change.from);
+  for (const on::PropertyChanged& change : viewer.All<on::PropertyChanged>())
+    CHECK(std::get<int64_t>(change.to) > std::get<int64_t>(change.from));
 }
 
 TEST_CASE("Late packets about an actor do not touch the next actor in its slot") {
@@ -171,7 +172,7 @@ TEST_CASE("Late packets about an actor do not touch the next actor in its slot")
 
   CHECK(stage.Difference(owner) == "");
   CHECK(owner.All<on::PropertyChanged>().empty());
-  CHECK(stage.GetWorld().Read(new_actor, PropertyNamed("Hat")) == StoredValue{Word{0}});
+  CHECK(stage.GetWorld().Read(new_actor, PropertyNamed("Hat")) == Value{int64_t{0}});
 }
 
 TEST_CASE("State about a slot's next actor does not touch one whose destroy is still on its way") {

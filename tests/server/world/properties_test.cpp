@@ -78,15 +78,16 @@ TEST_CASE("A value that a type cannot hold is refused by the client and by the s
 
   RawPeer cheat(stage);
   cheat.Enter();
-  constexpr Word kInfinityBits = 0x7f800000;
-  const std::vector<std::pair<std::string, StoredValue>> writes{
-      {"Stance", Word{3}},      {"Look", Word{8}},
-      {"Goal", Word{1}},        {"Goal", WordTriple{0, 201, 0}},
-      {"Friend", WordTriple{}}, {"Push", WordTriple{0, 0, kInfinityBits}}};
-  for (const auto& [property, value] : writes)
-    cheat.Send(message::PropertyValue{cheat.pawn, PropertyNamed(property), value});
+  const std::string infinity("\0\0\x80\x7f", 4);
+  const std::vector<std::pair<std::string, std::string>> writes{{"Stance", "\x03"},
+                                                                {"Look", "\x08"},
+                                                                {"Goal", "\x01"},
+                                                                {"Goal", "\x01\xc9\x01"},
+                                                                {"Friend", std::string(12, 0)},
+                                                                {"Push", std::string(8, 0) + infinity}};
+  for (const auto& [property, bytes] : writes) cheat.Write(cheat.pawn, PropertyNamed(property), bytes);
   cheat.Run(500ms);
-  CHECK(stage.GetServer().GetSimulation().RefusedWrites() == writes.size());
+  CHECK(stage.GetServer().GetSimulation().Refused().writes == writes.size());
   CHECK(viewer.All<on::PropertyChanged>().empty());
 }
 

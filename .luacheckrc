@@ -1,0 +1,10 @@
+-- Lua 5.4 as the sandbox has it, for the games in this repository. Copy it for a game of your own.
+std = "lua54"
+self = false
+read_globals = { "Throng", "Vector" }
+not_globals = {
+  "collectgarbage", "debug", "dofile", "io", "load", "loadfile", "os", "package", "warn",
+  "coroutine.close", "string.dump",
+}
+
+files["lua/throng.lua"] = { globals = { "Throng", "Vector" }, ignore = { "212", "241" } }

@@ -1,0 +1,59 @@
+#include "client/request_sender.h"
+
+namespace throng {
+
+Result<> RequestSender::CheckRoom() const {
+  if (messages_.HasRoom(now_)) return {};
+  return Error{"this client is sending too many messages; try again on a later frame"};
+}
+
+void RequestSender::Send(const ClientMessage& message) {
+  FlushWrites();
+  Transmit(message);
+}
+
+Result<> RequestSender::Write(ActorId actor, PropertyId id, const PropertyDefinition& property,
+                              const Edit& edit) {
+  std::string bytes = PackEdit(property, edit);
+  if (bytes.size() > kMaxEditBytes) {
+    return Error{property.name + " takes " + std::to_string(bytes.size()) + " bytes, and one write carries " +
+                 std::to_string(kMaxEditBytes) + "; write it an element at a time"};
+  }
+  std::erase_if(writes_.edits, [&](const PackedEdit& earlier) {
+    const bool outdated =
+        earlier.actor == actor && earlier.property == id && (!property.IsArray() || edit.keep);
+    write_bytes_ -= outdated ? earlier.bytes.size() : 0;
+    return outdated;
+  });
+  if (writes_.edits.size() == kMaxEditsFromClient || write_bytes_ + bytes.size() > kMaxEditBytes)
+    FlushWrites();
+  write_bytes_ += bytes.size();
+  writes_.edits.push_back({actor, id, std::move(bytes)});
+  return {};
+}
+
+void RequestSender::FlushWrites() {
+  if (!writes_.edits.empty()) Transmit(std::exchange(writes_, {}));
+  write_bytes_ = 0;
+}
+
+Result<> RequestSender::Call(ActorId actor, TypeId type, RpcId id, const RpcDefinition& rpc,
+                             std::span<const Value> arguments) {
+  Result<Packed> packed = PackArguments(rpc, arguments);
+  if (!packed) return packed.GetError();
+  if (!calls_.Admit({type, id}, rpc.Limit(), now_)) return rpc.TooOften();
+  const message::Call call{actor, id, std::move(*packed)};
+  if (rpc.reliable) {
+    Send(call);
+  } else {
+    transport_.Send(peer_, Channel::kCalls, EncodeClientMessage(call));
+  }
+  return {};
+}
+
+void RequestSender::Transmit(const ClientMessage& message) {
+  messages_.Spend(now_);
+  transport_.Send(peer_, Channel::kEvents, EncodeClientMessage(message));
+}
+
+}  // namespace throng

@@ -1,0 +1,46 @@
+// All that a client sends on its reliable stream, and its RPCs, within the limits that the server enforces.
+#pragma once
+
+#include <utility>
+
+#include "common/rate_limits.h"
+#include "protocol/stream_messages.h"
+#include "protocol/transport.h"
+
+namespace throng {
+
+class RequestSender {
+ public:
+  // Of one message's packed edits, leaving room for their heads and the envelope.
+  static constexpr size_t kMaxEditBytes = 15'000;
+
+  RequestSender(Transport& transport, PeerId peer) : transport_(transport), peer_(peer) {}
+
+  void SetTime(Instant now) { now_ = now; }
+  Result<> CheckRoom() const;
+
+  // After the writes that were made before it.
+  void Send(const ClientMessage& message);
+
+  // Writes wait for the next frame or message, so that a frame's worth costs one message.
+  Result<> Write(ActorId actor, PropertyId id, const PropertyDefinition& property, const Edit& edit);
+  void FlushWrites();
+
+  Result<> Call(ActorId actor, TypeId type, RpcId id, const RpcDefinition& rpc,
+                std::span<const Value> arguments);
+
+ private:
+  void Transmit(const ClientMessage& message);
+
+  Transport& transport_;
+  PeerId peer_;
+  Instant now_;
+  message::Edits writes_;
+  size_t write_bytes_ = 0;
+  RateLimits<std::pair<TypeId, RpcId>> calls_;
+
+  // Less than the server allows, because a loss bunches messages together.
+  RateLimit messages_{kClientMessagesPerSecond * 7 / 8, kClientMessageBurst / 2};
+};
+
+}  // namespace throng

@@ -1,0 +1,261 @@
+---@meta
+-- Throng's Lua API, for the Lua language server. docs/lua.md is the reference.
+
+---@alias Point Vector3|number[] A Vector, or a list of three numbers. Positions are in metres.
+
+---Three numbers that never change. A rotation is one too.
+---@class Vector3
+---@field X number
+---@field Y number
+---@field Z number
+---@field Yaw number The same as X.
+---@field Pitch number The same as Y.
+---@field Roll number The same as Z.
+---@operator add(Point): Vector3
+---@operator sub(Point): Vector3
+---@operator mul(number): Vector3
+---@operator div(number): Vector3
+---@operator unm: Vector3
+local Vector3 = {}
+
+---@param x? number
+---@param y? number
+---@param z? number
+---@return Vector3
+function Vector(x, y, z) end
+
+---@return number
+function Vector3:Length() end
+
+---@param other Point
+---@return number
+function Vector3:DistanceTo(other) end
+
+---Of length 1, unless it is zero.
+---@return Vector3
+function Vector3:Normalized() end
+
+---@param other Point
+---@return number
+function Vector3:Dot(other) end
+
+---@param other Point
+---@return Vector3
+function Vector3:Cross(other) end
+
+---@class Timer
+local Timer = {}
+
+function Timer:Cancel() end
+
+---An actor, or one of its components. Its properties, components and RPCs are its fields. A script's table
+---can be declared as a class that extends this one.
+---@class Actor
+---@field OnBeginPlay? fun(self: Actor)
+---@field OnEndPlay? fun(self: Actor, reason: "destroyed"|"owner_left"|"map_unloaded")
+---@field OnTick? fun(self: Actor, seconds: number)
+---@field OnOwnerWrite? fun(self: Actor, property: string, old: any)
+---@field ChooseComponents? fun(self: table, values: table<string, any>): table<string, string>?
+---@field [string] any
+local Actor = {}
+
+---False once it is destroyed.
+---@return boolean
+function Actor:IsValid() end
+
+---The id that clients know it by.
+---@return integer
+function Actor:GetId() end
+
+---The name of its type. A component gives its own.
+---@return string
+function Actor:GetType() end
+
+---The actor that a component belongs to.
+---@return Actor
+function Actor:GetActor() end
+
+---@return Client? owner Nil if the server owns it.
+function Actor:GetOwner() end
+
+---@return Vector3
+function Actor:GetPosition() end
+
+---A step along its way.
+---@param position Point
+function Actor:SetPosition(position) end
+
+---A jump, which clients show at once.
+---@param position Point
+---@param yaw? number
+function Actor:Teleport(position, yaw) end
+
+---@return number degrees
+function Actor:GetYaw() end
+
+---@param degrees number
+function Actor:SetYaw(degrees) end
+
+---@return number degrees
+function Actor:GetPitch() end
+
+---@param degrees number
+function Actor:SetPitch(degrees) end
+
+---The level direction of its yaw.
+---@return Vector3
+function Actor:GetForward() end
+
+function Actor:Destroy() end
+
+---@return string
+function Actor:GetGroup() end
+
+---@param group string
+function Actor:SetGroup(group) end
+
+---For all viewers.
+---@param priority integer? 0 is the highest, and nil is none.
+function Actor:SetPriority(priority) end
+
+---The timer ends with the actor.
+---@param seconds number
+---@param callback string|fun(self: Actor) A function, or the name of a method.
+---@return Timer
+function Actor:After(seconds, callback) end
+
+---The timer ends with the actor.
+---@param seconds number
+---@param callback string|fun(self: Actor) A function, or the name of a method.
+---@return Timer
+function Actor:Every(seconds, callback) end
+
+---A connected player. It can hold a script's own fields.
+---@class Client
+---@field [string] any
+local Client = {}
+
+---From 1, in the order of joining.
+---@return integer
+function Client:GetId() end
+
+---@return boolean
+function Client:IsConnected() end
+
+---@return Actor? pawn Nil once it is destroyed.
+function Client:GetPawn() end
+
+---@param actor Actor
+---@return boolean
+function Client:Owns(actor) end
+
+---Those that it owns.
+---@return Actor[]
+function Client:GetActors() end
+
+---Without caps, the group goes back to what the client or the settings say.
+---@param foreground? integer
+---@param midground? integer
+---@param group? string By default ProximityBased.
+function Client:SetCaps(foreground, midground, group) end
+
+---For this client's view.
+---@param actor Actor
+---@param priority integer? 0 is the highest, and nil is none.
+function Client:SetPriority(actor, priority) end
+
+---@param origin Actor|Point
+function Client:PushOrigin(origin) end
+
+---@param origin Actor|Point
+function Client:RemoveOrigin(origin) end
+
+---The `self` of the game's script. That script's table can be declared as a class that extends this one.
+---@class Game
+---@field OnStart? fun(self: Game)
+---@field OnJoin? fun(self: Game, client: Client)
+---@field OnLeave? fun(self: Game, client: Client)
+---@field OnTick? fun(self: Game, seconds: number)
+---@field OnSettingChanged? fun(self: Game, name: string, old: any)
+---@field [string] any
+
+---@class SpawnOptions
+---@field Position? Point
+---@field Yaw? number
+---@field Owner? Client
+---@field Values? table<string, any> Properties by name. A component's are a table under its name.
+
+---@class Filter
+---@field Type? string
+---@field Except? Actor
+---@field Limit? integer
+
+---@class NearestFilter
+---@field Type? string
+---@field Except? Actor
+---@field Radius? number
+
+Throng = {}
+
+---The game's live settings, by name.
+---@type table<string, any>
+Throng.Settings = {}
+
+---@param type string
+---@param options? SpawnOptions
+---@return Actor actor Nil only if its begin-play destroyed it.
+function Throng.Spawn(type, options) end
+
+---@param centre Point
+---@param radius number
+---@param filter? Filter
+---@return Actor[] actors Nearest first.
+function Throng.FindInRadius(centre, radius, filter) end
+
+---@param tip Point
+---@param direction Point
+---@param half_angle number In degrees.
+---@param range number
+---@param filter? Filter
+---@return Actor[] actors Nearest first.
+function Throng.FindInCone(tip, direction, half_angle, range, filter) end
+
+---@param centre Point
+---@param filter? NearestFilter
+---@return Actor?
+function Throng.FindNearest(centre, filter) end
+
+---@param type? string
+---@return Actor[]
+function Throng.GetActors(type) end
+
+---In the order of joining.
+---@return Client[]
+function Throng.GetClients() end
+
+---@param name string
+---@return Actor[]
+function Throng.LoadMap(name) end
+
+---@param name string
+function Throng.UnloadMap(name) end
+
+---@param name string
+---@return boolean
+function Throng.IsMapLoaded(name) end
+
+---@param seconds number
+---@param callback fun()
+---@return Timer
+function Throng.After(seconds, callback) end
+
+---@param seconds number
+---@param callback fun()
+---@return Timer
+function Throng.Every(seconds, callback) end
+
+---@return number seconds On the server's clock.
+function Throng.GetTime() end
+
+---@return Game
+function Throng.GetGame() end

@@ -1,0 +1,58 @@
+// Where the simulation calls a game's own logic. Each hook does nothing until the script host sets it.
+#pragma once
+
+#include <functional>
+
+#include "common/edit.h"
+
+namespace throng {
+
+enum class EndReason : uint8_t { kDestroyed, kOwnerLeft, kMapUnloaded };
+
+struct Hooks {
+  template <class... Arguments>
+  struct Hook : std::function<void(Arguments...)> {
+    Hook() : std::function<void(Arguments...)>([](Arguments...) {}) {}
+    using std::function<void(Arguments...)>::operator=;
+  };
+
+  // In this order. The pawn begins play between the first two, and the client's actors end it between the
+  // last two.
+  Hook<ConnectionId> admit;
+  Hook<ConnectionId> join;
+  Hook<ConnectionId> leave;
+  Hook<ConnectionId> dismiss;
+
+  Hook<ActorId> begin_play;
+  Hook<ActorId, EndReason> end_play;
+  Hook<ActorId, RpcId, ConnectionId, const List&> call;
+  Hook<> tick;
+
+  // Returns one of the type's variants.
+  std::function<TypeId(TypeId, const Record&)> choose_components = [](TypeId type, const Record&) {
+    return type;
+  };
+
+  // After an owner's write and before anyone hears of it. False applies `undo`.
+  std::function<bool(ActorId, PropertyId, const Edit& undo)> review_write = [](ActorId, PropertyId,
+                                                                               const Edit&) { return true; };
+
+  // All the work that the hooks have done, in budgets of one call.
+  std::function<double()> work_done = [] { return 0.0; };
+};
+
+// One kind of work's share of a tick. What does not fit waits for the next, so no flood of slow calls
+// stalls the world, and no kind starves another.
+class Allowance {
+ public:
+  static constexpr double kBudgets = 2;
+
+  explicit Allowance(const Hooks& hooks) : hooks_(hooks), start_(hooks.work_done()) {}
+  bool IsLeft() const { return hooks_.work_done() - start_ < kBudgets; }
+
+ private:
+  const Hooks& hooks_;
+  double start_;
+};
+
+}  // namespace throng

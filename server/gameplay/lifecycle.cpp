@@ -1,0 +1,56 @@
+#include "server/gameplay/lifecycle.h"
+
+namespace throng {
+
+Result<ActorId> Lifecycle::Spawn(const SpawnOrder& order, const std::function<void(ActorId)>& prepare) {
+  const TypeId type_id = hooks_.choose_components(order.type, order.values);
+  const ActorType& type = world_.Game().Type(type_id);
+  const auto writes = ResolveValues(type, order.values);
+  if (!writes) return writes.GetError();
+  if (order.owner && !IsConnected(order.owner)) return Error{"the owner has left"};
+  const std::optional<ActorId> actor = world_.Spawn(type_id, order.pose, order.owner);
+  if (!actor) return Error{"the world has no room for another actor"};
+
+  for (const auto& [property, edit] : *writes) world_.Write(*actor, property, edit);
+  if (prepare) prepare(*actor);
+  for (const AbilityId ability : type.abilities) abilities_.Grant(*actor, ability);
+  hooks_.begin_play(*actor);
+  return *actor;
+}
+
+void Lifecycle::Destroy(ActorId actor, EndReason reason) {
+  if (!world_.Contains(actor) || !ending_.insert(actor).second) return;
+  hooks_.end_play(actor, reason);
+  ending_.erase(actor);
+  world_.Destroy(actor);
+}
+
+void Lifecycle::Join(ConnectionId connection, const Pose& pose, const std::function<void(ActorId)>& prepare) {
+  ActorId& pawn = pawns_[connection];
+  hooks_.admit(connection);
+  const Result<ActorId> spawned = Spawn({world_.Game().pawn_type, pose, {}, connection}, [&](ActorId actor) {
+    pawn = actor;
+    prepare(actor);
+  });
+  world_.ReportJoin({connection, pawn});
+  spawned ? hooks_.join(connection) : Dismiss(connection);
+}
+
+void Lifecycle::Leave(ConnectionId connection) {
+  if (!IsConnected(connection)) return;
+  hooks_.leave(connection);
+  Dismiss(connection);
+}
+
+void Lifecycle::Dismiss(ConnectionId connection) {
+  pawns_.erase(connection);
+  for (const ActorId actor : world_.OwnedBy(connection)) Destroy(actor, EndReason::kOwnerLeft);
+  hooks_.dismiss(connection);
+}
+
+ActorId Lifecycle::PawnOf(ConnectionId connection) const {
+  const auto pawn = pawns_.find(connection);
+  return pawn != pawns_.end() && world_.Contains(pawn->second) ? pawn->second : ActorId{};
+}
+
+}  // namespace throng

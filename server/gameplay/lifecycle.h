@@ -1,0 +1,44 @@
+// Takes actors into and out of play, and keeps the roll of the clients that can own them.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "server/gameplay/abilities.h"
+#include "server/gameplay/content.h"
+#include "server/gameplay/hooks.h"
+#include "server/world/world.h"
+
+namespace throng {
+
+class Lifecycle {
+ public:
+  Lifecycle(World& world, Abilities& abilities, const Hooks& hooks)
+      : world_(world), abilities_(abilities), hooks_(hooks) {}
+
+  // Chooses the components, writes the values and runs begin-play, which may destroy the actor again.
+  // `prepare` runs on the actor just before that.
+  Result<ActorId> Spawn(const SpawnOrder& order, const std::function<void(ActorId)>& prepare = {});
+
+  // Runs end-play first. It does nothing to an actor that is gone, or going.
+  void Destroy(ActorId actor, EndReason reason = EndReason::kDestroyed);
+
+  void Join(ConnectionId connection, const Pose& pose, const std::function<void(ActorId)>& prepare);
+  void Leave(ConnectionId connection);
+
+  bool IsConnected(ConnectionId connection) const { return pawns_.contains(connection); }
+
+  // No actor if the client has left, or its pawn was destroyed.
+  ActorId PawnOf(ConnectionId connection) const;
+
+ private:
+  void Dismiss(ConnectionId connection);
+
+  World& world_;
+  Abilities& abilities_;
+  const Hooks& hooks_;
+  std::map<ConnectionId, ActorId> pawns_;
+  std::set<ActorId> ending_;
+};
+
+}  // namespace throng

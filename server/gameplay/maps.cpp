@@ -1,0 +1,46 @@
+#include "server/gameplay/maps.h"
+
+#include <utility>
+
+namespace throng {
+
+Result<std::vector<ActorId>> Maps::Load(MapId id) {
+  if (const Result<> begun = BeginChange(id, Stage::kUnloaded); !begun) return begun.GetError();
+  const MapDefinition& definition = definitions_[IndexOf(id)];
+  Map& map = maps_[IndexOf(id)];
+  for (const SpawnOrder& order : definition.actors) {
+    const Result<ActorId> actor = lifecycle_.Spawn(order);
+    if (!actor) {
+      const std::string which = std::to_string(map.actors.size() + 1);
+      Clear(map);
+      return Error{"actor " + which + " of the map " + definition.name + ": " + actor.GetError().message};
+    }
+    map.actors.push_back(*actor);
+  }
+  map.stage = Stage::kLoaded;
+  return map.actors;
+}
+
+Result<> Maps::Unload(MapId id) {
+  Result<> begun = BeginChange(id, Stage::kLoaded);
+  if (begun) Clear(maps_[IndexOf(id)]);
+  return begun;
+}
+
+Result<> Maps::BeginChange(MapId id, Stage from) {
+  Stage& stage = maps_[IndexOf(id)].stage;
+  const std::string subject = "the map " + definitions_[IndexOf(id)].name;
+  if (stage == Stage::kChanging) return Error{subject + " is loading or unloading"};
+  if (stage != from)
+    return Error{subject + (stage == Stage::kLoaded ? " is already loaded" : " is not loaded")};
+  stage = Stage::kChanging;
+  return {};
+}
+
+void Maps::Clear(Map& map) {
+  for (const ActorId actor : std::exchange(map.actors, {}))
+    lifecycle_.Destroy(actor, EndReason::kMapUnloaded);
+  map.stage = Stage::kUnloaded;
+}
+
+}  // namespace throng

@@ -1,0 +1,46 @@
+// Finds actors by where they are now.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "server/world/world.h"
+
+namespace throng {
+
+// In units. Every step is correctly rounded, so all machines agree.
+inline double ExactDistance(Vec3 a, Vec3 b) {
+  const double x = static_cast<double>(a.x) - b.x;
+  const double y = static_cast<double>(a.y) - b.y;
+  const double z = static_cast<double>(a.z) - b.z;
+  return std::sqrt(x * x + y * y + z * z);
+}
+
+struct Query {
+  // From one corner of the world to the other, and more.
+  static constexpr double kEverywhere = 4.0 * kWorldExtent;
+
+  struct Cone {
+    Triple axis{};          // of length 1
+    double min_cosine = 0;  // of the angle to it
+  };
+
+  Vec3 centre;
+  double radius = kEverywhere;  // in units
+  std::optional<Cone> cone;     // with its tip at the centre
+  std::string_view type;        // or any
+  ActorId except;
+  size_t limit = kMaxActors;
+};
+
+struct Findings {
+  std::vector<ActorId> actors;  // nearest first
+  size_t examined = 0;
+};
+
+Findings Find(World& world, const Query& query);
+
+}  // namespace throng

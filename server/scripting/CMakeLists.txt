@@ -1,0 +1,5 @@
+throng_library(throng_scripting
+  SOURCES actor_api.cpp client_api.cpp modules.cpp objects.cpp ordered_keys.cpp pattern_cost.cpp property_view.cpp
+          safe_library.cpp sandbox.cpp script_host.cpp timers.cpp values.cpp vector.cpp world_api.cpp
+  PUBLIC throng_gameplay
+  PRIVATE PkgConfig::Lua)

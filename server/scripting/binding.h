@@ -1,0 +1,133 @@
+// What every function that Lua calls has need of. Lua is built as C++, so its errors unwind the stack.
+#pragma once
+
+#include <lauxlib.h>
+#include <lua.h>
+
+#include <cstdlib>
+#include <initializer_list>
+#include <new>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include "common/result.h"
+
+namespace throng {
+
+// "file:line: " of the innermost running script, or nothing.
+inline std::string PlaceOf(lua_State* lua) {
+  lua_Debug frame{};
+  for (int level = 0; lua_getstack(lua, level, &frame) != 0; ++level) {
+    lua_getinfo(lua, "Sl", &frame);
+    if (frame.currentline > 0)
+      return std::string(frame.source + 1) + ":" + std::to_string(frame.currentline) + ": ";
+  }
+  return {};
+}
+
+inline void PushText(lua_State* lua, std::string_view text) {
+  lua_pushlstring(lua, text.data(), text.size());
+}
+
+// Empty for what is no string.
+inline std::string_view TextAt(lua_State* lua, int index) {
+  size_t size = 0;
+  const char* text = lua_type(lua, index) == LUA_TSTRING ? lua_tolstring(lua, index, &size) : "";
+  return {text, size};
+}
+
+inline std::string_view CheckText(lua_State* lua, int index) {
+  size_t size = 0;
+  const char* text = luaL_checklstring(lua, index, &size);
+  return {text, size};
+}
+
+// Ends the script's call.
+[[noreturn]] inline void Fail(lua_State* lua, const std::string& cause) {
+  PushText(lua, PlaceOf(lua) + cause);
+  lua_error(lua);
+  std::abort();
+}
+
+template <class T>
+T OrFail(lua_State* lua, Result<T> result) {
+  if (!result) Fail(lua, result.GetError().message);
+  return std::move(*result);
+}
+
+// An object's type has its Lua name as kClass.
+template <class T>
+void PushObject(lua_State* lua, const T& object, int user_values = 0) {
+  static_assert(std::is_trivially_destructible_v<T>, "the sandbox runs no finalisers");
+  new (lua_newuserdatauv(lua, sizeof(T), user_values)) T(object);
+  luaL_setmetatable(lua, T::kClass);
+}
+
+template <class T>
+T* TestObject(lua_State* lua, int index) {
+  return static_cast<T*>(luaL_testudata(lua, index, T::kClass));
+}
+
+template <class T>
+T& CheckObject(lua_State* lua, int index) {
+  return *static_cast<T*>(luaL_checkudata(lua, index, T::kClass));
+}
+
+using Functions = std::initializer_list<std::pair<const char*, lua_CFunction>>;
+
+// Into the table on top of the stack.
+inline void SetFunctions(lua_State* lua, Functions functions) {
+  for (const auto& [name, function] : functions) {
+    lua_pushcfunction(lua, function);
+    lua_setfield(lua, -2, name);
+  }
+}
+
+// An __index function has the methods as its upvalue. Without one, they are all that can be indexed.
+inline void DefineClass(lua_State* lua, const char* name, Functions metamethods, Functions methods) {
+  luaL_newmetatable(lua, name);
+  SetFunctions(lua, metamethods);
+  lua_pushstring(lua, name);
+  lua_setfield(lua, -2, "__metatable");
+  lua_getfield(lua, -1, "__index");
+  const lua_CFunction index = lua_tocfunction(lua, -1);
+  lua_pop(lua, 1);
+  lua_newtable(lua);
+  SetFunctions(lua, methods);
+  if (index != nullptr) lua_pushcclosure(lua, index, 1);
+  lua_setfield(lua, -2, "__index");
+  lua_pop(lua, 1);
+}
+
+// Keeps a value from being collected. The state must outlive it.
+class Reference {
+ public:
+  Reference() = default;
+
+  // Takes the value off the top of the stack.
+  explicit Reference(lua_State* lua) : key_(luaL_ref(lua, LUA_REGISTRYINDEX)) {
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
+    main_ = lua_tothread(lua, -1);
+    lua_pop(lua, 1);
+  }
+  Reference(Reference&& other) noexcept : main_(std::exchange(other.main_, nullptr)), key_(other.key_) {}
+  Reference& operator=(Reference&& other) noexcept {
+    std::swap(main_, other.main_);
+    std::swap(key_, other.key_);
+    return *this;
+  }
+  ~Reference() {
+    if (main_ != nullptr) luaL_unref(main_, LUA_REGISTRYINDEX, key_);
+  }
+
+  explicit operator bool() const { return main_ != nullptr; }
+  void Push(lua_State* lua) const { lua_rawgeti(lua, LUA_REGISTRYINDEX, key_); }
+
+ private:
+  lua_State* main_ = nullptr;
+  int key_ = LUA_NOREF;
+};
+
+}  // namespace throng

@@ -1,0 +1,68 @@
+// What the functions of the Lua API work on. Every Lua thread has a pointer to it.
+#pragma once
+
+#include "common/text.h"
+#include "server/gameplay/simulation.h"
+#include "server/scripting/modules.h"
+#include "server/scripting/objects.h"
+#include "server/scripting/timers.h"
+
+namespace throng {
+
+struct ScriptContext {
+  const GameContent& content;
+  World& world;
+  Simulation& simulation;
+  ScriptOptions options;
+
+  // Before all that holds a Reference.
+  Sandbox sandbox{options.limits};
+  Modules modules;
+  Objects objects{world};
+  Timers timers;
+  Reference game;  // the `self` of the game's script
+  RateLimit prints{100, 200};
+  bool loading = false;
+
+  // Empty if the part has none.
+  const std::string& ScriptOf(TypeId type, size_t part) const {
+    static const std::string kNone;
+    if (content.type_scripts.empty()) return kNone;
+    const TypeScripts& scripts = content.type_scripts[IndexOf(type)];
+    return part == 0 ? scripts.own : scripts.components[part - 1];
+  }
+};
+
+inline ScriptContext& ContextOf(lua_State* lua) {
+  return **static_cast<ScriptContext**>(lua_getextraspace(lua));
+}
+
+// A script that fails to load must leave nothing behind, so the top of a file cannot reach the world.
+inline World& WorldOf(lua_State* lua) {
+  if (ContextOf(lua).loading)
+    Fail(lua, "the world cannot be used while scripts load; do this in a hook such as OnStart");
+  return ContextOf(lua).world;
+}
+
+inline Simulation& SimulationOf(lua_State* lua) {
+  WorldOf(lua);
+  return ContextOf(lua).simulation;
+}
+
+inline double CheckNumber(lua_State* lua, int index, const std::string& what, double min, double max,
+                          bool whole = false) {
+  const double number = lua_tonumber(lua, index);
+  const bool fits = lua_type(lua, index) == LUA_TNUMBER && number >= min && number <= max;  // false for NaN
+  if (!fits || (whole && number != static_cast<double>(RoundToInteger(number)))) {
+    Fail(lua, what + (whole ? " must be a whole number from " : " must be a number from ") +
+                  FormatNumber(min) + " to " + FormatNumber(max));
+  }
+  return number;
+}
+
+// Each adds its classes and globals to a new state.
+void OpenActorApi(lua_State* lua);
+void OpenClientApi(lua_State* lua);
+void OpenWorldApi(lua_State* lua);
+
+}  // namespace throng

@@ -1,0 +1,109 @@
+#include "server/scripting/modules.h"
+
+#include <algorithm>
+
+#include "common/text.h"
+#include "server/scripting/context.h"
+
+namespace throng {
+namespace {
+
+constexpr int kMaxInheritance = 16;
+
+// A copy, so that what one version of the scripts defines is gone with it.
+void PushFreshGlobals(lua_State* lua) {
+  lua_newtable(lua);
+  lua_pushglobaltable(lua);
+  for (lua_pushnil(lua); lua_next(lua, -2) != 0;) {
+    lua_pushvalue(lua, -2);
+    lua_insert(lua, -2);
+    lua_rawset(lua, -5);
+  }
+  lua_pop(lua, 1);
+  lua_pushvalue(lua, -1);
+  lua_setfield(lua, -2, LUA_GNAME);
+}
+
+}  // namespace
+
+Result<Modules> Modules::Compile(Sandbox& sandbox, const ScriptSources& sources) {
+  lua_State* lua = sandbox.State();
+  PushFreshGlobals(lua);
+  const Reference globals(lua);
+  Modules modules;
+  for (const auto& [path, text] : sources) {
+    if (luaL_loadbufferx(lua, text.data(), text.size(), ("@" + path).c_str(), "t") != LUA_OK) {
+      const std::string cause(TextAt(lua, -1));
+      lua_pop(lua, 1);
+      return Error{cause.starts_with(path) || cause.starts_with("...") ? cause : path + ": " + cause};
+    }
+    globals.Push(lua);
+    lua_setupvalue(lua, -2, 1);
+    modules.files_[path].chunk = Reference(lua);
+  }
+  return modules;
+}
+
+Result<> Modules::Run(Sandbox& sandbox, const std::string& path) {
+  if (!files_.contains(path)) return Error{path + ": the script is missing"};
+  bool is_table = false;
+  Result<> ran = sandbox.Call(
+      [&](lua_State* lua) {
+        lua_pushcfunction(lua, RequirePath);
+        PushText(lua, path);
+      },
+      [&](lua_State* lua) { is_table = lua_istable(lua, 1); });
+  if (ran && !is_table) return Error{path + ": the script must end by returning its table of hooks"};
+  return ran;
+}
+
+int Modules::PushMember(lua_State* lua, const std::string& path, std::string_view name) const {
+  const int top = lua_gettop(lua);
+  if (!path.empty()) PushScript(lua, path);
+  for (int depth = 0; !path.empty() && depth < kMaxInheritance; ++depth) {
+    PushText(lua, name);
+    if (const int type = lua_rawget(lua, top + 1); type != LUA_TNIL) {
+      lua_replace(lua, top + 1);
+      return type;
+    }
+    if (luaL_getmetafield(lua, top + 1, "__index") != LUA_TTABLE) break;
+    lua_replace(lua, top + 1);
+    lua_pop(lua, 1);
+  }
+  lua_settop(lua, top);
+  lua_pushnil(lua);
+  return LUA_TNIL;
+}
+
+int Modules::Require(lua_State* lua) {
+  const std::string name(CheckText(lua, 1));
+  std::string stem = name;
+  std::ranges::replace(stem, '.', '/');
+  for (const std::string& path : {stem + ".lua", stem + "/init.lua"}) {
+    if (!ContextOf(lua).modules.files_.contains(path)) continue;
+    lua_settop(lua, 0);
+    PushText(lua, path);
+    return RequirePath(lua);
+  }
+  Fail(lua, "the game folder has no module " + Quote(name) +
+                "; a name such as \"ai.patrol\" is the file ai/patrol.lua");
+}
+
+int Modules::RequirePath(lua_State* lua) {
+  const std::string path(TextAt(lua, 1));
+  File& file = ContextOf(lua).modules.files_.at(path);
+  if (!file.result) {
+    if (file.running) Fail(lua, path + " is required again while it is still loading");
+    file.running = true;
+    const std::unique_ptr<File, void (*)(File*)> however_it_ends(&file,
+                                                                 [](File* done) { done->running = false; });
+    file.chunk.Push(lua);
+    lua_call(lua, 0, 1);
+    if (lua_isnil(lua, -1)) lua_pushboolean(lua, 1);
+    file.result = Reference(lua);
+  }
+  file.result.Push(lua);
+  return 1;
+}
+
+}  // namespace throng

@@ -1,0 +1,66 @@
+// The Lua objects that stand for actors, their components and clients. Each is made when a script first meets
+// it and kept until its subject is gone, so it can be a key and hold the script's own fields.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "server/scripting/binding.h"
+#include "server/world/world.h"
+
+namespace throng {
+
+// An actor, or one of its components.
+struct Part {
+  static constexpr const char* kClass = "Actor";
+
+  ActorId actor;
+  TypeId type{};
+  size_t index = 0;  // 0 is the actor itself, and the components follow
+
+  auto operator<=>(const Part&) const = default;
+};
+
+struct ScriptClient {
+  static constexpr const char* kClass = "Client";
+
+  ConnectionId connection;
+  int64_t number = 0;  // in the order of joining
+};
+
+class Objects {
+ public:
+  explicit Objects(const World& world) : world_(world) {}
+
+  // Nil for an actor that is gone, and for the server as an owner.
+  void PushActor(lua_State* lua, ActorId actor, size_t part = 0);
+  void PushClient(lua_State* lua, ConnectionId connection);
+
+  void Admit(ConnectionId connection) { clients_[connection].number = ++joins_; }
+  void Forget(ActorId actor);
+  void Forget(ConnectionId connection) { clients_.erase(connection); }
+
+  // In the order of joining.
+  std::vector<ConnectionId> Clients() const;
+
+ private:
+  struct ActorObjects {
+    ActorId actor;
+    std::vector<Reference> parts;
+  };
+  struct ClientObject {
+    int64_t number = 0;
+    Reference object;
+  };
+
+  const World& world_;
+  std::vector<ActorObjects> actors_;  // by slot
+  std::map<ConnectionId, ClientObject> clients_;
+  int64_t joins_ = 0;
+};
+
+// The script's own fields of the object at index 1, for the key at index 2 and the value at index 3.
+int PushOwnField(lua_State* lua);
+void SetOwnField(lua_State* lua);
+
+}  // namespace throng

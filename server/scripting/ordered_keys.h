@@ -1,0 +1,15 @@
+// `pairs`, `next` and `tostring` that show no hash order and no address, so that a run can be repeated.
+#pragma once
+
+#include "server/scripting/binding.h"
+
+namespace throng {
+
+// Keys come as numbers, strings, booleans, Throng's objects, and then tables and functions, oldest first.
+int OrderedPairs(lua_State* lua);
+int OrderedNext(lua_State* lua);
+
+// Pushes the value as `tostring` gives it.
+std::string_view PushDescription(lua_State* lua, int index);
+
+}  // namespace throng

@@ -1,0 +1,92 @@
+// A Lua state in which no call can run for ever or take all memory.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "server/scripting/binding.h"
+#include "server/scripting/script_options.h"
+
+namespace throng {
+
+class Sandbox {
+ public:
+  // Lua compares and converts strings in single instructions, so their length must be bounded too.
+  static constexpr size_t kMaxTextBytes = size_t{64} << 10;
+
+  // A call that leads to others, as a spawn leads to begin-play, gives each a budget of its own, within
+  // these.
+  static constexpr int kMaxNestedBudgets = 4;
+  static constexpr size_t kMaxDepth = 48;
+
+  explicit Sandbox(ScriptLimits limits);
+  Sandbox(const Sandbox&) = delete;
+  Sandbox& operator=(const Sandbox&) = delete;
+  ~Sandbox() = default;
+
+  static Sandbox& Of(lua_State* lua);
+  lua_State* State() const { return state_.get(); }
+
+  // `push` puts a function and its arguments on an empty stack, and `take` finds the results there. Neither
+  // is metered, and neither may raise an error. An error starts with the file and line.
+  using Step = std::function<void(lua_State*)>;
+  Result<> Call(const Step& push, const Step& take = {});
+
+  // Lifts the memory cap while it lasts, for the host's own work outside a protected call.
+  class Unmetered {
+   public:
+    explicit Unmetered(Sandbox& sandbox) : metered_(sandbox.metered_), was_(std::exchange(metered_, false)) {}
+    Unmetered(const Unmetered&) = delete;
+    Unmetered& operator=(const Unmetered&) = delete;
+    ~Unmetered() { metered_ = was_; }
+
+   private:
+    bool& metered_;
+    bool was_;
+  };
+
+  // For work done in C. It fails the call if that uses up the budget.
+  static void Charge(lua_State* lua, int64_t instructions);
+  int64_t InstructionsLeft() const { return deadline_ - spent_; }
+  double BudgetsSpent() const {
+    return static_cast<double>(spent_) / static_cast<double>(limits_.instructions);
+  }
+
+  // How many tables and functions were made before this table or Lua function. It stands in for the address.
+  static uint64_t SerialOf(lua_State* lua, int index);
+
+ private:
+  struct Closer {
+    void operator()(lua_State* lua) const { lua_close(lua); }
+  };
+  struct Thread {
+    lua_State* lua = nullptr;
+    Reference anchor;
+  };
+
+  static void* Allocate(void* self, void* block, size_t old_size, size_t size);
+  static void OnInstructions(lua_State* lua, lua_Debug* frame);
+  bool MayGrow(size_t by, bool is_text);
+  int Resume(lua_State* thread);
+  Error Explain(lua_State* thread, int status) const;
+
+  ScriptLimits limits_;
+  size_t used_bytes_ = 0;
+  uint64_t serials_ = 0;
+  bool metered_ = false;
+  bool refused_last_ = false;
+  bool refused_text_ = false;
+
+  // Instructions since the start, and the counts at which this call and the outermost one fail.
+  int64_t spent_ = 0;
+  int64_t deadline_ = 0;
+  int64_t last_deadline_ = 0;
+
+  std::unique_ptr<lua_State, Closer> state_;
+  std::vector<Thread> threads_{kMaxDepth};  // by depth
+  size_t depth_ = 0;
+};
+
+}  // namespace throng

@@ -1,0 +1,343 @@
+#include "server/scripting/script_host.h"
+
+#include <algorithm>
+#include <array>
+
+#include "server/scripting/context.h"
+#include "server/scripting/safe_library.h"
+#include "server/scripting/values.h"
+#include "server/scripting/vector.h"
+
+namespace throng {
+namespace {
+
+constexpr size_t kMaxErrorBytes = 1000;
+
+// An error that repeats on every tick is logged this often.
+constexpr double kLinesPerSecondPerPlace = 0.1;
+
+constexpr std::array<std::string_view, 9> kHookNames{"OnStart",          "OnJoin",       "OnLeave",
+                                                     "OnSettingChanged", "OnBeginPlay",  "OnEndPlay",
+                                                     "OnTick",           "OnOwnerWrite", "ChooseComponents"};
+constexpr std::array<const char*, 3> kEndReasonNames{"destroyed", "owner_left", "map_unloaded"};
+
+// "Weapon.Fire" is "Fire" of that component.
+std::pair<size_t, std::string_view> SplitMember(const ActorType& type, std::string_view name) {
+  const size_t dot = name.find('.');
+  if (dot == std::string_view::npos) return {0, name};
+  return {FindByName<size_t>(type.components, name.substr(0, dot)).value_or(0) + 1, name.substr(dot + 1)};
+}
+
+// The type's own properties as they will be, and the components' values as they were given.
+Record CompleteValues(const ActorType& type, Record values) {
+  for (const PropertyDefinition& property : type.properties) {
+    if (SplitMember(type, property.name).first != 0) continue;
+    Value* given = FindField(values, property.name);
+    if (given == nullptr) {
+      values.push_back({property.name, Load(property, property.initial)});
+    } else if (const Result<Packed> packed = Store(property, *given)) {
+      *given = Load(property, *packed);
+    }
+  }
+  return values;
+}
+
+// Of an array: the elements that were overwritten or removed, by index.
+void PushOldValue(lua_State* lua, const PropertyDefinition& property, const Edit& undo) {
+  if (!property.IsArray()) return PushValue(lua, Load(property, undo.elements.at(0)));
+  lua_newtable(lua);
+  for (const auto& [index, packed] : undo.elements) {
+    PushValue(lua, Load(ElementOf(property), packed), true);
+    lua_rawseti(lua, -2, index + 1);
+  }
+}
+
+}  // namespace
+
+class ScriptHost::Dispatcher {
+ public:
+  Dispatcher(const GameContent& content, World& world, Simulation& simulation, ScriptOptions options,
+             uint64_t seed)
+      : context_{content, world, simulation, std::move(options)} {
+    lua_State* lua = context_.sandbox.State();
+    *static_cast<ScriptContext**>(lua_getextraspace(lua)) = &context_;
+    OpenSafeLibrary(lua, seed);
+    lua_register(lua, "require", Modules::Require);
+    for (const auto open : {OpenVector, Timers::Open, OpenActorApi, OpenClientApi, OpenWorldApi}) open(lua);
+  }
+
+  ScriptContext& Context() { return context_; }
+  uint64_t Failures() const { return failures_; }
+
+  Result<> Load(const ScriptSources& sources) {
+    Result<Modules> other = Modules::Compile(context_.sandbox, sources);
+    if (!other) return Error{Printable(other.GetError().message, kMaxErrorBytes)};
+    std::swap(context_.modules, *other);
+    context_.loading = true;
+    const Result<> loaded = RunScripts();
+    context_.loading = false;
+    if (!loaded) {
+      std::swap(context_.modules, *other);
+      return Error{Printable(loaded.GetError().message, kMaxErrorBytes)};
+    }
+    tickers_.clear();
+    for (const ActorId actor : playing_) FindTickers(actor);
+    lines_ = {};
+    Install(context_.simulation.GetHooks());
+    return {};
+  }
+
+  void CallGame(std::string_view hook, const Sandbox::Step& push_arguments = {}) {
+    Call(context_.content.game_script, hook, [&](lua_State* lua) {
+      context_.game.Push(lua);
+      if (push_arguments) push_arguments(lua);
+    });
+  }
+
+ private:
+  Result<> RunScripts() {
+    std::set<std::string> paths{context_.content.game_script};
+    for (const TypeScripts& scripts : context_.content.type_scripts) {
+      paths.insert(scripts.own);
+      paths.insert(scripts.components.begin(), scripts.components.end());
+    }
+    paths.erase("");
+    for (const std::string& path : paths) {
+      if (Result<> ran = context_.modules.Run(context_.sandbox, path); !ran) return ran;
+      WarnOfMisspeltHooks(path);
+    }
+    const std::vector<ActorType>& types = context_.world.Game().types;
+    for (size_t i = 0; i < types.size(); ++i) {
+      for (const RpcDefinition& rpc : types[i].rpcs) {
+        const auto [part, name] = SplitMember(types[i], rpc.name);
+        const std::string& path = context_.ScriptOf(static_cast<TypeId>(i), part);
+        if (rpc.kind != RpcKind::kServer || Has(path, name)) continue;
+        const std::string subject = "the Server RPC " + rpc.name + " of " + types[i].name;
+        return Error{path.empty() ? subject + " needs a Script to handle it"
+                                  : path + ": " + subject + " needs a function " + std::string(name)};
+      }
+    }
+    return {};
+  }
+
+  void WarnOfMisspeltHooks(const std::string& path) {
+    lua_State* lua = context_.sandbox.State();
+    context_.modules.PushScript(lua, path);
+    for (lua_pushnil(lua); lua_next(lua, -2) != 0; lua_pop(lua, 1)) {
+      const std::string key(TextAt(lua, -2));
+      for (const std::string_view hook : kHookNames) {
+        if (key != hook &&
+            (Fold(key) == Fold(hook) || (Fold("On" + key) == Fold(hook) && hook.ends_with("Play"))))
+          context_.options.log(Severity::kWarning,
+                               path + ": " + key + " is no hook; did you mean " + std::string(hook) + "?");
+      }
+    }
+    lua_pop(lua, 1);
+  }
+
+  void Install(Hooks& hooks) {
+    hooks.join = [this](ConnectionId client) {
+      CallGame("OnJoin", [&](lua_State* lua) { context_.objects.PushClient(lua, client); });
+    };
+    hooks.admit = [this](ConnectionId client) { context_.objects.Admit(client); };
+    hooks.leave = [this](ConnectionId client) {
+      CallGame("OnLeave", [&](lua_State* lua) { context_.objects.PushClient(lua, client); });
+    };
+    hooks.dismiss = [this](ConnectionId client) { context_.objects.Forget(client); };
+    hooks.choose_components = std::bind_front(&Dispatcher::ChooseComponents, this);
+    hooks.begin_play = std::bind_front(&Dispatcher::BeginPlay, this);
+    hooks.end_play = std::bind_front(&Dispatcher::EndPlay, this);
+    hooks.review_write = std::bind_front(&Dispatcher::ReviewWrite, this);
+    hooks.call = std::bind_front(&Dispatcher::HandleRpc, this);
+    hooks.tick = std::bind_front(&Dispatcher::Tick, this);
+    hooks.work_done = [this] { return context_.sandbox.BudgetsSpent(); };
+  }
+
+  bool Has(const std::string& path, std::string_view function) {
+    if (path.empty()) return false;
+    const Sandbox::Unmetered unmetered(context_.sandbox);
+    const bool found = context_.modules.PushMember(context_.sandbox.State(), path, function) == LUA_TFUNCTION;
+    lua_pop(context_.sandbox.State(), 1);
+    return found;
+  }
+
+  // Returns false if the script has the function and it failed.
+  bool Call(const std::string& path, std::string_view function, const Sandbox::Step& push_arguments,
+            const Sandbox::Step& take = {}) {
+    const auto push = [&](lua_State* lua) {
+      context_.modules.PushMember(lua, path, function);
+      push_arguments(lua);
+    };
+    return !Has(path, function) || Report(context_.sandbox.Call(push, take), function);
+  }
+
+  bool CallPart(ActorId actor, size_t part, std::string_view function,
+                const Sandbox::Step& push_arguments = {}) {
+    if (!context_.world.Contains(actor)) return true;
+    return Call(context_.ScriptOf(context_.world.TypeIdOf(actor), part), function, [&](lua_State* lua) {
+      context_.objects.PushActor(lua, actor, part);
+      if (push_arguments) push_arguments(lua);
+    });
+  }
+
+  bool Report(const Result<>& outcome, std::string_view during) {
+    if (outcome) return true;
+    ++failures_;
+    const std::string line = Printable(outcome.GetError().message, kMaxErrorBytes);
+    const Instant now = context_.world.Time();
+    if (lines_.Admit(line.substr(0, line.find(": ")), RateLimit::Of(kLinesPerSecondPerPlace, {}), now) &&
+        all_lines_.Admit(now))
+      context_.options.log(Severity::kError, line + " (in " + std::string(during) + ")");
+    return false;
+  }
+
+  // A hook that fails leaves the defaults.
+  TypeId ChooseComponents(TypeId type, const Record& values) {
+    const GameDefinition& game = context_.world.Game();
+    const std::string& path = context_.ScriptOf(type, 0);
+    Result<Value> answer = Value{ActorId{}};
+    Call(
+        path, "ChooseComponents",
+        [&](lua_State* lua) {
+          context_.modules.PushScript(lua, path);
+          PushValue(lua, CompleteValues(game.Type(type), values));
+        },
+        [&](lua_State* lua) {
+          lua_settop(lua, 1);
+          answer = ToValue(lua, 1);
+        });
+    if (answer && (*answer == Value{ActorId{}} || *answer == Value{List{}})) return type;
+    const Record* choices = answer ? std::get_if<Record>(&*answer) : nullptr;
+    const Result<TypeId> chosen = choices != nullptr
+                                      ? FindVariant(game, type, *choices)
+                                      : Error{"the answer must be a table such as { Weapon = \"Bow\" }"};
+    if (chosen) return *chosen;
+    Report(Error{path + ": " + chosen.GetError().message}, "ChooseComponents");
+    return type;
+  }
+
+  size_t PartCount(ActorId actor) const { return context_.world.TypeOf(actor).components.size() + 1; }
+
+  // Components begin before their actor, and end after it.
+  void BeginPlay(ActorId actor) {
+    const size_t parts = PartCount(actor);
+    bool scripted = false;
+    for (size_t part = 0; part < parts; ++part)
+      scripted |= !context_.ScriptOf(context_.world.TypeIdOf(actor), part).empty();
+    if (!scripted) return;
+    playing_.insert(actor);
+    FindTickers(actor);
+    for (size_t part = 1; part <= parts; ++part) CallPart(actor, part % parts, "OnBeginPlay");
+  }
+
+  void EndPlay(ActorId actor, EndReason reason) {
+    if (playing_.erase(actor) > 0) {
+      for (size_t part = 0; part < PartCount(actor); ++part) {
+        CallPart(actor, part, "OnEndPlay",
+                 [&](lua_State* lua) { lua_pushstring(lua, kEndReasonNames[IndexOf(reason)]); });
+        tickers_.erase({actor, part});
+      }
+    }
+    const Sandbox::Unmetered unmetered(context_.sandbox);
+    context_.timers.CancelAllOf(actor);
+    context_.objects.Forget(actor);
+  }
+
+  bool ReviewWrite(ActorId actor, PropertyId id, const Edit& undo) {
+    const PropertyDefinition& property = context_.world.TypeOf(actor).Property(id);
+    const auto member = SplitMember(context_.world.TypeOf(actor), property.name);
+    return CallPart(actor, member.first, "OnOwnerWrite", [&](lua_State* lua) {
+      PushText(lua, member.second);
+      PushOldValue(lua, property, undo);
+    });
+  }
+
+  void HandleRpc(ActorId actor, RpcId rpc, ConnectionId caller, const List& arguments) {
+    const ActorType& type = context_.world.TypeOf(actor);
+    const auto [part, name] = SplitMember(type, type.Rpc(rpc).name);
+    CallPart(actor, part, name, [&](lua_State* lua) {
+      context_.objects.PushClient(lua, caller);
+      for (const Value& argument : arguments) PushValue(lua, argument);
+    });
+  }
+
+  TickNumber Now() const { return TickAtOrAfter(context_.world.Now()); }
+
+  void FindTickers(ActorId actor) {
+    for (size_t part = 0; context_.world.Contains(actor) && part < PartCount(actor); ++part) {
+      if (Has(context_.ScriptOf(context_.world.TypeIdOf(actor), part), "OnTick"))
+        tickers_[{actor, part}] = Now();
+    }
+  }
+
+  void Tick() {
+    const auto seconds_of = [](int64_t ticks) {
+      return [ticks](lua_State* lua) { lua_pushnumber(lua, static_cast<double>(ticks) / kTicksPerSecond); };
+    };
+    const Hooks& hooks = context_.simulation.GetHooks();
+    for (const Allowance allowance(hooks); context_.timers.IsDue(Now()) && allowance.IsLeft();)
+      Report(context_.sandbox.Call([&](lua_State* lua) { context_.timers.PushDue(lua, Now()); }), "a timer");
+    CallGame("OnTick", seconds_of(1));
+
+    // It goes on from where the last tick's allowance ran out. A call may add and remove any ticker.
+    const Allowance allowance(hooks);
+    const Ticker first = std::exchange(resume_at_, {});
+    for (const bool wrapped : {false, true}) {
+      for (auto next = wrapped ? tickers_.begin() : tickers_.lower_bound(first); next != tickers_.end();) {
+        const Ticker ticker = next->first;
+        if (wrapped && ticker >= first) break;
+        if (!allowance.IsLeft()) {
+          resume_at_ = ticker;
+          return;
+        }
+        const int64_t ticks = Now() - std::exchange(next->second, Now());
+        if (ticks > 0) CallPart(ticker.first, ticker.second, "OnTick", seconds_of(ticks));
+        next = tickers_.upper_bound(ticker);
+      }
+    }
+  }
+
+  using Ticker = std::pair<ActorId, size_t>;  // and its part
+
+  ScriptContext context_;
+  std::set<ActorId> playing_;             // those with a script
+  std::map<Ticker, TickNumber> tickers_;  // and when each last ticked
+  Ticker resume_at_;
+  uint64_t failures_ = 0;
+  RateLimits<std::string> lines_;  // by the place of the error
+  RateLimit all_lines_{20, 100};
+};
+
+ScriptHost::ScriptHost(const GameContent& content, World& world, Simulation& simulation,
+                       ScriptOptions options, uint64_t seed)
+    : dispatcher_(std::make_unique<Dispatcher>(content, world, simulation, std::move(options), seed)) {}
+
+ScriptHost::~ScriptHost() = default;
+
+Result<> ScriptHost::Load(const ScriptSources& sources) { return dispatcher_->Load(sources); }
+
+void ScriptHost::Reload(const ScriptSources& sources) {
+  const auto& log = dispatcher_->Context().options.log;
+  const Result<> loaded = Load(sources);
+  if (loaded) log(Severity::kInfo, "reloaded the scripts");
+  if (!loaded) log(Severity::kError, "keeping the running scripts: " + loaded.GetError().message);
+}
+
+void ScriptHost::Start() { dispatcher_->CallGame("OnStart"); }
+
+void ScriptHost::ChangeSettings(const std::vector<Value>& settings) {
+  ScriptContext& context = dispatcher_->Context();
+  const std::vector<Value> before = std::exchange(context.options.settings, settings);
+  for (size_t i = 0; i < settings.size(); ++i) {
+    if (settings[i] == before[i]) continue;
+    dispatcher_->CallGame("OnSettingChanged", [&](lua_State* lua) {
+      PushText(lua, context.content.settings[i].name);
+      PushValue(lua, before[i]);
+    });
+  }
+}
+
+uint64_t ScriptHost::Failures() const { return dispatcher_->Failures(); }
+double ScriptHost::BudgetsSpent() const { return dispatcher_->Context().sandbox.BudgetsSpent(); }
+
+}  // namespace throng

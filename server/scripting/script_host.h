@@ -1,0 +1,38 @@
+// Runs a game's Lua: it loads and reloads the scripts, and is what the simulation's hooks call.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "server/gameplay/simulation.h"
+#include "server/scripting/script_options.h"
+
+namespace throng {
+
+class ScriptHost {
+ public:
+  ScriptHost(const GameContent& content, World& world, Simulation& simulation, ScriptOptions options,
+             uint64_t seed);
+  ScriptHost(const ScriptHost&) = delete;
+  ScriptHost& operator=(const ScriptHost&) = delete;
+  ~ScriptHost();
+
+  // All of the scripts take over, or none. Actors, timers and the fields of every `self` carry on.
+  Result<> Load(const ScriptSources& sources);
+
+  // As Load, but it logs the outcome.
+  void Reload(const ScriptSources& sources);
+
+  void Start();
+  void ChangeSettings(const std::vector<Value>& settings);
+
+  // Calls that ended in an error.
+  uint64_t Failures() const;
+  double BudgetsSpent() const;
+
+ private:
+  class Dispatcher;
+  std::unique_ptr<Dispatcher> dispatcher_;
+};
+
+}  // namespace throng

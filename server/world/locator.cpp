@@ -1,0 +1,23 @@
+#include "server/world/locator.h"
+
+#include <algorithm>
+
+namespace throng {
+
+std::vector<Slot> Locator::Candidates(Vec3 centre, int64_t radius, std::span<const Pose> poses) {
+  if (!grid_) {
+    std::vector<Grid::Entry> entries(poses.size());
+    for (size_t slot = 0; slot < poses.size(); ++slot)
+      entries[slot] = {poses[slot].position, static_cast<Slot>(slot)};
+    grid_.emplace(entries);
+  }
+  std::vector<Slot> slots = moved_;
+  grid_->ForEachRunNear(centre, radius, [&](std::span<const Grid::Entry> run) {
+    for (const Grid::Entry& entry : run) slots.push_back(entry.slot);
+  });
+  std::ranges::sort(slots);
+  slots.erase(std::unique(slots.begin(), slots.end()), slots.end());
+  return slots;
+}
+
+}  // namespace throng
