@@ -31,7 +31,7 @@ class HeldEvents {
       const bool due =
           actor != nullptr && (actor->level == Level::kForeground || placed > held_.front().arrived);
       if (!due && held_.size() <= kMaxHeld) return;
-      if (actor != nullptr) events_.push_back(std::move(held_.front().event));
+      if (actor != nullptr) Report(std::move(held_.front().event));
     }
   }
 
@@ -40,7 +40,7 @@ class HeldEvents {
     auto end = std::ranges::find(held_.rbegin(), held_.rend(), doomed, &Held::actor).base();
     const auto kept = std::remove_if(held_.begin(), end, [&](const Held& held) {
       const bool shown = replica_.Find(held.actor) != nullptr;
-      if (shown) events_.push_back(held.event);
+      if (shown) Report(held.event);
       return shown || held.actor == doomed;
     });
     held_.erase(kept, end);
@@ -52,6 +52,13 @@ class HeldEvents {
     FrameNumber arrived;
     ClientEvent event;
   };
+
+  void Report(ClientEvent event) {
+    if (auto* call = std::get_if<on::Called>(&event)) {
+      for (Value& argument : call->arguments) replica_.ForgetAbsent(argument);
+    }
+    events_.push_back(std::move(event));
+  }
 
   const Replica& replica_;
   std::vector<ClientEvent>& events_;

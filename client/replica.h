@@ -50,6 +50,8 @@ class Replica {
   const Actor* Find(ActorId id) const;
   const Actor* FindEvenHidden(ActorId id) const;
   std::optional<Value> Read(ActorId id, PropertyId property) const;
+  // Clears the references in the value to actors that this client does not have.
+  void ForgetAbsent(Value& value) const;
   void ForEach(const std::function<void(const Actor&)>& visit) const;
   PerLevel<size_t> Counts() const { return counts_; }
   size_t HiddenCount() const { return hidden_; }
@@ -77,7 +79,7 @@ class Replica {
   void Change(Entry& entry, PropertyId property, Words sighted);
   void Report(ActorId actor, PropertyId id, const PropertyDefinition& property,
               const std::vector<Packed>& elements, const Edit& edit);
-  void ForgetAbsent(Value& value) const;
+
   void Show(Entry& entry, Level level);
   void SetLevel(Actor& actor, Level level);
 

@@ -19,7 +19,7 @@ constexpr int kGapOrder = 4;
 // One more edit, the end marker and the padding.
 constexpr size_t kMaxEditBytes = 10;
 
-struct Edit {
+struct MemberEdit {
   EditKind kind = EditKind::kEnd;
   uint32_t kept = 0;
   uint32_t gap = 0;
@@ -31,8 +31,8 @@ void WriteEdit(BitWriter& out, EditKind kind, uint32_t& kept) {
   kept = 0;
 }
 
-Edit ReadEdit(BitReader& in) {
-  Edit edit{static_cast<EditKind>(in.Get(kEditKindBits))};
+MemberEdit ReadEdit(BitReader& in) {
+  MemberEdit edit{static_cast<EditKind>(in.Get(kEditKindBits))};
   if (edit.kind != EditKind::kEnd) edit.kept = in.GetUnsigned(kKeptOrder);
   if (edit.kind == EditKind::kJoin) edit.gap = in.GetUnsigned(kGapOrder);
   return edit;
@@ -53,7 +53,7 @@ class PartReader {
         end_base_(context.base.LowerBound(range.end)),
         next_older_(context.older.LowerBound(range.first)) {}
 
-  bool Apply(const Edit& edit) {
+  bool Apply(const MemberEdit& edit) {
     const size_t left = end_base_ - next_base_;
     const size_t kept = edit.kind == EditKind::kEnd ? left : edit.kept;
     const bool names_a_member = edit.kind == EditKind::kLeave || edit.kind == EditKind::kWake;
@@ -194,7 +194,7 @@ bool ReadSnapshot(Bytes body, SlotRange range, const SnapshotContext& context, S
 
   PartReader part(records, range, context, out);
   for (BitReader edits(body);;) {
-    const Edit edit = ReadEdit(edits);
+    const MemberEdit edit = ReadEdit(edits);
     if (!part.Apply(edit)) return false;
     if (edit.kind == EditKind::kEnd) return true;
   }

@@ -94,6 +94,7 @@ void Console::Run(std::string_view line) {
       {"stats", "stats", 0, 0, &Console::Stats},
       {"list", "list [LEVEL]", 0, 1, &Console::List},
       {"get", "get ACTOR", 1, 1, &Console::Get},
+      {"watch", "watch ACTOR|all|none", 1, 1, &Console::Watch},
       {"move", "move X Y", 2, 2, &Console::Move},
       {"jump", "jump", 0, 0, &Console::Jump},
       {"face", "face DEGREES", 1, 1, &Console::Face},
@@ -184,6 +185,18 @@ Result<> Console::Get(Arguments& arguments) {
              {"owned", actor.owned},
              {"components", components},
              {"properties", properties}});
+  return {};
+}
+
+Result<> Console::Watch(Arguments& arguments) {
+  const std::string_view word = arguments.Word();
+  if (word == "all" || word == "none") {
+    watcher_.WatchAll(word == "all");
+    return {};
+  }
+  const Result<const Actor*> actor = ParseActor(word);
+  if (!actor) return actor.GetError();
+  watcher_.Watch(**actor);
   return {};
 }
 
@@ -326,7 +339,7 @@ Result<AbilityId> Console::ParseAbility(std::string_view word) const {
   return Error{"the game has no ability " + Quote(word)};
 }
 
-void Console::Print(const ClientEvent& event) const {
+void Console::Print(const ClientEvent& event) {
   const auto name_of = [this](AbilityId ability) { return client_.Game().Ability(ability).name; };
   std::visit(
       Overloaded{
@@ -357,7 +370,7 @@ void Console::Print(const ClientEvent& event) const {
           [](const on::Disconnected& e) {
             PrintJson({{"event", "disconnected"}, {"reason", NameOf(e.reason)}});
           },
-          [](const auto& /*too_many_to_print*/) {},
+          [&](const auto& /*only_on_request*/) { watcher_.Print(event); },
       },
       event);
 }

@@ -9,6 +9,7 @@
 #include "tools/json_value.h"
 #include "tools/rate_meter.h"
 #include "tools/report.h"
+#include "tools/watcher.h"
 
 namespace throng {
 
@@ -33,6 +34,7 @@ class Console {
   Result<> Stats(Arguments& arguments);
   Result<> List(Arguments& arguments);
   Result<> Get(Arguments& arguments);
+  Result<> Watch(Arguments& arguments);
   Result<> Move(Arguments& arguments);
   Result<> Jump(Arguments& arguments);
   Result<> Face(Arguments& arguments);
@@ -47,10 +49,11 @@ class Console {
   Result<const Actor*> ParseActor(std::string_view word) const { return FindActor(client_, word); }
   Result<Origin> ParseOrigin(Arguments& arguments) const;
   Result<AbilityId> ParseAbility(std::string_view word) const;
-  void Print(const ClientEvent& event) const;
+  void Print(const ClientEvent& event);
   void NoteFrameGaps();
 
   Client& client_;
+  Watcher watcher_{client_};
   Instant now_;
   Instant resume_at_;
   MoveInput input_;

@@ -29,6 +29,7 @@ struct Spawned {
   Occupant occupant;
   Pose pose;
   std::vector<Word> background_words;
+  bool has_priority = false;  // for all viewers
 };
 
 struct ViewOrdered {

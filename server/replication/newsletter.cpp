@@ -53,7 +53,7 @@ void Newsletter::Compose(const FrameEvents& events) {
       by_connection_.emplace_back(audience.connection, i);
     } else {
       next_about_[i] = std::exchange(first_about_[audience.foreground_of.slot], i);
-      subjects_.push_back(audience.foreground_of.slot);
+      if (next_about_[i] == kEnd) subjects_.push_back(audience.foreground_of.slot);
     }
   }
   std::ranges::sort(by_connection_);

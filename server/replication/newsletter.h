@@ -26,6 +26,9 @@ class Newsletter {
   void FindFor(ConnectionId connection, std::vector<uint32_t>& found) const;
   void FindAbout(std::span<const Slot> foreground, ConnectionId viewer, std::vector<uint32_t>& found) const;
 
+  // The slots that the notices for a foreground are about.
+  std::span<const Slot> Subjects() const { return subjects_; }
+
   const StreamMessage& MessageOf(uint32_t notice);
 
  private:

@@ -36,59 +36,83 @@ View::View(ConnectionId connection, ActorId pawn, const Frame& frame, std::span<
   stream_.Push(Share(message::WorldBegin{opened_, pawn, slices}), opened_);
 
   for (size_t slot = 0; slot < frame.SlotCount(); ++slot) {
-    if (frame.columns.occupants[slot].owner == connection) Own(frame.IdAt(slot), opened_);
+    if (frame.columns.occupants[slot].owner == connection) Own(frame.IdAt(slot));
   }
-  for (const StreamMessage& message : roster) stream_.Push(message, opened_);
+  for (const StreamMessage& message : roster) heard_.push_back({message});
   newcomers_ = owned_;
 }
 
 void View::Hear(Newsletter& newsletter, ViewWorkspace& workspace) {
   const FrameEvents& events = newsletter.Events();
-  const FrameNumber now = events.frame;
-  const bool after_roster = now > opened_;
+  const bool after_roster = events.frame > opened_;
   if (after_roster) {
-    for (const event::Spawned& spawn : events.spawns) HearSpawn(spawn, workspace.game, now);
-    for (const StreamMessage& message : newsletter.Spawns()) stream_.Push(message, now);
+    for (const event::Spawned& spawn : events.spawns) HearSpawn(spawn, workspace.game);
+    for (const StreamMessage& message : newsletter.Spawns()) heard_.push_back({message});
+  } else {
+    joining_ |= std::ranges::count(events.joins, connection_, &event::Joined::connection) > 0;
   }
-
-  std::vector<uint32_t>& scratch = workspace.notices;
-  scratch.clear();
-  newsletter.FindFor(connection_, scratch);
-  newsletter.FindAbout(foreground_.GetMembership().Members(), connection_, scratch);
-  newsletter.FindAbout(newcomers_, connection_, scratch);
-  std::ranges::sort(scratch);
-  scratch.erase(std::unique(scratch.begin(), scratch.end()), scratch.end());
-  for (const uint32_t notice : scratch) {
-    if (!events.notices[notice].reliable) {
-      unreliable_.push_back(newsletter.MessageOf(notice));
-    } else if (const int64_t position = stream_.Push(newsletter.MessageOf(notice), now);
-               !newcomers_.empty()) {
-      needs_ = position;
-    }
-  }
-
+  HearNotices(newsletter, workspace);
   if (after_roster) {
-    for (const StreamMessage& message : newsletter.Destroys()) stream_.Push(message, now);
+    for (const StreamMessage& message : newsletter.Destroys()) heard_.push_back({message});
     for (const ActorId actor : events.destroys) HearDestroy(actor);
   }
 }
 
-void View::Own(ActorId actor, FrameNumber now) {
-  owned_.push_back(actor.slot);
-  stream_.Push(Share(message::Ownership{actor}), now);
+void View::HearNotices(Newsletter& newsletter, ViewWorkspace& workspace) {
+  std::vector<uint32_t>& found = workspace.notices;
+  found.clear();
+  newsletter.FindFor(connection_, found);
+  for (const std::span<const Slot> slots :
+       {foreground_.GetMembership().Members(), {newcomers_}, joining_ ? newsletter.Subjects() : hopefuls_})
+    newsletter.FindAbout(slots, connection_, found);
+  std::ranges::sort(found);
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+
+  for (const uint32_t index : found) {
+    const Notice& notice = newsletter.Events().notices[index];
+    const ActorId actor = notice.audience.foreground_of;
+    Proviso proviso = Proviso::kNone;
+    if (must_rank_ && actor && !foreground_.GetMembership().Contains(actor.slot))
+      proviso =
+          std::ranges::count(newcomers_, actor.slot) > 0 ? Proviso::kForegroundOrGone : Proviso::kForeground;
+    heard_.push_back({newsletter.MessageOf(index), notice.reliable, proviso, actor});
+  }
 }
 
-// Ranks a new actor at once, against the last radii, so that a notice on its first frame finds its viewers.
-void View::HearSpawn(const event::Spawned& spawn, const GameDefinition& game, FrameNumber now) {
+// What was heard waits for the ranking, so that a notice on an actor's first frame finds exactly its viewers.
+// For an actor that is gone by then, the last ranking's radii must do.
+void View::PassOn(const Frame& frame, std::span<const Slot> foreground) {
+  for (Heard& heard : heard_) {
+    const bool wanted =
+        heard.proviso == Proviso::kNone ||
+        (frame.Contains(heard.actor) ? std::ranges::binary_search(foreground, heard.actor.slot)
+                                     : heard.proviso == Proviso::kForegroundOrGone);
+    if (!wanted) continue;
+    if (!heard.reliable) {
+      unreliable_.push_back(std::move(heard.message));
+    } else if (const int64_t position = stream_.Push(std::move(heard.message), frame.number);
+               heard.proviso != Proviso::kNone) {
+      needs_ = position;
+    }
+  }
+  heard_.clear();
+}
+
+void View::Own(ActorId actor) {
+  owned_.push_back(actor.slot);
+  heard_.push_back({Share(message::Ownership{actor})});
+}
+
+void View::HearSpawn(const event::Spawned& spawn, const GameDefinition& game) {
   const bool owned = spawn.occupant.owner == connection_;
-  if (owned) Own(spawn.actor, now);
+  if (owned) Own(spawn.actor);
   const Level floor = owned ? Level::kForeground : FloorOf(game, spawn.occupant);
   const size_t group = IndexOf(spawn.occupant.group);
-  const bool in_foreground =
-      floor == Level::kForeground ||
+  const bool likely =
+      floor == Level::kForeground || spawn.has_priority ||
       (group < radii_.size() && Distance(spawn.pose.position, origin_) < radii_[group].foreground);
-  if (in_foreground) newcomers_.push_back(spawn.actor.slot);
-  must_rank_ |= in_foreground || floor == Level::kMidground;
+  if (likely || rules_changed_) (likely ? newcomers_ : hopefuls_).push_back(spawn.actor.slot);
+  must_rank_ |= likely || rules_changed_ || floor == Level::kMidground;
 }
 
 void View::HearDestroy(ActorId actor) {
@@ -107,6 +131,7 @@ void View::Send(const CodedFrame& coded, ViewWorkspace& workspace) {
   // A ranking goes with a midground snapshot, so that the client sees both levels change together.
   const bool midground_due = IsDue(now, kFramesPerUpdate.midground);
   if (must_rank_ || (midground_due && NeedsRanking(coded))) Rank(coded, workspace);
+  PassOn(frame, {});
 
   if (now == opened_ || IsDue(now, kFramesPerCodebookOffer)) OfferCodebook(coded);
   if (now == opened_) stream_.Push(Share(message::Ready{}), now);
@@ -202,6 +227,7 @@ void View::Rank(const CodedFrame& coded, ViewWorkspace& workspace) {
                                                          .near = midground_.GetMembership().Members(),
                                                          .hints = radii_});
 
+  PassOn(frame, ranking.foreground);
   auto old = before.begin();
   for (const Slot slot : ranking.foreground) {
     for (; old != before.end() && *old < slot; ++old) Demote(frame, *old, workspace.game);
@@ -220,6 +246,8 @@ void View::Rank(const CodedFrame& coded, ViewWorkspace& workspace) {
   rules_changed_ = false;
   ranked_with_ = coded.settings;
   newcomers_.clear();
+  hopefuls_.clear();
+  joining_ = false;
   must_rank_ = false;
 }
 

@@ -67,8 +67,20 @@ class View {
   bool IsTooSlow() const { return stream_.IsHopeless(last_sent_); }
 
  private:
-  void Own(ActorId actor, FrameNumber now);
-  void HearSpawn(const event::Spawned& spawn, const GameDefinition& game, FrameNumber now);
+  // What a notice's actor must be, once the view has been ranked, for the client to get the notice.
+  enum class Proviso : uint8_t { kNone, kForegroundOrGone, kForeground };
+
+  struct Heard {
+    StreamMessage message;
+    bool reliable = true;
+    Proviso proviso = Proviso::kNone;
+    ActorId actor;
+  };
+
+  void Own(ActorId actor);
+  void HearSpawn(const event::Spawned& spawn, const GameDefinition& game);
+  void HearNotices(Newsletter& newsletter, ViewWorkspace& workspace);
+  void PassOn(const Frame& frame, std::span<const Slot> foreground);
   void HearDestroy(ActorId actor);
   void ApplyReceipt(const message::Receipt& receipt);
   void OfferCodebook(const CodedFrame& coded);
@@ -88,7 +100,13 @@ class View {
   ByteBudget budget_;
 
   std::vector<Slot> owned_;
-  std::vector<Slot> newcomers_;  // spawned inside the foreground since the last ranking
+  std::vector<Heard> heard_;  // since the last Send
+
+  // Spawned since the last ranking: those that it would have put in the foreground, and those that only a
+  // new one can tell.
+  std::vector<Slot> newcomers_;
+  std::vector<Slot> hopefuls_;
+  bool joining_ = false;  // from the frame of the join until the first ranking
 
   // The last actors with arrays to leave the foreground, and the frame up to which the client has their
   // values.

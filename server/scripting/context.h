@@ -26,8 +26,8 @@ struct ScriptContext {
 
   // Empty if the part has none.
   const std::string& ScriptOf(TypeId type, size_t part) const {
-    static const std::string kNone;
-    if (content.type_scripts.empty()) return kNone;
+    static const std::string none;
+    if (content.type_scripts.empty()) return none;
     const TypeScripts& scripts = content.type_scripts[IndexOf(type)];
     return part == 0 ? scripts.own : scripts.components[part - 1];
   }

@@ -11,7 +11,7 @@ void Objects::PushActor(lua_State* lua, ActorId actor, size_t part) {
   if (objects.actor != actor)
     objects = {actor, std::vector<Reference>(world_.TypeOf(actor).components.size() + 1)};
   if (!objects.parts[part]) {
-    PushObject(lua, Part{actor, world_.TypeIdOf(actor), part}, 1);
+    PushObject(lua, Part{actor, world_.TypeIdOf(actor), part}, 2);
     objects.parts[part] = Reference(lua);
   }
   objects.parts[part].Push(lua);

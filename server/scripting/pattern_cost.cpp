@@ -61,6 +61,11 @@ std::string_view FirstItem(std::string_view pattern) {
   return end <= pattern.size() ? pattern.substr(0, end) : std::string_view();
 }
 
+bool StartsWithSpecial(std::string_view pattern) {
+  return pattern.size() > 1 && pattern[0] == '%' &&
+         std::string_view("bf0123456789").find(pattern[1]) != std::string_view::npos;
+}
+
 class PatternWalk {
  public:
   using End = std::optional<size_t>;  // of a match
@@ -78,8 +83,7 @@ class PatternWalk {
       ++steps_;
       if (pattern[0] == '(' || pattern[0] == ')') return Capture(*end, pattern, depth + 1);
       if (pattern == "$") return *end == text_.size() ? end : std::nullopt;
-      const char escaped = pattern[0] == '%' && pattern.size() > 1 ? pattern[1] : ' ';
-      if (escaped == 'b' || escaped == 'f' || (escaped >= '0' && escaped <= '9')) {
+      if (StartsWithSpecial(pattern)) {
         end = Special(*end, pattern);
         continue;
       }

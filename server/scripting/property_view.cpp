@@ -65,7 +65,7 @@ int IndexView(lua_State* lua) {
   const size_t place = PlaceOfKey(lua, *view.type);
   if (!PushViewedTable(lua)) return place < LiveLength(lua, view) ? PushElement(lua, view, place) : 0;
   lua_pushvalue(lua, 2);
-  if (lua_rawget(lua, kViewed) != LUA_TTABLE) return 1;
+  if (lua_rawget(lua, kViewed) != LUA_TTABLE || view.detached) return 1;
   view.type = &view.type->members[view.type->IsArray() ? 0 : place];
   view.path[view.depth++] = static_cast<uint16_t>(place);
   return WrapTable(lua, view);
@@ -73,7 +73,7 @@ int IndexView(lua_State* lua) {
 
 // Lua's own lists grow by one at the end, and shrink when the last element is set to nil.
 void CheckArrayPlace(lua_State* lua, size_t place, size_t length) {
-  if (lua_isnil(lua, 3) ? place + 1 != length && place != length : place > length) {
+  if (place > length || (lua_isnil(lua, 3) && place + 1 < length)) {
     Fail(lua, "this array has " + std::to_string(length) +
                   " elements: set one of them, add the next, or set the last to nil");
   }
@@ -127,7 +127,14 @@ void AssignWithin(lua_State* lua, const PropertyView& view, size_t place) {
 int AssignInView(lua_State* lua) {
   const PropertyView& view = CheckObject<PropertyView>(lua, 1);
   const size_t place = PlaceOfKey(lua, *view.type);
-  PushViewedTable(lua) ? AssignWithin(lua, view, place) : AssignLive(lua, view, place);
+  const bool has_table = PushViewedTable(lua);
+  if (view.detached) {
+    lua_rotate(lua, 2, 1);
+    lua_rawset(lua, 2);
+  } else if (place != SIZE_MAX ||
+             !lua_isnil(lua, 3)) {  // table.remove sets element 0 of an empty list to nil
+    has_table ? AssignWithin(lua, view, place) : AssignLive(lua, view, place);
+  }
   return 0;
 }
 
@@ -159,6 +166,28 @@ int DescribeView(lua_State* lua) {
   return 1;
 }
 
+// The actor's live views by property, which are its second user value.
+void PushLiveViews(lua_State* lua, ActorId actor) {
+  ContextOf(lua).objects.PushActor(lua, actor);
+  if (lua_getiuservalue(lua, -1, 2) == LUA_TTABLE) return;
+  lua_newtable(lua);
+  lua_pushvalue(lua, -1);
+  lua_setiuservalue(lua, -4, 2);
+}
+
+// A variable that holds the array keeps the old elements, as it would keep a table.
+void DetachLiveView(lua_State* lua, ActorId actor, PropertyId property, int successor) {
+  const auto key = static_cast<lua_Integer>(property);
+  PushLiveViews(lua, actor);
+  if (lua_rawgeti(lua, -1, key) == LUA_TNIL || lua_rawequal(lua, -1, successor) != 0) return;
+  Sandbox::Charge(lua, static_cast<int64_t>(WorldOf(lua).LengthOf(actor, property)));
+  PushValue(lua, WorldOf(lua).Read(actor, property));
+  lua_setiuservalue(lua, -2, 1);
+  CheckObject<PropertyView>(lua, -1).detached = true;
+  lua_pushnil(lua);
+  lua_rawseti(lua, -3, key);
+}
+
 }  // namespace
 
 void OpenPropertyViews(lua_State* lua) {
@@ -173,15 +202,24 @@ void OpenPropertyViews(lua_State* lua) {
 
 void PushProperty(lua_State* lua, ActorId actor, PropertyId property) {
   const PropertyView view{actor, property, &WorldOf(lua).TypeOf(actor).Property(property)};
-  if (view.type->IsArray()) return PushObject(lua, view, 1);
-  PushElement(lua, view, 0);
+  if (!view.type->IsArray()) {
+    PushElement(lua, view, 0);
+    return;
+  }
+  PushLiveViews(lua, actor);
+  if (lua_rawgeti(lua, -1, static_cast<lua_Integer>(property)) != LUA_TNIL) return;
+  PushObject(lua, view, 1);
+  lua_pushvalue(lua, -1);
+  lua_rawseti(lua, -4, static_cast<lua_Integer>(property));
 }
 
 void WriteProperty(lua_State* lua, ActorId actor, PropertyId property, int value_index) {
   Sandbox::Charge(lua, kAccessCost);
   World& world = WorldOf(lua);
-  world.Write(actor, property,
-              OrFail(lua, MakeEdit(world.TypeOf(actor).Property(property), CheckValue(lua, value_index))));
+  const PropertyDefinition& definition = world.TypeOf(actor).Property(property);
+  const Edit edit = OrFail(lua, MakeEdit(definition, CheckValue(lua, value_index)));
+  if (definition.IsArray()) DetachLiveView(lua, actor, property, value_index);
+  world.Write(actor, property, edit);
 }
 
 }  // namespace throng

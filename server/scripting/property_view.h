@@ -17,6 +17,7 @@ struct PropertyView {
   ActorId actor;
   PropertyId property{};
   const ValueType* type = nullptr;  // of what it shows
+  bool detached = false;            // from a property that has been given another array
   size_t element = 0;
   size_t depth = 0;
   std::array<uint16_t, kMaxNesting> path{};  // from the element, by places among fields and nested elements
@@ -24,6 +25,7 @@ struct PropertyView {
 
 void OpenPropertyViews(lua_State* lua);
 
+// It may leave other values below its own on the stack.
 void PushProperty(lua_State* lua, ActorId actor, PropertyId property);
 void WriteProperty(lua_State* lua, ActorId actor, PropertyId property, int value_index);
 

@@ -1,6 +1,5 @@
-// Each call runs on a coroutine of its own. One that fails keeps its stack, which gives the line even of an
-// allocation that was refused, and is then thrown away: Lua turns hooks off while one raises an error, so no
-// handler of the script's may run there.
+// Each call runs on a coroutine of its own. One that fails keeps its stack, which gives the line, and is then
+// thrown away: Lua turns hooks off while one raises an error, so no handler of the script's may run there.
 #include "server/scripting/sandbox.h"
 
 #include <algorithm>
@@ -13,6 +12,15 @@ constexpr int kInstructionsPerCheck = 200;
 constexpr size_t kBytesPerInstruction = 64;
 constexpr size_t kSerialBytes = sizeof(uint64_t);  // before each block
 constexpr size_t kTextHeaderBytes = 25;
+
+// Lua's own small blocks never fail a call, so that a script can still run to let go of its memory.
+constexpr size_t kMaxCallFrameBytes = 4096;
+
+// Growing a table holds its old part and one of twice the size.
+constexpr size_t kCapsBeforeRefusal = 3;
+
+// Lua bounds the native stack of one call, but cannot see those that led to it.
+constexpr uintptr_t kMaxStackBytes = 1 << 20;
 
 }  // namespace
 
@@ -27,10 +35,7 @@ Sandbox& Sandbox::Of(lua_State* lua) {
 }
 
 Result<> Sandbox::Call(const Step& push, const Step& take) {
-  if (depth_ == kMaxDepth) {
-    return Error{PlaceOf(threads_.back().lua) + "hooks have led to one another " + std::to_string(kMaxDepth) +
-                 " deep"};
-  }
+  if (Result<> room = CheckDepth(); !room) return room;
   const Unmetered unmetered(*this);
   Thread& thread = threads_[depth_];
   if (thread.lua == nullptr) {
@@ -48,14 +53,34 @@ Result<> Sandbox::Call(const Step& push, const Step& take) {
   }
   Error error = Explain(thread.lua, status);
   thread = {};
-  if (status == LUA_ERRMEM && !refused_text_) lua_gc(State(), LUA_GCCOLLECT);
+
   return error;
 }
 
+void Sandbox::WithFreshMemory(const std::function<void()>& replace) {
+  cap_bytes_ = limits_.bytes + used_bytes_;
+  replace();
+  cap_bytes_ = limits_.bytes;
+  ticks_until_collection_ = 0;
+}
+
+// Calls that lead this deep would never end, so all of them fail.
+Result<> Sandbox::CheckDepth() {
+  const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  if (depth_ == 0) stack_base_ = here;
+  if (depth_ < kMaxDepth && stack_base_ - here < kMaxStackBytes) return {};
+  deadline_ = last_deadline_ = spent_ - 1;
+  return Error{PlaceOf(threads_[depth_ - 1].lua) + "hooks have led to one another " + std::to_string(depth_) +
+               " deep"};
+}
+
 int Sandbox::Resume(lua_State* thread) {
-  if (depth_ == 0) last_deadline_ = spent_ + kMaxNestedBudgets * limits_.instructions;
+  if (depth_ == 0) {
+    last_deadline_ = spent_ + kMaxNestedBudgets * limits_.instructions;
+    runaways_ = 0;
+  }
   const int64_t callers_left = InstructionsLeft();
-  deadline_ = std::min(spent_ + limits_.instructions, last_deadline_);
+  deadline_ = std::min(spent_ + limits_.instructions / (runaways_ < kMaxRunaways ? 1 : 100), last_deadline_);
   lua_sethook(thread, OnInstructions, LUA_MASKCOUNT, kInstructionsPerCheck);
 
   lua_State* caller = depth_ > 0 ? threads_[depth_ - 1].lua : nullptr;
@@ -65,6 +90,8 @@ int Sandbox::Resume(lua_State* thread) {
   const int status = lua_resume(thread, caller, lua_gettop(thread) - 1, &results);
   metered_ = false;
   --depth_;
+  breach_ = Breach::kNone;
+  runaways_ += InstructionsLeft() < 0 ? 1 : 0;
 
   // The instructions since the last check are not known, so a call costs half of that.
   spent_ += kInstructionsPerCheck / 2;
@@ -75,11 +102,7 @@ int Sandbox::Resume(lua_State* thread) {
 Error Sandbox::Explain(lua_State* thread, int status) const {
   std::string cause(status == LUA_YIELD ? "a hook cannot yield" : TextAt(thread, -1));
   if (cause.empty()) cause = std::string("an error with a ") + luaL_typename(thread, -1) + " for its message";
-  if (status == LUA_ERRMEM) {
-    cause = refused_text_ ? "a string is longer than " + std::to_string(kMaxTextBytes) + " bytes"
-                          : "the scripts have used up their " + std::to_string(limits_.bytes >> 20) +
-                                " MB (Scripts.MaxMegabytes)";
-  }
+  if (status == LUA_ERRMEM) cause = OutOfMemory();
   const size_t colon = cause.find(':');
   const bool has_place =
       colon != std::string::npos && cause.find_first_not_of("0123456789", colon + 1) > colon + 1;
@@ -93,6 +116,8 @@ void Sandbox::Charge(lua_State* lua, int64_t instructions) {
 
   // From here on every instruction fails, so no pcall can keep the call alive.
   lua_sethook(lua, OnInstructions, LUA_MASKCOUNT, 1);
+  if (self.deadline_ == self.last_deadline_)
+    Fail(lua, "the hooks that one call led to have done too much work");
   Fail(lua, "the call has used up its " + std::to_string(self.limits_.instructions) +
                 " instructions (Scripts.MaxInstructions)");
 }
@@ -101,6 +126,25 @@ void Sandbox::OnInstructions(lua_State* lua, lua_Debug* /*frame*/) {
   const int count = lua_gethookcount(lua);
   if (count != kInstructionsPerCheck) lua_sethook(lua, OnInstructions, LUA_MASKCOUNT, kInstructionsPerCheck);
   Charge(lua, count);
+  Of(lua).CheckMemory(lua);
+}
+
+void Sandbox::CheckMemory(lua_State* lua) {
+  const Breach breach = std::exchange(breach_, Breach::kNone);
+  if (breach == Breach::kNone) return;
+  const Unmetered unmetered(*this);
+  if (breach == Breach::kText)
+    Fail(lua, "a string is longer than " + std::to_string(kMaxTextBytes) + " bytes");
+  if (ticks_until_collection_ == 0) {
+    lua_gc(lua, LUA_GCCOLLECT);
+    if (used_bytes_ > cap_bytes_ - cap_bytes_ / 8) ticks_until_collection_ = kTicksBetweenVainCollections;
+  }
+  if (used_bytes_ > cap_bytes_) Fail(lua, OutOfMemory());
+}
+
+std::string Sandbox::OutOfMemory() const {
+  return "the scripts have used up their " + std::to_string(limits_.bytes >> 20) +
+         " MB (Scripts.MaxMegabytes)";
 }
 
 // Lua gives a table's or a closure's own block as its pointer.
@@ -120,8 +164,7 @@ void* Sandbox::Allocate(void* self, void* block, size_t old_size, size_t size) {
     std::free(whole);
     return nullptr;
   }
-  if (sandbox.metered_ && size > old_size && !sandbox.MayGrow(size - old_size, type == LUA_TSTRING))
-    return nullptr;
+  if (sandbox.metered_ && size > old_size && !sandbox.MayGrow(size - old_size, type)) return nullptr;
   char* moved = static_cast<char*>(std::realloc(whole, size + kSerialBytes));
   if (moved == nullptr) return nullptr;
   sandbox.used_bytes_ += size - old_size;
@@ -129,15 +172,19 @@ void* Sandbox::Allocate(void* self, void* block, size_t old_size, size_t size) {
   return moved + kSerialBytes;
 }
 
-// After a refusal Lua collects all its garbage and asks again. A second refusal pays for that.
-bool Sandbox::MayGrow(size_t by, bool is_text) {
-  const bool too_long = is_text && by > kMaxTextBytes + kTextHeaderBytes;
-  const bool refused = too_long || by > limits_.bytes - std::min(used_bytes_, limits_.bytes);
-  if (refused) refused_text_ = too_long;
-  if (!refused || refused_last_)
-    spent_ += static_cast<int64_t>((refused ? used_bytes_ : by) / kBytesPerInstruction);
-  refused_last_ = refused;
-  return !refused;
+// Lua answers each refusal with a full collection. So the allocation that breaks a limit is granted, unless
+// it is far beyond it, and the next instruction fails instead.
+bool Sandbox::MayGrow(size_t by, size_t type) {
+  if (by > kCapsBeforeRefusal * cap_bytes_ - std::min(used_bytes_, kCapsBeforeRefusal * cap_bytes_)) {
+    spent_ += static_cast<int64_t>(used_bytes_ / kBytesPerInstruction);
+    return false;
+  }
+  spent_ += static_cast<int64_t>(by / kBytesPerInstruction);
+  if (type == LUA_TSTRING && by > kMaxTextBytes + kTextHeaderBytes) breach_ = Breach::kText;
+  const bool counts = type != LUA_TNIL || by > kMaxCallFrameBytes;
+  if (breach_ == Breach::kNone && counts && used_bytes_ + by > cap_bytes_) breach_ = Breach::kMemory;
+  if (breach_ != Breach::kNone) lua_sethook(threads_[depth_ - 1].lua, OnInstructions, LUA_MASKCOUNT, 1);
+  return true;
 }
 
 }  // namespace throng

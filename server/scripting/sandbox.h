@@ -1,11 +1,13 @@
 // A Lua state in which no call can run for ever or take all memory.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <vector>
 
+#include "common/time.h"
 #include "server/scripting/binding.h"
 #include "server/scripting/script_options.h"
 
@@ -18,8 +20,15 @@ class Sandbox {
 
   // A call that leads to others, as a spawn leads to begin-play, gives each a budget of its own, within
   // these.
-  static constexpr int kMaxNestedBudgets = 4;
+  static constexpr int kMaxNestedBudgets = 64;
   static constexpr size_t kMaxDepth = 48;
+
+  // Once this many of them have run out, the rest get a hundredth, so a map full of endless loops costs
+  // little.
+  static constexpr int kMaxRunaways = 4;
+
+  // A full collection stalls the tick. After one that did not help, the next waits this long.
+  static constexpr int kTicksBetweenVainCollections = 5 * kTicksPerSecond;
 
   explicit Sandbox(ScriptLimits limits);
   Sandbox(const Sandbox&) = delete;
@@ -33,6 +42,11 @@ class Sandbox {
   // is metered, and neither may raise an error. An error starts with the file and line.
   using Step = std::function<void(lua_State*)>;
   Result<> Call(const Step& push, const Step& take = {});
+
+  void Tick() { ticks_until_collection_ = std::max(ticks_until_collection_ - 1, 0); }
+
+  // Runs `replace` with all of the memory again, since what is in use may be about to go.
+  void WithFreshMemory(const std::function<void()>& replace);
 
   // Lifts the memory cap while it lasts, for the host's own work outside a protected call.
   class Unmetered {
@@ -58,6 +72,8 @@ class Sandbox {
   static uint64_t SerialOf(lua_State* lua, int index);
 
  private:
+  enum class Breach : uint8_t { kNone, kMemory, kText };
+
   struct Closer {
     void operator()(lua_State* lua) const { lua_close(lua); }
   };
@@ -68,7 +84,10 @@ class Sandbox {
 
   static void* Allocate(void* self, void* block, size_t old_size, size_t size);
   static void OnInstructions(lua_State* lua, lua_Debug* frame);
-  bool MayGrow(size_t by, bool is_text);
+  bool MayGrow(size_t by, size_t type);
+  void CheckMemory(lua_State* lua);
+  std::string OutOfMemory() const;
+  Result<> CheckDepth();
   int Resume(lua_State* thread);
   Error Explain(lua_State* thread, int status) const;
 
@@ -76,13 +95,16 @@ class Sandbox {
   size_t used_bytes_ = 0;
   uint64_t serials_ = 0;
   bool metered_ = false;
-  bool refused_last_ = false;
-  bool refused_text_ = false;
+  size_t cap_bytes_ = limits_.bytes;
+  Breach breach_ = Breach::kNone;
+  int ticks_until_collection_ = 0;
 
   // Instructions since the start, and the counts at which this call and the outermost one fail.
   int64_t spent_ = 0;
   int64_t deadline_ = 0;
   int64_t last_deadline_ = 0;
+  int runaways_ = 0;
+  uintptr_t stack_base_ = 0;
 
   std::unique_ptr<lua_State, Closer> state_;
   std::vector<Thread> threads_{kMaxDepth};  // by depth

@@ -120,7 +120,7 @@ class ScriptHost::Dispatcher {
     return {};
   }
 
-  void WarnOfMisspeltHooks(const std::string& path) {
+  void WarnOfMisspeltHooks(const std::string& path) const {
     lua_State* lua = context_.sandbox.State();
     context_.modules.PushScript(lua, path);
     for (lua_pushnil(lua); lua_next(lua, -2) != 0; lua_pop(lua, 1)) {
@@ -274,6 +274,7 @@ class ScriptHost::Dispatcher {
     const auto seconds_of = [](int64_t ticks) {
       return [ticks](lua_State* lua) { lua_pushnumber(lua, static_cast<double>(ticks) / kTicksPerSecond); };
     };
+    context_.sandbox.Tick();
     const Hooks& hooks = context_.simulation.GetHooks();
     for (const Allowance allowance(hooks); context_.timers.IsDue(Now()) && allowance.IsLeft();)
       Report(context_.sandbox.Call([&](lua_State* lua) { context_.timers.PushDue(lua, Now()); }), "a timer");
@@ -318,7 +319,8 @@ Result<> ScriptHost::Load(const ScriptSources& sources) { return dispatcher_->Lo
 
 void ScriptHost::Reload(const ScriptSources& sources) {
   const auto& log = dispatcher_->Context().options.log;
-  const Result<> loaded = Load(sources);
+  Result<> loaded;
+  dispatcher_->Context().sandbox.WithFreshMemory([&] { loaded = Load(sources); });
   if (loaded) log(Severity::kInfo, "reloaded the scripts");
   if (!loaded) log(Severity::kError, "keeping the running scripts: " + loaded.GetError().message);
 }

@@ -79,7 +79,7 @@ Triple CheckVector(lua_State* lua, int index) {
   Triple axes{};
   bool sound = lua_istable(lua, index) && lua_rawlen(lua, index) == axes.size();
   for (size_t i = 0; sound && i < axes.size(); ++i) {
-    sound = lua_rawgeti(lua, index, static_cast<lua_Integer>(i + 1)) == LUA_TNUMBER;
+    sound = lua_rawgeti(lua, index, static_cast<lua_Integer>(i) + 1) == LUA_TNUMBER;
     axes[i] = lua_tonumber(lua, -1);
     lua_pop(lua, 1);
   }

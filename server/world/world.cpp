@@ -162,6 +162,7 @@ PublishedFrame World::Publish() {
 void World::Describe(event::Spawned& spawn) const {
   spawn.occupant = occupants_[spawn.actor.slot];
   spawn.pose = PoseOf(spawn.actor);
+  spawn.has_priority = priorities_.contains(spawn.actor);
   spawn.background_words.resize(TypeOf(spawn.actor).layout.word_count.background);
   for (size_t i = 0; i < spawn.background_words.size(); ++i)
     spawn.background_words[i] = properties_.WordAt(spawn.actor.slot, i);

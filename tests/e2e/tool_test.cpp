@@ -79,6 +79,17 @@ TEST_CASE("A terminal client writes structs and single elements") {
       AwaitActor(client, id, [&](const json& shown) { return shown["properties"]["Bag.Items"] == expected; });
   CHECK(actor["properties"]["Bag.Items"] == expected);
   CHECK(actor["components"] == json{{"Bag", "Bag"}});
+
+  client.Type("watch all\nset Bag.Items [{\"Count\": 3}]\n");
+  const json change = client.AwaitEvent("array");
+  CHECK(change["property"] == "Bag.Items");
+  CHECK(change["changed"] ==
+        json{{{"index", 0}, {"from", expected[0]}, {"to", {{"From", nullptr}, {"Count", 3}}}}});
+  CHECK(change["removed"] == json{{{"index", 1}, {"from", expected[1]}}});
+  CHECK(Process(daemon.Tool("client")).Finish() == 0);
+  const json spawned = client.AwaitEvent("spawned");
+  CHECK(spawned["type"] == "A");
+  CHECK(client.AwaitEvent("destroyed")["actor"] == spawned["actor"]);
 }
 
 TEST_CASE("A terminal client sets its own caps and a priority and an origin") {

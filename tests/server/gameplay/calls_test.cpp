@@ -242,6 +242,32 @@ TEST_CASE("An actor that spawns and multicasts and is destroyed in one tick show
   }
 }
 
+TEST_CASE(
+    "A multicast on the frame of a spawn or a join reaches exactly those with the actor in their "
+    "foreground") {
+  const auto [join, spawn, heard] = GENERATE(table<std::string, std::string, Lines>(
+      {{"", "for x = 10, 1, -1 do flare(x) end", {"Boom(2, none)", "Boom(1, none)"}},
+       {"", "flare(100):SetPriority(0)", {"Boom(100, none)"}},
+       {"", "client:SetPriority(flare(100), 0) flare(200)", {"Boom(100, none)"}},
+       {"for i, each in ipairs(Throng.GetActors('Flare')) do each:Boom(i) end",
+        "",
+        {"Boom(1, none)", "Boom(2, none)"}}}));
+  Stage stage(SmallGame("[Types.Flare.Rpcs.Boom]\nKind = 'Multicast'\nArguments = [{ Name = 'X', Type = "
+                        "'int' }, { Name = 'By', Type = 'actor' }]",
+                        {{"game.lua", R"(local gone
+        local function flare(x) local it = Throng.Spawn("Flare", { Position = {x, 0, 0} }) it:Boom(x, gone) return it end
+        function T:OnStart()
+          for x = 20, 40, 10 do Throng.Spawn("Flare", { Position = {x, 0, 0} }) end
+          gone = flare(0) gone:Destroy()
+        end
+        function T:OnJoin(client) )" + join +
+                                          " Throng.After(1, function() " + spawn + " end) end"}}),
+              WithCaps(2, 2));
+  const Viewer& viewer = stage.Join();
+  stage.Run(2s);
+  CHECK(viewer.Calls() == heard);
+}
+
 TEST_CASE("A client can call from an actor's begin-play and hears its own pawn's") {
   Stage stage(SparkGame(""), WithCaps(5, 5, GENERATE(1, 2, 3)));
   stage.AddCrowd(3000);

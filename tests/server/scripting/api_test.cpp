@@ -64,6 +64,18 @@ TEST_CASE(
         "(in OnStart)\n");
 }
 
+TEST_CASE("An array in a variable follows its property until that is given another array") {
+  CHECK(
+      WithPlayer(R"(local q = Throng.Spawn("Player", { Values = { Bag = { { Count = 1 }, { Count = 2 } } } })
+    local bag = p.Bag
+    table.insert(bag, { Count = 9 })
+    p.Bag, q.Bag = q.Bag, p.Bag
+    bag[1].Count = 0
+    table.insert(bag, {})
+    print(#p.Bag, #q.Bag, q.Bag[1].Count, #bag, bag[1].Count, table.remove(p.Stats.Best), table.remove(p.Party)))") ==
+      "game.lua:7: 2 1 9 2 0 nil nil\n");
+}
+
 TEST_CASE("A script's mistake names its cause") {
   const std::vector<std::pair<std::string, std::string>> mistakes{
       {"p.Aym = 1", "Player has no property \"Aym\"; a script's own fields start with a small letter"},

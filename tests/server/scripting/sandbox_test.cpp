@@ -113,8 +113,52 @@ TEST_CASE("Memory is capped and a script that lets go of it can go on") {
   function T:OnJoin() self.hoard = nil print(#{ ("x"):rep(60000), ("y"):rep(60000) }) end)"}}),
               options);
   CHECK(stage.log == "game.lua:3: the scripts have used up their 1 MB (Scripts.MaxMegabytes) (in OnStart)\n");
+  stage.Run(DurationOfFrames(int64_t{kFramesPerTick} * 150));
   stage.Join();
   CHECK_THAT(stage.log, Mentions("game.lua:5: 2\n"));
+}
+
+TEST_CASE("A script that has all but filled the memory fails instead of collecting again and again") {
+  RigOptions options;
+  options.server.scripts.limits.bytes = 1 << 20;
+  Stage stage(SmallGame("", {{"game.lua", R"(local history
+    function T:OnStart() while true do history = { history } end end
+    function T:OnJoin() for _ = 1, 20 do history = history[1] end for i = 1, 2000 do local _ = { i } end end)"}}),
+              options);
+  stage.Run(11s);
+  stage.Join();
+  CHECK_THAT(stage.log, Mentions("game.lua:3: the scripts have used up their 1 MB"));
+
+  ScriptSources mended = SmallGame(
+      "",
+      {{"game.lua", "function T:OnTick() self.said = self.said or print(#{ ('x'):rep(60000) }) or 1 end"}});
+  mended.erase("game.toml");
+  stage.GetServer().ReloadScripts(mended);
+  stage.Run(100ms);
+  CHECK_THAT(stage.log, Mentions("reloaded the scripts\ngame.lua:1: 1\n"));
+}
+
+TEST_CASE("A script that loads a large map has every begin-play run and endless ones cost little") {
+  const bool endless = GENERATE(false, true);
+  std::string toml = "[Types.Tree]\nScript = 'tree.lua'\n[Maps.Wood]\nActors = [";
+  for (int i = 0; i < 5000; ++i) toml += "{ Type = 'Tree' },";
+  Stage stage(SmallGame(
+      toml + "]",
+      {{"game.lua", "function T:OnStart() self.grown = 0 Throng.LoadMap('Wood') print(self.grown) end"},
+       {"tree.lua", "function T:OnBeginPlay() for _ = 1, " + std::string(endless ? "math.huge" : "1500") +
+                        " do end Throng.GetGame().grown = Throng.GetGame().grown + 1 end"}}));
+  CHECK_THAT(stage.log, Mentions(endless ? "game.lua:1: 0\n" : "game.lua:1: 5000\n"));
+  CHECK(stage.GetServer().Scripts().BudgetsSpent() < 60);
+}
+
+TEST_CASE("Hooks that lead to one another from deep inside coroutines do not overflow the stack") {
+  const Stage stage(SmallGame("", {{"game.lua", "function T:OnStart() Throng.Spawn('Player') end"},
+                                   {"player.lua", R"(local function nest(n)
+         if n == 0 then return Throng.Spawn("Player") end
+         string.gsub("a", "a", function() nest(n - 1) end)
+       end
+       function T:OnBeginPlay() coroutine.wrap(nest)(60) end)"}}));
+  CHECK_THAT(stage.log, Mentions("hooks have led to one another"));
 }
 
 TEST_CASE("A run with the same seed prints the same and shows no address or hash order") {
