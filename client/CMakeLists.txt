@@ -1,6 +1,6 @@
 add_library(throng_client SHARED
-  background_receiver.cpp client.cpp client_host.cpp replica.cpp request_sender.cpp session.cpp
-  snapshot_receiver.cpp state_receiver.cpp)
+  ability_client.cpp background_receiver.cpp client.cpp client_host.cpp predicted_component.cpp replica.cpp
+  request_sender.cpp session.cpp snapshot_receiver.cpp state_receiver.cpp)
 set_target_properties(throng_client PROPERTIES
   OUTPUT_NAME throng VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_compile_definitions(throng_client PRIVATE THRONG_BUILDING_LIBRARY)

@@ -1,6 +1,7 @@
 #include "client/client.h"
 
 #include "client/session.h"
+#include "common/text.h"
 
 namespace throng {
 namespace {
@@ -24,14 +25,27 @@ Result<> WriteWith(Session& session, ActorId actor, PropertyId property, const a
   return edit ? session.Requests().Write(actor, property, definition, *edit) : edit.GetError();
 }
 
-Result<> CheckRequest(Session& session, AbilityId ability) {
+Result<> CheckReady(Session& session) {
   if (session.State() != ClientState::kReady) return Error{"the client is not in the world"};
-  if (Result<> possible = CheckCanSend(session); !possible) return possible;
+  return session.Requests().CheckRoom();
+}
+
+Result<> CheckAbility(Session& session, AbilityId ability) {
+  if (Result<> ready = CheckReady(session); !ready) return ready;
   if (IndexOf(ability) >= session.Game().abilities.size()) return Error{"there is no such ability"};
-  if (session.Abilities().Unanswered() >= PredictedAbilities::kMaxUnanswered) {
-    return Error{"too many ability requests are waiting for an answer"};
-  }
   return {};
+}
+
+Result<> CheckRoomToPredict(Session& session) {
+  if (!session.Abilities().HasRoom()) return Error{"too many ability requests are waiting for an answer"};
+  return {};
+}
+
+Result<Verdict> Confirm(Session& session, AbilityId ability, const TargetHandle& target,
+                        const Record& parameters, bool unchecked) {
+  if (const Result<> known = CheckAbility(session, ability); !known) return known.GetError();
+  if (const Result<> room = CheckRoomToPredict(session); !room) return room.GetError();
+  return session.Abilities().Confirm(ability, target, parameters, unchecked);
 }
 
 Result<> CheckChange(const GameDefinition& game, const relevancy::SetCaps& change) {
@@ -108,17 +122,95 @@ Result<> Client::ChangeRelevancy(const RelevancyChange& change) {
   return {};
 }
 
-Result<Verdict> Client::ExecuteAbility(AbilityId ability) {
-  if (const Result<> possible = CheckRequest(*session_, ability); !possible) return possible.GetError();
-  const Verdict verdict = session_->CheckAbility(ability);
-  if (verdict == Verdict::kAccepted) session_->RequestAbility(ability);
-  return verdict;
+std::optional<double> Client::GetAttribute(ActorId actor, AttributeId attribute) const {
+  const AbilityComponent* component = GetAbilityComponent(actor);
+  const std::optional<Amount> amount = component != nullptr
+                                           ? component->Current(attribute)
+                                           : session_->GetReplica().ReadAttribute(actor, attribute);
+  return amount ? std::optional(FromAmount(*amount)) : std::nullopt;
 }
 
-Result<> Client::RequestAbility(AbilityId ability) {
-  Result<> possible = CheckRequest(*session_, ability);
-  if (possible) session_->RequestAbility(ability);
-  return possible;
+std::optional<TagSet> Client::GetTags(ActorId actor) const {
+  const AbilityComponent* component = GetAbilityComponent(actor);
+  return component != nullptr ? component->GetTags() : session_->GetReplica().ReadTags(actor);
+}
+
+const AbilityComponent* Client::GetAbilityComponent(ActorId actor) const {
+  return session_->Abilities().ComponentOf(actor);
+}
+
+void Client::SetAbilityFactory(AbilityFactory factory) {
+  session_->Abilities().SetFactory(std::move(factory));
+}
+
+Result<Ability*> Client::GetOrCreateAbility(AbilityId ability, ActorId actor) {
+  if (IndexOf(ability) >= Game().abilities.size()) return Error{"there is no such ability"};
+  if (actor ? Find(actor) == nullptr : !Pawn()) return Error{"there is no such actor"};
+  return &session_->Abilities().GetOrCreate(actor ? actor : Pawn(), ability);
+}
+
+Result<> Client::ActivateAbility(AbilityId ability) {
+  const Result<> known = CheckAbility(*session_, ability);
+  return known ? session_->Abilities().Activate(ability) : known;
+}
+
+void Client::DeactivateAbility(AbilityId ability) {
+  if (session_->Abilities().Active() == ability) session_->Abilities().Deactivate();
+}
+
+Result<Verdict> Client::ExecuteAbility(std::string_view name, const TargetHandle& override_target) {
+  const std::optional<AbilityId> ability = Game().FindAbility(name);
+  if (!ability) return Error{"the game has no ability " + Quote(name)};
+  return ExecuteAbilityById(*ability, override_target);
+}
+
+Result<Verdict> Client::ExecuteAbilityById(AbilityId ability, const TargetHandle& override_target) {
+  if (const Result<> known = CheckAbility(*session_, ability); !known) return known.GetError();
+  return session_->Abilities().Execute(ability, override_target);
+}
+
+Result<Verdict> Client::ConfirmExecute(AbilityId ability, const TargetHandle& target,
+                                       const Record& parameters) {
+  return Confirm(*session_, ability, target, parameters, false);
+}
+
+Result<> Client::RequestAbility(AbilityId ability, const TargetHandle& target, const Record& parameters) {
+  const Result<Verdict> sent = Confirm(*session_, ability, target, parameters, true);
+  if (!sent) return sent.GetError();
+  return {};
+}
+
+Result<> Client::ReleaseAbility(AbilityId ability) {
+  Result<> known = CheckAbility(*session_, ability);
+  if (known) session_->Abilities().Release(ability);
+  return known;
+}
+
+Result<> Client::CancelAbility(AbilityId ability) {
+  Result<> known = CheckAbility(*session_, ability);
+  if (known) session_->Abilities().Cancel(ability);
+  return known;
+}
+
+Duration Client::GetCooldownLeft(AbilityId ability) const {
+  return session_->IsInWorld() ? session_->Abilities().CooldownLeft(ability) : Duration{};
+}
+
+Result<> Client::Equip(size_t slot) {
+  if (Result<> ready = CheckReady(*session_); !ready) return ready;
+  if (Result<> room = CheckRoomToPredict(*session_); !room) return room;
+  const AbilityComponent* component = GetAbilityComponent(Pawn());
+  if (slot != 0 && (component == nullptr || !component->ItemIn(slot)))
+    return Error{"there is no item in slot " + std::to_string(slot)};
+  session_->Abilities().Equip(slot);
+  return {};
+}
+
+Result<Verdict> Client::UseEquipped(const TargetHandle& override_target) {
+  const AbilityComponent* component = GetAbilityComponent(Pawn());
+  const std::optional<AbilityId> ability = component != nullptr ? component->EquippedAbility() : std::nullopt;
+  if (!ability) return Error{"no item with an ability is equipped"};
+  return ExecuteAbilityById(*ability, override_target);
 }
 
 }  // namespace throng

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 
@@ -13,7 +14,11 @@
 
 namespace throng {
 
+class Ability;
 class Session;
+
+// Makes the game's object for an ability, or none for the default. Each actor gets its own.
+using AbilityFactory = std::function<std::unique_ptr<Ability>(AbilityId)>;
 
 struct ClientOptions {
   // Without this the client acknowledges state unread and has no replica. The server cannot tell.
@@ -78,12 +83,44 @@ class THRONG_API Client {
   // Asks the server to rank this client's view otherwise. Its settings bound what it grants.
   Result<> ChangeRelevancy(const RelevancyChange& change);
 
-  // Returns the local check's verdict, and only if that accepts, asks the server for its own.
-  Result<Verdict> ExecuteAbility(AbilityId ability);
+  // The current value, and the tags with all those above them. For an owned actor they are as predicted, and
+  // for another they are nothing unless its level carries them.
+  std::optional<double> GetAttribute(ActorId actor, AttributeId attribute) const;
+  std::optional<TagSet> GetTags(ActorId actor) const;
 
-  // Asks the server without checking first.
-  Result<> RequestAbility(AbilityId ability);
+  // An owned actor's grants, cooldowns, effects and items, or null if it has none. It lasts until the next
+  // Update.
+  const AbilityComponent* GetAbilityComponent(ActorId actor) const;
+
+  // Set it before the first Update. An object lasts as long as its actor; without one it is the pawn's.
+  void SetAbilityFactory(AbilityFactory factory);
+  Result<Ability*> GetOrCreateAbility(AbilityId ability, ActorId actor = {});
+
+  // The rest are for the pawn. One ability is active, being aimed, at a time.
+  Result<> ActivateAbility(AbilityId ability);
+  void DeactivateAbility(AbilityId ability);
+
+  // These return the local verdict. The first two check all but the target, and call the object's CanExecute
+  // and HandleExecute. A confirm checks everything, and only if that accepts, predicts and asks the server.
+  Result<Verdict> ExecuteAbility(std::string_view name, const TargetHandle& override_target = {});
+  Result<Verdict> ExecuteAbilityById(AbilityId ability, const TargetHandle& override_target = {});
+  Result<Verdict> ConfirmExecute(AbilityId ability, const TargetHandle& target,
+                                 const Record& parameters = {});
+
+  // A confirm that asks the server whatever the local check says.
+  Result<> RequestAbility(AbilityId ability, const TargetHandle& target = {}, const Record& parameters = {});
   size_t UnansweredRequests() const;
+
+  // For the ability's running executions: the player has let go of its input, or gives up.
+  Result<> ReleaseAbility(AbilityId ability);
+  Result<> CancelAbility(AbilityId ability);
+
+  // The longer of its own and the global one.
+  Duration GetCooldownLeft(AbilityId ability) const;
+
+  // Slots count from 1, and 0 empties the hands.
+  Result<> Equip(size_t slot);
+  Result<Verdict> UseEquipped(const TargetHandle& override_target = {});
 
   // Delivers what is queued, and then disconnects. Keep updating until the state is kDisconnected.
   void Leave();

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "common/ability.h"
+#include "common/abilities/news.h"
 #include "common/ids.h"
 #include "common/level.h"
 #include "common/pose.h"
@@ -83,20 +83,62 @@ struct CallRefused {
   RpcRefusal reason{};
 };
 
-// Of this client's pawn.
+// Of the current value. For an owned actor, this and all down to AimingChanged are as predicted.
+struct AttributeChanged {
+  ActorId actor;
+  AttributeId attribute{};
+  double from = 0;
+  double to = 0;
+};
+struct TagChanged {
+  ActorId actor;
+  TagId tag{};
+  bool present = false;
+};
+
+// Of an owned actor.
 struct AbilityGrantChanged {
+  ActorId actor;
   AbilityId ability{};
   bool granted = false;
 };
-struct AbilityJudged {
+struct InventoryChanged {
+  ActorId actor;
+};
+struct CooldownStarted {
+  ActorId actor;
+  std::optional<AbilityId> ability;  // nothing for the global one
+  Duration left{};
+};
+struct CooldownEnded {
+  ActorId actor;
+  std::optional<AbilityId> ability;
+};
+struct AimingChanged {
   AbilityId ability{};
-  Verdict verdict{};
+  bool active = false;
 };
 
-// By another actor, in this client's foreground.
+using AbilityJudged = news::AbilityJudged;
+
+// One that this client did not predict. With a `run`, it goes on until its AbilityEnded.
 struct AbilityExecuted {
   ActorId actor;
   AbilityId ability{};
+  RunId run{};
+  Duration sync_time{};  // zero without a sync delay
+  TargetHandle target;
+  Record parameters;
+};
+using AbilitySignalled = news::AbilitySignalled;
+using AbilityEnded = news::AbilityEnded;
+
+// An effect with a cue was applied.
+struct Cue {
+  ActorId actor;
+  EffectId effect{};
+  ActorId source;
+  bool predicted = false;
 };
 
 struct Disconnected {
@@ -108,6 +150,8 @@ struct Disconnected {
 using ClientEvent =
     std::variant<on::Welcomed, on::Ready, on::Spawned, on::Destroyed, on::LevelChanged, on::Teleported,
                  on::PawnPlaced, on::PropertyChanged, on::ArrayChanged, on::Called, on::CallRefused,
-                 on::AbilityGrantChanged, on::AbilityJudged, on::AbilityExecuted, on::Disconnected>;
+                 on::AttributeChanged, on::TagChanged, on::AbilityGrantChanged, on::InventoryChanged,
+                 on::CooldownStarted, on::CooldownEnded, on::AimingChanged, on::AbilityJudged,
+                 on::AbilityExecuted, on::AbilitySignalled, on::AbilityEnded, on::Cue, on::Disconnected>;
 
 }  // namespace throng

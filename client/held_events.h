@@ -1,5 +1,6 @@
 // Keeps what the stream says an actor did until the actor is there to have done it. The stream can run ahead
-// of the snapshot that brings the actor into the foreground.
+// of the snapshot that brings the actor into the foreground. An RPC waits for that, and the rest only
+// until the actor has appeared.
 #pragma once
 
 #include <algorithm>
@@ -28,8 +29,9 @@ class HeldEvents {
   void Release(FrameNumber placed) {
     for (; !held_.empty(); held_.pop_front()) {
       const Actor* actor = replica_.Find(held_.front().actor);
-      const bool due =
-          actor != nullptr && (actor->level == Level::kForeground || placed > held_.front().arrived);
+      const bool due = actor != nullptr && (actor->level == Level::kForeground ||
+                                            !std::holds_alternative<on::Called>(held_.front().event) ||
+                                            placed > held_.front().arrived);
       if (!due && held_.size() <= kMaxHeld) return;
       if (actor != nullptr) Report(std::move(held_.front().event));
     }

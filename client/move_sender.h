@@ -26,6 +26,8 @@ class MoveSender {
     follows_input_ = true;
   }
 
+  Angle Facing() const { return owned_ && !follows_input_ ? owned_->motion.pose.yaw : current_.yaw; }
+
   // Of an owner-moved pawn, by the server or by the game.
   void Place(const MovementTuning& tuning, const message::Placement& placement) {
     owned_ = {tuning, {placement.pose}, placement.number};

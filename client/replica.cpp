@@ -21,6 +21,13 @@ Value LoadWords(const PropertyDefinition& property, Words all) {
   return Load(property, FromWords(property, all.subspan(property.column, property.WordCount())));
 }
 
+TagSet TagsIn(const Layout& layout, Words words) {
+  TagSet tags;
+  for (size_t i = layout.first_tag_word; i < layout.words.size(); ++i)
+    tags |= TagSet(words[i]) << (i - layout.first_tag_word) * kTagsPerWord;
+  return tags;
+}
+
 void ApplyEdit(const ValueType& type, const Edit& edit, std::vector<Packed>& elements) {
   const size_t length = elements.size();
   elements.resize(edit.LengthAfter(length));
@@ -28,6 +35,12 @@ void ApplyEdit(const ValueType& type, const Edit& edit, std::vector<Packed>& ele
 }
 
 }  // namespace
+
+void ReportTags(ActorId actor, const TagSet& from, const TagSet& to, std::vector<ClientEvent>& events) {
+  for (size_t tag = 0; from != to && tag < kMaxTags; ++tag) {
+    if (from[tag] != to[tag]) events.emplace_back(on::TagChanged{actor, static_cast<TagId>(tag), to[tag]});
+  }
+}
 
 bool Replica::Add(ActorId id, TypeId type, FrameNumber since) {
   if (id.slot >= entries_.size()) entries_.resize(id.slot + 1U);
@@ -141,6 +154,21 @@ std::optional<Value> Replica::Read(ActorId id, PropertyId property) const {
   return value;
 }
 
+std::optional<Amount> Replica::ReadAttribute(ActorId id, AttributeId attribute) const {
+  const Actor* actor = Find(id);
+  if (actor == nullptr) return std::nullopt;
+  const Layout& layout = game_.Type(actor->type).layout;
+  const std::optional<size_t> word = layout.WordOf(attribute);
+  if (!word || *word >= layout.word_count[actor->level]) return std::nullopt;
+  return game_.Attribute(attribute).Dequantise(entries_[id.slot].words[*word]);
+}
+
+std::optional<TagSet> Replica::ReadTags(ActorId id) const {
+  const Actor* actor = Find(id);
+  if (actor == nullptr || actor->level != Level::kForeground) return std::nullopt;
+  return TagsIn(game_.Type(actor->type).layout, entries_[id.slot].words);
+}
+
 void Replica::ForgetAbsent(Value& value) const {
   if (auto* other = std::get_if<ActorId>(&value); other != nullptr && Find(*other) == nullptr) *other = {};
   if (auto* list = std::get_if<List>(&value)) {
@@ -187,10 +215,26 @@ void Replica::ApplyWords(Entry& entry, const Sighting& sighting) {
     if (level > sighting.level) break;
     const size_t end = type.layout.word_count[level];
     for (size_t i = std::exchange(first, end); i < end && sighting.frame > entry.words_frame[level]; ++i) {
-      if (entry.words[i] != sighting.words[i])
-        Change(entry, type.layout.words[i].property.value_or(PropertyId{}), sighting.words);
+      if (entry.words[i] != sighting.words[i]) ChangeWord(entry, i, sighting.words);
     }
     entry.words_frame[level] = std::max(entry.words_frame[level], sighting.frame);
+  }
+}
+
+// An owned actor's attributes and tags are reported as they are predicted, not from here.
+void Replica::ChangeWord(Entry& entry, size_t index, Words sighted) {
+  const Layout& layout = game_.Type(entry.actor.type).layout;
+  if (const auto* property = std::get_if<PropertyId>(&layout.words[index].subject))
+    return Change(entry, *property, sighted);
+  const Word old = std::exchange(entry.words[index], sighted[index]);
+  if (!entry.shown || entry.actor.owned) return;
+  if (const auto* id = std::get_if<AttributeId>(&layout.words[index].subject)) {
+    const AttributeDefinition& attribute = game_.Attribute(*id);
+    events_.emplace_back(on::AttributeChanged{entry.actor.id, *id, FromAmount(attribute.Dequantise(old)),
+                                              FromAmount(attribute.Dequantise(sighted[index]))});
+  } else {
+    const size_t shift = (index - layout.first_tag_word) * kTagsPerWord;
+    ReportTags(entry.actor.id, TagSet(old) << shift, TagSet(sighted[index]) << shift, events_);
   }
 }
 

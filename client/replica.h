@@ -22,6 +22,8 @@ struct Sighting {
   Words words;
 };
 
+void ReportTags(ActorId actor, const TagSet& from, const TagSet& to, std::vector<ClientEvent>& events);
+
 class Replica {
  public:
   Replica(const GameDefinition& game, std::vector<ClientEvent>& events) : game_(game), events_(events) {}
@@ -50,6 +52,10 @@ class Replica {
   const Actor* Find(ActorId id) const;
   const Actor* FindEvenHidden(ActorId id) const;
   std::optional<Value> Read(ActorId id, PropertyId property) const;
+  // Nothing if the actor's level does not carry them.
+  std::optional<Amount> ReadAttribute(ActorId id, AttributeId attribute) const;
+  std::optional<TagSet> ReadTags(ActorId id) const;
+
   // Clears the references in the value to actors that this client does not have.
   void ForgetAbsent(Value& value) const;
   void ForEach(const std::function<void(const Actor&)>& visit) const;
@@ -77,6 +83,7 @@ class Replica {
   void ApplyWords(Entry& entry, const Sighting& sighting);
   Level MinimumOf(const Actor& actor) const { return game_.Type(actor.type).minimum_level; }
   void Change(Entry& entry, PropertyId property, Words sighted);
+  void ChangeWord(Entry& entry, size_t index, Words sighted);
   void Report(ActorId actor, PropertyId id, const PropertyDefinition& property,
               const std::vector<Packed>& elements, const Edit& edit);
 

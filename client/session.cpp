@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/overloaded.h"
+#include "common/text.h"
 #include "protocol/roster_codec.h"
 
 namespace throng {
@@ -30,7 +32,8 @@ void Session::EndUpdate() {
   const bool overdue = deadline_ && now_ >= *deadline_;
   if (overdue && state_ == ClientState::kConnecting) Disconnect(DisconnectReason::kTimeout);
   if (overdue && state_ == ClientState::kLeaving) End(DisconnectReason::kLeft);
-  if (!state_receiver_ || state_ > ClientState::kReady) return;
+  if (state_ > ClientState::kReady) abilities_.EndAll();
+  if (!IsInWorld()) return;
 
   state_receiver_->UpdateLevels(stream_position_);
   held_.Release(state_receiver_->PlacedFrame());
@@ -40,6 +43,7 @@ void Session::EndUpdate() {
     state_ = ClientState::kReady;
     events_.emplace_back(on::Ready{});
   }
+  abilities_.Update(std::max(ServerTime(), Duration::zero()));
 }
 
 void Session::EnterWorld() {
@@ -47,16 +51,6 @@ void Session::EnterWorld() {
   state_ = ClientState::kJoining;
   transport_.SetSilenceLimit(peer_, kSilenceLimit);
   requests_.Send(message::EnterWorld{});
-}
-
-Verdict Session::CheckAbility(AbilityId ability) const {
-  return abilities_.Check(ability, TickAtOrAfter(CurrentFrame()), PawnPose());
-}
-
-void Session::RequestAbility(AbilityId ability) {
-  const FrameNumber frame = CurrentFrame();
-  requests_.Send(
-      message::AbilityRequest{abilities_.Add(ability, TickAtOrAfter(frame), PawnPose()), ability, frame});
 }
 
 void Session::Disconnect(DisconnectReason reason) {
@@ -105,7 +99,7 @@ bool Session::ReceiveUnreliableCall(Bytes bytes) {
 
 bool Session::Take(message::Welcome& welcome) {
   game_ = std::move(welcome.game);
-  abilities_ = PredictedAbilities(game_);
+
   state_ = ClientState::kLoading;
   transport_.SetSilenceLimit(peer_, kLoadingLimit);
   events_.emplace_back(on::Welcomed{});
@@ -175,10 +169,7 @@ bool Session::Take(const message::Call& call) {
   const ActorType& type = game_.Type(actor->type);
   if (IndexOf(call.rpc) >= type.rpcs.size()) return false;
   std::optional<List> arguments = UnpackArguments(type.Rpc(call.rpc), call.arguments);
-  if (!arguments) return false;
-  held_.Add(call.actor, on::Called{call.actor, actor->type, call.rpc, std::move(*arguments)},
-            state_receiver_->NewestFrame());
-  return true;
+  return arguments && Hold(call.actor, on::Called{call.actor, actor->type, call.rpc, std::move(*arguments)});
 }
 
 bool Session::Take(const message::CallRefused& refusal) {
@@ -197,26 +188,33 @@ bool Session::Take(const message::Placement& placement) {
   return true;
 }
 
-bool Session::Take(const message::AbilityGrant& grant) {
-  if (IndexOf(grant.ability) >= game_.abilities.size()) return false;
-  if (grant.actor != pawn_) return true;
-  abilities_.SetGranted(grant.ability, grant.granted);
-  events_.emplace_back(on::AbilityGrantChanged{grant.ability, grant.granted});
-  return true;
+bool Session::Take(const AbilityNews& news) {
+  return std::visit(
+      Overloaded{[this](const news::AbilitiesChanged& e) { return abilities_.Take(e); },
+                 [this](const news::AbilityJudged& e) { return abilities_.Take(e); },
+                 [this](const news::AbilityEnded& e) { return Hold(e.actor, e); },
+                 [this](const news::AbilitySignalled& e) { return IsUtf8(e.name) && Hold(e.actor, e); },
+                 [this](const auto& e) { return this->Take(e); }},
+      news);
 }
 
-bool Session::Take(const message::AbilityVerdict& verdict) {
-  if (!abilities_.Answer(verdict.request, verdict.ability, verdict.verdict, verdict.tick)) return false;
-  events_.emplace_back(on::AbilityJudged{verdict.ability, verdict.verdict});
-  return true;
+bool Session::Take(const news::AbilityExecuted& executed) {
+  if (IndexOf(executed.ability) >= game_.abilities.size()) return false;
+  const ValueType& parameters = game_.Ability(executed.ability).parameters;
+  return IsValid(parameters, executed.parameters) &&
+         Hold(executed.actor,
+              on::AbilityExecuted{executed.actor, executed.ability, executed.run, executed.sync_time,
+                                  executed.target, std::get<Record>(Load(parameters, executed.parameters))});
 }
 
-bool Session::Take(const message::AbilityExecution& execution) {
-  if (IndexOf(execution.ability) >= game_.abilities.size()) return false;
-  if (replica_.FindEvenHidden(execution.actor) != nullptr) {
-    held_.Add(execution.actor, on::AbilityExecuted{execution.actor, execution.ability},
-              state_receiver_->NewestFrame());
-  }
+bool Session::Take(const news::CueFired& cue) {
+  return IndexOf(cue.effect) < game_.effects.size() &&
+         (!abilities_.IsNew(cue) || Hold(cue.actor, on::Cue{cue.actor, cue.effect, cue.source}));
+}
+
+bool Session::Hold(ActorId actor, ClientEvent event) {
+  if (replica_.FindEvenHidden(actor) != nullptr)
+    held_.Add(actor, std::move(event), state_receiver_->NewestFrame());
   return true;
 }
 
@@ -231,11 +229,6 @@ void Session::SendInput() {
 void Session::End(DisconnectReason reason) {
   state_ = ClientState::kDisconnected;
   events_.emplace_back(on::Disconnected{reason});
-}
-
-Pose Session::PawnPose() const {
-  const Actor* pawn = replica_.Find(pawn_);
-  return pawn != nullptr ? pawn->pose : Pose{};
 }
 
 }  // namespace throng

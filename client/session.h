@@ -5,10 +5,10 @@
 #include <optional>
 #include <vector>
 
+#include "client/ability_client.h"
 #include "client/client.h"
 #include "client/held_events.h"
 #include "client/move_sender.h"
-#include "client/predicted_abilities.h"
 #include "client/replica.h"
 #include "client/request_sender.h"
 #include "client/server_clock.h"
@@ -33,8 +33,7 @@ class Session {
   void EnterWorld();
   RequestSender& Requests() { return requests_; }
   MoveSender& Moves() { return moves_; }
-  Verdict CheckAbility(AbilityId ability) const;
-  void RequestAbility(AbilityId ability);
+
   void Disconnect(DisconnectReason reason);
 
   ClientState State() const { return state_; }
@@ -43,7 +42,7 @@ class Session {
   const GameDefinition& Game() const { return game_; }
   ActorId Pawn() const { return pawn_; }
   const Replica& GetReplica() const { return replica_; }
-  const PredictedAbilities& Abilities() const { return abilities_; }
+  AbilityClient& Abilities() { return abilities_; }
   Duration ServerTime() const { return clock_.At(now_); }
   Duration RoundTrip() const { return clock_.RoundTrip(); }
   PerLevel<double> UpdatesReceived() const {
@@ -68,15 +67,14 @@ class Session {
   bool Take(const message::Call& call);
   bool Take(const message::CallRefused& refusal);
   bool Take(const message::Placement& placement);
-  bool Take(const message::AbilityGrant& grant);
-  bool Take(const message::AbilityVerdict& verdict);
-  bool Take(const message::AbilityExecution& execution);
+  bool Take(const AbilityNews& news);
+  bool Take(const news::AbilityExecuted& executed);
+  bool Take(const news::CueFired& cue);
+  bool Hold(ActorId actor, ClientEvent event);
   static bool Take(const message::Unknown& /*unknown*/) { return true; }
 
   void SendInput();
   void End(DisconnectReason reason);
-  Pose PawnPose() const;
-  FrameNumber CurrentFrame() const { return FrameAt(std::max(ServerTime(), Duration::zero())); }
 
   Transport& transport_;
   PeerId peer_;
@@ -99,7 +97,7 @@ class Session {
   ServerClock clock_;
   RequestSender requests_;
   MoveSender moves_;
-  PredictedAbilities abilities_;
+  AbilityClient abilities_{*this, game_, replica_, moves_, requests_, events_};
   StateEncoder encoder_;
 };
 

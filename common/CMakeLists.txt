@@ -1,2 +1,3 @@
 throng_library(throng_common
-  SOURCES ability.cpp edit.cpp game.cpp movement.cpp property.cpp rpc.cpp scalar.cpp text.cpp value_type.cpp)
+  SOURCES abilities/component.cpp abilities/soundness.cpp abilities/validation.cpp edit.cpp game.cpp geometry.cpp
+          movement.cpp property.cpp rpc.cpp scalar.cpp text.cpp value_type.cpp)

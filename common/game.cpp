@@ -1,7 +1,9 @@
 #include "common/game.h"
 
 #include <algorithm>
+#include <bit>
 
+#include "common/abilities/soundness.h"
 #include "common/scalar.h"
 #include "common/text.h"
 
@@ -10,10 +12,7 @@ namespace {
 
 bool Within(int64_t value, int64_t low, int64_t high) { return value >= low && value <= high; }
 
-// A component's member has the component's name before its own.
-bool IsName(const std::string& name) {
-  return !name.empty() && name.size() <= 2 * kMaxNameBytes + 1 && IsUtf8(name);
-}
+using throng::IsSound;
 
 bool IsRate(double per_second) { return per_second >= kMinRatePerSecond && per_second <= kMaxRatePerSecond; }
 
@@ -33,14 +32,6 @@ bool IsSound(const MovementTuning& tuning) {
              [](int32_t rate) { return Within(rate, 0, kMaxMovementRate); });
 }
 
-bool IsSound(const ValueType& type, int depth = 0) {
-  const auto is_sound = [&](const ValueType& member) {
-    return (type.IsArray() ? member.name.empty() : IsName(member.name)) && IsSound(member, depth + 1);
-  };
-  return depth <= kMaxNesting && CheckType(type) && std::ranges::all_of(type.members, is_sound) &&
-         IsValid(type, type.initial);
-}
-
 bool IsSound(const PropertyDefinition& property) {
   return IsName(property.name) && property.level <= Level::kForeground && property.writer <= Writer::kOwner &&
          IsRate(property.writes_per_second) && IsSound(static_cast<const ValueType&>(property)) &&
@@ -54,10 +45,6 @@ bool IsSound(const RpcDefinition& rpc) {
 }
 
 bool IsSound(const Component& component) { return IsName(component.name) && IsName(component.type); }
-
-bool IsSound(const AbilityDefinition& ability) {
-  return IsName(ability.name) && Within(ability.cooldown_ticks, 0, kMaxCooldownTicks);
-}
 
 bool IsSound(const GroupDefinition& group) {
   return IsName(group.name) && group.caps.foreground <= kMaxForegroundCap &&
@@ -73,15 +60,31 @@ bool IsSound(const ActorType& type, const GameDefinition& game) {
   return IsName(type.name) && AreSound(type.properties, kMaxProperties) && AreSound(type.rpcs, kMaxRpcs) &&
          AreSound(type.components, kMaxComponents) && IndexOf(type.group) < game.groups.size() &&
          type.minimum_level <= Level::kForeground && (!type.movement || IsSound(*type.movement)) &&
-         Within(type.global_cooldown_ticks, 0, kMaxCooldownTicks) &&
-         std::ranges::all_of(
-             kLevels, [&](Level level) { return IsSound(type.precision[level]); }) &&
-
-         std::ranges::all_of(
-             type.abilities, [&](AbilityId id) { return IndexOf(id) < game.abilities.size(); });
+         IsSound(type.kit, game) &&
+         std::ranges::all_of(kLevels, [&](Level level) { return IsSound(type.precision[level]); });
 }
 
-Layout AssignColumns(std::vector<PropertyDefinition>& properties) {
+void AddAttributeWords(const GameDefinition& game, const AbilityKit& kit, Level level, Layout& layout) {
+  for (const auto& [id, amount] : kit.attributes) {
+    const AttributeDefinition& attribute = game.Attribute(id);
+    if (attribute.level != level) continue;
+    layout.words.push_back({id, static_cast<int>(std::bit_width(attribute.Quantise(attribute.max))),
+                            attribute.Quantise(amount)});
+  }
+}
+
+// Any actor can be given an effect, so every type has these.
+void AddTagWords(const GameDefinition& game, const AbilityKit& kit, Layout& layout) {
+  layout.first_tag_word = static_cast<uint16_t>(layout.words.size());
+  for (size_t first = 0; first < game.tags.size(); first += kTagsPerWord) {
+    layout.words.push_back({{},
+                            static_cast<int>(std::min(game.tags.size() - first, kTagsPerWord)),
+                            TagWord(game.Expand(kit.tags), first / kTagsPerWord)});
+  }
+}
+
+Layout AssignColumns(const GameDefinition& game, ActorType& type) {
+  std::vector<PropertyDefinition>& properties = type.properties;
   Layout layout{.words = {{.bits = Layout::kTeleportBits}}};
   for (const Level level : {Level::kBackground, Level::kMidground, Level::kForeground}) {
     for (size_t i = 0; i < properties.size(); ++i) {
@@ -100,13 +103,18 @@ Layout AssignColumns(std::vector<PropertyDefinition>& properties) {
       for (size_t w = 0; w < property.WordCount(); ++w)
         layout.words.push_back({id, WordBits(property), initial[w]});
     }
+    AddAttributeWords(game, type.kit, level, layout);
+    if (level == Level::kForeground) AddTagWords(game, type.kit, layout);
     layout.word_count[level] = static_cast<uint16_t>(layout.words.size());
   }
   return layout;
 }
 
 Result<> CheckSize(const ActorType& type) {
-  if (type.layout.words.size() > kMaxWords) {
+  const auto is_property = [](const Layout::WordColumn& column) {
+    return std::holds_alternative<PropertyId>(column.subject);
+  };
+  if (static_cast<size_t>(std::ranges::count_if(type.layout.words, is_property)) > kMaxPropertyWords) {
     return Error{"the type " + type.name + " has more than " + std::to_string(kMaxPropertyWords) +
                  " values, counting a vector or a rotation as three"};
   }
@@ -123,21 +131,16 @@ Result<> CheckSize(const ActorType& type) {
 
 Result<GameDefinition> LayOut(GameDefinition game) {
   if (game.types.size() > kMaxTypes) return Error{"more than " + std::to_string(kMaxTypes) + " actor types"};
-  if (game.abilities.size() > kMaxAbilities) {
-    return Error{"more than " + std::to_string(kMaxAbilities) + " abilities"};
-  }
+  if (const Result<> sound = CheckAbilitySystem(game); !sound) return sound.GetError();
   if (!IsName(game.name)) return Error{"the game's name is invalid"};
   if (IndexOf(game.pawn_type) >= game.types.size()) return Error{"the pawn's type does not exist"};
   if (!Within(game.spawn_radius, 0, kWorldExtent)) return Error{"the spawn radius is out of range"};
-  for (const AbilityDefinition& ability : game.abilities) {
-    if (!IsSound(ability)) return Error{"the ability " + Quote(ability.name) + " is invalid"};
-  }
   if (game.groups.size() <= IndexOf(kAlwaysForeground) || !AreSound(game.groups, kMaxGroups)) {
     return Error{"the relevancy groups are invalid"};
   }
   for (ActorType& type : game.types) {
     if (!IsSound(type, game)) return Error{"the actor type " + Quote(type.name) + " is invalid"};
-    type.layout = AssignColumns(type.properties);
+    type.layout = AssignColumns(game, type);
     if (const Result<> fits = CheckSize(type); !fits) return fits.GetError();
   }
   return game;

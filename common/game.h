@@ -5,9 +5,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
-#include "common/ability.h"
+#include "common/abilities/definitions.h"
 #include "common/ids.h"
 #include "common/level.h"
 #include "common/movement.h"
@@ -20,18 +21,17 @@ namespace throng {
 
 inline constexpr size_t kMaxTypes = 1024;  // with one for each choice of components
 inline constexpr size_t kMaxGroups = 32;   // with the two built-in ones
-inline constexpr size_t kMaxAbilities = 1024;
 
 // Of one type, with its components.
 inline constexpr size_t kMaxComponents = 32;
 inline constexpr size_t kMaxRpcs = 128;
 inline constexpr size_t kMaxProperties = 64;
 inline constexpr size_t kMaxPropertyWords = 64;  // a vector or a rotation has three
-inline constexpr size_t kMaxWords = kMaxPropertyWords + 1;
+inline constexpr size_t kTagsPerWord = 32;
+inline constexpr size_t kMaxWords = 1 + kMaxPropertyWords + kMaxAttributesOfType + kMaxTags / kTagsPerWord;
 inline constexpr size_t kMaxStreamedBytes = size_t{1} << 20;
 
 inline constexpr int32_t kMaxPositionStep = 100 * kUnitsPerMetre;
-inline constexpr int32_t kMaxCooldownTicks = 24 * 60 * 60 * kTicksPerSecond;
 
 // How finely a level carries a pose.
 struct PosePrecision {
@@ -64,7 +64,7 @@ struct Layout {
   static constexpr int kTeleportBits = 3;
 
   struct WordColumn {
-    std::optional<PropertyId> property;
+    std::variant<std::monostate, PropertyId, AttributeId> subject;
     int bits = 0;
     Word initial = 0;
 
@@ -73,11 +73,21 @@ struct Layout {
 
   std::vector<WordColumn> words;
   PerLevel<uint16_t> word_count;
+  uint16_t first_tag_word = 0;  // those are the last
   std::vector<PropertyId> streamed;
   bool has_arrays = false;
 
+  std::optional<size_t> WordOf(AttributeId attribute) const {
+    const auto found =
+        std::ranges::find(words, decltype(WordColumn::subject)(attribute), &WordColumn::subject);
+    return found == words.end() ? std::nullopt : std::optional<size_t>(found - words.begin());
+  }
   bool operator==(const Layout&) const = default;
 };
+
+inline Word TagWord(const TagSet& tags, size_t index) {
+  return static_cast<Word>((tags >> index * kTagsPerWord & TagSet(UINT32_MAX)).to_ulong());
+}
 
 // A component of an actor. Its properties and RPCs are the actor's, under names such as "Weapon.Ammo".
 struct Component {
@@ -95,8 +105,7 @@ struct ActorType {
   std::vector<PropertyDefinition> properties;
   std::vector<RpcDefinition> rpcs;
   std::vector<Component> components;
-  std::vector<AbilityId> abilities;  // granted at spawn
-  int32_t global_cooldown_ticks = 0;
+  AbilityKit kit;
   GroupId group = kProximityBased;  // at spawn
   Level minimum_level = Level::kBackground;
   Layout layout;
@@ -123,11 +132,30 @@ struct GameDefinition {
   std::vector<ActorType> types;
   std::vector<AbilityDefinition> abilities;
   std::vector<GroupDefinition> groups{{"ProximityBased"}, {"AlwaysForeground"}};
+  std::vector<AttributeDefinition> attributes;
+  std::vector<TagDefinition> tags;
+  std::vector<EffectDefinition> effects;
+  std::vector<ItemDefinition> items;
   TypeId pawn_type{};
   int32_t spawn_radius = 0;  // in units, around the origin
 
   const ActorType& Type(TypeId id) const { return types[IndexOf(id)]; }
   const AbilityDefinition& Ability(AbilityId id) const { return abilities[IndexOf(id)]; }
+  const AttributeDefinition& Attribute(AttributeId id) const { return attributes[IndexOf(id)]; }
+  const EffectDefinition& Effect(EffectId id) const { return effects[IndexOf(id)]; }
+  const ItemDefinition& Item(ItemId id) const { return items[IndexOf(id)]; }
+
+  // With all the tags above them.
+  TagSet Expand(const Tags& listed) const {
+    TagSet all;
+    for (const TagId tag : listed) all |= tags[IndexOf(tag)].lineage;
+    return all;
+  }
+
+  std::optional<AttributeId> FindAttribute(std::string_view wanted) const {
+    return FindByName<AttributeId>(attributes, wanted);
+  }
+  std::optional<TagId> FindTag(std::string_view wanted) const { return FindByName<TagId>(tags, wanted); }
   std::optional<TypeId> FindType(std::string_view wanted) const { return FindByName<TypeId>(types, wanted); }
   std::optional<AbilityId> FindAbility(std::string_view wanted) const {
     return FindByName<AbilityId>(abilities, wanted);

@@ -35,6 +35,10 @@ struct ConnectionId {
 // Positions in the game definition's lists. A PropertyId or an RpcId counts within one actor type.
 enum class TypeId : uint16_t {};
 enum class AbilityId : uint16_t {};
+enum class AttributeId : uint16_t {};
+enum class TagId : uint16_t {};
+enum class EffectId : uint16_t {};
+enum class ItemId : uint16_t {};
 enum class GroupId : uint16_t {};
 enum class PropertyId : uint16_t {};
 enum class RpcId : uint16_t {};

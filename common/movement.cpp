@@ -1,7 +1,6 @@
 #include "common/movement.h"
 
-#include <bit>
-
+#include "common/geometry.h"
 #include "common/time.h"
 
 namespace throng {
@@ -12,17 +11,10 @@ struct Planar {
   int64_t y = 0;
 };
 
-// Newton's method from above, rounded up.
-int64_t SquareRoot(int64_t square) {
-  int64_t root = int64_t{1} << (std::bit_width(static_cast<uint64_t>(square)) + 1) / 2;
-  for (int64_t next = (root + square / root) / 2; next < root; next = (root + square / root) / 2) root = next;
-  return root * root < square ? root + 1 : root;
-}
-
 Planar Limit(Planar vector, int64_t max_length) {
   const int64_t square = vector.x * vector.x + vector.y * vector.y;
   if (square <= max_length * max_length) return vector;
-  const int64_t length = SquareRoot(square);
+  const auto length = static_cast<int64_t>(SquareRoot(static_cast<uint64_t>(square)));
   return {vector.x * max_length / length, vector.y * max_length / length};
 }
 

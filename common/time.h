@@ -36,6 +36,9 @@ constexpr TickNumber TickAtOrAfter(FrameNumber frame) {
   return {(frame.value + kFramesPerTick - 1) / kFramesPerTick};
 }
 
+// The last tick that has run by the end of `frame`.
+constexpr TickNumber TickAtOrBefore(FrameNumber frame) { return {frame.value / kFramesPerTick}; }
+
 constexpr Duration DurationOfFrames(int64_t frames) {
   return Duration{frames * 1'000'000 / kFramesPerSecond};
 }

@@ -153,6 +153,18 @@ Result<> CheckType(const ValueType& type) {
   }
 }
 
+bool IsSound(const ValueType& type, int depth) {
+  const auto is_sound = [&](const ValueType& member) {
+    return (type.IsArray() ? member.name.empty() : IsName(member.name)) && IsSound(member, depth + 1);
+  };
+  return depth <= kMaxNesting && CheckType(type) && std::ranges::all_of(type.members, is_sound) &&
+         IsValid(type, type.initial);
+}
+
+bool IsName(std::string_view name) {
+  return !name.empty() && name.size() <= 2 * kMaxNameBytes + 1 && IsUtf8(name);
+}
+
 Packed ZeroOf(const ValueType& type) {
   Packed packed;
   if (type.kind == ValueKind::kStruct) {

@@ -73,6 +73,12 @@ struct ValueType {
 // members too.
 Result<> CheckType(const ValueType& type);
 
+// Whether it passes that at every depth, with sound names and defaults.
+bool IsSound(const ValueType& type, int depth = 0);
+
+// For names from the wire. A component's member has the component's name before its own.
+bool IsName(std::string_view name);
+
 // Zero, empty or false, or else the nearest that the type allows. A struct has its fields' defaults.
 Packed ZeroOf(const ValueType& type);
 

@@ -55,6 +55,8 @@ function Timer:Cancel() end
 ---@field OnEndPlay? fun(self: Actor, reason: "destroyed"|"owner_left"|"map_unloaded")
 ---@field OnTick? fun(self: Actor, seconds: number)
 ---@field OnOwnerWrite? fun(self: Actor, property: string, old: any)
+---@field OnAttributeChanged? fun(self: Actor, name: string, old: number)
+---@field OnTagChanged? fun(self: Actor, tag: string, present: boolean)
 ---@field ChooseComponents? fun(self: table, values: table<string, any>): table<string, string>?
 ---@field [string] any
 local Actor = {}
@@ -259,3 +261,173 @@ function Throng.GetTime() end
 
 ---@return Game
 function Throng.GetGame() end
+
+-- Abilities. docs/abilities.md is their reference.
+
+---@alias AnyTarget Target|Actor|Point|nil A Vector is a location or a direction, as the ability's targeting has it.
+
+---@class Target
+---@field Actors (Actor|false)[]
+---@field Locations Vector3[]
+---@field Directions Vector3[]
+local Target = {}
+
+---@param index? integer
+---@return Actor?
+function Target:GetActor(index) end
+
+---@param index? integer
+---@return Vector3?
+function Target:GetLocation(index) end
+
+---@param index? integer
+---@return Vector3?
+function Target:GetDirection(index) end
+
+---@return boolean
+function Target:IsValid() end
+
+---One use of an ability. It can wait only in its own ExecuteRemote.
+---@class Execution
+---@field Target Target
+---@field Parameters table<string, any>
+---@field [string] any
+local Execution = {}
+
+---@return number seconds
+function Execution:GetRemainingSyncTime() end
+
+---@return number seconds Negative before it.
+function Execution:GetTimeSinceSyncTime() end
+
+function Execution:WaitForSync() end
+
+---@param seconds number
+function Execution:WaitForDelay(seconds) end
+
+---@param name string
+function Execution:WaitForEvent(name) end
+
+function Execution:WaitForRelease() end
+
+---@return boolean
+function Execution:IsActive() end
+
+function Execution:Cancel() end
+
+---One ability of one actor: the `self` of an ability's script.
+---@class Ability
+---@field CanExecute? fun(self: Ability, target: Target, parameters: table<string, any>): boolean
+---@field HandleExecute? fun(self: Ability, target: Target, parameters: table<string, any>)
+---@field ExecuteRemote? fun(self: Ability, execution: Execution)
+---@field OnEnd? fun(self: Ability, execution: Execution, ending: string)
+---@field [string] any
+local Ability = {}
+
+---@return Actor
+function Ability:GetOwner() end
+
+---@return string
+function Ability:GetName() end
+
+---@return boolean
+function Ability:IsOnClient() end
+
+---@param target AnyTarget
+---@param parameters? table<string, any>
+---@return boolean accepted
+---@return string? verdict
+function Ability:ConfirmExecute(target, parameters) end
+
+---@param name string
+---@return integer? id
+function Throng.FindAbility(name) end
+
+---@param first AnyTarget
+---@param second AnyTarget
+---@return AnyTarget
+function Throng.FirstValid(first, second) end
+
+---@param ability string|integer
+---@param source? string
+function Actor:GrantAbility(ability, source) end
+
+---@param ability string|integer
+---@param source? string
+function Actor:RemoveAbility(ability, source) end
+
+---@param ability string|integer
+---@return boolean
+function Actor:HasAbility(ability) end
+
+---@param name string
+---@param target AnyTarget
+---@param parameters? table<string, any>
+---@return boolean accepted
+---@return string? verdict
+function Actor:ExecuteAbility(name, target, parameters) end
+
+---@param id integer
+---@param target AnyTarget
+---@param parameters? table<string, any>
+---@return boolean accepted
+---@return string? verdict
+function Actor:ExecuteAbilityById(id, target, parameters) end
+
+---@param ability? string|integer Without one, all.
+function Actor:CancelAbility(ability) end
+
+---@param name string
+function Actor:SendEvent(name) end
+
+---@param ability string|integer
+---@return number seconds
+function Actor:GetCooldownLeft(ability) end
+
+---@param name string
+---@return number?
+function Actor:GetAttribute(name) end
+
+---@param name string
+---@return number?
+function Actor:GetAttributeBase(name) end
+
+---@param name string
+---@param value number
+function Actor:SetAttributeBase(name, value) end
+
+---@param name string
+---@param options? { Source?: Actor, Scale?: number }
+---@return boolean applied
+function Actor:ApplyEffect(name, options) end
+
+---@param name string
+function Actor:RemoveEffect(name) end
+
+---@param name string
+---@return integer
+function Actor:GetStacks(name) end
+
+---@param name string
+---@return boolean
+function Actor:HasTag(name) end
+
+---@param name string
+---@return integer|false slot
+function Actor:GiveItem(name) end
+
+---@param slot integer
+function Actor:RemoveItem(slot) end
+
+---@param slot integer
+---@return string?
+function Actor:GetItem(slot) end
+
+---@param slot integer 0 empties the hands.
+function Actor:Equip(slot) end
+
+---@return integer slot
+function Actor:GetEquipped() end
+
+---@param velocity Point
+function Actor:AddImpulse(velocity) end

@@ -29,7 +29,8 @@ void WriteWord(BitWriter& out, const Layout::WordColumn& column, Word before, Wo
 Word ReadWord(BitReader& in, const ActorType& type, const Layout::WordColumn& column, Word before) {
   if (!in.GetFlag()) return before;
   const Word word = in.Get(column.bits);
-  if (column.property && !IsValidWord(type.Property(*column.property), word)) in.Fail();
+  const auto* property = std::get_if<PropertyId>(&column.subject);
+  if (property != nullptr && !IsValidWord(type.Property(*property), word)) in.Fail();
   return word;
 }
 

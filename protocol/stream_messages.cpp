@@ -3,7 +3,9 @@
 #include <stream_generated.h>
 
 #include "common/overloaded.h"
+#include "protocol/ability_messages.h"
 #include "protocol/game_schema.h"
+#include "protocol/lists.h"
 #include "protocol/transport.h"
 #include "protocol/verify.h"
 
@@ -45,9 +47,7 @@ auto Pack(FlatBufferBuilder& out, const message::Placement& m) {
   const wire::Point position(m.pose.position.x, m.pose.position.y, m.pose.position.z);
   return wire::CreatePlacement(out, m.number, &position, m.pose.yaw, m.pose.pitch);
 }
-auto Pack(FlatBufferBuilder& out, const message::AbilityRequest& m) {
-  return wire::CreateAbilityRequest(out, m.request, Raw(m.ability), m.frame.value);
-}
+auto Pack(FlatBufferBuilder& out, const AbilityRequest& m) { return PackMessage(out, m); }
 auto Pack(FlatBufferBuilder& out, const relevancy::SetCaps& m) {
   const wire::Caps caps = m.caps ? wire::Caps(m.caps->foreground, m.caps->midground) : wire::Caps();
   return wire::CreateSetCaps(out, Raw(m.group), m.caps ? &caps : nullptr);
@@ -91,16 +91,6 @@ auto Pack(FlatBufferBuilder& out, const message::Ownership& m) {
 auto Pack(FlatBufferBuilder& out, const message::Codes& m) {
   return wire::CreateCodes(out, Vector(out, m.codebook));
 }
-auto Pack(FlatBufferBuilder& out, const message::AbilityGrant& m) {
-  return wire::CreateAbilityGrant(out, m.actor.Packed(), Raw(m.ability), m.granted);
-}
-auto Pack(FlatBufferBuilder& out, const message::AbilityVerdict& m) {
-  return wire::CreateAbilityVerdict(out, m.request, Raw(m.ability), static_cast<uint8_t>(m.verdict),
-                                    m.tick.value);
-}
-auto Pack(FlatBufferBuilder& out, const message::AbilityExecution& m) {
-  return wire::CreateAbilityExecution(out, m.actor.Packed(), Raw(m.ability));
-}
 // An empty table, which no union has as a member, and so is tagged NONE.
 Offset<wire::Game> Pack(FlatBufferBuilder& out, const message::Unknown&) {
   return out.EndTable(out.StartTable());
@@ -119,14 +109,19 @@ auto Envelop(FlatBufferBuilder& out, const ServerMessage&, Offset<Table> body) {
 std::vector<uint8_t> Encode(const auto& message) {
   FlatBufferBuilder out(kTypicalMessageBytes);
   const auto finish = [&](const auto& body) { out.Finish(Envelop(out, message, Pack(out, body))); };
-  std::visit(Overloaded{finish, [&](const RelevancyChange& change) { std::visit(finish, change); }}, message);
+  const auto finish_news = [&](const auto& body) {
+    out.Finish(Envelop(out, ServerMessage{}, PackMessage(out, body)));
+  };
+  std::visit(Overloaded{finish, [&](const RelevancyChange& change) { std::visit(finish, change); },
+                        [&](const AbilityNews& news) { std::visit(finish_news, news); }},
+             message);
   return {out.GetBufferPointer(), out.GetBufferPointer() + out.GetSize()};
 }
 
 std::optional<message::Edits> Unpack(const wire::Edits& m, size_t max_edits) {
   if (m.heads()->size() > max_edits) return std::nullopt;
   message::Edits unpacked;
-  std::string_view bytes = UnpackBytes(*m.bytes());
+  std::string_view bytes = UnpackBytes(m.bytes());
   for (const wire::EditHead* head : *m.heads()) {
     if (head->size() > bytes.size()) return std::nullopt;
     unpacked.edits.push_back({ActorId::Unpack(head->actor()), static_cast<PropertyId>(head->property()),
@@ -137,7 +132,7 @@ std::optional<message::Edits> Unpack(const wire::Edits& m, size_t max_edits) {
 }
 
 message::Call Unpack(const wire::Call& m) {
-  return {ActorId::Unpack(m.actor()), static_cast<RpcId>(m.rpc()), Packed(UnpackBytes(*m.arguments()))};
+  return {ActorId::Unpack(m.actor()), static_cast<RpcId>(m.rpc()), Packed(UnpackBytes(m.arguments()))};
 }
 
 std::optional<message::Placement> Unpack(const wire::Placement& m) {
@@ -186,9 +181,7 @@ std::optional<ClientMessage> DecodeClientMessage(Bytes bytes) {
   if (const auto* m = root->body_as_SetPriority())
     return relevancy::SetPriority{ActorId::Unpack(m->actor()), m->priority()};
   if (const auto* m = root->body_as_ChangeOrigin()) return Unpack(*m);
-  if (const auto* m = root->body_as_AbilityRequest(); m != nullptr && IsPlausible(m->frame())) {
-    return message::AbilityRequest{m->request(), static_cast<AbilityId>(m->ability()), {m->frame()}};
-  }
+  if (const auto* m = root->body_as_AbilityRequest()) return UnpackMessage(*m);
   return std::nullopt;
 }
 
@@ -220,18 +213,12 @@ std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
     return message::CallRefused{ActorId::Unpack(m->actor()), static_cast<RpcId>(m->rpc()),
                                 static_cast<RpcRefusal>(m->reason())};
   }
-  if (const auto* m = root->body_as_AbilityGrant()) {
-    return message::AbilityGrant{ActorId::Unpack(m->actor()), static_cast<AbilityId>(m->ability()),
-                                 m->granted()};
-  }
-  if (const auto* m = root->body_as_AbilityVerdict()) {
-    if (!IsPlausible(m->tick())) return std::nullopt;
-    return message::AbilityVerdict{
-        m->request(), static_cast<AbilityId>(m->ability()), static_cast<Verdict>(m->verdict()), {m->tick()}};
-  }
-  if (const auto* m = root->body_as_AbilityExecution()) {
-    return message::AbilityExecution{ActorId::Unpack(m->actor()), static_cast<AbilityId>(m->ability())};
-  }
+  if (const auto* m = root->body_as_AbilityState()) return UnpackMessage(*m);
+  if (const auto* m = root->body_as_AbilityVerdict()) return UnpackMessage(*m);
+  if (const auto* m = root->body_as_AbilityExecution()) return UnpackMessage(*m);
+  if (const auto* m = root->body_as_AbilityEnd()) return UnpackMessage(*m);
+  if (const auto* m = root->body_as_AbilitySignal()) return UnpackMessage(*m);
+  if (const auto* m = root->body_as_Cue()) return UnpackMessage(*m);
   return message::Unknown{};
 }
 

@@ -6,7 +6,8 @@
 #include <variant>
 #include <vector>
 
-#include "common/ability.h"
+#include "common/abilities/news.h"
+#include "common/abilities/request.h"
 #include "common/edit.h"
 #include "common/game.h"
 #include "common/ids.h"
@@ -35,11 +36,6 @@ struct Edits {
   std::vector<PackedEdit> edits;
 };
 using Call = RpcCall;
-struct AbilityRequest {
-  uint32_t request = 0;
-  AbilityId ability{};
-  FrameNumber frame;
-};
 
 struct Welcome {
   GameDefinition game;
@@ -67,21 +63,6 @@ struct Ownership {
 struct Codes {
   Bytes codebook;
 };
-struct AbilityGrant {
-  ActorId actor;
-  AbilityId ability{};
-  bool granted = false;
-};
-struct AbilityVerdict {
-  uint32_t request = 0;
-  AbilityId ability{};
-  Verdict verdict{};
-  TickNumber tick;
-};
-struct AbilityExecution {
-  ActorId actor;
-  AbilityId ability{};
-};
 struct CallRefused {
   ActorId actor;
   RpcId rpc{};
@@ -96,14 +77,13 @@ struct Unknown {};
 
 }  // namespace message
 
-using ClientMessage = std::variant<message::Hello, message::EnterWorld, message::Edits,
-                                   message::AbilityRequest, RelevancyChange, message::Call>;
+using ClientMessage = std::variant<message::Hello, message::EnterWorld, message::Edits, AbilityRequest,
+                                   RelevancyChange, message::Call>;
 
 using ServerMessage =
     std::variant<message::Welcome, message::WorldBegin, message::Roster, message::Ready, message::Spawns,
-                 message::Destroys, message::Ownership, message::Codes, message::Edits, message::AbilityGrant,
-                 message::AbilityVerdict, message::AbilityExecution, message::Call, message::CallRefused,
-                 message::Placement, message::Unknown>;
+                 message::Destroys, message::Ownership, message::Codes, message::Edits, AbilityNews,
+                 message::Call, message::CallRefused, message::Placement, message::Unknown>;
 
 std::vector<uint8_t> EncodeClientMessage(const ClientMessage& message);
 std::vector<uint8_t> EncodeServerMessage(const ServerMessage& message);

@@ -33,6 +33,7 @@ endfunction()
 # In one thread, on virtual time.
 throng_tests(throng_tests simulated
   client/client_test.cpp
+  client/prediction_test.cpp
   common/rules_test.cpp
   common/values_test.cpp
   protocol/coding_test.cpp
@@ -43,16 +44,19 @@ throng_tests(throng_tests simulated
   server/crowd/workload_test.cpp
   server/gameplay/abilities_test.cpp
   server/gameplay/calls_test.cpp
+  server/gameplay/effects_test.cpp
   server/gameplay/lifecycle_test.cpp
   server/gameplay/owner_movers_test.cpp
   server/gameplay/owner_writes_test.cpp
   server/gameplay/pawn_test.cpp
+  server/gameplay/validation_test.cpp
   server/net/shard_test.cpp
   server/replication/convergence_test.cpp
   server/replication/levels_test.cpp
   server/replication/ranker_test.cpp
   server/replication/relevancy_test.cpp
   server/replication/traffic_test.cpp
+  server/scripting/ability_scripts_test.cpp
   server/scripting/api_test.cpp
   server/scripting/arena_test.cpp
   server/scripting/sandbox_test.cpp

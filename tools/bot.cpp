@@ -25,7 +25,8 @@ void Bot::Play(Instant now) {
 
   if (!abilities_.empty() && random_.Chance(1 / (kSecondsPerCast * kFramesPerSecond))) {
     // One that is still cooling down is simply not cast.
-    std::ignore = client_.ExecuteAbility(abilities_[random_.Below(static_cast<uint32_t>(abilities_.size()))]);
+    std::ignore =
+        client_.ExecuteAbilityById(abilities_[random_.Below(static_cast<uint32_t>(abilities_.size()))]);
   }
 }
 

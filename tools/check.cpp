@@ -59,7 +59,7 @@ void Summarise(const std::string& config, const LiveSettings& live, const GameCo
   std::cout << "The game " << Quote(game.definition.name) << " is valid\n";
   for (const ActorType* type : DeclaredTypes(game.definition)) {
     std::cout << fmt::format("  type {}, with {} properties, {} RPCs and {} abilities\n", type->name,
-                             type->properties.size(), type->rpcs.size(), type->abilities.size());
+                             type->properties.size(), type->rpcs.size(), type->kit.abilities.size());
   }
   for (const AbilityDefinition& ability : game.definition.abilities)
     std::cout << fmt::format("  ability {}, with a cooldown of {} ticks\n", ability.name,

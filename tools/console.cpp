@@ -22,42 +22,6 @@ constexpr size_t kMaxFrameGaps = size_t{600} * kFramesPerSecond;
 
 }  // namespace
 
-class Console::Arguments {
- public:
-  explicit Arguments(std::string_view text) : rest_(Trim(text)) {}
-
-  std::string_view Word() {
-    const std::string_view word = rest_.substr(0, rest_.find_first_of(" \t"));
-    rest_ = Trim(rest_.substr(word.size()));
-    return word;
-  }
-  std::string_view Rest() { return std::exchange(rest_, {}); }
-
-  size_t Count() const {
-    Arguments copy = *this;
-    size_t count = 0;
-    while (!copy.Word().empty()) ++count;
-    return count;
-  }
-
-  Result<double> Number() {
-    const std::string_view word = Word();
-    if (const std::optional<double> number = ParseNumber(word)) return *number;
-    return Error{Quote(word) + " is not a finite number"};
-  }
-
-  Result<uint16_t> SmallInteger() {
-    const std::string_view word = Word();
-    const double number = ParseNumber(word).value_or(-1);
-    if (number >= 0 && number <= UINT16_MAX && number == std::floor(number))
-      return static_cast<uint16_t>(number);
-    return Error{Quote(word) + " is not a whole number from 0 to 65535"};
-  }
-
- private:
-  std::string_view rest_;
-};
-
 void Console::Observe(Instant now) {
   now_ = now;
   const bool was_ready = meter_.has_value();
@@ -73,8 +37,9 @@ void Console::Observe(Instant now) {
     // `ready` is the first line, so RPCs from begin-play follow it.
     if (!was_ready && std::holds_alternative<on::Called>(event)) {
       if (early_calls_.size() < kMaxEarlyCalls) early_calls_.push_back(event);
-    } else if (was_ready || !std::holds_alternative<on::AbilityExecuted>(event)) {
+    } else {
       Print(event);
+      if (was_ready) abilities_.Print(event);
     }
   }
   if (!meter_) return;
@@ -82,14 +47,7 @@ void Console::Observe(Instant now) {
 }
 
 void Console::Run(std::string_view line) {
-  struct Command {
-    std::string_view name;
-    std::string_view usage;
-    size_t min_words;
-    size_t max_words;
-    Result<> (Console::*run)(Arguments&);
-  };
-  static constexpr auto kCommands = std::to_array<Command>({
+  static constexpr auto kCommands = std::to_array<ConsoleCommand<Console>>({
       {"wait", "wait SECONDS", 1, 1, &Console::Wait},
       {"stats", "stats", 0, 0, &Console::Stats},
       {"list", "list [LEVEL]", 0, 1, &Console::List},
@@ -98,8 +56,6 @@ void Console::Run(std::string_view line) {
       {"move", "move X Y", 2, 2, &Console::Move},
       {"jump", "jump", 0, 0, &Console::Jump},
       {"face", "face DEGREES", 1, 1, &Console::Face},
-      {"execute", "execute ABILITY", 1, 1, &Console::Execute},
-      {"request", "request ABILITY", 1, 1, &Console::Request},
       {"set", "set [ACTOR] PROPERTY[[INDEX]] JSON", 2, SIZE_MAX, &Console::Set},
       {"rpc", "rpc ACTOR NAME [JSON-ARRAY]", 2, SIZE_MAX, &Console::Call},
       {"caps", "caps FOREGROUND MIDGROUND [GROUP]", 2, 3, &Console::SetCaps},
@@ -110,16 +66,11 @@ void Console::Run(std::string_view line) {
   Arguments arguments(line);
   const std::string_view name = arguments.Word();
   if (name.empty() || name.starts_with('#')) return;
-  const auto* command = std::ranges::find(kCommands, name, &Command::name);
-  if (command == kCommands.end()) {
-    std::string known;
-    for (const Command& other : kCommands) known.append(known.empty() ? "" : ", ").append(other.name);
-    return Complain("unknown command " + Quote(name) + "; the commands are " + known);
-  }
-  if (arguments.Count() < command->min_words || arguments.Count() > command->max_words) {
-    return Complain("usage: " + std::string(command->usage));
-  }
-  if (const Result<> done = (this->*command->run)(arguments); !done) Complain(done.GetError().message);
+  std::string known;
+  std::optional<Result<>> done = RunCommand<Console>(kCommands, *this, name, arguments, known);
+  if (!done) done = RunCommand(AbilityConsole::Commands(), abilities_, name, arguments, known);
+  if (!done) return Complain("unknown command " + Quote(name) + "; the commands are " + known);
+  if (!*done) Complain(done->GetError().message);
 }
 
 void Console::Complain(const std::string& message) { PrintJson({{"event", "error"}, {"message", message}}); }
@@ -176,15 +127,17 @@ Result<> Console::Get(Arguments& arguments) {
   const auto [x, y, z] = actor.pose.position;
   Json components = Json::object();
   for (const Component& component : type.components) components[component.name] = component.type;
-  PrintJson({{"event", "actor"},
-             {"id", actor.id.Packed()},
-             {"type", type.name},
-             {"level", NameOf(actor.level)},
-             {"position", {ToMetres(x), ToMetres(y), ToMetres(z)}},
-             {"yaw", Round(ToDegrees(actor.pose.yaw), 2)},
-             {"owned", actor.owned},
-             {"components", components},
-             {"properties", properties}});
+  Json line{{"event", "actor"},
+            {"id", actor.id.Packed()},
+            {"type", type.name},
+            {"level", NameOf(actor.level)},
+            {"position", {ToMetres(x), ToMetres(y), ToMetres(z)}},
+            {"yaw", Round(ToDegrees(actor.pose.yaw), 2)},
+            {"owned", actor.owned},
+            {"components", components},
+            {"properties", properties}};
+  line.update(abilities_.Describe(actor.id));
+  PrintJson(line);
   return {};
 }
 
@@ -223,24 +176,6 @@ Result<> Console::Face(Arguments& arguments) {
   input_.yaw = FromDegrees(std::remainder(*degrees, 360));
   client_.SetInput(input_);
   return {};
-}
-
-Result<> Console::Execute(Arguments& arguments) {
-  const Result<AbilityId> ability = ParseAbility(arguments.Word());
-  if (!ability) return ability.GetError();
-  const Result<Verdict> verdict = client_.ExecuteAbility(*ability);
-  if (!verdict) return verdict.GetError();
-  if (*verdict != Verdict::kAccepted) {
-    PrintJson({{"event", "ability_refused"},
-               {"ability", client_.Game().Ability(*ability).name},
-               {"reason", NameOf(*verdict)}});
-  }
-  return {};
-}
-
-Result<> Console::Request(Arguments& arguments) {
-  const Result<AbilityId> ability = ParseAbility(arguments.Word());
-  return ability ? client_.RequestAbility(*ability) : ability.GetError();
 }
 
 Result<> Console::Set(Arguments& arguments) {
@@ -324,39 +259,15 @@ Result<Origin> Console::ParseOrigin(Arguments& arguments) const {
     if (!actor) return actor.GetError();
     return Origin{(*actor)->id};
   }
-  Vec3 point;
-  for (int32_t* axis : {&point.x, &point.y, &point.z}) {
-    const Result<double> metres = arguments.Number();
-    if (!metres || std::abs(*metres) > kWorldExtentMetres)
-      return Error{"a point is X Y Z, in metres within the world"};
-    *axis = FromMetres(*metres);
-  }
-  return Origin{point};
-}
-
-Result<AbilityId> Console::ParseAbility(std::string_view word) const {
-  if (const std::optional<AbilityId> ability = client_.Game().FindAbility(word)) return *ability;
-  return Error{"the game has no ability " + Quote(word)};
+  const Result<Vec3> point = arguments.Point();
+  if (!point) return point.GetError();
+  return Origin{*point};
 }
 
 void Console::Print(const ClientEvent& event) {
-  const auto name_of = [this](AbilityId ability) { return client_.Game().Ability(ability).name; };
   std::visit(
       Overloaded{
           [&](const on::Ready&) { PrintJson({{"event", "ready"}, {"self", client_.Pawn().Packed()}}); },
-          [&](const on::AbilityJudged& e) {
-            if (e.verdict == Verdict::kAccepted) {
-              PrintJson({{"event", "ability_accepted"}, {"ability", name_of(e.ability)}});
-            } else {
-              PrintJson({{"event", "ability_rejected"},
-                         {"ability", name_of(e.ability)},
-                         {"reason", NameOf(e.verdict)}});
-            }
-          },
-          [&](const on::AbilityExecuted& e) {
-            PrintJson(
-                {{"event", "ability_remote"}, {"ability", name_of(e.ability)}, {"actor", e.actor.Packed()}});
-          },
           [&](const on::Called& e) {
             PrintJson({{"event", "rpc"},
                        {"actor", e.actor.Packed()},

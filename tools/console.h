@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "client/client.h"
+#include "tools/ability_console.h"
 #include "tools/json_value.h"
 #include "tools/rate_meter.h"
 #include "tools/report.h"
@@ -27,9 +28,6 @@ class Console {
   static void Complain(const std::string& message);
 
  private:
-  // The words of a command after its name.
-  class Arguments;
-
   Result<> Wait(Arguments& arguments);
   Result<> Stats(Arguments& arguments);
   Result<> List(Arguments& arguments);
@@ -38,8 +36,7 @@ class Console {
   Result<> Move(Arguments& arguments);
   Result<> Jump(Arguments& arguments);
   Result<> Face(Arguments& arguments);
-  Result<> Execute(Arguments& arguments);
-  Result<> Request(Arguments& arguments);
+
   Result<> Set(Arguments& arguments);
   Result<> Call(Arguments& arguments);
   Result<> SetCaps(Arguments& arguments);
@@ -48,11 +45,12 @@ class Console {
 
   Result<const Actor*> ParseActor(std::string_view word) const { return FindActor(client_, word); }
   Result<Origin> ParseOrigin(Arguments& arguments) const;
-  Result<AbilityId> ParseAbility(std::string_view word) const;
+
   void Print(const ClientEvent& event);
   void NoteFrameGaps();
 
   Client& client_;
+  AbilityConsole abilities_{client_};
   Watcher watcher_{client_};
   Instant now_;
   Instant resume_at_;

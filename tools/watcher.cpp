@@ -49,6 +49,13 @@ void Watcher::Print(const ClientEvent& event) {
                {"changed", ElementsToJson(e.changed)},
                {"removed", ElementsToJson(e.removed)}});
       },
+      [&](const on::AttributeChanged& e) {
+        Print("attribute", e.actor,
+              {{"attribute", client_.Game().Attribute(e.attribute).name}, {"from", e.from}, {"to", e.to}});
+      },
+      [&](const on::TagChanged& e) {
+        Print("tag", e.actor, {{"tag", client_.Game().tags[IndexOf(e.tag)].name}, {"present", e.present}});
+      },
       [](const auto& /*other*/) {}};
   std::visit(
       [&](const auto& e) {

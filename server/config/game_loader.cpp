@@ -50,16 +50,6 @@ class Definitions {
   std::vector<std::string> names_;
 };
 
-AbilityDefinition ReadAbility(TableReader& table) {
-  AbilityDefinition ability{.name = table.Key(), .cooldown_ticks = ReadTicks(table, "Cooldown")};
-  if (std::optional<TableReader> conditions = table.Table("CanExecute")) {
-    ability.requires_ground = conditions->Bool("OnlyOnGround").value_or(false);
-    conditions->RejectOthers();
-  }
-  table.RejectOthers();
-  return ability;
-}
-
 // Appends to the built-in groups, and returns all their names.
 std::vector<std::string> ReadGroups(std::vector<TableReader>& tables, std::vector<GroupDefinition>& groups) {
   for (TableReader& table : tables) {
@@ -124,13 +114,19 @@ class GameReader {
       if (header_) table->Report("already defined at " + header_->Place());
       if (!header_) header_ = std::move(table);
     }
-    for (Definitions* kind : {&abilities_, &types_, &groups_, &components_, &maps_, &settings_})
+    for (Definitions* kind :
+         {&abilities_, &attributes_, &effects_, &items_, &types_, &groups_, &components_, &maps_, &settings_})
       kind->Collect(file);
     file.RejectOthers();
   }
 
   void ReadDefinition() {
-    for (TableReader& table : abilities_.Tables()) game_.definition.abilities.push_back(ReadAbility(table));
+    AbilityReader abilities(
+        {attributes_.Names(), effects_.Names(), abilities_.Names(), items_.Names(), types_.Names()},
+        game_.definition);
+    abilities.ReadAttributes(attributes_.Tables());
+    for (TableReader& table : effects_.Tables()) abilities.ReadEffect(table);
+    for (TableReader& table : items_.Tables()) abilities.ReadItem(table);
     const std::vector<std::string> group_names = ReadGroups(groups_.Tables(), game_.definition.groups);
     std::vector<Members> components;
     for (TableReader& table : components_.Tables()) {
@@ -138,8 +134,13 @@ class GameReader {
       table.RejectOthers();
     }
     for (TableReader& table : types_.Tables())
-      ReadActorType(table, {abilities_.Names(), group_names, components_.Names(), components, scripts_},
-                    game_);
+      ReadActorType(table, {abilities, group_names, components_.Names(), components, scripts_}, game_);
+    for (TableReader& table : abilities_.Tables()) {
+      abilities.ReadAbility(table);
+      game_.ability_scripts.push_back(scripts_.Read(table));
+      table.RejectOthers();
+    }
+    abilities.Finish();
   }
 
   void ReadHeader(TableReader& table) {
@@ -165,6 +166,9 @@ class GameReader {
   std::deque<Node> documents_;
   std::optional<TableReader> header_;
   Definitions abilities_{"Abilities", kMaxAbilities};
+  Definitions attributes_{"Attributes", kMaxAttributes};
+  Definitions effects_{"Effects", kMaxEffects};
+  Definitions items_{"Items", kMaxItems};
   Definitions types_{"Types", kMaxDeclaredTypes};
   Definitions groups_{"Groups", kMaxGroups - game_.definition.groups.size()};
   Definitions components_{"Components", kMaxDeclaredComponents};

@@ -19,11 +19,6 @@ const T* ValueOf(const Node& node) {
 bool IsLetter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 bool IsNameCharacter(char c) { return IsLetter(c) || (c >= '0' && c <= '9') || c == '_'; }
 
-bool IsName(std::string_view name) {
-  return !name.empty() && name.size() <= kMaxNameBytes && IsLetter(name.front()) &&
-         std::ranges::all_of(name, IsNameCharacter);
-}
-
 std::string NameRule() {
   return "a name is a letter and then letters, digits or underscores, " + std::to_string(kMaxNameBytes) +
          " at most";
@@ -31,7 +26,12 @@ std::string NameRule() {
 
 }  // namespace
 
-std::string ShowKey(std::string_view key) { return IsName(key) ? std::string(key) : Quote(key); }
+bool IsPlainName(std::string_view name) {
+  return !name.empty() && name.size() <= kMaxNameBytes && IsLetter(name.front()) &&
+         std::ranges::all_of(name, IsNameCharacter);
+}
+
+std::string ShowKey(std::string_view key) { return IsPlainName(key) ? std::string(key) : Quote(key); }
 
 std::string ExplainRefusal(const Error& error, const Node& node) {
   const std::string cause = error.message.substr(error.message.find_first_not_of(" ."));
@@ -156,13 +156,13 @@ std::vector<TableReader> TableReader::ListedTables(std::string_view key) {
 }
 
 bool TableReader::HasName(const Node& child) const {
-  if (!IsName(child.key)) Report(child, NameRule());
-  return IsName(child.key);
+  if (!IsPlainName(child.key)) Report(child, NameRule());
+  return IsPlainName(child.key);
 }
 
 std::optional<std::string> TableReader::Name(std::string_view key) {
   std::optional<std::string> name = String(key);
-  if (!name || IsName(*name)) return name;
+  if (!name || IsPlainName(*name)) return name;
   Report(*Find(key), NameRule());
   return std::nullopt;
 }

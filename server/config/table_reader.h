@@ -87,6 +87,9 @@ Result<double> AsNumber(const Node& node, double min, double max, bool whole);
 // Why Store refused the node's value, for a type without a name.
 std::string ExplainRefusal(const Error& error, const Node& node);
 
+// A letter, and then letters, digits or underscores.
+bool IsPlainName(std::string_view name);
+
 // A key for a message: bare if it is plain, and otherwise quoted.
 std::string ShowKey(std::string_view key);
 

@@ -1,8 +1,5 @@
 #include "server/config/type_reader.h"
 
-#include <algorithm>
-#include <cmath>
-
 namespace throng {
 namespace {
 
@@ -96,21 +93,15 @@ std::string AddVariants(const ActorType& type, const TypeScripts& scripts,
 
 }  // namespace
 
-int32_t ReadTicks(TableReader& table, std::string_view key) {
-  const double seconds = table.Number(key, 0, 1.0 * kMaxCooldownTicks / kTicksPerSecond).value_or(0);
-  return static_cast<int32_t>(std::ceil(seconds * kTicksPerSecond - 1e-6));
-}
-
 void ReadActorType(TableReader& table, const TypeContext& context, GameContent& game) {
   const int problems_before = table.ProblemCount();
   const Members members = ReadMembers(table, context.scripts);
   ActorType type{.name = table.Key(), .properties = members.properties, .rpcs = members.rpcs};
-  for (const size_t ability : table.Choices("Abilities", context.ability_names))
-    type.abilities.push_back(static_cast<AbilityId>(ability));
+  type.kit = context.abilities.ReadKit(table);
   type.group =
       static_cast<GroupId>(table.Choice("Group", context.group_names).value_or(IndexOf(kProximityBased)));
   type.minimum_level = table.Enum("MinimumLevel", LevelNames(), Level::kBackground);
-  type.global_cooldown_ticks = ReadTicks(table, "GlobalCooldown");
+
   if (std::optional<TableReader> movement = table.Table("Movement")) type.movement = ReadMovement(*movement);
   if (std::optional<TableReader> precision = table.Table("Precision"))
     ReadPrecision(*precision, type.precision);

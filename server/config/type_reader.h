@@ -4,13 +4,14 @@
 #include <span>
 #include <string>
 
+#include "server/config/ability_reader.h"
 #include "server/config/member_reader.h"
 
 namespace throng {
 
 // What a type can refer to.
 struct TypeContext {
-  std::span<const std::string> ability_names;
+  AbilityReader& abilities;
   std::span<const std::string> group_names;
   std::span<const std::string> component_names;
   std::span<const Members> components;
@@ -19,8 +20,5 @@ struct TypeContext {
 
 // Adds the type to the game: once for each choice of its components.
 void ReadActorType(TableReader& table, const TypeContext& context, GameContent& game);
-
-// A time given in seconds, as a whole number of ticks and never less than was asked for.
-int32_t ReadTicks(TableReader& table, std::string_view key);
 
 }  // namespace throng

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "common/abilities/request.h"
 #include "common/edit.h"
 #include "common/ids.h"
 #include "common/movement.h"
@@ -24,9 +25,8 @@ struct ClaimPose {
   PoseClaim claim;
 };
 struct RequestAbility {
-  uint32_t request = 0;
-  AbilityId ability{};
-  FrameNumber frame;
+  ActorId pawn;  // likewise
+  AbilityRequest request;
 };
 
 }  // namespace command

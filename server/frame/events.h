@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "common/ability.h"
+#include "common/abilities/news.h"
 #include "common/ids.h"
 #include "common/pose.h"
 #include "common/relevancy.h"
@@ -49,28 +49,17 @@ struct Placed {
   uint16_t number = 0;
   Pose pose;
 };
-struct AbilityGranted {
-  ActorId actor;
-  AbilityId ability{};
-  bool granted = false;
-};
-struct AbilityJudged {
-  uint32_t request = 0;
-  AbilityId ability{};
-  Verdict verdict{};
-  TickNumber tick;
-};
-struct AbilityExecuted {
-  ActorId actor;
-  AbilityId ability{};
-};
 
 }  // namespace event
 
 struct Audience {
-  ConnectionId connection;  // just this one; or else
-  ActorId foreground_of;    // all that have this actor in their foreground,
-  ConnectionId except;      // but this one
+  ConnectionId connection;           // just this one; or else
+  ActorId foreground_of;             // all that have this actor in their foreground,
+  ConnectionId except;               // but this one
+  Level reach = Level::kForeground;  // or as far out as this,
+  std::vector<ConnectionId> also;    // and these
+
+  RunId followers_of{};  // or else all that were told of this execution, wherever they are now
 
   static Audience Only(ConnectionId connection) { return {.connection = connection}; }
   static Audience ForegroundOf(ActorId actor, ConnectionId except = {}) { return {{}, actor, except}; }
@@ -78,9 +67,7 @@ struct Audience {
 
 struct Notice {
   Audience audience;
-  std::variant<event::Edited, RpcCall, event::CallRefused, event::Placed, event::AbilityGranted,
-               event::AbilityJudged, event::AbilityExecuted>
-      body;
+  std::variant<event::Edited, RpcCall, event::CallRefused, event::Placed, AbilityNews> body;
   bool reliable = true;
 };
 

@@ -3,54 +3,275 @@
 #include <algorithm>
 
 namespace throng {
+namespace {
 
-void Abilities::Grant(ActorId actor, AbilityId ability) {
-  if (ComponentOf(actor).Grant(ability)) ReportGrant(actor, ability, true);
+// More tasks of one execution that are due at once wait for the next frame.
+constexpr int kMaxTasksAtOnce = 64;
+
+}  // namespace
+
+Abilities::Abilities(World& world, const Hooks& hooks)
+    : world_(world), hooks_(hooks), components_(world, hooks), ability_hooks_(world.Game().abilities.size()) {
+  components_.on_change = [this](ActorId actor) { InterruptIfDue(actor); };
 }
 
-void Abilities::Revoke(ActorId actor, AbilityId ability) {
-  if (ComponentOf(actor).Revoke(ability)) ReportGrant(actor, ability, false);
-}
-
-void Abilities::Judge(ConnectionId owner, ActorId caster, const command::RequestAbility& request) {
+void Abilities::Receive(ConnectionId from, ActorId pawn, AbilityRequest request) {
+  if (waiting_.size() >= kMaxWaiting)
+    return world_.Notify(
+        {Audience::Only(from), news::AbilityJudged{request.number, request.ability, Verdict::kBusy}});
   const TickNumber now = TickAtOrAfter(world_.Now());
   const TickNumber tick =
       std::clamp(TickAtOrAfter(request.frame), now - kMaxTicksBehind, now + kMaxTicksAhead);
-  const Verdict verdict =
-      world_.Contains(caster) ? Execute(caster, request.ability, tick) : Verdict::kNotGranted;
-  world_.Notify(
-      {Audience::Only(owner), event::AbilityJudged{request.request, request.ability, verdict, tick}});
-  if (verdict == Verdict::kAccepted) {
-    world_.Notify({Audience::ForegroundOf(caster, owner), event::AbilityExecuted{caster, request.ability}});
+  waiting_.push_back({from, pawn, tick, std::move(request)});
+}
+
+void Abilities::Tick() {
+  components_.Tick();
+  const Allowance allowance(hooks_);
+  std::set<ConnectionId> held_up;
+  for (Waiting& waiting : std::exchange(waiting_, {})) {
+    if (waiting.tick > TickAtOrBefore(world_.Now()) || held_up.contains(waiting.from) ||
+        !allowance.IsLeft()) {
+      held_up.insert(waiting.from);
+      waiting_.push_back(std::move(waiting));
+    } else {
+      Serve(waiting);
+    }
   }
 }
 
-Verdict Abilities::Execute(ActorId caster, AbilityId ability, TickNumber tick) {
-  AbilityComponent& component = ComponentOf(caster);
+void Abilities::Serve(const Waiting& waiting) {
+  const AbilityRequest& request = waiting.request;
+  if (request.kind == AbilityRequest::Kind::kExecute) return Judge(waiting);
+  if (!world_.Contains(waiting.pawn)) return;
+  components_.Answer(waiting.pawn, request.number);
+  if (request.kind == AbilityRequest::Kind::kRelease) return Signal(waiting.pawn, request.ability, "");
+  if (request.kind == AbilityRequest::Kind::kCancel) return Cancel(waiting.pawn, request.ability);
+  components_.Change(waiting.pawn, [&](AbilityComponent& component) { component.Equip(request.slot); });
+}
 
-  // Only an ability that exists can have been granted.
-  const Verdict verdict = component.Check(ability, tick, [&] {
-    const CanExecuteHook& hook = hooks_[IndexOf(ability)];
-    return CanExecute(world_.Game().Ability(ability), world_.PoseOf(caster)) &&
-           (!hook || hook(world_, caster));
-  });
-  if (verdict == Verdict::kAccepted) {
-    component.StartCooldowns(ability, world_.Game().Ability(ability), tick);
-  }
+void Abilities::Judge(const Waiting& waiting) {
+  const AbilityRequest& request = waiting.request;
+  const auto reject = [&](Verdict verdict) {
+    world_.Notify(
+        {Audience::Only(waiting.from), news::AbilityJudged{request.number, request.ability, verdict}});
+  };
+  if (IndexOf(request.ability) >= ability_hooks_.size()) return reject(Verdict::kNotGranted);
+  const AbilityDefinition& ability = world_.Game().Ability(request.ability);
+  if (!IsValid(ability.parameters, request.parameters)) return reject(Verdict::kBadParameters);
+  const bool synced = ability.sync_delay > Duration::zero();
+  const Duration lateness = world_.Clock() - (request.sync_time - ability.sync_delay);
+  if (synced && (lateness > kMaxSyncBehind || lateness < -kMaxSyncAhead))
+    return reject(Verdict::kBadSyncTime);
+
+  const Cast cast{waiting.pawn, request.ability, request.target,
+                  std::get<Record>(Load(ability.parameters, request.parameters)),
+                  synced ? request.sync_time : world_.Clock()};
+  const Verdict verdict = Validate(cast, waiting.tick);
+  verdict == Verdict::kAccepted ? Begin(cast, waiting.tick, &waiting) : reject(verdict);
+}
+
+Verdict Abilities::Validate(const Cast& cast, TickNumber tick) {
+  const auto check_data = [&] {
+    if (!world_.Contains(cast.caster) || retiring_.contains(cast.caster)) return Verdict::kNotGranted;
+    const Verdict verdict =
+        CheckCaster(components_.Of(cast.caster), cast.ability, tick, world_.PoseOf(cast.caster));
+    if (verdict != Verdict::kAccepted) return verdict;
+    return CheckTarget(world_.Game().Ability(cast.ability), cast.target, SurroundingsOf(cast.caster));
+  };
+  const Verdict verdict = check_data();
+  const auto& can_execute = HooksOf(cast.ability).can_execute;
+  if (verdict != Verdict::kAccepted || !can_execute) return verdict;
+
+  // The hook may have changed anything.
+  return can_execute(cast) ? check_data() : Verdict::kCannotExecute;
+}
+
+Surroundings Abilities::SurroundingsOf(ActorId caster) {
+  return {caster, world_.PoseOf(caster), [this](ActorId actor) -> std::optional<Subject> {
+            if (!world_.Contains(actor)) return std::nullopt;
+            return Subject{world_.TypeIdOf(actor), world_.PoseOf(actor).position,
+                           components_.Of(actor).GetTags()};
+          }};
+}
+
+Result<Verdict> Abilities::ExecuteAbility(Cast cast) {
+  const auto& handle_execute = HooksOf(cast.ability).handle_execute;
+  if (!handle_execute) return ConfirmExecute(std::move(cast));
+  const Verdict verdict = CheckCaster(components_.Of(cast.caster), cast.ability, TickAtOrBefore(world_.Now()),
+                                      world_.PoseOf(cast.caster));
+  return verdict == Verdict::kAccepted ? handle_execute(cast) : verdict;
+}
+
+Result<Verdict> Abilities::ConfirmExecute(Cast cast) {
+  const AbilityDefinition& ability = world_.Game().Ability(cast.ability);
+  const Result<Packed> parameters = Store(ability.parameters, cast.parameters);
+  if (!parameters) return parameters.GetError();
+  cast.parameters = std::get<Record>(Load(ability.parameters, *parameters));
+  cast.target = ResolveTarget(ability, cast.target, SurroundingsOf(cast.caster));
+  cast.sync_time = world_.Clock() + ability.sync_delay;
+  const TickNumber tick = TickAtOrBefore(world_.Now());
+  const Verdict verdict = Validate(cast, tick);
+  if (verdict == Verdict::kAccepted) Begin(cast, tick, nullptr);
   return verdict;
 }
 
-AbilityComponent& Abilities::ComponentOf(ActorId actor) {
-  if (actor.slot >= holders_.size()) holders_.resize(actor.slot + 1U, {{}, AbilityComponent()});
-  Holder& holder = holders_[actor.slot];
-  if (holder.actor != actor) holder = {actor, AbilityComponent(world_.TypeOf(actor).global_cooldown_ticks)};
-  return holder.component;
+void Abilities::Begin(const Cast& cast, TickNumber tick, const Waiting* request) {
+  const AbilityDefinition& ability = world_.Game().Ability(cast.ability);
+  const bool synced = ability.sync_delay > Duration::zero();
+  const auto run = std::make_shared<Run>(cast, world_.Clock());
+  last_run_ = std::max(last_run_ + 1, 1U);
+  run->id = static_cast<RunId>(last_run_);
+
+  run->lasts = synced || HooksOf(cast.ability).execute_remote;
+  runs_.emplace(run->id, run);
+  by_actor_.emplace(cast.caster, run->id);
+
+  // All are told before any hook runs, since that may end the execution or its caster.
+  components_.Change(cast.caster, [&](AbilityComponent& component) {
+    const RunId told = run->lasts ? run->id : RunId{};
+    Audience audience = AudienceOf(cast);
+    if (request != nullptr && request->request.predicted) audience.except = request->from;
+    world_.Notify({audience, news::AbilityExecuted{cast.caster, cast.ability, told,
+                                                   synced ? cast.sync_time : Duration{}, cast.target,
+                                                   *Store(ability.parameters, cast.parameters)}});
+    const uint32_t number = request != nullptr ? request->request.number : 0;
+    for (const EffectId effect : Commit(component, cast.ability, tick, {cast.caster, run->id}))
+      components_.FireCue(cast.caster, effect, cast.caster, number);
+    if (request == nullptr) return;
+    components_.Answer(cast.caster, number);
+    world_.Notify(
+        {Audience::Only(request->from), news::AbilityJudged{number, cast.ability, Verdict::kAccepted, told}});
+  });
+  if (const auto runs = RunsOf(cast.caster); runs.size() > kMaxRunsOfActor)
+    End(runs.front()->id, Ending::kInterrupted);
+
+  Pump(*run, [&] {
+    if (run->GetRemainingSyncTime() == Duration::zero()) {
+      ApplyToTargets(*run);
+    } else {
+      run->WaitForSync([this, &waiting = *run] { ApplyToTargets(waiting); });
+    }
+    if (const auto& hook = HooksOf(cast.ability).execute_remote; hook && !run->ended) hook(*run);
+  });
 }
 
-void Abilities::ReportGrant(ActorId actor, AbilityId ability, bool granted) {
-  if (const ConnectionId owner = world_.OwnerOf(actor)) {
-    world_.Notify({Audience::Only(owner), event::AbilityGranted{actor, ability, granted}});
+Audience Abilities::AudienceOf(const Cast& cast) const {
+  Audience audience = Audience::ForegroundOf(cast.caster);
+  audience.reach = world_.Game().Ability(cast.ability).reach;
+  for (const ActorId target : cast.target.actors) {
+    if (const ConnectionId owner = world_.OwnerOf(target)) audience.also.push_back(owner);
   }
+  return audience;
+}
+
+// An owner that predicted the execution follows it too.
+void Abilities::TellFollowers(const Run& run, AbilityNews news) {
+  if (run.lasts)
+    world_.Notify({{.also = {world_.OwnerOf(run.caster)}, .followers_of = run.id}, std::move(news)});
+}
+
+void Abilities::ApplyToTargets(const Run& run) {
+  for (const ActorId target : run.target.actors) {
+    for (const EffectId effect : world_.Game().Ability(run.ability).target_effects) {
+      if (world_.Contains(target)) components_.ApplyEffect(target, effect, {run.caster});
+    }
+  }
+}
+
+// An execution that is left with no task has finished. The caller keeps it alive.
+void Abilities::Pump(Run& run, const std::function<void()>& first) {
+  if (run.busy || run.ended) return;
+  run.busy = true;
+  if (first) first();
+  for (int tasks = 0; tasks < kMaxTasksAtOnce && !run.ended; ++tasks) {
+    const Execution::Task task = run.TakeDue();
+    if (!task) break;
+    task();
+  }
+  run.busy = false;
+  if (run.waits_.empty()) End(run.id, Ending::kFinished);
+}
+
+void Abilities::RunTasks() {
+  const Allowance allowance(hooks_);
+  RunId next = std::exchange(resume_at_, {});
+  for (size_t left = runs_.size(); left > 0 && !runs_.empty(); --left) {
+    const auto found = runs_.lower_bound(next);
+    const std::shared_ptr<Run> run = (found != runs_.end() ? found : runs_.begin())->second;
+    if (!allowance.IsLeft()) {
+      resume_at_ = run->id;
+      break;
+    }
+    next = static_cast<RunId>(IndexOf(run->id) + 1);
+    world_.Contains(run->caster) ? Pump(*run) : End(run->id, Ending::kOwnerDestroyed);
+  }
+  components_.TellOwners();
+}
+
+void Abilities::SendEvent(ActorId actor, const std::string& name) { Signal(actor, std::nullopt, name); }
+
+void Abilities::Signal(ActorId actor, std::optional<AbilityId> ability, const std::string& name) {
+  for (const std::shared_ptr<Run>& run : RunsOf(actor, ability)) {
+    if (run->ended || (name.empty() && run->IsReleased())) continue;
+    TellFollowers(*run, news::AbilitySignalled{actor, run->id, name});
+    run->Signal(name);
+    Pump(*run);
+  }
+}
+
+void Abilities::Cancel(ActorId actor, std::optional<AbilityId> ability) {
+  for (const std::shared_ptr<Run>& run : RunsOf(actor, ability)) End(run->id, Ending::kCancelled);
+}
+
+Run* Abilities::Find(RunId id) const {
+  const auto run = runs_.find(id);
+  return run == runs_.end() ? nullptr : run->second.get();
+}
+
+void Abilities::End(RunId id, Ending ending) {
+  const auto entry = runs_.extract(id);
+  if (!entry) return;
+  Run& run = *entry.mapped();
+  run.ended = true;
+  run.waits_.clear();
+  by_actor_.erase({run.caster, id});
+  if (ending != Ending::kOwnerDestroyed) {
+    TellFollowers(run, news::AbilityEnded{run.caster, id, ending});
+    if (!world_.Game().Ability(run.ability).while_active.empty() && world_.Contains(run.caster)) {
+      components_.Change(run.caster, [&](AbilityComponent& component) {
+        component.RemoveEffects([&](const ActiveEffect& active) { return active.cause.run == id; });
+      });
+    }
+  }
+  if (const auto& hook = HooksOf(run.ability).on_end) hook(run, ending);
+}
+
+void Abilities::Retire(ActorId actor, const std::function<void()>& destroy) {
+  retiring_.insert(actor);
+  for (const std::shared_ptr<Run>& run : RunsOf(actor)) End(run->id, Ending::kOwnerDestroyed);
+  destroy();
+  retiring_.erase(actor);
+}
+
+void Abilities::InterruptIfDue(ActorId actor) {
+  for (const std::shared_ptr<Run>& run : RunsOf(actor)) {
+    if (run->ended) continue;
+    const AbilityComponent& component = components_.Of(actor);
+    if (!component.IsGranted(run->ability) ||
+        HasAny(component.GetTags(), world_.Game().Ability(run->ability).interrupted_by))
+      End(run->id, Ending::kInterrupted);
+  }
+}
+
+std::vector<std::shared_ptr<Run>> Abilities::RunsOf(ActorId actor, std::optional<AbilityId> ability) const {
+  std::vector<std::shared_ptr<Run>> runs;
+  for (auto entry = by_actor_.lower_bound({actor, RunId{}});
+       entry != by_actor_.end() && entry->first == actor; ++entry) {
+    const std::shared_ptr<Run>& run = runs_.at(entry->second);
+    if (!ability || run->ability == ability) runs.push_back(run);
+  }
+  return runs;
 }
 
 }  // namespace throng

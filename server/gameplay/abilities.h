@@ -1,14 +1,37 @@
-// The server's side of abilities: it grants them, and judges each request.
+// The server's side of executions: it judges each, tells those within its reach, and runs it to its end.
 #pragma once
 
+#include <deque>
 #include <functional>
+#include <map>
+#include <memory>
+#include <set>
 #include <vector>
 
-#include "common/ability.h"
-#include "server/frame/commands.h"
-#include "server/world/world.h"
+#include "common/abilities/request.h"
+#include "server/gameplay/ability_components.h"
 
 namespace throng {
+
+struct Run : Execution {
+  using Execution::Execution;
+
+  RunId id{};
+
+  bool lasts = false;  // as far as clients were told
+  bool busy = false;   // in a hook or a task
+  bool ended = false;
+};
+
+// One ability's logic on the server, in C++ or from its script. Each is optional.
+struct AbilityHooks {
+  std::function<bool(const Cast&)> can_execute;
+
+  // For an execution that the server starts. Nothing happens unless it calls ConfirmExecute, now or later.
+  std::function<Verdict(const Cast&)> handle_execute;
+  std::function<void(Run&)> execute_remote;
+  std::function<void(Run&, Ending)> on_end;
+};
 
 class Abilities {
  public:
@@ -18,32 +41,71 @@ class Abilities {
   static constexpr int kMaxTicksBehind = 15;
   static constexpr int kMaxTicksAhead = 2;
 
-  using CanExecuteHook = std::function<bool(const World& world, ActorId caster)>;
+  // How far the confirm that a sync time implies may lie from the request's arrival.
+  static constexpr Duration kMaxSyncBehind = std::chrono::seconds(1);
+  static constexpr Duration kMaxSyncAhead = std::chrono::milliseconds(100);
 
-  explicit Abilities(World& world) : world_(world), hooks_(world.Game().abilities.size()) {}
+  static constexpr size_t kMaxWaiting = size_t{1} << 16;
+  static constexpr size_t kMaxRunsOfActor = 32;  // another interrupts the oldest
 
-  void Grant(ActorId actor, AbilityId ability);
-  void Revoke(ActorId actor, AbilityId ability);
+  Abilities(World& world, const Hooks& hooks);
 
-  // Adds a rule that only the server knows to those in the ability's definition.
-  void SetCanExecute(AbilityId ability, CanExecuteHook hook) { hooks_[IndexOf(ability)] = std::move(hook); }
+  AbilityComponents& Components() { return components_; }
+  AbilityHooks& HooksOf(AbilityId ability) { return ability_hooks_[IndexOf(ability)]; }
 
-  // Answers the owner, and tells the caster's foreground if the ability is executed.
-  void Judge(ConnectionId owner, ActorId caster, const command::RequestAbility& request);
+  // Keeps an owner's request until the tick that it names.
+  void Receive(ConnectionId from, ActorId pawn, AbilityRequest request);
+  void Tick();
+
+  // On every frame, so that a task waits no longer than that.
+  void RunTasks();
+
+  // These start an execution from the server, with or without handle_execute. An error is of the parameters.
+  Result<Verdict> ExecuteAbility(Cast cast);
+  Result<Verdict> ConfirmExecute(Cast cast);
+
+  // Of the actor's executions. Cancelling no ability cancels all.
+  void SendEvent(ActorId actor, const std::string& name);
+  void Cancel(ActorId actor, std::optional<AbilityId> ability);
+
+  // Null once it has ended.
+  Run* Find(RunId id) const;
+  void End(RunId id, Ending ending);
+
+  // For an actor that is about to be destroyed. It starts no execution until `destroy` has returned.
+  void Retire(ActorId actor, const std::function<void()>& destroy);
 
  private:
-  struct Holder {
-    ActorId actor;
-    AbilityComponent component;
+  struct Waiting {
+    ConnectionId from;
+    ActorId pawn;
+    TickNumber tick;
+    AbilityRequest request;
   };
 
-  AbilityComponent& ComponentOf(ActorId actor);
-  void ReportGrant(ActorId actor, AbilityId ability, bool granted);
-  Verdict Execute(ActorId caster, AbilityId ability, TickNumber tick);
+  void Serve(const Waiting& waiting);
+  void Judge(const Waiting& waiting);
+  Verdict Validate(const Cast& cast, TickNumber tick);
+  Surroundings SurroundingsOf(ActorId caster);
+  void Begin(const Cast& cast, TickNumber tick, const Waiting* request);
+  Audience AudienceOf(const Cast& cast) const;
+  void TellFollowers(const Run& run, AbilityNews news);
+  void ApplyToTargets(const Run& run);
+  void Pump(Run& run, const std::function<void()>& first = {});
+  void Signal(ActorId actor, std::optional<AbilityId> ability, const std::string& name);
+  void InterruptIfDue(ActorId actor);
+  std::vector<std::shared_ptr<Run>> RunsOf(ActorId actor, std::optional<AbilityId> ability = {}) const;
 
   World& world_;
-  std::vector<CanExecuteHook> hooks_;  // by AbilityId
-  std::vector<Holder> holders_;        // by slot
+  const Hooks& hooks_;
+  AbilityComponents components_;
+  std::vector<AbilityHooks> ability_hooks_;  // by AbilityId
+  std::deque<Waiting> waiting_;
+  std::map<RunId, std::shared_ptr<Run>> runs_;
+  std::set<std::pair<ActorId, RunId>> by_actor_;
+  std::set<ActorId> retiring_;
+  uint32_t last_run_ = 0;
+  RunId resume_at_{};  // where the last frame's allowance ran out
 };
 
 }  // namespace throng

@@ -47,7 +47,8 @@ struct GameContent {
   std::vector<MapId> startup_maps;
   std::vector<ValueType> settings;
   std::string game_script;
-  std::vector<TypeScripts> type_scripts;  // by TypeId, or empty if there are none
+  std::vector<TypeScripts> type_scripts;     // by TypeId, or empty if there are none
+  std::vector<std::string> ability_scripts;  // by AbilityId, likewise
   ScriptSources sources;
 
   bool operator==(const GameContent&) const = default;

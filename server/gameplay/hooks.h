@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "common/abilities/definitions.h"
 #include "common/edit.h"
 
 namespace throng {
@@ -26,6 +27,8 @@ struct Hooks {
   Hook<ActorId> begin_play;
   Hook<ActorId, EndReason> end_play;
   Hook<ActorId, RpcId, ConnectionId, const List&> call;
+  Hook<ActorId, AttributeId, Amount> attribute_changed;  // from this
+  Hook<ActorId, TagId, bool> tag_changed;
   Hook<> tick;
 
   // Returns one of the type's variants.

@@ -13,14 +13,14 @@ Result<ActorId> Lifecycle::Spawn(const SpawnOrder& order, const std::function<vo
 
   for (const auto& [property, edit] : *writes) world_.Write(*actor, property, edit);
   if (prepare) prepare(*actor);
-  for (const AbilityId ability : type.abilities) abilities_.Grant(*actor, ability);
+  abilities_.Components().HandOutKit(*actor);
   hooks_.begin_play(*actor);
   return *actor;
 }
 
 void Lifecycle::Destroy(ActorId actor, EndReason reason) {
   if (!world_.Contains(actor) || !ending_.insert(actor).second) return;
-  hooks_.end_play(actor, reason);
+  abilities_.Retire(actor, [&] { hooks_.end_play(actor, reason); });
   ending_.erase(actor);
   world_.Destroy(actor);
 }

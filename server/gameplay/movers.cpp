@@ -36,6 +36,20 @@ void Movers::Halt(ActorId pawn) {
   if (Pawn* found = Find(pawn)) found->velocity = {};
 }
 
+void Movers::Push(ActorId actor, Vec3 velocity) {
+  const bool known = Find(actor) != nullptr;
+  if (!known) Add(actor);
+  Pawn* pawn = Find(actor);
+  if (pawn == nullptr) return;
+  pawn->has_player &= known;
+  const auto add = [](int32_t& sum, int32_t more) {
+    sum = std::clamp(sum + more, -kMaxMovementRate, kMaxMovementRate);
+  };
+  add(pawn->velocity.x, velocity.x);
+  add(pawn->velocity.y, velocity.y);
+  add(pawn->velocity.z, velocity.z);
+}
+
 void Movers::Queue(const MoveCommand& command) {
   Pawn* pawn = Find(command.pawn);
   if (pawn == nullptr) return;
@@ -53,9 +67,11 @@ void Movers::Step() {
       continue;
     }
     pawn.ChooseInput();
+    if (!pawn.has_player) pawn.current.yaw = world_.PoseOf(pawn.id).yaw;
     const Motion motion = StepMovement(*pawn.tuning, {world_.PoseOf(pawn.id), pawn.velocity}, pawn.current);
     pawn.velocity = motion.velocity;
     world_.SetPose(pawn.id, motion.pose);
+    if (!pawn.has_player && motion.velocity == Vec3{} && IsGrounded(motion.pose)) pawn.id = {};
   }
 }
 

@@ -25,6 +25,9 @@ class Movers {
   void Add(ActorId pawn);
   void Halt(ActorId pawn);
 
+  // An actor without a player is moved too from its first push on, until it has come to rest.
+  void Push(ActorId actor, Vec3 velocity);
+
   void Queue(const MoveCommand& command);
   void Step();
 
@@ -32,6 +35,7 @@ class Movers {
   struct Pawn {
     ActorId id;
     const MovementTuning* tuning = nullptr;
+    bool has_player = true;
     Vec3 velocity;
     MoveInput current;
     int frames_without_input = 0;

@@ -12,6 +12,7 @@ void Simulation::Step(CommandBatch& batch) {
   movers_.Step();
   writes_.ApplyDue();
   if (RunsTick(world_.Now())) Tick();
+  abilities_.RunTasks();
 }
 
 void Simulation::Move(ActorId actor, const Pose& pose) {
@@ -32,7 +33,9 @@ void Simulation::Take(Command& command) {
                  [&](command::Leave) { passages_.push_back({from, false}); },
                  [&](const PackedEdit& write) { writes_.Receive(from, write); },
                  [&](const command::ClaimPose& move) { owner_movers_.Claim(move.pawn, move.claim); },
-                 [&](const command::RequestAbility& request) { requests_.emplace_back(from, request); },
+                 [&](command::RequestAbility& asked) {
+                   abilities_.Receive(from, asked.pawn, std::move(asked.request));
+                 },
                  [&](RpcCall& call) { calls_.Receive(from, std::move(call)); },
              },
              command.body);
@@ -40,8 +43,7 @@ void Simulation::Take(Command& command) {
 
 // A client's last requests run before it leaves.
 void Simulation::Tick() {
-  for (const auto& [from, request] : requests_) abilities_.Judge(from, lifecycle_.PawnOf(from), request);
-  requests_.clear();
+  abilities_.Tick();
   calls_.RunWaiting();
   for (const Allowance allowance(hooks_); !passages_.empty() && allowance.IsLeft(); passages_.pop_front()) {
     const auto [connection, joins] = passages_.front();

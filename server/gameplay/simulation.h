@@ -37,6 +37,9 @@ class Simulation {
   void Move(ActorId actor, const Pose& pose);
   void Teleport(ActorId actor, const Pose& pose);
 
+  // Adds to the velocity of an actor that the server moves, in units a second.
+  void AddImpulse(ActorId actor, Vec3 velocity) { movers_.Push(actor, velocity); }
+
   Hooks& GetHooks() { return hooks_; }
   Abilities& GetAbilities() { return abilities_; }
   Lifecycle& GetLifecycle() { return lifecycle_; }
@@ -60,12 +63,12 @@ class Simulation {
   Movers movers_{world_};
   OwnerMovers owner_movers_{world_};
   OwnerWrites writes_{world_, hooks_};
-  Abilities abilities_{world_};
+  Abilities abilities_{world_, hooks_};
   Lifecycle lifecycle_{world_, abilities_, hooks_};
   Calls calls_{world_, lifecycle_, hooks_};
   Maps maps_;
   Random random_;
-  std::vector<std::pair<ConnectionId, command::RequestAbility>> requests_;
+
   std::deque<Passage> passages_;
 };
 

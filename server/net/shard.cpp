@@ -127,9 +127,8 @@ void Shard::Handle(Connection& connection, message::Call call) {
   Forward(connection, {connection.id, std::move(call)});
 }
 
-void Shard::Handle(Connection& connection, const message::AbilityRequest& request) {
-  Forward(connection,
-          {connection.id, command::RequestAbility{request.request, request.ability, request.frame}});
+void Shard::Handle(Connection& connection, AbilityRequest request) {
+  Forward(connection, {connection.id, command::RequestAbility{connection.pawn, std::move(request)}});
 }
 
 void Shard::Handle(Connection& connection, const RelevancyChange& change) {

@@ -74,7 +74,7 @@ class Shard {
   void Handle(Connection& connection, const message::EnterWorld& enter);
   void Handle(Connection& connection, message::Edits writes);
   void Handle(Connection& connection, message::Call call);
-  void Handle(Connection& connection, const message::AbilityRequest& request);
+  void Handle(Connection& connection, AbilityRequest request);
   void Handle(Connection& connection, const RelevancyChange& change);
   void Handle(Connection& connection, const message::Input& input);
   void Forward(Connection& connection, Command command);

@@ -20,6 +20,12 @@ void InChunks(const std::vector<T>& items, size_t chunk, const auto& visit) {
   }
 }
 
+template <class Key>
+void FindUnder(const std::vector<std::pair<Key, uint32_t>>& sorted, Key key, std::vector<uint32_t>& found) {
+  auto entry = std::ranges::lower_bound(sorted, std::pair(key, uint32_t{0}));
+  for (; entry != sorted.end() && entry->first == key; ++entry) found.push_back(entry->second);
+}
+
 ServerMessage ToMessage(const Notice& notice) {
   return std::visit<ServerMessage>(
       Overloaded{
@@ -27,11 +33,7 @@ ServerMessage ToMessage(const Notice& notice) {
           [](const RpcCall& call) { return call; },
           [](const event::CallRefused& e) { return message::CallRefused{e.actor, e.rpc, e.reason}; },
           [](const event::Placed& e) { return message::Placement{e.number, e.pose}; },
-          [](const event::AbilityGranted& e) { return message::AbilityGrant{e.actor, e.ability, e.granted}; },
-          [](const event::AbilityJudged& e) {
-            return message::AbilityVerdict{e.request, e.ability, e.verdict, e.tick};
-          },
-          [](const event::AbilityExecuted& e) { return message::AbilityExecution{e.actor, e.ability}; },
+          [](const AbilityNews& news) { return news; },
       },
       notice.body);
 }
@@ -45,18 +47,30 @@ void Newsletter::Compose(const FrameEvents& events) {
   for (const Slot slot : subjects_) first_about_[slot] = kEnd;
   subjects_.clear();
   by_connection_.clear();
+  by_run_.clear();
+  for_everyone_.clear();
+  reaches_midground_ = false;
   notices_.assign(events.notices.size(), nullptr);
   next_about_.resize(events.notices.size());
   for (uint32_t i = 0; i < events.notices.size(); ++i) {
     const Audience& audience = events.notices[i].audience;
+    for (const ConnectionId connection : audience.also) {
+      if (connection != audience.except) by_connection_.emplace_back(connection, i);
+    }
+    reaches_midground_ |= audience.reach == Level::kMidground;
     if (audience.connection) {
       by_connection_.emplace_back(audience.connection, i);
+    } else if (audience.followers_of != RunId{}) {
+      by_run_.emplace_back(audience.followers_of, i);
+    } else if (audience.reach == Level::kBackground) {
+      for_everyone_.push_back(i);
     } else {
       next_about_[i] = std::exchange(first_about_[audience.foreground_of.slot], i);
       if (next_about_[i] == kEnd) subjects_.push_back(audience.foreground_of.slot);
     }
   }
   std::ranges::sort(by_connection_);
+  std::ranges::sort(by_run_);
 }
 
 void Newsletter::ComposeLifecycle() {
@@ -80,16 +94,21 @@ void Newsletter::ComposeLifecycle() {
 }
 
 void Newsletter::FindFor(ConnectionId connection, std::vector<uint32_t>& found) const {
-  auto entry = std::ranges::lower_bound(by_connection_, std::pair(connection, uint32_t{0}));
-  for (; entry != by_connection_.end() && entry->first == connection; ++entry) found.push_back(entry->second);
+  FindUnder(by_connection_, connection, found);
+  for (const uint32_t notice : for_everyone_) {
+    if (events_->notices[notice].audience.except != connection) found.push_back(notice);
+  }
 }
 
-void Newsletter::FindAbout(std::span<const Slot> foreground, ConnectionId viewer,
+void Newsletter::FindOfRun(RunId run, std::vector<uint32_t>& found) const { FindUnder(by_run_, run, found); }
+
+void Newsletter::FindAbout(std::span<const Slot> members, Level level, ConnectionId viewer,
                            std::vector<uint32_t>& found) const {
-  if (subjects_.empty()) return;
-  for (const Slot slot : foreground) {
+  if (subjects_.empty() || (level == Level::kMidground && !reaches_midground_)) return;
+  for (const Slot slot : members) {
     for (uint32_t notice = first_about_[slot]; notice != kEnd; notice = next_about_[notice]) {
-      if (events_->notices[notice].audience.except != viewer) found.push_back(notice);
+      const Audience& audience = events_->notices[notice].audience;
+      if (audience.reach <= level && audience.except != viewer) found.push_back(notice);
     }
   }
 }

@@ -24,7 +24,9 @@ class Newsletter {
 
   // These add the places of notices to `found`, in no order.
   void FindFor(ConnectionId connection, std::vector<uint32_t>& found) const;
-  void FindAbout(std::span<const Slot> foreground, ConnectionId viewer, std::vector<uint32_t>& found) const;
+  void FindOfRun(RunId run, std::vector<uint32_t>& found) const;
+  void FindAbout(std::span<const Slot> members, Level level, ConnectionId viewer,
+                 std::vector<uint32_t>& found) const;
 
   // The slots that the notices for a foreground are about.
   std::span<const Slot> Subjects() const { return subjects_; }
@@ -42,6 +44,9 @@ class Newsletter {
   std::vector<StreamMessage> destroys_;
   std::vector<StreamMessage> notices_;  // null until someone needs it
   std::vector<std::pair<ConnectionId, uint32_t>> by_connection_;
+  std::vector<std::pair<RunId, uint32_t>> by_run_;
+  std::vector<uint32_t> for_everyone_;
+  bool reaches_midground_ = false;
 
   // A linked list of notices for each slot.
   std::vector<uint32_t> first_about_ = std::vector<uint32_t>(kMaxActors, kEnd);

@@ -21,6 +21,11 @@ constexpr size_t kMaxDeparted = 64;
 // As far ahead as 16 bits can name a stream position.
 constexpr int64_t kMaxNeedsAhead = 30'000;
 
+template <class News>
+const News* NewsIn(const Notice& notice) {
+  return std::get_if<News>(std::get_if<AbilityNews>(&notice.body));
+}
+
 }  // namespace
 
 View::View(ConnectionId connection, ActorId pawn, const Frame& frame, std::span<const StreamMessage> roster)
@@ -51,7 +56,7 @@ void View::Hear(Newsletter& newsletter, ViewWorkspace& workspace) {
   } else {
     joining_ |= std::ranges::count(events.joins, connection_, &event::Joined::connection) > 0;
   }
-  HearNotices(newsletter, workspace);
+  if (after_roster || joining_) HearNotices(newsletter, workspace);
   if (after_roster) {
     for (const StreamMessage& message : newsletter.Destroys()) heard_.push_back({message});
     for (const ActorId actor : events.destroys) HearDestroy(actor);
@@ -64,15 +69,29 @@ void View::HearNotices(Newsletter& newsletter, ViewWorkspace& workspace) {
   newsletter.FindFor(connection_, found);
   for (const std::span<const Slot> slots :
        {foreground_.GetMembership().Members(), {newcomers_}, joining_ ? newsletter.Subjects() : hopefuls_})
-    newsletter.FindAbout(slots, connection_, found);
+    newsletter.FindAbout(slots, Level::kForeground, connection_, found);
+  newsletter.FindAbout(midground_.GetMembership().Members(), Level::kMidground, connection_, found);
+  for (const uint32_t index : found) {
+    const auto* executed = NewsIn<news::AbilityExecuted>(newsletter.Events().notices[index]);
+    if (executed != nullptr && executed->run != RunId{})
+      followed_.emplace_back(executed->actor, executed->run);
+  }
+  for (const auto& [caster, run] : followed_) newsletter.FindOfRun(run, found);
   std::ranges::sort(found);
   found.erase(std::unique(found.begin(), found.end()), found.end());
 
   for (const uint32_t index : found) {
     const Notice& notice = newsletter.Events().notices[index];
+    if (const auto* ended = NewsIn<news::AbilityEnded>(notice))
+      std::erase(followed_, std::pair(ended->actor, ended->run));
     const ActorId actor = notice.audience.foreground_of;
     Proviso proviso = Proviso::kNone;
-    if (must_rank_ && actor && !foreground_.GetMembership().Contains(actor.slot))
+    const bool by_level_alone = notice.audience.reach != Level::kBackground &&
+                                std::ranges::count(notice.audience.also, connection_) == 0;
+    const bool reached =
+        notice.audience.reach == Level::kMidground && midground_.GetMembership().Contains(actor.slot);
+    if (must_rank_ && actor && by_level_alone && !reached &&
+        !foreground_.GetMembership().Contains(actor.slot))
       proviso =
           std::ranges::count(newcomers_, actor.slot) > 0 ? Proviso::kForegroundOrGone : Proviso::kForeground;
     heard_.push_back({newsletter.MessageOf(index), notice.reliable, proviso, actor});
@@ -116,6 +135,7 @@ void View::HearSpawn(const event::Spawned& spawn, const GameDefinition& game) {
 }
 
 void View::HearDestroy(ActorId actor) {
+  std::erase_if(followed_, [&](const auto& entry) { return entry.first == actor; });
   std::erase(owned_, actor.slot);
   std::erase(newcomers_, actor.slot);
   must_rank_ |= midground_.GetMembership().Contains(actor.slot);

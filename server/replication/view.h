@@ -100,7 +100,8 @@ class View {
   ByteBudget budget_;
 
   std::vector<Slot> owned_;
-  std::vector<Heard> heard_;  // since the last Send
+  std::vector<std::pair<ActorId, RunId>> followed_;  // executions whose end it has yet to hear
+  std::vector<Heard> heard_;                         // since the last Send
 
   // Spawned since the last ranking: those that it would have put in the foreground, and those that only a
   // new one can tell.

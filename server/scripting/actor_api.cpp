@@ -84,7 +84,7 @@ int AssignInActor(lua_State* lua) {
     Fail(lua, TypeNameOf(lua, part) + " has no property " + Quote(key) +
                   "; a script's own fields start with a small letter");
   } else {
-    SetOwnField(lua);
+    AssignOwnField(lua);
   }
   return 0;
 }
@@ -97,10 +97,7 @@ int DescribeActor(lua_State* lua) {
   return 1;
 }
 
-int IsValid(lua_State* lua) {
-  lua_pushboolean(lua, WorldOf(lua).Contains(CheckObject<Part>(lua, 1).actor) ? 1 : 0);
-  return 1;
-}
+int IsValid(lua_State* lua) { return GiveFlag(lua, WorldOf(lua).Contains(CheckObject<Part>(lua, 1).actor)); }
 
 int GetActorId(lua_State* lua) {
   lua_pushinteger(lua, CheckObject<Part>(lua, 1).actor.Packed());

@@ -44,6 +44,16 @@ inline std::string_view CheckText(lua_State* lua, int index) {
   return {text, size};
 }
 
+// These return how many values they pushed.
+inline int GiveFlag(lua_State* lua, bool flag) {
+  lua_pushboolean(lua, flag ? 1 : 0);
+  return 1;
+}
+inline int GiveNumber(lua_State* lua, double number) {
+  lua_pushnumber(lua, number);
+  return 1;
+}
+
 // Ends the script's call.
 [[noreturn]] inline void Fail(lua_State* lua, const std::string& cause) {
   PushText(lua, PlaceOf(lua) + cause);
@@ -98,6 +108,21 @@ inline void DefineClass(lua_State* lua, const char* name, Functions metamethods,
   SetFunctions(lua, methods);
   if (index != nullptr) lua_pushcclosure(lua, index, 1);
   lua_setfield(lua, -2, "__index");
+  lua_pop(lua, 1);
+}
+
+// For a class with an __index function.
+inline void ExtendClass(lua_State* lua, const char* name, Functions methods) {
+  luaL_getmetatable(lua, name);
+  lua_getfield(lua, -1, "__index");
+  lua_getupvalue(lua, -1, 1);
+  SetFunctions(lua, methods);
+  lua_pop(lua, 3);
+}
+
+inline void ExtendThrong(lua_State* lua, Functions functions) {
+  lua_getglobal(lua, "Throng");
+  SetFunctions(lua, functions);
   lua_pop(lua, 1);
 }
 

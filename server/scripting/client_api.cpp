@@ -9,20 +9,6 @@ constexpr int64_t kOrderCost = 40;
 
 ConnectionId SelfOf(lua_State* lua) { return CheckObject<ScriptClient>(lua, 1).connection; }
 
-int IndexClient(lua_State* lua) {
-  CheckObject<ScriptClient>(lua, 1);
-  if (PushOwnField(lua) != LUA_TNIL) return 1;
-  lua_pushvalue(lua, 2);
-  lua_rawget(lua, lua_upvalueindex(1));
-  return 1;
-}
-
-int AssignInClient(lua_State* lua) {
-  CheckObject<ScriptClient>(lua, 1);
-  SetOwnField(lua);
-  return 0;
-}
-
 int DescribeClient(lua_State* lua) {
   PushText(lua, "Client " + std::to_string(CheckObject<ScriptClient>(lua, 1).number));
   return 1;
@@ -34,8 +20,7 @@ int GetClientId(lua_State* lua) {
 }
 
 int IsConnected(lua_State* lua) {
-  lua_pushboolean(lua, SimulationOf(lua).GetLifecycle().IsConnected(SelfOf(lua)) ? 1 : 0);
-  return 1;
+  return GiveFlag(lua, SimulationOf(lua).GetLifecycle().IsConnected(SelfOf(lua)));
 }
 
 int GetPawn(lua_State* lua) {
@@ -45,8 +30,7 @@ int GetPawn(lua_State* lua) {
 
 int Owns(lua_State* lua) {
   const ActorId actor = CheckObject<Part>(lua, 2).actor;
-  lua_pushboolean(lua, WorldOf(lua).Contains(actor) && WorldOf(lua).OwnerOf(actor) == SelfOf(lua) ? 1 : 0);
-  return 1;
+  return GiveFlag(lua, WorldOf(lua).Contains(actor) && WorldOf(lua).OwnerOf(actor) == SelfOf(lua));
 }
 
 int GetOwnedActors(lua_State* lua) { return GiveActors(lua, WorldOf(lua).OwnedBy(SelfOf(lua))); }
@@ -81,17 +65,18 @@ int ChangeOrigin(lua_State* lua) {
 }  // namespace
 
 void OpenClientApi(lua_State* lua) {
-  DefineClass(lua, ScriptClient::kClass,
-              {{"__index", IndexClient}, {"__newindex", AssignInClient}, {"__tostring", DescribeClient}},
-              {{"GetId", GetClientId},
-               {"IsConnected", IsConnected},
-               {"GetPawn", GetPawn},
-               {"Owns", Owns},
-               {"GetActors", GetOwnedActors},
-               {"SetCaps", SetCaps},
-               {"SetPriority", SetPriorityForOne},
-               {"PushOrigin", ChangeOrigin<relevancy::PushOrigin>},
-               {"RemoveOrigin", ChangeOrigin<relevancy::RemoveOrigin>}});
+  DefineClass(
+      lua, ScriptClient::kClass,
+      {{"__index", IndexOwnFieldOrMethod}, {"__newindex", AssignOwnField}, {"__tostring", DescribeClient}},
+      {{"GetId", GetClientId},
+       {"IsConnected", IsConnected},
+       {"GetPawn", GetPawn},
+       {"Owns", Owns},
+       {"GetActors", GetOwnedActors},
+       {"SetCaps", SetCaps},
+       {"SetPriority", SetPriorityForOne},
+       {"PushOrigin", ChangeOrigin<relevancy::PushOrigin>},
+       {"RemoveOrigin", ChangeOrigin<relevancy::RemoveOrigin>}});
 }
 
 }  // namespace throng

@@ -3,6 +3,8 @@
 
 #include "common/text.h"
 #include "server/gameplay/simulation.h"
+#include "server/scripting/ability_scripts.h"
+#include "server/scripting/invoker.h"
 #include "server/scripting/modules.h"
 #include "server/scripting/objects.h"
 #include "server/scripting/timers.h"
@@ -20,6 +22,8 @@ struct ScriptContext {
   Modules modules;
   Objects objects{world};
   Timers timers;
+  Invoker invoker{*this};
+  AbilityScripts abilities{*this};
   Reference game;  // the `self` of the game's script
   RateLimit prints{100, 200};
   bool loading = false;
@@ -64,5 +68,6 @@ inline double CheckNumber(lua_State* lua, int index, const std::string& what, do
 void OpenActorApi(lua_State* lua);
 void OpenClientApi(lua_State* lua);
 void OpenWorldApi(lua_State* lua);
+void OpenAbilityApi(lua_State* lua);  // after those
 
 }  // namespace throng

@@ -4,12 +4,27 @@
 
 namespace throng {
 
-void Objects::PushActor(lua_State* lua, ActorId actor, size_t part) {
-  if (!world_.Contains(actor)) return lua_pushnil(lua);
+Objects::ActorObjects& Objects::ObjectsOf(ActorId actor) {
   if (actor.slot >= actors_.size()) actors_.resize(actor.slot + 1U);
   ActorObjects& objects = actors_[actor.slot];
   if (objects.actor != actor)
     objects = {actor, std::vector<Reference>(world_.TypeOf(actor).components.size() + 1)};
+  return objects;
+}
+
+void Objects::PushAbility(lua_State* lua, ScriptAbility ability) {
+  if (!world_.Contains(ability.actor)) return PushObject(lua, ability, 1);
+  Reference& object = ObjectsOf(ability.actor).abilities[ability.ability];
+  if (!object) {
+    PushObject(lua, ability, 1);
+    object = Reference(lua);
+  }
+  object.Push(lua);
+}
+
+void Objects::PushActor(lua_State* lua, ActorId actor, size_t part) {
+  if (!world_.Contains(actor)) return lua_pushnil(lua);
+  ActorObjects& objects = ObjectsOf(actor);
   if (!objects.parts[part]) {
     PushObject(lua, Part{actor, world_.TypeIdOf(actor), part}, 2);
     objects.parts[part] = Reference(lua);
@@ -47,7 +62,14 @@ int PushOwnField(lua_State* lua) {
   return lua_rawget(lua, -2);
 }
 
-void SetOwnField(lua_State* lua) {
+int IndexOwnFieldOrMethod(lua_State* lua) {
+  if (PushOwnField(lua) != LUA_TNIL) return 1;
+  lua_pushvalue(lua, 2);
+  lua_rawget(lua, lua_upvalueindex(1));
+  return 1;
+}
+
+int AssignOwnField(lua_State* lua) {
   if (lua_getiuservalue(lua, 1, 1) == LUA_TNIL) {
     lua_newtable(lua);
     lua_pushvalue(lua, -1);
@@ -56,6 +78,7 @@ void SetOwnField(lua_State* lua) {
   lua_pushvalue(lua, 2);
   lua_pushvalue(lua, 3);
   lua_rawset(lua, -3);
+  return 0;
 }
 
 }  // namespace throng

@@ -1,5 +1,6 @@
-// The Lua objects that stand for actors, their components and clients. Each is made when a script first meets
-// it and kept until its subject is gone, so it can be a key and hold the script's own fields.
+// The Lua objects that stand for actors, their components and abilities, and clients. Each is made when a
+// script first meets it and kept until its subject is gone, so it can be a key and hold the script's own
+// fields.
 #pragma once
 
 #include <map>
@@ -21,6 +22,14 @@ struct Part {
   auto operator<=>(const Part&) const = default;
 };
 
+// One ability of one actor.
+struct ScriptAbility {
+  static constexpr const char* kClass = "Ability";
+
+  ActorId actor;
+  AbilityId ability{};
+};
+
 struct ScriptClient {
   static constexpr const char* kClass = "Client";
 
@@ -34,6 +43,7 @@ class Objects {
 
   // Nil for an actor that is gone, and for the server as an owner.
   void PushActor(lua_State* lua, ActorId actor, size_t part = 0);
+  void PushAbility(lua_State* lua, ScriptAbility ability);
   void PushClient(lua_State* lua, ConnectionId connection);
 
   void Admit(ConnectionId connection) { clients_[connection].number = ++joins_; }
@@ -47,11 +57,14 @@ class Objects {
   struct ActorObjects {
     ActorId actor;
     std::vector<Reference> parts;
+    std::map<AbilityId, Reference> abilities;
   };
   struct ClientObject {
     int64_t number = 0;
     Reference object;
   };
+
+  ActorObjects& ObjectsOf(ActorId actor);
 
   const World& world_;
   std::vector<ActorObjects> actors_;  // by slot
@@ -61,6 +74,7 @@ class Objects {
 
 // The script's own fields of the object at index 1, for the key at index 2 and the value at index 3.
 int PushOwnField(lua_State* lua);
-void SetOwnField(lua_State* lua);
+int AssignOwnField(lua_State* lua);
+int IndexOwnFieldOrMethod(lua_State* lua);
 
 }  // namespace throng

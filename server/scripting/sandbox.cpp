@@ -35,25 +35,30 @@ Sandbox& Sandbox::Of(lua_State* lua) {
 }
 
 Result<> Sandbox::Call(const Step& push, const Step& take) {
-  if (Result<> room = CheckDepth(); !room) return room;
   const Unmetered unmetered(*this);
   Thread& thread = threads_[depth_];
+  Result<> outcome = Continue(thread, push, false);
+  if (!outcome) return outcome;
+  if (take) take(thread.lua);
+  lua_settop(thread.lua, 0);
+  return {};
+}
+
+Result<> Sandbox::Continue(Thread& thread, const Step& push, const bool& may_yield) {
+  if (Result<> room = CheckDepth(); !room) return room;
+  const Unmetered unmetered(*this);
   if (thread.lua == nullptr) {
     thread.lua = lua_newthread(State());
     thread.anchor = Reference(State());
   }
-  lua_checkstack(thread.lua, 2 * LUA_MINSTACK);
-  push(thread.lua);
-
-  const int status = Resume(thread.lua);
-  if (status == LUA_OK) {
-    if (take) take(thread.lua);
-    lua_settop(thread.lua, 0);
-    return {};
+  if (push) {
+    lua_checkstack(thread.lua, 2 * LUA_MINSTACK);
+    push(thread.lua);
   }
+  const int status = Resume(thread.lua, push ? lua_gettop(thread.lua) - 1 : 0);
+  if (status == LUA_OK || (status == LUA_YIELD && may_yield)) return {};
   Error error = Explain(thread.lua, status);
   thread = {};
-
   return error;
 }
 
@@ -70,11 +75,11 @@ Result<> Sandbox::CheckDepth() {
   if (depth_ == 0) stack_base_ = here;
   if (depth_ < kMaxDepth && stack_base_ - here < kMaxStackBytes) return {};
   deadline_ = last_deadline_ = spent_ - 1;
-  return Error{PlaceOf(threads_[depth_ - 1].lua) + "hooks have led to one another " + std::to_string(depth_) +
+  return Error{PlaceOf(running_[depth_ - 1]) + "hooks have led to one another " + std::to_string(depth_) +
                " deep"};
 }
 
-int Sandbox::Resume(lua_State* thread) {
+int Sandbox::Resume(lua_State* thread, int arguments) {
   if (depth_ == 0) {
     last_deadline_ = spent_ + kMaxNestedBudgets * limits_.instructions;
     runaways_ = 0;
@@ -83,11 +88,11 @@ int Sandbox::Resume(lua_State* thread) {
   deadline_ = std::min(spent_ + limits_.instructions / (runaways_ < kMaxRunaways ? 1 : 100), last_deadline_);
   lua_sethook(thread, OnInstructions, LUA_MASKCOUNT, kInstructionsPerCheck);
 
-  lua_State* caller = depth_ > 0 ? threads_[depth_ - 1].lua : nullptr;
+  lua_State* caller = depth_ > 0 ? running_[depth_ - 1] : nullptr;
   int results = 0;
-  ++depth_;
+  running_[depth_++] = thread;
   metered_ = true;
-  const int status = lua_resume(thread, caller, lua_gettop(thread) - 1, &results);
+  const int status = lua_resume(thread, caller, arguments, &results);
   metered_ = false;
   --depth_;
   breach_ = Breach::kNone;
@@ -183,7 +188,7 @@ bool Sandbox::MayGrow(size_t by, size_t type) {
   if (type == LUA_TSTRING && by > kMaxTextBytes + kTextHeaderBytes) breach_ = Breach::kText;
   const bool counts = type != LUA_TNIL || by > kMaxCallFrameBytes;
   if (breach_ == Breach::kNone && counts && used_bytes_ + by > cap_bytes_) breach_ = Breach::kMemory;
-  if (breach_ != Breach::kNone) lua_sethook(threads_[depth_ - 1].lua, OnInstructions, LUA_MASKCOUNT, 1);
+  if (breach_ != Breach::kNone) lua_sethook(running_[depth_ - 1], OnInstructions, LUA_MASKCOUNT, 1);
   return true;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -43,6 +44,15 @@ class Sandbox {
   using Step = std::function<void(lua_State*)>;
   Result<> Call(const Step& push, const Step& take = {});
 
+  struct Thread {
+    lua_State* lua = nullptr;
+    Reference anchor;
+  };
+
+  // A call on a thread of the caller's, which `push` starts. It may yield if it has set `may_yield`, and then
+  // goes on, with a new budget, when this is called without `push`.
+  Result<> Continue(Thread& thread, const Step& push, const bool& may_yield);
+
   void Tick() { ticks_until_collection_ = std::max(ticks_until_collection_ - 1, 0); }
 
   // Runs `replace` with all of the memory again, since what is in use may be about to go.
@@ -77,10 +87,6 @@ class Sandbox {
   struct Closer {
     void operator()(lua_State* lua) const { lua_close(lua); }
   };
-  struct Thread {
-    lua_State* lua = nullptr;
-    Reference anchor;
-  };
 
   static void* Allocate(void* self, void* block, size_t old_size, size_t size);
   static void OnInstructions(lua_State* lua, lua_Debug* frame);
@@ -88,7 +94,7 @@ class Sandbox {
   void CheckMemory(lua_State* lua);
   std::string OutOfMemory() const;
   Result<> CheckDepth();
-  int Resume(lua_State* thread);
+  int Resume(lua_State* thread, int arguments);
   Error Explain(lua_State* thread, int status) const;
 
   ScriptLimits limits_;
@@ -107,7 +113,8 @@ class Sandbox {
   uintptr_t stack_base_ = 0;
 
   std::unique_ptr<lua_State, Closer> state_;
-  std::vector<Thread> threads_{kMaxDepth};  // by depth
+  std::vector<Thread> threads_{kMaxDepth + 1};  // by depth, for Call
+  std::array<lua_State*, kMaxDepth> running_{};
   size_t depth_ = 0;
 };
 

@@ -5,20 +5,17 @@
 
 #include "server/scripting/context.h"
 #include "server/scripting/safe_library.h"
+#include "server/scripting/targets.h"
 #include "server/scripting/values.h"
 #include "server/scripting/vector.h"
 
 namespace throng {
 namespace {
 
-constexpr size_t kMaxErrorBytes = 1000;
-
-// An error that repeats on every tick is logged this often.
-constexpr double kLinesPerSecondPerPlace = 0.1;
-
-constexpr std::array<std::string_view, 9> kHookNames{"OnStart",          "OnJoin",       "OnLeave",
-                                                     "OnSettingChanged", "OnBeginPlay",  "OnEndPlay",
-                                                     "OnTick",           "OnOwnerWrite", "ChooseComponents"};
+constexpr auto kHookNames = std::to_array<std::string_view>(
+    {"OnStart", "OnJoin", "OnLeave", "OnSettingChanged", "OnBeginPlay", "OnEndPlay", "OnTick", "OnOwnerWrite",
+     "ChooseComponents", "OnAttributeChanged", "OnTagChanged", "CanExecute", "HandleExecute", "ExecuteRemote",
+     "OnEnd"});
 constexpr std::array<const char*, 3> kEndReasonNames{"destroyed", "owner_left", "map_unloaded"};
 
 // "Weapon.Fire" is "Fire" of that component.
@@ -63,32 +60,34 @@ class ScriptHost::Dispatcher {
     *static_cast<ScriptContext**>(lua_getextraspace(lua)) = &context_;
     OpenSafeLibrary(lua, seed);
     lua_register(lua, "require", Modules::Require);
-    for (const auto open : {OpenVector, Timers::Open, OpenActorApi, OpenClientApi, OpenWorldApi}) open(lua);
+    for (const auto open : {OpenVector, Timers::Open, OpenActorApi, OpenClientApi, OpenWorldApi,
+                            OpenAbilityApi, OpenTargets, AbilityScripts::Open})
+      open(lua);
   }
 
   ScriptContext& Context() { return context_; }
-  uint64_t Failures() const { return failures_; }
 
   Result<> Load(const ScriptSources& sources) {
     Result<Modules> other = Modules::Compile(context_.sandbox, sources);
-    if (!other) return Error{Printable(other.GetError().message, kMaxErrorBytes)};
+    if (!other) return Error{Printable(other.GetError().message, Invoker::kMaxErrorBytes)};
     std::swap(context_.modules, *other);
     context_.loading = true;
     const Result<> loaded = RunScripts();
     context_.loading = false;
     if (!loaded) {
       std::swap(context_.modules, *other);
-      return Error{Printable(loaded.GetError().message, kMaxErrorBytes)};
+      return Error{Printable(loaded.GetError().message, Invoker::kMaxErrorBytes)};
     }
     tickers_.clear();
     for (const ActorId actor : playing_) FindTickers(actor);
-    lines_ = {};
+    invoker_.ForgetErrors();
+    context_.abilities.Install();
     Install(context_.simulation.GetHooks());
     return {};
   }
 
   void CallGame(std::string_view hook, const Sandbox::Step& push_arguments = {}) {
-    Call(context_.content.game_script, hook, [&](lua_State* lua) {
+    invoker_.Call(context_.content.game_script, hook, [&](lua_State* lua) {
       context_.game.Push(lua);
       if (push_arguments) push_arguments(lua);
     });
@@ -101,6 +100,7 @@ class ScriptHost::Dispatcher {
       paths.insert(scripts.own);
       paths.insert(scripts.components.begin(), scripts.components.end());
     }
+    paths.insert(context_.content.ability_scripts.begin(), context_.content.ability_scripts.end());
     paths.erase("");
     for (const std::string& path : paths) {
       if (Result<> ran = context_.modules.Run(context_.sandbox, path); !ran) return ran;
@@ -111,7 +111,7 @@ class ScriptHost::Dispatcher {
       for (const RpcDefinition& rpc : types[i].rpcs) {
         const auto [part, name] = SplitMember(types[i], rpc.name);
         const std::string& path = context_.ScriptOf(static_cast<TypeId>(i), part);
-        if (rpc.kind != RpcKind::kServer || Has(path, name)) continue;
+        if (rpc.kind != RpcKind::kServer || invoker_.Has(path, name)) continue;
         const std::string subject = "the Server RPC " + rpc.name + " of " + types[i].name;
         return Error{path.empty() ? subject + " needs a Script to handle it"
                                   : path + ": " + subject + " needs a function " + std::string(name)};
@@ -149,46 +149,35 @@ class ScriptHost::Dispatcher {
     hooks.end_play = std::bind_front(&Dispatcher::EndPlay, this);
     hooks.review_write = std::bind_front(&Dispatcher::ReviewWrite, this);
     hooks.call = std::bind_front(&Dispatcher::HandleRpc, this);
+    hooks.attribute_changed = [this](ActorId actor, AttributeId attribute, Amount old) {
+      CallEachPart(actor, "OnAttributeChanged", [&](lua_State* lua) {
+        PushText(lua, context_.world.Game().Attribute(attribute).name);
+        lua_pushnumber(lua, FromAmount(old));
+      });
+    };
+    hooks.tag_changed = [this](ActorId actor, TagId tag, bool present) {
+      CallEachPart(actor, "OnTagChanged", [&](lua_State* lua) {
+        PushText(lua, context_.world.Game().tags[IndexOf(tag)].name);
+        GiveFlag(lua, present);
+      });
+    };
     hooks.tick = std::bind_front(&Dispatcher::Tick, this);
     hooks.work_done = [this] { return context_.sandbox.BudgetsSpent(); };
-  }
-
-  bool Has(const std::string& path, std::string_view function) {
-    if (path.empty()) return false;
-    const Sandbox::Unmetered unmetered(context_.sandbox);
-    const bool found = context_.modules.PushMember(context_.sandbox.State(), path, function) == LUA_TFUNCTION;
-    lua_pop(context_.sandbox.State(), 1);
-    return found;
-  }
-
-  // Returns false if the script has the function and it failed.
-  bool Call(const std::string& path, std::string_view function, const Sandbox::Step& push_arguments,
-            const Sandbox::Step& take = {}) {
-    const auto push = [&](lua_State* lua) {
-      context_.modules.PushMember(lua, path, function);
-      push_arguments(lua);
-    };
-    return !Has(path, function) || Report(context_.sandbox.Call(push, take), function);
   }
 
   bool CallPart(ActorId actor, size_t part, std::string_view function,
                 const Sandbox::Step& push_arguments = {}) {
     if (!context_.world.Contains(actor)) return true;
-    return Call(context_.ScriptOf(context_.world.TypeIdOf(actor), part), function, [&](lua_State* lua) {
-      context_.objects.PushActor(lua, actor, part);
-      if (push_arguments) push_arguments(lua);
-    });
+    return invoker_.Call(context_.ScriptOf(context_.world.TypeIdOf(actor), part), function,
+                         [&](lua_State* lua) {
+                           context_.objects.PushActor(lua, actor, part);
+                           if (push_arguments) push_arguments(lua);
+                         });
   }
 
-  bool Report(const Result<>& outcome, std::string_view during) {
-    if (outcome) return true;
-    ++failures_;
-    const std::string line = Printable(outcome.GetError().message, kMaxErrorBytes);
-    const Instant now = context_.world.Time();
-    if (lines_.Admit(line.substr(0, line.find(": ")), RateLimit::Of(kLinesPerSecondPerPlace, {}), now) &&
-        all_lines_.Admit(now))
-      context_.options.log(Severity::kError, line + " (in " + std::string(during) + ")");
-    return false;
+  void CallEachPart(ActorId actor, std::string_view hook, const Sandbox::Step& push_arguments) {
+    for (size_t part = 0; playing_.contains(actor) && part < PartCount(actor); ++part)
+      CallPart(actor, part, hook, push_arguments);
   }
 
   // A hook that fails leaves the defaults.
@@ -196,7 +185,7 @@ class ScriptHost::Dispatcher {
     const GameDefinition& game = context_.world.Game();
     const std::string& path = context_.ScriptOf(type, 0);
     Result<Value> answer = Value{ActorId{}};
-    Call(
+    invoker_.Call(
         path, "ChooseComponents",
         [&](lua_State* lua) {
           context_.modules.PushScript(lua, path);
@@ -212,7 +201,7 @@ class ScriptHost::Dispatcher {
                                       ? FindVariant(game, type, *choices)
                                       : Error{"the answer must be a table such as { Weapon = \"Bow\" }"};
     if (chosen) return *chosen;
-    Report(Error{path + ": " + chosen.GetError().message}, "ChooseComponents");
+    invoker_.Report(Error{path + ": " + chosen.GetError().message}, "ChooseComponents");
     return type;
   }
 
@@ -265,7 +254,7 @@ class ScriptHost::Dispatcher {
 
   void FindTickers(ActorId actor) {
     for (size_t part = 0; context_.world.Contains(actor) && part < PartCount(actor); ++part) {
-      if (Has(context_.ScriptOf(context_.world.TypeIdOf(actor), part), "OnTick"))
+      if (invoker_.Has(context_.ScriptOf(context_.world.TypeIdOf(actor), part), "OnTick"))
         tickers_[{actor, part}] = Now();
     }
   }
@@ -277,7 +266,8 @@ class ScriptHost::Dispatcher {
     context_.sandbox.Tick();
     const Hooks& hooks = context_.simulation.GetHooks();
     for (const Allowance allowance(hooks); context_.timers.IsDue(Now()) && allowance.IsLeft();)
-      Report(context_.sandbox.Call([&](lua_State* lua) { context_.timers.PushDue(lua, Now()); }), "a timer");
+      invoker_.Report(context_.sandbox.Call([&](lua_State* lua) { context_.timers.PushDue(lua, Now()); }),
+                      "a timer");
     CallGame("OnTick", seconds_of(1));
 
     // It goes on from where the last tick's allowance ran out. A call may add and remove any ticker.
@@ -301,12 +291,10 @@ class ScriptHost::Dispatcher {
   using Ticker = std::pair<ActorId, size_t>;  // and its part
 
   ScriptContext context_;
+  Invoker& invoker_ = context_.invoker;
   std::set<ActorId> playing_;             // those with a script
   std::map<Ticker, TickNumber> tickers_;  // and when each last ticked
   Ticker resume_at_;
-  uint64_t failures_ = 0;
-  RateLimits<std::string> lines_;  // by the place of the error
-  RateLimit all_lines_{20, 100};
 };
 
 ScriptHost::ScriptHost(const GameContent& content, World& world, Simulation& simulation,
@@ -339,7 +327,7 @@ void ScriptHost::ChangeSettings(const std::vector<Value>& settings) {
   }
 }
 
-uint64_t ScriptHost::Failures() const { return dispatcher_->Failures(); }
+uint64_t ScriptHost::Failures() const { return dispatcher_->Context().invoker.Failures(); }
 double ScriptHost::BudgetsSpent() const { return dispatcher_->Context().sandbox.BudgetsSpent(); }
 
 }  // namespace throng

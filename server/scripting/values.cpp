@@ -131,6 +131,20 @@ Value CheckValue(lua_State* lua, int index) {
   return OrFail(lua, std::move(value));
 }
 
+Record CheckRecord(lua_State* lua, int index, const std::string& what) {
+  Value value = lua_isnoneornil(lua, index) ? Value{Record{}} : CheckValue(lua, index);
+  if (auto* record = std::get_if<Record>(&value)) return std::move(*record);
+  if (value != Value{List{}}) Fail(lua, what + " must be a table by name");
+  return {};
+}
+
+std::string CheckEventName(lua_State* lua, int index) {
+  const std::string_view name = CheckText(lua, index);
+  if (name.empty() || name.size() > kMaxNameBytes || !IsUtf8(name))
+    Fail(lua, "an event's name is 1 to " + std::to_string(kMaxNameBytes) + " bytes of text");
+  return std::string(name);
+}
+
 ActorId CheckActor(lua_State* lua, int index) {
   const Part& part = CheckObject<Part>(lua, index);
   const World& world = WorldOf(lua);

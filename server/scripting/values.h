@@ -19,6 +19,10 @@ Result<Value> ToValue(lua_State* lua, int index);
 // For a script's argument: it fails the call, or charges for the work.
 Value CheckValue(lua_State* lua, int index);
 
+// A table by name, or nil.
+Record CheckRecord(lua_State* lua, int index, const std::string& what);
+std::string CheckEventName(lua_State* lua, int index);
+
 // An actor that is in the world. A component stands for its actor.
 ActorId CheckActor(lua_State* lua, int index);
 Vec3 CheckPosition(lua_State* lua, int index);

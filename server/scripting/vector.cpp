@@ -12,11 +12,6 @@ int Give(lua_State* lua, const Triple& vector) {
   return 1;
 }
 
-int Give(lua_State* lua, double number) {
-  lua_pushnumber(lua, number);
-  return 1;
-}
-
 Triple Scaled(const Triple& v, double factor) { return {v[0] * factor, v[1] * factor, v[2] * factor}; }
 Triple Divided(const Triple& v, double by) { return {v[0] / by, v[1] / by, v[2] / by}; }
 double Dot(const Triple& a, const Triple& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
@@ -32,7 +27,7 @@ int IndexVector(lua_State* lua) {
   static constexpr std::array<std::string_view, 6> kAxes{"X", "Y", "Z", "Yaw", "Pitch", "Roll"};
   const std::string_view key = TextAt(lua, 2);
   for (size_t i = 0; i < kAxes.size(); ++i) {
-    if (key == kAxes[i]) return Give(lua, CheckVector(lua, 1)[i % 3]);
+    if (key == kAxes[i]) return GiveNumber(lua, CheckVector(lua, 1)[i % 3]);
   }
   lua_pushvalue(lua, 2);
   if (lua_rawget(lua, lua_upvalueindex(1)) == LUA_TNIL)
@@ -48,8 +43,7 @@ int Multiply(lua_State* lua) {
 int AreEqual(lua_State* lua) {
   const auto* a = TestObject<ScriptVector>(lua, 1);
   const auto* b = TestObject<ScriptVector>(lua, 2);
-  lua_pushboolean(lua, a != nullptr && b != nullptr && a->axes == b->axes ? 1 : 0);
-  return 1;
+  return GiveFlag(lua, a != nullptr && b != nullptr && a->axes == b->axes);
 }
 
 int DescribeVector(lua_State* lua) {
@@ -100,10 +94,10 @@ void OpenVector(lua_State* lua) {
        {"__unm", [](lua_State* l) { return Give(l, Scaled(CheckVector(l, 1), -1)); }},
        {"__eq", AreEqual},
        {"__tostring", DescribeVector}},
-      {{"Length", [](lua_State* l) { return Give(l, LengthOf(CheckVector(l, 1))); }},
-       {"DistanceTo", [](lua_State* l) { return Give(l, LengthOf(Difference(l))); }},
+      {{"Length", [](lua_State* l) { return GiveNumber(l, LengthOf(CheckVector(l, 1))); }},
+       {"DistanceTo", [](lua_State* l) { return GiveNumber(l, LengthOf(Difference(l))); }},
        {"Normalized", Normalized},
-       {"Dot", [](lua_State* l) { return Give(l, Dot(CheckVector(l, 1), CheckVector(l, 2))); }},
+       {"Dot", [](lua_State* l) { return GiveNumber(l, Dot(CheckVector(l, 1), CheckVector(l, 2))); }},
        {"Cross", Cross}});
   lua_register(lua, ScriptVector::kClass, NewVector);
 }

@@ -5,7 +5,7 @@
 
 #include "server/gameplay/queries.h"
 #include "server/scripting/context.h"
-#include "server/scripting/ordered_keys.h"
+#include "server/scripting/options.h"
 #include "server/scripting/values.h"
 #include "server/scripting/vector.h"
 
@@ -14,32 +14,6 @@ namespace {
 
 constexpr int64_t kSpawnCost = 40;
 constexpr size_t kMaxPrintedBytes = 1000;
-
-// A table of optional arguments, in which a misspelt key is an error.
-class Options {
- public:
-  Options(lua_State* lua, int index, std::initializer_list<std::string_view> keys)
-      : lua_(lua), index_(index) {
-    lua_settop(lua, index);
-    if (lua_isnil(lua, index)) return;
-    luaL_checktype(lua, index, LUA_TTABLE);
-    for (lua_pushnil(lua); lua_next(lua, index) != 0; lua_pop(lua, 1)) {
-      if (std::ranges::count(keys, TextAt(lua, -2)) > 0) continue;
-      std::string known;
-      for (const std::string_view key : keys) known.append(known.empty() ? "" : ", ").append(key);
-      Fail(lua, "there is no option " + Quote(PushDescription(lua, -2)) + "; the options are " + known);
-    }
-  }
-
-  // Pushes the value if there is one.
-  bool Push(const char* key) const {
-    return !lua_isnil(lua_, index_) && lua_getfield(lua_, index_, key) != LUA_TNIL;
-  }
-
- private:
-  lua_State* lua_;
-  int index_;
-};
 
 TypeId CheckType(lua_State* lua, int index) {
   const std::optional<TypeId> type = WorldOf(lua).Game().FindType(CheckText(lua, index));
@@ -57,14 +31,7 @@ int Spawn(lua_State* lua) {
     if (owner == nullptr) Fail(lua, "Owner must be a Client, such as an RPC's caller or actor:GetOwner()");
     order.owner = owner->connection;
   }
-  if (options.Push("Values")) {
-    Value values = CheckValue(lua, -1);
-    if (auto* record = std::get_if<Record>(&values)) {
-      order.values = std::move(*record);
-    } else if (values != Value{List{}}) {
-      Fail(lua, "Values must be a table of properties by name");
-    }
-  }
+  if (options.Push("Values")) order.values = CheckRecord(lua, -1, "Values");
   Sandbox::Charge(lua, kSpawnCost);
   ContextOf(lua).objects.PushActor(lua, OrFail(lua, SimulationOf(lua).GetLifecycle().Spawn(order)));
   return 1;
@@ -148,14 +115,10 @@ int UnloadMap(lua_State* lua) {
   return 0;
 }
 
-int IsMapLoaded(lua_State* lua) {
-  lua_pushboolean(lua, SimulationOf(lua).GetMaps().IsLoaded(CheckMap(lua)) ? 1 : 0);
-  return 1;
-}
+int IsMapLoaded(lua_State* lua) { return GiveFlag(lua, SimulationOf(lua).GetMaps().IsLoaded(CheckMap(lua))); }
 
 int GetTime(lua_State* lua) {
-  lua_pushnumber(lua, static_cast<double>(WorldOf(lua).Now().value) / kFramesPerSecond);
-  return 1;
+  return GiveNumber(lua, static_cast<double>(WorldOf(lua).Now().value) / kFramesPerSecond);
 }
 
 int GetGame(lua_State* lua) {

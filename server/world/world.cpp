@@ -88,8 +88,7 @@ void World::Teleport(ActorId actor, const Pose& pose) {
   SetPose(actor, pose);
   if (!teleported_.insert(actor).second) return;
   const Word count = properties_.WordAt(actor.slot, Layout::kTeleportWord) + 1;
-  properties_.SetWord(actor.slot, Layout::kTeleportWord, count % (1U << Layout::kTeleportBits), Now());
-  Touch(actor.slot);
+  SetWord(actor, Layout::kTeleportWord, count % (1U << Layout::kTeleportBits));
 }
 
 Value World::Read(ActorId actor, PropertyId property) const {
@@ -105,11 +104,13 @@ void World::Write(ActorId actor, PropertyId property, const Edit& edit) {
     return properties_.Apply(actor, occupants_[actor.slot], definition, edit, Now());
   ScalarWords words{};
   ToWords(definition, edit.elements.at(0), words);
-  for (size_t i = 0; i < definition.WordCount(); ++i) {
-    if (properties_.WordAt(actor.slot, definition.column + i) == words[i]) continue;
-    properties_.SetWord(actor.slot, definition.column + i, words[i], Now());
-    if (definition.level == Level::kBackground) Touch(actor.slot);
-  }
+  for (size_t i = 0; i < definition.WordCount(); ++i) SetWord(actor, definition.column + i, words[i]);
+}
+
+void World::SetWord(ActorId actor, size_t column, Word word) {
+  if (properties_.WordAt(actor.slot, column) == word) return;
+  properties_.SetWord(actor.slot, column, word, Now());
+  if (column < TypeOf(actor).layout.word_count.background) Touch(actor.slot);
 }
 
 size_t World::LengthOf(ActorId actor, PropertyId property) const {
@@ -156,6 +157,7 @@ PublishedFrame World::Publish() {
                          std::make_move_iterator(edits.end()));
   locator_.Forget();
   teleported_.clear();
+  clock_ = DurationOfFrames(Now().value + 1);
   return {std::move(frame), std::exchange(events_, {.frame = Now() + 1})};
 }
 

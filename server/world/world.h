@@ -36,7 +36,8 @@ class World {
 
   // The frame being made.
   FrameNumber Now() const { return events_.frame; }
-  Instant Time() const { return Instant(DurationOfFrames(Now().value)); }
+  const Duration& Clock() const { return clock_; }  // the server's, on that frame
+  Instant Time() const { return Instant(clock_); }
 
   // Nothing if every slot is taken or resting.
   std::optional<ActorId> Spawn(TypeId type, const Pose& pose, ConnectionId owner = {});
@@ -65,6 +66,9 @@ class World {
 
   Value Read(ActorId actor, PropertyId property) const;
   void Write(ActorId actor, PropertyId property, const Edit& edit);  // which must be valid
+
+  // By its place in the layout, for what is no property.
+  void SetWord(ActorId actor, size_t column, Word word);
 
   // A property that is no array has one element.
   size_t LengthOf(ActorId actor, PropertyId property) const;
@@ -105,6 +109,7 @@ class World {
   std::set<ActorId> teleported_;  // on this frame
   std::multimap<ConnectionId, ActorId> owned_;
   FrameEvents events_;
+  Duration clock_ = DurationOfFrames(events_.frame.value);
   std::map<ActorId, Priority> priorities_;
   FrameNumber ranking_changed_;
   std::vector<std::vector<Grid::Entry>> grid_entries_;  // by group

@@ -1,6 +1,6 @@
 #include "tests/support/catch.h"
 #include "tests/support/scratch_folder.h"
-#include "tests/support/stage.h"
+#include "tests/support/spells.h"
 
 namespace throng {
 namespace {
@@ -16,6 +16,8 @@ double ClockErrorMs(Stage& stage, const Viewer& viewer) {
 TEST_CASE("A client learns the game from the server") {
   Stage stage;
   CHECK(stage.Join().client.Game() == TestGame());
+  Stage spells(SpellGame());
+  CHECK(spells.Join().client.Game() == spells.GetWorld().Game());
 }
 
 TEST_CASE("Ready comes once and only after the whole world") {
@@ -90,8 +92,9 @@ TEST_CASE("A client skips a kind of message that it does not know and leaves a s
   CHECK(client.State() == ClientState::kJoining);
 
   say(GENERATE(ServerMessage{message::Destroys{{{5, 1}}}}, ServerMessage{message::WorldBegin{}},
-               ServerMessage{message::Codes{}}, ServerMessage{message::AbilityVerdict{}},
-               ServerMessage{message::AbilityGrant{.ability = static_cast<AbilityId>(99)}}));
+               ServerMessage{message::Codes{}}, ServerMessage{news::AbilityJudged{}},
+               ServerMessage{news::AbilityExecuted{.ability = static_cast<AbilityId>(99)}},
+               ServerMessage{news::AbilitiesChanged{.state = {.granted = {static_cast<AbilityId>(99)}}}}));
   REQUIRE(client.State() == ClientState::kDisconnected);
   CHECK(std::get<on::Disconnected>(client.Events().back()).reason == DisconnectReason::kBadMessage);
 }

@@ -40,8 +40,36 @@ TEST_CASE("Two terminal clients see each other move and write and cast") {
   CHECK(mover.AwaitEvent("ability_accepted")["ability"] == "ForcePush");
   CHECK(mover.AwaitEvent("ability_rejected")["reason"] == "cooldown");
   CHECK(mover.AwaitEvent("ability_rejected")["reason"] == "not_granted");
-  CHECK(watcher.AwaitEvent("ability_remote") ==
-        json{{"event", "ability_remote"}, {"ability", "ForcePush"}, {"actor", id}});
+  CHECK(watcher.AwaitEvent("ability_remote") == json{{"event", "ability_remote"},
+                                                     {"ability", "ForcePush"},
+                                                     {"actor", id},
+                                                     {"directions", {{0, 1, 0}}}});
+}
+
+TEST_CASE("A terminal client equips and aims and casts and shows attributes and tags") {
+  const Daemon daemon;
+  Process victim(daemon.Tool("client"));
+  const json id = victim.AwaitEvent("ready")["self"];
+  Process caster(daemon.Tool("client"));
+  const json self = caster.AwaitEvent("ready")["self"];
+  caster.Type("equip 2\n");
+  CHECK(caster.AwaitEvent("ability_activated")["ability"] == "Fireball");
+  caster.Type("deactivate Fireball\nexecute Fireball 0 0 900 {\"Speed\": 5}\nequip 3\nuse\nuse " + id.dump() +
+              "\nget self\n");
+  CHECK(caster.AwaitEvent("ability_refused")["reason"] == "bad_target");
+  const json predicted = caster.AwaitEvent("actor");
+  CHECK(predicted["attributes"]["Mana"] < 60);
+  CHECK(predicted["tags"] == json{"State", "State.Channelling"});
+  CHECK(predicted["cooldowns"]["ChainLightning"] > 7);
+
+  CHECK(victim.AwaitEvent("ability_remote")["parameters"] == json{{"Speed", 5}});
+  CHECK(victim.AwaitEvent("ability_remote")["targets"] == json{id});
+  const json cue = json::parse(victim.Await("Arc"));
+  CHECK(cue == json{{"event", "cue"}, {"actor", id}, {"cue", "Arc"}, {"source", self}});
+  const json seen =
+      AwaitActor(caster, id, [](const json& actor) { return actor["attributes"]["Health"] <= 70; });
+  CHECK(seen["attributes"]["Health"] <= 70);
+  CHECK_FALSE(seen["attributes"].contains("Mana"));
 }
 
 TEST_CASE("A terminal client writes and shows each type of property as JSON") {

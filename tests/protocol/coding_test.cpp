@@ -23,7 +23,7 @@ std::vector<uint8_t> Damaged(Bytes bytes, Random& random) {
 }
 
 // A snapshot's or a slice's view of one actor, stepped at random.
-struct Subject {
+struct Specimen {
   bool present = false;
   ActorState state;
   std::vector<Word> words = std::vector<Word>(kMaxWords);
@@ -55,7 +55,7 @@ struct Subject {
   }
 };
 
-SliceContents ContentsOf(const std::vector<Subject>& subjects, FrameNumber frame) {
+SliceContents ContentsOf(const std::vector<Specimen>& subjects, FrameNumber frame) {
   SliceContents contents(TestGame());
   contents.frame = frame;
   for (size_t row = 0; row < subjects.size(); ++row) {
@@ -139,12 +139,12 @@ TEST_CASE("Any residual reads back under any code once that code has crossed the
 TEST_CASE("A slice follows its deltas from any keyframe") {
   CHECK(rc::check([](uint64_t seed) {
     Random random(seed);
-    std::vector<Subject> subjects(*rc::gen::inRange<size_t>(0, kSliceSlots + 1));
+    std::vector<Specimen> subjects(*rc::gen::inRange<size_t>(0, kSliceSlots + 1));
     Slice server(TestGame());
     Slice client(TestGame());
     FrameNumber frame{int64_t{random.Below(1000)} * 10};
     for (int round = 0; round < 12; ++round) {
-      for (Subject& subject : subjects) subject.Step(random, Level::kBackground);
+      for (Specimen& subject : subjects) subject.Step(random, Level::kBackground);
       frame = frame + 10 * (random.Chance(0.8) ? 1 : 1 + int64_t{random.Below(5000)});
       const SliceContents contents = ContentsOf(subjects, frame);
       const std::vector<uint8_t> delta = server.Advance(contents);
@@ -163,7 +163,7 @@ TEST_CASE("Rosters and spawns read back") {
     Random random(seed);
     std::vector<RosterEntry> roster;
     std::vector<SpawnEntry> spawns;
-    Subject subject;
+    Specimen subject;
     for (size_t slot = random.Below(3); slot < kMaxActors;
          slot += 1 + (random.Below(9000) >> random.Below(14))) {
       subject.Step(random, Level::kBackground);
@@ -188,7 +188,7 @@ TEST_CASE("A damaged snapshot is refused or yields members in order with valid v
     constexpr Level kLevel = Level::kForeground;
     SnapshotWriter writer(TestGame(), kMaxStateBodyBytes);
     writer.Begin(0);
-    Subject subject;
+    Specimen subject;
     for (Slot slot = 0; !writer.IsFull(); slot = static_cast<Slot>(slot + 1 + random.Below(100))) {
       subject.Step(random, kLevel);
       BitWriter record;
@@ -212,7 +212,8 @@ TEST_CASE("A damaged snapshot is refused or yields members in order with valid v
         if (i > 0) RC_ASSERT(read.members[i - 1].slot < read.members[i].slot);
         const ActorType& type = TestGame().Type(read.members[i].state.type);
         for (size_t w = Layout::kTeleportWord + 1; w < type.layout.words.size(); ++w) {
-          RC_ASSERT(IsValidWord(type.Property(*type.layout.words[w].property), read.WordsOf(i)[w]));
+          RC_ASSERT(IsValidWord(type.Property(std::get<PropertyId>(type.layout.words[w].subject)),
+                                read.WordsOf(i)[w]));
         }
       }
     }
@@ -224,8 +225,8 @@ TEST_CASE("A damaged slice code is refused or yields known types") {
   int refused = 0;
   CHECK(rc::check([&](uint64_t seed) {
     Random random(seed);
-    std::vector<Subject> subjects(100);
-    for (Subject& subject : subjects) subject.Step(random, Level::kBackground);
+    std::vector<Specimen> subjects(100);
+    for (Specimen& subject : subjects) subject.Step(random, Level::kBackground);
     Slice server(TestGame());
     const std::vector<uint8_t> delta = server.Advance(ContentsOf(subjects, {10}));
 

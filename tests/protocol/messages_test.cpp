@@ -37,7 +37,7 @@ TEST_CASE("A game with the most types and properties and abilities fits its welc
   ValueType number{.name = name, .kind = ValueKind::kFloat, .min = 1, .max = 9, .step = 1};
   number.initial = ZeroOf(number);
   type.properties.assign(kMaxProperties, {number, Level::kMidground, Writer::kOwner});
-  type.abilities.resize(kMaxAbilities);
+  type.kit.abilities.resize(kMaxAbilities);
   GameDefinition game{
       .name = name, .types = {kMaxDeclaredTypes, type}, .abilities = {kMaxAbilities, {name, 1, true}}};
   const std::vector<uint8_t> welcome = EncodeServerMessage(message::Welcome{*LayOut(game)});
@@ -52,7 +52,7 @@ TEST_CASE("A game definition that breaks a limit is not accepted from a server")
   SECTION("a step of zero") { type.precision.midground.position_step = 0; }
   SECTION("too many yaw bits") { type.precision.foreground.yaw_bits = 17; }
   SECTION("no such group") { type.group = static_cast<GroupId>(99); }
-  SECTION("no such ability") { type.abilities.push_back(static_cast<AbilityId>(99)); }
+  SECTION("no such ability") { type.kit.abilities.push_back(static_cast<AbilityId>(99)); }
   SECTION("a range that is not a number") { type.properties[1].max = std::nan(""); }
   SECTION("an array of nothing") { type.properties[0].kind = ValueKind::kArray; }
   SECTION("a rate of zero") { type.properties[0].writes_per_second = 0; }

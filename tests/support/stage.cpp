@@ -249,7 +249,7 @@ void RawPeer::Run(Duration time) {
       if (const auto* refusal = std::get_if<message::CallRefused>(&message))
         refusals.push_back(refusal->reason);
       if (const auto* begin = std::get_if<message::WorldBegin>(&message)) pawn = begin->pawn;
-      if (const auto* verdict = std::get_if<message::AbilityVerdict>(&message))
+      if (const auto* verdict = std::get_if<news::AbilityJudged>(std::get_if<AbilityNews>(&message)))
         verdicts.push_back(verdict->verdict);
     }
   }

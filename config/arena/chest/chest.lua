@@ -21,6 +21,9 @@ function Chest:Open(caller, guess)
   local visitor = reach.visitor(self, caller)
   if not visitor or self.Empty or not self.Lock:Try(guess) then return end
 
+  if self.Trapped then self:ExecuteAbility("Polymorph", visitor) end
+  if self.Tier == "Gilded" then visitor:GiveItem("SheepWand") end
+
   local coins = self.Purse.Coins
   self.Purse:Spend(coins)
   self.Empty = true

@@ -10,6 +10,14 @@ function Player:OnOwnerWrite(property, old)
   end
 end
 
+function Player:OnAttributeChanged(attribute)
+  if attribute == "Health" and self:GetAttribute("Health") == 0 then
+    self:SetAttributeBase("Health", 100)
+    self:ApplyEffect("Revived")
+    self:Teleport(Vector())
+  end
+end
+
 function Player:Say(_, text)
   self:Said(text)
 end

@@ -32,7 +32,7 @@ TEST_CASE("The demo game has what its players expect") {
   CHECK(player.Property(*player.FindProperty("Hat")).level == Level::kMidground);
   CHECK(player.Property(*player.FindProperty("Emote")).level == Level::kBackground);
   CHECK(game.Ability(*game.FindAbility("Wave")).cooldown_ticks == 15);
-  CHECK(std::ranges::count(player.abilities, *game.FindAbility("Polymorph")) == 0);
+  CHECK(std::ranges::count(player.kit.abilities, *game.FindAbility("Polymorph")) == 0);
 }
 
 TEST_CASE("A game reads the same however it was split and spelt and saved") {
@@ -140,6 +140,27 @@ TEST_CASE("A mistake in a struct or an RPC or a component or a map or a setting 
        "Maps.M.Actors[2].Position: must be three"},
       {"Maps.M.Actors = [{ Type = 'Hero', Values = { Hp = 1 } }]",
        "Maps.M.Actors[1].Values: Hero has no property \"Hp\""},
+      {"Abilities.A.CanExecute.BlockingTags = ['State.Stuned']\nEffects.E = { Duration = 1, GrantedTags = "
+       "['State.Stunned'] }",
+       "Abilities.A.CanExecute.BlockingTags: no effect or type has the tag State.Stuned; did you mean "
+       "State.Stunned?"},
+      {"Abilities.A.Cost.Mana = 1", "Abilities.A.Cost.Mana: unknown key"},
+      {"Abilities.A.Range = 5", "Abilities.A.Range: needs the Targeting Actor or Point"},
+      {"Abilities.A.SyncDelay = nan", "Abilities.A.SyncDelay: must be a number"},
+      {"Abilities.A.Predicted = ['All']", "Abilities.A.Predicted: there is no \"All\""},
+      {"Abilities.A.Parameters.P = { Type = 'array', MaxLength = 999, Of.Type = 'int' }",
+       "Abilities.A: an ability has at most 64 Parameters, which take"},
+      {"Effects.E.Duration = 'Long'", "Effects.E.Duration: must be seconds or \"Infinite\""},
+      {"Effects.E.GrantedTags = ['A']", "Effects.E.GrantedTags: needs a Duration"},
+      {"Effects.E.Tags = ['A..B']", "Effects.E.Tags: a tag is names joined by dots"},
+      {"Effects.E.Modifiers = [{ Attribute = 'H', Add = 1, Multiply = 2 }]\nAttributes.H = {}",
+       "Effects.E.Modifiers[1]: a modifier has one of"},
+      {"Attributes.H.Level = 'Midground'", "Attributes.H: an attribute outside the foreground needs a Max"},
+      {"Attributes.H.CappedBy = 'H'", "Attributes.H: CappedBy names an attribute that has a cap itself"},
+      {"Types.A.Attributes.H = 11\nAttributes.H.Max = 10",
+       "Types.A.Attributes.H: must be a number from 0 to 10"},
+      {"Types.A.Inventory = { Slots = 1, Items = ['I', 'J'] }\nItems = { I = {}, J = {} }",
+       "Types.A.Inventory.Slots: must be a whole number from 2"},
       {"Settings.S = { Type = 'actor' }", "Settings.S: a setting is a bool"},
       {"Settings.S = { Type = 'float', Default = inf }", "Settings.S.Default: must be a number"}};
   for (const auto& [text, error] : mistakes) CHECK_THAT(ErrorIn(text), Mentions("more.toml:1: " + error));

@@ -12,7 +12,7 @@ std::string AskServer(Stage& stage, const Viewer& caster, const std::string& abi
 }
 
 std::string Execute(const Viewer& caster, const std::string& ability) {
-  return std::string(NameOf(*caster.client.ExecuteAbility(AbilityNamed(ability))));
+  return std::string(NameOf(*caster.client.ExecuteAbilityById(AbilityNamed(ability))));
 }
 
 }  // namespace
@@ -45,14 +45,14 @@ TEST_CASE("An ability works only while the server has granted it") {
   CHECK(Execute(caster, "Secret") == "not_granted");
   CHECK(AskServer(stage, caster, "Secret") == "not_granted");
 
-  stage.GetAbilities().Grant(caster.client.Pawn(), AbilityNamed("Secret"));
+  stage.GetAbilities().Components().Grant(caster.client.Pawn(), AbilityNamed("Secret"));
   stage.Run(100ms);
   CHECK(caster.All<on::AbilityGrantChanged>().back().granted);
   CHECK(Execute(caster, "Secret") == "accepted");
   stage.Run(1s);
   CHECK(caster.All<on::AbilityJudged>().back().verdict == Verdict::kAccepted);
 
-  stage.GetAbilities().Revoke(caster.client.Pawn(), AbilityNamed("Secret"));
+  stage.GetAbilities().Components().Revoke(caster.client.Pawn(), AbilityNamed("Secret"));
   CHECK(AskServer(stage, caster, "Secret") == "not_granted");
   CHECK(Execute(caster, "Secret") == "not_granted");
 }
@@ -85,9 +85,9 @@ TEST_CASE("CanExecute is checked on both sides") {
 
 TEST_CASE("A rejection by the server's own CanExecute starts no cooldown on either side") {
   Stage stage;
-  stage.GetAbilities().SetCanExecute(AbilityNamed("Blast"), [](const World& world, ActorId caster) {
-    return world.Read(caster, PropertyNamed("Glowing")) == Value{true};
-  });
+  stage.GetAbilities().HooksOf(AbilityNamed("Blast")).can_execute = [&](const Cast& cast) {
+    return stage.GetWorld().Read(cast.caster, PropertyNamed("Glowing")) == Value{true};
+  };
   const Viewer& caster = stage.Join();
   CHECK(Execute(caster, "Blast") == "accepted");
   stage.Run(150ms);
@@ -99,18 +99,23 @@ TEST_CASE("A rejection by the server's own CanExecute starts no cooldown on eith
   CHECK(caster.All<on::AbilityJudged>().back().verdict == Verdict::kAccepted);
 }
 
-TEST_CASE("Latency does not lower the rate of fire") {
-  Stage stage;
-  const Viewer& caster = stage.Join(GENERATE(Link::Symmetric(20ms), Link::Symmetric(250ms, 0, 20ms)));
-  for (int frame = 0; frame < 20 * kFramesPerSecond; ++frame) {
-    Execute(caster, "Wave");
+TEST_CASE("A cooldown used as fast as allowed for a minute lands as often at any latency with no rejection") {
+  Stage stage(WithCaps(50, 500, GENERATE(1, 2, 3)));
+  const std::array casters{&stage.Join(Link::Symmetric(20ms)),
+                           &stage.Join(Link::Symmetric(250ms, 0, GENERATE(20ms, 40ms)))};
+  for (int frame = 0; frame < 60 * kFramesPerSecond; ++frame) {
+    for (const Viewer* caster : casters) Execute(*caster, "Wave");
     stage.Step();
   }
   stage.Run(1s);
-  const auto verdicts = caster.All<on::AbilityJudged>();
-  CHECK(static_cast<double>(verdicts.size()) == Approx(40).margin(1));
-  CHECK(std::ranges::count(verdicts, Verdict::kAccepted, &on::AbilityJudged::verdict) ==
-        std::ssize(verdicts));
+  const auto landed = [](const Viewer* caster) {
+    const auto verdicts = caster->All<on::AbilityJudged>();
+    CHECK(std::ranges::count(verdicts, Verdict::kAccepted, &on::AbilityJudged::verdict) ==
+          std::ssize(verdicts));
+    return static_cast<double>(verdicts.size());
+  };
+  CHECK(landed(casters[0]) == Approx(120).margin(1));
+  CHECK(landed(casters[1]) == Approx(landed(casters[0])).margin(1));
 }
 
 TEST_CASE("A cast during a stall of the server cools down by the server's clock") {
@@ -134,14 +139,14 @@ TEST_CASE("A client that lies about its frames gains one tolerance and no more")
   stage.Run(2s);
   for (int round = 0; round < 100; ++round) {
     for (const int64_t shift : {-100, 0, 100'000}) {
-      cheat.Send(message::AbilityRequest{0, AbilityNamed("Wave"), stage.GetWorld().Now() + shift});
+      cheat.Send(AbilityRequest{0, AbilityNamed("Wave"), stage.GetWorld().Now() + shift});
     }
     cheat.Run(100ms);
   }
   REQUIRE(cheat.verdicts.size() == 300);
   CHECK(std::ranges::count(cheat.verdicts, Verdict::kAccepted) <= 10 * 2 + 2);
 
-  cheat.Send(message::AbilityRequest{0, static_cast<AbilityId>(9999), stage.GetWorld().Now()});
+  cheat.Send(AbilityRequest{0, static_cast<AbilityId>(9999), stage.GetWorld().Now()});
   cheat.Run(100ms);
   CHECK(cheat.verdicts.back() == Verdict::kNotGranted);
 }

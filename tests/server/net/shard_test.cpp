@@ -76,7 +76,7 @@ TEST_CASE("Nonsense ends one connection with a reason and costs the others nothi
   SECTION("noise as input") { peer.Send(Channel::kInput, noise); }
   SECTION("a channel that only the server uses") { peer.Send(Channel::kForeground, noise); }
   SECTION("entering before hello") { peer.Send(message::EnterWorld{}); }
-  SECTION("a request before entering") { peer.Send(message::AbilityRequest{}); }
+  SECTION("a request before entering") { peer.Send(AbilityRequest{}); }
   SECTION("entering twice") {
     peer.Enter();
     peer.Send(message::EnterWorld{});

@@ -221,7 +221,7 @@ TEST_CASE("Counters that start just under their wraps work as on a fresh start")
   stage.Run(DurationOfFrames(int64_t{40'000} * kFramesPerTick));
   for (const Level level : kLevels) stage.Write(idle[level], "Emote", int64_t{3});
   CHECK(stage.Spawn(At(300)) == ActorId{doomed.slot, 1});
-  REQUIRE(*viewer.client.ExecuteAbility(AbilityNamed("Wave")) == Verdict::kAccepted);
+  REQUIRE(*viewer.client.ExecuteAbilityById(AbilityNamed("Wave")) == Verdict::kAccepted);
   stage.Run(1s);
   CHECK(stage.Difference(viewer) == "");
   CHECK(viewer.All<on::AbilityJudged>().at(0).verdict == Verdict::kAccepted);

@@ -274,7 +274,8 @@ TEST_CASE("A script inherits hooks and is warned of one that is misspelt") {
 
 TEST_CASE("Every function of the annotations exists and is in the reference") {
   const std::string annotations = *ReadTextFile(THRONG_SOURCE_DIR "/lua/throng.lua", 1 << 20);
-  const std::string reference = *ReadTextFile(THRONG_SOURCE_DIR "/docs/lua.md", 1 << 20);
+  const std::string reference = *ReadTextFile(THRONG_SOURCE_DIR "/docs/lua.md", 1 << 20) +
+                                *ReadTextFile(THRONG_SOURCE_DIR "/docs/abilities.md", 1 << 20);
   std::string checks;
   std::istringstream lines(annotations);
   size_t in_throng = 0;
@@ -287,12 +288,16 @@ TEST_CASE("Every function of the annotations exists and is in the reference") {
     in_throng += owner == "Throng" ? 1 : 0;
     checks += "assert(objects." + owner + "." + name + ", '" + name + "') ";
   }
-  Stage stage(SmallGame("", {{"game.lua", R"(function T:OnJoin(client)
-    local objects = { Throng = Throng, Actor = client:GetPawn(), Client = client, Vector3 = Vector(), Timer = Throng.After(1, type) }
+  Stage stage(SmallGame(
+      "Abilities = ['Look']\n[Abilities.Look]\nScript = 'look.lua'",
+      {{"game.lua", "function T:OnJoin(client) client:GetPawn():ExecuteAbility('Look') end"},
+       {"look.lua",
+        R"(function T:ExecuteRemote(execution) local objects = { Ability = self, Execution = execution, Target = execution.Target,
+    Throng = Throng, Actor = self:GetOwner(), Client = self:GetOwner():GetOwner(), Vector3 = Vector(), Timer = Throng.After(1, type) }
     local functions = -1 for _ in pairs(Throng) do functions = functions + 1 end print(functions) )" +
-                                              checks + " end"}}));
+            checks + " end"}}));
   stage.Join();
-  CHECK(stage.log == "game.lua:3: " + std::to_string(in_throng) + "\n");
+  CHECK(stage.log == "look.lua:3: " + std::to_string(in_throng) + "\n");
 }
 
 }  // namespace throng

@@ -1,5 +1,5 @@
 #include "server/config/game_loader.h"
-#include "tests/support/games.h"
+#include "tests/support/spells.h"
 
 namespace throng {
 namespace {
@@ -63,6 +63,67 @@ TEST_CASE("Arena's players talk and greet and point and plant banners") {
   CHECK(first.Calls().back() == "Tell(A banner costs 5 coins.)");
   CHECK(second.Read(second.Find("Banner"), "Bearer") == Value{pawn});
   CHECK(first.Write(first.Find("Banner"), "Swing", 90.0));
+  CHECK(arena.log == "");
+}
+
+TEST_CASE("Arena's push and gadget and fireball and chain lightning act on the world") {
+  Arena arena;
+  Wizard caster(arena);
+  std::deque<Wizard> others;
+  for (const Pose& pose : {At(4), At(4, 7), At(-4)})
+    arena.GetWorld().SetPose(others.emplace_back(arena).pawn, pose);
+  arena.GetWorld().SetPose(caster.pawn, {});
+  arena.Run(500ms);
+  const auto use = [&](size_t slot, const TargetHandle& target, Duration wait) {
+    REQUIRE(caster.client.Equip(slot));
+    REQUIRE(*caster.client.UseEquipped(target) == Verdict::kAccepted);
+    arena.Run(wait);
+  };
+  use(3, {{others[0].pawn}}, 2s);
+  CHECK((others[0].Attribute("Health") == 70 && others[1].Attribute("Health") == 79 &&
+         others[2].Attribute("Health") == 100));
+  use(2, {{others[2].pawn}}, 4s);
+  CHECK(others[2].Attribute("Health") == 82);
+  CHECK(others[2].viewer.All<on::Destroyed>().size() == 1);
+
+  REQUIRE(caster.Execute("ForcePush") == "accepted");
+  arena.Run(283ms);
+  CHECK(arena.GetWorld().PoseOf(others[0].pawn) == At(4));
+  arena.Run(2s);
+  CHECK(ToMetres(arena.GetWorld().PoseOf(others[0].pawn).position.x) > 7);
+  CHECK(arena.GetWorld().PoseOf(others[2].pawn) == At(-4));
+
+  use(1, TargetHandle::OfLocation(At(0, 5, -1).position), 300ms);
+  CHECK(caster.LastVerdict() == "cannot_execute");
+  use(1, TargetHandle::OfLocation(At(0, 5).position), 300ms);
+  CHECK(caster.client.Find(caster.pawn)->pose == At(0, 5));
+  CHECK(arena.log == "");
+}
+
+TEST_CASE("Arena's polymorph is cast by a trapped chest or aimed by a player with the wand") {
+  Arena arena;
+  Wizard opener(arena);
+  Wizard witch(arena);
+  const ActorId chest = opener.viewer.Find("Chest");
+  arena.Bring(opener.viewer, chest);
+  arena.Call(opener.viewer, chest, "Open");
+  CHECK(opener.diary == Lines{"Polymorph remote", "Polymorph finished"});
+  CHECK(witch.Has("State.Polymorphed", opener.pawn));
+  CHECK(opener.Execute("ForcePush") == "blocked");
+
+  CHECK(witch.Execute("Polymorph", {{opener.pawn}}) == "not_granted");
+  const ActorId gilded = arena.GetWorld().Actors().at(3);
+  arena.Bring(witch.viewer, gilded);
+  for (int64_t guess = 0; guess <= 9; ++guess) arena.Call(witch.viewer, gilded, "Open", {guess});
+  arena.Bring(witch.viewer, chest);
+  witch.diary.clear();
+  REQUIRE(witch.client.Equip(4));
+  arena.Run(500ms);
+  CHECK(witch.diary == Lines{"Polymorph granted", "Polymorph activate"});
+  CHECK_FALSE(opener.Has("State"));
+  CHECK(*witch.client.UseEquipped({{opener.pawn}}) == Verdict::kAccepted);
+  arena.Run(500ms);
+  CHECK(opener.Has("State.Polymorphed"));
   CHECK(arena.log == "");
 }
 

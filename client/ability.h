@@ -1,0 +1,61 @@
+// A game's own code for one ability of one actor. Every hook is optional: without any, an ability does what
+// its definition says.
+#pragma once
+
+#include "client/client.h"
+#include "common/abilities/execution.h"
+
+namespace throng {
+
+// The hooks run inside ClientHost::Update, when the replica is up to date, or inside the call that leads to
+// them.
+class Ability {
+ public:
+  Ability() = default;
+  Ability(const Ability&) = delete;
+  Ability& operator=(const Ability&) = delete;
+  virtual ~Ability() = default;
+
+  // These work from the first hook on, but not in a constructor.
+  AbilityId GetId() const { return id_; }
+  ActorId GetOwner() const { return owner_; }
+  Client& GetClient() const { return *client_; }
+  static bool IsOnClient() { return true; }
+
+  // For the pawn. Only this sends a request or spends anything.
+  Result<Verdict> ConfirmExecute(const TargetHandle& target, const Record& parameters = {}) const {
+    if (owner_ != client_->Pawn()) return Error{"only the pawn's abilities can be confirmed"};
+    return client_->ConfirmExecute(id_, target, parameters);
+  }
+
+  // On the owner.
+  virtual void OnAbilityGranted() {}
+  virtual void OnAbilityLost() {}
+  virtual void HandleActivate() {}
+  virtual void HandleDeactivate() {}
+  virtual bool CanExecute(const TargetHandle& /*override_target*/) { return true; }
+
+  // What it returns is what ExecuteAbility does. It may confirm later, or never.
+  virtual Result<Verdict> HandleExecute(const TargetHandle& override_target) {
+    return ConfirmExecute(override_target);
+  }
+  virtual void ExecuteOwner(Execution& /*execution*/) {}
+
+  // The server rejected a confirm. The predicted cooldown, cost, effects and tags are already undone.
+  virtual void Rollback(const Execution& /*execution*/, Verdict /*verdict*/) {}
+
+  // On a client that did not predict it.
+  virtual void ExecuteRemote(Execution& /*execution*/) {}
+
+  // Once for each ExecuteOwner or ExecuteRemote, however it ends. Its tasks have stopped.
+  virtual void OnEnd(const Execution& /*execution*/, Ending /*ending*/) {}
+
+ private:
+  friend class AbilityClient;
+
+  Client* client_ = nullptr;
+  ActorId owner_;
+  AbilityId id_{};
+};
+
+}  // namespace throng

@@ -1,0 +1,297 @@
+#include "client/ability_client.h"
+
+#include <tuple>
+
+namespace throng {
+namespace {
+
+// More tasks of one execution that are due at once wait for the next Update.
+constexpr int kMaxTasksAtOnce = 64;
+
+}  // namespace
+
+Ability& AbilityClient::GetOrCreate(ActorId actor, AbilityId id) {
+  if (const auto known = objects_.find({actor, id}); known != objects_.end()) return *known->second;
+  std::unique_ptr<Ability> object = factory_ ? factory_(id) : nullptr;
+  if (!object) object = std::make_unique<Ability>();
+  object->client_ = &client_;
+  object->owner_ = actor;
+  object->id_ = id;
+  return *objects_.try_emplace({actor, id}, std::move(object)).first->second;
+}
+
+const AbilityComponent* AbilityClient::ComponentOf(ActorId actor) const {
+  const auto found = components_.find(actor);
+  return found == components_.end() ? nullptr : &found->second.Get();
+}
+
+PredictedComponent& AbilityClient::Pawn() { return ComponentFor(client_.Pawn(), game_.pawn_type); }
+
+PredictedComponent& AbilityClient::ComponentFor(ActorId actor, TypeId type) {
+  if (const auto known = components_.find(actor); known != components_.end()) return known->second;
+  return components_.try_emplace(actor, actor, AbilityComponent(game_, game_.Type(type), TickNumber{}))
+      .first->second;
+}
+
+// The replica's yaw is a round trip old, so the pawn faces where the player does.
+Surroundings AbilityClient::Around() const {
+  const Actor* pawn = replica_.Find(client_.Pawn());
+  return {client_.Pawn(),
+          {pawn != nullptr ? pawn->pose.position : Vec3{}, moves_.Facing()},
+          [this](ActorId id) -> std::optional<Subject> {
+            const Actor* actor = replica_.Find(id);
+            if (actor == nullptr) return std::nullopt;
+            return Subject{actor->type, actor->pose.position, client_.GetTags(id)};
+          }};
+}
+
+Verdict AbilityClient::Check(AbilityId id) { return CheckCaster(Pawn().Get(), id, Tick(), Around().pose); }
+
+Result<> AbilityClient::Activate(AbilityId id) {
+  if (!Pawn().Get().IsGranted(id)) return Error{game_.Ability(id).name + " is not granted"};
+  if (active_ == id) return {};
+  Deactivate();
+  active_ = id;
+  own_events_.emplace_back(on::AimingChanged{id, true});
+  GetOrCreate(client_.Pawn(), id).HandleActivate();
+  return {};
+}
+
+void AbilityClient::Deactivate() {
+  activate_equipped_ = false;
+  const std::optional<AbilityId> was = std::exchange(active_, std::nullopt);
+  if (!was) return;
+  own_events_.emplace_back(on::AimingChanged{*was, false});
+  GetOrCreate(client_.Pawn(), *was).HandleDeactivate();
+}
+
+Result<Verdict> AbilityClient::Execute(AbilityId id, const TargetHandle& override_target) {
+  if (const Verdict verdict = Check(id); verdict != Verdict::kAccepted) return verdict;
+  Ability& object = GetOrCreate(client_.Pawn(), id);
+  return object.CanExecute(override_target) ? object.HandleExecute(override_target) : Verdict::kCannotExecute;
+}
+
+Result<Verdict> AbilityClient::Confirm(AbilityId id, const TargetHandle& given, const Record& parameters,
+                                       bool unchecked) {
+  const AbilityDefinition& ability = game_.Ability(id);
+  const Result<Packed> packed = Store(ability.parameters, parameters);
+  if (!packed) return packed.GetError();
+  const TargetHandle target = ResolveTarget(ability, given, Around());
+  if (std::max({target.actors.size(), target.locations.size(), target.directions.size()}) > kMaxTargets)
+    return Error{"a target has at most " + std::to_string(kMaxTargets) + " actors, locations or directions"};
+  Verdict verdict = Check(id);
+  if (verdict == Verdict::kAccepted) verdict = CheckTarget(ability, target, Around());
+  if (verdict != Verdict::kAccepted && !unchecked) return verdict;
+
+  AbilityRequest request = NextRequest(AbilityRequest::Kind::kExecute, id);
+  request.sync_time = now_ + ability.sync_delay;
+  request.target = target;
+  request.parameters = *packed;
+  request.predicted = verdict == Verdict::kAccepted && ability.predicted.execution;
+  requests_.Send(request);
+  unanswered_[request.number] = nullptr;
+  if (verdict != Verdict::kAccepted) return verdict;
+
+  const ActorId pawn = client_.Pawn();
+  const auto run = std::make_shared<LocalRun>(
+      Cast{pawn, id, target, std::get<Record>(Load(ability.parameters, *packed)), request.sync_time}, now_);
+  unanswered_[request.number] = run;
+  run->cued = Pawn().Predict(request);
+  for (const EffectId effect : run->cued) {
+    if (!game_.Effect(effect).cue.empty()) own_events_.emplace_back(on::Cue{pawn, effect, pawn, true});
+  }
+  if (request.predicted) Begin(run, &Ability::ExecuteOwner);
+  return verdict;
+}
+
+void AbilityClient::Release(AbilityId id) {
+  requests_.Send(NextRequest(AbilityRequest::Kind::kRelease, id));
+  ForEachRun(client_.Pawn(), [&](LocalRun& run) {
+    if (run.ability != id) return;
+    run.Signal("");
+    Pump(run);
+  });
+}
+
+void AbilityClient::Cancel(AbilityId id) {
+  requests_.Send(NextRequest(AbilityRequest::Kind::kCancel, id));
+  ForEachRun(client_.Pawn(), [&](LocalRun& run) {
+    if (run.ability == id) End(run, Ending::kCancelled);
+  });
+}
+
+// The new item's ability is activated in the next Update, after the hook that says it is granted.
+void AbilityClient::Equip(size_t slot) {
+  if (active_ == Pawn().Get().EquippedAbility()) Deactivate();
+  AbilityRequest request = NextRequest(AbilityRequest::Kind::kEquip, {});
+  request.slot = static_cast<uint8_t>(slot);
+  requests_.Send(request);
+  Pawn().Predict(request);
+  activate_equipped_ = true;
+}
+
+// A request names the next tick, so it is in time from the frame before that tick.
+Duration AbilityClient::CooldownLeft(AbilityId id) {
+  const AbilityComponent& component = Pawn().Get();
+  const TickNumber ready = std::max(component.ReadyAt(id), component.State().all_ready);
+  return std::max(DurationOfFrames(ready.value * kFramesPerTick - 1) - now_, Duration::zero());
+}
+
+bool AbilityClient::Take(const news::AbilitiesChanged& change) {
+  const Actor* actor = replica_.FindEvenHidden(change.actor);
+  if (actor == nullptr && change.actor != client_.Pawn()) return true;
+  const TypeId type = actor != nullptr ? actor->type : game_.pawn_type;
+  if (!IsSound(change.state, game_, game_.Type(type))) return false;
+  const bool is_pawn = change.actor == client_.Pawn();
+  const std::optional<AbilityId> held = is_pawn ? Pawn().Get().EquippedAbility() : std::nullopt;
+  ComponentFor(change.actor, type).Confirm(change.state, change.answered);
+  activate_equipped_ |= is_pawn && Pawn().Get().EquippedAbility() != held;
+  return true;
+}
+
+bool AbilityClient::Take(const news::AbilityJudged& judged) {
+  if (judged.verdict != Verdict::kAccepted) Pawn().Reject(judged.request);
+  auto request = unanswered_.extract(judged.request);
+
+  // A server that is too busy says so of any kind of request.
+  if (!request) return judged.verdict == Verdict::kBusy;
+  if (IndexOf(judged.ability) >= game_.abilities.size()) return false;
+  judged_.insert(std::move(request));
+  events_.emplace_back(judged);
+  return true;
+}
+
+bool AbilityClient::IsNew(const news::CueFired& cue) const {
+  const auto request = unanswered_.find(cue.request);
+  return request == unanswered_.end() || !request->second ||
+         std::ranges::count(request->second->cued, cue.effect) == 0;
+}
+
+void AbilityClient::Update(Duration server_time) {
+  now_ = server_time;
+  std::ranges::move(own_events_, std::back_inserter(events_));
+  own_events_.clear();
+  for (auto& [actor, component] : components_) {
+    component.Advance(Tick());
+    component.Report(events_);
+  }
+  for (size_t i = 0; i < events_.size(); ++i)
+    Dispatch(events_[i]);  // NOLINT(modernize-loop-convert): a hook may disconnect
+  judged_.clear();
+  if (std::exchange(activate_equipped_, false)) {
+    if (const std::optional<AbilityId> held = Pawn().Get().EquippedAbility()) std::ignore = Activate(*held);
+  }
+  ForEachRun({}, [this](LocalRun& run) { Pump(run); });
+  std::erase_if(runs_, [](const SharedRun& run) { return run->ended; });
+}
+
+void AbilityClient::EndAll() {
+  ForEachRun({}, [this](LocalRun& run) { End(run, Ending::kInterrupted); });
+  Deactivate();
+}
+
+void AbilityClient::Dispatch(const ClientEvent& event) {
+  std::visit(
+      [this](const auto& e) {
+        if constexpr (requires { this->Handle(e); }) Handle(std::decay_t<decltype(e)>(e));
+      },
+      event);
+}
+
+void AbilityClient::Handle(const on::AbilityGrantChanged& change) {
+  if (!change.granted && change.actor == client_.Pawn() && active_ == change.ability) {
+    const bool next_is_due = activate_equipped_;
+    Deactivate();
+    activate_equipped_ = next_is_due;
+  }
+  Ability& object = GetOrCreate(change.actor, change.ability);
+  change.granted ? object.OnAbilityGranted() : object.OnAbilityLost();
+}
+
+void AbilityClient::Handle(const on::AbilityJudged& judged) {
+  const SharedRun run = judged_[judged.request];
+  if (!run) return;
+  if (judged.verdict == Verdict::kAccepted) {
+    run->id = judged.run;
+    run->server_is_done = judged.run == RunId{};
+    return;
+  }
+  GetOrCreate(run->caster, run->ability).Rollback(*run, judged.verdict);
+  End(*run, Ending::kRejected);
+}
+
+void AbilityClient::Handle(const on::AbilityExecuted& executed) {
+  // Without the game's own code nothing could see it run.
+  if (!factory_) return;
+  const bool synced = game_.Ability(executed.ability).sync_delay > Duration::zero();
+  const auto run = std::make_shared<LocalRun>(Cast{executed.actor, executed.ability, executed.target,
+                                                   executed.parameters, synced ? executed.sync_time : now_},
+                                              now_);
+  run->id = executed.run;
+  run->server_is_done = executed.run == RunId{};
+  Begin(run, &Ability::ExecuteRemote);
+}
+
+void AbilityClient::Handle(const on::AbilitySignalled& signal) {
+  ForEachRun(signal.actor, [&](LocalRun& run) {
+    if (run.id != signal.run) return;
+    run.Signal(signal.name);
+    Pump(run);
+  });
+}
+
+void AbilityClient::Handle(const on::AbilityEnded& ended) {
+  ForEachRun(ended.actor, [&](LocalRun& run) {
+    if (run.id != ended.run) return;
+    run.server_is_done = true;
+    ended.ending == Ending::kFinished ? Pump(run) : End(run, ended.ending);
+  });
+}
+
+void AbilityClient::Handle(const on::Destroyed& destroyed) {
+  ForEachRun(destroyed.actor, [this](LocalRun& run) { End(run, Ending::kOwnerDestroyed); });
+  if (destroyed.actor == client_.Pawn()) Deactivate();
+  components_.erase(destroyed.actor);
+  objects_.erase(objects_.lower_bound({destroyed.actor, AbilityId{}}),
+                 objects_.lower_bound({destroyed.actor, static_cast<AbilityId>(kMaxAbilities)}));
+}
+
+void AbilityClient::Begin(const SharedRun& run, void (Ability::*hook)(Execution&)) {
+  if (runs_.size() >= kMaxRuns) End(*SharedRun(runs_[runs_.size() - kMaxRuns]), Ending::kInterrupted);
+  runs_.push_back(run);
+  run->begun = true;
+  (GetOrCreate(run->caster, run->ability).*hook)(*run);
+  Pump(*run);
+}
+
+// Events come from the server's execution, so none can come once that is over.
+void AbilityClient::Pump(LocalRun& run) {
+  if (std::exchange(run.busy, true)) return;
+  for (int tasks = 0; tasks < kMaxTasksAtOnce && !run.ended; ++tasks) {
+    const Execution::Task task = run.TakeDue();
+    if (!task) break;
+    task();
+  }
+  run.busy = false;
+  const auto can_come = [&](const Execution::Wait& wait) {
+    return wait.kind == Execution::Wait::kTime ||
+           (wait.kind == Execution::Wait::kRelease && run.caster == client_.Pawn());
+  };
+  if (run.server_is_done && std::ranges::none_of(run.waits_, can_come)) End(run, Ending::kFinished);
+}
+
+void AbilityClient::End(LocalRun& run, Ending ending) {
+  if (std::exchange(run.ended, true)) return;
+  run.waits_.clear();
+  if (run.begun) GetOrCreate(run.caster, run.ability).OnEnd(run, ending);
+}
+
+// Of one actor or, for none, of all. A visit may begin and end others.
+void AbilityClient::ForEachRun(ActorId actor, const std::function<void(LocalRun&)>& visit) {
+  for (size_t i = 0, count = runs_.size(); i < count; ++i) {
+    const SharedRun run = runs_[i];
+    if (!run->ended && (!actor || run->caster == actor)) visit(*run);
+  }
+}
+
+}  // namespace throng

@@ -1,0 +1,48 @@
+// An owned actor's ability component as the owner expects it: the server's last word, with the requests that
+// it has not answered run on top. Dropping a request and running the rest again is all that a rollback takes.
+#pragma once
+
+#include <vector>
+
+#include "client/events.h"
+#include "common/abilities/request.h"
+
+namespace throng {
+
+class PredictedComponent {
+ public:
+  PredictedComponent(ActorId actor, const AbilityComponent& start);
+
+  const AbilityComponent& Get() const { return predicted_; }
+  size_t Outstanding() const { return requests_.size(); }
+
+  // Of an execution or an equip. Returns the effects that it applied.
+  std::vector<EffectId> Predict(const AbilityRequest& request);
+
+  void Confirm(AbilityState state, uint32_t answered);
+  void Reject(uint32_t number);
+  void Advance(TickNumber now);
+
+  // Adds an event for each difference from the last call.
+  void Report(std::vector<ClientEvent>& events);
+
+ private:
+  std::vector<EffectId> Run(const AbilityRequest& request);
+  void Replay();
+  void ReportCooldown(std::optional<AbilityId> ability, TickNumber& was, TickNumber ready,
+                      std::vector<ClientEvent>& events) const;
+
+  ActorId actor_;
+  AbilityComponent confirmed_;
+  AbilityComponent predicted_;
+  std::vector<AbilityRequest> requests_;
+  TickNumber now_;
+  bool changed_ = false;
+
+  // What was last reported. A cooldown that is not running has the tick 0.
+  AbilityComponent reported_;
+  std::vector<TickNumber> reported_ready_;  // by AbilityId
+  TickNumber reported_all_ready_;
+};
+
+}  // namespace throng

@@ -1,0 +1,114 @@
+// One actor's attributes, effects, tags, grants, cooldowns and inventory. The server's copy is the truth; the
+// owner gets its state whole, and runs the same rules on top of it to predict.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "common/game.h"
+
+namespace throng {
+
+// One execution of an ability, numbered by the server. 0 is none.
+enum class RunId : uint32_t {};
+
+inline constexpr size_t kMaxActiveEffects = 64;
+inline constexpr TickNumber kNeverTick{kMaxFrame.value};
+
+// Where an effect comes from.
+struct EffectCause {
+  ActorId source;
+  RunId run{};                  // that it ends with
+  Amount scale = kAmountOfOne;  // of what it adds
+
+  bool operator==(const EffectCause&) const = default;
+};
+
+struct ActiveEffect {
+  EffectId effect{};
+  uint8_t stacks = 1;
+  EffectCause cause;
+  TickNumber ends;
+  TickNumber next_period;
+
+  bool operator==(const ActiveEffect&) const = default;
+};
+
+struct Cooldown {
+  AbilityId ability{};
+  TickNumber ready;
+
+  bool operator==(const Cooldown&) const = default;
+};
+
+struct AbilityState {
+  TickNumber tick;            // up to which the effects have run
+  std::vector<Amount> bases;  // in the order of the type's attributes
+  std::vector<ActiveEffect> effects;
+  std::vector<AbilityId> granted;  // in order, apart from those of the equipped item
+  std::vector<Cooldown> cooldowns;
+  TickNumber all_ready;
+  std::vector<std::optional<ItemId>> items;  // by slot
+  uint8_t equipped = 0;                      // a slot counted from 1, or 0
+
+  bool operator==(const AbilityState&) const = default;
+};
+
+bool IsSound(const AbilityState& state, const GameDefinition& game, const ActorType& type);
+
+class AbilityComponent {
+ public:
+  // The game must outlive it. The first has the type's attributes and nothing else yet.
+  AbilityComponent(const GameDefinition& game, const ActorType& type, TickNumber now);
+  AbilityComponent(const GameDefinition& game, const ActorType& type, AbilityState state)
+      : game_(&game), type_(&type), state_(std::move(state)) {}
+
+  const AbilityState& State() const { return state_; }
+  const GameDefinition& Game() const { return *game_; }
+  const ActorType& Type() const { return *type_; }
+
+  // Runs the periods and the ends of effects, up to and including this tick.
+  void Advance(TickNumber tick);
+  TickNumber NextEvent() const;
+
+  // Nothing for an attribute that the type lacks.
+  std::optional<Amount> Base(AttributeId attribute) const;
+  std::optional<Amount> Current(AttributeId attribute) const;
+  void Modify(const Modifier& modifier);  // the base, within its clamps
+  TagSet GetTags() const;
+
+  // Returns false if the actor is immune, or has too many effects.
+  bool Apply(EffectId effect, const EffectCause& cause);
+
+  // Returns how many went.
+  size_t RemoveEffects(const std::function<bool(const ActiveEffect&)>& doomed) {
+    return std::erase_if(state_.effects, doomed);
+  }
+  int StacksOf(EffectId effect) const;
+
+  // A running cooldown outlives a lost grant.
+  void SetGranted(AbilityId ability, bool granted);
+  bool IsGranted(AbilityId ability) const;
+
+  // When its own cooldown ends. The global one is in the state.
+  TickNumber ReadyAt(AbilityId ability) const;
+  void StartCooldowns(AbilityId ability, TickNumber tick);
+
+  // Slots count from 1. Emptying the equipped one unequips it, and so does equipping any that has no item.
+  std::optional<ItemId> ItemIn(size_t slot) const;
+  void SetItem(size_t slot, std::optional<ItemId> item);
+  void Equip(size_t slot) { state_.equipped = ItemIn(slot) ? static_cast<uint8_t>(slot) : 0; }
+  std::optional<AbilityId> EquippedAbility() const;
+
+ private:
+  Amount Clamp(AttributeId attribute, Amount amount) const;
+  void ModifyBases(const EffectDefinition& effect, int stacks, Amount scale);
+  bool Stack(EffectId id, const EffectCause& cause);
+
+  const GameDefinition* game_;
+  const ActorType* type_;
+  AbilityState state_;
+};
+
+}  // namespace throng

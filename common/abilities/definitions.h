@@ -1,0 +1,188 @@
+// Attributes, tags, effects, abilities and items, as a game declares them.
+#pragma once
+
+#include <algorithm>
+#include <bitset>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/ids.h"
+#include "common/level.h"
+#include "common/pose.h"
+#include "common/time.h"
+#include "common/value_type.h"
+
+namespace throng {
+
+inline constexpr size_t kMaxAbilities = 1024;
+inline constexpr size_t kMaxAttributes = 256;
+inline constexpr size_t kMaxAttributesOfType = 32;
+inline constexpr size_t kMaxTags = 256;
+inline constexpr size_t kMaxEffects = 1024;
+inline constexpr size_t kMaxModifiers = 16;
+inline constexpr size_t kMaxItems = 1024;
+inline constexpr size_t kMaxInventorySlots = 64;
+inline constexpr size_t kMaxTargets = 16;
+inline constexpr size_t kMaxParameterBytes = 2048;
+inline constexpr int kMaxStacks = 100;
+inline constexpr int32_t kMaxTicks = 24 * 60 * 60 * kTicksPerSecond;  // of a cooldown or an effect
+inline constexpr Duration kMaxSyncDelay = std::chrono::seconds(60);
+
+// An attribute's value or a modifier's, in fixed point.
+using Amount = int64_t;
+inline constexpr Amount kAmountOfOne = 10'000;
+inline constexpr Amount kMaxAmount = 10'000'000 * kAmountOfOne;
+inline constexpr Amount kMaxFactor = 1000 * kAmountOfOne;
+
+constexpr Amount ToAmount(double number) { return RoundToInteger(number * kAmountOfOne); }
+constexpr double FromAmount(Amount amount) { return static_cast<double>(amount) / kAmountOfOne; }
+
+struct AttributeDefinition {
+  std::string name;
+  Amount min = 0;
+  Amount max = 0;
+  std::optional<AttributeId> capped_by;  // whose current value is a further maximum
+  std::optional<Level> level;            // without one, only the owner gets it
+  Amount step = 1;                       // of what the others get
+
+  Word Quantise(Amount amount) const { return static_cast<Word>(DivideRounded(amount - min, step)); }
+  Amount Dequantise(Word word) const { return std::min(min + word * step, max); }
+  bool operator==(const AttributeDefinition&) const = default;
+};
+
+struct AttributeAmount {
+  AttributeId attribute{};
+  Amount amount = 0;
+
+  bool operator==(const AttributeAmount&) const = default;
+};
+
+// An actor that has State.Stunned has State too.
+using TagSet = std::bitset<kMaxTags>;
+using Tags = std::vector<TagId>;
+
+struct TagDefinition {
+  std::string name;
+  TagSet lineage;  // itself and all above it; set by LayOut
+
+  bool operator==(const TagDefinition&) const = default;
+};
+
+inline bool HasAny(const TagSet& set, const Tags& tags) {
+  return std::ranges::any_of(tags, [&](TagId tag) { return set[IndexOf(tag)]; });
+}
+inline bool HasAll(const TagSet& set, const Tags& tags) {
+  return std::ranges::all_of(tags, [&](TagId tag) { return set[IndexOf(tag)]; });
+}
+
+// The numbers of the enumerations below are part of the wire protocol.
+enum class Operation : uint8_t { kAdd, kMultiply, kOverride };
+
+struct Modifier {
+  AttributeId attribute{};
+  Operation operation{};
+  Amount amount = 0;
+
+  bool operator==(const Modifier&) const = default;
+};
+
+// What applying an effect again does: add a stack and start the time anew, add a stack only, or run apart.
+enum class Stacking : uint8_t { kRefresh, kKeepTime, kIndependent };
+
+struct EffectDefinition {
+  static constexpr int32_t kInstant = 0;
+  static constexpr int32_t kInfinite = -1;
+
+  std::string name;
+  int32_t duration_ticks = kInstant;
+  int32_t period_ticks = 0;
+
+  // They change the base if the effect is instant or periodic, and otherwise the current value while it
+  // lasts.
+  std::vector<Modifier> modifiers;
+  Stacking stacking{};
+  uint8_t max_stacks = 1;
+  bool stacks_by_source = false;
+  Tags tags;  // that describe the effect itself
+  Tags granted_tags;
+  Tags immune_to;  // while it lasts, effects with these tags do not apply
+  Tags removes;    // effects with these tags
+  std::string cue;
+
+  bool operator==(const EffectDefinition&) const = default;
+};
+
+enum class Targeting : uint8_t { kNone, kSelf, kActor, kPoint, kDirection };
+
+// What the owner does without waiting for the verdict.
+struct PredictedParts {
+  bool cooldown = true;
+  bool cost = true;
+  bool effects = true;
+  bool execution = true;
+
+  bool operator==(const PredictedParts&) const = default;
+};
+
+struct TargetFilter {
+  std::vector<TypeId> types;  // or any
+  Tags required_tags;
+  Tags blocking_tags;
+  bool allows_self = false;
+
+  bool operator==(const TargetFilter&) const = default;
+};
+
+struct AbilityDefinition {
+  std::string name;
+  int32_t cooldown_ticks = 0;
+  bool requires_ground = false;
+  Tags required_tags;
+  Tags blocking_tags;
+  Tags interrupted_by;
+  std::vector<AttributeAmount> costs;
+
+  Targeting targeting{};
+  uint8_t max_targets = 1;
+  int32_t range = 0;  // in units; 0 is any
+  TargetFilter filter;
+  ValueType parameters{.kind = ValueKind::kStruct};  // which may have no fields
+
+  std::vector<EffectId> effects;         // on the caster, at the confirm
+  std::vector<EffectId> while_active;    // the same, until the execution ends
+  std::vector<EffectId> target_effects;  // on the targets, at the sync time
+  Duration sync_delay{};
+  Level reach = Level::kForeground;
+  PredictedParts predicted;
+
+  bool operator==(const AbilityDefinition&) const = default;
+};
+
+struct ItemDefinition {
+  std::string name;
+  std::vector<AbilityId> abilities;  // granted while it is equipped; the first is activated, and used
+
+  bool operator==(const ItemDefinition&) const = default;
+};
+
+// What an actor of some type starts with.
+struct AbilityKit {
+  std::vector<AbilityId> abilities;
+  int32_t global_cooldown_ticks = 0;
+  std::vector<AttributeAmount> attributes;
+  Tags tags;  // which it never loses
+  std::vector<EffectId> effects;
+  uint8_t slots = 0;
+  std::vector<ItemId> items;
+
+  // Of the attribute among the type's.
+  std::optional<size_t> PlaceOf(AttributeId attribute) const {
+    const auto found = std::ranges::find(attributes, attribute, &AttributeAmount::attribute);
+    return found == attributes.end() ? std::nullopt : std::optional<size_t>(found - attributes.begin());
+  }
+  bool operator==(const AbilityKit&) const = default;
+};
+
+}  // namespace throng

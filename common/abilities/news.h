@@ -1,0 +1,56 @@
+// What the server tells clients of abilities. Gameplay makes these, and the stream carries them as they are.
+#pragma once
+
+#include <string>
+#include <variant>
+
+#include "common/abilities/execution.h"
+#include "common/abilities/validation.h"
+
+namespace throng {
+
+// A `run` is 0 for an execution that is over as soon as it begins. Any other is followed by its AbilityEnded.
+namespace news {
+
+struct AbilitiesChanged {
+  ActorId actor;
+  uint32_t answered = 0;  // the owner's last request whose outcome the state includes
+  AbilityState state;
+};
+struct AbilityJudged {
+  uint32_t request = 0;
+  AbilityId ability{};
+  Verdict verdict{};
+  RunId run{};
+};
+struct AbilityExecuted {
+  ActorId actor;
+  AbilityId ability{};
+  RunId run{};
+  Duration sync_time{};
+  TargetHandle target;
+  Packed parameters;
+};
+struct AbilityEnded {
+  ActorId actor;
+  RunId run{};
+  Ending ending{};
+};
+struct AbilitySignalled {
+  ActorId actor;
+  RunId run{};
+  std::string name;  // none for the release of the input
+};
+struct CueFired {
+  ActorId actor;
+  EffectId effect{};
+  ActorId source;
+  uint32_t request = 0;  // of the receiver's, which may have fired it already
+};
+
+}  // namespace news
+
+using AbilityNews = std::variant<news::AbilitiesChanged, news::AbilityJudged, news::AbilityExecuted,
+                                 news::AbilityEnded, news::AbilitySignalled, news::CueFired>;
+
+}  // namespace throng

@@ -1,0 +1,37 @@
+// What an ability is aimed at.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "common/ids.h"
+#include "common/pose.h"
+
+namespace throng {
+
+struct TargetHandle {
+  std::vector<ActorId> actors;
+  std::vector<Vec3> locations;
+  std::vector<Vec3> directions;  // each a metre long
+
+  static TargetHandle OfActor(ActorId actor) { return {.actors = {actor}}; }
+  static TargetHandle OfLocation(Vec3 location) { return {.locations = {location}}; }
+  static TargetHandle OfDirection(Vec3 direction) { return {.directions = {direction}}; }
+
+  bool IsValid() const { return !actors.empty() || !locations.empty() || !directions.empty(); }
+  ActorId GetActor(size_t index = 0) const { return index < actors.size() ? actors[index] : ActorId{}; }
+  std::optional<Vec3> GetLocation(size_t index = 0) const { return At(locations, index); }
+  std::optional<Vec3> GetDirection(size_t index = 0) const { return At(directions, index); }
+  bool operator==(const TargetHandle&) const = default;
+
+ private:
+  static std::optional<Vec3> At(const std::vector<Vec3>& all, size_t index) {
+    return index < all.size() ? std::optional(all[index]) : std::nullopt;
+  }
+};
+
+inline TargetHandle FirstValid(const TargetHandle& first, const TargetHandle& second) {
+  return first.IsValid() ? first : second;
+}
+
+}  // namespace throng

@@ -1,0 +1,154 @@
+#include "common/abilities/validation.h"
+
+#include <array>
+#include <cstdlib>
+
+#include "common/geometry.h"
+#include "common/movement.h"
+
+namespace throng {
+namespace {
+
+constexpr int64_t kDirectionTolerance = kUnitsPerMetre / 100;
+
+// A bonus from an effect cannot be spent, since a cost comes off the base.
+bool CanAfford(const AbilityComponent& component, const AttributeAmount& cost) {
+  const std::optional<Amount> base = component.Base(cost.attribute);
+  return base && std::min(*base, component.Current(cost.attribute).value_or(0)) - cost.amount >=
+                     component.Game().Attribute(cost.attribute).min;
+}
+
+Verdict CheckRange(const AbilityDefinition& ability, Vec3 point, const Surroundings& around) {
+  if (!IsInWorld(point)) return Verdict::kBadTarget;
+  return ability.range == 0 || DistanceBetween(point, around.pose.position) <= ability.range
+             ? Verdict::kAccepted
+             : Verdict::kOutOfRange;
+}
+
+Verdict CheckActor(const AbilityDefinition& ability, ActorId actor, const Surroundings& around) {
+  const TargetFilter& filter = ability.filter;
+  const std::optional<Subject> subject = around.find(actor);
+  const bool passes = subject && (filter.allows_self || actor != around.caster) &&
+                      (filter.types.empty() || std::ranges::count(filter.types, subject->type) > 0) &&
+                      (!subject->tags || (HasAll(*subject->tags, filter.required_tags) &&
+                                          !HasAny(*subject->tags, filter.blocking_tags)));
+  return passes ? CheckRange(ability, subject->position, around) : Verdict::kBadTarget;
+}
+
+bool IsDirection(Vec3 direction) {
+  return IsInWorld(direction) &&
+         std::abs(DistanceBetween({}, direction) - kUnitsPerMetre) <= kDirectionTolerance;
+}
+
+bool HasShape(const AbilityDefinition& ability, const TargetHandle& target, ActorId caster) {
+  const size_t count = target.actors.size() + target.locations.size() + target.directions.size();
+  const auto is_all = [&](const auto& kind) {
+    return count > 0 && count <= ability.max_targets && kind.size() == count;
+  };
+  switch (ability.targeting) {
+    case Targeting::kSelf: return target == TargetHandle::OfActor(caster);
+    case Targeting::kActor: return is_all(target.actors);
+    case Targeting::kPoint: return is_all(target.locations);
+    case Targeting::kDirection:
+      return is_all(target.directions) && std::ranges::all_of(target.directions, IsDirection);
+    default: return count == 0;
+  }
+}
+
+// The locations that were given, or else where the actors are.
+std::vector<Vec3> PointsOf(const TargetHandle& given, const Surroundings& around) {
+  std::vector<Vec3> points = given.locations;
+  for (size_t i = 0; given.locations.empty() && i < given.actors.size(); ++i) {
+    if (const std::optional<Subject> subject = around.find(given.actors[i]))
+      points.push_back(subject->position);
+  }
+  return points;
+}
+
+// Just inside the range, which rounding might otherwise pass.
+Vec3 PointAhead(const AbilityDefinition& ability, Vec3 from, Vec3 direction) {
+  const int64_t reach = ability.range - ability.range / 1000 - (ability.range > 0 ? 2 : 0);
+  const auto along = [&](int32_t start, int32_t axis) {
+    return ClampToWorld(start + axis * reach / kUnitsPerMetre);
+  };
+  return {along(from.x, direction.x), along(from.y, direction.y), along(from.z, direction.z)};
+}
+
+}  // namespace
+
+std::string_view NameOf(Verdict verdict) {
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"accepted", "not_granted", "cannot_execute", "cooldown", "global_cooldown", "missing_tag", "blocked",
+       "cost", "bad_target", "out_of_range", "bad_parameters", "bad_sync_time", "busy"});
+  return IndexOf(verdict) < kNames.size() ? kNames[IndexOf(verdict)] : "unknown";
+}
+
+Verdict CheckCaster(const AbilityComponent& component, AbilityId id, TickNumber tick, const Pose& pose) {
+  // Only an ability that exists can have been granted.
+  if (!component.IsGranted(id)) return Verdict::kNotGranted;
+  const AbilityDefinition& ability = component.Game().Ability(id);
+  const TagSet tags = component.GetTags();
+  if (!HasAll(tags, ability.required_tags)) return Verdict::kMissingTag;
+  if (HasAny(tags, ability.blocking_tags) || HasAny(tags, ability.interrupted_by)) return Verdict::kBlocked;
+  if (ability.requires_ground && !IsGrounded(pose)) return Verdict::kCannotExecute;
+  if (tick < component.ReadyAt(id)) return Verdict::kCooldown;
+  if (tick < component.State().all_ready) return Verdict::kGlobalCooldown;
+  if (!std::ranges::all_of(ability.costs,
+                           [&](const AttributeAmount& cost) { return CanAfford(component, cost); }))
+    return Verdict::kCost;
+  return Verdict::kAccepted;
+}
+
+Verdict CheckTarget(const AbilityDefinition& ability, const TargetHandle& target,
+                    const Surroundings& around) {
+  if (!HasShape(ability, target, around.caster)) return Verdict::kBadTarget;
+  Verdict verdict = Verdict::kAccepted;
+  for (size_t i = 0;
+       ability.targeting == Targeting::kActor && i < target.actors.size() && verdict == Verdict::kAccepted;
+       ++i) {
+    const bool repeated = std::ranges::count(target.actors, target.actors[i]) > 1;
+    verdict = repeated ? Verdict::kBadTarget : CheckActor(ability, target.actors[i], around);
+  }
+  for (size_t i = 0; i < target.locations.size() && verdict == Verdict::kAccepted; ++i)
+    verdict = CheckRange(ability, target.locations[i], around);
+  return verdict;
+}
+
+TargetHandle ResolveTarget(const AbilityDefinition& ability, const TargetHandle& given,
+                           const Surroundings& around) {
+  const Vec3 here = around.pose.position;
+  const Vec3 facing = DirectionOfYaw(around.pose.yaw);
+  std::vector<Vec3> points = PointsOf(given, around);
+  switch (ability.targeting) {
+    case Targeting::kSelf: return TargetHandle::OfActor(around.caster);
+    case Targeting::kActor: return {.actors = given.actors};
+    case Targeting::kPoint:
+      if (!given.actors.empty() || !points.empty()) return {.locations = points};
+      return TargetHandle::OfLocation(PointAhead(ability, here, given.GetDirection().value_or(facing)));
+    case Targeting::kDirection:
+      if (!given.directions.empty()) return {.directions = given.directions};
+      for (Vec3& point : points)
+        point = point == here || !IsInWorld(point) ? facing : DirectionBetween(here, point);
+      return points.empty() ? TargetHandle::OfDirection(facing) : TargetHandle{.directions = points};
+    default: return {};
+  }
+}
+
+std::vector<EffectId> Commit(AbilityComponent& component, AbilityId id, TickNumber tick,
+                             const EffectCause& cause, const PredictedParts& parts) {
+  const AbilityDefinition& ability = component.Game().Ability(id);
+  if (parts.cooldown) component.StartCooldowns(id, tick);
+  for (size_t i = 0; parts.cost && i < ability.costs.size(); ++i)
+    component.Modify({ability.costs[i].attribute, Operation::kAdd, -ability.costs[i].amount});
+  std::vector<EffectId> applied;
+  if (!parts.effects) return applied;
+  for (const EffectId effect : ability.effects) {
+    if (component.Apply(effect, {cause.source})) applied.push_back(effect);
+  }
+  for (const EffectId effect : ability.while_active) {
+    if (component.Apply(effect, cause)) applied.push_back(effect);
+  }
+  return applied;
+}
+
+}  // namespace throng

@@ -1,0 +1,137 @@
+#include "server/gameplay/ability_components.h"
+
+#include <utility>
+
+namespace throng {
+namespace {
+
+std::vector<Amount> CurrentValues(const AbilityComponent& component) {
+  std::vector<Amount> values;
+  for (const AttributeAmount& start : component.Type().kit.attributes)
+    values.push_back(component.Current(start.attribute).value_or(0));
+  return values;
+}
+
+}  // namespace
+
+// Begin-play comes before any other hook, so none hears of these.
+void AbilityComponents::HandOutKit(ActorId actor) {
+  const AbilityKit& kit = world_.TypeOf(actor).kit;
+  if (kit == AbilityKit{}) return;
+  Holder& holder = HolderOf(actor);
+  for (const AbilityId ability : kit.abilities) {
+    holder.grants[{ability, ""}] = 1;
+    holder.component.SetGranted(ability, true);
+  }
+  for (const EffectId effect : kit.effects) holder.component.Apply(effect, {actor});
+  for (size_t i = 0; i < kit.items.size(); ++i) holder.component.SetItem(i + 1, kit.items[i]);
+  untold_.insert(actor);
+  Publish(holder);
+}
+
+void AbilityComponents::Change(ActorId actor, const std::function<void(AbilityComponent&)>& change) {
+  change(HolderOf(actor).component);
+  untold_.insert(actor);
+  Settle(actor);
+}
+
+void AbilityComponents::Grant(ActorId actor, AbilityId ability, const std::string& source) {
+  ++HolderOf(actor).grants[{ability, source}];
+  Change(actor, [&](AbilityComponent& component) { component.SetGranted(ability, true); });
+}
+
+void AbilityComponents::Revoke(ActorId actor, AbilityId ability, const std::string& source) {
+  auto& grants = HolderOf(actor).grants;
+  const auto grant = grants.find({ability, source});
+  if (grant == grants.end() || --grant->second > 0) return;
+  grants.erase(grant);
+  const auto other = grants.lower_bound({ability, ""});
+  if (other != grants.end() && other->first.first == ability) return;
+  Change(actor, [&](AbilityComponent& component) { component.SetGranted(ability, false); });
+}
+
+bool AbilityComponents::ApplyEffect(ActorId actor, EffectId effect, const EffectCause& cause) {
+  bool applied = false;
+  Change(actor, [&](AbilityComponent& component) {
+    applied = component.Apply(effect, cause);
+    if (applied) FireCue(actor, effect, cause.source);
+  });
+  return applied;
+}
+
+void AbilityComponents::FireCue(ActorId actor, EffectId effect, ActorId source, uint32_t request) {
+  if (world_.Game().Effect(effect).cue.empty()) return;
+  const ConnectionId predictor = request != 0 ? world_.OwnerOf(actor) : ConnectionId{};
+  world_.Notify({Audience::ForegroundOf(actor, predictor), news::CueFired{actor, effect, source}});
+  if (predictor) world_.Notify({Audience::Only(predictor), news::CueFired{actor, effect, source, request}});
+}
+
+void AbilityComponents::Tick() {
+  const Allowance allowance(hooks_);
+  while (!schedule_.empty() && schedule_.begin()->first <= TickAtOrBefore(world_.Now()) &&
+         allowance.IsLeft()) {
+    const ActorId actor = schedule_.extract(schedule_.begin()).value().second;
+    if (world_.Contains(actor)) Settle(actor);
+  }
+}
+
+void AbilityComponents::TellOwners() {
+  for (const ActorId actor : std::exchange(untold_, {})) {
+    if (!world_.Contains(actor) || !world_.OwnerOf(actor)) continue;
+    const Holder& holder = HolderOf(actor);
+    world_.Notify({Audience::Only(world_.OwnerOf(actor)),
+                   news::AbilitiesChanged{actor, holder.answered, holder.component.State()}});
+  }
+}
+
+AbilityComponents::Holder& AbilityComponents::HolderOf(ActorId actor) {
+  if (actor.slot >= holders_.size()) holders_.resize(actor.slot + 1U);
+  std::unique_ptr<Holder>& holder = holders_[actor.slot];
+  const TickNumber now = TickAtOrBefore(world_.Now());
+  if (!holder || holder->actor != actor) {
+    if (holder) schedule_.erase({holder->scheduled, holder->actor});
+    const AbilityComponent fresh(world_.Game(), world_.TypeOf(actor), now);
+    holder = std::make_unique<Holder>(Holder{
+        .actor = actor, .component = fresh, .attributes = CurrentValues(fresh), .tags = fresh.GetTags()});
+  }
+  holder->component.Advance(now);
+  return *holder;
+}
+
+void AbilityComponents::Publish(Holder& holder) {
+  schedule_.erase({holder.scheduled, holder.actor});
+  holder.scheduled = holder.component.NextEvent();
+  if (holder.scheduled != kNeverTick) schedule_.emplace(holder.scheduled, holder.actor);
+
+  holder.attributes = CurrentValues(holder.component);
+  holder.tags = holder.component.GetTags();
+  const ActorType& type = holder.component.Type();
+  for (size_t i = 0; i < holder.attributes.size(); ++i) {
+    const AttributeId attribute = type.kit.attributes[i].attribute;
+    if (const std::optional<size_t> word = type.layout.WordOf(attribute))
+      world_.SetWord(holder.actor, *word, world_.Game().Attribute(attribute).Quantise(holder.attributes[i]));
+  }
+  for (size_t word = type.layout.first_tag_word; word < type.layout.words.size(); ++word)
+    world_.SetWord(holder.actor, word, TagWord(holder.tags, word - type.layout.first_tag_word));
+}
+
+void AbilityComponents::Settle(ActorId actor) {
+  Holder& holder = HolderOf(actor);
+  const std::vector<Amount> before = holder.attributes;
+  const TagSet tags_before = holder.tags;
+  Publish(holder);
+  const std::vector<Amount> after = holder.attributes;
+  const TagSet tags_after = holder.tags;
+  const AbilityKit& kit = holder.component.Type().kit;
+
+  on_change(actor);
+  for (size_t i = 0; i < after.size() && world_.Contains(actor); ++i) {
+    if (after[i] != before[i]) hooks_.attribute_changed(actor, kit.attributes[i].attribute, before[i]);
+  }
+  for (size_t tag = 0; tags_after != tags_before && tag < kMaxTags && world_.Contains(actor); ++tag) {
+    if (tags_after[tag] != tags_before[tag])
+      hooks_.tag_changed(actor, static_cast<TagId>(tag), tags_after[tag]);
+  }
+}
+
+}  // namespace throng

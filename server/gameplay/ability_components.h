@@ -1,0 +1,72 @@
+// The true ability component of each actor. Every change goes through here, so that viewers get the
+// attributes and tags, the owner gets the state, and the game's hooks hear of it.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "server/gameplay/hooks.h"
+#include "server/world/world.h"
+
+namespace throng {
+
+class AbilityComponents {
+ public:
+  AbilityComponents(World& world, const Hooks& hooks) : world_(world), hooks_(hooks) {}
+
+  // Gives a new actor what its type lists.
+  void HandOutKit(ActorId actor);
+
+  const AbilityComponent& Of(ActorId actor) { return HolderOf(actor).component; }
+
+  // The hooks that this leads to may destroy the actor.
+  void Change(ActorId actor, const std::function<void(AbilityComponent&)>& change);
+
+  // An ability stays granted until each grant has been revoked by its own source.
+  void Grant(ActorId actor, AbilityId ability, const std::string& source = {});
+  void Revoke(ActorId actor, AbilityId ability, const std::string& source = {});
+
+  // Returns false if the actor is immune.
+  bool ApplyEffect(ActorId actor, EffectId effect, const EffectCause& cause);
+
+  // `request` is the owner's that applied the effect, if any.
+  void FireCue(ActorId actor, EffectId effect, ActorId source, uint32_t request = 0);
+
+  // Has the next state say that it includes this request of the owner's.
+  void Answer(ActorId actor, uint32_t request) { HolderOf(actor).answered = request; }
+
+  // Runs the effects' periods and ends. The owner does that for itself, so it is not told.
+  void Tick();
+  void TellOwners();
+
+  // After each change, before the game's hooks.
+  std::function<void(ActorId)> on_change = [](ActorId) {};
+
+ private:
+  struct Holder {
+    ActorId actor;
+    AbilityComponent component;
+    std::map<std::pair<AbilityId, std::string>, int> grants;
+    uint32_t answered = 0;
+    TickNumber scheduled = kNeverTick;
+
+    // As the viewers and the hooks last heard them.
+    std::vector<Amount> attributes;
+    TagSet tags;
+  };
+
+  Holder& HolderOf(ActorId actor);
+  void Publish(Holder& holder);
+  void Settle(ActorId actor);
+
+  World& world_;
+  const Hooks& hooks_;
+  std::vector<std::unique_ptr<Holder>> holders_;  // by slot
+  std::set<std::pair<TickNumber, ActorId>> schedule_;
+  std::set<ActorId> untold_;
+};
+
+}  // namespace throng

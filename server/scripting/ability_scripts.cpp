@@ -1,0 +1,229 @@
+#include "server/scripting/ability_scripts.h"
+
+#include "server/scripting/context.h"
+#include "server/scripting/targets.h"
+#include "server/scripting/values.h"
+
+namespace throng {
+namespace {
+
+constexpr int64_t kExecutionCost = 200;
+constexpr double kMaxWaitSeconds = 1e9;
+
+struct ScriptExecution {
+  static constexpr const char* kClass = "Execution";
+
+  RunId run{};
+  Duration sync_time{};
+};
+
+Abilities& AbilitiesOf(lua_State* lua) { return SimulationOf(lua).GetAbilities(); }
+Run* RunOf(lua_State* lua) { return AbilitiesOf(lua).Find(CheckObject<ScriptExecution>(lua, 1).run); }
+
+double SecondsSinceSync(lua_State* lua) {
+  return ToSeconds(WorldOf(lua).Clock() - CheckObject<ScriptExecution>(lua, 1).sync_time);
+}
+
+int IndexAbility(lua_State* lua) {
+  const AbilityId ability = CheckObject<ScriptAbility>(lua, 1).ability;
+  const ScriptContext& context = ContextOf(lua);
+  if (PushOwnField(lua) != LUA_TNIL ||
+      context.modules.PushMember(lua, context.content.ability_scripts[IndexOf(ability)], TextAt(lua, 2)) !=
+          LUA_TNIL)
+    return 1;
+  return IndexOwnFieldOrMethod(lua);
+}
+
+int GetAbilityName(lua_State* lua) {
+  PushText(lua, ContextOf(lua).world.Game().Ability(CheckObject<ScriptAbility>(lua, 1).ability).name);
+  return 1;
+}
+
+int DescribeAbility(lua_State* lua) {
+  GetAbilityName(lua);
+  PushText(lua, " of " + std::to_string(CheckObject<ScriptAbility>(lua, 1).actor.Packed()));
+  lua_concat(lua, 2);
+  return 1;
+}
+
+int GetCaster(lua_State* lua) {
+  ContextOf(lua).objects.PushActor(lua, CheckObject<ScriptAbility>(lua, 1).actor);
+  return 1;
+}
+
+int DescribeExecution(lua_State* lua) {
+  PushText(lua, "Execution " + std::to_string(IndexOf(CheckObject<ScriptExecution>(lua, 1).run)));
+  return 1;
+}
+
+int CancelExecution(lua_State* lua) {
+  AbilitiesOf(lua).End(CheckObject<ScriptExecution>(lua, 1).run, Ending::kCancelled);
+  return 0;
+}
+
+}  // namespace
+
+void AbilityScripts::Open(lua_State* lua) {
+  DefineClass(lua, ScriptAbility::kClass,
+              {{"__index", IndexAbility}, {"__newindex", AssignOwnField}, {"__tostring", DescribeAbility}},
+              {{"GetOwner", GetCaster},
+               {"GetName", GetAbilityName},
+               {"ConfirmExecute", Confirm},
+               {"IsOnClient", [](lua_State* l) { return GiveFlag(l, false); }}});
+
+  // A moment that has come already is no wait, so a loop on it stays within one budget.
+  const lua_CFunction wait_for_sync = [](lua_State* l) {
+    if (RunOf(l) != nullptr && SecondsSinceSync(l) >= 0) return 0;
+    return Wait(l, [](Run& run, Execution::Task task) { run.WaitForSync(std::move(task)); });
+  };
+  const lua_CFunction wait_for_release = [](lua_State* l) {
+    if (RunOf(l) != nullptr && RunOf(l)->IsReleased()) return 0;
+    return Wait(l, [](Run& run, Execution::Task task) { run.WaitForRelease(std::move(task)); });
+  };
+  const lua_CFunction wait_for_delay = [](lua_State* l) {
+    const Duration delay = FromSeconds(CheckNumber(l, 2, "the delay", 0, kMaxWaitSeconds)) - Duration{1};
+    return Wait(l, [delay](Run& run, Execution::Task task) { run.WaitForDelay(delay, std::move(task)); });
+  };
+  const lua_CFunction wait_for_event = [](lua_State* l) {
+    const std::string name = CheckEventName(l, 2);
+    return Wait(l, [&name](Run& run, Execution::Task task) { run.WaitForEvent(name, std::move(task)); });
+  };
+  DefineClass(
+      lua, ScriptExecution::kClass,
+      {{"__index", IndexOwnFieldOrMethod}, {"__newindex", AssignOwnField}, {"__tostring", DescribeExecution}},
+      {{"GetTimeSinceSyncTime", [](lua_State* l) { return GiveNumber(l, SecondsSinceSync(l)); }},
+       {"GetRemainingSyncTime",
+        [](lua_State* l) { return GiveNumber(l, std::max(0.0, -SecondsSinceSync(l))); }},
+       {"WaitForSync", wait_for_sync},
+       {"WaitForRelease", wait_for_release},
+       {"WaitForDelay", wait_for_delay},
+       {"WaitForEvent", wait_for_event},
+       {"IsActive", [](lua_State* l) { return GiveFlag(l, RunOf(l) != nullptr); }},
+       {"Cancel", CancelExecution}});
+}
+
+void AbilityScripts::Install() {
+  for (size_t i = 0; i < context_.content.ability_scripts.size(); ++i) {
+    const std::string& path = context_.content.ability_scripts[i];
+    if (path.empty()) continue;
+    AbilityHooks& hooks = context_.simulation.GetAbilities().HooksOf(static_cast<AbilityId>(i));
+    hooks = {.on_end = std::bind_front(&AbilityScripts::OnEnd, this)};
+    if (context_.invoker.Has(path, "CanExecute"))
+      hooks.can_execute = std::bind_front(&AbilityScripts::CanExecute, this);
+    if (context_.invoker.Has(path, "HandleExecute"))
+      hooks.handle_execute = std::bind_front(&AbilityScripts::HandleExecute, this);
+    if (context_.invoker.Has(path, "ExecuteRemote"))
+      hooks.execute_remote = std::bind_front(&AbilityScripts::ExecuteRemote, this);
+  }
+}
+
+Cast AbilityScripts::CheckCast(lua_State* lua, ActorId caster, AbilityId ability, int index) {
+  Sandbox::Charge(lua, kExecutionCost);
+  lua_settop(lua, index + 1);
+  return {caster, ability, CheckTargetHandle(lua, index, WorldOf(lua).Game().Ability(ability).targeting),
+          CheckRecord(lua, index + 1, "the parameters")};
+}
+
+int AbilityScripts::GiveVerdict(lua_State* lua, const Result<Verdict>& verdict) {
+  GiveFlag(lua, OrFail(lua, verdict) == Verdict::kAccepted);
+  if (*verdict == Verdict::kAccepted) return 1;
+  PushText(lua, NameOf(*verdict));
+  return 2;
+}
+
+int AbilityScripts::Confirm(lua_State* lua) {
+  const auto [caster, ability] = CheckObject<ScriptAbility>(lua, 1);
+  if (!WorldOf(lua).Contains(caster)) return GiveVerdict(lua, Verdict::kNotGranted);
+  const Verdict verdict = OrFail(lua, AbilitiesOf(lua).ConfirmExecute(CheckCast(lua, caster, ability, 2)));
+  ContextOf(lua).abilities.confirmed_ = verdict;
+  return GiveVerdict(lua, verdict);
+}
+
+// The coroutine of an execution that has ended is never resumed.
+int AbilityScripts::Wait(lua_State* lua, const std::function<void(Run&, Execution::Task)>& set_task) {
+  AbilityScripts& self = ContextOf(lua).abilities;
+  const RunId id = CheckObject<ScriptExecution>(lua, 1).run;
+  const auto script = self.scripts_.find(id);
+  if (script == self.scripts_.end() || script->second->thread.lua != lua || lua_isyieldable(lua) == 0)
+    Fail(lua, "an execution can wait only in its own ExecuteRemote");
+  script->second->waits = true;
+  if (Run* run = RunOf(lua)) set_task(*run, [&self, id] { self.Continue(id, {}); });
+  return lua_yield(lua, 0);
+}
+
+bool AbilityScripts::CanExecute(const Cast& cast) {
+  bool allowed = false;
+  context_.invoker.Call(
+      PathOf(cast.ability), "CanExecute", [&](lua_State* lua) { PushCast(lua, cast); },
+      [&](lua_State* lua) { allowed = lua_gettop(lua) > 0 && lua_toboolean(lua, 1) != 0; });
+  return allowed;
+}
+
+Verdict AbilityScripts::HandleExecute(const Cast& cast) {
+  confirmed_.reset();
+  const bool ran = context_.invoker.Call(PathOf(cast.ability), "HandleExecute",
+                                         [&](lua_State* lua) { PushCast(lua, cast); });
+  return confirmed_.value_or(ran ? Verdict::kAccepted : Verdict::kCannotExecute);
+}
+
+void AbilityScripts::ExecuteRemote(const Run& run) {
+  const std::shared_ptr<Script> script = ScriptOf(run);
+  Continue(run.id, [&](lua_State* lua) {
+    context_.modules.PushMember(lua, PathOf(run.ability), "ExecuteRemote");
+    script->self.Push(lua);
+    script->execution.Push(lua);
+  });
+}
+
+void AbilityScripts::Continue(RunId id, const Sandbox::Step& push) {
+  const std::shared_ptr<Script> script = scripts_.at(id);
+  Abilities& abilities = context_.simulation.GetAbilities();
+  script->waits = false;
+  script->running = true;
+  const Result<> outcome = context_.sandbox.Continue(script->thread, push, script->waits);
+  script->running = false;
+  if (abilities.Find(id) == nullptr) scripts_.erase(id);
+  if (!context_.invoker.Report(outcome, "ExecuteRemote")) abilities.End(id, Ending::kInterrupted);
+}
+
+void AbilityScripts::OnEnd(const Run& run, Ending ending) {
+  if (context_.invoker.Has(PathOf(run.ability), "OnEnd")) {
+    const std::shared_ptr<Script> script = ScriptOf(run);
+    context_.invoker.Call(PathOf(run.ability), "OnEnd", [&](lua_State* lua) {
+      script->self.Push(lua);
+      script->execution.Push(lua);
+      PushText(lua, NameOf(ending));
+    });
+  }
+  const Sandbox::Unmetered unmetered(context_.sandbox);
+  if (const auto script = scripts_.find(run.id); script != scripts_.end() && !script->second->running)
+    scripts_.erase(script);
+}
+
+void AbilityScripts::PushCast(lua_State* lua, const Cast& cast) {
+  context_.objects.PushAbility(lua, {cast.caster, cast.ability});
+  PushTarget(lua, cast.target);
+  PushValue(lua, cast.parameters);
+}
+
+std::shared_ptr<AbilityScripts::Script> AbilityScripts::ScriptOf(const Run& run) {
+  std::shared_ptr<Script>& script = scripts_[run.id];
+  if (script) return script;
+  const Sandbox::Unmetered unmetered(context_.sandbox);
+  lua_State* lua = context_.sandbox.State();
+  PushObject(lua, ScriptExecution{run.id, run.sync_time}, 1);
+  lua_newtable(lua);
+  PushCast(lua, run);
+  lua_setfield(lua, -4, "Parameters");
+  lua_setfield(lua, -3, "Target");
+  script = std::make_shared<Script>(Script{.self = Reference(lua)});
+  lua_setiuservalue(lua, -2, 1);
+  script->execution = Reference(lua);
+  return script;
+}
+
+const std::string& AbilityScripts::PathOf(AbilityId ability) const {
+  return context_.content.ability_scripts[IndexOf(ability)];
+}
+
+}  // namespace throng

@@ -1,0 +1,37 @@
+// Calls the functions of scripts, and logs and counts the calls that fail.
+#pragma once
+
+#include "common/rate_limits.h"
+#include "server/scripting/sandbox.h"
+
+namespace throng {
+
+struct ScriptContext;
+
+class Invoker {
+ public:
+  static constexpr size_t kMaxErrorBytes = 1000;
+
+  explicit Invoker(ScriptContext& context) : context_(context) {}
+
+  bool Has(const std::string& path, std::string_view function);
+
+  // Returns false if the script has the function and it failed.
+  bool Call(const std::string& path, std::string_view function, const Sandbox::Step& push_arguments,
+            const Sandbox::Step& take = {});
+
+  // Returns whether it is no error.
+  bool Report(const Result<>& outcome, std::string_view during);
+
+  // So that new code's first error is logged, even at an old one's place.
+  void ForgetErrors() { lines_ = {}; }
+  uint64_t Failures() const { return failures_; }
+
+ private:
+  ScriptContext& context_;
+  uint64_t failures_ = 0;
+  RateLimits<std::string> lines_;  // by the place of the error
+  RateLimit all_lines_{20, 100};
+};
+
+}  // namespace throng
