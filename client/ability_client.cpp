@@ -145,7 +145,9 @@ bool AbilityClient::Take(const news::AbilitiesChanged& change) {
   const bool is_pawn = change.actor == client_.Pawn();
   const std::optional<AbilityId> held = is_pawn ? Pawn().Get().EquippedAbility() : std::nullopt;
   ComponentFor(change.actor, type).Confirm(change.state, change.answered);
-  activate_equipped_ |= is_pawn && Pawn().Get().EquippedAbility() != held;
+  if (!is_pawn || Pawn().Get().EquippedAbility() == held) return true;
+  activate_equipped_ = true;
+  if (held && held == active_) put_away_ = held;
   return true;
 }
 
@@ -175,10 +177,14 @@ void AbilityClient::Update(Duration server_time) {
     component.Advance(Tick());
     component.Report(events_);
   }
-  for (size_t i = 0; i < events_.size(); ++i)
-    Dispatch(events_[i]);  // NOLINT(modernize-loop-convert): a hook may disconnect
+  const bool activate = std::exchange(activate_equipped_, false);
+  if (const std::optional<AbilityId> held = std::exchange(put_away_, std::nullopt); held && held == active_)
+    Deactivate();
+
+  // What the hooks lead to goes into own_events_.
+  for (const ClientEvent& event : events_) Dispatch(event);
   judged_.clear();
-  if (std::exchange(activate_equipped_, false)) {
+  if (activate) {
     if (const std::optional<AbilityId> held = Pawn().Get().EquippedAbility()) std::ignore = Activate(*held);
   }
   ForEachRun({}, [this](LocalRun& run) { Pump(run); });
@@ -193,17 +199,13 @@ void AbilityClient::EndAll() {
 void AbilityClient::Dispatch(const ClientEvent& event) {
   std::visit(
       [this](const auto& e) {
-        if constexpr (requires { this->Handle(e); }) Handle(std::decay_t<decltype(e)>(e));
+        if constexpr (requires { this->Handle(e); }) this->Handle(e);
       },
       event);
 }
 
 void AbilityClient::Handle(const on::AbilityGrantChanged& change) {
-  if (!change.granted && change.actor == client_.Pawn() && active_ == change.ability) {
-    const bool next_is_due = activate_equipped_;
-    Deactivate();
-    activate_equipped_ = next_is_due;
-  }
+  if (!change.granted && change.actor == client_.Pawn() && active_ == change.ability) Deactivate();
   Ability& object = GetOrCreate(change.actor, change.ability);
   change.granted ? object.OnAbilityGranted() : object.OnAbilityLost();
 }
@@ -288,9 +290,11 @@ void AbilityClient::End(LocalRun& run, Ending ending) {
 
 // Of one actor or, for none, of all. A visit may begin and end others.
 void AbilityClient::ForEachRun(ActorId actor, const std::function<void(LocalRun&)>& visit) {
-  for (size_t i = 0, count = runs_.size(); i < count; ++i) {
-    const SharedRun run = runs_[i];
-    if (!run->ended && (!actor || run->caster == actor)) visit(*run);
+  std::vector<SharedRun> chosen;
+  std::ranges::copy_if(runs_, std::back_inserter(chosen),
+                       [&](const SharedRun& run) { return !actor || run->caster == actor; });
+  for (const SharedRun& run : chosen) {
+    if (!run->ended) visit(*run);
   }
 }
 

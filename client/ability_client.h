@@ -107,6 +107,7 @@ class AbilityClient {
   std::map<ActorId, PredictedComponent> components_;
   std::optional<AbilityId> active_;
   bool activate_equipped_ = false;
+  std::optional<AbilityId> put_away_;  // by the server, in this Update
   uint32_t last_request_ = 0;
   std::map<uint32_t, SharedRun> unanswered_;  // null for one that the local check did not pass
   std::map<uint32_t, SharedRun> judged_;      // in this Update

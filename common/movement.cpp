@@ -14,7 +14,8 @@ struct Planar {
 Planar Limit(Planar vector, int64_t max_length) {
   const int64_t square = vector.x * vector.x + vector.y * vector.y;
   if (square <= max_length * max_length) return vector;
-  const auto length = static_cast<int64_t>(SquareRoot(static_cast<uint64_t>(square)));
+  const int64_t length =
+      std::max<int64_t>(static_cast<int64_t>(SquareRoot(static_cast<uint64_t>(square))), 1);
   return {vector.x * max_length / length, vector.y * max_length / length};
 }
 

@@ -66,7 +66,7 @@ void Watcher::Print(const ClientEvent& event) {
       event);
 }
 
-void Watcher::Print(const char* name, ActorId actor, const Json& fields) const {
+void Watcher::Print(const char* name, ActorId actor, const Json& fields) {
   Json line{{"event", name}, {"actor", actor.Packed()}};
   line.update(fields);
   PrintJson(line);

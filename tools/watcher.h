@@ -17,7 +17,7 @@ class Watcher {
   void Print(const ClientEvent& event);
 
  private:
-  void Print(const char* name, ActorId actor, const Json& fields) const;
+  static void Print(const char* name, ActorId actor, const Json& fields);
   const std::string& NameOf(ActorId actor, PropertyId property) const;
 
   const Client& client_;

@@ -108,6 +108,25 @@ void AbilityComponent::ModifyBases(const EffectDefinition& effect, int stacks, A
       base = Clamp(modifier.attribute, Operate(Clamp(modifier.attribute, base), modifier, stacks, scale));
     }
   }
+  Tidy();
+}
+
+void AbilityComponent::RemoveEffects(const std::function<bool(const ActiveEffect&)>& doomed) {
+  if (std::erase_if(state_.effects, doomed) > 0) Tidy();
+}
+
+// Each execution holds its own instance of an effect, which has a stack only while there is room for one. And
+// what a falling cap takes from a base does not come back when the cap rises.
+void AbilityComponent::Tidy() {
+  for (ActiveEffect& active : state_.effects) {
+    if (active.cause.run != RunId{}) active.stacks = 0;
+  }
+  for (ActiveEffect& active : state_.effects) {
+    if (active.cause.run != RunId{} && StacksOf(active.effect) < game_->Effect(active.effect).max_stacks)
+      active.stacks = 1;
+  }
+  for (size_t i = 0; i < state_.bases.size(); ++i)
+    state_.bases[i] = Clamp(type_->kit.attributes[i].attribute, state_.bases[i]);
 }
 
 TagSet AbilityComponent::GetTags() const {
@@ -127,9 +146,13 @@ bool AbilityComponent::Apply(EffectId effect, const EffectCause& cause) {
   RemoveEffects([&](const ActiveEffect& active) {
     return HasAny(game_->Expand(game_->Effect(active.effect).tags), definition.removes);
   });
-  if (definition.duration_ticks != EffectDefinition::kInstant) return Stack(effect, cause);
-  ModifyBases(definition, 1, cause.scale);
-  return true;
+  if (definition.duration_ticks == EffectDefinition::kInstant) {
+    ModifyBases(definition, 1, cause.scale);
+    return true;
+  }
+  const bool applied = Stack(effect, cause);
+  Tidy();
+  return applied;
 }
 
 bool AbilityComponent::Stack(EffectId id, const EffectCause& cause) {
@@ -147,8 +170,10 @@ bool AbilityComponent::Stack(EffectId id, const EffectCause& cause) {
   const auto oldest = std::ranges::find_if(state_.effects, is_same);
   if (oldest != state_.effects.end() && effect.stacking != Stacking::kIndependent) {
     oldest->stacks = static_cast<uint8_t>(std::min<int>(oldest->stacks + 1, effect.max_stacks));
-    oldest->cause = cause;
+    oldest->cause = {cause.source, cause.run,
+                     DivideRounded(oldest->cause.scale * (oldest->stacks - 1) + cause.scale, oldest->stacks)};
     if (effect.stacking == Stacking::kRefresh) oldest->ends = fresh.ends;
+    std::rotate(oldest, std::next(oldest), state_.effects.end());
     return true;
   }
   if (std::ranges::count_if(state_.effects, is_same) >= effect.max_stacks) state_.effects.erase(oldest);

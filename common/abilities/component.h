@@ -81,10 +81,7 @@ class AbilityComponent {
   // Returns false if the actor is immune, or has too many effects.
   bool Apply(EffectId effect, const EffectCause& cause);
 
-  // Returns how many went.
-  size_t RemoveEffects(const std::function<bool(const ActiveEffect&)>& doomed) {
-    return std::erase_if(state_.effects, doomed);
-  }
+  void RemoveEffects(const std::function<bool(const ActiveEffect&)>& doomed);
   int StacksOf(EffectId effect) const;
 
   // A running cooldown outlives a lost grant.
@@ -104,6 +101,7 @@ class AbilityComponent {
  private:
   Amount Clamp(AttributeId attribute, Amount amount) const;
   void ModifyBases(const EffectDefinition& effect, int stacks, Amount scale);
+  void Tidy();
   bool Stack(EffectId id, const EffectCause& cause);
 
   const GameDefinition* game_;

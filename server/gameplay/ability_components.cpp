@@ -23,9 +23,13 @@ void AbilityComponents::HandOutKit(ActorId actor) {
     holder.grants[{ability, ""}] = 1;
     holder.component.SetGranted(ability, true);
   }
-  for (const EffectId effect : kit.effects) holder.component.Apply(effect, {actor});
+  for (const EffectId effect : kit.effects) {
+    if (holder.component.Apply(effect, {actor})) FireCue(actor, effect, actor);
+  }
   for (size_t i = 0; i < kit.items.size(); ++i) holder.component.SetItem(i + 1, kit.items[i]);
   untold_.insert(actor);
+  holder.attributes = CurrentValues(holder.component);
+  holder.tags = holder.component.GetTags();
   Publish(holder);
 }
 
@@ -103,34 +107,35 @@ void AbilityComponents::Publish(Holder& holder) {
   holder.scheduled = holder.component.NextEvent();
   if (holder.scheduled != kNeverTick) schedule_.emplace(holder.scheduled, holder.actor);
 
-  holder.attributes = CurrentValues(holder.component);
-  holder.tags = holder.component.GetTags();
+  const std::vector<Amount> attributes = CurrentValues(holder.component);
+  const TagSet tags = holder.component.GetTags();
   const ActorType& type = holder.component.Type();
-  for (size_t i = 0; i < holder.attributes.size(); ++i) {
+  for (size_t i = 0; i < attributes.size(); ++i) {
     const AttributeId attribute = type.kit.attributes[i].attribute;
     if (const std::optional<size_t> word = type.layout.WordOf(attribute))
-      world_.SetWord(holder.actor, *word, world_.Game().Attribute(attribute).Quantise(holder.attributes[i]));
+      world_.SetWord(holder.actor, *word, world_.Game().Attribute(attribute).Quantise(attributes[i]));
   }
   for (size_t word = type.layout.first_tag_word; word < type.layout.words.size(); ++word)
-    world_.SetWord(holder.actor, word, TagWord(holder.tags, word - type.layout.first_tag_word));
+    world_.SetWord(holder.actor, word, TagWord(tags, word - type.layout.first_tag_word));
 }
 
+// A hook may change the actor again, so each hears the difference as it is by then. A slot rests after a
+// destroy, so the holder outlasts this.
 void AbilityComponents::Settle(ActorId actor) {
   Holder& holder = HolderOf(actor);
-  const std::vector<Amount> before = holder.attributes;
-  const TagSet tags_before = holder.tags;
   Publish(holder);
-  const std::vector<Amount> after = holder.attributes;
-  const TagSet tags_after = holder.tags;
-  const AbilityKit& kit = holder.component.Type().kit;
-
   on_change(actor);
-  for (size_t i = 0; i < after.size() && world_.Contains(actor); ++i) {
-    if (after[i] != before[i]) hooks_.attribute_changed(actor, kit.attributes[i].attribute, before[i]);
+  for (size_t i = 0; i < holder.attributes.size() && world_.Contains(actor); ++i) {
+    const AttributeId attribute = holder.component.Type().kit.attributes[i].attribute;
+    const Amount old = std::exchange(holder.attributes[i], holder.component.Current(attribute).value_or(0));
+    if (old != holder.attributes[i]) hooks_.attribute_changed(actor, attribute, old);
   }
-  for (size_t tag = 0; tags_after != tags_before && tag < kMaxTags && world_.Contains(actor); ++tag) {
-    if (tags_after[tag] != tags_before[tag])
-      hooks_.tag_changed(actor, static_cast<TagId>(tag), tags_after[tag]);
+  TagSet tags = holder.component.GetTags();
+  for (size_t tag = 0; tags != holder.tags && tag < kMaxTags && world_.Contains(actor); ++tag) {
+    if (tags.test(tag) == holder.tags.test(tag)) continue;
+    holder.tags.flip(tag);
+    hooks_.tag_changed(actor, static_cast<TagId>(tag), tags[tag]);
+    tags = holder.component.GetTags();
   }
 }
 

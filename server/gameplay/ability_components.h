@@ -53,7 +53,7 @@ class AbilityComponents {
     uint32_t answered = 0;
     TickNumber scheduled = kNeverTick;
 
-    // As the viewers and the hooks last heard them.
+    // As the hooks last heard them.
     std::vector<Amount> attributes;
     TagSet tags;
   };

@@ -160,10 +160,10 @@ bool AbilityScripts::CanExecute(const Cast& cast) {
 }
 
 Verdict AbilityScripts::HandleExecute(const Cast& cast) {
-  confirmed_.reset();
+  const std::optional<Verdict> callers = std::exchange(confirmed_, std::nullopt);
   const bool ran = context_.invoker.Call(PathOf(cast.ability), "HandleExecute",
                                          [&](lua_State* lua) { PushCast(lua, cast); });
-  return confirmed_.value_or(ran ? Verdict::kAccepted : Verdict::kCannotExecute);
+  return std::exchange(confirmed_, callers).value_or(ran ? Verdict::kAccepted : Verdict::kCannotExecute);
 }
 
 void AbilityScripts::ExecuteRemote(const Run& run) {

@@ -52,6 +52,8 @@ TEST_CASE("An attribute keeps within its range and its cap") {
   CHECK(patient.After(200ms, "Health") == 130);
   CHECK(patient.After(0s, "MaxHealth") == 500);
   CHECK(patient.After(1s, "Health") == 100);
+  patient.Apply("Giant");
+  CHECK(patient.After(200ms, "Health") == 100);
   for (const char* effect : {"Doom", "Heal"}) patient.Apply(effect);
   CHECK(patient.After(200ms, "Health") == 30);
 }

@@ -119,4 +119,59 @@ TEST_CASE("A script uses attributes and effects and tags and grants and items an
   CHECK(ToMetres(owner.client.Find(owner.pawn)->pose.position.x) == Approx(2.5).margin(0.1));
 }
 
+TEST_CASE("A hook that undoes a change is not told of the rest of it") {
+  const Stage stage(SpellGame(
+      {{"game.lua", "function T:OnStart() Throng.Spawn('Player'):ApplyEffect('Stun') end"},
+       {"player.lua",
+        "function T:OnTagChanged(tag, present) print(tag, present) self:RemoveEffect('Stun') end"}}));
+  CHECK(stage.log == "player.lua:1: State true\nplayer.lua:1: State false\n");
+}
+
+TEST_CASE(
+    "Executions share an effect's stacks and an effect applied again is the newest and keeps each scale") {
+  GameFiles files = SpellGame(
+      {{"Charge.lua",
+        "function T:ExecuteRemote(execution) self.first = self.first or execution execution:WaitForRelease() "
+        "end\n"
+        "function T:HandleExecute() if self.first then self.first:Cancel() end self:ConfirmExecute() "
+        "self:ConfirmExecute() end"},
+       {"game.lua", R"(function T:OnStart() local p, q = Throng.Spawn("Player"), Throng.Spawn("Player")
+        p:ExecuteAbility("Charge") p:ExecuteAbility("Charge")
+        for _, effect in ipairs({ "One", "Two", "One" }) do p:ApplyEffect(effect) end
+        for _, scale in ipairs({ 1, 1, 0.1 }) do q:ApplyEffect("Fast", { Scale = scale }) end
+        print(p:GetStacks("Charging"), p:GetAttribute("Speed"), q:GetAttribute("Speed"))
+      end)"}},
+      R"(
+    [Effects.One]
+    Duration = 9
+    Modifiers = [{ Attribute = "Speed", Override = 1 }]
+    [Effects.Two]
+    Duration = 9
+    Modifiers = [{ Attribute = "Speed", Override = 2 }]
+    [Effects.Fast]
+    Duration = 9
+    MaxStacks = 3
+    Modifiers = [{ Attribute = "Speed", Add = 5 }])");
+  CHECK(Stage(files).log == "game.lua:5: 1 1.0 15.5\n");
+}
+
+TEST_CASE("ExecuteAbility returns its own verdict even if its hook executes another ability") {
+  const Stage stage(SpellGame(
+      {{"game.lua", "function T:OnStart() print(Throng.Spawn('Player'):ExecuteAbility('Mark')) end"},
+       {"Mark.lua",
+        "function T:HandleExecute() self:ConfirmExecute() self:GetOwner():ExecuteAbility('Dash') end"},
+       {"Dash.lua", "function T:HandleExecute() self:ConfirmExecute() end"}}));
+  CHECK(stage.log == "game.lua:1: false bad_target\n");
+}
+
+TEST_CASE("When the server puts an item away its ability is deactivated even if it stays granted") {
+  Stage stage(SpellGame({{"player.lua",
+                          "function T:OnBeginPlay() self:GrantAbility('Spark') self:After(2, function() "
+                          "self:Equip(0) end) end"}}));
+  Wizard owner(stage);
+  REQUIRE(owner.client.Equip(1));
+  stage.Run(3s);
+  CHECK(owner.diary == Lines{"Spark activate", "Spark deactivate"});
+}
+
 }  // namespace throng
