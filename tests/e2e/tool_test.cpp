@@ -63,7 +63,7 @@ TEST_CASE("A terminal client equips and aims and casts and shows attributes and 
   CHECK(predicted["cooldowns"]["ChainLightning"] > 7);
 
   CHECK(victim.AwaitEvent("ability_remote")["parameters"] == json{{"Speed", 5}});
-  CHECK(victim.AwaitEvent("ability_remote")["targets"] == json{id});
+  CHECK(victim.AwaitEvent("ability_remote")["targets"] == json::array({id}));
   const json cue = json::parse(victim.Await("Arc"));
   CHECK(cue == json{{"event", "cue"}, {"actor", id}, {"cue", "Arc"}, {"source", self}});
   const json seen =
