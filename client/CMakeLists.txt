@@ -1,5 +1,6 @@
 add_library(throng_client SHARED
-  ability_client.cpp background_receiver.cpp client.cpp client_host.cpp predicted_component.cpp replica.cpp
+  ability_client.cpp ability_montages.cpp animator.cpp background_receiver.cpp client.cpp client_host.cpp
+  interpolator.cpp montage_follower.cpp montage_narrator.cpp predicted_component.cpp predicted_pawn.cpp replica.cpp
   request_sender.cpp session.cpp snapshot_receiver.cpp state_receiver.cpp)
 set_target_properties(throng_client PROPERTIES
   OUTPUT_NAME throng VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

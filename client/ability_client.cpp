@@ -3,12 +3,6 @@
 #include <tuple>
 
 namespace throng {
-namespace {
-
-// More tasks of one execution that are due at once wait for the next Update.
-constexpr int kMaxTasksAtOnce = 64;
-
-}  // namespace
 
 Ability& AbilityClient::GetOrCreate(ActorId actor, AbilityId id) {
   if (const auto known = objects_.find({actor, id}); known != objects_.end()) return *known->second;
@@ -33,19 +27,19 @@ PredictedComponent& AbilityClient::ComponentFor(ActorId actor, TypeId type) {
       .first->second;
 }
 
-// The replica's yaw is a round trip old, so the pawn faces where the player does.
 Surroundings AbilityClient::Around() const {
-  const Actor* pawn = replica_.Find(client_.Pawn());
   return {client_.Pawn(),
-          {pawn != nullptr ? pawn->pose.position : Vec3{}, moves_.Facing()},
+          {body_.Get().motion.pose.position, body_.Facing()},
           [this](ActorId id) -> std::optional<Subject> {
             const Actor* actor = replica_.Find(id);
             if (actor == nullptr) return std::nullopt;
-            return Subject{actor->type, actor->pose.position, client_.GetTags(id)};
+            return Subject{actor->type,
+                           (id == client_.Pawn() ? body_.Get().motion.pose : actor->pose).position,
+                           client_.GetTags(id)};
           }};
 }
 
-Verdict AbilityClient::Check(AbilityId id) { return CheckCaster(Pawn().Get(), id, Tick(), Around().pose); }
+Verdict AbilityClient::Check(AbilityId id) { return CheckCaster(Pawn().Get(), id, Tick(), PostureOf(id)); }
 
 Result<> AbilityClient::Activate(AbilityId id) {
   if (!Pawn().Get().IsGranted(id)) return Error{game_.Ability(id).name + " is not granted"};
@@ -66,7 +60,8 @@ void AbilityClient::Deactivate() {
 }
 
 Result<Verdict> AbilityClient::Execute(AbilityId id, const TargetHandle& override_target) {
-  if (const Verdict verdict = Check(id); verdict != Verdict::kAccepted) return verdict;
+  if (const Verdict verdict = Check(id); verdict != Verdict::kAccepted && verdict != Verdict::kBuffered)
+    return verdict;
   Ability& object = GetOrCreate(client_.Pawn(), id);
   return object.CanExecute(override_target) ? object.HandleExecute(override_target) : Verdict::kCannotExecute;
 }
@@ -81,6 +76,7 @@ Result<Verdict> AbilityClient::Confirm(AbilityId id, const TargetHandle& given, 
     return Error{"a target has at most " + std::to_string(kMaxTargets) + " actors, locations or directions"};
   Verdict verdict = Check(id);
   if (verdict == Verdict::kAccepted) verdict = CheckTarget(ability, target, Around());
+  if (verdict == Verdict::kBuffered && !unchecked) press_ = {id, given, parameters, body_.Get().playback.key};
   if (verdict != Verdict::kAccepted && !unchecked) return verdict;
 
   AbilityRequest request = NextRequest(AbilityRequest::Kind::kExecute, id);
@@ -88,35 +84,55 @@ Result<Verdict> AbilityClient::Confirm(AbilityId id, const TargetHandle& given, 
   request.target = target;
   request.parameters = *packed;
   request.predicted = verdict == Verdict::kAccepted && ability.predicted.execution;
+  // Waiting for its step would use up some of the delay, and gain nothing.
+  if (ability.sync_delay > Duration::zero() && !ability.montage && !ability.attack) request.step.reset();
   requests_.Send(request);
   unanswered_[request.number] = nullptr;
-  if (verdict != Verdict::kAccepted) return verdict;
-
-  const ActorId pawn = client_.Pawn();
-  const auto run = std::make_shared<LocalRun>(
-      Cast{pawn, id, target, std::get<Record>(Load(ability.parameters, *packed)), request.sync_time}, now_);
-  unanswered_[request.number] = run;
-  run->cued = Pawn().Predict(request);
-  for (const EffectId effect : run->cued) {
-    if (!game_.Effect(effect).cue.empty()) own_events_.emplace_back(on::Cue{pawn, effect, pawn, true});
-  }
-  if (request.predicted) Begin(run, &Ability::ExecuteOwner);
+  if (verdict == Verdict::kAccepted) Predict(request);
   return verdict;
 }
 
+void AbilityClient::Predict(const AbilityRequest& request) {
+  const ActorId pawn = client_.Pawn();
+  const Value parameters = Load(game_.Ability(request.ability).parameters, request.parameters);
+  const auto run = std::make_shared<LocalRun>(
+      Cast{pawn, request.ability, request.target, std::get<Record>(parameters), request.sync_time}, now_);
+  unanswered_[request.number] = run;
+
+  const Posture posture = PostureOf(request.ability);
+  run->cued = Pawn().Predict(request, posture);
+  for (const EffectId effect : run->cued) {
+    if (!game_.Effect(effect).cue.empty()) own_events_.emplace_back(on::Cue{pawn, effect, pawn, true});
+  }
+  if (!request.predicted) return;
+
+  run->next_key_ = FirstKeyOfRequest(request.number);
+  run->play_ = [this, &self = *run, number = request.number](const MontagePlay& play, MontageHooks hooks) {
+    return Play(self, number, play, std::move(hooks));
+  };
+  if (const std::optional<MontagePlay> play = MontageOf(game_, request.ability, posture.attack))
+    std::ignore = Play(*run, request.number, *play, {}, &posture);
+  Begin(run, &Ability::ExecuteOwner);
+}
+
 void AbilityClient::Release(AbilityId id) {
-  requests_.Send(NextRequest(AbilityRequest::Kind::kRelease, id));
+  if (press_ && press_->ability == id) press_->released = true;
+  const AbilityRequest request = NextRequest(AbilityRequest::Kind::kRelease, id);
+  requests_.Send(request);
   ForEachRun(client_.Pawn(), [&](LocalRun& run) {
     if (run.ability != id) return;
     run.Signal("");
+    if (run.montage_) body_.Order(request.number, order::Release{run.montage_->key});
     Pump(run);
   });
 }
 
 void AbilityClient::Cancel(AbilityId id) {
-  requests_.Send(NextRequest(AbilityRequest::Kind::kCancel, id));
+  if (press_ && press_->ability == id) press_.reset();
+  const AbilityRequest request = NextRequest(AbilityRequest::Kind::kCancel, id);
+  requests_.Send(request);
   ForEachRun(client_.Pawn(), [&](LocalRun& run) {
-    if (run.ability == id) End(run, Ending::kCancelled);
+    if (run.ability == id) End(run, Ending::kCancelled, request.number);
   });
 }
 
@@ -152,7 +168,10 @@ bool AbilityClient::Take(const news::AbilitiesChanged& change) {
 }
 
 bool AbilityClient::Take(const news::AbilityJudged& judged) {
-  if (judged.verdict != Verdict::kAccepted) Pawn().Reject(judged.request);
+  if (judged.verdict != Verdict::kAccepted) {
+    Pawn().Reject(judged.request);
+    body_.Reject(judged.request);
+  }
   auto request = unanswered_.extract(judged.request);
 
   // A server that is too busy says so of any kind of request.
@@ -171,24 +190,32 @@ bool AbilityClient::IsNew(const news::CueFired& cue) const {
 
 void AbilityClient::Update(Duration server_time) {
   now_ = server_time;
-  std::ranges::move(own_events_, std::back_inserter(events_));
-  own_events_.clear();
-  for (auto& [actor, component] : components_) {
-    component.Advance(Tick());
-    component.Report(events_);
-  }
+  dispatched_ = 0;
+  for (auto& [actor, component] : components_) component.Advance(Tick());
   const bool activate = std::exchange(activate_equipped_, false);
+  Collect();
   if (const std::optional<AbilityId> held = std::exchange(put_away_, std::nullopt); held && held == active_)
     Deactivate();
 
-  // What the hooks lead to goes into own_events_.
-  for (const ClientEvent& event : events_) Dispatch(event);
+  DispatchNew();
   judged_.clear();
   if (activate) {
     if (const std::optional<AbilityId> held = Pawn().Get().EquippedAbility()) std::ignore = Activate(*held);
   }
+
   ForEachRun({}, [this](LocalRun& run) { Pump(run); });
-  std::erase_if(runs_, [](const SharedRun& run) { return run->ended; });
+  std::erase_if(runs_, [](const SharedRun& run) { return !run->IsActive(); });
+}
+
+void AbilityClient::Report() {
+  Collect();
+  DispatchNew();
+}
+
+void AbilityClient::Collect() {
+  std::ranges::move(own_events_, std::back_inserter(events_));
+  own_events_.clear();
+  for (auto& [actor, component] : components_) component.Report(events_);
 }
 
 void AbilityClient::EndAll() {
@@ -196,12 +223,15 @@ void AbilityClient::EndAll() {
   Deactivate();
 }
 
-void AbilityClient::Dispatch(const ClientEvent& event) {
-  std::visit(
-      [this](const auto& e) {
-        if constexpr (requires { this->Handle(e); }) this->Handle(e);
-      },
-      event);
+// What the hooks lead to goes into own_events_.
+void AbilityClient::DispatchNew() {
+  while (dispatched_ < events_.size()) {
+    std::visit(
+        [this](const auto& e) {
+          if constexpr (requires { this->Handle(e); }) this->Handle(e);
+        },
+        events_[dispatched_++]);
+  }
 }
 
 void AbilityClient::Handle(const on::AbilityGrantChanged& change) {
@@ -242,6 +272,16 @@ void AbilityClient::Handle(const on::AbilitySignalled& signal) {
   });
 }
 
+// The server does not signal a montage's events, since every client plays it for itself.
+void AbilityClient::Handle(const on::MontageActionFired& fired) {
+  const MontageAction& action = game_.Montage(fired.montage).actions[fired.action];
+  if (action.kind != ActionKind::kEvent) return;
+  ForEachRun(fired.actor, [&](LocalRun& run) {
+    run.Signal(action.name);
+    Pump(run);
+  });
+}
+
 void AbilityClient::Handle(const on::AbilityEnded& ended) {
   ForEachRun(ended.actor, [&](LocalRun& run) {
     if (run.id != ended.run) return;
@@ -268,23 +308,25 @@ void AbilityClient::Begin(const SharedRun& run, void (Ability::*hook)(Execution&
 
 // Events come from the server's execution, so none can come once that is over.
 void AbilityClient::Pump(LocalRun& run) {
-  if (std::exchange(run.busy, true)) return;
-  for (int tasks = 0; tasks < kMaxTasksAtOnce && !run.ended; ++tasks) {
-    const Execution::Task task = run.TakeDue();
-    if (!task) break;
-    task();
-  }
-  run.busy = false;
+  if (std::exchange(run.busy_, true)) return;
+  run.RunDueTasks();
+  run.busy_ = false;
+
   const auto can_come = [&](const Execution::Wait& wait) {
-    return wait.kind == Execution::Wait::kTime ||
+    return wait.kind == Execution::Wait::kTime || wait.kind == Execution::Wait::kMontage ||
            (wait.kind == Execution::Wait::kRelease && run.caster == client_.Pawn());
   };
-  if (run.server_is_done && std::ranges::none_of(run.waits_, can_come)) End(run, Ending::kFinished);
+  if (run.server_is_done && !run.montage_ && std::ranges::none_of(run.waits_, can_come))
+    End(run, run.NaturalEnding());
 }
 
-void AbilityClient::End(LocalRun& run, Ending ending) {
-  if (std::exchange(run.ended, true)) return;
-  run.waits_.clear();
+// Unless a request of this client's ends it, its montage is left to the server's correction, which says on
+// which step it stopped.
+void AbilityClient::End(LocalRun& run, Ending ending, std::optional<uint32_t> request) {
+  if (!run.IsActive()) return;
+  const Execution::Remains remains = run.Close(ending);
+  if (request && remains.to_stop) body_.Order(*request, order::Stop{*remains.to_stop});
+  for (const Execution::Task& owed : remains.hooks) owed();
   if (run.begun) GetOrCreate(run.caster, run.ability).OnEnd(run, ending);
 }
 
@@ -294,7 +336,7 @@ void AbilityClient::ForEachRun(ActorId actor, const std::function<void(LocalRun&
   std::ranges::copy_if(runs_, std::back_inserter(chosen),
                        [&](const SharedRun& run) { return !actor || run->caster == actor; });
   for (const SharedRun& run : chosen) {
-    if (!run->ended) visit(*run);
+    if (run->IsActive()) visit(*run);
   }
 }
 

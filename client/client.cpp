@@ -80,14 +80,37 @@ Duration Client::ServerTime() const { return session_->ServerTime(); }
 Duration Client::RoundTrip() const { return session_->RoundTrip(); }
 PerLevel<double> Client::UpdatesReceived() const { return session_->UpdatesReceived(); }
 size_t Client::WorldSize() const { return session_->WorldSize(); }
-void Client::SetInput(const MoveInput& input) { session_->Moves().Set(input); }
+void Client::SetInput(const MoveInput& input) { session_->GetPawn().SetInput(input); }
 void Client::EnterWorld() { session_->EnterWorld(); }
 size_t Client::UnansweredRequests() const { return session_->Abilities().Unanswered(); }
 void Client::Leave() { session_->Disconnect(DisconnectReason::kLeft); }
 
+std::optional<Pose> Client::GetPose(ActorId actor) const { return session_->DrawnPose(actor); }
+uint64_t Client::Corrections() const { return session_->GetPawn().Corrections(); }
+
+std::optional<MontageState> Client::GetMontage(ActorId actor) const {
+  return session_->GetAnimator().StateOf(actor);
+}
+
+Result<> Client::SetReadyToAnimate(ActorId actor, bool ready) {
+  if (Find(actor) == nullptr && (!actor || actor != Pawn())) return Error{"there is no such actor"};
+  session_->GetAnimator().SetReady(actor, ready);
+  return {};
+}
+
+Result<> Client::JumpToSection(std::string_view section) {
+  const Result<> ready = CheckReady(*session_);
+  return ready ? session_->Abilities().Branch(section, true) : ready;
+}
+
+Result<> Client::SetNextSection(std::string_view section) {
+  const Result<> ready = CheckReady(*session_);
+  return ready ? session_->Abilities().Branch(section, false) : ready;
+}
+
 Result<> Client::SetPose(const Pose& pose) {
   if (!IsInWorld(pose.position)) return Error{"the position is outside the world"};
-  if (!session_->Moves().SetPose(pose))
+  if (!session_->GetPawn().SetPose(pose))
     return Error{"the server has placed no owner-moved pawn for this client"};
   return {};
 }

@@ -26,6 +26,9 @@ struct ClientOptions {
 
   // Without this it waits, once welcomed, until the game has loaded its level and calls EnterWorld.
   bool enter_world = true;
+
+  // Without this an actor's montages are held until the game calls SetReadyToAnimate for it.
+  bool ready_to_animate = true;
 };
 
 enum class ClientState : uint8_t { kConnecting, kLoading, kJoining, kReady, kLeaving, kDisconnected };
@@ -51,6 +54,13 @@ class THRONG_API Client {
   void ForEachActor(const std::function<void(const Actor&)>& visit) const;
   PerLevel<size_t> ActorCounts() const;
 
+  // Where to draw it, as of the last Update: the pawn as predicted, and any other actor interpolated.
+  std::optional<Pose> GetPose(ActorId actor) const;
+
+  // Nothing unless the actor is near, and playing one here.
+  std::optional<MontageState> GetMontage(ActorId actor) const;
+  Result<> SetReadyToAnimate(ActorId actor, bool ready = true);
+
   // Nothing if the actor is unknown, or this client does not get the property. A reference to an actor
   // that this client does not have, yet or any more, reads as no actor.
   std::optional<Value> Read(ActorId actor, PropertyId property) const;
@@ -61,6 +71,9 @@ class THRONG_API Client {
 
   // Snapshots received at the near levels. For the background, the rounds of an average slice.
   PerLevel<double> UpdatesReceived() const;
+
+  // How often the pawn has been rewound because its prediction was wrong.
+  uint64_t Corrections() const;
 
   // The actors in the world by the reliable stream's account, which needs no decoding.
   size_t WorldSize() const;
@@ -102,6 +115,7 @@ class THRONG_API Client {
 
   // These return the local verdict. The first two check all but the target, and call the object's CanExecute
   // and HandleExecute. A confirm checks everything, and only if that accepts, predicts and asks the server.
+  // A kBuffered attack is confirmed again when its combo window opens.
   Result<Verdict> ExecuteAbility(std::string_view name, const TargetHandle& override_target = {});
   Result<Verdict> ExecuteAbilityById(AbilityId ability, const TargetHandle& override_target = {});
   Result<Verdict> ConfirmExecute(AbilityId ability, const TargetHandle& target,
@@ -114,6 +128,10 @@ class THRONG_API Client {
   // For the ability's running executions: the player has let go of its input, or gives up.
   Result<> ReleaseAbility(AbilityId ability);
   Result<> CancelAbility(AbilityId ability);
+
+  // For the pawn's montage. The section must be among the Branches of the one that is playing.
+  Result<> JumpToSection(std::string_view section);
+  Result<> SetNextSection(std::string_view section);
 
   // The longer of its own and the global one.
   Duration GetCooldownLeft(AbilityId ability) const;

@@ -15,6 +15,17 @@
 
 namespace throng {
 
+// The montage that an actor is playing.
+struct MontageState {
+  MontageId montage{};
+  uint8_t play = 0;  // counts the actor's plays, and wraps
+  MontagePhase phase{};
+  SectionIndex section = 0;
+  std::optional<SectionIndex> next_section;
+  double position = 0;  // in seconds on its timeline
+  double rate = 1;
+};
+
 namespace on {
 
 // The server has admitted the client, and sent the game definition.
@@ -43,7 +54,8 @@ struct LevelChanged {
 struct Teleported {
   ActorId actor;
 };
-// The server has moved this client's owner-moved pawn. The game goes on from there.
+// The server has moved this client's owner-moved pawn, or an impulse is carrying it. The game goes on from
+// there.
 struct PawnPlaced {
   Pose pose;
 };
@@ -141,6 +153,52 @@ struct Cue {
   bool predicted = false;
 };
 
+// Each is followed by one MontageEnded, unless the actor is destroyed first. Blends are in seconds.
+struct MontageStarted {
+  ActorId actor;
+  MontageState state;
+  double blend = 0;
+};
+
+// By a link, a loop or a jump.
+struct MontageSectionChanged {
+  ActorId actor;
+  MontageState state;
+};
+
+struct MontageActionFired {
+  ActorId actor;
+  MontageId montage{};
+  size_t action = 0;  // among the montage's
+};
+
+struct MontageBlendingOut {
+  ActorId actor;
+  MontageId montage{};
+  double blend = 0;
+};
+
+struct MontageEnded {
+  ActorId actor;
+  MontageId montage{};
+  uint8_t play = 0;
+  bool completed = false;
+  double blend = 0;  // for one that was cut short
+};
+
+// It was over, or played over, before it could start here.
+struct MontageMissed {
+  ActorId actor;
+  std::optional<MontageId> montage;  // nothing if only the play counter showed it
+  uint8_t play = 0;
+};
+
+// A warning: the game has not said that this actor is ready to animate.
+struct MontageHeldTooLong {
+  ActorId actor;
+  MontageId montage{};
+};
+
 struct Disconnected {
   DisconnectReason reason{};
 };
@@ -152,6 +210,8 @@ using ClientEvent =
                  on::PawnPlaced, on::PropertyChanged, on::ArrayChanged, on::Called, on::CallRefused,
                  on::AttributeChanged, on::TagChanged, on::AbilityGrantChanged, on::InventoryChanged,
                  on::CooldownStarted, on::CooldownEnded, on::AimingChanged, on::AbilityJudged,
-                 on::AbilityExecuted, on::AbilitySignalled, on::AbilityEnded, on::Cue, on::Disconnected>;
+                 on::AbilityExecuted, on::AbilitySignalled, on::AbilityEnded, on::Cue, on::MontageStarted,
+                 on::MontageSectionChanged, on::MontageActionFired, on::MontageBlendingOut, on::MontageEnded,
+                 on::MontageMissed, on::MontageHeldTooLong, on::Disconnected>;
 
 }  // namespace throng

@@ -13,9 +13,9 @@ PredictedComponent::PredictedComponent(ActorId actor, const AbilityComponent& st
       reported_(start),
       reported_ready_(start.Game().abilities.size()) {}
 
-std::vector<EffectId> PredictedComponent::Predict(const AbilityRequest& request) {
+std::vector<EffectId> PredictedComponent::Predict(const AbilityRequest& request, const Posture& posture) {
   changed_ = true;
-  return Run(requests_.emplace_back(request));
+  return Run(requests_.emplace_back(Pending{request, posture}));
 }
 
 void PredictedComponent::Confirm(AbilityState state, uint32_t answered) {
@@ -35,23 +35,29 @@ void PredictedComponent::Advance(TickNumber now) {
   predicted_.Advance(now);
 }
 
+void PredictedComponent::SetWindows(const Windows& windows) {
+  changed_ |= predicted_.GetWindows() != windows;
+  predicted_.SetWindows(windows);
+}
+
 // A request that relied on a rejected one no longer passes, and so is undone with it.
-std::vector<EffectId> PredictedComponent::Run(const AbilityRequest& request) {
+std::vector<EffectId> PredictedComponent::Run(const Pending& request) {
   const TickNumber tick = TickAtOrAfter(request.frame);
   predicted_.Advance(tick);
   if (request.kind == AbilityRequest::Kind::kEquip) {
     predicted_.Equip(request.slot);
     return {};
   }
-  if (CheckCaster(predicted_, request.ability, tick, {}) != Verdict::kAccepted) return {};
+  if (CheckCaster(predicted_, request.ability, tick, request.posture) != Verdict::kAccepted) return {};
   const EffectCause cause{actor_, static_cast<RunId>(~request.number)};
-  return Commit(predicted_, request.ability, tick, cause,
+  return Commit(predicted_, request.ability, tick, cause, request.posture.attack,
                 predicted_.Game().Ability(request.ability).predicted);
 }
 
 void PredictedComponent::Replay() {
-  predicted_ = confirmed_;
-  for (const AbilityRequest& request : requests_) Run(request);
+  const Windows windows = std::exchange(predicted_, confirmed_).GetWindows();
+  for (const Pending& request : requests_) Run(request);
+  predicted_.SetWindows(windows);
   predicted_.Advance(now_);
   changed_ = true;
 }

@@ -17,17 +17,22 @@ class PredictedComponent {
   size_t Outstanding() const { return requests_.size(); }
 
   // Of an execution or an equip. Returns the effects that it applied.
-  std::vector<EffectId> Predict(const AbilityRequest& request);
+  std::vector<EffectId> Predict(const AbilityRequest& request, const Posture& posture = {});
 
   void Confirm(AbilityState state, uint32_t answered);
   void Reject(uint32_t number);
   void Advance(TickNumber now);
+  void SetWindows(const Windows& windows);
 
   // Adds an event for each difference from the last call.
   void Report(std::vector<ClientEvent>& events);
 
  private:
-  std::vector<EffectId> Run(const AbilityRequest& request);
+  struct Pending : AbilityRequest {
+    Posture posture;  // when it was made
+  };
+
+  std::vector<EffectId> Run(const Pending& request);
   void Replay();
   void ReportCooldown(std::optional<AbilityId> ability, TickNumber& was, TickNumber ready,
                       std::vector<ClientEvent>& events) const;
@@ -35,7 +40,7 @@ class PredictedComponent {
   ActorId actor_;
   AbilityComponent confirmed_;
   AbilityComponent predicted_;
-  std::vector<AbilityRequest> requests_;
+  std::vector<Pending> requests_;
   TickNumber now_;
   bool changed_ = false;
 

@@ -169,6 +169,16 @@ std::optional<TagSet> Replica::ReadTags(ActorId id) const {
   return TagsIn(game_.Type(actor->type).layout, entries_[id.slot].words);
 }
 
+std::optional<MontageWords> Replica::ReadMontage(const Actor& actor) const {
+  const Entry& entry = entries_[actor.id.slot];
+  const bool detailed = actor.level == Level::kForeground;
+  if (detailed && entry.words_frame.foreground < entry.words_frame.midground) return std::nullopt;
+  std::array<Word, MontageWords::kCount> words{};
+  for (size_t i = 0; i < (detailed ? words.size() : MontageWords::kMidgroundCount); ++i)
+    words[i] = entry.words[game_.Type(actor.type).layout.MontageWord(i)];
+  return MontageWords::Unpack(words);
+}
+
 void Replica::ForgetAbsent(Value& value) const {
   if (auto* other = std::get_if<ActorId>(&value); other != nullptr && Find(*other) == nullptr) *other = {};
   if (auto* list = std::get_if<List>(&value)) {
@@ -196,8 +206,8 @@ Replica::Entry* Replica::SubjectOf(const Sighting& sighting) {
 void Replica::ApplyPose(Entry& entry, const Sighting& sighting) {
   Actor& actor = entry.actor;
   const auto teleports = static_cast<uint8_t>(sighting.words[Layout::kTeleportWord]);
-  if (std::exchange(actor.teleports, teleports) != teleports && entry.shown)
-    events_.emplace_back(on::Teleported{actor.id});
+  const bool teleported = std::exchange(actor.teleports, teleports) != teleports;
+  if (teleported && entry.shown) events_.emplace_back(on::Teleported{actor.id});
   const PosePrecision& precision = game_.Type(actor.type).precision[sighting.level];
   const Pose pose = Dequantise(sighting.state->pose, precision);
   const bool comparable = sighting.level == actor.pose_level && actor.pose_frame != kNever;
@@ -205,6 +215,7 @@ void Replica::ApplyPose(Entry& entry, const Sighting& sighting) {
   actor.pose = pose;
   actor.pose_frame = sighting.frame;
   actor.pose_level = sighting.level;
+  interpolator_.Add(actor, precision, teleported || !entry.shown);
 }
 
 // A sighting carries its own level's words and those of the levels below. Each group keeps its newest.
@@ -232,7 +243,7 @@ void Replica::ChangeWord(Entry& entry, size_t index, Words sighted) {
     const AttributeDefinition& attribute = game_.Attribute(*id);
     events_.emplace_back(on::AttributeChanged{entry.actor.id, *id, FromAmount(attribute.Dequantise(old)),
                                               FromAmount(attribute.Dequantise(sighted[index]))});
-  } else {
+  } else if (index >= layout.first_tag_word) {
     const size_t shift = (index - layout.first_tag_word) * kTagsPerWord;
     ReportTags(entry.actor.id, TagSet(old) << shift, TagSet(sighted[index]) << shift, events_);
   }

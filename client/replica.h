@@ -8,6 +8,7 @@
 
 #include "client/actor.h"
 #include "client/events.h"
+#include "client/interpolator.h"
 #include "common/edit.h"
 #include "protocol/actor_state.h"
 
@@ -26,7 +27,8 @@ void ReportTags(ActorId actor, const TagSet& from, const TagSet& to, std::vector
 
 class Replica {
  public:
-  Replica(const GameDefinition& game, std::vector<ClientEvent>& events) : game_(game), events_(events) {}
+  Replica(const GameDefinition& game, Interpolator& interpolator, std::vector<ClientEvent>& events)
+      : game_(game), interpolator_(interpolator), events_(events) {}
 
   // The stream alone decides which actors exist. Each of these returns false if it contradicts itself.
   // An added actor stays hidden until it is sighted at its type's minimum level. Sightings from before
@@ -55,6 +57,9 @@ class Replica {
   // Nothing if the actor's level does not carry them.
   std::optional<Amount> ReadAttribute(ActorId id, AttributeId attribute) const;
   std::optional<TagSet> ReadTags(ActorId id) const;
+
+  // Of a near actor, in a game with montages. Nothing while its two levels' words are from different frames.
+  std::optional<MontageWords> ReadMontage(const Actor& actor) const;
 
   // Clears the references in the value to actors that this client does not have.
   void ForgetAbsent(Value& value) const;
@@ -91,6 +96,7 @@ class Replica {
   void SetLevel(Actor& actor, Level level);
 
   const GameDefinition& game_;
+  Interpolator& interpolator_;
   std::vector<ClientEvent>& events_;
   std::vector<Entry> entries_;  // by slot
   std::set<ActorId> expected_;

@@ -10,6 +10,20 @@ Result<> RequestSender::CheckRoom() const {
 void RequestSender::Send(const ClientMessage& message) {
   FlushWrites();
   Transmit(message);
+  const auto* request = std::get_if<AbilityRequest>(&message);
+  if (request == nullptr || request->parameters.size() > kMaxRepeatedParameterBytes) return;
+  const auto& [actors, locations, directions] = request->target;
+  if (actors.size() + locations.size() + directions.size() <= kMaxRepeatedTargets &&
+      recent_.size() < kMaxEarlyRequests)
+    recent_.push_back({{position_, *request}});
+}
+
+void RequestSender::Repeat(message::Input& input) {
+  for (Recent& recent : recent_) {
+    input.requests.push_back(recent.copy);
+    ++recent.repeats;
+  }
+  while (!recent_.empty() && recent_.front().repeats == kMaxMovesPerInput) recent_.pop_front();
 }
 
 Result<> RequestSender::Write(ActorId actor, PropertyId id, const PropertyDefinition& property,
@@ -53,6 +67,7 @@ Result<> RequestSender::Call(ActorId actor, TypeId type, RpcId id, const RpcDefi
 
 void RequestSender::Transmit(const ClientMessage& message) {
   messages_.Spend(now_);
+  ++position_;
   transport_.Send(peer_, Channel::kEvents, EncodeClientMessage(message));
 }
 

@@ -1,9 +1,11 @@
 // All that a client sends on its reliable stream, and its RPCs, within the limits that the server enforces.
 #pragma once
 
+#include <deque>
 #include <utility>
 
 #include "common/rate_limits.h"
+#include "protocol/state_messages.h"
 #include "protocol/stream_messages.h"
 #include "protocol/transport.h"
 
@@ -22,6 +24,9 @@ class RequestSender {
   // After the writes that were made before it.
   void Send(const ClientMessage& message);
 
+  // Adds copies of the latest ability requests, so that each arrives with the move that it comes before.
+  void Repeat(message::Input& input);
+
   // Writes wait for the next frame or message, so that a frame's worth costs one message.
   Result<> Write(ActorId actor, PropertyId id, const PropertyDefinition& property, const Edit& edit);
   void FlushWrites();
@@ -30,11 +35,22 @@ class RequestSender {
                 std::span<const Value> arguments);
 
  private:
+  // A larger request travels on the stream alone.
+  static constexpr size_t kMaxRepeatedParameterBytes = 64;
+  static constexpr size_t kMaxRepeatedTargets = 4;
+
+  struct Recent {
+    message::EarlyRequest copy;
+    size_t repeats = 0;
+  };
+
   void Transmit(const ClientMessage& message);
 
   Transport& transport_;
   PeerId peer_;
   Instant now_;
+  uint16_t position_ = 0;
+  std::deque<Recent> recent_;
   message::Edits writes_;
   size_t write_bytes_ = 0;
   RateLimits<std::pair<TypeId, RpcId>> calls_;

@@ -8,6 +8,14 @@
 
 namespace throng {
 
+Session::Session(Transport& transport, PeerId peer, ClientOptions options)
+    : transport_(transport), peer_(peer), options_(options), requests_(transport, peer) {
+  body_.on_playback = [this](std::span<const Firing> fired) {
+    animator_.HearPawn(body_.Get().playback, fired);
+    abilities_.HearPawn();
+  };
+}
+
 void Session::BeginUpdate(Instant now) {
   now_ = now;
   requests_.SetTime(now);
@@ -37,13 +45,42 @@ void Session::EndUpdate() {
 
   state_receiver_->UpdateLevels(stream_position_);
   held_.Release(state_receiver_->PlacedFrame());
-  SendInput();
-  if (state_ == ClientState::kJoining && stream_is_ready_ && clock_.IsSet() && replica_.HiddenCount() == 0 &&
+  if (state_ == ClientState::kJoining && stream_is_ready_ && clock_.IsSet() &&
+      (body_.IsPlaced() || replica_.Find(pawn_) == nullptr) && replica_.HiddenCount() == 0 &&
       state_receiver_->HasEveryLevel(slices_at_join_)) {
     state_ = ClientState::kReady;
     events_.emplace_back(on::Ready{});
   }
-  abilities_.Update(std::max(ServerTime(), Duration::zero()));
+  Play();
+}
+
+// What the server has said comes before the pawn's next steps. A hook may leave the world.
+void Session::Play() {
+  const Duration server_time = std::max(ServerTime(), Duration::zero());
+  interpolator_.Advance(now_, server_time, state_receiver_->NewestByLevel());
+  if (const Actor* pawn = replica_.Find(pawn_); pawn != nullptr && !body_.HasMovement())
+    body_.Follow(pawn->pose);
+  animator_.Watch(events_);
+  if (state_ == ClientState::kReady) animator_.Update(body_.Get().scenery);
+  animator_.Report(events_);
+  abilities_.Update(server_time);
+
+  const int64_t due = steps_.TakeDue(now_, kMaxMovesPerInput);
+  for (int64_t i = 0; i < due && body_.IsPlaced() && IsInWorld(); ++i) {
+    body_.Step();
+    animator_.Report(events_);
+    abilities_.FollowStep();
+  }
+  animator_.Report(events_);
+  abilities_.Report();
+  if (due > 0 && IsInWorld()) SendInput();
+}
+
+std::optional<Pose> Session::DrawnPose(ActorId id) const {
+  const Actor* actor = replica_.Find(id);
+  if (id == pawn_ && body_.IsPlaced() && body_.HasMovement() && (actor != nullptr || !options_.decode))
+    return body_.Drawn(steps_.Fraction());
+  return actor != nullptr ? std::optional(interpolator_.PoseOf(*actor)) : std::nullopt;
 }
 
 void Session::EnterWorld() {
@@ -67,7 +104,7 @@ bool Session::Receive(Channel channel, Bytes bytes) {
 
   // State can overtake WorldBegin. It is not acknowledged, so it comes again.
   if (!state_receiver_) return true;
-  if (channel == Channel::kCalls) return ReceiveUnreliableCall(bytes);
+  if (channel == Channel::kCalls) return ReceiveUnreliable(bytes);
   for (const Level level : kLevels) {
     if (channel == kChannelOf[level]) return state_receiver_->Receive(level, bytes, stream_position_);
   }
@@ -90,11 +127,13 @@ bool Session::ReceiveFromStream(Bytes bytes) {
   return std::visit([this](auto& body) { return this->Take(body); }, *message);
 }
 
-bool Session::ReceiveUnreliableCall(Bytes bytes) {
+bool Session::ReceiveUnreliable(Bytes bytes) {
   const std::optional<ServerMessage> message = DecodeServerMessage(bytes);
   if (!message) return false;
-  const auto* call = std::get_if<message::Call>(&*message);
-  return call == nullptr || Take(*call);
+  if (const auto* call = std::get_if<message::Call>(&*message)) return Take(*call);
+  if (const auto* correction = std::get_if<Correction>(&*message)) return Take(*correction);
+  const auto* pacing = std::get_if<Pacing>(&*message);
+  return pacing == nullptr || Take(*pacing);
 }
 
 bool Session::Take(message::Welcome& welcome) {
@@ -112,7 +151,9 @@ bool Session::Take(const message::WorldBegin& begin) {
   pawn_ = begin.pawn;
   stream_position_ = begin.frame.value;
   slices_at_join_ = begin.slices;
-  moves_.Start(now_, begin.frame);
+  steps_.Start(now_);
+  body_.NumberStepsFrom(begin.frame.value);
+  animator_.SetPawn(pawn_);
   return true;
 }
 
@@ -180,11 +221,8 @@ bool Session::Take(const message::CallRefused& refusal) {
   return true;
 }
 
-bool Session::Take(const message::Placement& placement) {
-  const std::optional<MovementTuning>& tuning = game_.Type(game_.pawn_type).movement;
-  if (!tuning) return false;
-  moves_.Place(*tuning, placement);
-  events_.emplace_back(on::PawnPlaced{placement.pose});
+bool Session::Take(const Pacing& pacing) {
+  steps_.Pace(pacing.steps);
   return true;
 }
 
@@ -220,7 +258,12 @@ bool Session::Hold(ActorId actor, ClientEvent event) {
 
 void Session::SendInput() {
   message::Input input{.receipt = {state_receiver_->GetAcks(), Wrap(stream_position_)}};
-  if (!moves_.Fill(now_, input)) return;
+  body_.Fill(input);
+  const int64_t shown = RoundToInteger(interpolator_.ViewFrame());
+  input.view_frame = Wrap(shown);
+  input.view_lead = static_cast<uint8_t>(
+      std::clamp<int64_t>(RoundToInteger(interpolator_.PresentFrame()) - shown, 0, UINT8_MAX));
+  requests_.Repeat(input);
   requests_.FlushWrites();
   if (clock_.TakePingTurn(now_)) input.ping = now_.time_since_epoch();
   transport_.Send(peer_, Channel::kInput, encoder_.Encode(input));

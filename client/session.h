@@ -6,13 +6,15 @@
 #include <vector>
 
 #include "client/ability_client.h"
+#include "client/animator.h"
 #include "client/client.h"
 #include "client/held_events.h"
-#include "client/move_sender.h"
+#include "client/predicted_pawn.h"
 #include "client/replica.h"
 #include "client/request_sender.h"
 #include "client/server_clock.h"
 #include "client/state_receiver.h"
+#include "client/step_clock.h"
 #include "protocol/stream_messages.h"
 #include "protocol/transport.h"
 
@@ -23,8 +25,7 @@ class Session {
   static constexpr Duration kConnectLimit = std::chrono::seconds(5);
   static constexpr Duration kLeaveLimit = std::chrono::seconds(1);
 
-  Session(Transport& transport, PeerId peer, ClientOptions options)
-      : transport_(transport), peer_(peer), options_(options), requests_(transport, peer) {}
+  Session(Transport& transport, PeerId peer, ClientOptions options);
 
   void BeginUpdate(Instant now);
   void Handle(const TransportEvent& event);
@@ -32,7 +33,8 @@ class Session {
 
   void EnterWorld();
   RequestSender& Requests() { return requests_; }
-  MoveSender& Moves() { return moves_; }
+  PredictedPawn& GetPawn() { return body_; }
+  Animator& GetAnimator() { return animator_; }
 
   void Disconnect(DisconnectReason reason);
 
@@ -42,6 +44,7 @@ class Session {
   const GameDefinition& Game() const { return game_; }
   ActorId Pawn() const { return pawn_; }
   const Replica& GetReplica() const { return replica_; }
+  std::optional<Pose> DrawnPose(ActorId id) const;
   AbilityClient& Abilities() { return abilities_; }
   Duration ServerTime() const { return clock_.At(now_); }
   Duration RoundTrip() const { return clock_.RoundTrip(); }
@@ -54,7 +57,7 @@ class Session {
   // Each returns false if the server has broken the protocol.
   bool Receive(Channel channel, Bytes bytes);
   bool ReceiveFromStream(Bytes bytes);
-  bool ReceiveUnreliableCall(Bytes bytes);
+  bool ReceiveUnreliable(Bytes bytes);
   bool Take(message::Welcome& welcome);
   bool Take(const message::WorldBegin& begin);
   bool Take(const message::Roster& roster);
@@ -66,13 +69,15 @@ class Session {
   bool Take(const message::Edits& edits);
   bool Take(const message::Call& call);
   bool Take(const message::CallRefused& refusal);
-  bool Take(const message::Placement& placement);
+  bool Take(const Correction& correction) { return body_.Take(correction); }
+  bool Take(const Pacing& pacing);
   bool Take(const AbilityNews& news);
   bool Take(const news::AbilityExecuted& executed);
   bool Take(const news::CueFired& cue);
   bool Hold(ActorId actor, ClientEvent event);
   static bool Take(const message::Unknown& /*unknown*/) { return true; }
 
+  void Play();
   void SendInput();
   void End(DisconnectReason reason);
 
@@ -85,7 +90,8 @@ class Session {
   std::vector<ClientEvent> events_;
 
   GameDefinition game_;
-  Replica replica_{game_, events_};
+  Interpolator interpolator_;
+  Replica replica_{game_, interpolator_, events_};
   HeldEvents held_{replica_, events_};
   std::unique_ptr<StateReceiver> state_receiver_;  // from WorldBegin on
   ActorId pawn_;
@@ -96,8 +102,10 @@ class Session {
 
   ServerClock clock_;
   RequestSender requests_;
-  MoveSender moves_;
-  AbilityClient abilities_{*this, game_, replica_, moves_, requests_, events_};
+  StepClock steps_;
+  PredictedPawn body_{game_, events_};
+  Animator animator_{game_, replica_, interpolator_, options_.ready_to_animate};
+  AbilityClient abilities_{*this, game_, replica_, body_, requests_, events_};
   StateEncoder encoder_;
 };
 

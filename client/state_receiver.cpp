@@ -29,6 +29,7 @@ StateReceiver::StateReceiver(const GameDefinition& game, Replica& replica, Frame
       foreground_(game, Level::kForeground, decode),
       midground_(game, Level::kMidground, decode),
       background_(game, decode, [this](size_t slice, const SliceContents& contents) {
+        newest_by_level_.background = std::max(newest_by_level_.background, contents.frame);
         ApplyBackground(slice, contents, 0, kSliceSlots);
       }) {}
 
@@ -45,6 +46,7 @@ bool StateReceiver::ReceiveSnapshot(Level level, Bytes bytes, int64_t stream_pos
   const auto codebook_age = static_cast<uint8_t>(codebook_count_ - message->codebook);
   if (codebook_age > 1 || frame.value < 0 || newest_frame_ - frame >= kHistoryFrames) return true;
   newest_frame_ = std::max(newest_frame_, frame);
+  newest_by_level_[level] = std::max(newest_by_level_[level], frame);
 
   SnapshotReceiver& receiver = level == Level::kForeground ? foreground_ : midground_;
   const auto [malformed, decoded] = receiver.Receive(*message, frame, Unwrap(message->needs, stream_position),

@@ -28,6 +28,7 @@ class StateReceiver {
   void UpdateLevels(int64_t stream_position);
 
   FrameNumber NewestFrame() const { return newest_frame_; }
+  const PerLevel<FrameNumber>& NewestByLevel() const { return newest_by_level_; }
   FrameNumber PlacedFrame() const { return placed_frame_.value_or(FrameNumber{}); }
   bool HasEveryLevel(size_t slices) const { return placed_frame_ && background_.HasFirstSlices(slices); }
   PerLevel<Acks> GetAcks() const {
@@ -44,6 +45,7 @@ class StateReceiver {
   Replica& replica_;
   bool decode_;
   FrameNumber newest_frame_;
+  PerLevel<FrameNumber> newest_by_level_{{-1}, {-1}, {-1}};
   SnapshotReceiver foreground_;
   SnapshotReceiver midground_;
   BackgroundReceiver background_;

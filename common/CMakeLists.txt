@@ -1,3 +1,4 @@
 throng_library(throng_common
-  SOURCES abilities/component.cpp abilities/soundness.cpp abilities/validation.cpp edit.cpp game.cpp geometry.cpp
-          movement.cpp property.cpp rpc.cpp scalar.cpp text.cpp value_type.cpp)
+  SOURCES abilities/component.cpp abilities/soundness.cpp abilities/validation.cpp attack.cpp body.cpp edit.cpp game.cpp
+          geometry.cpp montages/playback.cpp montages/soundness.cpp movement.cpp property.cpp rpc.cpp scalar.cpp
+          terrain.cpp text.cpp value_type.cpp)

@@ -4,13 +4,12 @@
 #include <bit>
 
 #include "common/abilities/soundness.h"
+#include "common/montages/soundness.h"
 #include "common/scalar.h"
 #include "common/text.h"
 
 namespace throng {
 namespace {
-
-bool Within(int64_t value, int64_t low, int64_t high) { return value >= low && value <= high; }
 
 using throng::IsSound;
 
@@ -21,15 +20,19 @@ template <class T>
 bool AreSound(const std::vector<T>& items, size_t limit);
 
 bool IsSound(const PosePrecision& precision) {
-  return Within(precision.position_step, 1, kMaxPositionStep) && precision.yaw_bits <= 16 &&
+  return IsBetween(precision.position_step, 1, kMaxPositionStep) && precision.yaw_bits <= 16 &&
          precision.pitch_bits <= 16;
 }
 
 bool IsSound(const MovementTuning& tuning) {
   return tuning.mover <= Mover::kOwner &&
+         IsBetween(tuning.walkable_rise, kMinWalkableRise, kMaxWalkableRise) &&
+         std::ranges::all_of(
+             std::array{tuning.radius, tuning.height, tuning.step_height},
+             [](int32_t length) { return IsBetween(length, kMinPawnLength, kMaxPawnLength); }) &&
          std::ranges::all_of(
              std::array{tuning.run_speed, tuning.acceleration, tuning.jump_speed, tuning.gravity},
-             [](int32_t rate) { return Within(rate, 0, kMaxMovementRate); });
+             [](int32_t rate) { return IsBetween(rate, 0, kMaxMovementRate); });
 }
 
 bool IsSound(const PropertyDefinition& property) {
@@ -83,10 +86,20 @@ void AddTagWords(const GameDefinition& game, const AbilityKit& kit, Layout& layo
   }
 }
 
+// Likewise, any actor can play a montage.
+void AddMontageWords(const GameDefinition& game, Level level, Layout& layout) {
+  layout.has_montage_words = !game.montages.empty();
+  for (size_t i = 0; layout.has_montage_words && i < MontageWords::kCount; ++i) {
+    if (level == (i < MontageWords::kMidgroundCount ? Level::kMidground : Level::kForeground))
+      layout.words.push_back({{}, MontageWords::Bits(game.montages.size())[i], MontageWords{}.Pack()[i]});
+  }
+}
+
 Layout AssignColumns(const GameDefinition& game, ActorType& type) {
   std::vector<PropertyDefinition>& properties = type.properties;
   Layout layout{.words = {{.bits = Layout::kTeleportBits}}};
   for (const Level level : {Level::kBackground, Level::kMidground, Level::kForeground}) {
+    AddMontageWords(game, level, layout);
     for (size_t i = 0; i < properties.size(); ++i) {
       PropertyDefinition& property = properties[i];
       if (property.level != level) continue;
@@ -132,17 +145,22 @@ Result<> CheckSize(const ActorType& type) {
 Result<GameDefinition> LayOut(GameDefinition game) {
   if (game.types.size() > kMaxTypes) return Error{"more than " + std::to_string(kMaxTypes) + " actor types"};
   if (const Result<> sound = CheckAbilitySystem(game); !sound) return sound.GetError();
+  if (const Result<> sound = CheckMontages(game); !sound) return sound.GetError();
+  if (!game.bounds.IsSound()) return Error{"the bounds are invalid"};
   if (!IsName(game.name)) return Error{"the game's name is invalid"};
   if (IndexOf(game.pawn_type) >= game.types.size()) return Error{"the pawn's type does not exist"};
-  if (!Within(game.spawn_radius, 0, kWorldExtent)) return Error{"the spawn radius is out of range"};
+  if (!IsBetween(game.spawn_radius, 0, kWorldExtent)) return Error{"the spawn radius is out of range"};
   if (game.groups.size() <= IndexOf(kAlwaysForeground) || !AreSound(game.groups, kMaxGroups)) {
     return Error{"the relevancy groups are invalid"};
   }
+  int32_t widest = MovementTuning{}.radius;
   for (ActorType& type : game.types) {
     if (!IsSound(type, game)) return Error{"the actor type " + Quote(type.name) + " is invalid"};
     type.layout = AssignColumns(game, type);
     if (const Result<> fits = CheckSize(type); !fits) return fits.GetError();
+    if (type.movement) widest = std::max(widest, type.movement->radius);
   }
+  if (const Result<> sound = LayOutSceneries(game.sceneries, widest); !sound) return sound.GetError();
   return game;
 }
 

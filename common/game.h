@@ -9,13 +9,16 @@
 #include <vector>
 
 #include "common/abilities/definitions.h"
+#include "common/attack.h"
 #include "common/ids.h"
 #include "common/level.h"
+#include "common/montages/words.h"
 #include "common/movement.h"
 #include "common/property.h"
 #include "common/relevancy.h"
 #include "common/result.h"
 #include "common/rpc.h"
+#include "common/terrain.h"
 
 namespace throng {
 
@@ -28,7 +31,8 @@ inline constexpr size_t kMaxRpcs = 128;
 inline constexpr size_t kMaxProperties = 64;
 inline constexpr size_t kMaxPropertyWords = 64;  // a vector or a rotation has three
 inline constexpr size_t kTagsPerWord = 32;
-inline constexpr size_t kMaxWords = 1 + kMaxPropertyWords + kMaxAttributesOfType + kMaxTags / kTagsPerWord;
+inline constexpr size_t kMaxWords =
+    1 + MontageWords::kCount + kMaxPropertyWords + kMaxAttributesOfType + kMaxTags / kTagsPerWord;
 inline constexpr size_t kMaxStreamedBytes = size_t{1} << 20;
 
 inline constexpr int32_t kMaxPositionStep = 100 * kUnitsPerMetre;
@@ -73,9 +77,15 @@ struct Layout {
 
   std::vector<WordColumn> words;
   PerLevel<uint16_t> word_count;
+  // In a game with montages, each near level's words begin with its share of the MontageWords.
+  bool has_montage_words = false;
   uint16_t first_tag_word = 0;  // those are the last
   std::vector<PropertyId> streamed;
   bool has_arrays = false;
+
+  size_t MontageWord(size_t index) const {
+    return index < MontageWords::kMidgroundCount ? word_count.background + index : word_count.midground;
+  }
 
   std::optional<size_t> WordOf(AttributeId attribute) const {
     const auto found =
@@ -136,6 +146,10 @@ struct GameDefinition {
   std::vector<TagDefinition> tags;
   std::vector<EffectDefinition> effects;
   std::vector<ItemDefinition> items;
+  std::vector<MontageDefinition> montages;
+  std::vector<AttackDefinition> attacks;
+  std::vector<Scenery> sceneries;  // of the maps that have any
+  Bounds bounds;                   // that pawns move within
   TypeId pawn_type{};
   int32_t spawn_radius = 0;  // in units, around the origin
 
@@ -144,6 +158,10 @@ struct GameDefinition {
   const AttributeDefinition& Attribute(AttributeId id) const { return attributes[IndexOf(id)]; }
   const EffectDefinition& Effect(EffectId id) const { return effects[IndexOf(id)]; }
   const ItemDefinition& Item(ItemId id) const { return items[IndexOf(id)]; }
+
+  const MontageDefinition& Montage(MontageId id) const { return montages[IndexOf(id)]; }
+  const AttackDefinition& Attack(AttackId id) const { return attacks[IndexOf(id)]; }
+  Terrain TerrainOf(SceneryMask loaded) const { return {sceneries, loaded, bounds}; }
 
   // With all the tags above them.
   TagSet Expand(const Tags& listed) const {
@@ -159,6 +177,9 @@ struct GameDefinition {
   std::optional<TypeId> FindType(std::string_view wanted) const { return FindByName<TypeId>(types, wanted); }
   std::optional<AbilityId> FindAbility(std::string_view wanted) const {
     return FindByName<AbilityId>(abilities, wanted);
+  }
+  std::optional<MontageId> FindMontage(std::string_view wanted) const {
+    return FindByName<MontageId>(montages, wanted);
   }
   std::optional<GroupId> FindGroup(std::string_view wanted) const {
     return FindByName<GroupId>(groups, wanted);

@@ -53,4 +53,23 @@ Vec3 DirectionBetween(Vec3 from, Vec3 to) {
 
 Vec3 DirectionOfYaw(Angle yaw) { return {Sine(static_cast<Angle>(yaw + kQuarterTurn)), Sine(yaw), 0}; }
 
+// A search of the half turn that the direction lies in, a bit at a time.
+std::optional<Angle> YawOf(Vec3 direction) {
+  if (direction.x == 0 && direction.y == 0) return std::nullopt;
+  Angle yaw = direction.y > 0 || (direction.y == 0 && direction.x > 0) ? 0 : kHalfTurn;
+  for (int bit = kQuarterTurn; bit > 0; bit /= 2) {
+    const Vec3 tried = DirectionOfYaw(static_cast<Angle>(yaw + bit));
+    if (int64_t{tried.x} * direction.y >= int64_t{tried.y} * direction.x) yaw = static_cast<Angle>(yaw + bit);
+  }
+  return yaw;
+}
+
+// A short vector is enlarged first, since its length would be too coarse to divide by.
+Planar WithLength(Planar vector, int64_t length) {
+  if (std::max(std::abs(vector.x), std::abs(vector.y)) < kUnitsPerMetre)
+    vector = {vector.x * kUnitsPerMetre, vector.y * kUnitsPerMetre};
+  const int64_t was = std::max<int64_t>(LengthOf(vector), 1);
+  return {DivideRounded(vector.x * length, was), DivideRounded(vector.y * length, was)};
+}
+
 }  // namespace throng

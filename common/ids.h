@@ -39,6 +39,8 @@ enum class AttributeId : uint16_t {};
 enum class TagId : uint16_t {};
 enum class EffectId : uint16_t {};
 enum class ItemId : uint16_t {};
+enum class MontageId : uint16_t {};
+enum class AttackId : uint16_t {};
 enum class GroupId : uint16_t {};
 enum class PropertyId : uint16_t {};
 enum class RpcId : uint16_t {};

@@ -1,29 +1,43 @@
-// One frame of a pawn's movement on flat ground, in integers so that every machine gets the same bits.
+// One step of a kinematic character, in integers so that every machine gets the same bits.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "common/pose.h"
+#include "common/terrain.h"
 
 namespace throng {
 
 // Who works out where a pawn is. The numbers are part of the wire protocol.
 enum class Mover : uint8_t { kServer, kOwner };
 
-// In units per second, and per second squared.
+inline constexpr int32_t kMaxMovementRate = 1000 * kUnitsPerMetre;
+inline constexpr int32_t kMinPawnLength = kUnitsPerMetre / 20;  // of its radius, its height or its step
+inline constexpr int32_t kMaxPawnLength = 20 * kUnitsPerMetre;
+inline constexpr int32_t kMinWalkableRise = kUnitsPerMetre / 100;
+inline constexpr int32_t kMaxWalkableRise = 6 * kUnitsPerMetre;
+
+// A factor, in thousandths.
+using Scale = uint16_t;
+inline constexpr Scale kScaleOfOne = 1000;
+
+// In units, per second, and per second squared. The character is an upright cylinder on its position.
 struct MovementTuning {
   int32_t run_speed = 0;
   int32_t acceleration = 0;
   int32_t jump_speed = 0;
   int32_t gravity = 0;
   Mover mover = Mover::kServer;
+  int32_t radius = FromMetres(0.35);
+  int32_t height = FromMetres(1.8);
+  int32_t step_height = FromMetres(0.4);
+  int32_t walkable_rise = kUnitsPerMetre;  // in a metre
 
   bool operator==(const MovementTuning&) const = default;
 };
 
-inline constexpr int32_t kMaxMovementRate = 1000 * kUnitsPerMetre;
-
-// What a player asks of a pawn for one frame.
+// What a player asks of a pawn for one step.
 struct MoveInput {
   static constexpr int16_t kFullTilt = 32767;
 
@@ -36,6 +50,14 @@ struct MoveInput {
   bool operator==(const MoveInput&) const = default;
 };
 
+// What a montage does to one step.
+struct Drive {
+  Vec3 shift;                   // its root motion
+  bool lifts = false;           // whether that stands in for gravity
+  Scale control = kScaleOfOne;  // the share of the input that counts; with none there is no jump either
+  std::optional<Angle> yaw;
+};
+
 // Where an owner says that its pawn is, and which of the server's placements it had heard by then.
 struct PoseClaim {
   Pose pose;
@@ -45,12 +67,15 @@ struct PoseClaim {
 struct Motion {
   Pose pose;
   Vec3 velocity;
+  bool grounded = true;  // on something that it can jump from
 
   bool operator==(const Motion&) const = default;
 };
 
-constexpr bool IsGrounded(const Pose& pose) { return pose.position.z <= 0; }
+// At rest, wherever that is.
+Motion MotionAt(const Terrain& terrain, const MovementTuning& tuning, const Pose& pose);
 
-Motion StepMovement(const MovementTuning& tuning, Motion motion, const MoveInput& input);
+Motion StepMovement(const Terrain& terrain, const MovementTuning& tuning, Motion motion,
+                    const MoveInput& input, const Drive& drive = {});
 
 }  // namespace throng

@@ -23,6 +23,8 @@ struct Vec3 {
 // 65,536 to the turn. A yaw of 0 faces +X and a quarter turn faces +Y.
 using Angle = uint16_t;
 
+inline constexpr Angle kHalfTurn = 1 << 15;
+
 struct Pose {
   Vec3 position;
   Angle yaw = 0;
@@ -30,6 +32,8 @@ struct Pose {
 
   bool operator==(const Pose&) const = default;
 };
+
+constexpr bool IsBetween(int64_t value, int64_t low, int64_t high) { return value >= low && value <= high; }
 
 // Halves round away from zero. The divisor is positive.
 constexpr int64_t DivideRounded(int64_t dividend, int64_t divisor) {
@@ -46,6 +50,20 @@ constexpr int32_t ClampToWorld(int64_t units) {
 
 constexpr bool IsInWorld(Vec3 point) {
   return point == Vec3{ClampToWorld(point.x), ClampToWorld(point.y), ClampToWorld(point.z)};
+}
+
+// That share of the way from one to the other, turning the short way round.
+constexpr Pose Between(const Pose& from, const Pose& to, int64_t part, int64_t whole) {
+  const auto axis = [&](int64_t a, int64_t b) {
+    return ClampToWorld(a + DivideRounded((b - a) * part, whole));
+  };
+  const auto angle = [&](Angle a, Angle b) {
+    return static_cast<Angle>(a + DivideRounded(static_cast<int16_t>(b - a) * part, whole));
+  };
+  const Vec3& a = from.position;
+  const Vec3& b = to.position;
+  return {
+      {axis(a.x, b.x), axis(a.y, b.y), axis(a.z, b.z)}, angle(from.yaw, to.yaw), angle(from.pitch, to.pitch)};
 }
 
 constexpr double ToMetres(int32_t units) { return static_cast<double>(units) / kUnitsPerMetre; }

@@ -57,6 +57,8 @@ function Timer:Cancel() end
 ---@field OnOwnerWrite? fun(self: Actor, property: string, old: any)
 ---@field OnAttributeChanged? fun(self: Actor, name: string, old: number)
 ---@field OnTagChanged? fun(self: Actor, tag: string, present: boolean)
+---@field OnMontageEvent? fun(self: Actor, name: string, montage: string)
+---@field OnHit? fun(self: Actor, hit: Hit): (false|number)?
 ---@field ChooseComponents? fun(self: table, values: table<string, any>): table<string, string>?
 ---@field [string] any
 local Actor = {}
@@ -313,6 +315,8 @@ function Execution:WaitForRelease() end
 ---@return boolean
 function Execution:IsActive() end
 
+function Execution:Finish() end
+
 function Execution:Cancel() end
 
 ---One ability of one actor: the `self` of an ability's script.
@@ -429,5 +433,82 @@ function Actor:Equip(slot) end
 ---@return integer slot
 function Actor:GetEquipped() end
 
+---@param ability string|integer
+function Actor:ReleaseAbility(ability) end
+
+-- Movement. docs/movement.md is its reference.
+
 ---@param velocity Point
 function Actor:AddImpulse(velocity) end
+
+---Until the next call. A length of 1 is its run speed.
+---@param direction Point
+function Actor:SetMoveInput(direction) end
+
+function Actor:Jump() end
+
+---@return boolean
+function Actor:IsGrounded() end
+
+---Of the highest surface at or below the point, or else of the ground.
+---@param point Point
+---@return number
+function Throng.GetFloorHeight(point) end
+
+-- Montages and melee. docs/montages.md and docs/combat.md are their references.
+
+---@class PlayOptions
+---@field Rate? number
+---@field StartSection? string
+---@field StartTime? number From the start of that section.
+---@field RootMotionScale? number
+
+---@class MontageCallbacks
+---@field OnBlendOut? fun()
+---@field OnCompleted? fun()
+---@field OnInterrupted? fun()
+---@field OnCancelled? fun()
+
+---@class PlayAndWaitOptions: PlayOptions, MontageCallbacks
+---@field StopWhenAbilityEnds? boolean
+
+---@class Hit
+---@field Attacker Actor?
+---@field Attack string
+---@field Kind "Light"|"Heavy"|"Charge"
+---@field Power number What its charge multiplies the damage by.
+
+---@param montage string
+---@param options? PlayAndWaitOptions
+---@return "completed"|"interrupted"
+function Execution:PlayMontageAndWait(montage, options) end
+
+---For the montage that the execution is already playing.
+---@param callbacks? MontageCallbacks
+---@return ("completed"|"interrupted")?
+function Execution:WaitForMontage(callbacks) end
+
+---@param montage string
+---@param options? PlayOptions
+function Actor:PlayMontage(montage, options) end
+
+---@param blend? number Seconds.
+---@return boolean
+function Actor:StopMontage(blend) end
+
+---@param section string
+---@return boolean
+function Actor:JumpToSection(section) end
+
+---@param section string? Nil ends the montage after the present section.
+---@return boolean
+function Actor:SetNextSection(section) end
+
+---@param seconds number On its timeline.
+---@return boolean
+function Actor:RewindMontage(seconds) end
+
+---@return string? montage
+---@return string? section
+---@return number? seconds
+function Actor:GetMontage() end

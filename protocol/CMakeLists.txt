@@ -1,5 +1,5 @@
 set(generated ${PROJECT_BINARY_DIR}/generated)
-set(schemas values abilities game stream state)
+set(schemas values abilities bodies game stream state)
 list(TRANSFORM schemas APPEND _generated.h OUTPUT_VARIABLE schema_headers)
 list(TRANSFORM schema_headers PREPEND ${generated}/)
 list(TRANSFORM schemas APPEND .fbs)
@@ -16,8 +16,8 @@ target_include_directories(throng_schemas SYSTEM INTERFACE ${generated} ${FLATBU
 add_dependencies(throng_schemas throng_schema_headers)
 
 throng_library(throng_protocol
-  SOURCES ability_messages.cpp actor_state.cpp game_schema.cpp pose_delta.cpp prefix_code.cpp roster_codec.cpp
-          slice.cpp snapshot_codec.cpp state_messages.cpp stream_messages.cpp
+  SOURCES ability_messages.cpp actor_state.cpp body_messages.cpp game_packer.cpp game_unpacker.cpp pose_delta.cpp
+          prefix_code.cpp roster_codec.cpp slice.cpp snapshot_codec.cpp state_messages.cpp stream_messages.cpp
   PUBLIC throng_common
   PRIVATE throng_schemas)
 

@@ -18,17 +18,16 @@ bool IsTime(int64_t microseconds) {
 
 Offset<wire::Target> PackTarget(FlatBufferBuilder& out, const TargetHandle& target) {
   if (!target.IsValid()) return 0;
-  const auto point = [](Vec3 v) { return wire::Point(v.x, v.y, v.z); };
   const auto actors = PackList(out, target.actors, [](ActorId actor) { return actor.Packed(); });
-  const auto locations = PackList(out, target.locations, point);
-  return wire::CreateTarget(out, actors, locations, PackList(out, target.directions, point));
+  const auto locations = PackList(out, target.locations, PackPoint);
+  return wire::CreateTarget(out, actors, locations, PackList(out, target.directions, PackPoint));
 }
 
 std::optional<TargetHandle> UnpackTarget(const wire::Target* packed) {
   if (packed == nullptr) return TargetHandle{};
-  const auto point = [](const wire::Point& p) { return Vec3{p.x(), p.y(), p.z()}; };
-  TargetHandle target{UnpackList(packed->actors(), ActorId::Unpack), UnpackList(packed->locations(), point),
-                      UnpackList(packed->directions(), point)};
+  TargetHandle target{UnpackList(packed->actors(), ActorId::Unpack),
+                      UnpackList(packed->locations(), UnpackPoint),
+                      UnpackList(packed->directions(), UnpackPoint)};
   if (std::max({target.actors.size(), target.locations.size(), target.directions.size()}) > kMaxTargets)
     return std::nullopt;
   return target;
@@ -44,21 +43,28 @@ Offset<wire::AbilityRequest> PackMessage(FlatBufferBuilder& out, const AbilityRe
   const auto target = PackTarget(out, m.target);
   return wire::CreateAbilityRequest(out, m.number, Short(m.ability), m.frame.value,
                                     static_cast<uint8_t>(m.kind), m.slot, m.sync_time.count(), target,
-                                    PackParameters(out, m.parameters), m.predicted);
+                                    PackParameters(out, m.parameters), m.predicted, m.step,
+                                    static_cast<uint32_t>(m.play));
 }
 
 std::optional<AbilityRequest> UnpackMessage(const wire::AbilityRequest& m) {
   std::optional<TargetHandle> target = UnpackTarget(m.target());
   const auto kind = static_cast<AbilityRequest::Kind>(m.kind());
   const std::string_view parameters = UnpackBytes(m.parameters());
-  if (!target || kind > AbilityRequest::Kind::kCancel || m.frame() < 0 || m.frame() >= kMaxFrame.value ||
-      !IsTime(m.sync_time()) || parameters.size() > kMaxParameterBytes)
+  if (!target || kind > AbilityRequest::Kind::kSetNextSection || m.frame() < 0 ||
+      m.frame() >= kMaxFrame.value || !IsTime(m.sync_time()) || parameters.size() > kMaxParameterBytes)
     return std::nullopt;
-  return AbilityRequest{m.number(),         static_cast<AbilityId>(m.ability()),
-                        {m.frame()},        kind,
-                        m.slot(),           Duration{m.sync_time()},
-                        std::move(*target), Packed(parameters),
-                        m.predicted()};
+  return AbilityRequest{m.number(),
+                        static_cast<AbilityId>(m.ability()),
+                        {m.frame()},
+                        kind,
+                        m.slot(),
+                        Duration{m.sync_time()},
+                        std::move(*target),
+                        Packed(parameters),
+                        m.predicted(),
+                        m.step(),
+                        static_cast<PlayKey>(m.play())};
 }
 
 Offset<wire::AbilityState> PackMessage(FlatBufferBuilder& out, const news::AbilitiesChanged& m) {

@@ -1,14 +1,26 @@
-// Lists of scalars and structs in FlatBuffers, of which an empty one is left out.
+// Small conversions to and from FlatBuffers. An empty list is left out.
 #pragma once
 
 #include <flatbuffers/flatbuffers.h>
+#include <values_generated.h>
 
 #include <cstring>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 #include <vector>
 
+#include "common/pose.h"
+
 namespace throng {
+
+inline wire::Point PackPoint(Vec3 point) { return {point.x, point.y, point.z}; }
+inline Vec3 UnpackPoint(const wire::Point& point) { return {point.x(), point.y(), point.z()}; }
+
+template <class To, class From>
+std::optional<To> Renumber(std::optional<From> number) {
+  return number ? std::optional(static_cast<To>(*number)) : std::nullopt;
+}
 
 inline auto PackBytes(flatbuffers::FlatBufferBuilder& out, std::string_view bytes) {
   return out.CreateVector(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());

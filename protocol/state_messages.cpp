@@ -2,6 +2,7 @@
 
 #include <state_generated.h>
 
+#include "protocol/ability_messages.h"
 #include "protocol/verify.h"
 
 namespace throng {
@@ -47,7 +48,7 @@ Bytes StateEncoder::Encode(const message::Input& input) {
   std::array<wire::Move, kMaxMovesPerInput> moves;
   for (size_t i = 0; i < input.move_count; ++i) {
     const MoveInput& move = input.moves[i];
-    moves[i] = {move.x, move.y, move.yaw, move.jump ? kJumpButton : uint16_t{0}};
+    moves[i] = {move.x, move.y, move.yaw, move.jump ? kJumpButton : uint16_t{0}, input.checksums[i]};
   }
   const auto& [background, midground, foreground] = input.receipt.levels;
   const wire::Receipt receipt(foreground.mask, midground.mask, background.mask, foreground.newest,
@@ -58,9 +59,15 @@ Bytes StateEncoder::Encode(const message::Input& input) {
   const wire::Claim claim(pose.position.x, pose.position.y, pose.position.z, pose.yaw, pose.pitch, placement);
 
   auto& out = builder_->Start();
+  std::vector<flatbuffers::Offset<wire::EarlyRequest>> requests;
+  requests.reserve(input.requests.size());
+  for (const auto& [position, request] : input.requests)
+    requests.push_back(wire::CreateEarlyRequest(out, position, PackMessage(out, request)));
+  const auto packed_requests = requests.empty() ? 0 : out.CreateVector(requests);
   const auto packed_moves = out.CreateVectorOfStructs(moves.data(), input.move_count);
   return builder_->Finish(wire::CreateInput(out, &receipt, packed_moves, input.newest_move, ping,
-                                            input.claim ? &claim : nullptr));
+                                            input.claim ? &claim : nullptr, input.view_frame, input.view_lead,
+                                            packed_requests));
 }
 
 Bytes StateEncoder::Encode(const message::Pong& pong) {
@@ -91,7 +98,7 @@ std::optional<message::Background> DecodeBackground(Bytes bytes) {
 }
 
 std::optional<message::Input> DecodeInput(Bytes bytes) {
-  const auto* root = VerifiedRoot<wire::Input>(bytes);
+  const auto* root = VerifiedRoot<wire::Input>(bytes, 1 + 3 * kMaxEarlyRequests);
   if (root == nullptr || root->moves()->size() > kMaxMovesPerInput) return std::nullopt;
   const wire::Receipt& receipt = *root->receipt();
   message::Input input{
@@ -99,14 +106,23 @@ std::optional<message::Input> DecodeInput(Bytes bytes) {
                              .midground = {receipt.midground(), receipt.midground_mask()},
                              .foreground = {receipt.foreground(), receipt.foreground_mask()}},
                   .stream = receipt.stream()},
-      .newest_move = root->newest_move()};
+      .newest_move = root->newest_move(),
+      .view_frame = root->view_frame(),
+      .view_lead = root->view_lead()};
   for (const wire::Move* move : *root->moves()) {
+    input.checksums[input.move_count] = move->checksum();
     input.moves[input.move_count++] = {move->x(), move->y(), move->yaw(),
                                        (move->buttons() & kJumpButton) != 0};
   }
   if (const auto ping = root->ping()) input.ping = Duration{*ping};
   if (const wire::Claim* claim = root->claim())
     input.claim = {{{claim->x(), claim->y(), claim->z()}, claim->yaw(), claim->pitch()}, claim->placement()};
+  for (size_t i = 0; root->requests() != nullptr && i < root->requests()->size(); ++i) {
+    const wire::EarlyRequest& early = *root->requests()->Get(static_cast<flatbuffers::uoffset_t>(i));
+    std::optional<AbilityRequest> request = UnpackMessage(*early.request());
+    if (!request || i == kMaxEarlyRequests) return std::nullopt;
+    input.requests.push_back({early.position(), std::move(*request)});
+  }
   return input;
 }
 

@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <vector>
 
+#include "common/abilities/request.h"
 #include "common/level.h"
 #include "common/movement.h"
 #include "common/time.h"
@@ -20,6 +22,8 @@ inline constexpr size_t kMaxStateBodyBytes = 1100;
 
 // Each input message repeats the latest moves, so that a lost datagram loses none.
 inline constexpr size_t kMaxMovesPerInput = 6;
+// It repeats their ability requests too, so that a lost datagram does not part a request from its move.
+inline constexpr size_t kMaxEarlyRequests = 4;
 
 // A `Bytes` member points into the buffer that the message was decoded from.
 namespace message {
@@ -43,6 +47,11 @@ struct Receipt {
   uint16_t stream = 0;
 };
 
+struct EarlyRequest {
+  uint16_t position = 0;  // on the client's stream
+  AbilityRequest request;
+};
+
 struct Input {
   Receipt receipt;
   uint16_t newest_move = 0;
@@ -50,6 +59,11 @@ struct Input {
   std::array<MoveInput, kMaxMovesPerInput> moves{};  // oldest first
   std::optional<Duration> ping;
   std::optional<PoseClaim> claim;
+  std::array<uint16_t, kMaxMovesPerInput> checksums{};  // of the pawn after each move
+  // On the newest move the client showed this frame, and time-sensitive montages this many frames later.
+  uint16_t view_frame = 0;
+  uint8_t view_lead = 0;
+  std::vector<EarlyRequest> requests;
 };
 
 struct Pong {

@@ -4,6 +4,7 @@
 
 #include "common/overloaded.h"
 #include "protocol/ability_messages.h"
+#include "protocol/body_messages.h"
 #include "protocol/game_schema.h"
 #include "protocol/lists.h"
 #include "protocol/transport.h"
@@ -43,10 +44,8 @@ auto Pack(FlatBufferBuilder& out, const message::Call& m) {
 auto Pack(FlatBufferBuilder& out, const message::CallRefused& m) {
   return wire::CreateCallRefused(out, m.actor.Packed(), Raw(m.rpc), static_cast<uint8_t>(m.reason));
 }
-auto Pack(FlatBufferBuilder& out, const message::Placement& m) {
-  const wire::Point position(m.pose.position.x, m.pose.position.y, m.pose.position.z);
-  return wire::CreatePlacement(out, m.number, &position, m.pose.yaw, m.pose.pitch);
-}
+auto Pack(FlatBufferBuilder& out, const Correction& m) { return PackMessage(out, m); }
+auto Pack(FlatBufferBuilder& out, const Pacing& m) { return wire::CreatePacing(out, m.steps); }
 auto Pack(FlatBufferBuilder& out, const AbilityRequest& m) { return PackMessage(out, m); }
 auto Pack(FlatBufferBuilder& out, const relevancy::SetCaps& m) {
   const wire::Caps caps = m.caps ? wire::Caps(m.caps->foreground, m.caps->midground) : wire::Caps();
@@ -58,8 +57,7 @@ auto Pack(FlatBufferBuilder& out, const relevancy::SetPriority& m) {
 auto PackOrigin(FlatBufferBuilder& out, bool remove, const Origin& origin) {
   if (const auto* actor = std::get_if<ActorId>(&origin))
     return wire::CreateChangeOrigin(out, remove, actor->Packed());
-  const auto [x, y, z] = std::get<Vec3>(origin);
-  const wire::Point point(x, y, z);
+  const wire::Point point = PackPoint(std::get<Vec3>(origin));
   return wire::CreateChangeOrigin(out, remove, 0, &point);
 }
 auto Pack(FlatBufferBuilder& out, const relevancy::PushOrigin& m) { return PackOrigin(out, false, m.origin); }
@@ -135,12 +133,6 @@ message::Call Unpack(const wire::Call& m) {
   return {ActorId::Unpack(m.actor()), static_cast<RpcId>(m.rpc()), Packed(UnpackBytes(m.arguments()))};
 }
 
-std::optional<message::Placement> Unpack(const wire::Placement& m) {
-  const Vec3 position{m.position()->x(), m.position()->y(), m.position()->z()};
-  if (!IsInWorld(position)) return std::nullopt;
-  return message::Placement{m.number(), {position, m.yaw(), m.pitch()}};
-}
-
 message::Destroys Unpack(const wire::Destroys& m) {
   message::Destroys destroys;
   for (const uint32_t actor : *m.actors()) destroys.actors.push_back(ActorId::Unpack(actor));
@@ -156,7 +148,7 @@ RelevancyChange Unpack(const wire::SetCaps& m) {
 std::optional<RelevancyChange> Unpack(const wire::ChangeOrigin& m) {
   Origin origin = ActorId::Unpack(m.actor());
   if (const wire::Point* point = m.point()) {
-    origin = Vec3{point->x(), point->y(), point->z()};
+    origin = UnpackPoint(*point);
     if (!IsInWorld(std::get<Vec3>(origin))) return std::nullopt;
   }
   if (m.remove()) return relevancy::RemoveOrigin{origin};
@@ -208,7 +200,8 @@ std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
   if (const auto* m = root->body_as_Codes()) return message::Codes{BytesOf(m->codebook())};
   if (const auto* m = root->body_as_Edits()) return Unpack(*m, kMaxProperties);
   if (const auto* m = root->body_as_Call()) return Unpack(*m);
-  if (const auto* m = root->body_as_Placement()) return Unpack(*m);
+  if (const auto* m = root->body_as_Correction()) return UnpackMessage(*m);
+  if (const auto* m = root->body_as_Pacing()) return Pacing{m->steps()};
   if (const auto* m = root->body_as_CallRefused()) {
     return message::CallRefused{ActorId::Unpack(m->actor()), static_cast<RpcId>(m->rpc()),
                                 static_cast<RpcRefusal>(m->reason())};

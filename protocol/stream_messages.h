@@ -8,6 +8,7 @@
 
 #include "common/abilities/news.h"
 #include "common/abilities/request.h"
+#include "common/body.h"
 #include "common/edit.h"
 #include "common/game.h"
 #include "common/ids.h"
@@ -68,10 +69,6 @@ struct CallRefused {
   RpcId rpc{};
   RpcRefusal reason{};
 };
-struct Placement {
-  uint16_t number = 0;
-  Pose pose;
-};
 // A kind of message that a later server added. A client skips it.
 struct Unknown {};
 
@@ -83,7 +80,7 @@ using ClientMessage = std::variant<message::Hello, message::EnterWorld, message:
 using ServerMessage =
     std::variant<message::Welcome, message::WorldBegin, message::Roster, message::Ready, message::Spawns,
                  message::Destroys, message::Ownership, message::Codes, message::Edits, AbilityNews,
-                 message::Call, message::CallRefused, message::Placement, message::Unknown>;
+                 message::Call, message::CallRefused, Correction, Pacing, message::Unknown>;
 
 std::vector<uint8_t> EncodeClientMessage(const ClientMessage& message);
 std::vector<uint8_t> EncodeServerMessage(const ServerMessage& message);

@@ -34,7 +34,7 @@ void Server::Simulate() {
 }
 
 void Server::Publish(Instant due) {
-  PublishedFrame frame = world_.Publish();
+  PublishedFrame frame = simulation_.Publish();
   feed_.Publish(encoder_.Encode(std::move(frame.state), due, view_settings_), std::move(frame.events));
 }
 

@@ -33,19 +33,25 @@ endfunction()
 # In one thread, on virtual time.
 throng_tests(throng_tests simulated
   client/client_test.cpp
+  client/interpolation_test.cpp
+  client/montages_test.cpp
   client/prediction_test.cpp
+  client/reconciliation_test.cpp
+  common/movement_test.cpp
   common/rules_test.cpp
   common/values_test.cpp
   protocol/coding_test.cpp
   protocol/messages_test.cpp
   server/config/game_loader_test.cpp
   server/config/live_settings_test.cpp
+  server/config/montage_reader_test.cpp
   server/config/settings_test.cpp
   server/crowd/workload_test.cpp
   server/gameplay/abilities_test.cpp
   server/gameplay/calls_test.cpp
   server/gameplay/effects_test.cpp
   server/gameplay/lifecycle_test.cpp
+  server/gameplay/melee_test.cpp
   server/gameplay/owner_movers_test.cpp
   server/gameplay/owner_writes_test.cpp
   server/gameplay/pawn_test.cpp
@@ -59,6 +65,8 @@ throng_tests(throng_tests simulated
   server/scripting/ability_scripts_test.cpp
   server/scripting/api_test.cpp
   server/scripting/arena_test.cpp
+  server/scripting/duel_test.cpp
+  server/scripting/montage_scripts_test.cpp
   server/scripting/sandbox_test.cpp
   server/wake_schedule_test.cpp
   server/world/properties_test.cpp
@@ -68,9 +76,14 @@ throng_tests(throng_tests simulated
 throng_tests(throng_e2e_tests threaded
   e2e/daemon_test.cpp
   e2e/enet_test.cpp
+  e2e/montage_tools_test.cpp
   e2e/scripting_test.cpp
   e2e/tool_test.cpp
   support/process.cpp
   support/udp_relay.cpp)
 target_link_libraries(throng_e2e_tests PRIVATE throng_enet_clock)
 add_dependencies(throng_e2e_tests throngd throng)
+
+add_executable(throng_fight determinism/fight.cpp)
+target_link_libraries(throng_fight PRIVATE throng_common)
+add_test(NAME "A scripted fight gives the pinned hash" COMMAND throng_fight)

@@ -10,7 +10,7 @@ namespace {
 
 Json PointsToJson(const std::vector<Vec3>& points) {
   Json list = Json::array();
-  for (const auto [x, y, z] : points) list.push_back({ToMetres(x), ToMetres(y), ToMetres(z)});
+  for (const Vec3 point : points) list.push_back(ToJson(point));
   return list;
 }
 
@@ -114,8 +114,11 @@ Result<AbilityId> AbilityConsole::ParseAbility(std::string_view word) const {
 
 Result<> AbilityConsole::ReportRefusal(AbilityId ability, const Result<Verdict>& verdict) const {
   if (!verdict) return verdict.GetError();
-  if (*verdict != Verdict::kAccepted)
+  if (*verdict == Verdict::kBuffered) {
+    PrintAbility("ability_buffered", ability);
+  } else if (*verdict != Verdict::kAccepted) {
     PrintAbility("ability_refused", ability, {{"reason", NameOf(*verdict)}});
+  }
   return {};
 }
 

@@ -8,6 +8,7 @@ namespace throng {
 namespace {
 
 constexpr double kSecondsPerCast = 5;
+constexpr double kSecondsPerHold = 0.5;
 constexpr double kMinHalfSide = 10;
 
 }  // namespace
@@ -24,10 +25,18 @@ void Bot::Play(Instant now) {
                     .jump = walker_.JustJumped()});
 
   if (!abilities_.empty() && random_.Chance(1 / (kSecondsPerCast * kFramesPerSecond))) {
+    const AbilityId ability = abilities_[random_.Below(static_cast<uint32_t>(abilities_.size()))];
     // One that is still cooling down is simply not cast.
-    std::ignore =
-        client_.ExecuteAbilityById(abilities_[random_.Below(static_cast<uint32_t>(abilities_.size()))]);
+    const Result<Verdict> verdict = client_.ExecuteAbilityById(ability);
+    if (verdict && *verdict == Verdict::kAccepted) last_cast_ = ability;
   }
+  if (last_cast_ && IsHolding() && random_.Chance(1 / (kSecondsPerHold * kFramesPerSecond)))
+    std::ignore = client_.ReleaseAbility(*last_cast_);
+}
+
+bool Bot::IsHolding() const {
+  const std::optional<MontageState> state = client_.GetMontage(client_.Pawn());
+  return state && client_.Game().Montage(state->montage).sections[state->section].on_release != kNoSection;
 }
 
 void Bot::Note(const ClientEvent& event, Instant now) {

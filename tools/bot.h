@@ -25,6 +25,7 @@ class Bot {
   uint64_t CastsAccepted() const { return casts_accepted_; }
 
  private:
+  bool IsHolding() const;
   void Note(const ClientEvent& event, Instant now);
 
   Client& client_;
@@ -32,6 +33,7 @@ class Bot {
   Walker walker_;  // its position is a guess, since most bots decode nothing
   Instant started_;
   std::vector<AbilityId> abilities_;
+  std::optional<AbilityId> last_cast_;
   std::optional<Duration> join_time_;
   std::optional<DisconnectReason> drop_reason_;
   uint64_t casts_accepted_ = 0;

@@ -64,6 +64,9 @@ void Summarise(const std::string& config, const LiveSettings& live, const GameCo
   for (const AbilityDefinition& ability : game.definition.abilities)
     std::cout << fmt::format("  ability {}, with a cooldown of {} ticks\n", ability.name,
                              ability.cooldown_ticks);
+  for (const MontageDefinition& montage : game.definition.montages)
+    std::cout << fmt::format("  montage {}, with {} steps and {} actions\n", montage.name, montage.length,
+                             montage.actions.size());
   for (const MapDefinition& map : game.maps)
     std::cout << fmt::format("  map {}, with {} actors\n", map.name, map.actors.size());
 }

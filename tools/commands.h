@@ -46,6 +46,28 @@ struct BenchOptions {
 };
 Result<int> RunBench(BenchOptions options);
 
+struct BakeOptions {
+  std::string file;
+  std::string clip;
+  std::string root;
+  std::string name;
+  std::string output;
+  bool no_up = false;
+  bool no_turn = false;
+  bool force = false;
+  bool json = false;
+};
+
+Result<int> RunBake(const BakeOptions& options);
+
+struct TimelineOptions {
+  std::string path;
+  std::string montage;
+  std::string output;
+};
+
+Result<int> RunTimeline(const TimelineOptions& options);
+
 Result<int> RunCheck(const std::string& config, const std::vector<std::string>& flags);
 
 }  // namespace throng

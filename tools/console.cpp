@@ -31,6 +31,7 @@ void Console::Observe(Instant now) {
   } else if (client_.State() == ClientState::kReady) {
     meter_.emplace(client_, now);
     snapshots_seen_ = client_.UpdatesReceived().foreground;
+    corrections_seen_ = client_.Corrections();
     last_snapshot_ = now;
   }
   for (const ClientEvent& event : client_.Events()) {
@@ -40,6 +41,7 @@ void Console::Observe(Instant now) {
     } else {
       Print(event);
       if (was_ready) abilities_.Print(event);
+      montages_.Print(event, [this](ActorId actor) { return watcher_.IsWatched(actor); });
     }
   }
   if (!meter_) return;
@@ -69,6 +71,7 @@ void Console::Run(std::string_view line) {
   std::string known;
   std::optional<Result<>> done = RunCommand<Console>(kCommands, *this, name, arguments, known);
   if (!done) done = RunCommand(AbilityConsole::Commands(), abilities_, name, arguments, known);
+  if (!done) done = RunCommand(MontageConsole::Commands(), montages_, name, arguments, known);
   if (!done) return Complain("unknown command " + Quote(name) + "; the commands are " + known);
   if (!*done) Complain(done->GetError().message);
 }
@@ -94,9 +97,11 @@ Result<> Console::Stats(Arguments& /*arguments*/) {
                {"midground", counts.midground},
                {"background", counts.background}}},
              {"hz", ToJson(meter_ ? meter_->Take(now_).Hz() : PerLevel<double>{}, 2)},
+             {"corrections", client_.Corrections() - corrections_seen_},
              {"frame_gap_ms_p50", frame_gaps_.empty() ? 0 : Round(1000 * ToSeconds(*median), 2)},
              {"rtt_ms", Round(1000 * ToSeconds(client_.RoundTrip()), 2)}});
   frame_gaps_.clear();
+  corrections_seen_ = client_.Corrections();
   return {};
 }
 
@@ -124,15 +129,17 @@ Result<> Console::Get(Arguments& arguments) {
       properties[type.properties[i].name] = ValueToJson(*value);
     }
   }
-  const auto [x, y, z] = actor.pose.position;
+  const Pose drawn = client_.GetPose(actor.id).value_or(actor.pose);
   Json components = Json::object();
   for (const Component& component : type.components) components[component.name] = component.type;
   Json line{{"event", "actor"},
             {"id", actor.id.Packed()},
             {"type", type.name},
             {"level", NameOf(actor.level)},
-            {"position", {ToMetres(x), ToMetres(y), ToMetres(z)}},
-            {"yaw", Round(ToDegrees(actor.pose.yaw), 2)},
+            {"position", ToJson(drawn.position)},
+            {"server_position", ToJson(actor.pose.position)},
+            {"yaw", Round(ToDegrees(drawn.yaw), 2)},
+            {"montage", montages_.Describe(actor.id)},
             {"owned", actor.owned},
             {"components", components},
             {"properties", properties}};

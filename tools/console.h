@@ -8,6 +8,7 @@
 #include "client/client.h"
 #include "tools/ability_console.h"
 #include "tools/json_value.h"
+#include "tools/montage_console.h"
 #include "tools/rate_meter.h"
 #include "tools/report.h"
 #include "tools/watcher.h"
@@ -51,11 +52,13 @@ class Console {
 
   Client& client_;
   AbilityConsole abilities_{client_};
+  MontageConsole montages_{client_};
   Watcher watcher_{client_};
   Instant now_;
   Instant resume_at_;
   MoveInput input_;
   std::optional<RateMeter> meter_;
+  uint64_t corrections_seen_ = 0;
   double snapshots_seen_ = 0;
   Instant last_snapshot_;
   std::vector<Duration> frame_gaps_;

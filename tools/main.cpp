@@ -55,8 +55,29 @@ void AddBenchOptions(CLI::App& command, BenchOptions& options) {
   command.add_flag("--json", options.json, "Print the result as one JSON object");
 }
 
+void AddBakeOptions(CLI::App& command, BakeOptions& options) {
+  command.add_option("FILE", options.file, "A .gltf or .glb file")->required();
+  command.add_option("--clip", options.clip, "The animation, if the file has several");
+  command.add_option("--root", options.root, "The node to follow; by default the topmost that moves");
+  command.add_option("--name", options.name, "Of the montage; by default the animation's");
+  command.add_option("-o,--output", options.output, "The montage file; by default NAME.toml")
+      ->type_name("FILE");
+  command.add_flag("--no-up", options.no_up, "Leave vertical motion to the animation");
+  command.add_flag("--no-turn", options.no_turn, "Leave turning to the animation");
+  command.add_flag("--force", options.force, "Replace the montage file if it exists");
+  command.add_flag("--json", options.json, "Print the result as one JSON object");
+}
+
+void AddTimelineOptions(CLI::App& command, TimelineOptions& options) {
+  command.add_option("PATH", options.path, "A game folder, or one of its files")->required();
+  command.add_option("MONTAGE", options.montage, "Its name, if there are several");
+  command.add_option("-o,--output", options.output, "An .svg file, instead of standard output")
+      ->type_name("FILE");
+}
+
 int Main(int argc, char** argv) {
-  CLI::App app{"Plays against, loads, measures and checks a Throng server.", "throng"};
+  CLI::App app{"Plays against, loads, measures and checks a Throng server, and helps to make its montages.",
+               "throng"};
   app.set_version_flag("--version", "throng " THRONG_VERSION);
   app.option_defaults()->always_capture_default();
   app.require_subcommand(1);
@@ -86,6 +107,16 @@ int Main(int argc, char** argv) {
       ->allow_extra_args(false)
       ->default_str("");
   check->callback([&] { status = RunCheck(config, flags); });
+
+  BakeOptions bake_options;
+  CLI::App* bake = app.add_subcommand("bake", "Record a glTF clip's root motion as a montage file");
+  AddBakeOptions(*bake, bake_options);
+  bake->callback([&] { status = RunBake(bake_options); });
+
+  TimelineOptions timeline_options;
+  CLI::App* timeline = app.add_subcommand("timeline", "Draw a montage's sections, actions and path as SVG");
+  AddTimelineOptions(*timeline, timeline_options);
+  timeline->callback([&] { status = RunTimeline(timeline_options); });
 
   // Standard output is for results alone.
   spdlog::set_default_logger(spdlog::stderr_logger_st("throng"));

@@ -39,7 +39,7 @@ void Rig::Step(const std::function<void()>& meddle) {
   if (!tick_stalled_) StepServer(due, meddle);
   network_.AdvanceTo(due + DurationOfFrames(1) / 2);
   for (Player& player : players_) {
-    if (!player.frozen) player.host.Update(network_.Now());
+    if (!player.frozen) player.host.Update(network_.Now() + player.clock_error);
   }
 }
 

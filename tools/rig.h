@@ -34,6 +34,7 @@ class Rig {
     ClientHost host;
     Client& client;
     bool frozen = false;
+    Duration clock_error{};
   };
 
   // Throws if the game does not start.

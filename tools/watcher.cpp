@@ -60,7 +60,7 @@ void Watcher::Print(const ClientEvent& event) {
   std::visit(
       [&](const auto& e) {
         if constexpr (requires { e.actor; }) {
-          if (types_.contains(e.actor)) print(e);
+          if (IsWatched(e.actor)) print(e);
         }
       },
       event);

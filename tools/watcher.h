@@ -14,6 +14,7 @@ class Watcher {
 
   void Watch(const Actor& actor) { types_[actor.id] = actor.type; }
   void WatchAll(bool all);
+  bool IsWatched(ActorId actor) const { return types_.contains(actor); }
   void Print(const ClientEvent& event);
 
  private:

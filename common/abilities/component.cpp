@@ -8,11 +8,6 @@ namespace {
 // One call does no more than this, whatever the ticks of a state from the wire.
 constexpr int kMaxEventsPerAdvance = 100'000;
 
-Amount Times(Amount amount, Amount factor) {
-  return std::clamp(DivideRounded(std::clamp(amount, -kMaxAmount, kMaxAmount) * factor, kAmountOfOne),
-                    -kMaxAmount, kMaxAmount);
-}
-
 Amount Operate(Amount value, const Modifier& modifier, int stacks, Amount scale) {
   if (modifier.operation == Operation::kAdd) return value + Times(modifier.amount, scale) * stacks;
   if (modifier.operation == Operation::kOverride) return modifier.amount;
@@ -129,7 +124,7 @@ void AbilityComponent::Tidy() {
     state_.bases[i] = Clamp(type_->kit.attributes[i].attribute, state_.bases[i]);
 }
 
-TagSet AbilityComponent::GetTags() const {
+TagSet AbilityComponent::GetOwnTags() const {
   TagSet tags = game_->Expand(type_->kit.tags);
   for (const ActiveEffect& active : state_.effects)
     tags |= game_->Expand(game_->Effect(active.effect).granted_tags);
@@ -142,7 +137,8 @@ bool AbilityComponent::Apply(EffectId effect, const EffectCause& cause) {
   const auto gives_immunity = [&](const ActiveEffect& active) {
     return HasAny(traits, game_->Effect(active.effect).immune_to);
   };
-  if (std::ranges::any_of(state_.effects, gives_immunity)) return false;
+  if ((traits & windows_.immune_to).any() || std::ranges::any_of(state_.effects, gives_immunity))
+    return false;
   RemoveEffects([&](const ActiveEffect& active) {
     return HasAny(game_->Expand(game_->Effect(active.effect).tags), definition.removes);
   });

@@ -76,7 +76,12 @@ class AbilityComponent {
   std::optional<Amount> Base(AttributeId attribute) const;
   std::optional<Amount> Current(AttributeId attribute) const;
   void Modify(const Modifier& modifier);  // the base, within its clamps
-  TagSet GetTags() const;
+  // Of its type, its effects and its montage, or of the first two.
+  TagSet GetTags() const { return GetOwnTags() | windows_.tags; }
+  TagSet GetOwnTags() const;
+  // They are no part of the state, since each side plays the montage for itself.
+  const Windows& GetWindows() const { return windows_; }
+  void SetWindows(const Windows& windows) { windows_ = windows; }
 
   // Returns false if the actor is immune, or has too many effects.
   bool Apply(EffectId effect, const EffectCause& cause);
@@ -107,6 +112,7 @@ class AbilityComponent {
   const GameDefinition* game_;
   const ActorType* type_;
   AbilityState state_;
+  Windows windows_;
 };
 
 }  // namespace throng

@@ -2,14 +2,15 @@
 #pragma once
 
 #include <algorithm>
-#include <bitset>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "common/abilities/tags.h"
 #include "common/ids.h"
 #include "common/level.h"
+#include "common/montages/definitions.h"
 #include "common/pose.h"
 #include "common/time.h"
 #include "common/value_type.h"
@@ -19,7 +20,6 @@ namespace throng {
 inline constexpr size_t kMaxAbilities = 1024;
 inline constexpr size_t kMaxAttributes = 256;
 inline constexpr size_t kMaxAttributesOfType = 32;
-inline constexpr size_t kMaxTags = 256;
 inline constexpr size_t kMaxEffects = 1024;
 inline constexpr size_t kMaxModifiers = 16;
 inline constexpr size_t kMaxItems = 1024;
@@ -38,6 +38,12 @@ inline constexpr Amount kMaxFactor = 1000 * kAmountOfOne;
 
 constexpr Amount ToAmount(double number) { return RoundToInteger(number * kAmountOfOne); }
 constexpr double FromAmount(Amount amount) { return static_cast<double>(amount) / kAmountOfOne; }
+
+// The factor is within kMaxFactor of zero.
+constexpr Amount Times(Amount amount, Amount factor) {
+  return std::clamp(DivideRounded(std::clamp(amount, -kMaxAmount, kMaxAmount) * factor, kAmountOfOne),
+                    -kMaxAmount, kMaxAmount);
+}
 
 struct AttributeDefinition {
   std::string name;
@@ -58,24 +64,6 @@ struct AttributeAmount {
 
   bool operator==(const AttributeAmount&) const = default;
 };
-
-// An actor that has State.Stunned has State too.
-using TagSet = std::bitset<kMaxTags>;
-using Tags = std::vector<TagId>;
-
-struct TagDefinition {
-  std::string name;
-  TagSet lineage;  // itself and all above it; set by LayOut
-
-  bool operator==(const TagDefinition&) const = default;
-};
-
-inline bool HasAny(const TagSet& set, const Tags& tags) {
-  return std::ranges::any_of(tags, [&](TagId tag) { return set[IndexOf(tag)]; });
-}
-inline bool HasAll(const TagSet& set, const Tags& tags) {
-  return std::ranges::all_of(tags, [&](TagId tag) { return set[IndexOf(tag)]; });
-}
 
 // The numbers of the enumerations below are part of the wire protocol.
 enum class Operation : uint8_t { kAdd, kMultiply, kOverride };
@@ -156,6 +144,10 @@ struct AbilityDefinition {
   Duration sync_delay{};
   Level reach = Level::kForeground;
   PredictedParts predicted;
+
+  // What it plays: a montage, or this attack and its follow-ups.
+  std::optional<MontagePlay> montage;
+  std::optional<AttackId> attack;
 
   bool operator==(const AbilityDefinition&) const = default;
 };

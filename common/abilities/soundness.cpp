@@ -5,22 +5,6 @@
 namespace throng {
 namespace {
 
-bool IsBetween(int64_t value, int64_t low, int64_t high) { return value >= low && value <= high; }
-
-// Whether each id names one of the definitions.
-bool AllIn(const auto& ids, const auto& definitions) {
-  return ids.size() <= definitions.size() &&
-         std::ranges::all_of(ids, [&](auto id) { return IndexOf(id) < definitions.size(); });
-}
-
-bool AreAmounts(const std::vector<AttributeAmount>& amounts, const GameDefinition& game) {
-  return amounts.size() <= kMaxAttributesOfType &&
-         std::ranges::all_of(amounts, [&](const AttributeAmount& entry) {
-           return IndexOf(entry.attribute) < game.attributes.size() &&
-                  IsBetween(entry.amount, -kMaxAmount, kMaxAmount);
-         });
-}
-
 bool IsSound(const TagDefinition& /*tag*/, const GameDefinition& /*game*/) { return true; }
 
 bool IsSound(const AttributeDefinition& attribute, const GameDefinition& game) {
@@ -68,15 +52,20 @@ bool IsSound(const ItemDefinition& item, const GameDefinition& game) {
 
 Result<> CheckAll(const auto& definitions, size_t limit, const std::string& kind,
                   const GameDefinition& game) {
-  if (definitions.size() > limit) return Error{"more than " + std::to_string(limit) + " " + kind};
-  for (const auto& definition : definitions) {
-    if (!IsName(definition.name) || !IsSound(definition, game))
-      return Error{Quote(definition.name) + " among the " + kind + " is invalid"};
-  }
-  return {};
+  return CheckEach(definitions, limit, kind, game, [](const auto& definition, const GameDefinition& whole) {
+    return IsSound(definition, whole);
+  });
 }
 
 }  // namespace
+
+bool AreAmounts(const std::vector<AttributeAmount>& amounts, const GameDefinition& game) {
+  return amounts.size() <= kMaxAttributesOfType &&
+         std::ranges::all_of(amounts, [&](const AttributeAmount& entry) {
+           return IndexOf(entry.attribute) < game.attributes.size() &&
+                  IsBetween(entry.amount, -kMaxAmount, kMaxAmount);
+         });
+}
 
 Result<> CheckAbilitySystem(GameDefinition& game) {
   for (const Result<>& checked : {CheckAll(game.tags, kMaxTags, "tags", game),

@@ -18,6 +18,22 @@ bool CanAfford(const AbilityComponent& component, const AttributeAmount& cost) {
                      component.Game().Attribute(cost.attribute).min;
 }
 
+// The ability's and the attack's, with one entry for each attribute.
+std::vector<AttributeAmount> CostsOf(const GameDefinition& game, AbilityId id,
+                                     std::optional<AttackId> attack) {
+  std::vector<AttributeAmount> costs = game.Ability(id).costs;
+  if (!attack) return costs;
+  for (const AttributeAmount& cost : game.Attack(*attack).costs) {
+    const auto same = std::ranges::find(costs, cost.attribute, &AttributeAmount::attribute);
+    if (same != costs.end()) {
+      same->amount += cost.amount;
+    } else {
+      costs.push_back(cost);
+    }
+  }
+  return costs;
+}
+
 Verdict CheckRange(const AbilityDefinition& ability, Vec3 point, const Surroundings& around) {
   if (!IsInWorld(point)) return Verdict::kBadTarget;
   return ability.range == 0 || DistanceBetween(point, around.pose.position) <= ability.range
@@ -79,21 +95,49 @@ Vec3 PointAhead(const AbilityDefinition& ability, Vec3 from, Vec3 direction) {
 std::string_view NameOf(Verdict verdict) {
   constexpr auto kNames = std::to_array<std::string_view>(
       {"accepted", "not_granted", "cannot_execute", "cooldown", "global_cooldown", "missing_tag", "blocked",
-       "cost", "bad_target", "out_of_range", "bad_parameters", "bad_sync_time", "busy"});
+       "cost", "bad_target", "out_of_range", "bad_parameters", "bad_sync_time", "busy", "buffered"});
   return IndexOf(verdict) < kNames.size() ? kNames[IndexOf(verdict)] : "unknown";
 }
 
-Verdict CheckCaster(const AbilityComponent& component, AbilityId id, TickNumber tick, const Pose& pose) {
+Posture PostureFor(const GameDefinition& game, AbilityId id, const Body& body) {
+  const Playback& playback = body.playback;
+  Posture posture{body.motion.grounded, WindowsOf(game, playback).tags, game.Ability(id).attack};
+  if (!posture.attack || !playback.attack || !playback.IsLive()) return posture;
+
+  const auto is_to_come = [&](const MontageAction& action) {
+    return action.kind == ActionKind::kCombo && playback.position < action.end * kPositionsPerStep;
+  };
+  const std::optional<AttackId> follow_up =
+      game.Attack(*playback.attack).follow_ups[IndexOf(game.Attack(*posture.attack).kind)];
+  if (follow_up && std::ranges::any_of(game.Montage(playback.montage).actions, is_to_come)) {
+    return {posture.grounded,
+            {},
+            follow_up,
+            IsOpen(game, playback, ActionKind::kCombo) ? Verdict::kAccepted : Verdict::kBuffered};
+  }
+  if (playback.phase == MontagePhase::kPlaying) posture.timing = Verdict::kBlocked;
+  return posture;
+}
+
+bool Permits(const Posture& posture, const AbilityDefinition& ability) {
+  return posture.timing == Verdict::kAccepted && (posture.grounded || !ability.requires_ground) &&
+         !HasAny(posture.window_tags, ability.blocking_tags) &&
+         !HasAny(posture.window_tags, ability.interrupted_by);
+}
+
+Verdict CheckCaster(const AbilityComponent& component, AbilityId id, TickNumber tick,
+                    const Posture& posture) {
   // Only an ability that exists can have been granted.
   if (!component.IsGranted(id)) return Verdict::kNotGranted;
   const AbilityDefinition& ability = component.Game().Ability(id);
-  const TagSet tags = component.GetTags();
+  const TagSet tags = component.GetOwnTags() | posture.window_tags;
   if (!HasAll(tags, ability.required_tags)) return Verdict::kMissingTag;
   if (HasAny(tags, ability.blocking_tags) || HasAny(tags, ability.interrupted_by)) return Verdict::kBlocked;
-  if (ability.requires_ground && !IsGrounded(pose)) return Verdict::kCannotExecute;
+  if (posture.timing != Verdict::kAccepted) return posture.timing;
+  if (ability.requires_ground && !posture.grounded) return Verdict::kCannotExecute;
   if (tick < component.ReadyAt(id)) return Verdict::kCooldown;
   if (tick < component.State().all_ready) return Verdict::kGlobalCooldown;
-  if (!std::ranges::all_of(ability.costs,
+  if (!std::ranges::all_of(CostsOf(component.Game(), id, posture.attack),
                            [&](const AttributeAmount& cost) { return CanAfford(component, cost); }))
     return Verdict::kCost;
   return Verdict::kAccepted;
@@ -135,11 +179,13 @@ TargetHandle ResolveTarget(const AbilityDefinition& ability, const TargetHandle&
 }
 
 std::vector<EffectId> Commit(AbilityComponent& component, AbilityId id, TickNumber tick,
-                             const EffectCause& cause, const PredictedParts& parts) {
+                             const EffectCause& cause, std::optional<AttackId> attack,
+                             const PredictedParts& parts) {
   const AbilityDefinition& ability = component.Game().Ability(id);
   if (parts.cooldown) component.StartCooldowns(id, tick);
-  for (size_t i = 0; parts.cost && i < ability.costs.size(); ++i)
-    component.Modify({ability.costs[i].attribute, Operation::kAdd, -ability.costs[i].amount});
+  for (const AttributeAmount& cost : CostsOf(component.Game(), id, attack)) {
+    if (parts.cost) component.Modify({cost.attribute, Operation::kAdd, -cost.amount});
+  }
   std::vector<EffectId> applied;
   if (!parts.effects) return applied;
   for (const EffectId effect : ability.effects) {
@@ -149,6 +195,15 @@ std::vector<EffectId> Commit(AbilityComponent& component, AbilityId id, TickNumb
     if (component.Apply(effect, cause)) applied.push_back(effect);
   }
   return applied;
+}
+
+std::optional<MontagePlay> MontageOf(const GameDefinition& game, AbilityId id,
+                                     std::optional<AttackId> attack) {
+  return attack ? game.Attack(*attack).play : game.Ability(id).montage;
+}
+
+std::optional<Angle> HeadingOf(const TargetHandle& target) {
+  return YawOf(target.GetDirection().value_or(Vec3{}));
 }
 
 }  // namespace throng

@@ -6,6 +6,7 @@
 
 #include "common/abilities/component.h"
 #include "common/abilities/target.h"
+#include "common/body.h"
 
 namespace throng {
 
@@ -24,6 +25,7 @@ enum class Verdict : uint8_t {
   kBadParameters,
   kBadSyncTime,
   kBusy,
+  kBuffered,
 };
 
 std::string_view NameOf(Verdict verdict);
@@ -42,8 +44,22 @@ struct Surroundings {
   std::function<std::optional<Subject>(ActorId)> find;
 };
 
+// What the caster's body has to say about one use of an ability.
+struct Posture {
+  bool grounded = true;
+  TagSet window_tags;              // none for a follow-up, which the attack before it does not block
+  std::optional<AttackId> attack;  // that the press asks for
+  // Or kBuffered if the press has to wait for its combo window, or kBlocked if the attack has none for it.
+  Verdict timing = Verdict::kAccepted;
+};
+
+// The ability must exist.
+Posture PostureFor(const GameDefinition& game, AbilityId id, const Body& body);
+// The part of CheckCaster that needs no component.
+bool Permits(const Posture& posture, const AbilityDefinition& ability);
+
 // All but the target. `tick` is the one that the request names.
-Verdict CheckCaster(const AbilityComponent& component, AbilityId id, TickNumber tick, const Pose& pose);
+Verdict CheckCaster(const AbilityComponent& component, AbilityId id, TickNumber tick, const Posture& posture);
 Verdict CheckTarget(const AbilityDefinition& ability, const TargetHandle& target, const Surroundings& around);
 
 // The target that the ability's kind of targeting makes of whatever was given: an actor's position as a
@@ -54,6 +70,13 @@ TargetHandle ResolveTarget(const AbilityDefinition& ability, const TargetHandle&
 // Starts the cooldowns, takes the cost and applies the caster's effects, or just the `parts` of that. Returns
 // the effects that applied.
 std::vector<EffectId> Commit(AbilityComponent& component, AbilityId id, TickNumber tick,
-                             const EffectCause& cause, const PredictedParts& parts = {});
+                             const EffectCause& cause, std::optional<AttackId> attack,
+                             const PredictedParts& parts = {});
+
+// What the ability itself plays, if anything.
+std::optional<MontagePlay> MontageOf(const GameDefinition& game, AbilityId id,
+                                     std::optional<AttackId> attack);
+// Root motion goes toward a target direction, and otherwise the way that the caster faces.
+std::optional<Angle> HeadingOf(const TargetHandle& target);
 
 }  // namespace throng

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "common/text.h"
-#include "server/config/spelling.h"
+#include "server/config/montage_reader.h"
 #include "server/config/value_reader.h"
 
 namespace throng {
@@ -13,28 +13,14 @@ namespace {
 constexpr double kLargestAmount = FromAmount(kMaxAmount);
 constexpr double kDefaultAttributeMax = 1'000'000;
 
-// A time given in seconds, as a whole number of ticks and never less than was asked for.
 int32_t ReadTicks(TableReader& table, std::string_view key) {
   const double seconds = table.Number(key, 0, 1.0 * kMaxTicks / kTicksPerSecond).value_or(0);
-  return static_cast<int32_t>(std::ceil(seconds * kTicksPerSecond - 1e-6));
-}
-
-template <class Id>
-std::vector<Id> ReadIds(TableReader& table, std::string_view key, std::span<const std::string> names) {
-  std::vector<Id> ids;
-  for (const size_t place : table.Choices(key, names)) ids.push_back(static_cast<Id>(place));
-  return ids;
+  return static_cast<int32_t>(TicksOf(seconds));
 }
 
 Amount ReadAmount(TableReader& table, std::string_view key, double usual, double min = -kLargestAmount,
                   double max = kLargestAmount) {
   return ToAmount(table.Number(key, min, max).value_or(usual));
-}
-
-bool IsTagName(std::string_view name) {
-  const size_t dot = name.find('.');
-  return name.size() <= kMaxNameBytes && IsPlainName(name.substr(0, dot)) &&
-         (dot == std::string_view::npos || IsTagName(name.substr(dot + 1)));
 }
 
 void ReadParameters(TableReader& table, ValueType& parameters) {
@@ -59,60 +45,6 @@ PredictedParts ReadPredicted(TableReader& table) {
 }
 
 }  // namespace
-
-Tags TagBook::Read(TableReader& table, std::string_view key, Use use) {
-  const Node* node = table.Find(key);
-  if (node == nullptr) return {};
-  if (node->kind != Node::Kind::kArray)
-    table.Report(*node, "must be an array of tags, not " + node->Describe());
-  Tags tags;
-  for (const Node& element : node->children) {
-    const auto* name = std::get_if<std::string>(&element.value);
-    if (name == nullptr || !IsTagName(*name)) {
-      table.Report(*node,
-                   "a tag is names joined by dots, such as \"State.Stunned\", not " + element.Describe());
-    } else if (const std::optional<TagId> tag = Enter(*name, use)) {
-      if (std::ranges::count(tags, *tag) == 0) tags.push_back(*tag);
-      if (use == Use::kAsks) questions_.push_back({table, node, *tag});
-    } else {
-      table.Report(*node,
-                   "a game has at most " + std::to_string(kMaxTags) + " tags, counting those above others");
-    }
-  }
-  return tags;
-}
-
-// Each part is spelt as it was first written.
-std::optional<TagId> TagBook::Enter(const std::string& name, Use use) {
-  std::string spelt = name;
-  if (const size_t dot = name.rfind('.'); dot != std::string::npos) {
-    const std::optional<TagId> parent = Enter(name.substr(0, dot), use);
-    if (!parent) return std::nullopt;
-    spelt = entries_[IndexOf(*parent)].name + name.substr(dot);
-  }
-  const auto place = static_cast<size_t>(
-      std::ranges::find(entries_, Fold(name), [](const Entry& entry) { return Fold(entry.name); }) -
-      entries_.begin());
-  if (place == kMaxTags) return std::nullopt;
-  if (place == entries_.size()) entries_.push_back({spelt});
-  entries_[place].given |= use == Use::kGives;
-  return static_cast<TagId>(place);
-}
-
-std::vector<TagDefinition> TagBook::Close() const {
-  std::vector<TagDefinition> tags;
-  std::vector<std::string> given;
-  for (const Entry& entry : entries_) {
-    tags.push_back({entry.name});
-    if (entry.given) given.push_back(entry.name);
-  }
-  for (const auto& [table, node, tag] : questions_) {
-    const Entry& entry = entries_[IndexOf(tag)];
-    if (!entry.given)
-      table.Report(*node, "no effect or type has the tag " + entry.name + Suggest(entry.name, given));
-  }
-  return tags;
-}
 
 void AbilityReader::ReadAttributes(std::span<TableReader> tables) {
   for (TableReader& table : tables) {
@@ -260,7 +192,13 @@ void AbilityReader::ReadAbility(TableReader& table) {
       .while_active = ReadIds<EffectId>(table, "WhileActive", names_.effects),
       .sync_delay = FromSeconds(table.Number("SyncDelay", 0, ToSeconds(kMaxSyncDelay)).value_or(0)),
       .reach = table.Enum("Reach", {"Everyone", "Midground", "Foreground"}, Level::kForeground),
-      .predicted = ReadPredicted(table)};
+      .predicted = ReadPredicted(table),
+      .montage = ReadPlay(table, game_)};
+  if (const std::optional<size_t> attack = table.Choice("Attack", names_.attacks)) {
+    ability.attack = static_cast<AttackId>(*attack);
+    if (ability.montage)
+      table.Report("an ability has a Montage or an Attack, which has its own, but not both");
+  }
   if (std::optional<TableReader> conditions = table.Table("CanExecute")) {
     ability.requires_ground = conditions->Bool("OnlyOnGround").value_or(false);
     ability.required_tags = tags_.Read(*conditions, "RequiredTags", TagBook::Use::kAsks);

@@ -1,4 +1,5 @@
-// Reads the ability system's tables of a game file: attributes, effects, abilities, items, and a type's kit.
+// Reads the ability system's tables of a game file: attributes, effects, attacks, abilities, items and a
+// type's kit.
 #pragma once
 
 #include <span>
@@ -7,35 +8,9 @@
 
 #include "common/game.h"
 #include "server/config/table_reader.h"
+#include "server/config/tag_book.h"
 
 namespace throng {
-
-// A tag is declared by giving it to something. One that is only ever asked for is a mistake.
-class TagBook {
- public:
-  enum class Use : uint8_t { kGives, kAsks };
-
-  Tags Read(TableReader& table, std::string_view key, Use use);
-
-  // Reports those mistakes.
-  std::vector<TagDefinition> Close() const;
-
- private:
-  struct Entry {
-    std::string name;
-    bool given = false;
-  };
-  struct Question {
-    TableReader table;
-    const Node* node;
-    TagId tag;
-  };
-
-  std::optional<TagId> Enter(const std::string& name, Use use);
-
-  std::vector<Entry> entries_;
-  std::vector<Question> questions_;
-};
 
 struct AbilityNames {
   std::span<const std::string> attributes;
@@ -43,22 +18,23 @@ struct AbilityNames {
   std::span<const std::string> abilities;
   std::span<const std::string> items;
   std::span<const std::string> types;
+  std::span<const std::string> attacks;
 };
 
-// Attributes are read first, and abilities after the types.
+// Attributes and montages are read first, and abilities after the types.
 class AbilityReader {
  public:
-  AbilityReader(const AbilityNames& names, GameDefinition& game) : names_(names), game_(game) {}
+  AbilityReader(const AbilityNames& names, GameDefinition& game, TagBook& tags)
+      : names_(names), game_(game), tags_(tags) {}
 
   void ReadAttributes(std::span<TableReader> tables);
   void ReadEffect(TableReader& table);
   void ReadItem(TableReader& table);
+  AttackDefinition ReadAttack(TableReader& table) const;
 
   // These two leave the table's other keys to their caller.
   void ReadAbility(TableReader& table);
   AbilityKit ReadKit(TableReader& type);
-
-  void Finish() { game_.tags = tags_.Close(); }
 
  private:
   Modifier ReadModifier(TableReader& table) const;
@@ -67,7 +43,7 @@ class AbilityReader {
 
   AbilityNames names_;
   GameDefinition& game_;
-  TagBook tags_;
+  TagBook& tags_;
   std::vector<Amount> defaults_;  // by AttributeId
 };
 

@@ -8,6 +8,8 @@
 #include "protocol/transport.h"
 #include "server/config/game_folder.h"
 #include "server/config/map_reader.h"
+#include "server/config/montage_reader.h"
+#include "server/config/terrain_reader.h"
 #include "server/config/type_reader.h"
 #include "server/config/value_reader.h"
 
@@ -20,6 +22,8 @@ constexpr int64_t kFormatVersion = 1;
 constexpr size_t kMaxDeclaredComponents = 256;
 constexpr size_t kMaxMaps = 1024;
 constexpr size_t kMaxGameSettings = 256;
+constexpr double kMaxRewindSeconds = 1;
+constexpr double kDefaultRewindSeconds = 0.4;
 
 // The tables of one kind from all files, each defined once.
 class Definitions {
@@ -105,6 +109,16 @@ class GameReader {
     return std::move(game_);
   }
 
+  Result<GameDefinition> ReadOnlyMontages(std::span<const fs::path> files) {
+    for (const fs::path& file : files) Collect(file);
+    ReadMontages();
+    if (problems_.Count() > 0) return problems_.ToError();
+    game_.definition.name = "Montages";
+    game_.definition.types = {{.name = "Pawn", .movement = MovementTuning{}}};
+    game_.definition.tags = tags_.List();
+    return LayOut(std::move(game_.definition));
+  }
+
  private:
   void Collect(const fs::path& path) {
     Result<Node> document = ReadDocument(path);
@@ -114,19 +128,32 @@ class GameReader {
       if (header_) table->Report("already defined at " + header_->Place());
       if (!header_) header_ = std::move(table);
     }
-    for (Definitions* kind :
-         {&abilities_, &attributes_, &effects_, &items_, &types_, &groups_, &components_, &maps_, &settings_})
+    for (Definitions* kind : {&abilities_, &attributes_, &effects_, &items_, &types_, &groups_, &components_,
+                              &maps_, &settings_, &montages_, &attacks_})
       kind->Collect(file);
     file.RejectOthers();
   }
 
+  void ReadMontages() {
+    for (TableReader& table : montages_.Tables())
+      game_.definition.montages.push_back(ReadMontage(table, tags_));
+  }
+
   void ReadDefinition() {
-    AbilityReader abilities(
-        {attributes_.Names(), effects_.Names(), abilities_.Names(), items_.Names(), types_.Names()},
-        game_.definition);
+    ReadMontages();
+    for (TableReader& table : maps_.Tables()) {
+      if (std::optional<Scenery> scenery = ReadScenery(table))
+        game_.definition.sceneries.push_back(std::move(*scenery));
+    }
+
+    AbilityReader abilities({attributes_.Names(), effects_.Names(), abilities_.Names(), items_.Names(),
+                             types_.Names(), attacks_.Names()},
+                            game_.definition, tags_);
     abilities.ReadAttributes(attributes_.Tables());
     for (TableReader& table : effects_.Tables()) abilities.ReadEffect(table);
     for (TableReader& table : items_.Tables()) abilities.ReadItem(table);
+    for (TableReader& table : attacks_.Tables())
+      game_.definition.attacks.push_back(abilities.ReadAttack(table));
     const std::vector<std::string> group_names = ReadGroups(groups_.Tables(), game_.definition.groups);
     std::vector<Members> components;
     for (TableReader& table : components_.Tables()) {
@@ -140,7 +167,8 @@ class GameReader {
       game_.ability_scripts.push_back(scripts_.Read(table));
       table.RejectOthers();
     }
-    abilities.Finish();
+    tags_.ReportUngiven();
+    game_.definition.tags = tags_.List();
   }
 
   void ReadHeader(TableReader& table) {
@@ -154,6 +182,9 @@ class GameReader {
     if (const std::optional<size_t> pawn = table.Choice("Pawn", types_.Names()))
       game.pawn_type = game.FindType(types_.Names()[*pawn]).value_or(TypeId{});
     game.spawn_radius = FromMetres(table.Number("SpawnRadius", 0, kWorldExtentMetres).value_or(0));
+    game.bounds = ReadBounds(table);
+    game_.max_rewind_frames =
+        StepsOf(table.Number("MaxRewind", 0, kMaxRewindSeconds).value_or(kDefaultRewindSeconds));
     game_.game_script = scripts_.Read(table);
     for (const size_t map : table.Choices("Maps", maps_.Names()))
       game_.startup_maps.push_back(static_cast<MapId>(map));
@@ -165,6 +196,9 @@ class GameReader {
   Problems problems_;
   std::deque<Node> documents_;
   std::optional<TableReader> header_;
+  TagBook tags_;
+  Definitions montages_{"Montages", kMaxMontages};
+  Definitions attacks_{"Attacks", kMaxAttacks};
   Definitions abilities_{"Abilities", kMaxAbilities};
   Definitions attributes_{"Attributes", kMaxAttributes};
   Definitions effects_{"Effects", kMaxEffects};
@@ -184,6 +218,14 @@ Result<GameContent> LoadGame(const fs::path& folder) {
   Result<ScriptSources> sources = ReadScripts(folder);
   if (!sources) return sources.GetError();
   return GameReader(folder, std::move(*sources)).Read(*files);
+}
+
+Result<GameDefinition> LoadMontages(const fs::path& path) {
+  std::error_code error;
+  const Result<std::vector<fs::path>> files =
+      fs::is_directory(path, error) ? ListGameFiles(path, ".toml") : std::vector{path};
+  if (!files) return files.GetError();
+  return GameReader(path, {}).ReadOnlyMontages(*files);
 }
 
 }  // namespace throng

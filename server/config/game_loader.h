@@ -8,8 +8,12 @@
 namespace throng {
 
 inline constexpr size_t kMaxDeclaredTypes = 256;
+inline constexpr int kMaxTurnPerStep = 170;  // of root motion, in degrees
 
 // An error has one line for each problem.
 Result<GameContent> LoadGame(const std::filesystem::path& folder);
+
+// Just the montages of a game folder or of one file, in a game of one type that has the default movement.
+Result<GameDefinition> LoadMontages(const std::filesystem::path& path);
 
 }  // namespace throng

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "server/config/terrain_reader.h"
+
 namespace throng {
 namespace {
 
@@ -17,23 +19,13 @@ void ReadValues(TableReader& table, const GameDefinition& game, SpawnOrder& orde
     table.Report(values, ResolveValues(variants.front(), order.values).GetError().message);
 }
 
-Pose ReadPose(TableReader& table) {
-  Pose pose{.yaw = FromDegrees(table.Number("Yaw", -360, 360).value_or(0))};
-  if (const Node* written = table.Find("Position")) {
-    const Result<Vec3> position = ToPosition(written->ToValue());
-    if (position) pose.position = *position;
-    if (!position) table.Report(*written, position.GetError().message);
-  }
-  return pose;
-}
-
 }  // namespace
 
 MapDefinition ReadMap(TableReader& table, const GameDefinition& game) {
   std::vector<std::string> type_names(game.types.size());
   std::ranges::transform(game.types, type_names.begin(), &ActorType::name);
 
-  MapDefinition map{.name = table.Key()};
+  MapDefinition map{.name = table.Key(), .scenery = FindByName<size_t>(game.sceneries, table.Key())};
   for (TableReader& actor : table.ListedTables("Actors")) {
     actor.Require("Type");
     const std::optional<size_t> type = actor.Choice("Type", type_names);

@@ -1,4 +1,4 @@
-// Reads one [Maps.Name] table of a game file.
+// Reads the actors of one [Maps.Name] table of a game file.
 #pragma once
 
 #include "server/config/table_reader.h"
@@ -6,7 +6,7 @@
 
 namespace throng {
 
-// The game's types must be complete.
+// The game's types must be complete, and the table's terrain must have been read.
 MapDefinition ReadMap(TableReader& table, const GameDefinition& game);
 
 }  // namespace throng

@@ -19,16 +19,16 @@ const T* ValueOf(const Node& node) {
 bool IsLetter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 bool IsNameCharacter(char c) { return IsLetter(c) || (c >= '0' && c <= '9') || c == '_'; }
 
-std::string NameRule() {
-  return "a name is a letter and then letters, digits or underscores, " + std::to_string(kMaxNameBytes) +
-         " at most";
-}
-
 }  // namespace
 
 bool IsPlainName(std::string_view name) {
   return !name.empty() && name.size() <= kMaxNameBytes && IsLetter(name.front()) &&
          std::ranges::all_of(name, IsNameCharacter);
+}
+
+std::string NameRule() {
+  return "a name is a letter and then letters, digits or underscores, " + std::to_string(kMaxNameBytes) +
+         " at most";
 }
 
 std::string ShowKey(std::string_view key) { return IsPlainName(key) ? std::string(key) : Quote(key); }

@@ -81,6 +81,13 @@ class TableReader {
   std::vector<std::string> known_;
 };
 
+template <class Id>
+std::vector<Id> ReadIds(TableReader& table, std::string_view key, std::span<const std::string> names) {
+  std::vector<Id> ids;
+  for (const size_t place : table.Choices(key, names)) ids.push_back(static_cast<Id>(place));
+  return ids;
+}
+
 // The node's value as a number in a range, or what it should have been.
 Result<double> AsNumber(const Node& node, double min, double max, bool whole);
 
@@ -89,6 +96,7 @@ std::string ExplainRefusal(const Error& error, const Node& node);
 
 // A letter, and then letters, digits or underscores.
 bool IsPlainName(std::string_view name);
+std::string NameRule();
 
 // A key for a message: bare if it is plain, and otherwise quoted.
 std::string ShowKey(std::string_view key);

@@ -1,5 +1,7 @@
 #include "server/config/type_reader.h"
 
+#include "common/geometry.h"
+
 namespace throng {
 namespace {
 
@@ -13,11 +15,21 @@ MovementTuning ReadMovement(TableReader& table) {
   const auto rate = [&](std::string_view key, double min, double usual) {
     return FromMetres(table.Number(key, min, ToMetres(kMaxMovementRate)).value_or(usual));
   };
+  const auto length = [&](std::string_view key, int32_t usual) {
+    return FromMetres(
+        table.Number(key, ToMetres(kMinPawnLength), ToMetres(kMaxPawnLength)).value_or(ToMetres(usual)));
+  };
+  const Vec3 steepest = DirectionOfYaw(FromDegrees(table.Number("MaxSlope", 1, 80).value_or(45)));
   const MovementTuning tuning{.run_speed = rate("RunSpeed", 0, 5),
                               .acceleration = rate("Acceleration", 0.1, 20),
                               .jump_speed = rate("JumpSpeed", 0, 4.5),
                               .gravity = rate("Gravity", 0.1, 9.81),
-                              .mover = table.Enum("Mover", {"Server", "Owner"}, Mover::kServer)};
+                              .mover = table.Enum("Mover", {"Server", "Owner"}, Mover::kServer),
+                              .radius = length("Radius", MovementTuning{}.radius),
+                              .height = length("Height", MovementTuning{}.height),
+                              .step_height = length("StepHeight", MovementTuning{}.step_height),
+                              .walkable_rise = steepest.y * kUnitsPerMetre / steepest.x};
+  if (tuning.step_height >= tuning.height) table.Report("StepHeight must be less than Height");
   table.RejectOthers();
   return tuning;
 }

@@ -22,6 +22,7 @@ struct Join {};
 struct Leave {};
 struct ClaimPose {
   ActorId pawn;  // which the shard vouches for
+  uint16_t step = 0;
   PoseClaim claim;
 };
 struct RequestAbility {
@@ -38,10 +39,19 @@ struct Command {
       body;
 };
 
+struct NumberedMove {
+  MoveInput input;
+  uint16_t number = 0;
+  uint16_t checksum = 0;  // of the pawn after it, as the owner predicted
+  // The client showed this frame, and time-sensitive montages this many frames later.
+  uint16_t view_frame = 0;
+  uint8_t view_lead = 0;
+};
+
 // Apart from the rest because there are so many.
 struct MoveCommand {
   ActorId pawn;
-  MoveInput input;
+  NumberedMove move;
 };
 
 struct CommandBatch {

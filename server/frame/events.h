@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/abilities/news.h"
+#include "common/body.h"
 #include "common/ids.h"
 #include "common/pose.h"
 #include "common/relevancy.h"
@@ -45,11 +46,6 @@ struct CallRefused {
   RpcId rpc{};
   RpcRefusal reason{};
 };
-struct Placed {
-  uint16_t number = 0;
-  Pose pose;
-};
-
 }  // namespace event
 
 struct Audience {
@@ -67,7 +63,7 @@ struct Audience {
 
 struct Notice {
   Audience audience;
-  std::variant<event::Edited, RpcCall, event::CallRefused, event::Placed, AbilityNews> body;
+  std::variant<event::Edited, RpcCall, event::CallRefused, Correction, Pacing, AbilityNews> body;
   bool reliable = true;
 };
 

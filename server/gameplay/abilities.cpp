@@ -1,56 +1,64 @@
 #include "server/gameplay/abilities.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace throng {
-namespace {
 
-// More tasks of one execution that are due at once wait for the next frame.
-constexpr int kMaxTasksAtOnce = 64;
-
-}  // namespace
-
-Abilities::Abilities(World& world, const Hooks& hooks)
-    : world_(world), hooks_(hooks), components_(world, hooks), ability_hooks_(world.Game().abilities.size()) {
+Abilities::Abilities(World& world, Bodies& bodies, const Hooks& hooks)
+    : world_(world), hooks_(hooks), bodies_(bodies), ability_hooks_(world.Game().abilities.size()) {
   components_.on_change = [this](ActorId actor) { InterruptIfDue(actor); };
+  montages_.on_phase = std::bind_front(&Abilities::HearPhase, this);
+  // Clients find a montage's events for themselves.
+  montages_.on_event = [this](ActorId actor, const std::string& name) {
+    for (const std::shared_ptr<Run>& run : RunsOf(actor)) run->Signal(name);
+  };
 }
 
-void Abilities::Receive(ConnectionId from, ActorId pawn, AbilityRequest request) {
-  if (waiting_.size() >= kMaxWaiting)
-    return world_.Notify(
+void Abilities::Receive(ConnectionId from, ActorId pawn, const AbilityRequest& request) {
+  if (!requests_.Add(from, pawn, request))
+    world_.Notify(
         {Audience::Only(from), news::AbilityJudged{request.number, request.ability, Verdict::kBusy}});
-  const TickNumber now = TickAtOrAfter(world_.Now());
-  const TickNumber tick =
-      std::clamp(TickAtOrAfter(request.frame), now - kMaxTicksBehind, now + kMaxTicksAhead);
-  waiting_.push_back({from, pawn, tick, std::move(request)});
 }
 
-void Abilities::Tick() {
-  components_.Tick();
-  const Allowance allowance(hooks_);
-  std::set<ConnectionId> held_up;
-  for (Waiting& waiting : std::exchange(waiting_, {})) {
-    if (waiting.tick > TickAtOrBefore(world_.Now()) || held_up.contains(waiting.from) ||
-        !allowance.IsLeft()) {
-      held_up.insert(waiting.from);
-      waiting_.push_back(std::move(waiting));
-    } else {
-      Serve(waiting);
-    }
+void Abilities::ServeDue() {
+  requests_.ServeDue([this](const WaitingRequest& waiting) { Serve(waiting); });
+}
+
+void Abilities::Follow(std::span<const Stride> strides) {
+  montages_.Follow(strides);
+  for (const Stride& stride : strides) {
+    if (!presses_.contains(stride.actor) ||
+        !IsOpen(world_.Game(), montages_.Of(stride.actor), ActionKind::kCombo))
+      continue;
+    const Press press = std::move(presses_.extract(stride.actor).mapped());
+    const Result<Verdict> verdict = ConfirmExecute(press.cast);
+    if (press.released && verdict && *verdict == Verdict::kAccepted)
+      Release(stride.actor, press.cast.ability);
   }
 }
 
-void Abilities::Serve(const Waiting& waiting) {
+void Abilities::Serve(const WaitingRequest& waiting) {
+  using Kind = AbilityRequest::Kind;
   const AbilityRequest& request = waiting.request;
-  if (request.kind == AbilityRequest::Kind::kExecute) return Judge(waiting);
-  if (!world_.Contains(waiting.pawn)) return;
-  components_.Answer(waiting.pawn, request.number);
-  if (request.kind == AbilityRequest::Kind::kRelease) return Signal(waiting.pawn, request.ability, "");
-  if (request.kind == AbilityRequest::Kind::kCancel) return Cancel(waiting.pawn, request.ability);
-  components_.Change(waiting.pawn, [&](AbilityComponent& component) { component.Equip(request.slot); });
+  const ActorId pawn = waiting.pawn;
+  bodies_.Answer(pawn, request.number);
+  if (request.kind == Kind::kExecute) return Judge(waiting);
+  if (!world_.Contains(pawn)) return;
+  components_.Answer(pawn, request.number);
+  if (request.kind == Kind::kRelease) {
+    Release(pawn, request.ability);
+  } else if (request.kind == Kind::kCancel) {
+    Cancel(pawn, request.ability);
+  } else if (request.kind == Kind::kEquip) {
+    components_.Change(pawn, [&](AbilityComponent& component) { component.Equip(request.slot); });
+  } else {
+    montages_.Order(pawn,
+                    order::Branch{request.play, request.slot, request.kind == Kind::kJumpToSection, true});
+  }
 }
 
-void Abilities::Judge(const Waiting& waiting) {
+void Abilities::Judge(const WaitingRequest& waiting) {
   const AbilityRequest& request = waiting.request;
   const auto reject = [&](Verdict verdict) {
     world_.Notify(
@@ -68,14 +76,14 @@ void Abilities::Judge(const Waiting& waiting) {
                   std::get<Record>(Load(ability.parameters, request.parameters)),
                   synced ? request.sync_time : world_.Clock()};
   const Verdict verdict = Validate(cast, waiting.tick);
+  if (verdict == Verdict::kBuffered) Buffer(cast);
   verdict == Verdict::kAccepted ? Begin(cast, waiting.tick, &waiting) : reject(verdict);
 }
 
 Verdict Abilities::Validate(const Cast& cast, TickNumber tick) {
   const auto check_data = [&] {
     if (!world_.Contains(cast.caster) || retiring_.contains(cast.caster)) return Verdict::kNotGranted;
-    const Verdict verdict =
-        CheckCaster(components_.Of(cast.caster), cast.ability, tick, world_.PoseOf(cast.caster));
+    const Verdict verdict = CheckCaster(components_.Of(cast.caster), cast.ability, tick, PostureOf(cast));
     if (verdict != Verdict::kAccepted) return verdict;
     return CheckTarget(world_.Game().Ability(cast.ability), cast.target, SurroundingsOf(cast.caster));
   };
@@ -86,6 +94,12 @@ Verdict Abilities::Validate(const Cast& cast, TickNumber tick) {
   // The hook may have changed anything.
   return can_execute(cast) ? check_data() : Verdict::kCannotExecute;
 }
+
+Posture Abilities::PostureOf(const Cast& cast) const {
+  return PostureFor(world_.Game(), cast.ability, bodies_.Of(cast.caster));
+}
+
+void Abilities::Buffer(const Cast& cast) { presses_[cast.caster] = {cast, montages_.Of(cast.caster).key}; }
 
 Surroundings Abilities::SurroundingsOf(ActorId caster) {
   return {caster, world_.PoseOf(caster), [this](ActorId actor) -> std::optional<Subject> {
@@ -98,9 +112,9 @@ Surroundings Abilities::SurroundingsOf(ActorId caster) {
 Result<Verdict> Abilities::ExecuteAbility(Cast cast) {
   const auto& handle_execute = HooksOf(cast.ability).handle_execute;
   if (!handle_execute) return ConfirmExecute(std::move(cast));
-  const Verdict verdict = CheckCaster(components_.Of(cast.caster), cast.ability, TickAtOrBefore(world_.Now()),
-                                      world_.PoseOf(cast.caster));
-  return verdict == Verdict::kAccepted ? handle_execute(cast) : verdict;
+  const Verdict verdict =
+      CheckCaster(components_.Of(cast.caster), cast.ability, TickAtOrBefore(world_.Now()), PostureOf(cast));
+  return verdict == Verdict::kAccepted || verdict == Verdict::kBuffered ? handle_execute(cast) : verdict;
 }
 
 Result<Verdict> Abilities::ConfirmExecute(Cast cast) {
@@ -113,17 +127,23 @@ Result<Verdict> Abilities::ConfirmExecute(Cast cast) {
   const TickNumber tick = TickAtOrBefore(world_.Now());
   const Verdict verdict = Validate(cast, tick);
   if (verdict == Verdict::kAccepted) Begin(cast, tick, nullptr);
+  if (verdict == Verdict::kBuffered) Buffer(cast);
   return verdict;
 }
 
-void Abilities::Begin(const Cast& cast, TickNumber tick, const Waiting* request) {
+void Abilities::Begin(const Cast& cast, TickNumber tick, const WaitingRequest* request) {
   const AbilityDefinition& ability = world_.Game().Ability(cast.ability);
   const bool synced = ability.sync_delay > Duration::zero();
+  const std::optional<AttackId> attack = PostureOf(cast).attack;
   const auto run = std::make_shared<Run>(cast, world_.Clock());
   last_run_ = std::max(last_run_ + 1, 1U);
   run->id = static_cast<RunId>(last_run_);
 
   run->lasts = synced || HooksOf(cast.ability).execute_remote;
+  run->next_key_ = request != nullptr ? FirstKeyOfRequest(request->request.number) : montages_.NewKey();
+  run->play_ = [this, &self = *run](const MontagePlay& play, MontageHooks hooks) {
+    return Play(self, play, std::move(hooks), std::nullopt);
+  };
   runs_.emplace(run->id, run);
   by_actor_.emplace(cast.caster, run->id);
 
@@ -136,7 +156,7 @@ void Abilities::Begin(const Cast& cast, TickNumber tick, const Waiting* request)
                                                    synced ? cast.sync_time : Duration{}, cast.target,
                                                    *Store(ability.parameters, cast.parameters)}});
     const uint32_t number = request != nullptr ? request->request.number : 0;
-    for (const EffectId effect : Commit(component, cast.ability, tick, {cast.caster, run->id}))
+    for (const EffectId effect : Commit(component, cast.ability, tick, {cast.caster, run->id}, attack))
       components_.FireCue(cast.caster, effect, cast.caster, number);
     if (request == nullptr) return;
     components_.Answer(cast.caster, number);
@@ -147,13 +167,35 @@ void Abilities::Begin(const Cast& cast, TickNumber tick, const Waiting* request)
     End(runs.front()->id, Ending::kInterrupted);
 
   Pump(*run, [&] {
+    if (const std::optional<MontagePlay> play = MontageOf(world_.Game(), cast.ability, attack))
+      std::ignore = Play(*run, *play, {}, attack);
+    if (!run->IsActive()) return;
     if (run->GetRemainingSyncTime() == Duration::zero()) {
       ApplyToTargets(*run);
     } else {
       run->WaitForSync([this, &waiting = *run] { ApplyToTargets(waiting); });
     }
-    if (const auto& hook = HooksOf(cast.ability).execute_remote; hook && !run->ended) hook(*run);
+    if (const auto& hook = HooksOf(cast.ability).execute_remote; hook && run->IsActive()) hook(*run);
   });
+}
+
+Result<> Abilities::Play(Run& run, const MontagePlay& play, MontageHooks hooks,
+                         std::optional<AttackId> attack) {
+  if (Result<> sound = CheckPlay(play, world_.Game()); !sound) return sound;
+  const ActorId caster = run.caster;
+  const bool released = run.IsReleased();
+  const order::Play start{run.Await(play, std::move(hooks)), play, HeadingOf(run.target), attack};
+  montages_.Order(caster, start);
+  if (released) montages_.Order(caster, order::Release{start.key});
+  return {};
+}
+
+// The tasks that this wakes run at the end of the frame.
+void Abilities::HearPhase(ActorId actor, PlayKey key, MontagePhase phase) {
+  for (const std::shared_ptr<Run>& run : RunsOf(actor)) run->Hear(key, phase);
+  const auto press = presses_.find(actor);
+  if (press != presses_.end() && press->second.during == key && phase > MontagePhase::kBlendingOut)
+    presses_.erase(press);
 }
 
 Audience Abilities::AudienceOf(const Cast& cast) const {
@@ -181,16 +223,12 @@ void Abilities::ApplyToTargets(const Run& run) {
 
 // An execution that is left with no task has finished. The caller keeps it alive.
 void Abilities::Pump(Run& run, const std::function<void()>& first) {
-  if (run.busy || run.ended) return;
-  run.busy = true;
+  if (run.busy_ || !run.IsActive()) return;
+  run.busy_ = true;
   if (first) first();
-  for (int tasks = 0; tasks < kMaxTasksAtOnce && !run.ended; ++tasks) {
-    const Execution::Task task = run.TakeDue();
-    if (!task) break;
-    task();
-  }
-  run.busy = false;
-  if (run.waits_.empty()) End(run.id, Ending::kFinished);
+  run.RunDueTasks();
+  run.busy_ = false;
+  if (run.waits_.empty() && !run.montage_) End(run.id, run.NaturalEnding());
 }
 
 void Abilities::RunTasks() {
@@ -211,16 +249,25 @@ void Abilities::RunTasks() {
 
 void Abilities::SendEvent(ActorId actor, const std::string& name) { Signal(actor, std::nullopt, name); }
 
+void Abilities::Release(ActorId actor, AbilityId ability) {
+  if (const auto press = presses_.find(actor); press != presses_.end())
+    press->second.released |= press->second.cast.ability == ability;
+  Signal(actor, ability, "");
+}
+
 void Abilities::Signal(ActorId actor, std::optional<AbilityId> ability, const std::string& name) {
   for (const std::shared_ptr<Run>& run : RunsOf(actor, ability)) {
-    if (run->ended || (name.empty() && run->IsReleased())) continue;
+    if (!run->IsActive() || (name.empty() && run->IsReleased())) continue;
     TellFollowers(*run, news::AbilitySignalled{actor, run->id, name});
     run->Signal(name);
+    if (name.empty() && run->montage_) montages_.Order(actor, order::Release{run->montage_->key});
     Pump(*run);
   }
 }
 
 void Abilities::Cancel(ActorId actor, std::optional<AbilityId> ability) {
+  const auto press = presses_.find(actor);
+  if (press != presses_.end() && (!ability || press->second.cast.ability == ability)) presses_.erase(press);
   for (const std::shared_ptr<Run>& run : RunsOf(actor, ability)) End(run->id, Ending::kCancelled);
 }
 
@@ -233,17 +280,18 @@ void Abilities::End(RunId id, Ending ending) {
   const auto entry = runs_.extract(id);
   if (!entry) return;
   Run& run = *entry.mapped();
-  run.ended = true;
-  run.waits_.clear();
+  const Execution::Remains remains = run.Close(ending);
   by_actor_.erase({run.caster, id});
   if (ending != Ending::kOwnerDestroyed) {
     TellFollowers(run, news::AbilityEnded{run.caster, id, ending});
+    if (remains.to_stop) montages_.Order(run.caster, order::Stop{*remains.to_stop});
     if (!world_.Game().Ability(run.ability).while_active.empty() && world_.Contains(run.caster)) {
       components_.Change(run.caster, [&](AbilityComponent& component) {
         component.RemoveEffects([&](const ActiveEffect& active) { return active.cause.run == id; });
       });
     }
   }
+  for (const Execution::Task& owed : remains.hooks) owed();
   if (const auto& hook = HooksOf(run.ability).on_end) hook(run, ending);
 }
 
@@ -252,11 +300,12 @@ void Abilities::Retire(ActorId actor, const std::function<void()>& destroy) {
   for (const std::shared_ptr<Run>& run : RunsOf(actor)) End(run->id, Ending::kOwnerDestroyed);
   destroy();
   retiring_.erase(actor);
+  presses_.erase(actor);
 }
 
 void Abilities::InterruptIfDue(ActorId actor) {
   for (const std::shared_ptr<Run>& run : RunsOf(actor)) {
-    if (run->ended) continue;
+    if (!run->IsActive()) continue;
     const AbilityComponent& component = components_.Of(actor);
     if (!component.IsGranted(run->ability) ||
         HasAny(component.GetTags(), world_.Game().Ability(run->ability).interrupted_by))

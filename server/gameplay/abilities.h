@@ -1,7 +1,6 @@
 // The server's side of executions: it judges each, tells those within its reach, and runs it to its end.
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
@@ -10,6 +9,8 @@
 
 #include "common/abilities/request.h"
 #include "server/gameplay/ability_components.h"
+#include "server/gameplay/montages.h"
+#include "server/gameplay/request_queue.h"
 
 namespace throng {
 
@@ -19,8 +20,6 @@ struct Run : Execution {
   RunId id{};
 
   bool lasts = false;  // as far as clients were told
-  bool busy = false;   // in a hook or a task
-  bool ended = false;
 };
 
 // One ability's logic on the server, in C++ or from its script. Each is optional.
@@ -35,28 +34,23 @@ struct AbilityHooks {
 
 class Abilities {
  public:
-  // A cooldown runs from the frame that the request names, so that latency does not lower the rate of fire.
-  // The server holds that frame to this window around its own tick. A client that lies gains the window
-  // once, not on each cast, because every cooldown starts no earlier than the last one ended.
-  static constexpr int kMaxTicksBehind = 15;
-  static constexpr int kMaxTicksAhead = 2;
-
   // How far the confirm that a sync time implies may lie from the request's arrival.
   static constexpr Duration kMaxSyncBehind = std::chrono::seconds(1);
   static constexpr Duration kMaxSyncAhead = std::chrono::milliseconds(100);
 
-  static constexpr size_t kMaxWaiting = size_t{1} << 16;
   static constexpr size_t kMaxRunsOfActor = 32;  // another interrupts the oldest
 
-  Abilities(World& world, const Hooks& hooks);
+  Abilities(World& world, Bodies& bodies, const Hooks& hooks);
 
   AbilityComponents& Components() { return components_; }
+  Montages& GetMontages() { return montages_; }
   AbilityHooks& HooksOf(AbilityId ability) { return ability_hooks_[IndexOf(ability)]; }
 
-  // Keeps an owner's request until the tick that it names.
-  void Receive(ConnectionId from, ActorId pawn, AbilityRequest request);
-  void Tick();
-
+  void Receive(ConnectionId from, ActorId pawn, const AbilityRequest& request);
+  void Hurry(ConnectionId from) { requests_.Hurry(from); }
+  // Before each round of steps, and after it.
+  void ServeDue();
+  void Follow(std::span<const Stride> strides);
   // On every frame, so that a task waits no longer than that.
   void RunTasks();
 
@@ -66,6 +60,7 @@ class Abilities {
 
   // Of the actor's executions. Cancelling no ability cancels all.
   void SendEvent(ActorId actor, const std::string& name);
+  void Release(ActorId actor, AbilityId ability);
   void Cancel(ActorId actor, std::optional<AbilityId> ability);
 
   // Null once it has ended.
@@ -76,18 +71,22 @@ class Abilities {
   void Retire(ActorId actor, const std::function<void()>& destroy);
 
  private:
-  struct Waiting {
-    ConnectionId from;
-    ActorId pawn;
-    TickNumber tick;
-    AbilityRequest request;
+  // An attack that waits for the combo window of this play.
+  struct Press {
+    Cast cast;
+    PlayKey during{};
+    bool released = false;
   };
 
-  void Serve(const Waiting& waiting);
-  void Judge(const Waiting& waiting);
+  void Serve(const WaitingRequest& waiting);
+  void Judge(const WaitingRequest& waiting);
   Verdict Validate(const Cast& cast, TickNumber tick);
+  Posture PostureOf(const Cast& cast) const;
+  void Buffer(const Cast& cast);
   Surroundings SurroundingsOf(ActorId caster);
-  void Begin(const Cast& cast, TickNumber tick, const Waiting* request);
+  void Begin(const Cast& cast, TickNumber tick, const WaitingRequest* request);
+  Result<> Play(Run& run, const MontagePlay& play, MontageHooks hooks, std::optional<AttackId> attack);
+  void HearPhase(ActorId actor, PlayKey key, MontagePhase phase);
   Audience AudienceOf(const Cast& cast) const;
   void TellFollowers(const Run& run, AbilityNews news);
   void ApplyToTargets(const Run& run);
@@ -98,9 +97,12 @@ class Abilities {
 
   World& world_;
   const Hooks& hooks_;
-  AbilityComponents components_;
+  Bodies& bodies_;
+  AbilityComponents components_{world_, hooks_};
+  Montages montages_{world_, bodies_, components_, hooks_};
+  RequestQueue requests_{world_, bodies_, hooks_};
   std::vector<AbilityHooks> ability_hooks_;  // by AbilityId
-  std::deque<Waiting> waiting_;
+  std::map<ActorId, Press> presses_;
   std::map<RunId, std::shared_ptr<Run>> runs_;
   std::set<std::pair<ActorId, RunId>> by_actor_;
   std::set<ActorId> retiring_;

@@ -39,6 +39,13 @@ void AbilityComponents::Change(ActorId actor, const std::function<void(AbilityCo
   Settle(actor);
 }
 
+void AbilityComponents::SetWindows(ActorId actor, const Windows& windows) {
+  AbilityComponent& component = HolderOf(actor).component;
+  if (component.GetWindows() == windows) return;
+  component.SetWindows(windows);
+  Settle(actor);
+}
+
 void AbilityComponents::Grant(ActorId actor, AbilityId ability, const std::string& source) {
   ++HolderOf(actor).grants[{ability, source}];
   Change(actor, [&](AbilityComponent& component) { component.SetGranted(ability, true); });

@@ -25,6 +25,9 @@ class AbilityComponents {
   // The hooks that this leads to may destroy the actor.
   void Change(ActorId actor, const std::function<void(AbilityComponent&)>& change);
 
+  // The owner plays the montage for itself, so it is not told.
+  void SetWindows(ActorId actor, const Windows& windows);
+
   // An ability stays granted until each grant has been revoked by its own source.
   void Grant(ActorId actor, AbilityId ability, const std::string& source = {});
   void Revoke(ActorId actor, AbilityId ability, const std::string& source = {});

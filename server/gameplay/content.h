@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -26,6 +27,7 @@ enum class MapId : uint16_t {};
 struct MapDefinition {
   std::string name;
   std::vector<SpawnOrder> actors;
+  std::optional<size_t> scenery;  // its place in the definition
 
   bool operator==(const MapDefinition&) const = default;
 };
@@ -45,6 +47,7 @@ struct GameContent {
   GameDefinition definition;
   std::vector<MapDefinition> maps;
   std::vector<MapId> startup_maps;
+  int max_rewind_frames = 0;
   std::vector<ValueType> settings;
   std::string game_script;
   std::vector<TypeScripts> type_scripts;     // by TypeId, or empty if there are none

@@ -2,13 +2,23 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <string>
 
 #include "common/abilities/definitions.h"
+#include "common/attack.h"
 #include "common/edit.h"
 
 namespace throng {
 
 enum class EndReason : uint8_t { kDestroyed, kOwnerLeft, kMapUnloaded };
+
+struct Hit {
+  ActorId attacker;
+  ActorId target;
+  const AttackDefinition* attack = nullptr;
+  Amount power = kAmountOfOne;  // what its charge multiplies the damage by
+};
 
 struct Hooks {
   template <class... Arguments>
@@ -29,6 +39,7 @@ struct Hooks {
   Hook<ActorId, RpcId, ConnectionId, const List&> call;
   Hook<ActorId, AttributeId, Amount> attribute_changed;  // from this
   Hook<ActorId, TagId, bool> tag_changed;
+  Hook<ActorId, const std::string&, const std::string&> montage_event;  // its name, and the montage's
   Hook<> tick;
 
   // Returns one of the type's variants.
@@ -40,6 +51,8 @@ struct Hooks {
   std::function<bool(ActorId, PropertyId, const Edit& undo)> review_write = [](ActorId, PropertyId,
                                                                                const Edit&) { return true; };
 
+  // Returns what the damage is multiplied by, or nothing if the hit does not land.
+  std::function<std::optional<Amount>(const Hit&)> judge_hit = [](const Hit& hit) { return hit.power; };
   // All the work that the hooks have done, in budgets of one call.
   std::function<double()> work_done = [] { return 0.0; };
 };

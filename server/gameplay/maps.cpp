@@ -8,11 +8,12 @@ Result<std::vector<ActorId>> Maps::Load(MapId id) {
   if (const Result<> begun = BeginChange(id, Stage::kUnloaded); !begun) return begun.GetError();
   const MapDefinition& definition = definitions_[IndexOf(id)];
   Map& map = maps_[IndexOf(id)];
+  if (definition.scenery) bodies_.SetLoaded(*definition.scenery, true);
   for (const SpawnOrder& order : definition.actors) {
     const Result<ActorId> actor = lifecycle_.Spawn(order);
     if (!actor) {
       const std::string which = std::to_string(map.actors.size() + 1);
-      Clear(map);
+      Clear(id);
       return Error{"actor " + which + " of the map " + definition.name + ": " + actor.GetError().message};
     }
     map.actors.push_back(*actor);
@@ -23,7 +24,7 @@ Result<std::vector<ActorId>> Maps::Load(MapId id) {
 
 Result<> Maps::Unload(MapId id) {
   Result<> begun = BeginChange(id, Stage::kLoaded);
-  if (begun) Clear(maps_[IndexOf(id)]);
+  if (begun) Clear(id);
   return begun;
 }
 
@@ -37,9 +38,12 @@ Result<> Maps::BeginChange(MapId id, Stage from) {
   return {};
 }
 
-void Maps::Clear(Map& map) {
+void Maps::Clear(MapId id) {
+  Map& map = maps_[IndexOf(id)];
   for (const ActorId actor : std::exchange(map.actors, {}))
     lifecycle_.Destroy(actor, EndReason::kMapUnloaded);
+  if (const std::optional<size_t> scenery = definitions_[IndexOf(id)].scenery)
+    bodies_.SetLoaded(*scenery, false);
   map.stage = Stage::kUnloaded;
 }
 

@@ -1,4 +1,4 @@
-// Loads and unloads maps: each spawns its actors, and takes those that are left away again.
+// Loads and unloads maps: each adds its terrain and spawns its actors, and takes what is left away again.
 #pragma once
 
 #include <span>
@@ -10,8 +10,8 @@ namespace throng {
 
 class Maps {
  public:
-  Maps(std::span<const MapDefinition> definitions, Lifecycle& lifecycle)
-      : definitions_(definitions), lifecycle_(lifecycle), maps_(definitions.size()) {}
+  Maps(std::span<const MapDefinition> definitions, Lifecycle& lifecycle, Bodies& bodies)
+      : definitions_(definitions), lifecycle_(lifecycle), bodies_(bodies), maps_(definitions.size()) {}
 
   // Returns its actors. A map that cannot spawn them all is unloaded again.
   Result<std::vector<ActorId>> Load(MapId id);
@@ -28,10 +28,11 @@ class Maps {
   };
 
   Result<> BeginChange(MapId id, Stage from);
-  void Clear(Map& map);
+  void Clear(MapId id);
 
   std::span<const MapDefinition> definitions_;
   Lifecycle& lifecycle_;
+  Bodies& bodies_;
   std::vector<Map> maps_;
 };
 

@@ -6,44 +6,66 @@ namespace throng {
 
 void Simulation::Step(CommandBatch& batch) {
   for (Command& command : batch.commands) Take(command);
-  for (const MoveCommand& move : batch.moves) movers_.Queue(move);
+  for (const MoveCommand& move : batch.moves) bodies_.Queue(move);
   batch.commands.clear();
   batch.moves.clear();
-  movers_.Step();
   writes_.ApplyDue();
+  if (RunsTick(world_.Now())) abilities_.Components().Tick();
+  abilities_.ServeDue();
+  bodies_.Step(strides_);
+  FollowSteps();
+  if (bodies_.AreAnyBehind()) {
+    abilities_.ServeDue();
+    bodies_.CatchUp(strides_);
+    FollowSteps();
+  }
   if (RunsTick(world_.Now())) Tick();
   abilities_.RunTasks();
 }
 
+PublishedFrame Simulation::Publish() {
+  bodies_.Publish();
+  PublishedFrame frame = world_.Publish();
+  melee_.Remember(frame.state);
+  return frame;
+}
+
+void Simulation::FollowSteps() {
+  melee_.Sweep(strides_);
+  abilities_.Follow(strides_);
+  melee_.Land();
+  strides_.clear();
+}
+
 void Simulation::Move(ActorId actor, const Pose& pose) {
   world_.SetPose(actor, pose);
-  owner_movers_.Place(actor);
+  bodies_.NoteMove(actor, false);
 }
 
 void Simulation::Teleport(ActorId actor, const Pose& pose) {
   world_.Teleport(actor, pose);
-  movers_.Halt(actor);
-  owner_movers_.Place(actor);
+  bodies_.NoteMove(actor, true);
 }
 
 void Simulation::Take(Command& command) {
   const ConnectionId from = command.from;
-  std::visit(Overloaded{
-                 [&](command::Join) { passages_.push_back({from, true}); },
-                 [&](command::Leave) { passages_.push_back({from, false}); },
-                 [&](const PackedEdit& write) { writes_.Receive(from, write); },
-                 [&](const command::ClaimPose& move) { owner_movers_.Claim(move.pawn, move.claim); },
-                 [&](command::RequestAbility& asked) {
-                   abilities_.Receive(from, asked.pawn, std::move(asked.request));
-                 },
-                 [&](RpcCall& call) { calls_.Receive(from, std::move(call)); },
-             },
-             command.body);
+  std::visit(
+      Overloaded{
+          [&](command::Join) { passages_.push_back({from, true}); },
+          [&](command::Leave) {
+            abilities_.Hurry(from);
+            passages_.push_back({from, false});
+          },
+          [&](const PackedEdit& write) { writes_.Receive(from, write); },
+          [&](const command::ClaimPose& move) { bodies_.Claim(move.pawn, move.step, move.claim); },
+          [&](const command::RequestAbility& asked) { abilities_.Receive(from, asked.pawn, asked.request); },
+          [&](RpcCall& call) { calls_.Receive(from, std::move(call)); },
+      },
+      command.body);
 }
 
 // A client's last requests run before it leaves.
 void Simulation::Tick() {
-  abilities_.Tick();
   calls_.RunWaiting();
   for (const Allowance allowance(hooks_); !passages_.empty() && allowance.IsLeft(); passages_.pop_front()) {
     const auto [connection, joins] = passages_.front();
@@ -53,18 +75,21 @@ void Simulation::Tick() {
 }
 
 void Simulation::Join(ConnectionId connection) {
-  lifecycle_.Join(connection, PickSpawnPose(), [this](ActorId pawn) {
-    movers_.Add(pawn);
-    owner_movers_.Add(pawn);
-  });
+  lifecycle_.Join(connection, PickSpawnPose(), [this](ActorId pawn) { bodies_.AddPawn(pawn); });
+  bodies_.Introduce(lifecycle_.PawnOf(connection));
 }
 
+// On top of whatever is there.
 Pose Simulation::PickSpawnPose() {
   const double radius = ToMetres(world_.Game().spawn_radius);
   for (;;) {
     const double x = random_.Between(-1, 1);
     const double y = random_.Between(-1, 1);
-    if (x * x + y * y <= 1) return {{FromMetres(x * radius), FromMetres(y * radius), 0}};
+    if (x * x + y * y > 1) continue;
+    const GameDefinition& game = world_.Game();
+    const Vec3 point = game.bounds.Clamp(FromMetres(x * radius), FromMetres(y * radius), 0);
+    const int32_t width = game.Type(game.pawn_type).movement.value_or(MovementTuning{}).radius;
+    return {{point.x, point.y, bodies_.GetTerrain().FloorAt(point, width, kWorldExtent).height}};
   }
 }
 

@@ -10,8 +10,7 @@
 #include "server/gameplay/abilities.h"
 #include "server/gameplay/calls.h"
 #include "server/gameplay/maps.h"
-#include "server/gameplay/movers.h"
-#include "server/gameplay/owner_movers.h"
+#include "server/gameplay/melee.h"
 #include "server/gameplay/owner_writes.h"
 
 namespace throng {
@@ -26,26 +25,29 @@ struct Refusals {
 class Simulation {
  public:
   Simulation(World& world, const GameContent& content, uint64_t seed)
-      : world_(world), maps_(content.maps, lifecycle_), random_(seed) {}
+      : world_(world),
+        melee_(world, bodies_, abilities_.Components(), hooks_, content.max_rewind_frames),
+        maps_(content.maps, lifecycle_, bodies_),
+        random_(seed) {}
 
-  // Consumes the batch. Moves and property writes apply on every frame; the rest waits for a tick.
+  // Consumes the batch. Moves, with the requests that go with them, and property writes apply on every frame.
+  // The rest waits for a tick.
   void Step(CommandBatch& batch);
+  // Ends the frame and begins the next.
+  PublishedFrame Publish();
 
-  // The owner of an owner-moved pawn is told of either. After a teleport observers snap to the new pose, and
-  // a
-  // pawn has lost its speed.
+  // A pawn's owner is told of either. After a teleport observers snap to the new pose, and the actor has lost
+  // its speed.
   void Move(ActorId actor, const Pose& pose);
   void Teleport(ActorId actor, const Pose& pose);
 
-  // Adds to the velocity of an actor that the server moves, in units a second.
-  void AddImpulse(ActorId actor, Vec3 velocity) { movers_.Push(actor, velocity); }
-
+  Bodies& GetBodies() { return bodies_; }
   Hooks& GetHooks() { return hooks_; }
   Abilities& GetAbilities() { return abilities_; }
   Lifecycle& GetLifecycle() { return lifecycle_; }
   Maps& GetMaps() { return maps_; }
   Calls& GetCalls() { return calls_; }
-  Refusals Refused() const { return {writes_.Refused(), calls_.Refused(), owner_movers_.Refused()}; }
+  Refusals Refused() const { return {writes_.Refused(), calls_.Refused(), bodies_.RefusedPoses()}; }
 
  private:
   struct Passage {
@@ -54,22 +56,24 @@ class Simulation {
   };
 
   void Take(Command& command);
+  void FollowSteps();
   void Tick();
   void Join(ConnectionId connection);
   Pose PickSpawnPose();
 
   World& world_;
   Hooks hooks_;
-  Movers movers_{world_};
-  OwnerMovers owner_movers_{world_};
+  Bodies bodies_{world_};
   OwnerWrites writes_{world_, hooks_};
-  Abilities abilities_{world_, hooks_};
+  Abilities abilities_{world_, bodies_, hooks_};
   Lifecycle lifecycle_{world_, abilities_, hooks_};
   Calls calls_{world_, lifecycle_, hooks_};
+  Melee melee_;
   Maps maps_;
   Random random_;
 
   std::deque<Passage> passages_;
+  std::vector<Stride> strides_;
 };
 
 }  // namespace throng

@@ -89,7 +89,9 @@ void Shard::Read(Connection& connection, Channel channel, Bytes bytes) {
     if (!connection.inputs.Admit(now_)) return;
     if (const std::optional<message::Input> input = DecodeInput(bytes)) return Handle(connection, *input);
   } else if (channel == Channel::kEvents) {
+    if (++connection.arrived <= connection.handled) return;
     if (!connection.messages.Admit(now_)) return Drop(connection, DisconnectReason::kFlooding);
+    ++connection.handled;
     if (std::optional<ClientMessage> message = DecodeClientMessage(bytes)) {
       return std::visit([&](auto& body) { Handle(connection, std::move(body)); }, *message);
     }
@@ -142,6 +144,9 @@ void Shard::Handle(Connection& connection, const message::Input& input) {
   if (input.ping)
     Send(connection, Channel::kInput, encoder_.Encode(message::Pong{*input.ping, now_ - epoch_}));
 
+  TakeEarlyRequests(connection, input);
+  if (connection.stage != Stage::kPlaying) return;
+
   const auto count = static_cast<int64_t>(input.move_count);
   const int64_t unseen = connection.newest_move
                              ? Unwrap(input.newest_move, *connection.newest_move) - *connection.newest_move
@@ -149,10 +154,23 @@ void Shard::Handle(Connection& connection, const message::Input& input) {
   if (unseen <= 0) return;
   connection.newest_move = input.newest_move;
   if (input.claim && batch_.commands.size() < room_.commands)
-    batch_.commands.push_back({connection.id, command::ClaimPose{connection.pawn, *input.claim}});
+    batch_.commands.push_back(
+        {connection.id, command::ClaimPose{connection.pawn, input.newest_move, *input.claim}});
   for (int64_t i = std::max<int64_t>(count - unseen, 0); i < count && batch_.moves.size() < room_.moves;
        ++i) {
-    batch_.moves.push_back({connection.pawn, input.moves[i]});
+    const int64_t age = count - 1 - i;
+    batch_.moves.push_back({connection.pawn,
+                            {input.moves[i], Wrap(input.newest_move - age), input.checksums[i],
+                             Wrap(input.view_frame - age), input.view_lead}});
+  }
+}
+
+// Only the very next message is taken early, so the stream keeps its order.
+void Shard::TakeEarlyRequests(Connection& connection, const message::Input& input) {
+  for (const auto& [position, request] : input.requests) {
+    if (position != Wrap(connection.handled + 1) || !connection.messages.Admit(now_)) continue;
+    ++connection.handled;
+    Handle(connection, request);
   }
 }
 

@@ -61,6 +61,10 @@ class Shard {
     Instant deadline;  // for the next step of the handshake
     ActorId pawn;
     std::optional<uint16_t> newest_move;
+    // Of its messages on the stream: how many have arrived, and how many were handled, some from early
+    // copies.
+    int64_t arrived = 0;
+    int64_t handled = 0;
     RateLimit messages{kClientMessagesPerSecond, kClientMessageBurst};
     RateLimit inputs{kInputsPerSecond, kInputBurst};
     RateLimit calls{kClientMessagesPerSecond, kClientMessageBurst};
@@ -77,6 +81,7 @@ class Shard {
   void Handle(Connection& connection, AbilityRequest request);
   void Handle(Connection& connection, const RelevancyChange& change);
   void Handle(Connection& connection, const message::Input& input);
+  void TakeEarlyRequests(Connection& connection, const message::Input& input);
   void Forward(Connection& connection, Command command);
   void Admit(const event::Joined& join, const Frame& frame);
   void ExpireHandshakes();

@@ -18,9 +18,14 @@ void BackgroundEncoder::Encode(const Frame& frame) {
   while (slices_.size() * kSliceSlots < frame.SlotCount()) {
     slices_.emplace_back(game_);
     chains_.emplace_back();
+    had_news_.push_back(false);
   }
   for (size_t index = 0; index < slices_.size(); ++index) {
-    if (!HasRound(index, frame.number) || !HasNews(frame, index)) continue;
+    if (!HasRound(index, frame.number)) continue;
+    // One round more after the last change tells clients that its actors have stopped.
+    const bool is_due = had_news_[index];
+    had_news_[index] = HasNews(frame, index);
+    if (!is_due && !had_news_[index]) continue;
     Gather(frame, index);
     Extend(index);
   }

@@ -23,6 +23,7 @@ class BackgroundEncoder {
   const GameDefinition& game_;
   std::vector<Slice> slices_;
   SliceChains chains_;
+  std::vector<bool> had_news_;  // in each slice's last round
   SliceContents next_;
 };
 

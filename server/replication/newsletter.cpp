@@ -30,10 +30,8 @@ ServerMessage ToMessage(const Notice& notice) {
   return std::visit<ServerMessage>(
       Overloaded{
           [](const event::Edited& e) { return message::Edits{e.edits}; },
-          [](const RpcCall& call) { return call; },
           [](const event::CallRefused& e) { return message::CallRefused{e.actor, e.rpc, e.reason}; },
-          [](const event::Placed& e) { return message::Placement{e.number, e.pose}; },
-          [](const AbilityNews& news) { return news; },
+          [](const auto& as_it_is) { return as_it_is; },
       },
       notice.body);
 }

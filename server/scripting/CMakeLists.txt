@@ -1,6 +1,6 @@
 throng_library(throng_scripting
-  SOURCES ability_api.cpp ability_scripts.cpp actor_api.cpp client_api.cpp invoker.cpp modules.cpp objects.cpp
-          ordered_keys.cpp pattern_cost.cpp property_view.cpp safe_library.cpp sandbox.cpp script_host.cpp
-          targets.cpp timers.cpp values.cpp vector.cpp world_api.cpp
+  SOURCES ability_api.cpp ability_scripts.cpp actor_api.cpp client_api.cpp invoker.cpp modules.cpp montage_api.cpp
+          movement_api.cpp objects.cpp ordered_keys.cpp pattern_cost.cpp property_view.cpp safe_library.cpp
+          sandbox.cpp script_host.cpp targets.cpp timers.cpp values.cpp vector.cpp world_api.cpp
   PUBLIC throng_gameplay
   PRIVATE PkgConfig::Lua)

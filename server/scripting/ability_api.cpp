@@ -1,23 +1,14 @@
 // An actor's methods for its abilities, attributes, effects, tags and items.
-#include <cmath>
 
 #include "server/scripting/context.h"
 #include "server/scripting/options.h"
 #include "server/scripting/values.h"
-#include "server/scripting/vector.h"
 
 namespace throng {
 namespace {
 
 constexpr int64_t kChangeCost = 100;
 constexpr int64_t kReadCost = 10;
-
-template <class Id>
-Id CheckNamed(lua_State* lua, const auto& definitions, const std::string& kind) {
-  const std::optional<Id> id = FindByName<Id>(definitions, CheckText(lua, 2));
-  if (!id) Fail(lua, "the game has no " + kind + " " + Quote(TextAt(lua, 2)));
-  return *id;
-}
 
 AbilityId CheckAbility(lua_State* lua) {
   const std::vector<AbilityDefinition>& abilities = WorldOf(lua).Game().abilities;
@@ -78,6 +69,12 @@ int CancelAbility(lua_State* lua) {
   Sandbox::Charge(lua, kChangeCost);
   SimulationOf(lua).GetAbilities().Cancel(
       CheckActor(lua, 1), lua_isnoneornil(lua, 2) ? std::nullopt : std::optional(CheckAbility(lua)));
+  return 0;
+}
+
+int ReleaseAbility(lua_State* lua) {
+  Sandbox::Charge(lua, kChangeCost);
+  SimulationOf(lua).GetAbilities().Release(CheckActor(lua, 1), CheckAbility(lua));
   return 0;
 }
 
@@ -170,16 +167,6 @@ int GetEquipped(lua_State* lua) {
   return 1;
 }
 
-int AddImpulse(lua_State* lua) {
-  const Triple velocity = CheckVector(lua, 2);
-  const double limit = ToMetres(kMaxMovementRate);
-  if (std::isnan(LengthOf(velocity)) || LengthOf(velocity) > limit)
-    Fail(lua, "an impulse is at most " + FormatNumber(limit) + " m/s");
-  SimulationOf(lua).AddImpulse(CheckActor(lua, 1),
-                               {FromMetres(velocity[0]), FromMetres(velocity[1]), FromMetres(velocity[2])});
-  return 0;
-}
-
 }  // namespace
 
 void OpenAbilityApi(lua_State* lua) {
@@ -191,6 +178,7 @@ void OpenAbilityApi(lua_State* lua) {
                {"ExecuteAbility", ExecuteAbility},
                {"ExecuteAbilityById", ExecuteAbility},
                {"CancelAbility", CancelAbility},
+               {"ReleaseAbility", ReleaseAbility},
                {"SendEvent", SendEvent},
                {"GetCooldownLeft", GetCooldownLeft},
                {"GetAttribute", GetAttribute<&AbilityComponent::Current>},
@@ -204,8 +192,7 @@ void OpenAbilityApi(lua_State* lua) {
                {"RemoveItem", RemoveItem},
                {"GetItem", GetItem},
                {"Equip", Equip},
-               {"GetEquipped", GetEquipped},
-               {"AddImpulse", AddImpulse}});
+               {"GetEquipped", GetEquipped}});
 }
 
 }  // namespace throng

@@ -1,6 +1,7 @@
 #include "server/scripting/ability_scripts.h"
 
 #include "server/scripting/context.h"
+#include "server/scripting/montage_api.h"
 #include "server/scripting/targets.h"
 #include "server/scripting/values.h"
 
@@ -56,8 +57,9 @@ int DescribeExecution(lua_State* lua) {
   return 1;
 }
 
-int CancelExecution(lua_State* lua) {
-  AbilitiesOf(lua).End(CheckObject<ScriptExecution>(lua, 1).run, Ending::kCancelled);
+template <Ending How>
+int EndExecution(lua_State* lua) {
+  AbilitiesOf(lua).End(CheckObject<ScriptExecution>(lua, 1).run, How);
   return 0;
 }
 
@@ -99,7 +101,10 @@ void AbilityScripts::Open(lua_State* lua) {
        {"WaitForDelay", wait_for_delay},
        {"WaitForEvent", wait_for_event},
        {"IsActive", [](lua_State* l) { return GiveFlag(l, RunOf(l) != nullptr); }},
-       {"Cancel", CancelExecution}});
+       {"PlayMontageAndWait", PlayMontageAndWait},
+       {"WaitForMontage", WaitForMontage},
+       {"Finish", EndExecution<Ending::kFinished>},
+       {"Cancel", EndExecution<Ending::kCancelled>}});
 }
 
 void AbilityScripts::Install() {
@@ -140,15 +145,77 @@ int AbilityScripts::Confirm(lua_State* lua) {
 }
 
 // The coroutine of an execution that has ended is never resumed.
-int AbilityScripts::Wait(lua_State* lua, const std::function<void(Run&, Execution::Task)>& set_task) {
+int AbilityScripts::Wait(lua_State* lua, const std::function<void(Run&, Execution::Task)>& set_task,
+                         lua_KFunction on_resume) {
   AbilityScripts& self = ContextOf(lua).abilities;
   const RunId id = CheckObject<ScriptExecution>(lua, 1).run;
   const auto script = self.scripts_.find(id);
   if (script == self.scripts_.end() || script->second->thread.lua != lua || lua_isyieldable(lua) == 0)
     Fail(lua, "an execution can wait only in its own ExecuteRemote");
-  script->second->waits = true;
   if (Run* run = RunOf(lua)) set_task(*run, [&self, id] { self.Continue(id, {}); });
-  return lua_yield(lua, 0);
+  script->second->waits = true;
+  return lua_yieldk(lua, 0, static_cast<lua_KContext>(id), on_resume);
+}
+
+// The callbacks are called outside the coroutine, which goes on after the last if the execution does.
+int AbilityScripts::AwaitMontage(lua_State* lua, int index,
+                                 const std::function<void(Run&, MontageHooks)>& set_hooks) {
+  for (const char* name : {"OnBlendOut", "OnCompleted", "OnInterrupted", "OnCancelled"}) {
+    if (lua_istable(lua, index) && lua_getfield(lua, index, name) != LUA_TNIL && !lua_isfunction(lua, -1))
+      Fail(lua, std::string(name) + " must be a function");
+  }
+  AbilityScripts& self = ContextOf(lua).abilities;
+  const auto set_task = [&](Run& run, const Execution::Task& resume) {
+    const RunId id = run.id;
+    lua_pushvalue(lua, index);
+    self.scripts_.at(id)->callbacks = Reference(lua);
+    const auto last = [&self, id, resume](const char* name, const char* outcome) {
+      return [&self, id, resume, name, outcome] {
+        self.CallBack(id, name);
+        if (self.context_.simulation.GetAbilities().Find(id) == nullptr) return;
+        self.scripts_.at(id)->outcome = outcome;
+        resume();
+      };
+    };
+    set_hooks(run, {[&self, id] { self.CallBack(id, "OnBlendOut"); }, last("OnCompleted", "completed"),
+                    last("OnInterrupted", "interrupted"), last("OnCancelled", "cancelled")});
+  };
+  return Wait(lua, set_task, [](lua_State* l, int /*status*/, lua_KContext id) {
+    lua_pushstring(l, ContextOf(l).abilities.scripts_.at(static_cast<RunId>(id))->outcome);
+    return 1;
+  });
+}
+
+int AbilityScripts::PlayMontageAndWait(lua_State* lua) {
+  Sandbox::Charge(lua, kExecutionCost);
+  const MontagePlay play = CheckMontagePlay(
+      lua, Options(lua, 3,
+                   {"Rate", "StartSection", "StartTime", "RootMotionScale", "StopWhenAbilityEnds",
+                    "OnBlendOut", "OnCompleted", "OnInterrupted", "OnCancelled"}));
+  return AwaitMontage(lua, 3, [&](Run& run, MontageHooks hooks) {
+    OrFail(lua, run.PlayMontageAndWait(play, std::move(hooks)));
+  });
+}
+
+int AbilityScripts::WaitForMontage(lua_State* lua) {
+  const Options known(lua, 2, {"OnBlendOut", "OnCompleted", "OnInterrupted", "OnCancelled"});
+  if (RunOf(lua) != nullptr && !RunOf(lua)->WaitForMontage({})) return 0;
+  return AwaitMontage(lua, 2, [](Run& run, MontageHooks hooks) { run.WaitForMontage(std::move(hooks)); });
+}
+
+void AbilityScripts::CallBack(RunId id, const char* name) {
+  const auto script = scripts_.find(id);
+  if (script == scripts_.end()) return;
+  const Sandbox::Unmetered unmetered(context_.sandbox);
+  lua_State* lua = context_.sandbox.State();
+  script->second->callbacks.Push(lua);
+  lua_pushstring(lua, name);
+  const bool exists = lua_istable(lua, -2) && lua_rawget(lua, -2) == LUA_TFUNCTION;
+  const Reference callback(lua);
+  lua_pop(lua, 1);
+  if (exists &&
+      !context_.invoker.Report(context_.sandbox.Call([&](lua_State* l) { callback.Push(l); }), name))
+    context_.simulation.GetAbilities().End(id, Ending::kInterrupted);
 }
 
 bool AbilityScripts::CanExecute(const Cast& cast) {

@@ -34,11 +34,20 @@ class AbilityScripts {
     Reference execution;
     Sandbox::Thread thread;
     bool running = false;
-    bool waits = false;  // it has yielded to a task
+    bool waits = false;        // it has yielded to a task
+    Reference callbacks;       // the options of the montage that it waits for
+    const char* outcome = "";  // of that montage
   };
 
   static int Confirm(lua_State* lua);
-  static int Wait(lua_State* lua, const std::function<void(Run&, Execution::Task)>& set_task);
+  static int Wait(lua_State* lua, const std::function<void(Run&, Execution::Task)>& set_task,
+                  lua_KFunction on_resume = nullptr);
+  // The table of callbacks is at `index`.
+  static int AwaitMontage(lua_State* lua, int index,
+                          const std::function<void(Run&, MontageHooks)>& set_hooks);
+  static int PlayMontageAndWait(lua_State* lua);
+  static int WaitForMontage(lua_State* lua);
+  void CallBack(RunId id, const char* name);
 
   bool CanExecute(const Cast& cast);
   Verdict HandleExecute(const Cast& cast);

@@ -64,10 +64,21 @@ inline double CheckNumber(lua_State* lua, int index, const std::string& what, do
   return number;
 }
 
+// The definition whose name is at index 2.
+template <class Id>
+Id CheckNamed(lua_State* lua, const auto& definitions, const std::string& kind) {
+  const std::optional<Id> id = FindByName<Id>(definitions, CheckText(lua, 2));
+  if (!id) Fail(lua, "the game has no " + kind + " " + Quote(TextAt(lua, 2)));
+  return *id;
+}
+
 // Each adds its classes and globals to a new state.
 void OpenActorApi(lua_State* lua);
 void OpenClientApi(lua_State* lua);
 void OpenWorldApi(lua_State* lua);
-void OpenAbilityApi(lua_State* lua);  // after those
+// These extend those.
+void OpenAbilityApi(lua_State* lua);
+void OpenMontageApi(lua_State* lua);
+void OpenMovementApi(lua_State* lua);
 
 }  // namespace throng

@@ -15,7 +15,7 @@ namespace {
 constexpr auto kHookNames = std::to_array<std::string_view>(
     {"OnStart", "OnJoin", "OnLeave", "OnSettingChanged", "OnBeginPlay", "OnEndPlay", "OnTick", "OnOwnerWrite",
      "ChooseComponents", "OnAttributeChanged", "OnTagChanged", "CanExecute", "HandleExecute", "ExecuteRemote",
-     "OnEnd"});
+     "OnEnd", "OnMontageEvent", "OnHit"});
 constexpr std::array<const char*, 3> kEndReasonNames{"destroyed", "owner_left", "map_unloaded"};
 
 // "Weapon.Fire" is "Fire" of that component.
@@ -60,8 +60,9 @@ class ScriptHost::Dispatcher {
     *static_cast<ScriptContext**>(lua_getextraspace(lua)) = &context_;
     OpenSafeLibrary(lua, seed);
     lua_register(lua, "require", Modules::Require);
-    for (const auto open : {OpenVector, Timers::Open, OpenActorApi, OpenClientApi, OpenWorldApi,
-                            OpenAbilityApi, OpenTargets, AbilityScripts::Open})
+    for (const auto open :
+         {OpenVector, Timers::Open, OpenActorApi, OpenClientApi, OpenWorldApi, OpenAbilityApi, OpenMontageApi,
+          OpenMovementApi, OpenTargets, AbilityScripts::Open})
       open(lua);
   }
 
@@ -161,23 +162,62 @@ class ScriptHost::Dispatcher {
         GiveFlag(lua, present);
       });
     };
+    hooks.montage_event = [this](ActorId actor, const std::string& name, const std::string& montage) {
+      CallEachPart(actor, "OnMontageEvent", [&](lua_State* lua) {
+        PushText(lua, name);
+        PushText(lua, montage);
+      });
+    };
+    hooks.judge_hit = std::bind_front(&Dispatcher::JudgeHit, this);
     hooks.tick = std::bind_front(&Dispatcher::Tick, this);
     hooks.work_done = [this] { return context_.sandbox.BudgetsSpent(); };
   }
 
   bool CallPart(ActorId actor, size_t part, std::string_view function,
-                const Sandbox::Step& push_arguments = {}) {
+                const Sandbox::Step& push_arguments = {}, const Sandbox::Step& take = {}) {
     if (!context_.world.Contains(actor)) return true;
-    return invoker_.Call(context_.ScriptOf(context_.world.TypeIdOf(actor), part), function,
-                         [&](lua_State* lua) {
-                           context_.objects.PushActor(lua, actor, part);
-                           if (push_arguments) push_arguments(lua);
-                         });
+    return invoker_.Call(
+        context_.ScriptOf(context_.world.TypeIdOf(actor), part), function,
+        [&](lua_State* lua) {
+          context_.objects.PushActor(lua, actor, part);
+          if (push_arguments) push_arguments(lua);
+        },
+        take);
   }
 
   void CallEachPart(ActorId actor, std::string_view hook, const Sandbox::Step& push_arguments) {
     for (size_t part = 0; playing_.contains(actor) && part < PartCount(actor); ++part)
       CallPart(actor, part, hook, push_arguments);
+  }
+
+  // Each part of the target may scale the damage, or stop the hit. One that fails changes nothing.
+  std::optional<Amount> JudgeHit(const Hit& hit) {
+    Amount power = hit.power;
+    for (size_t part = 0; playing_.contains(hit.target) && part < PartCount(hit.target); ++part) {
+      const std::string& path = context_.ScriptOf(context_.world.TypeIdOf(hit.target), part);
+      bool lands = true;
+      double factor = 1;
+      const auto push = [&](lua_State* lua) {
+        PushValue(lua, Record{{"Attacker", hit.attacker},
+                              {"Attack", hit.attack->name},
+                              {"Kind", std::string(kAttackKindNames[IndexOf(hit.attack->kind)])},
+                              {"Power", FromAmount(power)}});
+      };
+      CallPart(hit.target, part, "OnHit", push, [&](lua_State* lua) {
+        lua_settop(lua, 1);
+        lands = !lua_isboolean(lua, 1) || lua_toboolean(lua, 1) != 0;
+        if (!lua_isnil(lua, 1) && !lua_isboolean(lua, 1))
+          factor = lua_type(lua, 1) == LUA_TNUMBER ? lua_tonumber(lua, 1) : -1;
+      });
+      if (!lands) return std::nullopt;
+      if (factor >= 0 && factor <= FromAmount(kMaxFactor)) {
+        power = std::min(Times(power, ToAmount(factor)), kMaxFactor);
+      } else {
+        invoker_.Report(Error{path + ": the answer must be nothing, false, or a number from 0 to 1000"},
+                        "OnHit");
+      }
+    }
+    return power;
   }
 
   // A hook that fails leaves the defaults.

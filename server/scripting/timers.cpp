@@ -20,7 +20,7 @@ struct TimerHandle {
 int Timers::Start(lua_State* lua, int first, bool repeats, ActorId actor) {
   const TickNumber now = TickAtOrAfter(WorldOf(lua).Now());
   const double seconds = CheckNumber(lua, first, "the delay", 0, kMaxDelaySeconds);
-  const auto ticks = std::max<int64_t>(1, static_cast<int64_t>(std::ceil(seconds * kTicksPerSecond - 1e-6)));
+  const auto ticks = std::max<int64_t>(1, TicksOf(seconds));
   luaL_checktype(lua, first + 1, LUA_TFUNCTION);
   Timers& self = ContextOf(lua).timers;
   if (self.timers_.size() == kMaxTimers)

@@ -57,12 +57,12 @@ TEST_CASE("A frame's time maps back to that frame") {
 
 TEST_CASE("A jump rises about a metre and lands") {
   const MovementTuning tuning{FromMetres(5), FromMetres(20), FromMetres(4.5), FromMetres(9.81)};
-  Motion motion = StepMovement(tuning, {}, {.jump = true});
+  Motion motion = StepMovement({}, tuning, {}, {.jump = true});
   int32_t peak = 0;
   int frames = 1;
-  for (; !IsGrounded(motion.pose); ++frames) {
+  for (; !motion.grounded; ++frames) {
     peak = std::max(peak, motion.pose.position.z);
-    motion = StepMovement(tuning, motion, {.jump = true});
+    motion = StepMovement({}, tuning, motion, {.jump = true});
   }
   CHECK(ToMetres(peak) == Approx(1.03).margin(0.05));
   CHECK(frames == Approx(55).margin(2));
@@ -73,7 +73,7 @@ TEST_CASE("The fastest pawn stops at the edge of the world") {
   const MovementTuning tuning{kMaxMovementRate, kMaxMovementRate, 0, 0};
   Motion motion;
   for (int frame = 0; frame < 150 * kFramesPerSecond; ++frame)
-    motion = StepMovement(tuning, motion, {INT16_MIN, INT16_MAX});
+    motion = StepMovement({}, tuning, motion, {INT16_MIN, INT16_MAX});
   CHECK(motion.pose.position == Vec3{-kWorldExtent, kWorldExtent, 0});
 }
 

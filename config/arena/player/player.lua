@@ -1,4 +1,4 @@
-local Player = {}
+local Player = setmetatable({}, { __index = require("combat.fighter") })
 
 local BANNER_PRICE = 5
 
@@ -7,14 +7,6 @@ function Player:OnOwnerWrite(property, old)
   if property == "Name" and self.Name:lower() == "town crier" then
     self.Name = old
     self:Tell("That name is taken.")
-  end
-end
-
-function Player:OnAttributeChanged(attribute)
-  if attribute == "Health" and self:GetAttribute("Health") == 0 then
-    self:SetAttributeBase("Health", 100)
-    self:ApplyEffect("Revived")
-    self:Teleport(Vector())
   end
 end
 

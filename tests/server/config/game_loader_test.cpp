@@ -142,7 +142,8 @@ TEST_CASE("A mistake in a struct or an RPC or a component or a map or a setting 
        "Maps.M.Actors[1].Values: Hero has no property \"Hp\""},
       {"Abilities.A.CanExecute.BlockingTags = ['State.Stuned']\nEffects.E = { Duration = 1, GrantedTags = "
        "['State.Stunned'] }",
-       "Abilities.A.CanExecute.BlockingTags: no effect or type has the tag State.Stuned; did you mean "
+       "Abilities.A.CanExecute.BlockingTags: no effect, type or montage has the tag State.Stuned; did you "
+       "mean "
        "State.Stunned?"},
       {"Abilities.A.Cost.Mana = 1", "Abilities.A.Cost.Mana: unknown key"},
       {"Abilities.A.Range = 5", "Abilities.A.Range: needs the Targeting Actor or Point"},

@@ -25,7 +25,7 @@ TEST_CASE("One press is one jump even when packets are lost and duplicated") {
   int take_offs = 0;
   stage.each_frame = [&, grounded = true]() mutable {
     const bool was_grounded =
-        std::exchange(grounded, IsGrounded(stage.GetWorld().PoseOf(jumper.client.Pawn())));
+        std::exchange(grounded, stage.GetWorld().PoseOf(jumper.client.Pawn()).position.z == 0);
     take_offs += was_grounded && !grounded ? 1 : 0;
   };
   for (int press = 0; press < 5; ++press) {

@@ -1,23 +1,6 @@
-#include "server/config/game_loader.h"
-#include "tests/support/spells.h"
+#include "tests/support/arena.h"
 
 namespace throng {
-namespace {
-
-struct Arena : Stage {
-  explicit Arena(const RigOptions& options = {})
-      : Stage(options, *LoadGame(THRONG_SOURCE_DIR "/config/arena")) {}
-
-  void Call(const Viewer& viewer, ActorId actor, const std::string& rpc, const List& arguments = {}) {
-    REQUIRE(ErrorOf(viewer.Call(actor, rpc, arguments)) == "(no error)");
-    Run(1s);
-  }
-  void Bring(const Viewer& viewer, ActorId to) {
-    GetWorld().SetPose(viewer.client.Pawn(), GetWorld().PoseOf(to));
-  }
-};
-
-}  // namespace
 
 TEST_CASE("Arena keeps its centre clear and leaves a player alone with or without the festival") {
   Arena arena;

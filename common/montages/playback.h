@@ -1,0 +1,107 @@
+// Where an actor is in its montage. It is a plain value that outlasts the montage's end, so rewinding to any
+// earlier point is a copy, and the same orders and steps give the same value on every machine.
+#pragma once
+
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "common/game.h"
+#include "common/montages/phase.h"
+
+namespace throng {
+
+// A position on a timeline counts thousandths of a step, so a rate is also the distance of one step.
+inline constexpr int32_t kPositionsPerStep = kScaleOfOne;
+
+constexpr double SecondsAt(int32_t position) { return 1.0 * position / kPositionsPerStep / kFramesPerSecond; }
+
+struct Playback {
+  PlayKey key{};
+  MontageId montage{};
+  MontagePhase phase = MontagePhase::kNone;
+  uint8_t play = 0;   // counts the actor's plays, and wraps
+  uint8_t visit = 0;  // counts each entry into a section, and wraps
+  uint8_t seeks = 0;  // counts those that were no link, and wraps
+  SectionIndex section = 0;
+  SectionIndex next_section = kNoSection;
+  int32_t position = 0;
+  int32_t entry = 0;  // where this visit began
+  int32_t held = 0;   // how far it has played in sections that wait for the release
+  Scale rate = kScaleOfOne;
+  Scale root_motion_scale = kScaleOfOne;
+  uint8_t blend = 0;  // the steps of the blend that began last
+  bool released = false;
+  std::optional<Angle> heading;  // of its root motion; the first step sets it, if nothing else has
+  std::optional<AttackId> attack;
+
+  bool IsLive() const { return phase == MontagePhase::kPlaying || phase == MontagePhase::kBlendingOut; }
+  bool operator==(const Playback&) const = default;
+};
+
+bool IsSound(const Playback& playback, const GameDefinition& game);
+Result<> CheckPlay(const MontagePlay& play, const GameDefinition& game);
+
+// All but the first do nothing to another play than the one of their key.
+namespace order {
+
+struct Play {
+  PlayKey key{};
+  MontagePlay play;  // which has passed CheckPlay
+  std::optional<Angle> heading;
+  std::optional<AttackId> attack;
+};
+struct Stop {
+  PlayKey key{};
+  std::optional<uint8_t> blend;  // or the montage's own
+};
+struct Release {
+  PlayKey key{};
+};
+// Goes to a section now, or after the present one. An owner is held to the present one's branches.
+struct Branch {
+  PlayKey key{};
+  SectionIndex section = kNoSection;
+  bool now = false;
+  bool by_owner = false;
+};
+// It brings a montage that has ended back to life.
+struct Rewind {
+  PlayKey key{};
+  int32_t position = 0;
+};
+
+}  // namespace order
+
+using MontageOrder = std::variant<order::Play, order::Stop, order::Release, order::Branch, order::Rewind>;
+
+// Returns false, and changes nothing, if the order is not for this play or not allowed now.
+bool Apply(const GameDefinition& game, const MontageOrder& order, Playback& playback);
+
+// One firing of an action. No two of the last 256 visits of a play are equal.
+struct Firing {
+  PlayKey key{};
+  MontageId montage{};
+  uint8_t visit = 0;
+  uint8_t action = 0;
+
+  bool operator==(const Firing&) const = default;
+};
+
+struct Headway {
+  Vec3 shift;            // by root motion, in the world
+  bool strikes = false;  // a hit window was open on some of the way
+};
+
+// Plays on by this many positions, through links and loops, and adds the actions that fire to `fired`.
+Headway Advance(const GameDefinition& game, int64_t distance, Playback& playback, std::vector<Firing>& fired);
+
+// Those that the present visit has fired.
+void ListFired(const GameDefinition& game, const Playback& playback, std::vector<Firing>& fired);
+
+// A bit for each action that is open.
+uint64_t OpenActions(const GameDefinition& game, const Playback& playback);
+bool IsOpen(const GameDefinition& game, const Playback& playback, ActionKind kind);
+Windows WindowsOf(const GameDefinition& game, const Playback& playback);
+
+}  // namespace throng

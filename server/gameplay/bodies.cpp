@@ -1,0 +1,238 @@
+#include "server/gameplay/bodies.h"
+
+#include <utility>
+
+namespace throng {
+
+void Bodies::AddPawn(ActorId pawn) {
+  Entry& entry = Wake(pawn);
+  entry.player = std::make_unique<Player>(Player{InputBuffer(world_.PoseOf(pawn).yaw)});
+  if (const auto& tuning = entry.type->movement; tuning && tuning->mover == Mover::kOwner)
+    entry.player->claims.emplace(*tuning, world_.Now());
+  Place(entry);
+}
+
+void Bodies::Introduce(ActorId pawn) {
+  if (!IsPawn(pawn)) return;
+  Entry& entry = *entries_[pawn.slot];
+  entry.body = Of(pawn);
+  Correct(entry, std::nullopt);
+}
+
+bool Bodies::IsPawn(ActorId actor) const {
+  const Entry* entry = Find(actor);
+  return entry != nullptr && entry->player;
+}
+
+void Bodies::Queue(const MoveCommand& command) {
+  if (IsPawn(command.pawn)) entries_[command.pawn.slot]->player->inputs.Push(command.move);
+}
+
+void Bodies::Claim(ActorId pawn, uint16_t step, const PoseClaim& claim) {
+  if (!IsPawn(pawn)) return;
+  Entry& entry = *entries_[pawn.slot];
+  std::optional<ClaimTrack>& claims = entry.player->claims;
+  if (!claims || claim.placement != entry.body.placement || claims->Add(step, claim.pose, GetTerrain()))
+    return;
+  ++refused_;
+  Place(entry);
+}
+
+bool Bodies::HasReached(ActorId pawn, uint16_t step) const {
+  return !IsPawn(pawn) || entries_[pawn.slot]->player->inputs.HasReached(step);
+}
+
+void Bodies::Answer(ActorId pawn, uint32_t request) {
+  if (IsPawn(pawn)) entries_[pawn.slot]->player->answered = request;
+}
+
+void Bodies::Step(std::vector<Stride>& strides) {
+  behind_.clear();
+  for (size_t slot = 0; slot < entries_.size(); ++slot) {
+    if (awake_[slot] == 0) continue;
+    Entry& entry = *entries_[slot];
+    if (!world_.Contains(entry.id)) {
+      awake_[slot] = 0;
+      entries_[slot].reset();
+    } else if (!entry.player) {
+      StepOther(entry, strides);
+    } else {
+      InputBuffer& inputs = entry.player->inputs;
+      const InputBuffer::Turn turn = inputs.TakeTurn();
+      if (turn != InputBuffer::Turn::kHold) StepPawn(entry, turn == InputBuffer::Turn::kMove, strides);
+      if (inputs.IsBehind()) behind_.push_back(entry.id);
+      if (const std::optional<Pacing> pacing = inputs.TakePacing())
+        world_.Notify({Audience::Only(world_.OwnerOf(entry.id)), *pacing, false});
+    }
+  }
+}
+
+void Bodies::CatchUp(std::vector<Stride>& strides) {
+  for (const ActorId pawn : std::exchange(behind_, {})) {
+    if (!IsPawn(pawn)) continue;
+    entries_[pawn.slot]->player->inputs.CatchUp();
+    StepPawn(*entries_[pawn.slot], true, strides);
+  }
+}
+
+void Bodies::StepOther(Entry& entry, std::vector<Stride>& strides) {
+  MoveInput& steering = entry.steering;
+  steering.yaw = world_.PoseOf(entry.id).yaw;
+  Advance(entry, steering, strides);
+  steering.jump = false;
+  const Motion& motion = entry.body.motion;
+  const bool moves = entry.type->movement &&
+                     (steering.x != 0 || steering.y != 0 || motion.velocity != Vec3{} || !motion.grounded);
+  awake_[entry.id.slot] = moves || entry.body.playback.IsLive() ? 1 : 0;
+}
+
+void Bodies::StepPawn(Entry& entry, bool by_move, std::vector<Stride>& strides) {
+  Player& player = *entry.player;
+  const NumberedMove& move = player.inputs.Current();
+  const bool is_claimed = by_move && entry.body.carried == 0;
+  const Headway headway = Advance(entry, move.input, strides);
+  if (!strides.empty() && strides.back().actor == entry.id) {
+    strides.back().view_lag = static_cast<int16_t>(world_.Now().value - move.view_frame);
+    strides.back().view_lead = move.view_lead;
+  }
+  if (player.claims && is_claimed) {
+    Pose& pose = entry.body.motion.pose;
+    if (const auto claimed =
+            player.claims->Follow(move.number, pose, headway.shift, GetTerrain(), world_.Now())) {
+      world_.SetPose(entry.id, pose = *claimed);
+    } else {
+      ++refused_;
+      Place(entry);
+    }
+  }
+  if (!by_move) return;
+  if (move.checksum == Checksum(*entry.type, entry.body)) {
+    player.correct_from = {};
+  } else if (world_.Now() >= player.correct_from) {
+    player.correct_from = world_.Now() + kFramesPerCorrection;
+    Correct(entry, move.number);
+  }
+}
+
+Headway Bodies::Advance(Entry& entry, const MoveInput& input, std::vector<Stride>& strides) {
+  const GameDefinition& game = world_.Game();
+  Body& body = entry.body;
+  body.motion.pose = world_.PoseOf(entry.id);
+  body.scenery = scenery_;
+  const MontagePhase phase = body.playback.phase;
+  const uint64_t open = OpenActions(game, body.playback);
+  const bool moves = !entry.player || IsMovedByServer(*entry.type, body);
+
+  const Headway headway = StepBody(game, *entry.type, input, moves, body, fired_);
+  world_.SetPose(entry.id, body.motion.pose);
+  const bool windows_changed = OpenActions(game, body.playback) != open;
+  if (body.playback.phase != phase || windows_changed || headway.strikes || !fired_.empty()) {
+    strides.push_back({entry.id, body.playback, body.playback.phase != phase, windows_changed,
+                       headway.strikes, std::exchange(fired_, {})});
+  }
+  return headway;
+}
+
+void Bodies::Publish() {
+  std::erase_if(told_of_, [this](ActorId actor) {
+    Entry* entry = Find(actor);
+    if (entry == nullptr) return true;
+    const MontageWords& words = entry->herald.Update(world_.Game(), entry->body.playback, world_.Now());
+    const std::array packed = words.Pack();
+    for (size_t i = 0; i < packed.size(); ++i)
+      world_.SetWord(actor, entry->type->layout.MontageWord(i), packed[i]);
+    entry->is_told_of = words.phase != MontagePhase::kNone;
+    return !entry->is_told_of;
+  });
+}
+
+Body Bodies::Of(ActorId actor) const {
+  const Entry* entry = Find(actor);
+  Body body = entry != nullptr ? entry->body : Body{};
+  const bool is_stepped = entry != nullptr && awake_[actor.slot] != 0 && IsMovedByServer(*entry->type, body);
+  if (!is_stepped) body.motion = RestingMotion(actor);
+  body.motion.pose = world_.PoseOf(actor);
+  body.scenery = scenery_;
+  return body;
+}
+
+bool Bodies::Order(ActorId actor, const MontageOrder& order) {
+  if (Find(actor) == nullptr && !std::holds_alternative<order::Play>(order)) return false;
+  Entry& entry = Wake(actor);
+  if (!Apply(world_.Game(), order, entry.body.playback)) return false;
+  if (!std::exchange(entry.is_told_of, true)) told_of_.push_back(actor);
+  return true;
+}
+
+void Bodies::Push(ActorId actor, Vec3 velocity) {
+  if (!world_.TypeOf(actor).movement) return;
+  Entry& entry = Wake(actor);
+  entry.body = Of(actor);
+  AddImpulse(*entry.type, velocity, entry.body);
+  if (entry.player && entry.player->claims) Place(entry);
+}
+
+void Bodies::Steer(ActorId actor, int16_t x, int16_t y) {
+  if (!world_.TypeOf(actor).movement) return;
+  MoveInput& steering = Wake(actor).steering;
+  steering.x = x;
+  steering.y = y;
+}
+
+void Bodies::Jump(ActorId actor) {
+  if (world_.TypeOf(actor).movement) Wake(actor).steering.jump = true;
+}
+
+void Bodies::NoteMove(ActorId actor, bool teleported) {
+  Entry* entry = Find(actor);
+  if (entry == nullptr) return;
+  if (teleported) {
+    entry->body.motion = RestingMotion(actor);
+    entry->body.carried = 0;
+  }
+  if (entry->player && (teleported || entry->player->claims)) Place(*entry);
+}
+
+void Bodies::SetLoaded(size_t scenery, bool loaded) {
+  const SceneryMask bit = SceneryMask{1} << scenery;
+  scenery_ = loaded ? scenery_ | bit : scenery_ & ~bit;
+}
+
+Bodies::Entry* Bodies::Find(ActorId actor) const {
+  Entry* entry = actor.slot < entries_.size() ? entries_[actor.slot].get() : nullptr;
+  return entry != nullptr && entry->id == actor && world_.Contains(actor) ? entry : nullptr;
+}
+
+Bodies::Entry& Bodies::Wake(ActorId actor) {
+  if (actor.slot >= entries_.size()) {
+    entries_.resize(actor.slot + 1U);
+    awake_.resize(entries_.size());
+  }
+  if (Find(actor) == nullptr) {
+    entries_[actor.slot] = std::make_unique<Entry>(Entry{actor, &world_.TypeOf(actor)});
+    awake_[actor.slot] = 0;
+  }
+  Entry& entry = *entries_[actor.slot];
+  if (std::exchange(awake_[actor.slot], 1) == 0) entry.body.motion = RestingMotion(actor);
+  return entry;
+}
+
+Motion Bodies::RestingMotion(ActorId actor) const {
+  return MotionAt(GetTerrain(), world_.TypeOf(actor).movement.value_or(MovementTuning{}),
+                  world_.PoseOf(actor));
+}
+
+// Claims that the owner made before it hears of this are ignored.
+void Bodies::Place(Entry& entry) {
+  ++entry.body.placement;
+  if (entry.player->claims) entry.player->claims->Clear();
+}
+
+// Only the first is reliable. A later one would be out of date before it could be sent again.
+void Bodies::Correct(Entry& entry, std::optional<uint16_t> step) {
+  Player& player = *entry.player;
+  world_.Notify({Audience::Only(world_.OwnerOf(entry.id)),
+                 Correction{++player.corrections, step, player.answered, Of(entry.id)}, !step});
+}
+
+}  // namespace throng

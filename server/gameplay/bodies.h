@@ -1,0 +1,111 @@
+// Steps the actors that move or play a montage: a pawn by its owner's moves, and any other once a frame until
+// it comes to rest. It corrects an owner whose prediction was wrong.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "server/gameplay/claim_track.h"
+#include "server/gameplay/input_buffer.h"
+#include "server/gameplay/montage_herald.h"
+#include "server/world/world.h"
+
+namespace throng {
+
+// One step in which something happened in a montage.
+struct Stride {
+  ActorId actor;
+  Playback playback;  // after it
+  bool phase_changed = false;
+  bool windows_changed = false;
+  bool strikes = false;
+  std::vector<Firing> fired;
+  // What the actor's player saw: the world this many frames ago, and time-sensitive montages less than that.
+  int64_t view_lag = 0;
+  int64_t view_lead = 0;
+};
+
+class Bodies {
+ public:
+  // While its owner's checksums stay wrong, a pawn's state is sent again this often.
+  static constexpr int kFramesPerCorrection = 3;
+
+  explicit Bodies(World& world) : world_(world) {}
+
+  // For a new pawn, before its begin-play and after it.
+  void AddPawn(ActorId pawn);
+  void Introduce(ActorId pawn);
+  bool IsPawn(ActorId actor) const;
+
+  void Queue(const MoveCommand& command);
+  void Claim(ActorId pawn, uint16_t step, const PoseClaim& claim);
+  bool HasReached(ActorId pawn, uint16_t step) const;
+  // Has corrections say that they include this request of the owner's.
+  void Answer(ActorId pawn, uint32_t request);
+
+  // Each adds the steps that it made to `strides`. The second makes one more for the pawns that the first
+  // found to be behind.
+  void Step(std::vector<Stride>& strides);
+  bool AreAnyBehind() const { return !behind_.empty(); }
+  void CatchUp(std::vector<Stride>& strides);
+  // At the end of the frame.
+  void Publish();
+
+  Body Of(ActorId actor) const;
+  Playback PlaybackOf(ActorId actor) const {
+    const Entry* entry = Find(actor);
+    return entry != nullptr ? entry->body.playback : Playback{};
+  }
+  // Returns false if the order did nothing.
+  bool Order(ActorId actor, const MontageOrder& order);
+  // These three do nothing to an actor without a movement. Only a pawn's owner steers it.
+  void Push(ActorId actor, Vec3 velocity);
+  void Steer(ActorId actor, int16_t x, int16_t y);
+  void Jump(ActorId actor);
+  // After the world has been given the actor's new pose.
+  void NoteMove(ActorId actor, bool teleported);
+
+  void SetLoaded(size_t scenery, bool loaded);
+  Terrain GetTerrain() const { return world_.Game().TerrainOf(scenery_); }
+  uint64_t RefusedPoses() const { return refused_; }
+
+ private:
+  struct Player {
+    InputBuffer inputs;
+    std::optional<ClaimTrack> claims;
+    uint32_t answered = 0;
+    uint16_t corrections = 0;
+    FrameNumber correct_from;
+  };
+
+  struct Entry {
+    ActorId id;
+    const ActorType* type = nullptr;
+    Body body;  // whose pose the world's overrules
+    MoveInput steering;
+    bool is_told_of = false;  // it is among told_of_
+    MontageHerald herald;
+    std::unique_ptr<Player> player;
+  };
+
+  Entry* Find(ActorId actor) const;
+  Entry& Wake(ActorId actor);
+  Motion RestingMotion(ActorId actor) const;
+  void StepOther(Entry& entry, std::vector<Stride>& strides);
+  void StepPawn(Entry& entry, bool by_move, std::vector<Stride>& strides);
+  Headway Advance(Entry& entry, const MoveInput& input, std::vector<Stride>& strides);
+  static void Place(Entry& entry);
+  void Correct(Entry& entry, std::optional<uint16_t> step);
+
+  World& world_;
+  // Both by slot.
+  std::vector<std::unique_ptr<Entry>> entries_;
+  std::vector<uint8_t> awake_;
+  std::vector<ActorId> behind_;
+  std::vector<ActorId> told_of_;  // those whose montage words may yet change
+  std::vector<Firing> fired_;
+  SceneryMask scenery_ = 0;
+  uint64_t refused_ = 0;
+};
+
+}  // namespace throng

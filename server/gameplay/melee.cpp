@@ -1,0 +1,143 @@
+#include "server/gameplay/melee.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "common/geometry.h"
+
+namespace throng {
+namespace {
+
+// Visits at least the actors within the radius.
+void ForEachSlotNear(const Frame& frame, Vec3 centre, int64_t radius, const auto& visit) {
+  const auto consider = [&](Slot slot, Vec3 position) {
+    if (std::max(std::abs(int64_t{position.x} - centre.x), std::abs(int64_t{position.y} - centre.y)) <=
+        radius)
+      visit(slot);
+  };
+  for (const Grid& grid : frame.index.grids) {
+    grid.ForEachRunNear(centre, radius, [&](std::span<const Grid::Entry> run) {
+      for (const Grid::Entry& entry : run) consider(entry.slot, entry.position);
+    });
+  }
+  for (const Slot slot : frame.index.floors.foreground) consider(slot, frame.poses[slot].position);
+}
+
+}  // namespace
+
+Melee::Melee(World& world, const Bodies& bodies, AbilityComponents& components, const Hooks& hooks,
+             int max_rewind_frames)
+    : world_(world),
+      bodies_(bodies),
+      components_(components),
+      hooks_(hooks),
+      frames_kept_(world.Game().attacks.empty() ? 0 : std::max(max_rewind_frames, 1)) {
+  for (const ActorType& type : world.Game().types) {
+    if (type.movement) widest_ = std::max(widest_, type.movement->radius);
+  }
+}
+
+void Melee::Remember(std::shared_ptr<const Frame> frame) {
+  past_.push_back(std::move(frame));
+  if (past_.size() > frames_kept_) past_.pop_front();
+}
+
+// Each hit window is a swing.
+void Melee::Sweep(std::span<const Stride> strides) {
+  const GameDefinition& game = world_.Game();
+  const auto opens_swing = [&](const Firing& firing) {
+    return game.Montage(firing.montage).actions[firing.action].kind == ActionKind::kHit;
+  };
+  for (const Stride& stride : strides) {
+    if (!stride.strikes || !stride.playback.attack || past_.empty()) continue;
+    Swing& swing = swings_[stride.actor.slot];
+    if (swing.key != stride.playback.key || std::ranges::any_of(stride.fired, opens_swing))
+      swing = {stride.playback.key};
+    Sweep(stride, game.Attack(*stride.playback.attack), swing.struck);
+  }
+}
+
+void Melee::Sweep(const Stride& stride, const AttackDefinition& attack, std::vector<ActorId>& struck) {
+  const Pose& pose = world_.PoseOf(stride.actor);
+  const size_t behind = PlaceOfFrame(stride.view_lag);
+  const size_t ahead = PlaceOfFrame(stride.view_lag - stride.view_lead);
+  const int64_t radius = int64_t{attack.shape.reach} + attack.shape.width + widest_ + kTolerance;
+
+  std::vector<std::pair<int64_t, ActorId>> touched;
+  const auto search = [&](size_t place) {
+    ForEachSlotNear(*past_[place], pose.position, radius, [&](Slot slot) {
+      const ActorId actor = past_[place]->IdAt(slot);
+      if (actor == stride.actor || !world_.Contains(actor) || !past_[behind]->Contains(actor) ||
+          place != (IsSeenAhead(*past_[behind], slot) ? ahead : behind) ||
+          std::ranges::count(struck, actor) > 0)
+        return;
+      const MovementTuning size = world_.TypeOf(actor).movement.value_or(MovementTuning{});
+      const auto touches = [&](Vec3 at) {
+        return Touches(attack.shape, pose, at, size.radius + kTolerance, size.height);
+      };
+      const Vec3 seen = past_[place]->poses[slot].position;
+      if (touches(seen) && CanBeHit(actor, attack) && touches(PositionSeen(actor, place)))
+        touched.emplace_back(DistanceBetween(seen, pose.position), actor);
+    });
+  };
+  search(behind);
+  if (ahead != behind) search(ahead);
+
+  std::ranges::sort(touched);
+  for (const auto& [distance, target] : touched) {
+    if (struck.size() == attack.max_targets || waiting_.size() == kMaxWaiting) break;
+    struck.push_back(target);
+    waiting_.push_back({stride.actor, target, &attack, PowerOf(attack, stride.playback.held)});
+  }
+}
+
+// A lag beyond the limit counts as the limit.
+size_t Melee::PlaceOfFrame(int64_t lag) const {
+  return past_.size() - static_cast<size_t>(std::clamp<int64_t>(lag, 1, std::ssize(past_)));
+}
+
+// Viewers draw such an actor where its root motion has taken it by the server's present.
+bool Melee::IsSeenAhead(const Frame& frame, Slot slot) const {
+  const GameDefinition& game = world_.Game();
+  const Layout& layout = game.Type(frame.columns.occupants[slot].type).layout;
+  const MontageWords words = MontageWords::Unpack({frame.columns.words[layout.MontageWord(0)][slot]});
+  return words.IsLive() && game.Montage(words.montage).IsDrawnAhead();
+}
+
+// Where it was then or, if it has teleported since, where it is now.
+Vec3 Melee::PositionSeen(ActorId actor, size_t place) const {
+  const Word teleports = world_.WordAt(actor, Layout::kTeleportWord);
+  const bool teleported =
+      std::any_of(past_.begin() + static_cast<ptrdiff_t>(place), past_.end(), [&](const auto& frame) {
+        return frame->columns.words[Layout::kTeleportWord][actor.slot] != teleports;
+      });
+  return (teleported ? world_.PoseOf(actor) : past_[place]->poses[actor.slot]).position;
+}
+
+// A defence is not rewound: a dodge that the server has begun holds against any attacker.
+bool Melee::CanBeHit(ActorId actor, const AttackDefinition& attack) const {
+  const AbilityKit& kit = world_.TypeOf(actor).kit;
+  const auto has = [&](const AttributeAmount& damage) { return kit.PlaceOf(damage.attribute).has_value(); };
+  return std::ranges::any_of(attack.damage, has) &&
+         !IsOpen(world_.Game(), bodies_.PlaybackOf(actor), ActionKind::kInvulnerable);
+}
+
+void Melee::Land() {
+  for (const Allowance allowance(hooks_); !waiting_.empty() && allowance.IsLeft(); waiting_.pop_front())
+    Land(waiting_.front());
+}
+
+void Melee::Land(const Hit& hit) {
+  if (!world_.Contains(hit.target)) return;
+  const std::optional<Amount> power = hooks_.judge_hit(hit);
+  if (!power || !world_.Contains(hit.target)) return;
+  components_.Change(hit.target, [&](AbilityComponent& component) {
+    for (const auto& [attribute, amount] : hit.attack->damage)
+      component.Modify({attribute, Operation::kAdd, -Times(amount, *power)});
+    for (const EffectId effect : hit.attack->target_effects) {
+      if (component.Apply(effect, {hit.attacker})) components_.FireCue(hit.target, effect, hit.attacker);
+    }
+  });
+}
+
+}  // namespace throng

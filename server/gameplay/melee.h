@@ -1,0 +1,57 @@
+// Finds whom each swing hits, among the actors as the attacker saw them, and deals the damage.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "server/gameplay/ability_components.h"
+#include "server/gameplay/bodies.h"
+
+namespace throng {
+
+class Melee {
+ public:
+  // What a client draws lies between frames, and its positions are rounded.
+  static constexpr int32_t kTolerance = FromMetres(0.1);
+  // Hits wait if the hooks have had their allowance, and beyond this many are lost.
+  static constexpr size_t kMaxWaiting = size_t{1} << 16;
+
+  Melee(World& world, const Bodies& bodies, AbilityComponents& components, const Hooks& hooks,
+        int max_rewind_frames);
+
+  // Takes every frame. The past is the frames that replication has too, so nothing is copied, and no more of
+  // them are kept than can be rewound to.
+  void Remember(std::shared_ptr<const Frame> frame);
+
+  // All swings of a step are found before any lands, so two that cross both hit.
+  void Sweep(std::span<const Stride> strides);
+  void Land();
+
+ private:
+  struct Swing {
+    PlayKey key{};
+    std::vector<ActorId> struck;
+  };
+
+  void Sweep(const Stride& stride, const AttackDefinition& attack, std::vector<ActorId>& struck);
+  size_t PlaceOfFrame(int64_t lag) const;
+  bool IsSeenAhead(const Frame& frame, Slot slot) const;
+  Vec3 PositionSeen(ActorId actor, size_t place) const;
+  bool CanBeHit(ActorId actor, const AttackDefinition& attack) const;
+  void Land(const Hit& hit);
+
+  World& world_;
+  const Bodies& bodies_;
+  AbilityComponents& components_;
+  const Hooks& hooks_;
+  size_t frames_kept_;
+  int32_t widest_ = MovementTuning{}.radius;
+  std::deque<std::shared_ptr<const Frame>> past_;  // oldest first
+  std::map<Slot, Swing> swings_;                   // each attacker's last
+  std::deque<Hit> waiting_;
+};
+
+}  // namespace throng

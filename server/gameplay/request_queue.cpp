@@ -1,0 +1,44 @@
+#include "server/gameplay/request_queue.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace throng {
+
+bool RequestQueue::Add(ConnectionId from, ActorId pawn, const AbilityRequest& request) {
+  if (waiting_.size() >= kMaxWaiting) return false;
+  const TickNumber now = TickAtOrAfter(world_.Now());
+  const TickNumber tick =
+      std::clamp(TickAtOrAfter(request.frame), now - kMaxTicksBehind, now + kMaxTicksAhead);
+  waiting_.push_back({from, pawn, tick, world_.Now(), request});
+  return true;
+}
+
+void RequestQueue::Hurry(ConnectionId from) {
+  for (WaitingRequest& waiting : waiting_) {
+    if (waiting.from == from) waiting.request.step.reset();
+  }
+}
+
+void RequestQueue::ServeDue(const std::function<void(const WaitingRequest&)>& serve) {
+  const Allowance allowance(hooks_);
+  std::set<ConnectionId> held_up;
+  for (WaitingRequest& waiting : std::exchange(waiting_, {})) {
+    if (!IsDue(waiting) || held_up.contains(waiting.from) || !allowance.IsLeft()) {
+      held_up.insert(waiting.from);
+      waiting_.push_back(std::move(waiting));
+    } else {
+      serve(waiting);
+    }
+  }
+}
+
+bool RequestQueue::IsDue(const WaitingRequest& waiting) const {
+  const FrameNumber now = world_.Now();
+  if (const std::optional<uint16_t> step = waiting.request.step)
+    return bodies_.HasReached(waiting.pawn, *step) || now - waiting.arrived >= kMaxWaitFrames;
+  return RunsTick(now) && waiting.tick <= TickAtOrBefore(now);
+}
+
+}  // namespace throng

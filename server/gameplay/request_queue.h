@@ -1,0 +1,50 @@
+// Keeps the owners' ability requests, each in its order, until the step or the tick that it names.
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "common/abilities/request.h"
+#include "server/gameplay/bodies.h"
+#include "server/gameplay/hooks.h"
+
+namespace throng {
+
+struct WaitingRequest {
+  ConnectionId from;
+  ActorId pawn;
+  TickNumber tick;  // that its cooldown runs from
+  FrameNumber arrived;
+  AbilityRequest request;
+};
+
+class RequestQueue {
+ public:
+  // A cooldown runs from the frame that the request names, so that latency does not lower the rate of fire.
+  // The server holds that frame to this window around its own tick. A client that lies gains the window
+  // once, not on each cast, because every cooldown starts no earlier than the last one ended.
+  static constexpr int kMaxTicksBehind = 15;
+  static constexpr int kMaxTicksAhead = 2;
+  // For a step that does not come.
+  static constexpr int kMaxWaitFrames = InputBuffer::kCapacity + InputBuffer::kMaxHeldFrames;
+  static constexpr size_t kMaxWaiting = size_t{1} << 16;
+
+  RequestQueue(const World& world, const Bodies& bodies, const Hooks& hooks)
+      : world_(world), bodies_(bodies), hooks_(hooks) {}
+
+  // Returns false if it is full.
+  bool Add(ConnectionId from, ActorId pawn, const AbilityRequest& request);
+  // For a client that is leaving: its requests wait for no step.
+  void Hurry(ConnectionId from);
+  void ServeDue(const std::function<void(const WaitingRequest&)>& serve);
+
+ private:
+  bool IsDue(const WaitingRequest& waiting) const;
+
+  const World& world_;
+  const Bodies& bodies_;
+  const Hooks& hooks_;
+  std::deque<WaitingRequest> waiting_;
+};
+
+}  // namespace throng

@@ -1,0 +1,176 @@
+// Two scripted fighters on rough ground, by the rules of common/ alone. It exits with a failure unless every
+// step gives the pinned hash. scripts/check-determinism builds it with each compiler, optimised and not.
+#include <cstdlib>
+#include <iostream>
+#include <stdexcept>
+
+#include "common/abilities/validation.h"
+#include "common/geometry.h"
+#include "common/random.h"
+
+namespace throng {
+namespace {
+
+// A change to the rules that moves this hash is a change to the protocol: clients predict with them.
+constexpr uint64_t kPinnedHash = 0x2cf0be8ff56cd7c4;
+constexpr int kSteps = 180 * kFramesPerSecond;
+
+constexpr AttributeId kHealth{0};
+constexpr AttributeId kStamina{1};
+constexpr AbilityId kDodge{0};
+constexpr AbilityId kLight{1};
+constexpr AbilityId kCharge{2};
+
+MontageDefinition Swing(const char* name, RootStep root) {
+  return {.name = name,
+          .length = 45,
+          .blend_out = 6,
+          .control = 200,
+          .sections = {{"All", 0, 45}},
+          .actions = {{"", ActionKind::kHit, 15, 22}, {"", ActionKind::kCombo, 25, 40}},
+          .root_motion = std::vector(45, root)};
+}
+
+GameDefinition MakeGame() {
+  GameDefinition game{.name = "Fight"};
+  game.attributes = {{"Health", 0, ToAmount(1e6)}, {"Stamina", 0, ToAmount(100)}};
+  game.effects = {{.name = "Breath",
+                   .duration_ticks = EffectDefinition::kInfinite,
+                   .period_ticks = 7,
+                   .modifiers = {{kStamina, Operation::kAdd, ToAmount(3.3)},
+                                 {kHealth, Operation::kMultiply, ToAmount(0.9999)}}}};
+  game.montages = {Swing("Slash", {130, 0, 0, 0}), Swing("Whirl", {90, 40, 0, 1456}),
+                   Swing("Roll", {700, -35, 3, -20}), Swing("Wound", {10})};
+  game.montages[2].actions = {{"", ActionKind::kInvulnerable, 0, 20}};
+  game.montages[3].sections = {{"Hold", 0, 10, 0, 1}, {"Strike", 10, 45}};
+
+  const auto attack = [](const char* name, AttackKind kind, uint16_t montage, Scale rate, HitShape shape) {
+    return AttackDefinition{name,
+                            kind,
+                            {static_cast<MontageId>(montage), rate},
+                            shape,
+                            1,
+                            {{kStamina, ToAmount(12)}},
+                            {{kHealth, ToAmount(7.7)}}};
+  };
+  game.attacks = {attack("Slash", AttackKind::kLight, 0, 1000, {16'000, FromDegrees(50), 0, 20'000}),
+                  attack("Whirl", AttackKind::kLight, 1, 1370, {18'000, kHalfTurn, 0, 20'000}),
+                  attack("Wound", AttackKind::kCharge, 3, 830, {25'000, 0, 9000, 20'000})};
+  game.attacks[0].follow_ups = {AttackId{1}, std::nullopt, AttackId{2}};
+  game.attacks[2].charge_steps = 50;
+  game.attacks[2].full_power = ToAmount(2.5);
+  game.abilities = {
+      {.name = "Dodge", .cooldown_ticks = 40, .montage = MontagePlay{MontageId{2}, 1100, 0, 3, 900}},
+      {.name = "Light", .attack = AttackId{0}},
+      {.name = "Charge", .attack = AttackId{2}}};
+  for (AbilityDefinition& ability : game.abilities) ability.parameters.name = "Parameters";
+
+  Scenery& ground = game.sceneries.emplace_back(Scenery{"Ground", {{-80'000, -80'000, 0}, 20'000, 9}});
+  Random random(7);
+  for (int point = 0; point < 81; ++point)
+    ground.field.heights.push_back(static_cast<int32_t>(random.Below(17'000)));
+  ground.blocks = {{{20'000, 10'000, 0}, {15'000, 15'000, 40'000}, 5000},
+                   {{-25'000, 0, 0}, {50'000, 30'000, 30'000}, 40'000, true}};
+  game.bounds = {{-70'000, -70'000, -kWorldExtent}, {70'000, 70'000, kWorldExtent}};
+  game.types = {{.name = "Fighter",
+                 .movement = MovementTuning{50'000, 200'000, 45'000, 98'100},
+                 .kit = {.attributes = {{kHealth, ToAmount(1e6)}, {kStamina, ToAmount(100)}}}}};
+
+  Result<GameDefinition> laid_out = LayOut(std::move(game));
+  if (!laid_out) throw std::logic_error(laid_out.GetError().message);
+  return std::move(*laid_out);
+}
+
+class Fighter {
+ public:
+  Fighter(const GameDefinition& game, int32_t y, uint64_t seed) : game_(game), random_(seed) {
+    body_.motion = {{{0, y, 30'000}}, {}, false};
+    body_.scenery = 1;
+    for (const AbilityId ability : {kDodge, kLight, kCharge}) component_.SetGranted(ability, true);
+    component_.Apply(EffectId{0}, {});
+  }
+
+  void Step(FrameNumber frame, Fighter& foe) {
+    component_.Advance(TickAtOrBefore(frame));
+    const Vec3 way = DirectionBetween(body_.motion.pose.position, foe.body_.motion.pose.position);
+    if (const uint32_t choice = random_.Below(100); choice < 6)
+      Press(choice < 1 ? kDodge : choice < 5 ? kLight : kCharge, frame);
+    if (random_.Below(40) == 0) Apply(game_, order::Release{body_.playback.key}, body_.playback);
+
+    std::vector<Firing> fired;
+    const MoveInput input{static_cast<int16_t>(3 * way.x), static_cast<int16_t>(3 * way.y),
+                          YawOf(way).value_or(0), random_.Below(90) == 0};
+    if (StepBody(game_, Type(), input, true, body_, fired).strikes) Strike(foe);
+  }
+
+  void AddTo(uint64_t& hash) const {
+    const auto& [pose, velocity, grounded] = body_.motion;
+    for (const int64_t number : std::initializer_list<int64_t>{
+             pose.position.x, pose.position.y, pose.position.z, pose.yaw, velocity.x, velocity.y, velocity.z,
+             body_.playback.position, Checksum(Type(), body_), component_.Current(kHealth).value_or(0),
+             component_.Current(kStamina).value_or(0)})
+      hash = Random(hash ^ static_cast<uint64_t>(number)).Next();
+  }
+
+  int Hits() const { return hits_; }
+
+ private:
+  const ActorType& Type() const { return game_.types.front(); }
+
+  void Press(AbilityId ability, FrameNumber frame) {
+    const Posture posture = PostureFor(game_, ability, body_);
+    if (CheckCaster(component_, ability, TickAtOrAfter(frame), posture) != Verdict::kAccepted) return;
+    Commit(component_, ability, TickAtOrAfter(frame), {}, posture.attack);
+    const MontagePlay play = MontageOf(game_, ability, posture.attack).value_or(MontagePlay{});
+    Apply(game_, order::Play{FirstKeyOfRequest(++requests_), play, {}, posture.attack}, body_.playback);
+  }
+
+  void Strike(Fighter& foe) {
+    const AttackDefinition& attack = game_.Attack(body_.playback.attack.value_or(AttackId{}));
+    const Vec3 target = foe.body_.motion.pose.position;
+    if (struck_ == requests_ || IsOpen(game_, foe.body_.playback, ActionKind::kInvulnerable) ||
+        !Touches(attack.shape, body_.motion.pose, target, 3500, 18'000))
+      return;
+    struck_ = requests_;
+    ++hits_;
+    foe.component_.Modify({kHealth, Operation::kAdd,
+                           -Times(attack.damage.front().amount, PowerOf(attack, body_.playback.held))});
+    const Vec3 away = DirectionBetween(body_.motion.pose.position, target);
+    AddImpulse(Type(), {6 * away.x, 6 * away.y, 15'000}, foe.body_);
+  }
+
+  const GameDefinition& game_;
+  Random random_;
+  Body body_;
+  AbilityComponent component_{game_, Type(), TickNumber{}};
+  uint32_t requests_ = 0;
+  uint32_t struck_ = 0;
+  int hits_ = 0;
+};
+
+bool FightGivesPinnedHash() {
+  const GameDefinition game = MakeGame();
+  Fighter first(game, -30'000, 1);
+  Fighter second(game, 30'000, 2);
+  uint64_t hash = 0;
+  for (FrameNumber frame; frame.value < kSteps; frame = frame + 1) {
+    first.Step(frame, second);
+    second.Step(frame, first);
+    first.AddTo(hash);
+    second.AddTo(hash);
+  }
+  std::cout << first.Hits() << " hits to " << second.Hits() << ", hash 0x" << std::hex << hash << '\n';
+  return hash == kPinnedHash;
+}
+
+}  // namespace
+}  // namespace throng
+
+int main() {
+  try {
+    return throng::FightGivesPinnedHash() ? EXIT_SUCCESS : EXIT_FAILURE;
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return EXIT_FAILURE;
+  }
+}

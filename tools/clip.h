@@ -1,0 +1,31 @@
+// The path of one node through an animation of a glTF file.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "common/result.h"
+#include "common/value.h"
+
+namespace throng {
+
+inline constexpr size_t kMaxGltfBytes = size_t{512} << 20;
+
+// From where the node starts. A glTF model faces +Z, has +X on its left and +Y above it.
+struct RootPose {
+  Triple position{};  // forward, left and up, in metres
+  double turn = 0;    // to the left, in degrees within a turn of zero
+};
+
+struct Clip {
+  std::string name;
+  std::string root;
+  double seconds = 0;
+  std::function<RootPose(double seconds)> at;
+};
+
+// Without a name it is the file's only animation, and without a root the topmost node that it moves.
+Result<Clip> ReadClip(const std::filesystem::path& file, const std::string& name, const std::string& root);
+
+}  // namespace throng
