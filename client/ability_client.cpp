@@ -203,6 +203,7 @@ void AbilityClient::Update(Duration server_time) {
     if (const std::optional<AbilityId> held = Pawn().Get().EquippedAbility()) std::ignore = Activate(*held);
   }
 
+  TellRunsOfMontage();
   ForEachRun({}, [this](LocalRun& run) { Pump(run); });
   std::erase_if(runs_, [](const SharedRun& run) { return !run->IsActive(); });
 }

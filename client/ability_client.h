@@ -106,6 +106,7 @@ class AbilityClient {
   void Predict(const AbilityRequest& request);
   Result<> Play(LocalRun& run, uint32_t request, const MontagePlay& play, MontageHooks hooks,
                 const Posture* own = nullptr);
+  void TellRunsOfMontage();
   void Begin(const SharedRun& run, void (Ability::*hook)(Execution&));
   void Pump(LocalRun& run);
   void End(LocalRun& run, Ending ending, std::optional<uint32_t> request = {});

@@ -42,7 +42,11 @@ void AbilityClient::HearPawn() {
   if (playback.phase != MontagePhase::kNone || components_.contains(client_.Pawn()))
     Pawn().SetWindows(WindowsOf(game_, playback));
   if (press_ && (!playback.IsLive() || playback.key != press_->during)) press_.reset();
+}
 
+// After the server's endings, which may say why a montage has stopped.
+void AbilityClient::TellRunsOfMontage() {
+  const Playback& playback = body_.Get().playback;
   for (const SharedRun& run : runs_) {
     if (run->caster != client_.Pawn() || !run->montage_) continue;
     const PlayKey key = run->montage_->key;
@@ -53,6 +57,7 @@ void AbilityClient::HearPawn() {
 
 void AbilityClient::FollowStep() {
   Report();
+  TellRunsOfMontage();
   ForEachRun(client_.Pawn(), [this](LocalRun& run) { Pump(run); });
   if (!press_ || !IsOpen(game_, body_.Get().playback, ActionKind::kCombo)) return;
   const Press press = std::move(*press_);

@@ -211,6 +211,8 @@ Result<> Client::ReleaseAbility(AbilityId ability) {
 
 Result<> Client::CancelAbility(AbilityId ability) {
   Result<> known = CheckAbility(*session_, ability);
+  if (known && !Game().Ability(ability).cancellable)
+    return Error{Game().Ability(ability).name + " is not Cancellable"};
   if (known) session_->Abilities().Cancel(ability);
   return known;
 }

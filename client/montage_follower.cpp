@@ -44,6 +44,8 @@ void MontageFollower::Hear(MontageWords words, bool detailed) {
     words.blend = montage.blend_out;
     words.released = false;
   }
+  // The server says so only for a while.
+  if (is_same_play && words_.phase == MontagePhase::kStopped && !words.IsLive()) return;
   if (!words.IsLive()) {
     words.rate = is_same_play && IsBetween(words_.rate, kMinRate, kMaxScale) ? words_.rate : kScaleOfOne;
     words.root_motion_scale = kScaleOfOne;
@@ -97,12 +99,18 @@ void MontageFollower::Reconcile(const MontageWords& before, bool was_sought) {
   AdoptLinks();
   const bool is_anchored = Montage().time_sensitive && words_.IsLive();
   if (was_sought || (words_.IsLive() && !before.IsLive())) return Seek();
-  if (!is_anchored && !is_elsewhere) return;
+  const bool has_strayed = !words_.IsLive() && words_.section != playback_.section;
+  if (!is_anchored && !is_elsewhere && !has_strayed) return;
 
   std::vector<Firing> unheard;
   const Playback target = Project(frame_, unheard);
   const std::optional<int64_t> behind = DistanceAlong(playback_, target);
   const std::optional<int64_t> ahead = DistanceAlong(target, playback_);
+  if (has_strayed && !behind && (ahead || !is_elsewhere)) {
+    // It has followed a link that the server did not.
+    playback_.phase = MontagePhase::kCompleted;
+    return narrator_.Tell(playback_, {});
+  }
   if (!behind && !ahead) return Seek();
   if (is_anchored) behind_ = behind && (!ahead || *behind <= *ahead) ? *behind : -ahead.value_or(0);
 }
@@ -131,8 +139,7 @@ Playback MontageFollower::Project(FrameNumber frame, std::vector<Firing>& fired)
                     .visit = playback_.visit,
                     .seeks = playback_.seeks,
                     .rate = words_.rate,
-                    .root_motion_scale = words_.root_motion_scale,
-                    .released = words_.released};
+                    .root_motion_scale = words_.root_motion_scale};
   int32_t from = Montage().sections[words_.section].start * kPositionsPerStep;
   int64_t distance = 0;
   if (Montage().time_sensitive && words_.IsLive()) {
@@ -143,6 +150,7 @@ Playback MontageFollower::Project(FrameNumber frame, std::vector<Firing>& fired)
   }
   Apply(game_, order::Rewind{key_, from}, playback);
   playback.next_section = words_.next_section;
+  playback.released = words_.released;
   Advance(game_, distance, playback, fired);
   return playback;
 }

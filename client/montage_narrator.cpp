@@ -19,7 +19,9 @@ void MontageNarrator::Tell(const Playback& playback, std::span<const Firing> fir
   const bool exists = playback.phase != MontagePhase::kNone;
   const bool is_same = exists && told_.phase != MontagePhase::kNone && playback.key == told_.key &&
                        playback.montage == told_.montage;
-  const auto is_of_new_play = [&](const Firing& firing) { return !is_same && firing.key == playback.key; };
+  const auto is_of_new_play = [&](const Firing& firing) {
+    return !is_same && firing.key == playback.key && std::ranges::count(fired_, firing) == 0;
+  };
   for (const Firing& firing : fired) {
     if (firing.key != playback.key) Fire(firing);
   }
@@ -37,9 +39,14 @@ void MontageNarrator::Tell(const Playback& playback, std::span<const Firing> fir
   }
   if (!told_.IsLive()) {
     told_.play = playback.play;
+    if (!playback.IsLive()) told_ = playback;
     return;
   }
 
+  // Visits wrap, so those of long ago are forgotten before they come round.
+  std::erase_if(fired_, [&](const Firing& old) {
+    return old.key == playback.key && IsBetween(static_cast<uint8_t>(playback.visit - old.visit), 128, 192);
+  });
   if (playback.visit != told_.visit || playback.section != told_.section)
     events_.emplace_back(on::MontageSectionChanged{actor_, StateOf(playback)});
   for (const Firing& firing : fired) Fire(firing);

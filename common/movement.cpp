@@ -61,7 +61,7 @@ class Character {
                                 PerFrame(tuning_.acceleration));
     velocity_.x += static_cast<int32_t>(change.x);
     velocity_.y += static_cast<int32_t>(change.y);
-    if (input.jump && grounded_ && control > 0) velocity_.z = tuning_.jump_speed;
+    if (input.jump && grounded_ && control > 0) velocity_.z = std::max(velocity_.z, tuning_.jump_speed);
   }
 
   // With `follows_floor` it goes down slopes and steps, instead of running off them.

@@ -137,7 +137,7 @@ class GamePacker {
                                PackIds(out_, ability.while_active), PackIds(out_, ability.target_effects),
                                ability.sync_delay.count(), static_cast<wire::Level>(ability.reach),
                                &predicted, ability.montage ? &play : nullptr,
-                               Renumber<uint16_t>(ability.attack));
+                               Renumber<uint16_t>(ability.attack), ability.cancellable);
   }
 
   Offset<wire::Item> Pack(const ItemDefinition& item) {

@@ -179,7 +179,8 @@ class GameUnpacker {
         .reach = static_cast<Level>(ability.reach()),
         .predicted = {predicted.cooldown(), predicted.cost(), predicted.effects(), predicted.execution()},
         .montage = ability.montage() != nullptr ? std::optional(Unpack(*ability.montage())) : std::nullopt,
-        .attack = Renumber<AttackId>(ability.attack())};
+        .attack = Renumber<AttackId>(ability.attack()),
+        .cancellable = ability.cancellable()};
   }
 
   ItemDefinition Unpack(const wire::Item& item) {

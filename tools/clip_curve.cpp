@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "common/text.h"
+#include "common/time.h"
 
 namespace throng {
 namespace {
@@ -31,6 +32,12 @@ NumberReader ReaderFor(const tinygltf::Accessor& accessor) {
     case TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT: return NumberAt<uint16_t>;
     default: return nullptr;
   }
+}
+
+// A float is only near the step that it stands for.
+double SnapToStep(double seconds) {
+  const double step = std::round(seconds * kFramesPerSecond);
+  return std::abs(seconds * kFramesPerSecond - step) < 1e-3 ? step / kFramesPerSecond : seconds;
 }
 
 bool IsIndexOf(int index, const auto& list) { return index >= 0 && index < std::ssize(list); }
@@ -91,7 +98,7 @@ Result<ClipCurve> ClipCurve::Read(const tinygltf::Model& model, const tinygltf::
   } else if (sampler.interpolation != "STEP") {
     return Error{"there is no interpolation " + Quote(sampler.interpolation)};
   }
-  for (const glm::dvec4& time : *times) curve.times_.push_back(time[0]);
+  for (const glm::dvec4& time : *times) curve.times_.push_back(SnapToStep(time[0]));
   curve.values_ = std::move(*values);
 
   if (!std::ranges::is_sorted(curve.times_))

@@ -148,6 +148,7 @@ struct AbilityDefinition {
   // What it plays: a montage, or this attack and its follow-ups.
   std::optional<MontagePlay> montage;
   std::optional<AttackId> attack;
+  bool cancellable = true;  // by its owner
 
   bool operator==(const AbilityDefinition&) const = default;
 };

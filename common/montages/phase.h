@@ -23,6 +23,9 @@ enum class PlayKey : uint32_t {};
 
 constexpr PlayKey FirstKeyOfRequest(uint32_t request) { return static_cast<PlayKey>(request << 9); }
 constexpr PlayKey FirstKeyOfServer(uint32_t serial) { return static_cast<PlayKey>(serial << 9 | 1U << 8); }
+constexpr PlayKey FirstKeyOf(PlayKey key) {
+  return static_cast<PlayKey>(static_cast<uint32_t>(key) & ~0xffU);
+}
 constexpr PlayKey KeyAfter(PlayKey key) {
   const auto bits = static_cast<uint32_t>(key);
   return static_cast<PlayKey>((bits & ~0xffU) | ((bits + 1) & 0xffU));

@@ -55,6 +55,10 @@ class Timeline {
     Enter(static_cast<SectionIndex>(section - montage_.sections.begin()),
           rewind.position - section->start * kPositionsPerStep);
     ++playback_.seeks;
+    if (Section().on_release != kNoSection) {
+      playback_.released = false;
+      playback_.held = 0;
+    }
     playback_.phase = MontagePhase::kPlaying;
     playback_.blend = montage_.blend_in;
     return true;
@@ -157,6 +161,11 @@ Result<> CheckPlay(const MontagePlay& play, const GameDefinition& game) {
   if (!IsBetween(play.start_step, 0, section.end - section.start - 1))
     return Error{"the start time is not within the section " + section.name + " of " + montage.name};
   if (!IsBetween(play.rate, kMinRate, kMaxScale)) return Error{"the rate is not from 0.1 to 8"};
+  const auto is_too_short = [&](const MontageAction& action) {
+    return action.kind > ActionKind::kHit && (action.end - action.start) * kPositionsPerStep < play.rate;
+  };
+  if (std::ranges::any_of(montage.actions, is_too_short))
+    return Error{"at this rate " + montage.name + " would step over a window"};
   if (play.root_motion_scale > kMaxScale) return Error{"the root-motion scale is not from 0 to 8"};
   return {};
 }
@@ -182,26 +191,28 @@ void ListFired(const GameDefinition& game, const Playback& playback, std::vector
   }
 }
 
-uint64_t OpenActions(const GameDefinition& game, const Playback& playback) {
+uint64_t OpenActions(const GameDefinition& game, const Playback& playback, int overdue) {
   if (!playback.IsLive()) return 0;
-  const std::vector<MontageAction>& actions = game.Montage(playback.montage).actions;
+  const MontageDefinition& montage = game.Montage(playback.montage);
   const int32_t step = playback.position / kPositionsPerStep;
+  const int32_t due = std::min((playback.position + overdue * playback.rate) / kPositionsPerStep,
+                               montage.sections[playback.section].end - 1);
   uint64_t open = 0;
-  for (size_t i = 0; i < actions.size(); ++i)
-    open |= step >= actions[i].start && step < actions[i].end ? uint64_t{1} << i : 0;
+  for (size_t i = 0; i < montage.actions.size(); ++i)
+    open |= step >= montage.actions[i].start && due < montage.actions[i].end ? uint64_t{1} << i : 0;
   return open;
 }
 
-bool IsOpen(const GameDefinition& game, const Playback& playback, ActionKind kind) {
-  for (uint64_t open = OpenActions(game, playback); open != 0; open &= open - 1) {
+bool IsOpen(const GameDefinition& game, const Playback& playback, ActionKind kind, int overdue) {
+  for (uint64_t open = OpenActions(game, playback, overdue); open != 0; open &= open - 1) {
     if (game.Montage(playback.montage).actions[std::countr_zero(open)].kind == kind) return true;
   }
   return false;
 }
 
-Windows WindowsOf(const GameDefinition& game, const Playback& playback) {
+Windows WindowsOf(const GameDefinition& game, const Playback& playback, int overdue) {
   Windows windows;
-  for (uint64_t open = OpenActions(game, playback); open != 0; open &= open - 1) {
+  for (uint64_t open = OpenActions(game, playback, overdue); open != 0; open &= open - 1) {
     const MontageAction& action = game.Montage(playback.montage).actions[std::countr_zero(open)];
     windows.tags |= game.Expand(action.tags);
     for (const TagId tag : action.immune_to) windows.immune_to.set(IndexOf(tag));

@@ -99,9 +99,10 @@ Headway Advance(const GameDefinition& game, int64_t distance, Playback& playback
 // Those that the present visit has fired.
 void ListFired(const GameDefinition& game, const Playback& playback, std::vector<Firing>& fired);
 
-// A bit for each action that is open.
-uint64_t OpenActions(const GameDefinition& game, const Playback& playback);
-bool IsOpen(const GameDefinition& game, const Playback& playback, ActionKind kind);
-Windows WindowsOf(const GameDefinition& game, const Playback& playback);
+// A bit for each action that is open. If the playback is some steps `overdue`, those that would have closed
+// by now within its section do not count.
+uint64_t OpenActions(const GameDefinition& game, const Playback& playback, int overdue = 0);
+bool IsOpen(const GameDefinition& game, const Playback& playback, ActionKind kind, int overdue = 0);
+Windows WindowsOf(const GameDefinition& game, const Playback& playback, int overdue = 0);
 
 }  // namespace throng

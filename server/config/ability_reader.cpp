@@ -199,6 +199,7 @@ void AbilityReader::ReadAbility(TableReader& table) {
     if (ability.montage)
       table.Report("an ability has a Montage or an Attack, which has its own, but not both");
   }
+  ability.cancellable = table.Bool("Cancellable").value_or(!ability.attack);
   if (std::optional<TableReader> conditions = table.Table("CanExecute")) {
     ability.requires_ground = conditions->Bool("OnlyOnGround").value_or(false);
     ability.required_tags = tags_.Read(*conditions, "RequiredTags", TagBook::Use::kAsks);

@@ -49,7 +49,8 @@ void Abilities::Serve(const WaitingRequest& waiting) {
   if (request.kind == Kind::kRelease) {
     Release(pawn, request.ability);
   } else if (request.kind == Kind::kCancel) {
-    Cancel(pawn, request.ability);
+    const bool exists = IndexOf(request.ability) < ability_hooks_.size();
+    if (exists && world_.Game().Ability(request.ability).cancellable) Cancel(pawn, request.ability);
   } else if (request.kind == Kind::kEquip) {
     components_.Change(pawn, [&](AbilityComponent& component) { component.Equip(request.slot); });
   } else {
@@ -140,7 +141,10 @@ void Abilities::Begin(const Cast& cast, TickNumber tick, const WaitingRequest* r
   run->id = static_cast<RunId>(last_run_);
 
   run->lasts = synced || HooksOf(cast.ability).execute_remote;
-  run->next_key_ = request != nullptr ? FirstKeyOfRequest(request->request.number) : montages_.NewKey();
+  run->next_key_ = ChooseKey(cast.caster, request);
+  // Its viewers have only its montage, but an owner that predicts that has to learn why it stopped.
+  run->lasts_for_owner =
+      run->lasts || (request != nullptr && request->request.predicted && (ability.montage || attack));
   run->play_ = [this, &self = *run](const MontagePlay& play, MontageHooks hooks) {
     return Play(self, play, std::move(hooks), std::nullopt);
   };
@@ -161,7 +165,8 @@ void Abilities::Begin(const Cast& cast, TickNumber tick, const WaitingRequest* r
     if (request == nullptr) return;
     components_.Answer(cast.caster, number);
     world_.Notify(
-        {Audience::Only(request->from), news::AbilityJudged{number, cast.ability, Verdict::kAccepted, told}});
+        {Audience::Only(request->from), news::AbilityJudged{number, cast.ability, Verdict::kAccepted,
+                                                            run->lasts_for_owner ? run->id : RunId{}}});
   });
   if (const auto runs = RunsOf(cast.caster); runs.size() > kMaxRunsOfActor)
     End(runs.front()->id, Ending::kInterrupted);
@@ -177,6 +182,16 @@ void Abilities::Begin(const Cast& cast, TickNumber tick, const WaitingRequest* r
     }
     if (const auto& hook = HooksOf(cast.ability).execute_remote; hook && run->IsActive()) hook(*run);
   });
+}
+
+// An owner that repeats a request's number would have one play taken for another.
+PlayKey Abilities::ChooseKey(ActorId caster, const WaitingRequest* request) {
+  if (request == nullptr) return montages_.NewKey();
+  const PlayKey key = FirstKeyOfRequest(request->request.number);
+  const auto has_it = [&](const std::shared_ptr<Run>& run) { return FirstKeyOf(run->next_key_) == key; };
+  const bool is_taken =
+      FirstKeyOf(montages_.Of(caster).key) == key || std::ranges::any_of(RunsOf(caster), has_it);
+  return is_taken ? montages_.NewKey() : key;
 }
 
 Result<> Abilities::Play(Run& run, const MontagePlay& play, MontageHooks hooks,
@@ -209,7 +224,7 @@ Audience Abilities::AudienceOf(const Cast& cast) const {
 
 // An owner that predicted the execution follows it too.
 void Abilities::TellFollowers(const Run& run, AbilityNews news) {
-  if (run.lasts)
+  if (run.lasts_for_owner)
     world_.Notify({{.also = {world_.OwnerOf(run.caster)}, .followers_of = run.id}, std::move(news)});
 }
 

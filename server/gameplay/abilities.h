@@ -19,7 +19,9 @@ struct Run : Execution {
 
   RunId id{};
 
-  bool lasts = false;  // as far as clients were told
+  // As far as clients were told.
+  bool lasts = false;
+  bool lasts_for_owner = false;
 };
 
 // One ability's logic on the server, in C++ or from its script. Each is optional.
@@ -85,6 +87,7 @@ class Abilities {
   void Buffer(const Cast& cast);
   Surroundings SurroundingsOf(ActorId caster);
   void Begin(const Cast& cast, TickNumber tick, const WaitingRequest* request);
+  PlayKey ChooseKey(ActorId caster, const WaitingRequest* request);
   Result<> Play(Run& run, const MontagePlay& play, MontageHooks hooks, std::optional<AttackId> attack);
   void HearPhase(ActorId actor, PlayKey key, MontagePhase phase);
   Audience AudienceOf(const Cast& cast) const;

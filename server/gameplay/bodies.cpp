@@ -4,6 +4,10 @@
 
 namespace throng {
 
+void Bodies::Add(ActorId actor) {
+  if (world_.TypeOf(actor).movement) Wake(actor);
+}
+
 void Bodies::AddPawn(ActorId pawn) {
   Entry& entry = Wake(pawn);
   entry.player = std::make_unique<Player>(Player{InputBuffer(world_.PoseOf(pawn).yaw)});
@@ -60,6 +64,7 @@ void Bodies::Step(std::vector<Stride>& strides) {
       InputBuffer& inputs = entry.player->inputs;
       const InputBuffer::Turn turn = inputs.TakeTurn();
       if (turn != InputBuffer::Turn::kHold) StepPawn(entry, turn == InputBuffer::Turn::kMove, strides);
+      AddOverdue(entry, turn == InputBuffer::Turn::kHold ? 1 : 0, strides);
       if (inputs.IsBehind()) behind_.push_back(entry.id);
       if (const std::optional<Pacing> pacing = inputs.TakePacing())
         world_.Notify({Audience::Only(world_.OwnerOf(entry.id)), *pacing, false});
@@ -72,7 +77,27 @@ void Bodies::CatchUp(std::vector<Stride>& strides) {
     if (!IsPawn(pawn)) continue;
     entries_[pawn.slot]->player->inputs.CatchUp();
     StepPawn(*entries_[pawn.slot], true, strides);
+    AddOverdue(*entries_[pawn.slot], -1, strides);
   }
+}
+
+void Bodies::AddOverdue(Entry& entry, int frames, std::vector<Stride>& strides) {
+  const int before = OverdueOf(entry.id);
+  if (before == 0 && frames <= 0) return;
+  const Playback& playback = entry.body.playback;
+  entry.player->overdue = std::min(before + frames, kMaxMontageSteps);
+  entry.player->overdue_in = {playback.key, playback.visit};
+  if (playback.IsLive())
+    strides.push_back({.actor = entry.id, .playback = playback, .windows_changed = true});
+}
+
+int Bodies::OverdueOf(ActorId actor) const {
+  if (!IsPawn(actor)) return 0;
+  const Entry& entry = *entries_[actor.slot];
+  const Playback& playback = entry.body.playback;
+  return playback.IsLive() && entry.player->overdue_in == std::pair(playback.key, playback.visit)
+             ? entry.player->overdue
+             : 0;
 }
 
 void Bodies::StepOther(Entry& entry, std::vector<Stride>& strides) {
@@ -120,12 +145,12 @@ Headway Bodies::Advance(Entry& entry, const MoveInput& input, std::vector<Stride
   body.motion.pose = world_.PoseOf(entry.id);
   body.scenery = scenery_;
   const MontagePhase phase = body.playback.phase;
-  const uint64_t open = OpenActions(game, body.playback);
+  const uint64_t open = OpenActions(game, body.playback, OverdueOf(entry.id));
   const bool moves = !entry.player || IsMovedByServer(*entry.type, body);
 
   const Headway headway = StepBody(game, *entry.type, input, moves, body, fired_);
   world_.SetPose(entry.id, body.motion.pose);
-  const bool windows_changed = OpenActions(game, body.playback) != open;
+  const bool windows_changed = OpenActions(game, body.playback, OverdueOf(entry.id)) != open;
   if (body.playback.phase != phase || windows_changed || headway.strikes || !fired_.empty()) {
     strides.push_back({entry.id, body.playback, body.playback.phase != phase, windows_changed,
                        headway.strikes, std::exchange(fired_, {})});
@@ -186,6 +211,7 @@ void Bodies::Jump(ActorId actor) {
 void Bodies::NoteMove(ActorId actor, bool teleported) {
   Entry* entry = Find(actor);
   if (entry == nullptr) return;
+  Add(actor);
   if (teleported) {
     entry->body.motion = RestingMotion(actor);
     entry->body.carried = 0;
@@ -196,6 +222,9 @@ void Bodies::NoteMove(ActorId actor, bool teleported) {
 void Bodies::SetLoaded(size_t scenery, bool loaded) {
   const SceneryMask bit = SceneryMask{1} << scenery;
   scenery_ = loaded ? scenery_ | bit : scenery_ & ~bit;
+  for (const std::unique_ptr<Entry>& entry : entries_) {
+    if (entry && world_.Contains(entry->id)) Add(entry->id);
+  }
 }
 
 Bodies::Entry* Bodies::Find(ActorId actor) const {

@@ -32,6 +32,9 @@ class Bodies {
 
   explicit Bodies(World& world) : world_(world) {}
 
+  // For a new actor, which may have to fall.
+  void Add(ActorId actor);
+
   // For a new pawn, before its begin-play and after it.
   void AddPawn(ActorId pawn);
   void Introduce(ActorId pawn);
@@ -56,6 +59,10 @@ class Bodies {
     const Entry* entry = Find(actor);
     return entry != nullptr ? entry->body.playback : Playback{};
   }
+  // How many frames its montage has waited for its owner's moves, in this section. A window lasts no longer
+  // for that.
+  int OverdueOf(ActorId actor) const;
+
   // Returns false if the order did nothing.
   bool Order(ActorId actor, const MontageOrder& order);
   // These three do nothing to an actor without a movement. Only a pawn's owner steers it.
@@ -76,6 +83,8 @@ class Bodies {
     uint32_t answered = 0;
     uint16_t corrections = 0;
     FrameNumber correct_from;
+    int overdue = 0;
+    std::pair<PlayKey, uint8_t> overdue_in;  // this visit of this play
   };
 
   struct Entry {
@@ -91,6 +100,7 @@ class Bodies {
   Entry* Find(ActorId actor) const;
   Entry& Wake(ActorId actor);
   Motion RestingMotion(ActorId actor) const;
+  void AddOverdue(Entry& entry, int frames, std::vector<Stride>& strides);
   void StepOther(Entry& entry, std::vector<Stride>& strides);
   void StepPawn(Entry& entry, bool by_move, std::vector<Stride>& strides);
   Headway Advance(Entry& entry, const MoveInput& input, std::vector<Stride>& strides);

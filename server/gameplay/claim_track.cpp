@@ -31,12 +31,18 @@ std::optional<Pose> ClaimTrack::Follow(uint16_t step, const Pose& from, Vec3 roo
 
   const Pose pose = NextPose(step, from);
   const Vec3& to = pose.position;
-  const int64_t run = LengthOf({int64_t{to.x} - from.position.x, int64_t{to.y} - from.position.y});
+  int64_t run = LengthOf({int64_t{to.x} - from.position.x, int64_t{to.y} - from.position.y});
   // Walking up a step or a slope is no jump.
   const int64_t walkable =
       from.position.z + tuning_.step_height + run * tuning_.walkable_rise / kUnitsPerMetre;
   const int64_t floor = std::min<int64_t>(terrain.FloorAt(to, tuning_.radius, walkable).height, walkable);
   const int64_t rise = std::max<int64_t>(to.z - std::max<int64_t>(from.position.z, floor), 0);
+  // Nor is sliding down a slope a run.
+  const Surface under =
+      terrain.FloorAt(from.position, tuning_.radius, int64_t{from.position.z} + tuning_.step_height);
+  const int64_t slope = LengthOf({under.rise_x, under.rise_y});
+  if (slope > tuning_.walkable_rise && from.position.z - under.height <= tuning_.step_height)
+    run -= std::clamp<int64_t>((int64_t{from.position.z} - to.z) * kUnitsPerMetre / slope, 0, run);
   if (static_cast<double>(run) > run_left_ || static_cast<double>(rise) > rise_left_) return std::nullopt;
   run_left_ -= static_cast<double>(run);
   rise_left_ -= static_cast<double>(rise);

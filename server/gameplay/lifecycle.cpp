@@ -12,6 +12,7 @@ Result<ActorId> Lifecycle::Spawn(const SpawnOrder& order, const std::function<vo
   if (!actor) return Error{"the world has no room for another actor"};
 
   for (const auto& [property, edit] : *writes) world_.Write(*actor, property, edit);
+  bodies_.Add(*actor);
   if (prepare) prepare(*actor);
   abilities_.Components().HandOutKit(*actor);
   hooks_.begin_play(*actor);
@@ -25,15 +26,16 @@ void Lifecycle::Destroy(ActorId actor, EndReason reason) {
   world_.Destroy(actor);
 }
 
-void Lifecycle::Join(ConnectionId connection, const Pose& pose, const std::function<void(ActorId)>& prepare) {
+void Lifecycle::Join(ConnectionId connection, const Pose& pose) {
   ActorId& pawn = pawns_[connection];
   hooks_.admit(connection);
   const Result<ActorId> spawned = Spawn({world_.Game().pawn_type, pose, {}, connection}, [&](ActorId actor) {
     pawn = actor;
-    prepare(actor);
+    bodies_.AddPawn(actor);
   });
   world_.ReportJoin({connection, pawn});
   spawned ? hooks_.join(connection) : Dismiss(connection);
+  bodies_.Introduce(PawnOf(connection));
 }
 
 void Lifecycle::Leave(ConnectionId connection) {

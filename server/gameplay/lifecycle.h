@@ -13,8 +13,8 @@ namespace throng {
 
 class Lifecycle {
  public:
-  Lifecycle(World& world, Abilities& abilities, const Hooks& hooks)
-      : world_(world), abilities_(abilities), hooks_(hooks) {}
+  Lifecycle(World& world, Bodies& bodies, Abilities& abilities, const Hooks& hooks)
+      : world_(world), bodies_(bodies), abilities_(abilities), hooks_(hooks) {}
 
   // Chooses the components, writes the values and runs begin-play, which may destroy the actor again.
   // `prepare` runs on the actor just before that.
@@ -23,7 +23,7 @@ class Lifecycle {
   // Runs end-play first. It does nothing to an actor that is gone, or going.
   void Destroy(ActorId actor, EndReason reason = EndReason::kDestroyed);
 
-  void Join(ConnectionId connection, const Pose& pose, const std::function<void(ActorId)>& prepare);
+  void Join(ConnectionId connection, const Pose& pose);
   void Leave(ConnectionId connection);
 
   bool IsConnected(ConnectionId connection) const { return pawns_.contains(connection); }
@@ -35,6 +35,7 @@ class Lifecycle {
   void Dismiss(ConnectionId connection);
 
   World& world_;
+  Bodies& bodies_;
   Abilities& abilities_;
   const Hooks& hooks_;
   std::map<ConnectionId, ActorId> pawns_;

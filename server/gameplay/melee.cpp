@@ -119,7 +119,8 @@ bool Melee::CanBeHit(ActorId actor, const AttackDefinition& attack) const {
   const AbilityKit& kit = world_.TypeOf(actor).kit;
   const auto has = [&](const AttributeAmount& damage) { return kit.PlaceOf(damage.attribute).has_value(); };
   return std::ranges::any_of(attack.damage, has) &&
-         !IsOpen(world_.Game(), bodies_.PlaybackOf(actor), ActionKind::kInvulnerable);
+         !IsOpen(world_.Game(), bodies_.PlaybackOf(actor), ActionKind::kInvulnerable,
+                 bodies_.OverdueOf(actor));
 }
 
 void Melee::Land() {

@@ -31,7 +31,8 @@ void Montages::Follow(std::span<const Stride> strides) {
 }
 
 void Montages::UpdateWindows(ActorId actor) {
-  if (world_.Contains(actor)) components_.SetWindows(actor, WindowsOf(world_.Game(), Of(actor)));
+  if (world_.Contains(actor))
+    components_.SetWindows(actor, WindowsOf(world_.Game(), Of(actor), bodies_.OverdueOf(actor)));
 }
 
 }  // namespace throng

@@ -69,14 +69,9 @@ void Simulation::Tick() {
   calls_.RunWaiting();
   for (const Allowance allowance(hooks_); !passages_.empty() && allowance.IsLeft(); passages_.pop_front()) {
     const auto [connection, joins] = passages_.front();
-    joins ? Join(connection) : lifecycle_.Leave(connection);
+    joins ? lifecycle_.Join(connection, PickSpawnPose()) : lifecycle_.Leave(connection);
   }
   hooks_.tick();
-}
-
-void Simulation::Join(ConnectionId connection) {
-  lifecycle_.Join(connection, PickSpawnPose(), [this](ActorId pawn) { bodies_.AddPawn(pawn); });
-  bodies_.Introduce(lifecycle_.PawnOf(connection));
 }
 
 // On top of whatever is there.

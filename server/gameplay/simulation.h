@@ -58,7 +58,6 @@ class Simulation {
   void Take(Command& command);
   void FollowSteps();
   void Tick();
-  void Join(ConnectionId connection);
   Pose PickSpawnPose();
 
   World& world_;
@@ -66,7 +65,7 @@ class Simulation {
   Bodies bodies_{world_};
   OwnerWrites writes_{world_, hooks_};
   Abilities abilities_{world_, bodies_, hooks_};
-  Lifecycle lifecycle_{world_, abilities_, hooks_};
+  Lifecycle lifecycle_{world_, bodies_, abilities_, hooks_};
   Calls calls_{world_, lifecycle_, hooks_};
   Melee melee_;
   Maps maps_;

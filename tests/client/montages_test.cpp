@@ -257,4 +257,57 @@ TEST_CASE("A window gives its tags to the owner at once and to viewers when the 
   CHECK(viewer.viewer.All<on::TagChanged>().size() == 4);
 }
 
+TEST_CASE("A viewer that has followed a link that the server did not take still ends the montage") {
+  Stage stage(
+      MovesGame({{"game.lua",
+                  "function T:OnJoin() Throng.After(1, function() local dummy = Throng.GetActors('Dummy')[1] "
+                  "dummy:PlayMontage('Idle') dummy:SetNextSection(nil) end) end"}},
+                "[Montages.Idle]\nLength = 1\nTimeSensitive = true\nSections = [{ Name = 'In' }, { Name = "
+                "'Loop', Start = 0.5, Next = 'Loop' }]"),
+      WithCaps(0, 10));
+  const ActorId actor = SpawnDummy(stage, At(2));
+  const Viewer& viewer = stage.Join(FarLink());
+  stage.Run(3s);
+  CHECK(StoryOf(viewer, actor).back() == "completed");
+}
+
+TEST_CASE("An action in a loop fires on every pass however many") {
+  Stage stage(MovesGame({{"player.lua", "function T:OnBeginPlay() self:PlayMontage('Walk') end"}},
+                        "[Montages.Walk]\nLength = 0.1\nSections = [{ Name = 'L' }, { Name = 'R', Start = "
+                        "0.05, Next = 'L' }]\nActions = [{ Kind = 'Event', Name = 'Step', Start = 0 }]"));
+  const Viewer& owner = stage.Join();
+  stage.Run(2s);
+  const auto steps = [&] { return std::ranges::count(StoryOf(owner, owner.client.Pawn()), "Step"); };
+  const auto before = steps();
+  stage.Run(30s);
+  CHECK(steps() - before == Approx(300).margin(1));
+}
+
+TEST_CASE("A held montage that the server stopped long ago is missed") {
+  Stage stage(MovesGame());
+  const ActorId actor = SpawnDummy(stage, At(2));
+  const Viewer& viewer = JoinUnready(stage);
+  ExecuteOnServer(stage, actor, "Wave");
+  stage.Run(300ms);
+  stage.GetAbilities().Cancel(actor, std::nullopt);
+  stage.Run(3s);
+  REQUIRE(viewer.client.SetReadyToAnimate(actor));
+  stage.Run(1s);
+  CHECK(StoryOf(viewer, actor) == Lines{"missed Wave"});
+}
+
+TEST_CASE("An owner hears that the server cancelled an ability that is only a montage") {
+  Stage stage(MovesGame());
+  Wizard player(stage, FarLink());
+  player.on_execute = [&](Execution& execution) {
+    REQUIRE(execution.WaitForMontage({.on_interrupted = [&] { player.diary.emplace_back("interrupted"); },
+                                      .on_cancelled = [&] { player.diary.emplace_back("cancelled"); }}));
+  };
+  REQUIRE(player.Execute("Speech") == "accepted");
+  stage.Run(500ms);
+  stage.GetAbilities().Cancel(player.pawn, std::nullopt);
+  stage.Run(500ms);
+  CHECK(player.diary == Lines{"Speech owner", "cancelled", "Speech cancelled"});
+}
+
 }  // namespace throng

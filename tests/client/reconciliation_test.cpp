@@ -279,4 +279,26 @@ TEST_CASE("A client that freezes for three seconds gets back in step without rec
   CHECK(Agree(stage, player));
 }
 
+TEST_CASE("An owner-moved pawn slides down a cliff without being put back") {
+  Stage stage(WithOwnerMoving(MovesGame(
+      {{"game.lua", "function T:OnStart() Throng.LoadMap('Cliff') end"}},
+      "[Maps.Cliff.Heightfield]\nOrigin = [10, -10, 0]\nCellSize = 20\nHeights = [[0, 24], [0, 24]]")));
+  const Wizard player(stage);
+  stage.GetServer().GetSimulation().Teleport(player.pawn, At(29, 0, 22.8));
+  stage.Run(6s);
+  CHECK(stage.GetWorld().PoseOf(player.pawn).position.z == 0);
+  CHECK(stage.GetServer().GetSimulation().Refused().poses == 0);
+}
+
+TEST_CASE("A rollback does not bring back a montage that had ended") {
+  Stage stage(MovesGame());
+  const Wizard player(stage, FarLink());
+  REQUIRE(player.Execute("Wave") == "accepted");
+  stage.Run(2s);
+  stage.GetAbilities().HooksOf(player.Id("Speech")).can_execute = [](const Cast&) { return false; };
+  REQUIRE(player.Execute("Speech") == "accepted");
+  stage.Run(1s);
+  CHECK(StartsOf(player.viewer, player.pawn) == Lines{"Wave", "Speech"});
+}
+
 }  // namespace throng

@@ -117,4 +117,11 @@ TEST_CASE("No inputs and no impulse take a pawn out of a closed room or into its
   }));
 }
 
+TEST_CASE("A jump does not undo an upward impulse") {
+  Runner runner("Boxes = [{ Position = [90, 0, 0], Size = [1, 1, 1] }]");
+  AddImpulse(runner.game.types.front(), At(0, 0, 20).position, runner.body);
+  runner.Go({.jump = true}, 1);
+  CHECK(runner.Z() > 15);
+}
+
 }  // namespace throng

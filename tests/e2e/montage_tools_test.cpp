@@ -110,8 +110,9 @@ TEST_CASE("Bake follows each interpolation and reports what sixty steps a second
              Mentions("RootMotion = [\n  [0.0398, 0.0000, 0.0000, 0.000],"));
 
   Gltf stepped;
-  stepped.Animate("translation", "STEP", {0, 0.51F, 1}, {0, 0, 0, 0, 0, 100, 0, 0, 100});
+  stepped.Animate("translation", "STEP", {0, 0.51F, 0.8F}, {0, 0, 0, 0, 0, 100, 0, 0, 101});
   const json result = Bake(stepped.SaveBinary(folder), folder.Path("m.toml"));
+  CHECK(result.at("travel_m").at("forward") == 1.01);
   CHECK(result.at("max_error_m") == 0.5);
   CHECK(result.at("max_error_at_seconds").get<double>() == Approx(0.51).margin(0.005));
 }

@@ -19,7 +19,8 @@ end
 
 function Brute:FindPrey()
   for _, player in ipairs(Throng.FindInRadius(self:GetPosition(), 2 * TERRITORY, { Type = "Player", Limit = 8 })) do
-    if player:GetPosition():DistanceTo(self.home) <= TERRITORY and not player:HasTag("Guard.Spared") then return player end
+    local trespasses = player:GetPosition():DistanceTo(self.home) <= TERRITORY
+    if trespasses and not player:HasTag("Guard.Spared") then return player end
   end
 end
 

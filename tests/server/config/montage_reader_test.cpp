@@ -31,6 +31,9 @@ TEST_CASE("A mistake in a montage or an attack or the terrain says where and why
       {swing + attack + "Shape = { Reach = 1, Arc = 9 }, FollowUps.Light = 'A' }", "M has no Combo action"},
       {swing + attack + "Shape = { Reach = 1, Arc = 9 }, Charge = { Time = 1, Power = 2 } }",
        "section with an OnRelease"},
+      {"Montages.M = { Length = 1, Actions = [{ Kind = 'Combo', End = 0.05 }] }\nAbilities.B.Montage = { "
+       "Name = 'M', Rate = 4 }",
+       "would step over a window"},
       {"Maps.M.Boxes = [{ Size = [1, 0, 1] }]", "each side must be from 0.01"},
       {"Maps.M.Heightfield = { CellSize = 1, Heights = [[0, 0], [0, 0, 0]] }",
        "row 2 has 3 heights, and the first has 2"},

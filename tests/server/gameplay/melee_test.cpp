@@ -188,4 +188,38 @@ TEST_CASE("No more frames are kept for rewinding than the limit reaches") {
   CHECK(std::ranges::count(frames, false, &std::weak_ptr<const Frame>::expired) == 12);
 }
 
+TEST_CASE("An owner can neither cancel an attack nor loose it from its execution by repeating a number") {
+  const bool repeats = GENERATE(false, true);
+  Stage stage(MovesGame());
+  RawPeer cheat(stage);
+  cheat.Enter();
+  const auto ask = [&](uint32_t number, const char* ability, AbilityRequest::Kind kind = {}) {
+    cheat.Send(AbilityRequest{number, stage.GetWorld().Game().FindAbility(ability).value(),
+                              stage.GetWorld().Now(), kind});
+    cheat.Run(100ms);
+  };
+  ask(1, "Wave");
+  ask(repeats ? 1 : 2, "Light");
+  ask(3, "Light", AbilityRequest::Kind::kCancel);
+  CHECK(BodiesOf(stage).PlaybackOf(cheat.pawn).IsLive());
+  stage.GetAbilities().Cancel(cheat.pawn, std::nullopt);
+  CHECK_FALSE(BodiesOf(stage).PlaybackOf(cheat.pawn).IsLive());
+}
+
+TEST_CASE("Withholding moves does not stretch a defensive window") {
+  Stage stage(MovesGame());
+  const Wizard player(stage);
+  stage.Run(1s);
+  const auto tag = IndexOf(stage.GetWorld().Game().FindTag("State.Evading").value());
+  int frames = 0;
+  stage.each_frame = [&] {
+    frames += stage.GetAbilities().Components().Of(player.pawn).GetTags()[tag] ? 1 : 0;
+  };
+  REQUIRE(player.Execute("Evade") == "accepted");
+  stage.Run(100ms);
+  player.viewer.player.frozen = true;
+  stage.Run(1s);
+  CHECK(frames == Approx(30).margin(1));
+}
+
 }  // namespace throng

@@ -297,4 +297,15 @@ TEST_CASE("Arena's brute roars before it strikes and keeps to its pit and falls 
   CHECK(arena.log == "");
 }
 
+TEST_CASE("No cancel and no other ability cuts an arena fighter's recovery short") {
+  const std::string move = GENERATE("LightAttack", "Dodge", "Block");
+  Sparring ring;
+  REQUIRE(ring.attacker.Execute(move) == "accepted");
+  ring.Run(100ms);
+  CHECK(ErrorOf(ring.attacker.client.CancelAbility(ring.attacker.Id(move))) == move + " is not Cancellable");
+  REQUIRE(ring.attacker.client.Equip(1));
+  for (const char* other : {"Dodge", "Wave", "ForcePush", "Blink"})
+    CHECK(ring.attacker.Execute(other) == "blocked");
+}
+
 }  // namespace throng

@@ -131,4 +131,27 @@ TEST_CASE("A script's mistake with a montage says what it was") {
   CHECK_THAT(error_of("SetMoveInput({ 1/0, 0, 0 })"), Mentions("finite"));
 }
 
+TEST_CASE("An actor with a movement falls when it is spawned or moved into the air or loses its floor") {
+  Stage stage(MovesGame({{"game.lua", R"(function T:OnStart() Throng.LoadMap("Yard")
+    local dummies = { Throng.Spawn("Dummy", { Position = { 9, 0, 3 } }), Throng.Spawn("Dummy", { Position = { 0, 0, 3 } }), Throng.Spawn("Dummy", { Position = { 0, 9, 0 } }) }
+    local function show() print(dummies[1]:GetPosition().Z, dummies[2]:GetPosition().Z, dummies[3]:GetPosition().Z) end
+    Throng.After(0.5, function() dummies[3]:Teleport({ 0, 9, 3 }) end)
+    Throng.After(2, function() show() Throng.UnloadMap("Yard") end)
+    Throng.After(4, show)
+  end)"}},
+                        "[Maps.Yard]\nBoxes = [{ Size = [2, 2, 3] }]"));
+  stage.Run(5s);
+  CHECK(stage.log == "game.lua:3: 0.0 3.0 0.0\ngame.lua:3: 0.0 0.0 0.0\n");
+}
+
+TEST_CASE("A rewind into a hold waits there again") {
+  Stage stage(MovesGame({{"game.lua", R"(function T:OnStart() local dummy = Throng.Spawn("Dummy")
+    dummy:GrantAbility("Charge") dummy:ExecuteAbility("Charge") dummy:ReleaseAbility("Charge")
+    Throng.After(1, function() dummy:RewindMontage(0.1) end)
+    Throng.After(2, function() print((select(2, dummy:GetMontage()))) end)
+  end)"}}));
+  stage.Run(3s);
+  CHECK(stage.log == "game.lua:4: Hold\n");
+}
+
 }  // namespace throng
