@@ -29,6 +29,13 @@ struct ClientOptions {
 
   // Without this an actor's montages are held until the game calls SetReadyToAnimate for it.
   bool ready_to_animate = true;
+
+  // The player's JWT, for a server that wants one.
+  std::string token;
+
+  // The server's public key, as 64 hexadecimal digits. Without it anyone on the path can pose as the server,
+  // so a token then goes only to a loopback address.
+  std::string server_key;
 };
 
 enum class ClientState : uint8_t { kConnecting, kLoading, kJoining, kReady, kLeaving, kDisconnected };

@@ -3,6 +3,7 @@
 #include "client/session.h"
 #include "common/text.h"
 #include "protocol/enet_transport.h"
+#include "protocol/sealing/sealed_transport.h"
 
 namespace throng {
 namespace {
@@ -22,8 +23,11 @@ Result<std::unique_ptr<ClientHost>> ClientHost::Open(size_t max_clients) {
   return host;
 }
 
-ClientHost::ClientHost(Transport& transport) : transport_(transport) {}
+ClientHost::ClientHost(Transport& transport) : transport_(std::make_unique<SealedTransport>(transport)) {}
 ClientHost::~ClientHost() = default;
+
+void ClientHost::Wait(Duration limit) { transport_->Wait(limit); }
+Traffic ClientHost::TotalTraffic() const { return transport_->TotalTraffic(); }
 
 Result<Address> ClientHost::Resolve(const std::string& server) {
   const size_t colon = server.find(':');
@@ -35,10 +39,17 @@ Result<Address> ClientHost::Resolve(const std::string& server) {
   return ResolveAddress(server.substr(0, colon), static_cast<uint16_t>(port));
 }
 
-Result<Client*> ClientHost::Connect(Address server, ClientOptions options) {
-  const std::optional<PeerId> peer = transport_.Connect(server);
+Result<Client*> ClientHost::Connect(Address server, const ClientOptions& options) {
+  const std::optional<Key> key = ParseKey(options.server_key);
+  if (!key && !options.server_key.empty()) return Error{"the server key is not 64 hexadecimal digits"};
+  if (!key && !options.token.empty() && !server.IsLoopback())
+    return Error{"a token goes to an address other than loopback only with the server's key"};
+  if (options.token.size() > kMaxTokenBytes)
+    return Error{"the token is longer than " + std::to_string(kMaxTokenBytes) + " bytes"};
+
+  const std::optional<PeerId> peer = transport_->Connect(server, key);
   if (!peer) return Error{"the host has no room for another client"};
-  Session& session = *sessions_.emplace_back(std::make_unique<Session>(transport_, *peer, options));
+  Session& session = *sessions_.emplace_back(std::make_unique<Session>(*transport_, *peer, options));
   if (IndexOf(*peer) >= by_peer_.size()) by_peer_.resize(IndexOf(*peer) + 1);
   by_peer_[IndexOf(*peer)] = &session;
   return &clients_.emplace_back(session);
@@ -46,14 +57,13 @@ Result<Client*> ClientHost::Connect(Address server, ClientOptions options) {
 
 void ClientHost::Update(Instant now) {
   for (const auto& session : sessions_) session->BeginUpdate(now);
-  transport_.Receive();
-  while (const std::optional<TransportEvent> event = transport_.Poll()) {
-    // ENet accepts connects on any socket, so a peer may be a stranger's.
+  transport_->Receive();
+  while (const std::optional<TransportEvent> event = transport_->Poll()) {
     Session* session = IndexOf(event->peer) < by_peer_.size() ? by_peer_[IndexOf(event->peer)] : nullptr;
     if (session != nullptr) session->Handle(*event);
   }
   for (const auto& session : sessions_) session->EndUpdate();
-  transport_.Flush();
+  transport_->Flush();
 }
 
 }  // namespace throng

@@ -13,6 +13,8 @@
 
 namespace throng {
 
+class SealedTransport;
+
 class THRONG_API ClientHost {
  public:
   // Over a new UDP socket.
@@ -26,19 +28,19 @@ class THRONG_API ClientHost {
   static Result<Address> Resolve(const std::string& server);
 
   // The client lasts as long as the host.
-  Result<Client*> Connect(Address server, ClientOptions options = {});
+  Result<Client*> Connect(Address server, const ClientOptions& options = {});
 
   // Receives, applies, and sends. Call it at least 60 times a second, with a steady clock.
   void Update(Instant now);
 
   // Blocks until something may have arrived.
-  void Wait(Duration limit) { transport_.Wait(limit); }
+  void Wait(Duration limit);
 
-  Traffic TotalTraffic() const { return transport_.TotalTraffic(); }
+  Traffic TotalTraffic() const;
 
  private:
   std::unique_ptr<Transport> own_transport_;
-  Transport& transport_;
+  std::unique_ptr<SealedTransport> transport_;
   std::vector<std::unique_ptr<Session>> sessions_;
   std::deque<Client> clients_;
   std::vector<Session*> by_peer_;

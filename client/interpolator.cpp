@@ -39,10 +39,12 @@ void Interpolator::Append(Track& track, const Sample& sample, Level level) const
     track.shift = time - TimeOf(level);
     track.shifted_at = now_;
   }
+  track.has_course = true;
   if (samples.back().frame == sample.frame) {
     samples.pop_back();
   } else if (level == Level::kBackground && sample.frame - samples.back().frame > kTurnsBackAt) {
-    // Its slice was at rest.
+    // Its slice was at rest, or the link is slow.
+    track.has_course = false;
     samples.push_back({sample.frame - interval, samples.back().pose});
   }
   samples.push_back(sample);
@@ -103,7 +105,7 @@ Pose Interpolator::Evaluate(const Track& track) const {
   const double beyond = time - to->frame;
   if (beyond <= 0) return Blend(from.pose, to->pose, 1 + beyond / span);
 
-  const double limit = kMaxExtrapolation[track.level];
+  const double limit = track.has_course ? kMaxExtrapolation[track.level] : 0;
   const double reach = std::min({beyond, limit, limit * (kIsBackAt - beyond) / (kIsBackAt - kTurnsBackAt)});
   return {Blend(from.pose, to->pose, 1 + std::max(reach, 0.0) / span).position, to->pose.yaw, to->pose.pitch};
 }

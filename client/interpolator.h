@@ -49,6 +49,7 @@ class Interpolator {
   struct Track {
     std::vector<Sample> samples;  // oldest first
     Level level{};                // of the newest
+    bool has_course = true;       // the last two say how fast it goes
     // How far it was from its level's time, and when.
     double shift = 0;
     double shifted_at = 0;

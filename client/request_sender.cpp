@@ -3,7 +3,7 @@
 namespace throng {
 
 Result<> RequestSender::CheckRoom() const {
-  if (messages_.HasRoom(now_)) return {};
+  if (messages_.HasRoom(now_) && edits_.HasRoom(now_)) return {};
   return Error{"this client is sending too many messages; try again on a later frame"};
 }
 
@@ -47,6 +47,7 @@ Result<> RequestSender::Write(ActorId actor, PropertyId id, const PropertyDefini
 }
 
 void RequestSender::FlushWrites() {
+  for (size_t i = 0; i < writes_.edits.size(); ++i) edits_.Spend(now_);
   if (!writes_.edits.empty()) Transmit(std::exchange(writes_, {}));
   write_bytes_ = 0;
 }
@@ -59,8 +60,10 @@ Result<> RequestSender::Call(ActorId actor, TypeId type, RpcId id, const RpcDefi
   const message::Call call{actor, id, std::move(*packed)};
   if (rpc.reliable) {
     Send(call);
-  } else {
+  } else if (unreliable_.Admit(now_)) {
     transport_.Send(peer_, Channel::kCalls, EncodeClientMessage(call));
+  } else {
+    return Error{"this client is making too many unreliable calls; try again on a later frame"};
   }
   return {};
 }

@@ -57,6 +57,8 @@ class RequestSender {
 
   // Less than the server allows, because a loss bunches messages together.
   RateLimit messages_{kClientMessagesPerSecond * 7 / 8, kClientMessageBurst / 2};
+  RateLimit unreliable_ = messages_;
+  RateLimit edits_{kClientEditsPerSecond * 7 / 8, kClientEditBurst / 2};
 };
 
 }  // namespace throng

@@ -9,7 +9,7 @@
 namespace throng {
 
 Session::Session(Transport& transport, PeerId peer, ClientOptions options)
-    : transport_(transport), peer_(peer), options_(options), requests_(transport, peer) {
+    : transport_(transport), peer_(peer), options_(std::move(options)), requests_(transport, peer) {
   body_.on_playback = [this](std::span<const Firing> fired) {
     animator_.HearPawn(body_.Get().playback, fired);
     abilities_.HearPawn();
@@ -30,7 +30,7 @@ void Session::Handle(const TransportEvent& event) {
   } else if (state_ == ClientState::kLeaving) {
     return;
   } else if (event.kind == TransportEvent::Kind::kConnected) {
-    requests_.Send(message::Hello{});
+    requests_.Send(message::Hello{std::string(Trim(std::exchange(options_.token, {})))});
   } else if (!Receive(event.channel, event.bytes)) {
     Disconnect(DisconnectReason::kBadMessage);
   }
@@ -100,6 +100,7 @@ void Session::Disconnect(DisconnectReason reason) {
 }
 
 bool Session::Receive(Channel channel, Bytes bytes) {
+  if (channel != Channel::kInput) received_ += static_cast<uint32_t>(CostOnWire(bytes));
   if (channel == Channel::kEvents) return ReceiveFromStream(bytes);
 
   // State can overtake WorldBegin. It is not acknowledged, so it comes again.
@@ -257,7 +258,7 @@ bool Session::Hold(ActorId actor, ClientEvent event) {
 }
 
 void Session::SendInput() {
-  message::Input input{.receipt = {state_receiver_->GetAcks(), Wrap(stream_position_)}};
+  message::Input input{.receipt = {state_receiver_->GetAcks(), Wrap(stream_position_), received_}};
   body_.Fill(input);
   const int64_t shown = RoundToInteger(interpolator_.ViewFrame());
   input.view_frame = Wrap(shown);

@@ -96,6 +96,7 @@ class Session {
   std::unique_ptr<StateReceiver> state_receiver_;  // from WorldBegin on
   ActorId pawn_;
   int64_t stream_position_ = 0;
+  uint32_t received_ = 0;
   size_t world_size_ = 0;
   size_t slices_at_join_ = 0;
   bool stream_is_ready_ = false;

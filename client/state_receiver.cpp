@@ -43,7 +43,7 @@ bool StateReceiver::ReceiveSnapshot(Level level, Bytes bytes, int64_t stream_pos
   const std::optional<message::Snapshot> message = DecodeSnapshot(bytes);
   if (!message) return false;
   const FrameNumber frame = Unwrap(message->frame, newest_frame_);
-  const auto codebook_age = static_cast<uint8_t>(codebook_count_ - message->codebook);
+  const auto codebook_age = static_cast<uint8_t>(codebook_count_ - message->codebook) % 8;
   if (codebook_age > 1 || frame.value < 0 || newest_frame_ - frame >= kHistoryFrames) return true;
   newest_frame_ = std::max(newest_frame_, frame);
   newest_by_level_[level] = std::max(newest_by_level_[level], frame);

@@ -5,6 +5,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(ENet REQUIRED IMPORTED_TARGET libenet>=1.3.17)
 # Built as C++, so that its errors unwind our frames.
 pkg_search_module(Lua REQUIRED IMPORTED_TARGET lua5.4-c++ lua54-c++ lua++5.4)
+pkg_check_modules(Sodium REQUIRED IMPORTED_TARGET libsodium)
 pkg_check_modules(TinyGLTF REQUIRED IMPORTED_TARGET tinygltf)
 find_package(glm REQUIRED)
 find_package(fmt REQUIRED)

@@ -146,6 +146,12 @@ function Client:GetId() end
 ---@return boolean
 function Client:IsConnected() end
 
+---@return string? account Its token's `sub`, or nil if it is anonymous.
+function Client:GetAccount() end
+
+---@return table<string, any> claims All of its token's.
+function Client:GetClaims() end
+
 ---@return Actor? pawn Nil once it is destroyed.
 function Client:GetPawn() end
 
@@ -177,6 +183,7 @@ function Client:RemoveOrigin(origin) end
 ---The `self` of the game's script. That script's table can be declared as a class that extends this one.
 ---@class Game
 ---@field OnStart? fun(self: Game)
+---@field CanJoin? fun(self: Game, client: Client): boolean
 ---@field OnJoin? fun(self: Game, client: Client)
 ---@field OnLeave? fun(self: Game, client: Client)
 ---@field OnTick? fun(self: Game, seconds: number)

@@ -16,6 +16,10 @@ enum class DisconnectReason : uint8_t {
   kFlooding = 6,
   kTooSlow = 7,
   kOverloaded = 8,
+  kBadToken = 9,
+  kRefused = 10,
+  kReplaced = 11,
+  kWrongServerKey = 12,
 };
 
 constexpr std::string_view NameOf(DisconnectReason reason) {
@@ -29,6 +33,10 @@ constexpr std::string_view NameOf(DisconnectReason reason) {
     case DisconnectReason::kFlooding: return "flooding";
     case DisconnectReason::kTooSlow: return "too_slow";
     case DisconnectReason::kOverloaded: return "overloaded";
+    case DisconnectReason::kBadToken: return "bad_token";
+    case DisconnectReason::kRefused: return "refused";
+    case DisconnectReason::kReplaced: return "replaced";
+    case DisconnectReason::kWrongServerKey: return "wrong_server_key";
   }
   return "unknown";
 }

@@ -1,5 +1,6 @@
 #include "protocol/enet_transport.h"
 
+#include <algorithm>
 #include <cassert>
 #include <cstddef>
 #include <cstring>
@@ -20,25 +21,28 @@ constexpr size_t kPeerHeadroom = 64;
 // What ENet assumes of a new peer.
 constexpr uint32_t kUnknownRoundTripMs = ENET_PEER_DEFAULT_ROUND_TRIP_TIME;
 
-// The connecting side picks the MTU, and a host's own is ignored. Lowering it in the connect command, before
-// ENet reads that, makes the answer carry it back, so that both sides keep to it.
-int ClampMtu(ENetHost* host, ENetEvent* /*event*/) {
+constexpr Duration kSweepInterval = std::chrono::milliseconds(100);
+
+// Returns whether the datagram that has just arrived is a connect. The connecting side picks the MTU, and a
+// host's own is ignored. Lowering it here, before ENet reads it, makes the answer carry it back, so both
+// sides keep to it.
+bool ClampMtuOfConnect(ENetHost* host) {
   const std::span<uint8_t> datagram(host->receivedData, host->receivedDataLength);
-  if (datagram.size() < sizeof(ENetProtocolConnect) + offsetof(ENetProtocolHeader, sentTime)) return 0;
+  if (datagram.size() < sizeof(ENetProtocolConnect) + offsetof(ENetProtocolHeader, sentTime)) return false;
   const unsigned header = unsigned{datagram[0]} << 8 | datagram[1];
-  if ((header & ENET_PROTOCOL_MAXIMUM_PEER_ID) != ENET_PROTOCOL_MAXIMUM_PEER_ID) return 0;
+  if ((header & ENET_PROTOCOL_MAXIMUM_PEER_ID) != ENET_PROTOCOL_MAXIMUM_PEER_ID) return false;
 
   const bool timed = (header & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME) != 0;
   const auto command =
       datagram.subspan(timed ? sizeof(ENetProtocolHeader) : offsetof(ENetProtocolHeader, sentTime));
   ENetProtocolConnect connect;
-  if (command.size() < sizeof connect) return 0;
+  if (command.size() < sizeof connect) return false;
   std::memcpy(&connect, command.data(), sizeof connect);
-  if ((connect.header.command & ENET_PROTOCOL_COMMAND_MASK) != ENET_PROTOCOL_COMMAND_CONNECT) return 0;
+  if ((connect.header.command & ENET_PROTOCOL_COMMAND_MASK) != ENET_PROTOCOL_COMMAND_CONNECT) return false;
   if (ENET_NET_TO_HOST_32(connect.mtu) > kMaxDatagramBytes)
     connect.mtu = ENET_HOST_TO_NET_32(kMaxDatagramBytes);
   std::memcpy(command.data(), &connect, sizeof connect);
-  return 0;
+  return true;
 }
 
 // ENet drops unreliable packets when the round trip grows, which is no sign of congestion. The other side can
@@ -66,9 +70,8 @@ Result<EnetHost> CreateEnetHost(size_t peers, size_t max_message_bytes) {
     return Error{"cannot open a UDP socket"};
   }
   host->mtu = kMaxDatagramBytes;
-  host->maximumPacketSize = max_message_bytes;
+  host->maximumPacketSize = max_message_bytes + kMaxSealBytes;
   host->maximumWaitingData = 8 * max_message_bytes;
-  host->intercept = ClampMtu;
   enet_socket_set_option(host->socket, ENET_SOCKOPT_RCVBUF, kWantedSocketBufferBytes);
   enet_socket_set_option(host->socket, ENET_SOCKOPT_SNDBUF, kWantedSocketBufferBytes);
   return host;
@@ -82,7 +85,58 @@ Result<Address> ResolveAddress(const std::string& host, uint16_t port) {
 
 EnetTransport::EnetTransport(std::vector<EnetHost> hosts) : hosts_(std::move(hosts)) {
   assert(!hosts_.empty() && hosts_.size() * kMaxPeersPerHost <= UINT16_MAX);
-  for (const EnetHost& host : hosts_) capacities_.push_back(std::exchange(host->peerCount, 0));
+  for (const EnetHost& host : hosts_) {
+    capacities_.push_back(std::exchange(host->peerCount, 0));
+    host->intercept = Intercept;
+    // A host has no other place for a pointer of ours, and ENet ignores this one while there is no
+    // compressor.
+    host->compressor.context = this;
+  }
+  notes_.resize((hosts_.size() - 1) * kMaxPeersPerHost + capacities_.back());
+}
+
+int EnetTransport::Intercept(ENetHost* host, ENetEvent* /*event*/) {
+  auto& self = *static_cast<EnetTransport*>(host->compressor.context);
+  return ClampMtuOfConnect(host) && !self.gate_.Allow(host->receivedAddress.host, self.now_) ? 1 : 0;
+}
+
+// ENet's clock has 32 bits and, in a program that does not replace it, may step.
+void EnetTransport::ReadTime() {
+  const uint32_t time = enet_time_get();
+  now_ += std::chrono::milliseconds(
+      std::clamp(static_cast<int32_t>(time - std::exchange(enet_time_, time)), 0, 1000));
+}
+
+void EnetTransport::Sweep() {
+  next_sweep_ = now_ + kSweepInterval;
+  gate_.ForgetWaiting();
+  for (size_t host = 0; host < hosts_.size(); ++host) {
+    for (size_t peer = 0; peer < hosts_[host]->peerCount; ++peer)
+      Sweep(static_cast<PeerId>(host * kMaxPeersPerHost + peer));
+  }
+}
+
+void EnetTransport::Sweep(PeerId id) {
+  ENetPeer& peer = PeerOf(id);
+  Notes& notes = notes_[IndexOf(id)];
+  if (peer.state == ENET_PEER_STATE_DISCONNECTED) {
+    notes = {};
+    return;
+  }
+  if (notes.admitted != peer.connectID) gate_.CountWaiting(peer.address.host);
+  if (peer.state == ENET_PEER_STATE_CONNECTED && enet_list_size(&peer.outgoingCommands) > kMaxWaitingCommands)
+    Disconnect(id, DisconnectReason::kTooSlow);
+
+  const bool was_connected =
+      peer.state == ENET_PEER_STATE_DISCONNECTING || peer.state == ENET_PEER_STATE_DISCONNECT_LATER;
+  if (!was_connected && peer.state != ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) return;
+  if (const std::pair half_open(peer.connectID, peer.state);
+      std::exchange(notes.half_open, half_open) != half_open)
+    notes.half_open_since = now_;
+  if (now_ - notes.half_open_since < kHalfOpenLimit) return;
+  enet_peer_reset(&peer);
+  notes = {};
+  if (was_connected) forgotten_.push_back(id);
 }
 
 // Every service and flush walks all of a host's peers, used or not, and 4,095 of them are two megabytes. ENet
@@ -105,6 +159,8 @@ std::optional<PeerId> EnetTransport::Connect(Address address) {
 }
 
 void EnetTransport::Receive() {
+  ReadTime();
+  if (now_ >= next_sweep_) Sweep();
   for (size_t index = 0; index < hosts_.size(); ++index) {
     const EnetHost& host = hosts_[index];
     for (int service = 0; service < kMaxServicesPerReceive; ++service) {
@@ -120,6 +176,11 @@ void EnetTransport::Receive() {
 
 std::optional<TransportEvent> EnetTransport::Poll() {
   polled_packet_.reset();
+  if (!forgotten_.empty()) {
+    const TransportEvent event{.kind = TransportEvent::Kind::kDisconnected, .peer = forgotten_.back()};
+    forgotten_.pop_back();
+    return event;
+  }
   for (; polled_host_ < hosts_.size(); ++polled_host_) {
     ENetEvent event;
     if (enet_host_check_events(hosts_[polled_host_].get(), &event) > 0) return Translate(event);
@@ -138,6 +199,7 @@ TransportEvent EnetTransport::Translate(const ENetEvent& event) {
             .bytes = {event.packet->data, event.packet->dataLength}};
   }
   if (event.type == ENET_EVENT_TYPE_CONNECT) {
+    notes_[IndexOf(peer)] = {};
     SetSilenceLimit(peer, kSilenceLimit);
     DisableThrottle(*event.peer);
     return {.kind = TransportEvent::Kind::kConnected, .peer = peer};
@@ -156,7 +218,8 @@ void EnetTransport::Send(PeerId peer, Channel channel, Bytes bytes) {
 
   // ENet applies its limit on what it accepts to what it sends as well.
   ENetPeer& target = PeerOf(peer);
-  const size_t accepted_bytes = std::exchange(target.host->maximumPacketSize, kMaxServerMessageBytes);
+  const size_t accepted_bytes =
+      std::exchange(target.host->maximumPacketSize, kMaxServerMessageBytes + kMaxSealBytes);
   DisableThrottle(target);
   if (enet_peer_send(&target, static_cast<uint8_t>(channel), packet) != 0) enet_packet_destroy(packet);
   target.host->maximumPacketSize = accepted_bytes;

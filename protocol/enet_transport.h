@@ -7,7 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "common/ids.h"
 #include "common/result.h"
+#include "protocol/connect_gate.h"
 #include "protocol/transport.h"
 
 namespace throng {
@@ -28,6 +30,12 @@ Result<Address> ResolveAddress(const std::string& host, uint16_t port);
 
 class EnetTransport final : public Transport {
  public:
+  // A peer that has begun to connect or to disconnect, and not finished within this, is forgotten.
+  static constexpr Duration kHalfOpenLimit = std::chrono::seconds(3);
+
+  // A peer for which more messages and fragments wait than this is too slow. ENet's own queue has no bound.
+  static constexpr size_t kMaxWaitingCommands = 8192;
+
   // Several hosts lift the limit on one host's peers.
   explicit EnetTransport(std::vector<EnetHost> hosts);
 
@@ -36,6 +44,7 @@ class EnetTransport final : public Transport {
   std::optional<TransportEvent> Poll() override;
   void Send(PeerId peer, Channel channel, Bytes bytes) override;
   void Flush() override;
+  void Admit(PeerId peer) override { notes_[IndexOf(peer)].admitted = PeerOf(peer).connectID; }
   void SetSilenceLimit(PeerId peer, Duration limit) override;
   void Disconnect(PeerId peer, DisconnectReason reason) override;
   void Wait(Duration limit) override;
@@ -46,6 +55,17 @@ class EnetTransport final : public Transport {
     void operator()(ENetPacket* packet) const { enet_packet_destroy(packet); }
   };
 
+  // ENet reuses a peer without an event, so these name the connection that they are of.
+  struct Notes {
+    std::optional<uint32_t> admitted;
+    std::optional<std::pair<uint32_t, ENetPeerState>> half_open;
+    Instant half_open_since;
+  };
+
+  static int Intercept(ENetHost* host, ENetEvent* event);
+  void ReadTime();
+  void Sweep();
+  void Sweep(PeerId id);
   ENetPeer& PeerOf(PeerId id) const;
   void KeepHeadroom(size_t index);
   TransportEvent Translate(const ENetEvent& event);
@@ -53,6 +73,12 @@ class EnetTransport final : public Transport {
 
   std::vector<EnetHost> hosts_;
   std::vector<size_t> capacities_;  // the peers that each host was made with
+  ConnectGate gate_;
+  std::vector<Notes> notes_;  // by PeerId
+  std::vector<PeerId> forgotten_;
+  uint32_t enet_time_ = enet_time_get();
+  Instant now_;
+  Instant next_sweep_;
   size_t polled_host_ = 0;
   std::unique_ptr<ENetPacket, PacketDeleter> polled_packet_;
   Traffic traffic_;

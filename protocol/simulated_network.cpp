@@ -125,7 +125,6 @@ class SimulatedNetwork::Endpoint final : public Transport {
       if (side != nullptr && network_.now_ - side->last_reliable >= kPingInterval)
         QueueReliable(*side, Verb::kPing);
     }
-    SortOutbox();
     for (Side* side : peers_) {
       if (side == nullptr || side->far == nullptr) continue;
       for (Bytes left = side->queued; !left.empty() || side->acks_owed > 0;) left = Transmit(*side, left);
@@ -144,6 +143,7 @@ class SimulatedNetwork::Endpoint final : public Transport {
     side->leaving = true;
   }
 
+  void Admit(PeerId /*peer*/) override {}
   void Wait(Duration /*limit*/) override {}
   Traffic TotalTraffic() const override { return traffic_; }
 
@@ -159,6 +159,7 @@ class SimulatedNetwork::Endpoint final : public Transport {
     Duration silence_limit = kSilenceLimit;
     Instant last_heard;
     Instant last_reliable;
+    Instant line_free;  // when all that it has sent will have left
     Buffer queued;
     uint32_t next_to_send = 0;
     uint32_t next_to_deliver = 0;
@@ -191,22 +192,7 @@ class SimulatedNetwork::Endpoint final : public Transport {
     events_.push_back({.kind = TransportEvent::Kind::kDisconnected, .peer = *side.peer, .reason = reason});
   }
 
-  // Into one buffer for all sides, so that a caller who times its sends times little more than a copy.
-  void Queue(Side& side, Command command, Bytes payload) {
-    Append(outbox_, command, payload);
-    outbox_sides_.push_back(&side);
-  }
-
-  void SortOutbox() {
-    Bytes left = outbox_;
-    for (Side* side : outbox_sides_) {
-      const Bytes stored = left.first(CommandAt(left).StoredBytes());
-      side->queued.insert(side->queued.end(), stored.begin(), stored.end());
-      left = left.subspan(stored.size());
-    }
-    outbox_.clear();
-    outbox_sides_.clear();
-  }
+  static void Queue(Side& side, Command command, Bytes payload) { Append(side.queued, command, payload); }
 
   void QueueReliable(Side& side, Verb verb, Bytes payload = {}, uint8_t argument = 0) {
     Queue(side, {.sequence = side.next_to_send++, .verb = verb, .argument = argument}, payload);
@@ -216,7 +202,7 @@ class SimulatedNetwork::Endpoint final : public Transport {
   // Sends one datagram's worth, and returns the rest.
   Bytes Transmit(Side& side, Bytes commands) {
     const Faults& faults = *side.faults;
-    const bool lost = network_.random_.Chance(faults.loss);
+    const bool lost = network_.random_.Chance(faults.loss) || side.line_free - network_.now_ > faults.buffer;
     const size_t acks = std::min(side.acks_owed, kMaxUnreliableBytes / kAckBytes);
     side.acks_owed -= acks;
     Datagram datagram{.side = side.far, .wire_bytes = kDatagramHeaderBytes + acks * kAckBytes};
@@ -244,16 +230,21 @@ class SimulatedNetwork::Endpoint final : public Transport {
     traffic_.sent += datagram.wire_bytes;
 
     if (lost) return commands;
-    if (network_.random_.Chance(faults.duplication)) Launch(datagram, faults);
-    Launch(std::move(datagram), faults);
+    if (faults.kbit_per_second > 0)
+      side.line_free = std::max(side.line_free, network_.now_) +
+                       Duration{datagram.wire_bytes * 8000 / faults.kbit_per_second};
+    if (network_.random_.Chance(faults.duplication)) Launch(datagram, side);
+    Launch(std::move(datagram), side);
     return commands;
   }
 
-  void Launch(Datagram datagram, const Faults& faults) {
+  void Launch(Datagram datagram, const Side& from) {
+    const Faults& faults = *from.faults;
     const Duration delay =
         faults.delay + FromSeconds(ToSeconds(faults.jitter) * network_.random_.Between(-1, 1));
     auto& arriving = datagram.side->endpoint->arriving_;
-    arriving.emplace_hint(arriving.end(), network_.now_ + delay, std::move(datagram));
+    arriving.emplace_hint(arriving.end(), std::max(network_.now_, from.line_free) + delay,
+                          std::move(datagram));
   }
 
   void Accept(Datagram datagram) {
@@ -309,7 +300,7 @@ class SimulatedNetwork::Endpoint final : public Transport {
   void AcknowledgeDisconnect(Side& side) {
     Datagram answer{.side = side.far, .wire_bytes = kIpAndUdpHeaderBytes + kDatagramHeaderBytes + kAckBytes};
     Append(answer.commands, {.verb = Verb::kDisconnect}, {});
-    Launch(std::move(answer), *side.faults);
+    Launch(std::move(answer), side);
   }
 
   SimulatedNetwork& network_;
@@ -318,8 +309,6 @@ class SimulatedNetwork::Endpoint final : public Transport {
   std::deque<Side> sides_;
   std::vector<Side*> peers_;
   std::vector<PeerId> free_peers_;
-  Buffer outbox_;
-  std::vector<Side*> outbox_sides_;  // of each command in it
   std::multimap<Instant, Datagram> arriving_;
   std::multimap<Instant, Datagram> resends_;
   std::vector<TransportEvent> events_;

@@ -19,6 +19,10 @@ struct Faults {
   double loss = 0;
   double duplication = 0;
 
+  // A line of this speed, unless it is 0, loses what would have to wait for longer than its buffer.
+  int kbit_per_second = 0;
+  Duration buffer = std::chrono::milliseconds(250);
+
   // Loses single messages, for a test that needs a particular one lost.
   std::function<bool(Channel, Bytes)> drop;
 };

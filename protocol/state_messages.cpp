@@ -1,3 +1,10 @@
+// Snapshots and the background have headers of plain bits: a FlatBuffer around each would be a tenth of a
+// client's download.
+//
+//   snapshot    frame 16, lead 6, span 6, codebook 3, and a flag for a part; needs 16; for a part, its first
+//   slot
+//               and its end, 16 each; then the body
+//   background  sequence 16; then the pieces
 #include "protocol/state_messages.h"
 
 #include <state_generated.h>
@@ -13,7 +20,8 @@ constexpr uint16_t kJumpButton = 1;
 }  // namespace
 
 struct StateEncoder::Builder {
-  flatbuffers::FlatBufferBuilder out{2 * kMaxStateBodyBytes};
+  flatbuffers::FlatBufferBuilder out;
+  BitWriter bits;
 
   Bytes Finish(auto root) {
     out.Finish(root);
@@ -29,19 +37,25 @@ StateEncoder::StateEncoder() : builder_(std::make_unique<Builder>()) {}
 StateEncoder::~StateEncoder() = default;
 
 Bytes StateEncoder::Encode(const message::Snapshot& snapshot) {
-  auto& out = builder_->Start();
-  const auto body = out.CreateVector(snapshot.body.data(), snapshot.body.size());
-  const wire::SnapshotHeader header(snapshot.frame, snapshot.needs, snapshot.baseline.lead,
-                                    snapshot.baseline.span, snapshot.codebook);
-  const wire::SlotRange part(snapshot.range.first, snapshot.range.end);
-  return builder_->Finish(
-      wire::CreateSnapshot(out, &header, body, snapshot.range == SlotRange{} ? nullptr : &part));
+  BitWriter& out = builder_->bits;
+  out.Clear();
+  out.Put(snapshot.frame, 16);
+  out.Put(snapshot.baseline.lead, 6);
+  out.Put(snapshot.baseline.span, 6);
+  out.Put(snapshot.codebook % 8, 3);
+  out.PutFlag(snapshot.range != SlotRange{});
+  out.Put(snapshot.needs, 16);
+  if (snapshot.range != SlotRange{}) out.Put(snapshot.range.first | uint32_t{snapshot.range.end} << 16, 32);
+  out.AppendAligned(snapshot.body);
+  return out.Written();
 }
 
 Bytes StateEncoder::Encode(const message::Background& background) {
-  auto& out = builder_->Start();
-  const auto pieces = out.CreateVector(background.pieces.data(), background.pieces.size());
-  return builder_->Finish(wire::CreateBackground(out, pieces, background.sequence));
+  BitWriter& out = builder_->bits;
+  out.Clear();
+  out.Put(background.sequence, 16);
+  out.AppendAligned(background.pieces);
+  return out.Written();
 }
 
 Bytes StateEncoder::Encode(const message::Input& input) {
@@ -51,8 +65,8 @@ Bytes StateEncoder::Encode(const message::Input& input) {
     moves[i] = {move.x, move.y, move.yaw, move.jump ? kJumpButton : uint16_t{0}, input.checksums[i]};
   }
   const auto& [background, midground, foreground] = input.receipt.levels;
-  const wire::Receipt receipt(foreground.mask, midground.mask, background.mask, foreground.newest,
-                              midground.newest, background.newest, input.receipt.stream);
+  const wire::Receipt receipt(foreground.mask, midground.mask, background.mask, input.receipt.received,
+                              foreground.newest, midground.newest, background.newest, input.receipt.stream);
   flatbuffers::Optional<int64_t> ping;
   if (input.ping) ping = input.ping->count();
   const auto [pose, placement] = input.claim.value_or(PoseClaim{});
@@ -75,26 +89,24 @@ Bytes StateEncoder::Encode(const message::Pong& pong) {
 }
 
 std::optional<message::Snapshot> DecodeSnapshot(Bytes bytes) {
-  const auto* root = VerifiedRoot<wire::Snapshot>(bytes);
-  if (root == nullptr) return std::nullopt;
-  const wire::SnapshotHeader& header = *root->header();
-  const wire::SlotRange* part = root->part();
-  const bool sound = header.lead() + header.span() < kHistoryFrames &&
-                     (header.lead() > 0 || header.span() == 0) &&
-                     (part == nullptr || part->first() < part->end());
-  if (!sound) return std::nullopt;
-  return message::Snapshot{.frame = header.frame(),
-                           .needs = header.needs(),
-                           .baseline = {header.lead(), header.span()},
-                           .codebook = header.codebook(),
-                           .range = part != nullptr ? SlotRange{part->first(), part->end()} : SlotRange{},
-                           .body = BytesOf(root->body())};
+  BitReader in(bytes);
+  message::Snapshot snapshot{.frame = static_cast<uint16_t>(in.Get(16))};
+  const auto [lead, span] =
+      snapshot.baseline = {static_cast<uint8_t>(in.Get(6)), static_cast<uint8_t>(in.Get(6))};
+  snapshot.codebook = static_cast<uint8_t>(in.Get(3));
+  const bool is_part = in.GetFlag();
+  snapshot.needs = static_cast<uint16_t>(in.Get(16));
+  if (is_part) snapshot.range = {static_cast<Slot>(in.Get(16)), static_cast<Slot>(in.Get(16))};
+  snapshot.body = in.GetAligned(in.BytesLeft());
+  const bool sound = in.Ok() && lead + span < kHistoryFrames && (lead > 0 || span == 0) &&
+                     snapshot.range.first < snapshot.range.end;
+  return sound ? std::optional(snapshot) : std::nullopt;
 }
 
 std::optional<message::Background> DecodeBackground(Bytes bytes) {
-  const auto* root = VerifiedRoot<wire::Background>(bytes);
-  if (root == nullptr) return std::nullopt;
-  return message::Background{root->sequence(), BytesOf(root->pieces())};
+  BitReader in(bytes);
+  const message::Background background{static_cast<uint16_t>(in.Get(16)), in.GetAligned(in.BytesLeft())};
+  return in.Ok() ? std::optional(background) : std::nullopt;
 }
 
 std::optional<message::Input> DecodeInput(Bytes bytes) {
@@ -105,7 +117,8 @@ std::optional<message::Input> DecodeInput(Bytes bytes) {
       .receipt = {.levels = {.background = {receipt.background(), receipt.background_mask()},
                              .midground = {receipt.midground(), receipt.midground_mask()},
                              .foreground = {receipt.foreground(), receipt.foreground_mask()}},
-                  .stream = receipt.stream()},
+                  .stream = receipt.stream(),
+                  .received = receipt.received()},
       .newest_move = root->newest_move(),
       .view_frame = root->view_frame(),
       .view_lead = root->view_lead()};

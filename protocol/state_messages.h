@@ -45,6 +45,7 @@ struct Background {
 struct Receipt {
   PerLevel<Acks> levels;  // frames for the near levels, sequence numbers for the background
   uint16_t stream = 0;
+  uint32_t received = 0;  // the CostOnWire of all messages but pongs; it wraps
 };
 
 struct EarlyRequest {

@@ -25,7 +25,7 @@ auto Vector(FlatBufferBuilder& out, Bytes bytes) { return out.CreateVector(bytes
 uint16_t Raw(auto id) { return static_cast<uint16_t>(id); }
 
 auto Pack(FlatBufferBuilder& out, const message::Hello& m) {
-  return wire::CreateHello(out, m.protocol_version);
+  return wire::CreateHello(out, PackBytes(out, m.token));
 }
 auto Pack(FlatBufferBuilder& out, const message::EnterWorld&) { return wire::CreateEnterWorld(out); }
 auto Pack(FlatBufferBuilder& out, const message::Edits& m) {
@@ -165,7 +165,7 @@ std::vector<uint8_t> EncodeServerMessage(const ServerMessage& message) { return 
 std::optional<ClientMessage> DecodeClientMessage(Bytes bytes) {
   const auto* root = VerifiedRoot<wire::ClientMessage>(bytes);
   if (root == nullptr) return std::nullopt;
-  if (const auto* m = root->body_as_Hello()) return message::Hello{m->protocol_version()};
+  if (const auto* m = root->body_as_Hello()) return message::Hello{std::string(UnpackBytes(m->token()))};
   if (root->body_as_EnterWorld() != nullptr) return message::EnterWorld{};
   if (const auto* m = root->body_as_Edits()) return Unpack(*m, kMaxEditsFromClient);
   if (const auto* m = root->body_as_Call()) return Unpack(*m);

@@ -17,7 +17,7 @@
 
 namespace throng {
 
-inline constexpr uint32_t kProtocolVersion = 1;
+inline constexpr size_t kMaxTokenBytes = 4096;
 
 // A client that sends more on its stream is flooding.
 inline constexpr int kClientMessagesPerSecond = 240;
@@ -25,12 +25,14 @@ inline constexpr int kClientMessageBurst = 1000;
 
 // In one message. Each costs the server a command.
 inline constexpr size_t kMaxEditsFromClient = 64;
+inline constexpr int kClientEditsPerSecond = 8000;
+inline constexpr int kClientEditBurst = 16'000;
 
 // A `Bytes` member points into the buffer that the message was decoded from.
 namespace message {
 
 struct Hello {
-  uint32_t protocol_version = kProtocolVersion;
+  std::string token;
 };
 struct EnterWorld {};
 struct Edits {

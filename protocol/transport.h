@@ -1,6 +1,8 @@
 // Connections and channels, over ENet or over a simulated network.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <optional>
 
@@ -17,11 +19,19 @@ inline constexpr size_t kChannelCount = 6;
 inline constexpr PerLevel<Channel> kChannelOf{Channel::kBackground, Channel::kMidground,
                                               Channel::kForeground};
 
+// Message bytes by channel, without the transport's headers.
+using ChannelBytes = std::array<uint64_t, kChannelCount>;
+
 inline constexpr size_t kMaxDatagramBytes = 1200;  // of UDP payload
 inline constexpr size_t kIpAndUdpHeaderBytes = 28;
 
 // Beyond this ENet would fragment the message, and make it reliable without a word.
 inline constexpr size_t kMaxUnreliableBytes = kMaxDatagramBytes - 28;
+
+inline constexpr size_t kMaxSealBytes = 19;
+
+// What a message takes of a link, with its seal and ENet's header for it.
+constexpr size_t CostOnWire(Bytes message) { return message.size() + kMaxSealBytes + 8; }
 
 inline constexpr size_t kMaxClientMessageBytes = size_t{16} << 10;
 inline constexpr size_t kMaxServerMessageBytes = size_t{4} << 20;
@@ -35,6 +45,8 @@ inline constexpr Duration kLoadingLimit = std::chrono::minutes(5);
 struct Address {
   uint32_t host = 0;  // IPv4, in network byte order
   uint16_t port = 0;
+
+  bool IsLoopback() const { return std::bit_cast<std::array<uint8_t, 4>>(host)[0] == 127; }
 };
 
 // A small index, reused after its Disconnected event.
@@ -74,6 +86,9 @@ class Transport {
   // Queues a copy for Flush.
   virtual void Send(PeerId peer, Channel channel, Bytes bytes) = 0;
   virtual void Flush() = 0;
+
+  // Until this is called, a peer that came in counts against its address's limit.
+  virtual void Admit(PeerId peer) = 0;
 
   // It is kSilenceLimit until this is called.
   virtual void SetSilenceLimit(PeerId peer, Duration limit) = 0;

@@ -9,8 +9,10 @@ add_subdirectory(crowd)
 
 throng_library(throng_server SOURCES server.cpp PUBLIC throng_scripting throng_net)
 
+throng_library(throng_key_ring SOURCES key_ring.cpp PUBLIC throng_config throng_net)
+
 add_executable(throngd daemon.cpp main.cpp tick_thread.cpp)
 target_include_directories(throngd SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
 target_compile_definitions(throngd PRIVATE THRONG_VERSION="${PROJECT_VERSION}")
-target_link_libraries(throngd PRIVATE throng_server throng_config throng_crowd throng_udp_port throng_enet_clock
+target_link_libraries(throngd PRIVATE throng_server throng_key_ring throng_crowd throng_udp_port throng_enet_clock
                                       spdlog::spdlog CLI11::CLI11)

@@ -16,6 +16,7 @@
 #include "server/config/game_loader.h"
 #include "server/config/live_settings.h"
 #include "server/crowd/crowd.h"
+#include "server/key_ring.h"
 #include "server/net/udp_port.h"
 #include "server/server.h"
 #include "server/tick_thread.h"
@@ -47,13 +48,17 @@ int ShardCount(const Settings& settings) {
   return std::clamp(CPU_COUNT(&cores) - 1, 1, kMaxAutomaticShards);
 }
 
-void ServeShard(const std::stop_token& stop, Shard& shard) {
+void ServeShard(const std::stop_token& stop, Shard& shard, bool sheds_load) {
   pthread_setname_np(pthread_self(), "shard");
+  Duration work{};
   const auto serve = [&] {
     shard.AwaitFrame(kReceiveInterval);
-    shard.Receive(ReadClock());
-    shard.Replicate();
+    const Instant start = ReadClock();
+    shard.Receive(start);
+    const bool had_frame = shard.Replicate();
     shard.Flush();
+    work += ReadClock() - start;
+    if (had_frame && sheds_load) shard.NoteLoad(std::exchange(work, {}));
   };
   while (!stop.stop_requested()) serve();
   shard.Close(DisconnectReason::kShutdown);
@@ -76,11 +81,14 @@ struct WorldStatus {
 // The main thread's work: signals, the config file, the scripts and the status line.
 class Supervisor {
  public:
-  explicit Supervisor(LiveSettings& settings) : settings_(settings) {}
+  Supervisor(LiveSettings& settings, KeyRing& keys) : settings_(settings), keys_(keys) {}
 
   void Run(Server& server, ScriptWatch& scripts, const TickThread& tick, const WorldStatus& status) {
     AwaitSignal(server);
-    Every(watch_timer_, FileWatch::kPollInterval, [&] { Apply(settings_.Poll(ReadClock()), server); });
+    Every(watch_timer_, FileWatch::kPollInterval, [&] {
+      Apply(settings_.Poll(ReadClock()), server);
+      PollKeys(server);
+    });
     Every(script_timer_, ScriptWatch::kPollInterval, [&] { PollScripts(scripts, server); });
     Every(status_timer_, kStatusInterval, [&] { ReportStatus(server, tick, status); });
     io_.run();
@@ -118,6 +126,15 @@ class Supervisor {
     server.SetGameSettings(settings_.GameValues());
   }
 
+  void PollKeys(Server& server) {
+    const std::optional<Result<>> saved = keys_.Poll(ReadClock());
+    if (!saved) return;
+    if (!*saved) return spdlog::error("keeping the running keys: {}", saved->GetError().message);
+    server.SetTokenKeys(keys_.Options().token_keys);
+    spdlog::info("reloaded Auth.TokenKeyFile: valid keys now number {}", keys_.Options().token_keys.size());
+    if (const std::optional<std::string> warning = keys_.Warning()) spdlog::warn("{}", *warning);
+  }
+
   static void PollScripts(ScriptWatch& scripts, Server& server) {
     std::optional<Result<ScriptSources>> saved = scripts.Poll();
     if (saved && *saved) server.ReloadScripts(std::move(**saved));
@@ -136,6 +153,7 @@ class Supervisor {
   }
 
   LiveSettings& settings_;
+  KeyRing& keys_;
   asio::io_context io_;
   asio::signal_set signals_{io_, SIGTERM, SIGINT, SIGHUP};
   asio::steady_timer watch_timer_{io_};
@@ -145,13 +163,14 @@ class Supervisor {
   uint64_t overruns_reported_ = 0;
 };
 
-ServerOptions OptionsFor(const LiveSettings& live) {
+ServerOptions OptionsFor(const LiveSettings& live, const KeyRing& keys) {
   const Settings& settings = live.Current();
   return {.max_clients = settings.max_clients,
           .views = ViewSettingsOf(settings),
           .seed = settings.seed != 0 ? static_cast<uint32_t>(settings.seed)
                                      : std::random_device()() % INT32_MAX + 1,
-          .scripts = {ScriptLimitsOf(settings), live.GameValues(), LogForScripts}};
+          .scripts = {ScriptLimitsOf(settings), live.GameValues(), LogForScripts},
+          .auth = keys.Options()};
 }
 
 Result<> Serve(const Settings& settings, const ServerOptions& options, GameContent game,
@@ -172,17 +191,25 @@ Result<> Serve(const Settings& settings, const ServerOptions& options, GameConte
 
   WorldStatus status;
   const TickThread tick([&](Instant due) {
+    const Instant start = ReadClock();
     server.Simulate();
     crowd.Step();
     server.Publish(due);
+    if (settings.shed_load && server.NoteLoad(ReadClock() - start))
+      spdlog::warn("the tick {}", server.IsOverloaded()
+                                      ? "is overloaded: joins are refused, and the far levels' rates halved"
+                                      : "has recovered");
     const auto [writes, calls, poses] = server.GetSimulation().Refused();
     status.actors = world.ActorCount();
     status.refusals = writes + calls + poses;
     status.script_failures = server.Scripts().Failures();
   });
   std::vector<std::jthread> shards;
-  for (const auto& shard : server.Shards()) shards.emplace_back(ServeShard, std::ref(*shard));
+  for (const auto& shard : server.Shards())
+    shards.emplace_back(ServeShard, std::ref(*shard), settings.shed_load);
 
+  spdlog::info("server key {}{}", ToHex(server.PublicKey()),
+               options.auth.server_key ? "" : " (for this start only: there is no Auth.ServerKeyFile)");
   spdlog::info("listening on {}:{} ({})", settings.address, port.port, summary);
   supervisor.Run(server, scripts, tick, status);
   for (std::jthread& shard : shards) shard.request_stop();
@@ -196,8 +223,11 @@ Result<> RunDaemon(const SettingSources& sources) {
   if (!live) return live.GetError();
   const Settings settings = live->Current();
 
+  Result<KeyRing> keys = KeyRing::Open(settings);
+  if (!keys) return keys.GetError();
+
   // Made early, so that a signal during the start waits for it.
-  Supervisor supervisor(*live);
+  Supervisor supervisor(*live, *keys);
 
   Result<GameContent> game = LoadGame(settings.game_path);
   if (!game) return game.GetError();
@@ -211,12 +241,13 @@ Result<> RunDaemon(const SettingSources& sources) {
 
   for (const std::string& warning : UnknownVariableWarnings(sources, game->settings))
     spdlog::warn("{}", warning);
+  if (const std::optional<std::string> warning = keys->Warning()) spdlog::warn("{}", *warning);
   if (port->receive_buffer_bytes < kWantedSocketBufferBytes) {
     spdlog::warn(
         "the kernel granted a receive buffer of {} bytes; for many clients raise net.core.rmem_max to {}",
         port->receive_buffer_bytes, kWantedSocketBufferBytes);
   }
-  return Serve(settings, OptionsFor(*live), std::move(*game), std::move(*workload), *port, supervisor);
+  return Serve(settings, OptionsFor(*live, *keys), std::move(*game), std::move(*workload), *port, supervisor);
 }
 
 }  // namespace throng

@@ -10,9 +10,9 @@ Server::Server(GameContent game, const ServerOptions& options, std::span<Transpo
       simulation_(world_, game_, options.seed),
       scripts_(game_, world_, simulation_, options.scripts, options.seed),
       encoder_(game_.definition),
-      seats_(options.max_clients),
+      doorkeeper_(options.max_clients, options.auth),
       view_settings_(options.views) {
-  const Shard::Shared shared{game_.definition, feed_, seats_, options.origin.frame};
+  const Shard::Shared shared{game_.definition, feed_, doorkeeper_, options.origin.frame};
   for (Transport* transport : transports) {
     shards_.push_back(std::make_unique<Shard>(static_cast<uint16_t>(shards_.size()), *transport, shared));
   }
@@ -35,7 +35,14 @@ void Server::Simulate() {
 
 void Server::Publish(Instant due) {
   PublishedFrame frame = simulation_.Publish();
-  feed_.Publish(encoder_.Encode(std::move(frame.state), due, view_settings_), std::move(frame.events));
+  feed_.Publish(encoder_.Encode(std::move(frame.state), due, view_settings_, IsOverloaded()),
+                std::move(frame.events));
+}
+
+bool Server::NoteLoad(Duration work) {
+  const bool changed = load_.Note(work);
+  doorkeeper_.SetOverloaded(load_.IsOverloaded());
+  return changed;
 }
 
 void Server::SetViewSettings(const ViewSettings& settings) {

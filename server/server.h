@@ -22,10 +22,14 @@ struct ServerOptions {
   uint64_t seed = 0;
   WorldOrigin origin;
   ScriptOptions scripts;
+  AuthOptions auth;
 };
 
 class Server {
  public:
+  // The tick thread sheds load once its frames take this share of their time.
+  static constexpr double kMaxLoad = 0.85;
+
   // One shard for each transport.
   Server(GameContent game, const ServerOptions& options, std::span<Transport* const> transports);
 
@@ -35,6 +39,10 @@ class Server {
   // The tick thread calls these two once a frame, and may use the world in between.
   void Simulate();
   void Publish(Instant due);
+
+  // And this, with the time that the frame took. Returns whether it has begun or ceased to shed load.
+  bool NoteLoad(Duration work);
+  bool IsOverloaded() const { return doorkeeper_.IsOverloaded(); }
 
   World& GetWorld() { return world_; }
   Simulation& GetSimulation() { return simulation_; }
@@ -47,7 +55,9 @@ class Server {
   void SetViewSettings(const ViewSettings& settings);
   void SetGameSettings(std::vector<Value> settings);
   void ReloadScripts(ScriptSources sources);
-  int ClientCount() const { return seats_.Taken(); }
+  void SetTokenKeys(std::vector<std::string> keys) { doorkeeper_.SetTokenKeys(std::move(keys)); }
+  int ClientCount() const { return doorkeeper_.Taken(); }
+  const Key& PublicKey() const { return doorkeeper_.Identity().public_key; }
 
  private:
   struct Changes {
@@ -65,7 +75,8 @@ class Server {
   CommandBatch commands_;
   FrameEncoder encoder_;
   FrameFeed feed_;
-  Seats seats_;
+  Doorkeeper doorkeeper_;
+  LoadGauge load_{kMaxLoad};
   std::vector<std::unique_ptr<Shard>> shards_;
   ViewSettings view_settings_;
 

@@ -13,7 +13,7 @@ target_compile_options(throng_test_options INTERFACE -O0 -fPIC)
 
 add_library(throng_test_headers OBJECT support/scratch_folder.cpp)
 target_link_libraries(throng_test_headers PUBLIC throng_test_options)
-target_precompile_headers(throng_test_headers PRIVATE support/catch.h <filesystem> <fstream> <deque> <set>)
+target_precompile_headers(throng_test_headers PRIVATE support/catch.h support/stage.h <filesystem> <fstream> <deque> <set>)
 
 add_library(throng_test_main OBJECT support/main.cpp)
 target_link_libraries(throng_test_main PUBLIC throng_test_options)
@@ -40,8 +40,10 @@ throng_tests(throng_tests simulated
   common/movement_test.cpp
   common/rules_test.cpp
   common/values_test.cpp
+  fuzz/targets_test.cpp
   protocol/coding_test.cpp
   protocol/messages_test.cpp
+  protocol/sealing_test.cpp
   server/config/game_loader_test.cpp
   server/config/live_settings_test.cpp
   server/config/montage_reader_test.cpp
@@ -56,6 +58,8 @@ throng_tests(throng_tests simulated
   server/gameplay/owner_writes_test.cpp
   server/gameplay/pawn_test.cpp
   server/gameplay/validation_test.cpp
+  server/net/admission_test.cpp
+  server/net/limits_test.cpp
   server/net/shard_test.cpp
   server/replication/convergence_test.cpp
   server/replication/levels_test.cpp
@@ -72,8 +76,11 @@ throng_tests(throng_tests simulated
   server/world/properties_test.cpp
   server/world/streamed_test.cpp)
 
+target_link_libraries(throng_tests PRIVATE throng_fuzz_targets)
+
 # Over loopback, and against the real binaries.
 throng_tests(throng_e2e_tests threaded
+  e2e/auth_test.cpp
   e2e/daemon_test.cpp
   e2e/enet_test.cpp
   e2e/montage_tools_test.cpp
@@ -87,3 +94,17 @@ add_dependencies(throng_e2e_tests throngd throng)
 add_executable(throng_fight determinism/fight.cpp)
 target_link_libraries(throng_fight PRIVATE throng_common)
 add_test(NAME "A scripted fight gives the pinned hash" COMMAND throng_fight)
+
+add_executable(throng_simulation simulation/main.cpp simulation/witness.cpp)
+target_compile_definitions(throng_simulation PRIVATE THRONG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(throng_simulation PRIVATE throng_rig throng_config spdlog::spdlog)
+add_test(NAME "The whole system keeps its promises through faults" COMMAND throng_simulation 1 40)
+
+throng_library(throng_fuzz_targets
+  SOURCES fuzz/file_targets.cpp fuzz/wire_targets.cpp
+  PRIVATE throng_rig throng_config throng_text_file throng_crowd)
+target_compile_definitions(throng_fuzz_targets PRIVATE THRONG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+if(THRONG_SANITIZE MATCHES fuzzer)
+  add_executable(throng_fuzz fuzz/main.cpp support/scratch_folder.cpp)
+  target_link_libraries(throng_fuzz PRIVATE throng_fuzz_targets spdlog::spdlog -fsanitize=fuzzer)
+endif()

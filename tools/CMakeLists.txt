@@ -5,7 +5,7 @@ throng_library(throng_rig
 
 add_executable(throng ability_console.cpp bake.cpp bench.cpp bot.cpp bots.cpp check.cpp clip.cpp clip_curve.cpp
                       console.cpp json_value.cpp main.cpp montage_console.cpp report.cpp terminal_client.cpp
-                      timeline.cpp watcher.cpp)
+                      timeline.cpp token.cpp watcher.cpp)
 target_compile_definitions(throng PRIVATE THRONG_VERSION="${PROJECT_VERSION}")
-target_link_libraries(throng PRIVATE throng_rig throng_config throng_crowd throng_text_file CLI11::CLI11 fmt::fmt
+target_link_libraries(throng PRIVATE throng_rig throng_key_ring throng_crowd throng_text_file CLI11::CLI11 fmt::fmt
                                      nlohmann_json::nlohmann_json spdlog::spdlog PkgConfig::TinyGLTF glm::glm)

@@ -10,6 +10,7 @@
 
 #include "client/client_host.h"
 #include "server/clock.h"
+#include "server/config/key_files.h"
 #include "server/wake_schedule.h"
 #include "tools/bot.h"
 #include "tools/commands.h"
@@ -32,8 +33,8 @@ constexpr Duration kJoinPatience = 30s;
 
 class Swarm {
  public:
-  Swarm(const BotsOptions& options, Address server)
-      : options_(options), server_(server), schedule_(ReadClock()) {}
+  Swarm(const BotsOptions& options, Address server, std::string token_key)
+      : options_(options), server_(server), token_key_(std::move(token_key)), schedule_(ReadClock()) {}
 
   Result<> Join() {
     size_t settled = 0;
@@ -97,8 +98,14 @@ class Swarm {
       if (!host) return host.GetError();
       hosts_.push_back(std::move(*host));
     }
+    TokenOptions tokens = options_.tokens;
+    tokens.account = "bot-" + name_ + "-" + std::to_string(bots_.size() + 1);
+    const Result<std::string> token = token_key_.empty() ? std::string() : MakeToken(tokens, token_key_);
+    if (!token) return token.GetError();
     const Result<Client*> client =
-        hosts_.back()->Connect(server_, {IsDecoder(bots_.size(), options_.count, options_.decoding)});
+        hosts_.back()->Connect(server_, {.decode = IsDecoder(bots_.size(), options_.count, options_.decoding),
+                                         .token = *token,
+                                         .server_key = options_.server_key});
     if (!client) return client.GetError();
     bots_.emplace_back(**client, seeds_.Next(), ReadClock());
     return {};
@@ -172,6 +179,8 @@ class Swarm {
 
   const BotsOptions& options_;
   Address server_;
+  std::string token_key_;
+  std::string name_ = ToHex(RandomKey()).substr(0, 12);  // so that no two runs share an account
   WakeSchedule schedule_;
   Instant now_;
   Random seeds_{options_.seed};
@@ -186,7 +195,10 @@ class Swarm {
 Result<int> RunBots(const BotsOptions& options) {
   const Result<Address> server = ClientHost::Resolve(options.server);
   if (!server) return server.GetError();
-  auto swarm = std::make_unique<Swarm>(options, *server);
+  const Result<std::vector<std::string>> keys =
+      options.tokens.key_file.empty() ? std::vector<std::string>(1) : ReadTokenKeys(options.tokens.key_file);
+  if (!keys) return Error{"--token-key-file: " + keys.GetError().message};
+  auto swarm = std::make_unique<Swarm>(options, *server, keys->front());
   if (const Result<> joined = swarm->Join(); !joined) return joined.GetError();
   const Json result = swarm->Play();
   const size_t playing = swarm->Count(ClientState::kReady);

@@ -7,6 +7,7 @@
 #include "server/config/game_loader.h"
 #include "server/config/live_settings.h"
 #include "server/crowd/trace.h"
+#include "server/key_ring.h"
 #include "server/server.h"
 #include "tools/commands.h"
 
@@ -77,6 +78,10 @@ Result<int> RunCheck(const std::string& config, const std::vector<std::string>& 
   const SettingSources sources{config, flags, ReadEnvironment()};
   Result<LiveSettings> live = LiveSettings::Start(sources);
   if (!live) return live.GetError();
+  const Result<KeyRing> keys = KeyRing::Open(live->Current());
+  if (!keys) return keys.GetError();
+  if (const std::optional<std::string> warning = keys->Warning())
+    std::cerr << "warning: " << *warning << '\n';
   const Result<GameContent> game = LoadGame(live->Current().game_path);
   if (!game) return game.GetError();
   for (const std::string& warning : UnknownVariableWarnings(sources, game->settings))

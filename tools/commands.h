@@ -19,10 +19,33 @@ constexpr bool IsDecoder(size_t client, size_t clients, size_t decoders) {
   return decoders >= clients || client * decoders % clients < decoders;
 }
 
-Result<int> RunTerminalClient(const std::string& server);
+struct TerminalOptions {
+  std::string server = kDefaultServer;
+  std::string token;
+  std::string server_key;
+};
+
+Result<int> RunTerminalClient(const TerminalOptions& options);
+
+struct TokenOptions {
+  std::string key_file;
+  std::string account;
+  std::string audience = "throng";
+  double seconds = 3600;
+  std::string claims = "{}";
+};
+
+Result<int> RunMakeTokenKey(const std::string& file);
+Result<int> RunMakeServerKey(const std::string& file);
+Result<int> RunSignToken(const TokenOptions& options);
+
+// For one use, from now on. Of the key file's keys, `key` is the first.
+Result<std::string> MakeToken(const TokenOptions& options, const std::string& key);
 
 struct BotsOptions {
   std::string server = kDefaultServer;
+  std::string server_key;
+  TokenOptions tokens;  // if they have a key file
   size_t count = 100;
   double seconds = 10;
   size_t decoding = kDecodingClients;

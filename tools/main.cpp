@@ -21,12 +21,40 @@ CLI::Validator Between(double min, double max) {
   return {check, range};
 }
 
-void AddServerOption(CLI::App& command, std::string& server) {
+void AddServerOptions(CLI::App& command, std::string& server, std::string& key) {
   command.add_option("--server", server, "The server's address")->type_name("HOST:PORT");
+  command.add_option("--server-key", key, "The server's public key, which is then the only one accepted")
+      ->type_name("HEX");
+}
+
+CLI::Option* AddSigningOptions(CLI::App& command, TokenOptions& options) {
+  command.add_option("--audience", options.audience, "The server's Auth.Audience");
+  command.add_option("--claims", options.claims, "Further claims")->type_name("JSON");
+  return command.add_option("--token-key-file", options.key_file, "The first key in it signs")
+      ->type_name("FILE");
+}
+
+void AddTokenCommands(CLI::App& token, TokenOptions& options, Result<int>& status) {
+  token.require_subcommand(1);
+  CLI::App* key = token.add_subcommand("key", "Make a file with a new secret for signing tokens");
+  key->add_option("FILE", options.key_file)->required();
+  key->callback([&] { status = RunMakeTokenKey(options.key_file); });
+
+  CLI::App* server_key = token.add_subcommand(
+      "server-key", "Print a server key's public half, making the file if there is none");
+  server_key->add_option("FILE", options.key_file)->required();
+  server_key->callback([&] { status = RunMakeServerKey(options.key_file); });
+
+  CLI::App* sign = token.add_subcommand("sign", "Print a token for one use");
+  sign->add_option("ACCOUNT", options.account, "Its sub")->required();
+  AddSigningOptions(*sign, options)->required();
+  sign->add_option("--seconds", options.seconds, "Until it expires")->check(Between(1, 31'536'000));
+  sign->callback([&] { status = RunSignToken(options); });
 }
 
 void AddBotsOptions(CLI::App& command, BotsOptions& options) {
-  AddServerOption(command, options.server);
+  AddServerOptions(command, options.server, options.server_key);
+  AddSigningOptions(command, options.tokens);
   command.add_option("--count", options.count, "How many bots")->check(Between(1, 50'000));
   command.add_option("--seconds", options.seconds, "How long they play once all have joined")
       ->check(Between(0.1, 86'400));
@@ -83,10 +111,11 @@ int Main(int argc, char** argv) {
   app.require_subcommand(1);
   Result<int> status = EXIT_SUCCESS;
 
-  std::string server = kDefaultServer;
+  TerminalOptions terminal_options;
   CLI::App* client = app.add_subcommand("client", "Play from the terminal: commands in, JSON events out");
-  AddServerOption(*client, server);
-  client->callback([&] { status = RunTerminalClient(server); });
+  AddServerOptions(*client, terminal_options.server, terminal_options.server_key);
+  client->add_option("--token", terminal_options.token, "For a server that wants one")->type_name("JWT");
+  client->callback([&] { status = RunTerminalClient(terminal_options); });
 
   BotsOptions bots_options;
   CLI::App* bots = app.add_subcommand("bots", "Load a server with players over real UDP");
@@ -107,6 +136,9 @@ int Main(int argc, char** argv) {
       ->allow_extra_args(false)
       ->default_str("");
   check->callback([&] { status = RunCheck(config, flags); });
+
+  TokenOptions token_options;
+  AddTokenCommands(*app.add_subcommand("token", "Make keys and tokens"), token_options, status);
 
   BakeOptions bake_options;
   CLI::App* bake = app.add_subcommand("bake", "Record a glTF clip's root motion as a montage file");

@@ -10,6 +10,9 @@
 
 namespace throng {
 
+// The first way in which a ready client's replica differs from the world, or nothing.
+std::string FindDifference(const World& world, const Client& client);
+
 class Referee {
  public:
   // Call it on every frame, just before the world is published.

@@ -21,11 +21,11 @@ struct RigOptions {
 
 class Rig {
  public:
-  static constexpr Address kAddress{.port = 7777};
+  static constexpr Address kAddress{std::bit_cast<uint32_t>(std::array<uint8_t, 4>{127, 0, 0, 1}), 7777};
 
   // A client on a machine of its own.
   struct Player {
-    Player(SimulatedNetwork& network, Link initial_link, ClientOptions options)
+    Player(SimulatedNetwork& network, Link initial_link, const ClientOptions& options)
         : link(std::move(initial_link)),
           host(network.Open(link)),
           client(**host.Connect(kAddress, options)) {}
@@ -40,7 +40,7 @@ class Rig {
   // Throws if the game does not start.
   Rig(GameContent game, const RigOptions& options);
 
-  Player& Join(Link link, ClientOptions options = {}) {
+  Player& Join(Link link, const ClientOptions& options = {}) {
     return players_.emplace_back(network_, std::move(link), options);
   }
 

@@ -70,13 +70,14 @@ class LineReader {
 
 }  // namespace
 
-Result<int> RunTerminalClient(const std::string& server) {
-  const Result<Address> address = ClientHost::Resolve(server);
+Result<int> RunTerminalClient(const TerminalOptions& options) {
+  const Result<Address> address = ClientHost::Resolve(options.server);
   if (!address) return address.GetError();
   const Result<std::unique_ptr<ClientHost>> opened = ClientHost::Open();
   if (!opened) return opened.GetError();
   ClientHost& host = **opened;
-  const Result<Client*> connected = host.Connect(*address);
+  const Result<Client*> connected =
+      host.Connect(*address, {.token = options.token, .server_key = options.server_key});
   if (!connected) return connected.GetError();
   Client& client = **connected;
 

@@ -36,6 +36,10 @@ constexpr auto kDeclarations = std::to_array<SettingDeclaration>({
      .initial = "0",
      .max = 64,
      .help = "Threads that serve clients; 0 is one fewer than the cores, from 1 to 16."},
+    {.key = "Server.ShedLoad",
+     .field = &Settings::shed_load,
+     .initial = "true",
+     .help = "Whether an overloaded server refuses joins and slows the far levels."},
     {.key = "PlayerClient.Networking.NumInForeground",
      .field = &Settings::foreground_cap,
      .initial = "50",
@@ -97,10 +101,22 @@ constexpr auto kDeclarations = std::to_array<SettingDeclaration>({
      .min = 1,
      .max = 16'384,
      .help = "The memory of all scripts together."},
+    {.key = "Auth.TokenKeyFile",
+     .field = &Settings::token_key_file,
+     .initial = "",
+     .help = "HS256 secrets, one on each line. With any, a client needs a token. Its contents are live."},
+    {.key = "Auth.ServerKeyFile",
+     .field = &Settings::server_key_file,
+     .initial = "",
+     .help = "The key that clients pin. Without one, each start has a new key."},
+    {.key = "Auth.Audience",
+     .field = &Settings::audience,
+     .initial = "throng",
+     .help = "What a token's aud must be."},
     {.key = "Auth.AllowAnonymous",
      .field = &Settings::allow_anonymous,
      .initial = "false",
-     .help = "Lets anyone who can reach the port play. Any address but loopback needs it."},
+     .help = "Lets anyone play without a token. Any address but loopback needs this or a TokenKeyFile."},
     {.key = "LoadTest.Crowd",
      .field = &Settings::crowd,
      .initial = "0",
@@ -120,7 +136,9 @@ std::string SettingDeclaration::Show(const Settings& settings) const {
   const Overloaded show{[](bool flag) { return std::string(flag ? "true" : "false"); },
                         [](int number) { return std::to_string(number); },
                         [](const auto& text) { return Quote(std::string(text)); }};
-  return std::visit([&](auto member) { return show(settings.*member); }, field);
+  const std::string shown = std::visit([&](auto member) { return show(settings.*member); }, field);
+  // A secret that was written in place of its file's name must not reach a log.
+  return key.ends_with("KeyFile") && shown != Quote("") ? "(a path)" : shown;
 }
 
 void SettingDeclaration::Copy(const Settings& from, Settings& to) const {

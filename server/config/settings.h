@@ -17,6 +17,7 @@ struct Settings {
   int port{};
   int max_clients{};
   int shards{};
+  bool shed_load{};
   int foreground_cap{};
   int midground_cap{};
   int max_kbit_per_second{};
@@ -28,6 +29,9 @@ struct Settings {
   int seed{};
   int max_instructions{};
   int max_script_megabytes{};
+  std::filesystem::path token_key_file;
+  std::filesystem::path server_key_file;
+  std::string audience;
   bool allow_anonymous{};
   int crowd{};
   std::filesystem::path trace;

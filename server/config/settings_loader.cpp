@@ -126,10 +126,12 @@ class Layers {
     in_addr address{};
     if (inet_pton(AF_INET, settings_.address.c_str(), &address) != 1) {
       Report("Server.Address", "must be an IPv4 address such as 127.0.0.1, not " + Quote(settings_.address));
-    } else if (ntohl(address.s_addr) >> 24 != 127 && !settings_.allow_anonymous) {
-      Report("Server.Address", "anyone who can reach " + settings_.address +
-                                   " could play; to allow that, set Auth.AllowAnonymous = true (" +
-                                   VariableFor("Auth.AllowAnonymous") + "=true)");
+    } else if (ntohl(address.s_addr) >> 24 != 127 && !settings_.allow_anonymous &&
+               settings_.token_key_file.empty()) {
+      Report("Server.Address",
+             "anyone who can reach " + settings_.address +
+                 " could play; give Auth.TokenKeyFile or, to allow that, set Auth.AllowAnonymous = true (" +
+                 VariableFor("Auth.AllowAnonymous") + "=true)");
     }
   }
 

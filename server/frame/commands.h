@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <mutex>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -15,10 +17,18 @@
 
 namespace throng {
 
+// Whom a token was for. An anonymous player has no name and no claims.
+struct Account {
+  std::string name;
+  Record claims;
+};
+
 // These have a sound form, but their ids and values are a client's claims.
 namespace command {
 
-struct Join {};
+struct Join {
+  std::shared_ptr<const Account> account;
+};
 struct Leave {};
 struct ClaimPose {
   ActorId pawn;  // which the shard vouches for

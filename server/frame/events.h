@@ -18,10 +18,11 @@ namespace throng {
 
 namespace event {
 
-// With no pawn, the world had no room.
+// With no pawn, the game refused the client, or else the world had no room.
 struct Joined {
   ConnectionId connection;
   ActorId pawn;
+  bool refused = false;
 };
 
 // The actor as it was at the end of the frame, or when it was destroyed if that came first.

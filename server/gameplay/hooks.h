@@ -8,6 +8,7 @@
 #include "common/abilities/definitions.h"
 #include "common/attack.h"
 #include "common/edit.h"
+#include "server/frame/commands.h"
 
 namespace throng {
 
@@ -28,8 +29,10 @@ struct Hooks {
   };
 
   // In this order. The pawn begins play between the first two, and the client's actors end it between the
-  // last two.
-  Hook<ConnectionId> admit;
+  // last two. A client that the first refuses gets only the last.
+  std::function<bool(ConnectionId, const std::shared_ptr<const Account>&)> admit = [](auto...) {
+    return true;
+  };
   Hook<ConnectionId> join;
   Hook<ConnectionId> leave;
   Hook<ConnectionId> dismiss;

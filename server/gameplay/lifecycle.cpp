@@ -26,9 +26,13 @@ void Lifecycle::Destroy(ActorId actor, EndReason reason) {
   world_.Destroy(actor);
 }
 
-void Lifecycle::Join(ConnectionId connection, const Pose& pose) {
+void Lifecycle::Join(ConnectionId connection, const std::shared_ptr<const Account>& account,
+                     const Pose& pose) {
   ActorId& pawn = pawns_[connection];
-  hooks_.admit(connection);
+  if (!hooks_.admit(connection, account)) {
+    world_.ReportJoin({.connection = connection, .refused = true});
+    return Dismiss(connection);
+  }
   const Result<ActorId> spawned = Spawn({world_.Game().pawn_type, pose, {}, connection}, [&](ActorId actor) {
     pawn = actor;
     bodies_.AddPawn(actor);

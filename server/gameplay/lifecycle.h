@@ -23,7 +23,7 @@ class Lifecycle {
   // Runs end-play first. It does nothing to an actor that is gone, or going.
   void Destroy(ActorId actor, EndReason reason = EndReason::kDestroyed);
 
-  void Join(ConnectionId connection, const Pose& pose);
+  void Join(ConnectionId connection, const std::shared_ptr<const Account>& account, const Pose& pose);
   void Leave(ConnectionId connection);
 
   bool IsConnected(ConnectionId connection) const { return pawns_.contains(connection); }

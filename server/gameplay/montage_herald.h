@@ -45,7 +45,8 @@ class MontageHerald {
 
   void Anchor(const Playback& playback, const MontageWords& before, FrameNumber now) {
     const int64_t age = now - anchored_on_;
-    const int64_t drift = playback.position - (before.anchor_step * kPositionsPerStep + age * playback.rate);
+    const int64_t drift =
+        playback.position - (int64_t{before.anchor_step} * kPositionsPerStep + age * playback.rate);
     const bool holds = playback.play == before.play && playback.visit == anchored_visit_ &&
                        age < kMaxAnchorAge &&
                        std::abs(drift) < kPositionsPerStep + (kMaxDriftFrames - 1) * playback.rate;

@@ -51,10 +51,10 @@ void Simulation::Take(Command& command) {
   const ConnectionId from = command.from;
   std::visit(
       Overloaded{
-          [&](command::Join) { passages_.push_back({from, true}); },
+          [&](const command::Join& join) { passages_.push_back({from, join.account}); },
           [&](command::Leave) {
             abilities_.Hurry(from);
-            passages_.push_back({from, false});
+            passages_.push_back({from});
           },
           [&](const PackedEdit& write) { writes_.Receive(from, write); },
           [&](const command::ClaimPose& move) { bodies_.Claim(move.pawn, move.step, move.claim); },
@@ -68,8 +68,8 @@ void Simulation::Take(Command& command) {
 void Simulation::Tick() {
   calls_.RunWaiting();
   for (const Allowance allowance(hooks_); !passages_.empty() && allowance.IsLeft(); passages_.pop_front()) {
-    const auto [connection, joins] = passages_.front();
-    joins ? lifecycle_.Join(connection, PickSpawnPose()) : lifecycle_.Leave(connection);
+    const auto [connection, account] = passages_.front();
+    account ? lifecycle_.Join(connection, account, PickSpawnPose()) : lifecycle_.Leave(connection);
   }
   hooks_.tick();
 }

@@ -52,7 +52,7 @@ class Simulation {
  private:
   struct Passage {
     ConnectionId connection;
-    bool joins = false;
+    std::shared_ptr<const Account> joins_as;  // or null, if it leaves
   };
 
   void Take(Command& command);

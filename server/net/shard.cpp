@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/text.h"
+
 namespace throng {
 namespace {
 
@@ -14,11 +16,11 @@ constexpr Duration kExpiryCheckInterval = std::chrono::milliseconds(250);
 
 Shard::Shard(uint16_t index, Transport& transport, const Shared& shared)
     : index_(index),
-      transport_(transport),
+      transport_(transport, shared.doorkeeper.Identity()),
       feed_(shared.feed),
-      seats_(shared.seats),
+      doorkeeper_(shared.doorkeeper),
       welcome_(EncodeServerMessage(message::Welcome{shared.game})),
-      replicator_(shared.game, transport),
+      replicator_(shared.game, transport_),
       next_frame_(shared.first_frame) {}
 
 void Shard::Receive(Instant now) {
@@ -30,21 +32,24 @@ void Shard::Receive(Instant now) {
     Connection& connection = connections_[IndexOf(event->peer)];
     if (event->kind == TransportEvent::Kind::kReceived) Read(connection, event->channel, event->bytes);
     if (event->kind == TransportEvent::Kind::kDisconnected) {
+      const bool is_fault =
+          event->reason == DisconnectReason::kVersion || event->reason == DisconnectReason::kBadMessage;
+      if (is_fault && connection.stage != Stage::kClosing) Warn(connection, event->reason, {});
       Vacate(connection);
       connection.stage = Stage::kFree;
     }
   }
+  DropReplaced();
   if (now >= next_expiry_check_) ExpireHandshakes();
   room_ = queue_.Offer(batch_);
 }
 
-void Shard::Replicate() {
+bool Shard::Replicate() {
   const FrameFeed::Delivery delivery = feed_.Take(next_frame_);
-  if (!delivery.coded) return;
+  if (!delivery.coded) return false;
   const Frame& frame = *delivery.coded->frame;
   next_frame_ = frame.number + 1;
   epoch_ = delivery.coded->epoch;
-  has_queued_ = true;
 
   if (delivery.lost_events) {
     for (Connection& connection : connections_) {
@@ -54,13 +59,24 @@ void Shard::Replicate() {
   for (const auto& events : delivery.events) {
     for (const event::Joined& join : events->joins) Admit(join, frame);
   }
-  for (const ConnectionId slow : replicator_.Replicate(delivery)) {
+  for (const ConnectionId slow :
+       replicator_.Replicate(delivery, load_.IsOverloaded() || doorkeeper_.IsOverloaded())) {
     Drop(connections_[slow.index], DisconnectReason::kTooSlow);
   }
+  return true;
+}
+
+void Shard::NoteLoad(Duration work) {
+  if (!load_.Note(work) || !warnings_.Admit(now_)) return;
+  spdlog::warn("shard {} {}", index_,
+               load_.IsOverloaded() ? "is overloaded: it refuses joins, and halves the midground's rate"
+                                    : "has recovered");
 }
 
 void Shard::Flush() {
-  if (std::exchange(has_queued_, false)) transport_.Flush();
+  // At least once a frame, for the transport's own pings and resends.
+  if (std::exchange(flushed_before_, next_frame_) != next_frame_ || transport_.HasQueued())
+    transport_.Flush();
 }
 
 void Shard::Close(DisconnectReason reason) {
@@ -85,6 +101,8 @@ void Shard::Accept(PeerId peer) {
 
 void Shard::Read(Connection& connection, Channel channel, Bytes bytes) {
   if (connection.stage == Stage::kFree || connection.stage == Stage::kClosing) return;
+  if (channel != Channel::kEvents && !connection.unreliable.Admit(now_))
+    return Drop(connection, DisconnectReason::kFlooding);
   if (channel == Channel::kInput) {
     if (!connection.inputs.Admit(now_)) return;
     if (const std::optional<message::Input> input = DecodeInput(bytes)) return Handle(connection, *input);
@@ -106,23 +124,31 @@ void Shard::Read(Connection& connection, Channel channel, Bytes bytes) {
 
 void Shard::Handle(Connection& connection, const message::Hello& hello) {
   if (connection.stage != Stage::kConnected) return Drop(connection, DisconnectReason::kBadMessage);
-  if (hello.protocol_version != kProtocolVersion) return Drop(connection, DisconnectReason::kVersion);
-  if (!seats_.Take()) return Drop(connection, DisconnectReason::kServerFull);
+  if (load_.IsOverloaded() || doorkeeper_.IsOverloaded())
+    return Drop(connection, DisconnectReason::kOverloaded);
+  const Doorkeeper::Decision decision = doorkeeper_.Admit(connection.id, hello.token);
+  if (decision.refusal) return Drop(connection, *decision.refusal, decision.cause);
+
+  connection.account = decision.account;
+  transport_.Admit(connection.Peer());
   connection.stage = Stage::kWelcomed;
   connection.deadline = now_ + kLoadingLimit;
   transport_.SetSilenceLimit(connection.Peer(), kLoadingLimit);
-  Send(connection, Channel::kEvents, welcome_);
+  transport_.Send(connection.Peer(), Channel::kEvents, welcome_);
 }
 
 void Shard::Handle(Connection& connection, const message::EnterWorld& /*enter*/) {
   if (connection.stage != Stage::kWelcomed) return Drop(connection, DisconnectReason::kBadMessage);
   connection.stage = Stage::kEntering;
   transport_.SetSilenceLimit(connection.Peer(), kSilenceLimit);
-  batch_.commands.push_back({connection.id, command::Join{}});
+  batch_.commands.push_back({connection.id, command::Join{connection.account}});
 }
 
 void Shard::Handle(Connection& connection, message::Edits writes) {
-  for (PackedEdit& write : writes.edits) Forward(connection, {connection.id, std::move(write)});
+  for (PackedEdit& write : writes.edits) {
+    if (!connection.edits.Admit(now_)) return Drop(connection, DisconnectReason::kFlooding);
+    Forward(connection, {connection.id, std::move(write)});
+  }
 }
 
 void Shard::Handle(Connection& connection, message::Call call) {
@@ -142,7 +168,8 @@ void Shard::Handle(Connection& connection, const message::Input& input) {
   if (connection.stage != Stage::kPlaying) return;
   replicator_.Acknowledge(connection.id, input.receipt);
   if (input.ping)
-    Send(connection, Channel::kInput, encoder_.Encode(message::Pong{*input.ping, now_ - epoch_}));
+    transport_.Send(connection.Peer(), Channel::kInput,
+                    encoder_.Encode(message::Pong{*input.ping, now_ - epoch_}));
 
   TakeEarlyRequests(connection, input);
   if (connection.stage != Stage::kPlaying) return;
@@ -184,7 +211,8 @@ void Shard::Admit(const event::Joined& join, const Frame& frame) {
   if (join.connection.shard != index_) return;
   Connection& connection = connections_[join.connection.index];
   if (connection.id != join.connection || connection.stage != Stage::kEntering) return;
-  if (!join.pawn) return Drop(connection, DisconnectReason::kServerFull);
+  if (!join.pawn)
+    return Drop(connection, join.refused ? DisconnectReason::kRefused : DisconnectReason::kServerFull);
   connection.stage = Stage::kPlaying;
   connection.pawn = join.pawn;
   replicator_.Open(connection.id, join.pawn, frame);
@@ -198,26 +226,32 @@ void Shard::ExpireHandshakes() {
   }
 }
 
-void Shard::Send(const Connection& connection, Channel channel, Bytes bytes) {
-  transport_.Send(connection.Peer(), channel, bytes);
-  has_queued_ = true;
+void Shard::DropReplaced() {
+  for (const ConnectionId id : doorkeeper_.TakeReplaced(index_)) {
+    if (connections_[id.index].id == id) Drop(connections_[id.index], DisconnectReason::kReplaced);
+  }
 }
 
-void Shard::Drop(Connection& connection, DisconnectReason reason) {
+void Shard::Warn(const Connection& connection, DisconnectReason reason, const std::string& cause) {
+  if (reason == DisconnectReason::kShutdown || !warnings_.Admit(now_)) return;
+  const bool is_named = connection.account && !connection.account->name.empty();
+  spdlog::warn("dropped client {}.{}{}: {}{}{}", index_, connection.id.index,
+               is_named ? " of " + Quote(connection.account->name) : "", NameOf(reason),
+               cause.empty() ? "" : ": ", cause);
+}
+
+void Shard::Drop(Connection& connection, DisconnectReason reason, const std::string& cause) {
   if (connection.stage == Stage::kFree || connection.stage == Stage::kClosing) return;
-  if (reason != DisconnectReason::kShutdown && warnings_.Admit(now_)) {
-    spdlog::warn("dropped client {}.{}: {}", index_, connection.id.index, NameOf(reason));
-  }
+  Warn(connection, reason, cause);
   Vacate(connection);
   transport_.Disconnect(connection.Peer(), reason);
-  has_queued_ = true;
 }
 
 // Gives back all that the connection holds.
 void Shard::Vacate(Connection& connection) {
   const Stage stage = std::exchange(connection.stage, Stage::kClosing);
   if (stage < Stage::kWelcomed || stage == Stage::kClosing) return;
-  seats_.Release();
+  doorkeeper_.Release(connection.id, *std::exchange(connection.account, nullptr));
   replicator_.Close(connection.id);
   if (stage >= Stage::kEntering) batch_.commands.push_back({connection.id, command::Leave{}});
 }

@@ -6,11 +6,13 @@
 #include <vector>
 
 #include "common/rate_limit.h"
+#include "protocol/sealing/sealed_transport.h"
 #include "protocol/state_messages.h"
 #include "protocol/stream_messages.h"
 #include "protocol/transport.h"
 #include "server/frame/commands.h"
-#include "server/net/seats.h"
+#include "server/net/doorkeeper.h"
+#include "server/net/load_gauge.h"
 #include "server/replication/frame_feed.h"
 #include "server/replication/replicator.h"
 
@@ -24,11 +26,18 @@ class Shard {
   static constexpr int kInputsPerSecond = 240;
   static constexpr int kInputBurst = 60;
 
+  // And a client that sends more than this of the two together is flooding.
+  static constexpr int kUnreliablePerSecond = 1000;
+  static constexpr int kUnreliableBurst = 3000;
+
+  // A shard that takes this many frames for each has lost a quarter of the foreground's rate, and sheds load.
+  static constexpr double kMaxLoad = 4.0 / 3;
+
   // What the shards have in common.
   struct Shared {
     const GameDefinition& game;
     const FrameFeed& feed;
-    Seats& seats;
+    Doorkeeper& doorkeeper;
     FrameNumber first_frame;
   };
 
@@ -37,8 +46,11 @@ class Shard {
   // Handles what has arrived, and passes commands on to the tick thread.
   void Receive(Instant now);
 
-  // Queues each client's messages for the newest frame, if there is a new one.
-  void Replicate();
+  // Queues each client's messages for the newest frame. Returns false if there is no new one.
+  bool Replicate();
+
+  // With the time that its thread has worked since the last frame.
+  void NoteLoad(Duration work);
 
   // Sends whatever is queued.
   void Flush();
@@ -58,7 +70,8 @@ class Shard {
   struct Connection {
     ConnectionId id;
     Stage stage = Stage::kFree;
-    Instant deadline;  // for the next step of the handshake
+    Instant deadline;                        // for the next step of the handshake
+    std::shared_ptr<const Account> account;  // while it has a seat
     ActorId pawn;
     std::optional<uint16_t> newest_move;
     // Of its messages on the stream: how many have arrived, and how many were handled, some from early
@@ -68,6 +81,9 @@ class Shard {
     RateLimit messages{kClientMessagesPerSecond, kClientMessageBurst};
     RateLimit inputs{kInputsPerSecond, kInputBurst};
     RateLimit calls{kClientMessagesPerSecond, kClientMessageBurst};
+
+    RateLimit edits{kClientEditsPerSecond, kClientEditBurst};
+    RateLimit unreliable{kUnreliablePerSecond, kUnreliableBurst};
 
     PeerId Peer() const { return static_cast<PeerId>(id.index); }
   };
@@ -85,14 +101,15 @@ class Shard {
   void Forward(Connection& connection, Command command);
   void Admit(const event::Joined& join, const Frame& frame);
   void ExpireHandshakes();
-  void Send(const Connection& connection, Channel channel, Bytes bytes);
-  void Drop(Connection& connection, DisconnectReason reason);
+  void DropReplaced();
+  void Warn(const Connection& connection, DisconnectReason reason, const std::string& cause);
+  void Drop(Connection& connection, DisconnectReason reason, const std::string& cause = {});
   void Vacate(Connection& connection);
 
   uint16_t index_;
-  Transport& transport_;
+  SealedTransport transport_;
   const FrameFeed& feed_;
-  Seats& seats_;
+  Doorkeeper& doorkeeper_;
   std::vector<uint8_t> welcome_;
   std::vector<Connection> connections_;  // by PeerId
   Replicator replicator_;
@@ -106,7 +123,8 @@ class Shard {
   Instant epoch_;
   Instant next_expiry_check_;
   FrameNumber next_frame_;
-  bool has_queued_ = false;
+  FrameNumber flushed_before_;
+  LoadGauge load_{kMaxLoad};
   std::optional<DisconnectReason> closed_;
   RateLimit warnings_{1, 10};
 };

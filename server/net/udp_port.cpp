@@ -12,9 +12,6 @@
 namespace throng {
 namespace {
 
-// Peers beyond MaxClients, so that a full server can still say so.
-constexpr size_t kSparePeers = 64;
-
 Error SystemError(const std::string& action) {
   return {"cannot " + action + ": " + std::generic_category().message(errno)};
 }
@@ -72,17 +69,17 @@ Result<UdpPort> OpenUdpPort(const std::string& address, uint16_t port, int shard
   ENetAddress local{.port = port};
   if (enet_address_set_host_ip(&local, address.c_str()) != 0) return Error{name + " is not an IPv4 address"};
 
-  // Clients spread unevenly, so the hosts together have a fifth to spare.
+  // Clients spread unevenly, so the hosts together have a fifth to spare. A full server says so from those
+  // too.
   const auto clients = static_cast<size_t>(max_clients);
   const size_t hosts_per_shard = clients * 6 / 5 / static_cast<size_t>(shards) / kMaxPeersPerHost + 1;
-  const size_t peers_per_host = std::min(clients + kSparePeers, kMaxPeersPerHost);
 
   UdpPort opened;
   const ENetHost* first = nullptr;
   for (int shard = 0; shard < shards; ++shard) {
     std::vector<EnetHost> hosts;
     while (hosts.size() < hosts_per_shard) {
-      Result<EnetHost> host = CreateEnetHost(peers_per_host, kMaxClientMessageBytes);
+      Result<EnetHost> host = CreateEnetHost(kMaxPeersPerHost, kMaxClientMessageBytes);
       if (!host) return host.GetError();
       if (const Result<> bound = Bind(**host, local, first == nullptr, name); !bound) return bound.GetError();
       if (first == nullptr) first = host->get();

@@ -11,8 +11,6 @@ constexpr int kReorderFrames = 2;
 // Beyond this many unacknowledged pieces, no slice starts a new turn.
 constexpr size_t kMaxPiecesInFlight = 512;
 
-Bytes CodeOf(const SliceLink& link, bool keyframe) { return keyframe ? link.keyframe : link.delta; }
-
 }  // namespace
 
 void BackgroundSender::Acknowledge(Acks acks, FrameNumber heard_up_to) {
@@ -51,7 +49,7 @@ void BackgroundSender::Repair(const Batch& batch, const Piece& piece) {
   Progress& progress = slices_[piece.slice];
   const bool superseded = progress.sent == kNone || piece.link < progress.keyframe + (piece.keyframe ? 0 : 1);
   if (superseded) return;
-  if (piece.link < batch.chains[piece.slice]->oldest) {
+  if (!piece.keyframe && piece.link < batch.chains[piece.slice]->oldest) {
     progress.sent = kNone;
   } else {
     AddPiece(batch, piece);
@@ -71,29 +69,35 @@ void BackgroundSender::CatchUp(const Batch& batch, uint8_t slice) {
     for (int64_t link = progress.sent + 1; link <= chain.newest; ++link)
       AddCode(batch, {.link = link, .slice = slice});
   } else {
-    AddCode(batch, {.link = chain.newest, .slice = slice, .keyframe = true});
+    AddCode(batch,
+            {.keyframe = chain.ring[chain.newest % kSliceRingLinks], .link = chain.newest, .slice = slice});
     progress.keyframe = chain.newest;
   }
   progress.sent = chain.newest;
 }
 
 void BackgroundSender::AddCode(const Batch& batch, Piece piece) {
-  const Bytes code = CodeOf((*batch.chains[piece.slice])[piece.link], piece.keyframe);
-  for (; piece.part <= SlicePiece::LastPartOf(code.size()); ++piece.part) AddPiece(batch, piece);
+  const Bytes code =
+      piece.keyframe ? piece.keyframe->keyframe : (*batch.chains[piece.slice])[piece.link].delta;
+  // A narrow link would lose most of a burst.
+  for (; piece.part <= SlicePiece::LastPartOf(code.size()); ++piece.part)
+    piece.part == 0 || MaySend(batch) ? AddPiece(batch, piece) : lost_.push_back(piece);
 }
 
 void BackgroundSender::AddPiece(const Batch& batch, Piece piece) {
-  const Bytes code = CodeOf((*batch.chains[piece.slice])[piece.link], piece.keyframe);
+  const Bytes code =
+      piece.keyframe ? piece.keyframe->keyframe : (*batch.chains[piece.slice])[piece.link].delta;
   const size_t offset = piece.part * SlicePiece::kMaxBytes;
   const Bytes bytes = code.subspan(offset, std::min(SlicePiece::kMaxBytes, code.size() - offset));
   if (batch.pieces.ByteCount() + bytes.size() > SlicePiece::kMaxBytes) Flush(batch);
 
-  SlicePiece{piece.slice, piece.keyframe, Wrap(piece.link), piece.part, SlicePiece::LastPartOf(code.size()),
-             bytes}
+  SlicePiece{piece.slice, piece.keyframe != nullptr,           Wrap(piece.link),
+             piece.part,  SlicePiece::LastPartOf(code.size()), bytes}
       .Write(batch.pieces);
   piece.sent_on = batch.now;
   piece.sequence = next_sequence_;
-  in_flight_.push_back(piece);
+  in_flight_.push_back(std::move(piece));
+  if (batch.pieces.ByteCount() >= SlicePiece::kMaxBytes) Flush(batch);
 }
 
 void BackgroundSender::Flush(const Batch& batch) {

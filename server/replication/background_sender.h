@@ -36,12 +36,12 @@ class BackgroundSender {
   };
 
   struct Piece {
+    std::shared_ptr<const SliceLink> keyframe;  // which may take longer to deliver than the ring keeps it
     int64_t link = 0;
     FrameNumber sent_on;
     uint16_t sequence = 0;
     uint8_t slice = 0;
     uint8_t part = 0;
-    bool keyframe = false;
   };
 
   // What one call of Send works with.
@@ -63,7 +63,7 @@ class BackgroundSender {
   size_t next_turn_ = 0;
   uint16_t next_sequence_;
   std::vector<Piece> in_flight_;
-  std::vector<Piece> lost_;
+  std::vector<Piece> lost_;  // or not sent yet
 };
 
 }  // namespace throng

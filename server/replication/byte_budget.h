@@ -14,9 +14,15 @@ namespace throng {
 
 class ByteBudget {
  public:
-  void Refill(int64_t frames, int kbit_per_second) {
+  static constexpr int64_t kDatagramOverhead = kIpAndUdpHeaderBytes + 4;
+
+  // On a narrow link each message also waits until those before it can have left, since a burst would be
+  // lost.
+  void Refill(int64_t frames, int kbit_per_second, bool is_narrow) {
     const int64_t per_frame = int64_t{kbit_per_second} * 1000 / 8 / kFramesPerSecond - kDatagramOverhead;
     const int64_t income = per_frame * std::min(frames, kBurstFrames);
+    is_narrow_ = is_narrow;
+    on_line_ = is_narrow ? std::max<int64_t>(on_line_ - income, 0) : 0;
     const int64_t share = income / kShares;
     int64_t spare = income - share * (std::ssize(kByUrgency) + 1);
     for (const Channel channel : kByUrgency) {
@@ -29,24 +35,35 @@ class ByteBudget {
   }
 
   // A channel in credit may send a message of any size, and then waits until it has paid that off.
-  bool Allows(Channel channel) const { return balances_[AccountOf(channel)] > 0; }
-  void Spend(Channel channel, size_t bytes) {
-    balances_[AccountOf(channel)] -= static_cast<int64_t>(bytes) + kMessageOverhead;
+  bool Allows(Channel channel) const {
+    return balances_[AccountOf(channel)] > 0 && (channel == Channel::kForeground || IsLineClear());
+  }
+  bool IsLineClear() const { return !is_narrow_ || on_line_ < kClearLineBytes; }
+  void Spend(Channel channel, Bytes message) {
+    balances_[AccountOf(channel)] -= static_cast<int64_t>(CostOnWire(message));
+    on_line_ += static_cast<int64_t>(CostOnWire(message));
+    spent_ += static_cast<uint32_t>(CostOnWire(message));
   }
 
+  // In all. It wraps.
+  uint32_t Spent() const { return spent_; }
+
  private:
-  static constexpr std::array kByUrgency{Channel::kForeground, Channel::kEvents, Channel::kMidground,
+  // The stream comes first, because a client that falls behind on it is lost.
+  static constexpr std::array kByUrgency{Channel::kEvents, Channel::kForeground, Channel::kMidground,
                                          Channel::kBackground};
   static constexpr int64_t kShares = 8;
   static constexpr int64_t kBurstFrames = 2;
-  static constexpr int64_t kDatagramOverhead = kIpAndUdpHeaderBytes + 4;
-  static constexpr int64_t kMessageOverhead = 8;
+  static constexpr int64_t kClearLineBytes = 300;
 
   static size_t AccountOf(Channel channel) {
     return IndexOf(channel == Channel::kCalls ? Channel::kEvents : channel);
   }
 
   std::array<int64_t, kChannelCount> balances_{};
+  int64_t on_line_ = 0;
+  uint32_t spent_ = 0;
+  bool is_narrow_ = false;
 };
 
 }  // namespace throng

@@ -3,9 +3,10 @@
 namespace throng {
 
 std::shared_ptr<const CodedFrame> FrameEncoder::Encode(std::shared_ptr<const Frame> frame, Instant due,
-                                                       ViewSettings settings) {
+                                                       ViewSettings settings, bool sheds_load) {
   history_.Add(TakeSample(*frame));
-  background_.Encode(*frame);
+  const bool skips_round = sheds_load && frame->number.value / kFramesPerUpdate.background % 2 != 0;
+  if (!skips_round) background_.Encode(*frame);
   trainer_.Study(history_, frame->number);
   const Instant epoch = due - DurationOfFrames(frame->number.value);
   return std::make_shared<const CodedFrame>(

@@ -15,7 +15,7 @@ class FrameEncoder {
 
   // Takes every frame, in order.
   std::shared_ptr<const CodedFrame> Encode(std::shared_ptr<const Frame> frame, Instant due,
-                                           ViewSettings settings);
+                                           ViewSettings settings, bool sheds_load);
 
  private:
   std::shared_ptr<const Sample> TakeSample(const Frame& frame) const;

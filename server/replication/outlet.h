@@ -7,9 +7,6 @@
 
 namespace throng {
 
-// Message bytes by channel, without the transport's headers.
-using ChannelBytes = std::array<uint64_t, kChannelCount>;
-
 struct Outlet {
   Transport& transport;
   PeerId peer;
@@ -19,7 +16,7 @@ struct Outlet {
 
   void Send(Channel channel, Bytes message) const {
     transport.Send(peer, channel, message);
-    budget.Spend(channel, message.size());
+    budget.Spend(channel, message);
     sent[IndexOf(channel)] += message.size();
   }
 };

@@ -4,15 +4,21 @@
 #include <memory>
 #include <vector>
 
+#include "protocol/state_messages.h"
+#include "protocol/transport.h"
 #include "server/replication/frame_feed.h"
-#include "server/replication/view.h"
+#include "server/replication/view_rules.h"
 
 namespace throng {
 
+class Newsletter;
+class View;
+struct ViewWorkspace;
+
 class Replicator {
  public:
-  Replicator(const GameDefinition& game, Transport& transport)
-      : workspace_(game, transport), newsletter_(game) {}
+  Replicator(const GameDefinition& game, Transport& transport);
+  ~Replicator();
 
   // Opens a view on the frame that the next Replicate will be given.
   void Open(ConnectionId connection, ActorId pawn, const Frame& frame);
@@ -22,18 +28,16 @@ class Replicator {
   void Change(ConnectionId connection, const RelevancyChange& change, Author author);
 
   // The view must be open.
-  void Acknowledge(ConnectionId connection, const message::Receipt& receipt) {
-    views_[connection.index]->Acknowledge(receipt);
-  }
+  void Acknowledge(ConnectionId connection, const message::Receipt& receipt);
 
   // Queues every view's messages, and returns the clients that are too slow to keep.
-  std::vector<ConnectionId> Replicate(const FrameFeed::Delivery& delivery);
+  std::vector<ConnectionId> Replicate(const FrameFeed::Delivery& delivery, bool sheds_load);
 
-  const ChannelBytes& BytesSent() const { return workspace_.sent; }
+  const ChannelBytes& BytesSent() const;
 
  private:
-  ViewWorkspace workspace_;
-  Newsletter newsletter_;
+  std::unique_ptr<ViewWorkspace> workspace_;
+  std::unique_ptr<Newsletter> newsletter_;
   std::vector<std::unique_ptr<View>> views_;  // by the connection's index
   std::vector<StreamMessage> roster_;         // of the coming frame, once a view has opened on it
 };

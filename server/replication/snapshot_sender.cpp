@@ -36,7 +36,12 @@ void SnapshotSender::Send(FrameNumber now, message::Snapshot header, const Codeb
   const auto cut_part = [&](Slot end) {
     header.range.end = end;
     header.body = writer.Finish();
-    outlet.Send(kChannelOf[level_], outlet.encoder.Encode(header));
+    const Bytes part = outlet.encoder.Encode(header);
+    if (level_ == Level::kForeground || outlet.budget.IsLineClear()) {
+      outlet.Send(kChannelOf[level_], part);
+    } else {
+      held_parts_.emplace_back(part.begin(), part.end());
+    }
     header.range.first = end;
     writer.Begin(end);
   };
@@ -53,6 +58,11 @@ void SnapshotSender::Send(FrameNumber now, message::Snapshot header, const Codeb
   }
   cut_part(kMaxActors);
   RecordSent(now);
+}
+
+void SnapshotSender::SendHeldParts(const Outlet& outlet) {
+  for (; !held_parts_.empty() && outlet.budget.IsLineClear(); held_parts_.erase(held_parts_.begin()))
+    outlet.Send(kChannelOf[level_], held_parts_.front());
 }
 
 // The newest acknowledged frame, and for velocity the one that lies nearest to the wanted span before it.

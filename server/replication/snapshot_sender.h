@@ -40,6 +40,9 @@ class SnapshotSender {
   void Send(FrameNumber now, message::Snapshot header, const Codebook& codebook, SnapshotWorkspace& workspace,
             const Outlet& outlet);
 
+  // The later parts of a midground snapshot wait for a narrow link.
+  void SendHeldParts(const Outlet& outlet);
+
  private:
   Baseline ChooseBaseline(FrameNumber now);
   void Gather(Baseline baseline, FrameNumber now, const RecordCache::Tables& tables,
@@ -51,6 +54,7 @@ class SnapshotSender {
 
   Level level_;
   Membership membership_;
+  std::vector<std::vector<uint8_t>> held_parts_;
   FrameNumber newest_;         // that was sent
   FrameNumber oldest_usable_;  // as a baseline or its older partner
   FrameNumber last_news_;      // the last snapshot that was not quiet

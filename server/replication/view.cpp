@@ -146,10 +146,11 @@ void View::Send(const CodedFrame& coded, ViewWorkspace& workspace) {
   const FrameNumber now = frame.number;
   if (receipt_) ApplyReceipt(*receipt_);
   receipt_.reset();
-  budget_.Refill(now - last_sent_, coded.settings.max_kbit_per_second);
+  const int kbit_per_second = link_.Allow(now, budget_.Spent(), coded.settings.max_kbit_per_second);
+  budget_.Refill(now - last_sent_, kbit_per_second, link_.IsNarrow());
 
   // A ranking goes with a midground snapshot, so that the client sees both levels change together.
-  const bool midground_due = IsDue(now, kFramesPerUpdate.midground);
+  const bool midground_due = IsDue(now, kFramesPerUpdate.midground * (workspace.sheds_load ? 2 : 1));
   if (must_rank_ || (midground_due && NeedsRanking(coded))) Rank(coded, workspace);
   PassOn(frame, {});
 
@@ -161,6 +162,7 @@ void View::Send(const CodedFrame& coded, ViewWorkspace& workspace) {
   const Codebook& codebook = codebook_ ? codebook_->book : workspace.default_codebook;
   const int64_t reached = stream_.Acknowledged();
   message::Snapshot header{.needs = Wrap(reached), .codebook = codebooks_acknowledged_};
+  midground_.SendHeldParts(outlet);
   stream_.Send(outlet);
   SendUnreliable(outlet);
   if (midground_due && budget_.Allows(Channel::kMidground)) {
@@ -196,8 +198,9 @@ void View::ApplyReceipt(const message::Receipt& receipt) {
   foreground_.Acknowledge(receipt.levels.foreground);
   midground_.Acknowledge(receipt.levels.midground);
   const Acks& heard = receipt.levels.foreground;
-  background_.Acknowledge(receipt.levels.background,
-                          heard.mask != 0 ? Unwrap(heard.newest, last_sent_) : opened_);
+  const FrameNumber heard_up_to = heard.mask != 0 ? Unwrap(heard.newest, last_sent_) : opened_;
+  background_.Acknowledge(receipt.levels.background, heard_up_to);
+  link_.Hear(receipt.received, heard_up_to, last_sent_);
   if (offered_codebook_ && stream_.Acknowledged() >= offered_position_) {
     codebook_ = std::exchange(offered_codebook_, nullptr);
     ++codebooks_acknowledged_;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "server/replication/background_sender.h"
+#include "server/replication/link_speed.h"
 #include "server/replication/newsletter.h"
 #include "server/replication/ranker.h"
 #include "server/replication/snapshot_sender.h"
@@ -38,6 +39,7 @@ struct ViewWorkspace {
   std::vector<uint32_t> notices;
   Codebook default_codebook;
   ChannelBytes sent{};
+  bool sheds_load = false;
 };
 
 class View {
@@ -98,6 +100,7 @@ class View {
   FrameNumber last_sent_;
   std::optional<message::Receipt> receipt_;
   ByteBudget budget_;
+  LinkSpeed link_;
 
   std::vector<Slot> owned_;
   std::vector<std::pair<ActorId, RunId>> followed_;  // executions whose end it has yet to hear

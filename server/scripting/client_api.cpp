@@ -23,6 +23,18 @@ int IsConnected(lua_State* lua) {
   return GiveFlag(lua, SimulationOf(lua).GetLifecycle().IsConnected(SelfOf(lua)));
 }
 
+int GetAccount(lua_State* lua) {
+  const Account* account = ContextOf(lua).objects.AccountOf(SelfOf(lua));
+  account != nullptr && !account->name.empty() ? PushText(lua, account->name) : lua_pushnil(lua);
+  return 1;
+}
+
+int GetClaims(lua_State* lua) {
+  const Account* account = ContextOf(lua).objects.AccountOf(SelfOf(lua));
+  PushValue(lua, account != nullptr ? account->claims : Record{});
+  return 1;
+}
+
 int GetPawn(lua_State* lua) {
   ContextOf(lua).objects.PushActor(lua, SimulationOf(lua).GetLifecycle().PawnOf(SelfOf(lua)));
   return 1;
@@ -70,6 +82,8 @@ void OpenClientApi(lua_State* lua) {
       {{"__index", IndexOwnFieldOrMethod}, {"__newindex", AssignOwnField}, {"__tostring", DescribeClient}},
       {{"GetId", GetClientId},
        {"IsConnected", IsConnected},
+       {"GetAccount", GetAccount},
+       {"GetClaims", GetClaims},
        {"GetPawn", GetPawn},
        {"Owns", Owns},
        {"GetActors", GetOwnedActors},

@@ -6,6 +6,7 @@
 #include <map>
 #include <vector>
 
+#include "server/frame/commands.h"
 #include "server/scripting/binding.h"
 #include "server/world/world.h"
 
@@ -46,7 +47,14 @@ class Objects {
   void PushAbility(lua_State* lua, ScriptAbility ability);
   void PushClient(lua_State* lua, ConnectionId connection);
 
-  void Admit(ConnectionId connection) { clients_[connection].number = ++joins_; }
+  void Admit(ConnectionId connection, std::shared_ptr<const Account> account) {
+    clients_[connection] = {++joins_, std::move(account)};
+  }
+  // Null once it has left.
+  const Account* AccountOf(ConnectionId connection) const {
+    const auto client = clients_.find(connection);
+    return client != clients_.end() ? client->second.account.get() : nullptr;
+  }
   void Forget(ActorId actor);
   void Forget(ConnectionId connection) { clients_.erase(connection); }
 
@@ -61,6 +69,7 @@ class Objects {
   };
   struct ClientObject {
     int64_t number = 0;
+    std::shared_ptr<const Account> account;
     Reference object;
   };
 

@@ -13,9 +13,9 @@ namespace throng {
 namespace {
 
 constexpr auto kHookNames = std::to_array<std::string_view>(
-    {"OnStart", "OnJoin", "OnLeave", "OnSettingChanged", "OnBeginPlay", "OnEndPlay", "OnTick", "OnOwnerWrite",
-     "ChooseComponents", "OnAttributeChanged", "OnTagChanged", "CanExecute", "HandleExecute", "ExecuteRemote",
-     "OnEnd", "OnMontageEvent", "OnHit"});
+    {"OnStart", "CanJoin", "OnJoin", "OnLeave", "OnSettingChanged", "OnBeginPlay", "OnEndPlay", "OnTick",
+     "OnOwnerWrite", "ChooseComponents", "OnAttributeChanged", "OnTagChanged", "CanExecute", "HandleExecute",
+     "ExecuteRemote", "OnEnd", "OnMontageEvent", "OnHit"});
 constexpr std::array<const char*, 3> kEndReasonNames{"destroyed", "owner_left", "map_unloaded"};
 
 // "Weapon.Fire" is "Fire" of that component.
@@ -140,7 +140,7 @@ class ScriptHost::Dispatcher {
     hooks.join = [this](ConnectionId client) {
       CallGame("OnJoin", [&](lua_State* lua) { context_.objects.PushClient(lua, client); });
     };
-    hooks.admit = [this](ConnectionId client) { context_.objects.Admit(client); };
+    hooks.admit = std::bind_front(&Dispatcher::Admit, this);
     hooks.leave = [this](ConnectionId client) {
       CallGame("OnLeave", [&](lua_State* lua) { context_.objects.PushClient(lua, client); });
     };
@@ -171,6 +171,20 @@ class ScriptHost::Dispatcher {
     hooks.judge_hit = std::bind_front(&Dispatcher::JudgeHit, this);
     hooks.tick = std::bind_front(&Dispatcher::Tick, this);
     hooks.work_done = [this] { return context_.sandbox.BudgetsSpent(); };
+  }
+
+  // A hook that fails lets no one in.
+  bool Admit(ConnectionId client, const std::shared_ptr<const Account>& account) {
+    context_.objects.Admit(client, account);
+    bool allowed = !invoker_.Has(context_.content.game_script, "CanJoin");
+    invoker_.Call(
+        context_.content.game_script, "CanJoin",
+        [&](lua_State* lua) {
+          context_.game.Push(lua);
+          context_.objects.PushClient(lua, client);
+        },
+        [&](lua_State* lua) { allowed = lua_gettop(lua) > 0 && lua_toboolean(lua, 1) != 0; });
+    return allowed;
   }
 
   bool CallPart(ActorId actor, size_t part, std::string_view function,

@@ -75,7 +75,7 @@ TEST_CASE("A client that finds no server times out and takes no commands") {
 
 TEST_CASE("A client skips a kind of message that it does not know and leaves a server that sends nonsense") {
   SimulatedNetwork network(1, {});
-  Transport& server = network.Listen(1);
+  SealedTransport server(network.Listen(1), KeyPair::Of({}));
   const Link link;
   ClientHost host(network.Open(link));
   const Client& client = **host.Connect({.port = 1});
@@ -84,8 +84,12 @@ TEST_CASE("A client skips a kind of message that it does not know and leaves a s
     server.Flush();
     host.Update({});
   };
-  host.Update({});
-  server.Receive();
+  for (int trip = 0; trip < 3; ++trip) {
+    host.Update({});
+    for (server.Receive(); server.Poll();) {
+    }
+    server.Flush();
+  }
   say(message::Welcome{TestGame()});
   say(message::WorldBegin{});
   say(message::Unknown{});

@@ -24,7 +24,10 @@ std::unique_ptr<Transport> StockTransport(size_t peers = 1) {
 size_t CountEvents(Transport& transport, TransportEvent::Kind kind) {
   transport.Receive();
   size_t count = 0;
-  while (const auto event = transport.Poll()) count += event->kind == kind ? 1 : 0;
+  while (const auto event = transport.Poll()) {
+    count += event->kind == kind ? 1 : 0;
+    if (event->kind == TransportEvent::Kind::kConnected) transport.Admit(event->peer);
+  }
   return count;
 }
 
@@ -204,6 +207,71 @@ TEST_CASE("Shards share one port and no other server can join it") {
   }
   CHECK(connected[0] + connected[1] == clients.size());
   CHECK(std::min(connected[0], connected[1]) > 0);
+}
+
+TEST_CASE("Abandoned connects hold only so many peers of one address and only for seconds") {
+  const UdpPort port = std::move(*OpenUdpPort("127.0.0.1", 0, 1, 10));
+  Transport& server = *port.transports[0];
+  const Address address = *ResolveAddress("127.0.0.1", port.port);
+  const auto abandoned = StockTransport(400);
+  for (int i = 0; i < 400; ++i) {
+    abandoned->Connect(address);
+    abandoned->Flush();
+    server.Receive();
+  }
+  // ENet answers a connect with 48 bytes, and may have begun to repeat that.
+  CHECK(server.TotalTraffic().sent / (48 + kIpAndUdpHeaderBytes) >= ConnectGate::kMaxWaitingOfAddress);
+
+  // Left to ENet they would stay for over 30 s, by when the next client has given up.
+  const auto honest = StockTransport();
+  honest->Connect(address);
+  const Instant start = ReadClock();
+  std::optional<TransportEvent> event;
+  for (; !event && CountEvents(*honest, TransportEvent::Kind::kDisconnected) == 0;
+       std::this_thread::sleep_for(5ms)) {
+    server.Receive();
+    event = server.Poll();
+  }
+  REQUIRE(event);
+  CHECK(IndexOf(event->peer) < ConnectGate::kMaxWaitingOfAddress);
+  CHECK(ReadClock() - start > 1s);
+}
+
+TEST_CASE("A client's message may be as long as its limit and no longer") {
+  const size_t excess = GENERATE(0, 1);
+  const UdpPort port = std::move(*OpenUdpPort("127.0.0.1", 0, 1, 10));
+  const auto client = StockTransport();
+  client->Connect(*ResolveAddress("127.0.0.1", port.port));
+  size_t received = 0;
+  for (int turn = 0; turn < 500 && received == 0; ++turn) {
+    if (CountEvents(*client, TransportEvent::Kind::kConnected) > 0)
+      client->Send({}, Channel::kEvents,
+                   std::vector<uint8_t>(kMaxClientMessageBytes + kMaxSealBytes + excess));
+    received = CountEvents(*port.transports[0], TransportEvent::Kind::kReceived);
+    std::this_thread::sleep_for(1ms);
+  }
+  CHECK(received == 1 - excess);
+}
+
+TEST_CASE("A peer that takes nothing of what ENet holds for it is let go") {
+  const UdpPort port = std::move(*OpenUdpPort("127.0.0.1", 0, 1, 10));
+  Transport& server = *port.transports[0];
+  const auto client = StockTransport();
+  client->Connect(*ResolveAddress("127.0.0.1", port.port));
+  for (int turn = 0; turn < 1000 && CountEvents(server, TransportEvent::Kind::kConnected) == 0; ++turn) {
+    CountEvents(*client, TransportEvent::Kind::kConnected);
+    std::this_thread::sleep_for(1ms);
+  }
+  server.SetSilenceLimit({}, kLoadingLimit);
+  for (size_t i = 0; i < EnetTransport::kMaxWaitingCommands + 1000; ++i)
+    server.Send({}, Channel::kEvents, std::array<uint8_t, 1000>{});
+
+  size_t ended = 0;
+  for (int turn = 0; turn < 2000 && ended == 0; ++turn) {
+    std::this_thread::sleep_for(10ms);
+    ended = CountEvents(server, TransportEvent::Kind::kDisconnected);
+  }
+  CHECK(ended == 1);
 }
 
 }  // namespace throng

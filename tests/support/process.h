@@ -44,7 +44,8 @@ class Process {
   std::optional<int> status_;
 };
 
-// throngd on the demo game and a free loopback port, with a settings file of its own.
+// throngd on the demo game and a free loopback port, with a settings file of its own. It sheds no load unless
+// a flag says so, since no test may depend on the machine's speed.
 struct Daemon {
   explicit Daemon(const std::string& settings = "", const std::vector<std::string>& flags = {});
 

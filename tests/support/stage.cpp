@@ -18,15 +18,6 @@ GameContent GameOf(const GameFiles& files) {
   return *game;
 }
 
-void ForgetDestroyed(const World& world, Value& value) {
-  if (auto* other = std::get_if<ActorId>(&value); other != nullptr && !world.Contains(*other)) *other = {};
-  if (auto* list = std::get_if<List>(&value)) {
-    for (Value& element : *list) ForgetDestroyed(world, element);
-  } else if (auto* record = std::get_if<Record>(&value)) {
-    for (NamedValue& field : *record) ForgetDestroyed(world, field.value);
-  }
-}
-
 std::string Listed(const auto& items, const auto& show) {
   std::string text;
   for (const auto& item : items) text += (text.empty() ? "" : ", ") + show(item);
@@ -133,7 +124,7 @@ RigOptions Stage::Complete(RigOptions options, const GameContent& game) {
   return options;
 }
 
-Viewer& Stage::Connect(Link link, ClientOptions options) {
+Viewer& Stage::Connect(Link link, const ClientOptions& options) {
   Rig::Player& player = rig_.Join(std::move(link), options);
   return viewers_.emplace_back(Viewer{player, player.client, player.link});
 }
@@ -194,35 +185,15 @@ const std::vector<ActorId>& Stage::AddCrowd(size_t actors) {
 }
 
 std::string Stage::Difference(const Viewer& viewer) {
-  const World& world = GetWorld();
   if (viewer.client.State() != ClientState::kReady)
     return "the client is not ready: " + viewer.DisconnectedFor();
-  const auto [background, midground, foreground] = viewer.client.ActorCounts();
-  if (background + midground + foreground != world.ActorCount()) return "the number of actors differs";
-
-  for (const ActorId id : world.Actors()) {
-    const Actor* actor = viewer.client.Find(id);
-    const std::string where = " of slot " + std::to_string(id.slot) + ", which is " + viewer.LevelOf(id);
-    if (actor == nullptr) return "the actor" + where;
-    const ActorType& type = world.TypeOf(id);
-    const PosePrecision& precision = type.precision[actor->pose_level];
-    const Pose expected = Dequantise(Quantise(world.PoseOf(id), precision), precision);
-    if (actor->pose_level < actor->level || actor->pose != expected) return "the pose" + where;
-
-    for (size_t i = 0; i < type.properties.size(); ++i) {
-      const PropertyDefinition& property = type.properties[i];
-      std::optional<Value> visible;
-      if (property.level <= actor->level && (!property.owner_only || actor->owned))
-        ForgetDestroyed(world, visible.emplace(world.Read(id, static_cast<PropertyId>(i))));
-      if (viewer.client.Read(id, static_cast<PropertyId>(i)) != visible) return property.name + where;
-    }
-  }
-  return "";
+  return FindDifference(GetWorld(), viewer.client);
 }
 
-RawPeer::RawPeer(Stage& stage)
+RawPeer::RawPeer(Stage& stage, bool greets)
     : stage_(stage),
-      transport_(stage.GetRig().Network().Open(link_)),
+      wire_(stage.GetRig().Network().Open(link_)),
+      greets_(greets),
       peer_(*transport_.Connect(Rig::kAddress)) {
   Run(100ms);
 }
@@ -239,11 +210,12 @@ void RawPeer::Run(Duration time) {
     transport_.Flush();
     stage_.Step();
     transport_.Receive();
-    while (const std::optional<TransportEvent> event = transport_.Poll()) {
+    while (const std::optional<TransportEvent> event = greets_ ? transport_.Poll() : wire_.Poll()) {
       if (event->kind == TransportEvent::Kind::kDisconnected) disconnected_for = NameOf(event->reason);
       if (event->kind != TransportEvent::Kind::kReceived) continue;
       ++messages_received;
-      if (event->channel != Channel::kEvents) continue;
+      pongs += event->channel == Channel::kInput ? 1 : 0;
+      if (event->channel != Channel::kEvents || !greets_) continue;
       stream.append(event->bytes.begin(), event->bytes.end());
       const ServerMessage message = DecodeServerMessage(event->bytes).value();
       if (const auto* refusal = std::get_if<message::CallRefused>(&message))

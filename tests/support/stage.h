@@ -77,7 +77,7 @@ class Stage {
   explicit Stage(const RigOptions& options = {}, const GameContent& game = TestContent());
   explicit Stage(const GameFiles& files, const RigOptions& options = {});
 
-  Viewer& Connect(Link link = GoodLink(), ClientOptions options = {});
+  Viewer& Connect(Link link = GoodLink(), const ClientOptions& options = {});
 
   // Connects, and runs until the client is ready.
   Viewer& Join(Link link = GoodLink());
@@ -123,7 +123,11 @@ class Stage {
 // Speaks the protocol by hand, to say what libthrong never would.
 class RawPeer {
  public:
-  explicit RawPeer(Stage& stage);
+  // Without a greeting, nothing that it sends is sealed.
+  explicit RawPeer(Stage& stage, bool greets = true);
+
+  void SendUnsealed(Channel channel, Bytes bytes) { wire_.Send(peer_, channel, bytes); }
+  uint64_t BytesReceived() const { return wire_.TotalTraffic().received; }
 
   void Send(Channel channel, Bytes bytes) { transport_.Send(peer_, channel, bytes); }
   void Send(const ClientMessage& message) { Send(Channel::kEvents, EncodeClientMessage(message)); }
@@ -139,11 +143,14 @@ class RawPeer {
   std::vector<RpcRefusal> refusals;
   std::string stream;  // all its bytes
   size_t messages_received = 0;
+  int pongs = 0;
 
  private:
   Stage& stage_;
   Link link_;
-  Transport& transport_;
+  Transport& wire_;
+  bool greets_;
+  SealedTransport transport_{wire_};
   PeerId peer_;
 };
 

@@ -1,3 +1,4 @@
+#include "server/replication/stream_sender.h"
 #include "tests/support/catch.h"
 #include "tests/support/stage.h"
 
@@ -31,8 +32,8 @@ TEST_CASE("A world with no free slot turns a client away") {
 
 TEST_CASE("A client of another protocol version is told so and gets nothing else") {
   Stage stage;
-  RawPeer peer(stage);
-  peer.Send(message::Hello{kProtocolVersion + 1});
+  RawPeer peer(stage, false);
+  peer.SendUnsealed(Channel::kEvents, MakeGreeting(KeyPair::Of({}), kProtocolVersion + 1));
   peer.Run(200ms);
   CHECK(peer.disconnected_for == "version");
   CHECK(peer.messages_received == 0);
@@ -40,7 +41,7 @@ TEST_CASE("A client of another protocol version is told so and gets nothing else
 
 TEST_CASE("A connection that never says hello expires") {
   Stage stage;
-  RawPeer peer(stage);
+  RawPeer peer(stage, GENERATE(true, false));
   peer.Run(Shard::kHelloLimit - 500ms);
   CHECK(peer.disconnected_for == "");
   peer.Run(1s);

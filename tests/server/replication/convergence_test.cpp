@@ -1,5 +1,6 @@
 // Whatever the network does, every replica ends equal to the world.
 #include "protocol/state_messages.h"
+#include "server/replication/snapshot_sender.h"
 #include "tests/support/catch.h"
 #include "tests/support/stage.h"
 
@@ -68,10 +69,11 @@ TEST_CASE("An actor's last change arrives although its packet was lost and then 
   // All that is left is an empty snapshot now and then, to keep the baseline young.
   int keep_alives = 0;
   int others = 0;
+  const size_t quiet_bytes =
+      StateEncoder().Encode(message::Snapshot{.body = std::array<uint8_t, 1>{}}).size() + kMaxSealBytes;
   viewer.link.down.drop = [&](Channel channel, Bytes bytes) {
     const bool near = channel == Channel::kForeground || channel == Channel::kMidground;
-    if (channel != Channel::kInput)
-      ++(near && DecodeSnapshot(bytes)->body.size() == 1 ? keep_alives : others);
+    if (channel != Channel::kInput) ++(near && bytes.size() == quiet_bytes ? keep_alives : others);
     return false;
   };
   stage.Run(DurationOfFrames(int64_t{20} * SnapshotSender::kKeepAliveFrames));

@@ -1,0 +1,46 @@
+#include "server/config/key_files.h"
+
+#include <sstream>
+
+#include "common/text.h"
+#include "server/config/text_file.h"
+
+namespace throng {
+namespace {
+
+Error WithoutPath(const Error& error, const std::filesystem::path& file) {
+  const std::string lead = file.string() + ": ";
+  return {error.message.starts_with(lead) ? error.message.substr(lead.size()) : "the file cannot be read"};
+}
+
+}  // namespace
+
+Result<std::vector<std::string>> ParseTokenKeys(const Result<std::string>& text,
+                                                const std::filesystem::path& file) {
+  if (!text) return WithoutPath(text.GetError(), file);
+  std::vector<std::string> keys;
+  std::istringstream lines(*text);
+  for (std::string line; std::getline(lines, line);) {
+    if (!Trim(line).empty()) keys.emplace_back(Trim(line));
+  }
+  if (keys.empty()) return Error{"the file has no key; `throng token key FILE` makes one"};
+  if (keys.size() > kMaxTokenKeys)
+    return Error{"the file has more than " + std::to_string(kMaxTokenKeys) + " keys"};
+  // Anyone could sign with the first line of one.
+  if (keys.front().starts_with("-----BEGIN"))
+    return Error{"the file is PEM, but tokens are HS256, with a secret as plain text"};
+  return keys;
+}
+
+Result<std::vector<std::string>> ReadTokenKeys(const std::filesystem::path& file) {
+  return ParseTokenKeys(ReadTextFile(file, kMaxKeyFileBytes), file);
+}
+
+Result<Key> ReadServerKey(const std::filesystem::path& file) {
+  const Result<std::string> text = ReadTextFile(file, kMaxKeyFileBytes);
+  if (!text) return WithoutPath(text.GetError(), file);
+  if (const std::optional<Key> key = ParseKey(*text)) return *key;
+  return Error{"the file is not 64 hexadecimal digits; `throng token server-key FILE` makes one"};
+}
+
+}  // namespace throng

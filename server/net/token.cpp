@@ -1,0 +1,136 @@
+#include "server/net/token.h"
+
+#include <nlohmann/json.hpp>
+#include <sodium.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "protocol/stream_messages.h"
+
+namespace throng {
+namespace {
+
+constexpr int kBase64 = sodium_base64_VARIANT_URLSAFE_NO_PADDING;
+constexpr int kMaxClaimDepth = 8;
+
+const unsigned char* Unsigned(std::string_view text) {
+  return reinterpret_cast<const unsigned char*>(text.data());
+}
+
+std::string ToBase64(std::string_view bytes) {
+  std::string text(sodium_base64_encoded_len(bytes.size(), kBase64), '\0');
+  sodium_bin2base64(text.data(), text.size(), Unsigned(bytes), bytes.size(), kBase64);
+  text.pop_back();
+  return text;
+}
+
+std::optional<std::string> FromBase64(std::string_view text) {
+  std::string bytes(text.size(), '\0');
+  size_t size = 0;
+  if (text.empty() || sodium_base642bin(reinterpret_cast<unsigned char*>(bytes.data()), bytes.size(),
+                                        text.data(), text.size(), nullptr, &size, nullptr, kBase64) != 0)
+    return std::nullopt;
+  bytes.resize(size);
+  return bytes;
+}
+
+std::string SignatureOf(std::string_view signed_part, std::string_view key) {
+  crypto_auth_hmacsha256_state state;
+  crypto_auth_hmacsha256_init(&state, Unsigned(key), key.size());
+  crypto_auth_hmacsha256_update(&state, Unsigned(signed_part), signed_part.size());
+  std::string signature(crypto_auth_hmacsha256_BYTES, '\0');
+  crypto_auth_hmacsha256_final(&state, reinterpret_cast<unsigned char*>(signature.data()));
+  return signature;
+}
+
+// No object if it is none, or nests too deeply.
+nlohmann::json ParsePart(std::string_view part) {
+  bool too_deep = false;
+  const auto keep = [&](int depth, nlohmann::json::parse_event_t /*event*/, nlohmann::json& /*parsed*/) {
+    too_deep |= depth > kMaxClaimDepth;
+    return !too_deep;
+  };
+  const nlohmann::json parsed = nlohmann::json::parse(FromBase64(part).value_or(""), keep, false);
+  return too_deep ? nlohmann::json() : parsed;
+}
+
+// A null is left out of an object, and is false in an array.
+Value ClaimOf(const nlohmann::json& claim) {
+  if (claim.is_string()) return claim.get<std::string>();
+  if (claim.is_number_float() || (claim.is_number_unsigned() && claim.get<uint64_t>() > INT64_MAX))
+    return claim.get<double>();
+  if (claim.is_number()) return claim.get<int64_t>();
+  if (!claim.is_structured()) return claim == true;
+
+  List list;
+  Record record;
+  for (const auto& item : claim.items()) {
+    if (claim.is_array()) list.push_back(ClaimOf(item.value()));
+    if (claim.is_object() && !item.value().is_null()) record.push_back({item.key(), ClaimOf(item.value())});
+  }
+  return claim.is_array() ? Value{std::move(list)} : Value{std::move(record)};
+}
+
+// Some backends write a numeric id as a number.
+std::string NameIn(const nlohmann::json& claim) {
+  return claim.is_string() ? claim.get<std::string>() : claim.is_number_integer() ? claim.dump() : "";
+}
+
+Result<Token> ReadClaims(nlohmann::json claims, std::string_view audience, double now) {
+  if (!claims.is_object())
+    return Error{"its claims are no JSON object of up to " + std::to_string(kMaxClaimDepth) + " levels"};
+  Token token{.claims = std::get<Record>(ClaimOf(claims))};
+  token.account = NameIn(claims["sub"]);
+  token.id = NameIn(claims["jti"]);
+  if (token.account.empty() || token.account.size() > kMaxAccountBytes)
+    return Error{"it has no sub of 1 to " + std::to_string(kMaxAccountBytes) + " bytes"};
+  if (token.id.empty()) return Error{"it has no jti"};
+
+  const nlohmann::json& aud = claims["aud"];
+  if (aud.is_object() || std::count(aud.begin(), aud.end(), nlohmann::json(audience)) == 0)
+    return Error{"its aud is not Auth.Audience"};
+
+  const nlohmann::json& not_before = claims["nbf"];
+  if (!claims["iat"].is_number() || !claims["exp"].is_number() ||
+      !(not_before.is_null() || not_before.is_number()))
+    return Error{"its iat, exp or nbf is not a number"};
+  token.issued = claims["iat"];
+  token.expires = claims["exp"];
+  if (token.expires <= now) return Error{"it has expired"};
+  if (std::max(token.issued, not_before.is_null() ? 0 : not_before.get<double>()) >
+      now + kMaxClockSkewSeconds)
+    return Error{"its iat or nbf is in the future"};
+  return token;
+}
+
+}  // namespace
+
+// No JSON is read until the signature has held.
+Result<Token> VerifyToken(std::string_view text, std::span<const std::string> keys, std::string_view audience,
+                          double now) {
+  if (text.size() > kMaxTokenBytes)
+    return Error{"it is longer than " + std::to_string(kMaxTokenBytes) + " bytes"};
+  if (std::ranges::count(text, '.') != 2) return Error{"it is not a JWT"};
+  const std::string_view signed_part = text.substr(0, text.rfind('.'));
+  const std::string signature = FromBase64(text.substr(signed_part.size() + 1)).value_or("");
+  const auto signed_it = [&](const std::string& key) {
+    return crypto_verify_32(Unsigned(signature), Unsigned(SignatureOf(signed_part, key))) == 0;
+  };
+  if (signature.size() != crypto_auth_hmacsha256_BYTES || std::ranges::none_of(keys, signed_it))
+    return Error{"no key in Auth.TokenKeyFile signed it with HS256"};
+
+  const size_t dot = signed_part.find('.');
+  nlohmann::json header = ParsePart(signed_part.substr(0, dot));
+  if (!header.is_object() || header["alg"] != "HS256" || header.contains("crit"))
+    return Error{"its header does not say HS256, or has a crit"};
+  return ReadClaims(ParsePart(signed_part.substr(dot + 1)), audience, now);
+}
+
+std::string SignToken(std::string_view claims, std::string_view key) {
+  const std::string signed_part = ToBase64(R"({"alg":"HS256","typ":"JWT"})") + "." + ToBase64(claims);
+  return signed_part + "." + ToBase64(SignatureOf(signed_part, key));
+}
+
+}  // namespace throng

@@ -1,0 +1,88 @@
+#include <fstream>
+
+#include "common/text.h"
+#include "tests/support/catch.h"
+#include "tests/support/process.h"
+
+namespace throng {
+namespace {
+
+std::string OutputOf(const std::vector<std::string>& arguments) {
+  Process process(arguments);
+  REQUIRE(process.Finish() == 0);
+  return std::string(Trim(process.Output()));
+}
+
+std::string FirstLineOf(const std::string& file) {
+  std::string line;
+  std::getline(std::ifstream(file), line);
+  return line;
+}
+
+std::string OutcomeOf(const Daemon& daemon, const std::vector<std::string>& flags) {
+  Process client(daemon.Tool("client", flags));
+  client.Finish();
+  const auto first = nlohmann::json::parse(client.Await("event"));
+  return first.value("reason", first["event"]);
+}
+
+}  // namespace
+
+TEST_CASE("A protected daemon takes the tool's tokens and bots and rotates its keys and logs no secret") {
+  const ScratchFolder keys;
+  const std::string token_keys = keys.Path("token.key");
+  OutputOf({"throng", "token", "key", token_keys});
+  const std::string secret = FirstLineOf(token_keys);
+  const std::string pin = OutputOf({"throng", "token", "server-key", keys.Path("server.key")});
+  CHECK(std::filesystem::status(token_keys).permissions() ==
+        (std::filesystem::perms::owner_read | std::filesystem::perms::owner_write));
+  CHECK(Process({"throng", "token", "key", token_keys}).Finish() == 1);
+  const auto sign = [&] {
+    return OutputOf({"throng", "token", "sign", "tester", "--token-key-file", token_keys});
+  };
+
+  Daemon daemon(
+      "", {"--set=Auth.TokenKeyFile=" + token_keys, "--set=Auth.ServerKeyFile=" + keys.Path("server.key")});
+  CHECK_THAT(daemon.process.Output(), Mentions("server key " + pin));
+  const std::string token = sign();
+  CHECK(OutcomeOf(daemon, {}) == "bad_token");
+  CHECK(OutcomeOf(daemon, {"--token", token, "--server-key", std::string(64, '1')}) == "wrong_server_key");
+  CHECK(OutcomeOf(daemon, {"--token", token, "--server-key", pin}) == "ready");
+  CHECK(OutcomeOf(daemon, {"--token", token}) == "bad_token");
+  const auto bots = nlohmann::json::parse(
+      OutputOf(daemon.Tool("bots", {"--count=5", "--seconds=0.2", "--json", "--token-key-file", token_keys,
+                                    "--server-key", pin})));
+  CHECK((bots["connected"] == 5 && bots["dropped"] == 0));
+
+  const std::string old = sign();
+  keys.Replace("token.key", " \r\n");
+  daemon.process.Await("keeping the running keys");
+  CHECK(OutcomeOf(daemon, {}) == "bad_token");
+  keys.Replace("token.key", ToUtf16("\r\n  a new and rather long secret, with spaces \r\nshort\r\n"));
+  daemon.process.Await("fewer than 32 bytes");
+  CHECK(OutcomeOf(daemon, {"--token", old}) == "bad_token");
+  keys.Write("plain.key", "a new and rather long secret, with spaces");
+  CHECK(OutcomeOf(daemon, {"--token", OutputOf({"throng", "token", "sign", "x", "--token-key-file",
+                                                keys.Path("plain.key")})}) == "ready");
+
+  for (const std::string& hidden : {secret, FirstLineOf(keys.Path("server.key")),
+                                    token.substr(token.rfind('.')), std::string("rather long")})
+    CHECK_THAT(daemon.process.Output() + daemon.process.Errors(), !Mentions(hidden));
+}
+
+TEST_CASE("A key file that is wrong stops the daemon with its cause and without its secret") {
+  const auto [key, text, cause] = GENERATE(table<std::string, std::string, std::string>({
+      {"Auth.TokenKeyFile", "", "No such file"},
+      {"Auth.TokenKeyFile", "\n \n", "has no key"},
+      {"Auth.TokenKeyFile", "-----BEGIN PUBLIC KEY-----\nhush\n", "is PEM"},
+      {"Auth.TokenKeyFile", ReplaceAll(std::string(17, '.'), ".", "hush\n"), "more than 16 keys"},
+      {"Auth.ServerKeyFile", "hush", "not 64 hexadecimal digits"},
+  }));
+  const ScratchFolder folder;
+  if (!text.empty()) folder.Write("hush", text);
+  Process daemon({"throngd", kArenaFlag, "--set=Server.Port=0", "--set=" + key + "=" + folder.Path("hush")});
+  CHECK(daemon.Finish() == 1);
+  CHECK_THAT(daemon.Errors(), Mentions(key + ": ") && Mentions(cause) && !Mentions("hush"));
+}
+
+}  // namespace throng

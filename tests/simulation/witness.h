@@ -1,0 +1,55 @@
+// Holds one client's events and replica to what a client is promised.
+#pragma once
+
+#include <map>
+#include <stdexcept>
+#include <string>
+
+#include "client/client.h"
+
+namespace throng {
+
+struct Violation : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+inline void Expect(bool holds, const char* promise) {
+  if (!holds) throw Violation(promise);
+}
+
+class Witness {
+ public:
+  explicit Witness(const Client& client) : client_(client) {}
+
+  // After each Update, with the largest caps that there have been. It throws a Violation.
+  void Observe(Caps caps);
+
+ private:
+  struct Known {
+    TypeId type{};
+    std::optional<Level> level;
+    int64_t said = 0;
+    bool animates = false;
+  };
+
+  Known& Subject(ActorId actor);
+  void See(const on::Ready& ready);
+  void See(const on::Spawned& spawned);
+  void See(const on::Destroyed& destroyed);
+  void See(const on::LevelChanged& change);
+  void See(const on::PropertyChanged& change);
+  void See(const on::AttributeChanged& change);
+  void See(const on::Called& call);
+  void See(const on::MontageStarted& started);
+  void See(const on::MontageEnded& ended);
+  void See(const on::ArrayChanged& change) { Subject(change.actor); }
+  void See(const on::Teleported& teleported) { Subject(teleported.actor); }
+  void See(const on::AbilityExecuted& executed) { Subject(executed.actor); }
+  static void See(const on::CallRefused& /*refused*/) { Expect(false, "an honest call is not refused"); }
+
+  const Client& client_;
+  std::map<ActorId, Known> known_;
+  bool was_ready_ = false;
+};
+
+}  // namespace throng
