@@ -228,13 +228,14 @@ bool Session::Take(const Pacing& pacing) {
 }
 
 bool Session::Take(const AbilityNews& news) {
-  return std::visit(
-      Overloaded{[this](const news::AbilitiesChanged& e) { return abilities_.Take(e); },
-                 [this](const news::AbilityJudged& e) { return abilities_.Take(e); },
-                 [this](const news::AbilityEnded& e) { return Hold(e.actor, e); },
-                 [this](const news::AbilitySignalled& e) { return IsUtf8(e.name) && Hold(e.actor, e); },
-                 [this](const auto& e) { return this->Take(e); }},
-      news);
+  return std::visit(Overloaded{[this](const news::AbilitiesChanged& e) { return abilities_.Take(e); },
+                               [this](const news::AbilityJudged& e) { return abilities_.Take(e); },
+                               [this](const news::AbilityEnded& e) { return Hold(e.actor, e); },
+                               [this](const news::AbilitySignalled& e) {
+                                 return e.name.size() <= kMaxNameBytes && IsUtf8(e.name) && Hold(e.actor, e);
+                               },
+                               [this](const auto& e) { return this->Take(e); }},
+                    news);
 }
 
 bool Session::Take(const news::AbilityExecuted& executed) {

@@ -8,6 +8,7 @@
 
 #include "common/ids.h"
 #include "common/text.h"
+#include "protocol/enet_datagram.h"
 
 namespace throng {
 namespace {
@@ -23,26 +24,11 @@ constexpr uint32_t kUnknownRoundTripMs = ENET_PEER_DEFAULT_ROUND_TRIP_TIME;
 
 constexpr Duration kSweepInterval = std::chrono::milliseconds(100);
 
-// Returns whether the datagram that has just arrived is a connect. The connecting side picks the MTU, and a
-// host's own is ignored. Lowering it here, before ENet reads it, makes the answer carry it back, so both
-// sides keep to it.
-bool ClampMtuOfConnect(ENetHost* host) {
-  const std::span<uint8_t> datagram(host->receivedData, host->receivedDataLength);
-  if (datagram.size() < sizeof(ENetProtocolConnect) + offsetof(ENetProtocolHeader, sentTime)) return false;
-  const unsigned header = unsigned{datagram[0]} << 8 | datagram[1];
-  if ((header & ENET_PROTOCOL_MAXIMUM_PEER_ID) != ENET_PROTOCOL_MAXIMUM_PEER_ID) return false;
-
-  const bool timed = (header & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME) != 0;
-  const auto command =
-      datagram.subspan(timed ? sizeof(ENetProtocolHeader) : offsetof(ENetProtocolHeader, sentTime));
-  ENetProtocolConnect connect;
-  if (command.size() < sizeof connect) return false;
-  std::memcpy(&connect, command.data(), sizeof connect);
-  if ((connect.header.command & ENET_PROTOCOL_COMMAND_MASK) != ENET_PROTOCOL_COMMAND_CONNECT) return false;
-  if (ENET_NET_TO_HOST_32(connect.mtu) > kMaxDatagramBytes)
-    connect.mtu = ENET_HOST_TO_NET_32(kMaxDatagramBytes);
-  std::memcpy(command.data(), &connect, sizeof connect);
-  return true;
+// Later versions of ENet queue reliable commands apart.
+size_t WaitingCommands(auto& peer) {
+  if constexpr (requires { peer.outgoingSendReliableCommands; })
+    return enet_list_size(&peer.outgoingCommands) + enet_list_size(&peer.outgoingSendReliableCommands);
+  return enet_list_size(&peer.outgoingCommands);
 }
 
 // ENet drops unreliable packets when the round trip grows, which is no sign of congestion. The other side can
@@ -96,8 +82,29 @@ EnetTransport::EnetTransport(std::vector<EnetHost> hosts) : hosts_(std::move(hos
 }
 
 int EnetTransport::Intercept(ENetHost* host, ENetEvent* /*event*/) {
-  auto& self = *static_cast<EnetTransport*>(host->compressor.context);
-  return ClampMtuOfConnect(host) && !self.gate_.Allow(host->receivedAddress.host, self.now_) ? 1 : 0;
+  return static_cast<EnetTransport*>(host->compressor.context)->Accepts(*host) ? 0 : 1;
+}
+
+bool EnetTransport::Accepts(ENetHost& host) {
+  const std::optional<EnetDatagram> datagram =
+      InspectDatagram({host.receivedData, host.receivedDataLength}, host.maximumPacketSize);
+  if (!datagram) return false;
+  if (datagram->peer == ENET_PROTOCOL_MAXIMUM_PEER_ID)
+    return datagram->has_connect && datagram->commands == 1 && gate_.Allow(host.receivedAddress.host, now_);
+  if (datagram->peer >= host.peerCount) return false;
+  const ENetPeer& peer = host.peers[datagram->peer];
+  if (peer.channels == nullptr) return !datagram->is_foreign;
+  if (peer.address.host != host.receivedAddress.host || peer.address.port != host.receivedAddress.port)
+    return false;
+
+  Notes& notes = notes_[served_host_ * kMaxPeersPerHost + datagram->peer];
+  if (datagram->is_foreign) notes.fault = DisconnectReason::kBadMessage;
+  for (size_t i = 0; i < datagram->commands && !connects_; ++i) {
+    if (!notes.commands.Admit(now_)) notes.fault = DisconnectReason::kFlooding;
+  }
+  const bool is_known = connects_ || notes.admitted == peer.connectID;
+  return !notes.fault && datagram->LeadOver(peer.channels[0].incomingReliableSequenceNumber) <=
+                             (is_known ? kMaxLead : kMaxLeadOfStranger);
 }
 
 // ENet's clock has 32 bits and, in a program that does not replace it, may step.
@@ -124,8 +131,9 @@ void EnetTransport::Sweep(PeerId id) {
     return;
   }
   if (notes.admitted != peer.connectID) gate_.CountWaiting(peer.address.host);
-  if (peer.state == ENET_PEER_STATE_CONNECTED && enet_list_size(&peer.outgoingCommands) > kMaxWaitingCommands)
-    Disconnect(id, DisconnectReason::kTooSlow);
+  if (peer.state == ENET_PEER_STATE_CONNECTED && WaitingCommands(peer) > kMaxWaitingCommands)
+    notes.fault = DisconnectReason::kTooSlow;
+  if (peer.state == ENET_PEER_STATE_CONNECTED && notes.fault) Disconnect(id, *notes.fault);
 
   const bool was_connected =
       peer.state == ENET_PEER_STATE_DISCONNECTING || peer.state == ENET_PEER_STATE_DISCONNECT_LATER;
@@ -135,8 +143,11 @@ void EnetTransport::Sweep(PeerId id) {
     notes.half_open_since = now_;
   if (now_ - notes.half_open_since < kHalfOpenLimit) return;
   enet_peer_reset(&peer);
+  if (was_connected)
+    forgotten_.push_back({.kind = TransportEvent::Kind::kDisconnected,
+                          .peer = id,
+                          .reason = notes.fault.value_or(DisconnectReason::kTimeout)});
   notes = {};
-  if (was_connected) forgotten_.push_back(id);
 }
 
 // Every service and flush walks all of a host's peers, used or not, and 4,095 of them are two megabytes. ENet
@@ -151,6 +162,7 @@ void EnetTransport::KeepHeadroom(size_t index) {
 }
 
 std::optional<PeerId> EnetTransport::Connect(Address address) {
+  connects_ = true;
   KeepHeadroom(0);
   const ENetAddress remote{address.host, address.port};
   const ENetPeer* peer = enet_host_connect(hosts_.front().get(), &remote, kChannelCount, 0);
@@ -162,7 +174,7 @@ void EnetTransport::Receive() {
   ReadTime();
   if (now_ >= next_sweep_) Sweep();
   for (size_t index = 0; index < hosts_.size(); ++index) {
-    const EnetHost& host = hosts_[index];
+    const EnetHost& host = hosts_[served_host_ = index];
     for (int service = 0; service < kMaxServicesPerReceive; ++service) {
       KeepHeadroom(index);
       // An oversized datagram makes the call fail early. That harms nothing, and others may wait behind it.
@@ -177,7 +189,7 @@ void EnetTransport::Receive() {
 std::optional<TransportEvent> EnetTransport::Poll() {
   polled_packet_.reset();
   if (!forgotten_.empty()) {
-    const TransportEvent event{.kind = TransportEvent::Kind::kDisconnected, .peer = forgotten_.back()};
+    const TransportEvent event = forgotten_.back();
     forgotten_.pop_back();
     return event;
   }
@@ -206,7 +218,8 @@ TransportEvent EnetTransport::Translate(const ENetEvent& event) {
   }
   return {.kind = TransportEvent::Kind::kDisconnected,
           .peer = peer,
-          .reason = static_cast<DisconnectReason>(std::min<uint32_t>(event.data, UINT8_MAX))};
+          .reason = std::exchange(notes_[IndexOf(peer)].fault, {})
+                        .value_or(static_cast<DisconnectReason>(std::min<uint32_t>(event.data, UINT8_MAX)))};
 }
 
 void EnetTransport::Send(PeerId peer, Channel channel, Bytes bytes) {

@@ -36,6 +36,14 @@ class EnetTransport final : public Transport {
   // A peer for which more messages and fragments wait than this is too slow. ENet's own queue has no bound.
   static constexpr size_t kMaxWaitingCommands = 8192;
 
+  // Of every kind, from a peer that came in. More is a flood, whether or not its messages would open.
+  static constexpr int kCommandsPerSecond = 5000;
+  static constexpr int kCommandBurst = 10'000;
+
+  // A reliable message further ahead of a gap than this is dropped, and so comes again.
+  static constexpr int kMaxLead = 2048;
+  static constexpr int kMaxLeadOfStranger = 32;
+
   // Several hosts lift the limit on one host's peers.
   explicit EnetTransport(std::vector<EnetHost> hosts);
 
@@ -60,9 +68,12 @@ class EnetTransport final : public Transport {
     std::optional<uint32_t> admitted;
     std::optional<std::pair<uint32_t, ENetPeerState>> half_open;
     Instant half_open_since;
+    RateLimit commands{kCommandsPerSecond, kCommandBurst};
+    std::optional<DisconnectReason> fault;  // nothing more is taken from it
   };
 
   static int Intercept(ENetHost* host, ENetEvent* event);
+  bool Accepts(ENetHost& host);
   void ReadTime();
   void Sweep();
   void Sweep(PeerId id);
@@ -75,10 +86,12 @@ class EnetTransport final : public Transport {
   std::vector<size_t> capacities_;  // the peers that each host was made with
   ConnectGate gate_;
   std::vector<Notes> notes_;  // by PeerId
-  std::vector<PeerId> forgotten_;
+  std::vector<TransportEvent> forgotten_;
+  bool connects_ = false;  // it is a client's
   uint32_t enet_time_ = enet_time_get();
   Instant now_;
   Instant next_sweep_;
+  size_t served_host_ = 0;
   size_t polled_host_ = 0;
   std::unique_ptr<ENetPacket, PacketDeleter> polled_packet_;
   Traffic traffic_;

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <iostream>
 
+#include "common/secrets.h"
 #include "server/daemon.h"
 
 namespace {
@@ -20,6 +21,9 @@ void StartLogging() {
 int Main(int argc, char** argv) {
   throng::SettingSources sources{.environment = throng::ReadEnvironment()};
   CLI::App app{"The Throng game server.", "throngd"};
+  app.failure_message([](const CLI::App* failed, const CLI::Error& error) {
+    return throng::HideSecrets(CLI::FailureMessage::simple(failed, error));
+  });
   app.set_version_flag("--version", "throngd " THRONG_VERSION);
   app.add_option("--config", sources.file, "The settings file, which is watched for changes")
       ->type_name("FILE");

@@ -5,6 +5,7 @@
 
 #include <iostream>
 
+#include "common/secrets.h"
 #include "common/text.h"
 #include "tools/commands.h"
 
@@ -106,6 +107,9 @@ void AddTimelineOptions(CLI::App& command, TimelineOptions& options) {
 int Main(int argc, char** argv) {
   CLI::App app{"Plays against, loads, measures and checks a Throng server, and helps to make its montages.",
                "throng"};
+  app.failure_message([](const CLI::App* failed, const CLI::Error& error) {
+    return HideSecrets(CLI::FailureMessage::simple(failed, error));
+  });
   app.set_version_flag("--version", "throng " THRONG_VERSION);
   app.option_defaults()->always_capture_default();
   app.require_subcommand(1);

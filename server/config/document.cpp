@@ -7,6 +7,7 @@
 #include <map>
 
 #include "common/overloaded.h"
+#include "common/secrets.h"
 #include "common/text.h"
 #include "server/config/text_file.h"
 
@@ -157,7 +158,8 @@ Result<Node> ParseDocument(std::string_view text, const std::string& file) {
     const char* hint =
         source.find("\xc2\xa0") != std::string_view::npos ? " (the line has a no-break space)" : "";
     return At(file, static_cast<int64_t>(line),
-              "not valid TOML at " + Quote(source) + hint + ": " + OnOneLine(error.description()));
+              "not valid TOML at " + Quote(HideSecrets(source)) + hint + ": " +
+                  HideSecrets(OnOneLine(error.description())));
   }
 }
 

@@ -8,6 +8,8 @@
 namespace throng {
 namespace {
 
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
 Error WithoutPath(const Error& error, const std::filesystem::path& file) {
   const std::string lead = file.string() + ": ";
   return {error.message.starts_with(lead) ? error.message.substr(lead.size()) : "the file cannot be read"};
@@ -20,15 +22,21 @@ Result<std::vector<std::string>> ParseTokenKeys(const Result<std::string>& text,
   if (!text) return WithoutPath(text.GetError(), file);
   std::vector<std::string> keys;
   std::istringstream lines(*text);
+  int number = 0;
   for (std::string line; std::getline(lines, line);) {
-    if (!Trim(line).empty()) keys.emplace_back(Trim(line));
+    ++number;
+    const std::string_view key =
+        Trim(std::string_view(line).substr(line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
+    // Anyone could sign with either.
+    if (key.starts_with("-----BEGIN"))
+      return Error{"the file is PEM, but tokens are HS256, with a secret as plain text"};
+    if ((key.starts_with('#') || key.starts_with("//")) && key.find_first_of(" \t") != std::string_view::npos)
+      return Error{"line " + std::to_string(number) + " looks like a comment, but every line is a key"};
+    if (!key.empty()) keys.emplace_back(key);
   }
   if (keys.empty()) return Error{"the file has no key; `throng token key FILE` makes one"};
   if (keys.size() > kMaxTokenKeys)
     return Error{"the file has more than " + std::to_string(kMaxTokenKeys) + " keys"};
-  // Anyone could sign with the first line of one.
-  if (keys.front().starts_with("-----BEGIN"))
-    return Error{"the file is PEM, but tokens are HS256, with a secret as plain text"};
   return keys;
 }
 

@@ -91,7 +91,9 @@ Result<std::string> ReadBytes(const std::filesystem::path& path, size_t max_byte
     if (std::ferror(file.get()) != 0) return Error{std::generic_category().message(errno)};
   }
   if (bytes.size() > max_bytes)
-    return Error{"it is larger than the limit of " + std::to_string(max_bytes >> 20) + " MiB"};
+    return Error{"it is larger than the limit of " + (max_bytes >> 20 > 0
+                                                          ? std::to_string(max_bytes >> 20) + " MiB"
+                                                          : std::to_string(max_bytes >> 10) + " KiB")};
   return bytes;
 }
 

@@ -21,6 +21,7 @@ namespace throng {
 struct Account {
   std::string name;
   Record claims;
+  uint64_t login = 0;  // later ones have higher numbers
 };
 
 // These have a sound form, but their ids and values are a client's claims.

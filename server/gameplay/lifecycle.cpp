@@ -28,6 +28,7 @@ void Lifecycle::Destroy(ActorId actor, EndReason reason) {
 
 void Lifecycle::Join(ConnectionId connection, const std::shared_ptr<const Account>& account,
                      const Pose& pose) {
+  if (!Supersede(connection, account)) return world_.ReportJoin({.connection = connection, .refused = true});
   ActorId& pawn = pawns_[connection];
   if (!hooks_.admit(connection, account)) {
     world_.ReportJoin({.connection = connection, .refused = true});
@@ -42,6 +43,19 @@ void Lifecycle::Join(ConnectionId connection, const std::shared_ptr<const Accoun
   bodies_.Introduce(PawnOf(connection));
 }
 
+// Shards report in no common order, so an account's older login may not have left yet, or may only now be
+// joining.
+bool Lifecycle::Supersede(ConnectionId connection, const std::shared_ptr<const Account>& account) {
+  if (account->name.empty()) return true;
+  if (const auto rival = logins_.find(account->name); rival != logins_.end()) {
+    if (accounts_.at(rival->second)->login > account->login) return false;
+    Leave(rival->second);
+  }
+  accounts_[connection] = account;
+  logins_[account->name] = connection;
+  return true;
+}
+
 void Lifecycle::Leave(ConnectionId connection) {
   if (!IsConnected(connection)) return;
   hooks_.leave(connection);
@@ -50,6 +64,7 @@ void Lifecycle::Leave(ConnectionId connection) {
 
 void Lifecycle::Dismiss(ConnectionId connection) {
   pawns_.erase(connection);
+  if (const auto account = accounts_.extract(connection)) logins_.erase(account.mapped()->name);
   for (const ActorId actor : world_.OwnedBy(connection)) Destroy(actor, EndReason::kOwnerLeft);
   hooks_.dismiss(connection);
 }

@@ -32,6 +32,7 @@ class Lifecycle {
   ActorId PawnOf(ConnectionId connection) const;
 
  private:
+  bool Supersede(ConnectionId connection, const std::shared_ptr<const Account>& account);
   void Dismiss(ConnectionId connection);
 
   World& world_;
@@ -39,6 +40,8 @@ class Lifecycle {
   Abilities& abilities_;
   const Hooks& hooks_;
   std::map<ConnectionId, ActorId> pawns_;
+  std::map<ConnectionId, std::shared_ptr<const Account>> accounts_;  // that have names
+  std::map<std::string, ConnectionId> logins_;
   std::set<ActorId> ending_;
 };
 

@@ -58,8 +58,8 @@ Doorkeeper::Decision Doorkeeper::Seat(ConnectionId connection, Token token, doub
   logins_[token.account] = connection;
   used_.insert(hash);
   expiries_.emplace(token.expires, hash);
-  return {.account =
-              std::make_shared<const Account>(Account{std::move(token.account), std::move(token.claims)})};
+  return {.account = std::make_shared<const Account>(
+              Account{std::move(token.account), std::move(token.claims), ++last_login_})};
 }
 
 void Doorkeeper::Release(ConnectionId connection, const Account& account) {

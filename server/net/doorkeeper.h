@@ -65,6 +65,7 @@ class Doorkeeper {
   std::mutex mutex_;
   AuthOptions options_;
   std::map<std::string, ConnectionId> logins_;
+  uint64_t last_login_ = 0;
   std::vector<ConnectionId> replaced_;
   std::set<Key> used_;  // hashes
   std::multimap<double, Key> expiries_;

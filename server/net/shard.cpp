@@ -33,7 +33,7 @@ void Shard::Receive(Instant now) {
     if (event->kind == TransportEvent::Kind::kReceived) Read(connection, event->channel, event->bytes);
     if (event->kind == TransportEvent::Kind::kDisconnected) {
       const bool is_fault =
-          event->reason == DisconnectReason::kVersion || event->reason == DisconnectReason::kBadMessage;
+          event->reason >= DisconnectReason::kVersion && event->reason <= DisconnectReason::kTooSlow;
       if (is_fault && connection.stage != Stage::kClosing) Warn(connection, event->reason, {});
       Vacate(connection);
       connection.stage = Stage::kFree;
@@ -67,7 +67,7 @@ bool Shard::Replicate() {
 }
 
 void Shard::NoteLoad(Duration work) {
-  if (!load_.Note(work) || !warnings_.Admit(now_)) return;
+  if (!load_.Note(work)) return;
   spdlog::warn("shard {} {}", index_,
                load_.IsOverloaded() ? "is overloaded: it refuses joins, and halves the midground's rate"
                                     : "has recovered");

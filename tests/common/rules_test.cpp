@@ -45,6 +45,7 @@ TEST_CASE("Only well-formed UTF-8 is text") {
 
 TEST_CASE("Quoted text is one short line with no control characters") {
   CHECK(Quote("a\nb\x1b[0m\xc2\x9bé\xff") == "\"a?b?[0m?é?\"");
+  CHECK(Quote("a\xe2\x80\xa8 \xe2\x80\xa9 \xe2\x81\xa9 \xe2\x80\xa6") == "\"a? ? ? \xe2\x80\xa6\"");
   CHECK(Quote(std::string(5000, 'x')).size() < 90);
 }
 

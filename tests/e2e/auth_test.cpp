@@ -1,6 +1,7 @@
 #include <fstream>
 
 #include "common/text.h"
+#include "server/config/key_files.h"
 #include "tests/support/catch.h"
 #include "tests/support/process.h"
 
@@ -70,12 +71,36 @@ TEST_CASE("A protected daemon takes the tool's tokens and bots and rotates its k
     CHECK_THAT(daemon.process.Output() + daemon.process.Errors(), !Mentions(hidden));
 }
 
+TEST_CASE("A secret in the wrong place is not repeated in the error") {
+  const std::string secret = "f00dfeed0123456789abcdef0123456789abcdef0123456789abcdef01234567";
+  const ScratchFolder folder;
+  folder.Write("key", secret + "\n");
+  folder.Write("bare.toml", "[Auth]\nTokenKeyFile = " + secret + "\n");
+  for (const std::vector<std::string>& command :
+       {std::vector<std::string>{"throng", "check", folder.Path("key")},
+        {"throngd", "--config", folder.Path("bare.toml")},
+        {"throngd", "--set", "Auth.TokenKeyFile", secret},
+        {"throng", "client", secret}}) {
+    Process process(command);
+    CHECK(process.Finish() != 0);
+    CHECK_THAT(process.Errors(), Mentions("(hidden)") && !Mentions("f00dfeed"));
+  }
+}
+
+TEST_CASE("A key that is added to a key file with its byte order mark reads as without") {
+  CHECK(*ParseTokenKeys(std::string("one\n\xef\xbb\xbftwo\n"), "file") ==
+        std::vector<std::string>{"one", "two"});
+}
+
 TEST_CASE("A key file that is wrong stops the daemon with its cause and without its secret") {
   const auto [key, text, cause] = GENERATE(table<std::string, std::string, std::string>({
       {"Auth.TokenKeyFile", "", "No such file"},
       {"Auth.TokenKeyFile", "\n \n", "has no key"},
       {"Auth.TokenKeyFile", "-----BEGIN PUBLIC KEY-----\nhush\n", "is PEM"},
       {"Auth.TokenKeyFile", ReplaceAll(std::string(17, '.'), ".", "hush\n"), "more than 16 keys"},
+      {"Auth.TokenKeyFile", "hush\n-----BEGIN PUBLIC KEY-----\n", "is PEM"},
+      {"Auth.TokenKeyFile", "hush\n# hush\n", "line 2 looks like a comment"},
+      {"Auth.TokenKeyFile", std::string(70'000, 'x'), "64 KiB"},
       {"Auth.ServerKeyFile", "hush", "not 64 hexadecimal digits"},
   }));
   const ScratchFolder folder;

@@ -10,6 +10,7 @@
 #include "tests/support/scratch_folder.h"
 #include "tests/support/stage.h"
 #include "tests/support/udp_relay.h"
+#include "tools/heap.h"
 
 namespace throng {
 namespace {
@@ -30,6 +31,45 @@ size_t CountEvents(Transport& transport, TransportEvent::Kind kind) {
   }
   return count;
 }
+
+// A connection that has not been admitted, whose client can also send what ENet never would.
+struct Forger {
+  Forger() {
+    std::vector<EnetHost> hosts;
+    hosts.emplace_back(host);
+    client = std::make_unique<EnetTransport>(std::move(hosts));
+    client->Connect(*ResolveAddress("127.0.0.1", port.port));
+    for (int turn = 0; turn < 1000 && CountEvents(*client, TransportEvent::Kind::kConnected) == 0; ++turn)
+      Serve();
+    client->Flush();
+    Serve();
+  }
+
+  void Serve() {
+    std::this_thread::sleep_for(1ms);
+    for (server.Receive(); const auto event = server.Poll();) {
+      if (event->kind == TransportEvent::Kind::kDisconnected) ended_for = NameOf(event->reason);
+    }
+  }
+
+  // A datagram of one command, with a payload of zeros.
+  void Send(auto command, size_t payload_bytes) {
+    const ENetPeer& peer = host->peers[0];
+    auto header = ENET_HOST_TO_NET_16(static_cast<uint16_t>(
+        peer.outgoingPeerID | peer.outgoingSessionID << ENET_PROTOCOL_HEADER_SESSION_SHIFT));
+    std::vector<uint8_t> payload(payload_bytes);
+    const std::array<ENetBuffer, 3> parts{
+        {{&header, 2}, {&command, sizeof command}, {payload.data(), payload_bytes}}};
+    enet_socket_send(host->socket, &peer.address, parts.data(), parts.size());
+    server.Receive();
+  }
+
+  UdpPort port = std::move(*OpenUdpPort("127.0.0.1", 0, 1, 10));
+  Transport& server = *port.transports[0];
+  ENetHost* host = enet_host_create(nullptr, 1, kChannelCount, 0, 0);
+  std::unique_ptr<Transport> client;
+  std::string ended_for;
+};
 
 struct Loopback {
   explicit Loopback(ClientOptions options = {}) : client(**host.Connect(relay.GetAddress(), options)) {
@@ -251,6 +291,42 @@ TEST_CASE("A client's message may be as long as its limit and no longer") {
     std::this_thread::sleep_for(1ms);
   }
   CHECK(received == 1 - excess);
+}
+
+TEST_CASE("Commands that ENet would hoard cost next to no memory") {
+  Forger forger;
+  const size_t memory = HeapBytes();
+  const auto number = [](int value) { return ENET_HOST_TO_NET_16(static_cast<uint16_t>(value)); };
+  const int kind = GENERATE(0, 1, 2);
+  for (int i = 2; i < (kind == 0 ? 10 : 3000); ++i) {
+    if (kind == 0)
+      forger.Send(ENetProtocolSendFragment{{ENET_PROTOCOL_COMMAND_SEND_FRAGMENT, 0, number(i)},
+                                           number(i),
+                                           number(1),
+                                           ENET_HOST_TO_NET_32(1 << 20),
+                                           0,
+                                           ENET_HOST_TO_NET_32(1),
+                                           0},
+                  1);
+    if (kind == 1)
+      forger.Send(
+          ENetProtocolSendUnreliable{{ENET_PROTOCOL_COMMAND_SEND_UNRELIABLE, 1, number(9)}, number(i)}, 0);
+    if (kind == 2)
+      forger.Send(ENetProtocolSendReliable{{ENET_PROTOCOL_COMMAND_SEND_RELIABLE, 0, number(i)}, number(1)},
+                  1);
+  }
+  CHECK(HeapBytes() < memory + 50'000);
+}
+
+TEST_CASE("A flood that never reaches the seals ends its connection") {
+  Forger forger;
+  for (int turn = 0; turn < 10'000 && forger.ended_for.empty(); ++turn) {
+    for (int i = 0; i < 500 && turn < 100; ++i)
+      forger.Send(ENetProtocolPing{{ENET_PROTOCOL_COMMAND_PING, 0xff}}, 0);
+    CountEvents(*forger.client, TransportEvent::Kind::kDisconnected);
+    forger.Serve();
+  }
+  CHECK(forger.ended_for == "flooding");
 }
 
 TEST_CASE("A peer that takes nothing of what ENet holds for it is let go") {

@@ -134,6 +134,7 @@ class RawPeer {
   void Write(ActorId actor, PropertyId property, const std::string& bytes) {
     Send(message::Edits{{{actor, property, bytes}}});
   }
+  void Flush() { transport_.Flush(); }
   void Enter();
   void Run(Duration time);
 

@@ -170,6 +170,27 @@ TEST_CASE("A newer login wins even on a full server and the older one's timeout 
   CHECK(gate.Try(waiting) == "ready");
 }
 
+TEST_CASE("An account's older login has left before a newer one joins however close they come") {
+  Gated gate("function T:OnJoin() print('+') end function T:OnLeave() print('-') end");
+  std::deque<RawPeer> peers;
+  for (int login = 0; login < 12; ++login) {
+    // Neither waits for its welcome, and every other pair comes at once.
+    const auto batch = peers.size();
+    for (int i = 0; i <= login % 2; ++i) peers.emplace_back(gate.stage);
+    for (size_t i = batch; i < peers.size(); ++i) {
+      peers[i].Send(message::Hello{gate.Token(R"({"sub": "one"})")});
+      peers[i].Send(message::EnterWorld{});
+      peers[i].Flush();
+    }
+    peers.back().Run(200ms);
+    REQUIRE(gate.stage.GetWorld().ActorCount() == 1);
+  }
+  CHECK(gate.Try(gate.Token(R"({"sub": "one"})")) == "ready");
+  std::string order = gate.stage.log;
+  std::erase_if(order, [](char c) { return c != '+' && c != '-'; });
+  CHECK_THAT(order, Mentions("+-+-") && !Mentions("++"));
+}
+
 TEST_CASE("A client learns within a second that the server is full or draining or wrongly pinned") {
   Gated gate("", [](RigOptions& options) { options.server.max_clients = 1; });
   const std::string token = gate.Token();

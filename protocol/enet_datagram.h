@@ -1,0 +1,27 @@
+// Looks into a datagram before ENet does. ENet charges a peer only for payload bytes, and will hoard much
+// more than that for commands that Throng never sends.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+namespace throng {
+
+struct EnetDatagram {
+  uint16_t peer = 0;  // the receiver's number for the sender
+  size_t commands = 0;
+  bool has_connect = false;
+  bool is_foreign = false;  // it has a command that is not Throng's, or a message that is too long
+  std::span<uint8_t> body;
+
+  // How far its reliable messages run ahead of this one.
+  int LeadOver(uint16_t delivered) const;
+};
+
+// Nothing if it has no header. The connecting side picks the MTU, and a host's own is ignored. So this lowers
+// it in place: the answer then carries it back, and both sides keep to it.
+std::optional<EnetDatagram> InspectDatagram(std::span<uint8_t> bytes, size_t max_message_bytes);
+
+}  // namespace throng
