@@ -35,18 +35,22 @@ void Animator::HearPawn(const Playback& playback, std::span<const Firing> fired)
   narrator.PassOver(playback);
 }
 
-void Animator::Watch(std::span<const ClientEvent> events) {
+void Animator::Watch(std::span<const ClientEvent> events, std::span<const ActorId> news) {
   const auto notice = [this](ActorId id) {
+    if (game_.montages.empty()) return;
     const Actor* actor = replica_.Find(id);
-    if (actor != nullptr && actor->level != Level::kBackground && id != pawn_ && !game_.montages.empty())
+    if (actor != nullptr && actor->level != Level::kBackground && id != pawn_)
       followers_.try_emplace(id, game_, id, events_);
+    if (followers_.contains(id)) busy_.insert(id);
   };
+  std::ranges::for_each(news, notice);
   for (const ClientEvent& event : events) {
     if (const auto* spawned = std::get_if<on::Spawned>(&event)) notice(spawned->actor);
     if (const auto* change = std::get_if<on::LevelChanged>(&event)) notice(change->actor);
     if (const auto* destroyed = std::get_if<on::Destroyed>(&event)) {
       if (destroyed->actor == pawn_) pawn_narrator_.reset();
       followers_.erase(destroyed->actor);
+      busy_.erase(destroyed->actor);
       exceptions_.erase(destroyed->actor);
     }
   }
@@ -58,16 +62,16 @@ void Animator::Update(SceneryMask scenery) {
   if (pawn_narrator_ && pawn_narrator_->IsHolding()) {
     IsReady(pawn_) ? HearPawn(pawn_playback_, {}) : pawn_narrator_->WarnIfOverdue(present_);
   }
-  for (auto entry = followers_.begin(); entry != followers_.end();) {
-    const Actor* actor = replica_.Find(entry->first);
-    if (actor != nullptr && actor->level != Level::kBackground) {
-      Follow(*actor, (entry++)->second, scenery);
-      continue;
-    }
+  std::erase_if(busy_, [&](ActorId id) {
+    const auto entry = followers_.find(id);
+    const Actor* actor = replica_.Find(id);
+    if (actor != nullptr && actor->level != Level::kBackground)
+      return !Follow(*actor, entry->second, scenery);
     if (actor != nullptr) interpolator_.Lead(*actor, {});
     entry->second.Close();
-    entry = followers_.erase(entry);
-  }
+    followers_.erase(entry);
+    return true;
+  });
 }
 
 void Animator::Report(std::vector<ClientEvent>& events) {
@@ -75,14 +79,16 @@ void Animator::Report(std::vector<ClientEvent>& events) {
   events_.clear();
 }
 
-void Animator::Follow(const Actor& actor, MontageFollower& follower, SceneryMask scenery) {
+// Returns whether there is more to follow.
+bool Animator::Follow(const Actor& actor, MontageFollower& follower, SceneryMask scenery) {
   follower.PlayUntil(std::max(present_, actor.pose_frame));
-  if (const std::optional<MontageWords> words = replica_.ReadMontage(actor))
-    follower.Hear(*words, actor.level == Level::kForeground);
+  const std::optional<MontageWords> words = replica_.ReadMontage(actor);
+  if (words) follower.Hear(*words, actor.level == Level::kForeground);
   IsReady(actor.id) ? follower.StartIfHeld() : follower.WarnIfOverdue();
 
   const std::optional<Playback> playback = follower.LeadFrom(actor.pose_frame);
   interpolator_.Lead(actor, playback ? PathOf(actor, *playback, scenery) : std::vector<Pose>{});
+  return !words || !follower.IsIdle();
 }
 
 // By the same steps as the server's, so that walls stop it.

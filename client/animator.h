@@ -28,8 +28,8 @@ class Animator {
   void SetReady(ActorId actor, bool ready);
   void HearPawn(const Playback& playback, std::span<const Firing> fired);
 
-  // With each Update's events, to learn who is near.
-  void Watch(std::span<const ClientEvent> events);
+  // With each Update's events, to learn who is near, and those whose montage words have changed.
+  void Watch(std::span<const ClientEvent> events, std::span<const ActorId> news);
   // After that, once the client is ready.
   void Update(SceneryMask scenery);
   // Adds the events made since the last call. Some are made while the game may be reading the others.
@@ -39,7 +39,7 @@ class Animator {
 
  private:
   bool IsReady(ActorId actor) const { return has_begun_ && ready_at_once_ != exceptions_.contains(actor); }
-  void Follow(const Actor& actor, MontageFollower& follower, SceneryMask scenery);
+  bool Follow(const Actor& actor, MontageFollower& follower, SceneryMask scenery);
   std::vector<Pose> PathOf(const Actor& actor, Playback playback, SceneryMask scenery) const;
 
   const GameDefinition& game_;
@@ -55,6 +55,7 @@ class Animator {
   std::optional<MontageNarrator> pawn_narrator_;
   Playback pawn_playback_;
   std::map<ActorId, MontageFollower> followers_;
+  std::set<ActorId> busy_;  // those of them that need an Update
 };
 
 }  // namespace throng

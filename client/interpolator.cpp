@@ -1,16 +1,28 @@
 #include "client/interpolator.h"
 
 #include <algorithm>
+#include <memory>
 
 namespace throng {
+namespace {
+
+constexpr size_t kNearSamples = 24;
+
+}  // namespace
 
 // Jumps are measured at the time of the last Update, which is what the player has seen.
 void Interpolator::Add(const Actor& actor, const PosePrecision& precision, bool snaps) {
-  if (actor.id.slot >= tracks_.size()) tracks_.resize(actor.id.slot + 1U);
-  Track& track = tracks_[actor.id.slot];
+  const Slot slot = actor.id.slot;
+  if (slot >= tracks_.size()) {
+    tracks_.resize(slot + 1U);
+    errors_.resize(tracks_.size());
+  }
+  Track& track = tracks_[slot];
   Sample sample{static_cast<double>(actor.pose_frame.value), actor.pose};
   if (snaps || track.samples.empty()) {
-    track = {{sample}, actor.pose_level};
+    track = {.level = actor.pose_level, .samples = {sample}};
+    errors_[slot] = {};
+    paths_.erase(slot);
     return;
   }
 
@@ -21,22 +33,22 @@ void Interpolator::Add(const Actor& actor, const PosePrecision& precision, bool 
   if (actor.pose_level == track.level && TimeOf(track) <= newest.frame && track.samples.size() < kMaxSamples)
     return Append(track, sample, actor.pose_level);
 
-  const Pose before = Evaluate(track);
+  const Pose before = Evaluate(slot);
   const double half_life = std::max<double>(kFramesPerUpdate[std::min(actor.pose_level, track.level)],
                                             FadingError::kUsualHalfLife);
   Append(track, sample, actor.pose_level);
-  track.error.Hide(before, Evaluate(track), now_, half_life);
+  errors_[slot].Hide(before, Evaluate(slot), now_, half_life);
 }
 
 void Interpolator::Append(Track& track, const Sample& sample, Level level) const {
-  std::vector<Sample>& samples = track.samples;
+  auto& samples = track.samples;
   const double time = TimeOf(track);
   // Two levels round differently, and that difference is spread over the coarser one's interval.
   const double interval = kFramesPerUpdate[std::min(level, track.level)];
   if (level != track.level) {
     while (samples.size() > 1 && samples.back().frame > sample.frame - interval) samples.pop_back();
     track.level = level;
-    track.shift = time - TimeOf(level);
+    track.shift = static_cast<float>(time - TimeOf(level));
     track.shifted_at = now_;
   }
   track.has_course = true;
@@ -47,56 +59,70 @@ void Interpolator::Append(Track& track, const Sample& sample, Level level) const
     track.has_course = false;
     samples.push_back({sample.frame - interval, samples.back().pose});
   }
-  samples.push_back(sample);
 
-  // Enough of the past is kept for that spreading.
-  auto kept = samples.begin();
-  while (samples.end() - kept > 2 && (std::next(kept)->frame <= time - kFramesPerUpdate.background ||
-                                      samples.end() - kept > static_cast<ptrdiff_t>(kMaxSamples)))
-    ++kept;
-  samples.erase(samples.begin(), kept);
+  // Old ones go only when their room is needed. A near level keeps enough of the past for that spreading.
+  if (samples.size() >=
+      (level == Level::kBackground ? kFarSamples : std::min(samples.capacity(), kMaxSamples))) {
+    const double needed_from = level == Level::kBackground ? time : time - kFramesPerUpdate.background;
+    auto kept = samples.begin();
+    while (samples.end() - kept > 1 && (std::next(kept)->frame <= needed_from ||
+                                        samples.end() - kept >= static_cast<ptrdiff_t>(kMaxSamples)))
+      ++kept;
+    if (level == Level::kBackground && samples.capacity() > kFarSamples &&
+        samples.end() - kept < static_cast<ptrdiff_t>(kFarSamples)) {
+      // Back into the track itself.
+      const decltype(track.samples) few(kept, samples.end());
+      std::destroy_at(&samples);
+      std::construct_at(&samples, few);
+    } else {
+      samples.erase(samples.begin(), kept);
+    }
+    if (level != Level::kBackground) samples.reserve(kNearSamples);
+  }
+  samples.push_back(sample);
 }
 
 void Interpolator::Advance(Instant now, Duration server_time, const PerLevel<FrameNumber>& newest) {
   now_ = ToSeconds(now.time_since_epoch()) * kFramesPerSecond;
   present_ = ToSeconds(server_time) * kFramesPerSecond;
-  for (const Level level : kLevels) clocks_[level].Advance(now_, newest[level]);
+  for (const Level level : kLevels) {
+    clocks_[level].Advance(now_, newest[level]);
+    times_[level] = clocks_[level].IsSet() ? clocks_[level].Now() : present_ - kFramesPerUpdate[level];
+  }
 }
 
 void Interpolator::Lead(const Actor& actor, std::vector<Pose> path) {
-  Track& track = tracks_[actor.id.slot];
-  if (path.empty() && track.path.empty()) return;
-  const Pose before = Evaluate(track);
-  track.path = std::move(path);
+  const Slot slot = actor.id.slot;
+  Track& track = tracks_[slot];
+  if (path.empty() && !track.is_led) return;
+  const Pose before = Evaluate(slot);
+  track.is_led = !path.empty();
   track.path_frame = static_cast<double>(actor.pose_frame.value);
-  track.error.Hide(before, Evaluate(track), now_);
+  paths_[slot] = std::move(path);
+  if (!track.is_led) paths_.erase(slot);
+  errors_[slot].Hide(before, Evaluate(slot), now_);
 }
 
 Pose Interpolator::PoseOf(const Actor& actor) const {
-  const Track& track = tracks_[actor.id.slot];
-  return track.error.AddTo(Evaluate(track), now_);
-}
-
-double Interpolator::TimeOf(Level level) const {
-  return clocks_[level].IsSet() ? clocks_[level].Now() : present_ - kFramesPerUpdate[level];
+  return errors_[actor.id.slot].AddTo(Evaluate(actor.id.slot), now_);
 }
 
 double Interpolator::TimeOf(const Track& track) const {
-  const double made_up = (now_ - track.shifted_at) * kCatchUpRate;
-  const double shift = std::copysign(std::max(std::abs(track.shift) - std::abs(made_up), 0.0), track.shift);
+  const double made_up = std::abs(now_ - track.shifted_at) * kCatchUpRate;
+  const double shift = std::copysign(std::max(std::abs(track.shift) - made_up, 0.0), track.shift);
   return std::max(TimeOf(track.level) + shift, track.path_frame);
 }
 
-Pose Interpolator::Evaluate(const Track& track) const {
-  if (!track.path.empty()) {
-    const double along =
-        std::clamp(present_ - track.path_frame, 0.0, static_cast<double>(track.path.size() - 1));
+Pose Interpolator::Evaluate(Slot slot) const {
+  const Track& track = tracks_[slot];
+  if (track.is_led) {
+    const std::vector<Pose>& path = paths_.at(slot);
+    const double along = std::clamp(present_ - track.path_frame, 0.0, static_cast<double>(path.size() - 1));
     const auto step = static_cast<size_t>(along);
-    return Blend(track.path[step], track.path[std::min(step + 1, track.path.size() - 1)],
-                 along - std::floor(along));
+    return Blend(path[step], path[std::min(step + 1, path.size() - 1)], along - std::floor(along));
   }
 
-  const std::vector<Sample>& samples = track.samples;
+  const std::span<const Sample> samples = SpanOf(track.samples);
   const double time = TimeOf(track);
   if (samples.size() == 1 || time <= samples.front().frame) return samples.front().pose;
   const auto to = std::ranges::lower_bound(samples.begin(), samples.end() - 1, time, {}, &Sample::frame);

@@ -2,12 +2,15 @@
 // make that jump is hidden, unless it is a teleport.
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "client/actor.h"
 #include "client/fading_error.h"
 #include "client/view_clock.h"
 #include "common/game.h"
+#include "common/inline_vector.h"
+#include "common/prefetch.h"
 
 namespace throng {
 
@@ -34,11 +37,21 @@ class Interpolator {
   // The actor must have been added.
   Pose PoseOf(const Actor& actor) const;
 
+  // For an Add that is to come: first the one, and a little later the other.
+  void PrefetchTrack(Slot slot) const {
+    if (slot < tracks_.size()) Prefetch(&tracks_[slot]);
+  }
+  void PrefetchSamples(Slot slot) const {
+    if (slot < tracks_.size() && !tracks_[slot].samples.empty())
+      Prefetch(&tracks_[slot].samples.back(), 3 * sizeof(Sample));
+  }
+
   // Of the foreground.
   double ViewFrame() const { return TimeOf(Level::kForeground); }
   double PresentFrame() const { return present_; }
 
  private:
+  static constexpr size_t kFarSamples = 4;  // enough for the background
   static constexpr size_t kMaxSamples = 64;
 
   struct Sample {
@@ -47,27 +60,32 @@ class Interpolator {
   };
 
   struct Track {
-    std::vector<Sample> samples;  // oldest first
-    Level level{};                // of the newest
-    bool has_course = true;       // the last two say how fast it goes
+    Level level{};           // of the newest sample
+    bool has_course = true;  // the last two say how fast it goes
+    bool is_led = false;
     // How far it was from its level's time, and when.
-    double shift = 0;
+    float shift = 0;
     double shifted_at = 0;
-    FadingError error;
-    std::vector<Pose> path;
     double path_frame = 0;  // it is never drawn at an earlier one, even once the path is gone
+    InlineVector<Sample, kFarSamples> samples;  // oldest first
   };
 
-  double TimeOf(Level level) const;
+  double TimeOf(Level level) const { return times_[level]; }
   double TimeOf(const Track& track) const;
-  Pose Evaluate(const Track& track) const;
+  Pose Evaluate(Slot slot) const;
   void Append(Track& track, const Sample& sample, Level level) const;
 
   PerLevel<ViewClock> clocks_{ViewClock(Level::kBackground), ViewClock(Level::kMidground),
                               ViewClock(Level::kForeground)};
   double now_ = 0;
   double present_ = 0;
-  std::vector<Track> tracks_;  // by slot
+  PerLevel<double> times_{-kFramesPerUpdate.background, -kFramesPerUpdate.midground,
+                          -kFramesPerUpdate.foreground};
+
+  // By slot. What most states do not touch is kept apart.
+  std::vector<Track> tracks_;
+  std::vector<FadingError> errors_;
+  std::map<Slot, std::vector<Pose>> paths_;
 };
 
 }  // namespace throng

@@ -24,6 +24,7 @@ class MontageFollower {
   // For an actor that is no longer near.
   void Close();
 
+  bool IsIdle() const { return !words_.IsLive() && !playback_.IsLive() && !narrator_.IsHolding(); }
   std::optional<MontageState> State() const { return narrator_.State(); }
   // The server's playback on that frame, if its root motion is to say where the actor is.
   std::optional<Playback> LeadFrom(FrameNumber frame) const;

@@ -30,7 +30,9 @@ void PredictedComponent::Reject(uint32_t number) {
 }
 
 void PredictedComponent::Advance(TickNumber now) {
-  changed_ |= std::exchange(now_, now) != now;
+  const TickNumber before = std::exchange(now_, now);
+  if (now == before && !changed_) return;
+  changed_ |= now < before || now >= next_change_;
   if (requests_.empty()) confirmed_.Advance(now);
   predicted_.Advance(now);
 }
@@ -83,6 +85,11 @@ void PredictedComponent::Report(std::vector<ClientEvent>& events) {
       predicted_.State().equipped != reported_.State().equipped)
     events.emplace_back(on::InventoryChanged{actor_});
   reported_ = predicted_;
+
+  next_change_ = predicted_.NextEvent();
+  for (const TickNumber ready : reported_ready_)
+    next_change_ = ready > now_ ? std::min(next_change_, ready) : next_change_;
+  if (reported_all_ready_ > now_) next_change_ = std::min(next_change_, reported_all_ready_);
 }
 
 // The server may move the end of a running cooldown, which is no new one.

@@ -42,6 +42,7 @@ class PredictedComponent {
   AbilityComponent predicted_;
   std::vector<Pending> requests_;
   TickNumber now_;
+  TickNumber next_change_;  // that time alone brings
   bool changed_ = false;
 
   // What was last reported. A cooldown that is not running has the tick 0.

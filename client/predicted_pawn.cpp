@@ -26,7 +26,7 @@ Motion PredictedPawn::RestingAt(const Pose& pose) const {
 void PredictedPawn::Step() {
   const bool is_carried = body_.carried > 0;
   Made& made = At(++step_);
-  made = {pose_ ? MoveInput{.yaw = pose_->yaw} : input_, pose_};
+  made = {pose_ ? MoveInput{.yaw = pose_->yaw} : input_, 0, pose_};
   input_.jump = false;
   Run(made);
 
@@ -43,6 +43,7 @@ void PredictedPawn::Run(Made& made) {
   StepBody(game_, Type(), made.input, !given, body_, fired_);
   if (given) body_.motion = RestingAt(*given);
   made.body = body_;
+  made.checksum = Checksum(Type(), body_);
 }
 
 void PredictedPawn::Fill(message::Input& input) const {
@@ -51,7 +52,7 @@ void PredictedPawn::Fill(message::Input& input) const {
   for (size_t i = 0; i < repeatable_; ++i) {
     const Made& made = At(step_ - static_cast<int64_t>(repeatable_ - 1 - i));
     input.moves[i] = made.input;
-    input.checksums[i] = Checksum(Type(), made.body);
+    input.checksums[i] = made.checksum;
   }
   if (IsPlaced() && Type().IsOwnerMoved()) input.claim = {body_.motion.pose, body_.placement};
 }
@@ -109,6 +110,7 @@ bool PredictedPawn::Take(const Correction& correction) {
 void PredictedPawn::Replay(int64_t from, const Body& body, bool placed) {
   const Pose before = body_.motion.pose;
   body_ = At(from).body = body;
+  At(from).checksum = Checksum(Type(), body_);
   if (from == step_) previous_ = body_.motion.pose;
 
   auto command = std::ranges::find_if(commands_, [&](const Command& c) { return c.step > from; });

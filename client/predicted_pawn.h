@@ -2,7 +2,6 @@
 // seen run again on top.
 #pragma once
 
-#include <array>
 #include <deque>
 #include <functional>
 #include <optional>
@@ -57,8 +56,9 @@ class PredictedPawn {
  private:
   struct Made {
     MoveInput input;
+    uint16_t checksum = 0;     // of the body after it
     std::optional<Pose> pose;  // that the game gave instead
-    Body body;                 // after it
+    Body body;
   };
 
   struct Command {
@@ -88,7 +88,7 @@ class PredictedPawn {
   int64_t step_ = 0;    // the last that was made
   int64_t oldest_ = 0;  // that can be replayed from
   size_t repeatable_ = 0;
-  std::array<Made, kHistorySteps> history_{};
+  std::vector<Made> history_ = std::vector<Made>(kHistorySteps);
   std::deque<Command> commands_;  // in order, and all after the oldest step
   std::vector<Firing> fired_;
 

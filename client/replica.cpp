@@ -43,14 +43,18 @@ void ReportTags(ActorId actor, const TagSet& from, const TagSet& to, std::vector
 }
 
 bool Replica::Add(ActorId id, TypeId type, FrameNumber since) {
-  if (id.slot >= entries_.size()) entries_.resize(id.slot + 1U);
+  if (entries_.empty()) stride_ = MaxWords(game_, Level::kForeground);
+  if (id.slot >= entries_.size()) {
+    entries_.resize(id.slot + 1U);
+    words_.resize(entries_.size() * stride_);
+    streamed_.resize(entries_.size());
+  }
   Entry& entry = entries_[id.slot];
   if (entry.actor.id) return false;
   entry = {.actor = {.id = id, .type = type, .owned = expected_.erase(id) > 0, .pose_frame = kNever},
            .since = since,
            .words_frame = {kNever, kNever, kNever}};
-  const ActorType& definition = game_.Type(type);
-  for (const Layout::WordColumn& column : definition.layout.words) entry.words.push_back(column.initial);
+  std::ranges::transform(game_.Type(type).layout.words, WordsOf(entry).begin(), &Layout::WordColumn::initial);
   ++hidden_;
   return true;
 }
@@ -61,6 +65,7 @@ bool Replica::Remove(ActorId id) {
   --(entry->shown ? counts_[entry->actor.level] : hidden_);
   if (entry->shown) events_.emplace_back(on::Destroyed{id});
   *entry = {};
+  streamed_[id.slot].clear();
   return true;
 }
 
@@ -77,8 +82,8 @@ bool Replica::Apply(const PackedEdit& edit) {
       property.IsStreamed() ? UnpackEdit(property, edit.bytes) : std::nullopt;
   if (!unpacked) return false;
 
-  entry->streamed.resize(type.layout.streamed.size());
-  StreamedValue& held = entry->streamed[property.column];
+  streamed_[edit.actor.slot].resize(type.layout.streamed.size());
+  StreamedValue& held = streamed_[edit.actor.slot][property.column];
   if (!held) ApplyEdit(property, Edit::Whole(property, property.initial), held.emplace());
   if (entry->shown) Report(edit.actor, edit.property, property, *held, *unpacked);
   ApplyEdit(property, *unpacked, *held);
@@ -91,7 +96,15 @@ void Replica::ShowBriefly(ActorId id) {
     Show(*entry, MinimumOf(entry->actor));
 }
 
-void Replica::Apply(const Sighting& sighting) {
+void Replica::Expect(Slot later, Slot soon) const {
+  interpolator_.PrefetchSamples(soon);
+  if (later >= entries_.size()) return;
+  Prefetch(&entries_[later]);
+  Prefetch(&words_[later * stride_]);
+  interpolator_.PrefetchTrack(later);
+}
+
+[[gnu::flatten]] void Replica::Apply(const Sighting& sighting) {
   Entry* entry = SubjectOf(sighting);
   if (entry == nullptr) return;
   if (Supersedes(sighting, entry->actor)) {
@@ -143,11 +156,11 @@ std::optional<Value> Replica::Read(ActorId id, PropertyId property) const {
   const Entry& entry = entries_[id.slot];
   Value value;
   if (!definition.IsStreamed()) {
-    value = LoadWords(definition, entry.words);
-  } else if (entry.streamed.empty()) {
+    value = LoadWords(definition, WordsOf(entry));
+  } else if (streamed_[id.slot].empty()) {
     value = Load(definition, definition.initial);
   } else {
-    const StreamedValue& held = entry.streamed[definition.column];
+    const StreamedValue& held = streamed_[id.slot][definition.column];
     value = held ? LoadElements(definition, *held) : Load(definition, definition.initial);
   }
   ForgetAbsent(value);
@@ -160,13 +173,13 @@ std::optional<Amount> Replica::ReadAttribute(ActorId id, AttributeId attribute) 
   const Layout& layout = game_.Type(actor->type).layout;
   const std::optional<size_t> word = layout.WordOf(attribute);
   if (!word || *word >= layout.word_count[actor->level]) return std::nullopt;
-  return game_.Attribute(attribute).Dequantise(entries_[id.slot].words[*word]);
+  return game_.Attribute(attribute).Dequantise(WordsOf(entries_[id.slot])[*word]);
 }
 
 std::optional<TagSet> Replica::ReadTags(ActorId id) const {
   const Actor* actor = Find(id);
   if (actor == nullptr || actor->level != Level::kForeground) return std::nullopt;
-  return TagsIn(game_.Type(actor->type).layout, entries_[id.slot].words);
+  return TagsIn(game_.Type(actor->type).layout, WordsOf(entries_[id.slot]));
 }
 
 std::optional<MontageWords> Replica::ReadMontage(const Actor& actor) const {
@@ -175,7 +188,7 @@ std::optional<MontageWords> Replica::ReadMontage(const Actor& actor) const {
   if (detailed && entry.words_frame.foreground < entry.words_frame.midground) return std::nullopt;
   std::array<Word, MontageWords::kCount> words{};
   for (size_t i = 0; i < (detailed ? words.size() : MontageWords::kMidgroundCount); ++i)
-    words[i] = entry.words[game_.Type(actor.type).layout.MontageWord(i)];
+    words[i] = WordsOf(entry)[game_.Type(actor.type).layout.MontageWord(i)];
   return MontageWords::Unpack(words);
 }
 
@@ -226,18 +239,20 @@ void Replica::ApplyWords(Entry& entry, const Sighting& sighting) {
     if (level > sighting.level) break;
     const size_t end = type.layout.word_count[level];
     for (size_t i = std::exchange(first, end); i < end && sighting.frame > entry.words_frame[level]; ++i) {
-      if (entry.words[i] != sighting.words[i]) ChangeWord(entry, i, sighting.words);
+      if (WordsOf(entry)[i] != sighting.words[i]) ChangeWord(entry, i, sighting.words);
     }
     entry.words_frame[level] = std::max(entry.words_frame[level], sighting.frame);
   }
 }
 
 // An owned actor's attributes and tags are reported as they are predicted, not from here.
-void Replica::ChangeWord(Entry& entry, size_t index, Words sighted) {
+[[gnu::noinline]] void Replica::ChangeWord(Entry& entry, size_t index, Words sighted) {
   const Layout& layout = game_.Type(entry.actor.type).layout;
   if (const auto* property = std::get_if<PropertyId>(&layout.words[index].subject))
     return Change(entry, *property, sighted);
-  const Word old = std::exchange(entry.words[index], sighted[index]);
+  const Word old = std::exchange(WordsOf(entry)[index], sighted[index]);
+  if (index < layout.first_tag_word && std::holds_alternative<std::monostate>(layout.words[index].subject))
+    montage_news_.push_back(entry.actor.id);
   if (!entry.shown || entry.actor.owned) return;
   if (const auto* id = std::get_if<AttributeId>(&layout.words[index].subject)) {
     const AttributeDefinition& attribute = game_.Attribute(*id);
@@ -253,10 +268,10 @@ void Replica::ChangeWord(Entry& entry, size_t index, Words sighted) {
 void Replica::Change(Entry& entry, PropertyId property, Words sighted) {
   const PropertyDefinition& definition = game_.Type(entry.actor.type).Property(property);
   if (entry.shown) {
-    events_.emplace_back(on::PropertyChanged{entry.actor.id, property, LoadWords(definition, entry.words),
+    events_.emplace_back(on::PropertyChanged{entry.actor.id, property, LoadWords(definition, WordsOf(entry)),
                                              LoadWords(definition, sighted)});
   }
-  std::copy_n(&sighted[definition.column], definition.WordCount(), &entry.words[definition.column]);
+  std::copy_n(&sighted[definition.column], definition.WordCount(), &WordsOf(entry)[definition.column]);
 }
 
 // Of an edit that is about to be applied.
@@ -283,7 +298,7 @@ void Replica::Report(ActorId actor, PropertyId id, const PropertyDefinition& pro
   if (!change.changed.empty() || !change.removed.empty()) events_.emplace_back(std::move(change));
 }
 
-void Replica::Show(Entry& entry, Level level) {
+[[gnu::noinline]] void Replica::Show(Entry& entry, Level level) {
   entry.shown = true;
   entry.actor.level = level;
   --hidden_;

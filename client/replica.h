@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "client/actor.h"
@@ -45,6 +46,9 @@ class Replica {
   // ignored.
   void Apply(const Sighting& sighting);
 
+  // Asks the processor for what sightings of these will need.
+  void Expect(Slot later, Slot soon) const;
+
   // Moves the actor to the sighting's level, with the sighting's values. Returns who it was, if anyone.
   ActorId Place(const Sighting& sighting);
 
@@ -61,6 +65,9 @@ class Replica {
   // Of a near actor, in a game with montages. Nothing while its two levels' words are from different frames.
   std::optional<MontageWords> ReadMontage(const Actor& actor) const;
 
+  // The actors whose montage words have changed since the last call.
+  std::vector<ActorId> TakeMontageNews() { return std::exchange(montage_news_, {}); }
+
   // Clears the references in the value to actors that this client does not have.
   void ForgetAbsent(Value& value) const;
   void ForEach(const std::function<void(const Actor&)>& visit) const;
@@ -76,9 +83,14 @@ class Replica {
     bool shown = false;
     FrameNumber since;
     PerLevel<FrameNumber> words_frame;
-    std::vector<Word> words;
-    std::vector<StreamedValue> streamed;  // by column, once any has been edited
   };
+
+  std::span<Word> WordsOf(const Entry& entry) {
+    return std::span(words_).subspan(entry.actor.id.slot * stride_, stride_);
+  }
+  Words WordsOf(const Entry& entry) const {
+    return Words(words_).subspan(entry.actor.id.slot * stride_, stride_);
+  }
 
   Entry* EntryOf(ActorId id) {
     return id && id.slot < entries_.size() && entries_[id.slot].actor.id == id ? &entries_[id.slot] : nullptr;
@@ -98,7 +110,13 @@ class Replica {
   const GameDefinition& game_;
   Interpolator& interpolator_;
   std::vector<ClientEvent>& events_;
-  std::vector<Entry> entries_;  // by slot
+  // By slot. An actor's streamed values are there, by column, once any has been edited.
+  std::vector<Entry> entries_;
+  std::vector<Word> words_;
+  std::vector<std::vector<StreamedValue>> streamed_;
+  size_t stride_ = 0;
+
+  std::vector<ActorId> montage_news_;
   std::set<ActorId> expected_;
   PerLevel<size_t> counts_;
   size_t hidden_ = 0;

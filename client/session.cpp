@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/overloaded.h"
+#include "common/prefetch.h"
 #include "common/text.h"
 #include "protocol/roster_codec.h"
 
@@ -16,7 +17,10 @@ Session::Session(Transport& transport, PeerId peer, ClientOptions options)
   };
 }
 
+// With many sessions on a host, each has left the cache since its last turn.
 void Session::BeginUpdate(Instant now) {
+  Prefetch(this);
+  if (state_receiver_) Prefetch(state_receiver_.get());
   now_ = now;
   requests_.SetTime(now);
   events_.clear();
@@ -60,7 +64,7 @@ void Session::Play() {
   interpolator_.Advance(now_, server_time, state_receiver_->NewestByLevel());
   if (const Actor* pawn = replica_.Find(pawn_); pawn != nullptr && !body_.HasMovement())
     body_.Follow(pawn->pose);
-  animator_.Watch(events_);
+  animator_.Watch(events_, replica_.TakeMontageNews());
   if (state_ == ClientState::kReady) animator_.Update(body_.Get().scenery);
   animator_.Report(events_);
   abilities_.Update(server_time);

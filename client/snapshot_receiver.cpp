@@ -20,7 +20,7 @@ SnapshotReceiver::Outcome SnapshotReceiver::Receive(const message::Snapshot& mes
   if (frame != entry.frame) entry.parts.clear();
   entry.frame = frame;
   entry.needs = needs;
-  entry.complete = message.range == SlotRange{};
+  entry.complete = message.range == MemberRange{};
   if (entry.complete) {
     std::swap(entry.whole, scratch_);
   } else if (!AddPart(entry, message.range)) {
@@ -31,7 +31,7 @@ SnapshotReceiver::Outcome SnapshotReceiver::Receive(const message::Snapshot& mes
     acks_.Add(frame.value);
     ++complete_count_;
   }
-  return {.decoded = message.range == SlotRange{} ? &entry.whole : &scratch_};
+  return {.decoded = message.range == MemberRange{} ? &entry.whole : &scratch_};
 }
 
 const SnapshotReceiver::Entry* SnapshotReceiver::Newest(int64_t stream_position) const {
@@ -48,8 +48,8 @@ const Snapshot* SnapshotReceiver::BaselineOn(FrameNumber frame, bool wanted) con
   return entry.frame == frame && entry.complete ? &entry.whole : nullptr;
 }
 
-// Files a copy of scratch_, and joins the parts once they cover every slot. Returns false for a repeat.
-bool SnapshotReceiver::AddPart(Entry& entry, SlotRange range) {
+// Files a copy of scratch_, and joins the parts once they cover every place. Returns false for a repeat.
+bool SnapshotReceiver::AddPart(Entry& entry, MemberRange range) {
   auto& parts = entry.parts;
   const auto next =
       std::ranges::find_if(parts, [&](const auto& part) { return part.first.end > range.first; });
@@ -57,11 +57,11 @@ bool SnapshotReceiver::AddPart(Entry& entry, SlotRange range) {
   parts.emplace(next, range, scratch_);
 
   size_t covered = 0;
-  for (const auto& [slots, part] : parts) covered += static_cast<size_t>(slots.end - slots.first);
+  for (const auto& [places, part] : parts) covered += static_cast<size_t>(places.end - places.first);
   if (covered < kMaxActors) return true;
 
   entry.whole = {.stride = scratch_.stride};
-  for (const auto& [slots, part] : parts) {
+  for (const auto& [places, part] : parts) {
     entry.whole.members.insert(entry.whole.members.end(), part.members.begin(), part.members.end());
     entry.whole.words.insert(entry.whole.words.end(), part.words.begin(), part.words.end());
   }

@@ -1,7 +1,6 @@
 // Decodes one near level's snapshots, and keeps those that the server may use as baselines.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -16,7 +15,7 @@ class SnapshotReceiver {
     int64_t needs = 0;
     bool complete = false;
     Snapshot whole;
-    std::vector<std::pair<SlotRange, Snapshot>> parts;  // until it is complete
+    std::vector<std::pair<MemberRange, Snapshot>> parts;  // until it is complete
   };
 
   struct Outcome {
@@ -42,12 +41,12 @@ class SnapshotReceiver {
     return ring_[static_cast<size_t>(frame.value) % kHistoryFrames];
   }
   const Snapshot* BaselineOn(FrameNumber frame, bool wanted) const;
-  bool AddPart(Entry& entry, SlotRange range);
+  bool AddPart(Entry& entry, MemberRange range);
 
   const GameDefinition& game_;
   Level level_;
   bool decode_;
-  std::array<Entry, kHistoryFrames> ring_;
+  std::vector<Entry> ring_ = std::vector<Entry>(kHistoryFrames);
   Snapshot none_;
   Snapshot scratch_;
   FrameNumber newest_{-1};  // complete

@@ -6,6 +6,9 @@
 namespace throng {
 namespace {
 
+// The replica fits no cache, so it is told of each sighting this many ahead.
+constexpr size_t kLookAhead = 12;
+
 Sighting SightingOf(const Snapshot& snapshot, size_t member, Level level, FrameNumber frame) {
   return {snapshot.members[member].slot, level, frame, &snapshot.members[member].state,
           snapshot.WordsOf(member)};
@@ -43,15 +46,18 @@ bool StateReceiver::ReceiveSnapshot(Level level, Bytes bytes, int64_t stream_pos
   const std::optional<message::Snapshot> message = DecodeSnapshot(bytes);
   if (!message) return false;
   const FrameNumber frame = Unwrap(message->frame, newest_frame_);
-  const auto codebook_age = static_cast<uint8_t>(codebook_count_ - message->codebook) % 8;
+  const auto codebook_age = static_cast<uint8_t>(codebook_count_ - message->codebook) % kCodebookNumbers;
   if (codebook_age > 1 || frame.value < 0 || newest_frame_ - frame >= kHistoryFrames) return true;
   newest_frame_ = std::max(newest_frame_, frame);
   newest_by_level_[level] = std::max(newest_by_level_[level], frame);
 
   SnapshotReceiver& receiver = level == Level::kForeground ? foreground_ : midground_;
-  const auto [malformed, decoded] = receiver.Receive(*message, frame, Unwrap(message->needs, stream_position),
-                                                     codebook_age == 0 ? *codebook_ : *previous_codebook_);
+  const int64_t needs = message->needs ? Unwrap(*message->needs, stream_position) : stream_position;
+  const auto [malformed, decoded] =
+      receiver.Receive(*message, frame, needs, codebook_age == 0 ? *codebook_ : *previous_codebook_);
   for (size_t i = 0; decoded != nullptr && i < decoded->members.size(); ++i) {
+    if (i + kLookAhead < decoded->members.size())
+      replica_.Expect(decoded->members[i + kLookAhead].slot, decoded->members[i + kLookAhead / 2].slot);
     replica_.Apply(SightingOf(*decoded, i, level, frame));
   }
   return !malformed;
@@ -85,22 +91,20 @@ void StateReceiver::UpdateLevels(int64_t stream_position) {
 // The midground's snapshots list the foreground's members too, so a swap between the two is one change.
 void StateReceiver::PlaceAll(const SnapshotReceiver::Entry& foreground,
                              const SnapshotReceiver::Entry& midground) {
-  const std::vector<ActorId> before = std::exchange(near_actors_, {});
-  near_actors_.reserve(midground.whole.members.size());
-  const std::vector<Slot>& inner = placed_slots_.foreground;
-  const std::vector<Slot>& outer = placed_slots_.midground;
-  for (size_t i = 0, j = 0; i < inner.size() || j < outer.size();) {
-    const bool in_foreground = i < inner.size() && (j == outer.size() || inner[i] <= outer[j]);
-    const Sighting sighting = in_foreground
-                                  ? SightingOf(foreground.whole, i++, Level::kForeground, foreground.frame)
-                                  : SightingOf(midground.whole, j, Level::kMidground, midground.frame);
-    if (j < outer.size() && outer[j] == sighting.slot) ++j;
-    if (const ActorId actor = replica_.Place(sighting)) near_actors_.push_back(actor);
+  before_.swap(near_actors_);
+  near_actors_.clear();
+  for (const ActorId actor : before_) placed_[actor.slot] = {};
+  for (const auto& [level, entry] :
+       {std::pair(Level::kForeground, &foreground), std::pair(Level::kMidground, &midground)}) {
+    for (size_t i = 0; i < entry->whole.members.size(); ++i) {
+      const Sighting sighting = SightingOf(entry->whole, i, level, entry->frame);
+      if (sighting.slot >= placed_.size()) placed_.resize(sighting.slot + 1U);
+      if (placed_[sighting.slot]) continue;
+      if (const ActorId actor = replica_.Place(sighting)) near_actors_.push_back(placed_[actor.slot] = actor);
+    }
   }
-
-  std::vector<ActorId> demoted;
-  std::ranges::set_difference(before, near_actors_, std::back_inserter(demoted));
-  for (const ActorId actor : demoted) {
+  for (const ActorId actor : before_) {
+    if (placed_[actor.slot] == actor) continue;
     replica_.Demote(actor);
     RefreshFromBackground(actor.slot);
   }
@@ -118,6 +122,7 @@ void StateReceiver::ApplyBackground(size_t slice, const SliceContents& contents,
                                     size_t end_row) {
   for (size_t row = first_row; row < end_row; ++row) {
     if (!contents.rows[row].present) continue;
+    replica_.Expect(static_cast<Slot>(slice * kSliceSlots + row + kLookAhead), kMaxActors);
     replica_.Apply({static_cast<Slot>(slice * kSliceSlots + row), Level::kBackground, contents.frame,
                     &contents.rows[row].state, contents.WordsOf(row)});
   }

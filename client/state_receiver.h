@@ -59,6 +59,8 @@ class StateReceiver {
   bool actors_added_ = false;
   PerLevel<std::vector<Slot>> placed_slots_;  // what the near levels listed when they were last applied
   std::vector<ActorId> near_actors_;
+  std::vector<ActorId> placed_;  // the same, by slot
+  std::vector<ActorId> before_;
 };
 
 }  // namespace throng

@@ -13,7 +13,7 @@ RUN scripts/build && strip build/bin/* build/lib/libthrong.so
 FROM ${BASE}
 RUN apt-get update \
     && apt-get install -y --no-install-recommends libenet7 libspdlog1.10 libfmt9 libtomlplusplus3 liblua5.4-0 \
-       libsodium23 libtinygltf2d \
+       libsodium23 libjemalloc2 libtinygltf2d \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --no-create-home --shell /usr/sbin/nologin throng
 COPY --from=build /src/build/bin/ /usr/local/bin/

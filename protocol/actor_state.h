@@ -20,16 +20,17 @@ struct QuantisedPose {
   bool operator==(const QuantisedPose&) const = default;
 };
 
+constexpr uint16_t QuantiseAngle(Angle exact, int bits) {
+  return static_cast<uint16_t>((exact + (0x8000U >> bits)) >> (16 - bits) & LowBits(bits));
+}
+
 inline QuantisedPose Quantise(const Pose& pose, const PosePrecision& precision) {
   const auto length = [step = precision.position_step](int32_t units) {
     return (units + (units < 0 ? -step : step) / 2) / step;
   };
-  const auto angle = [](Angle exact, int bits) {
-    return static_cast<uint16_t>((exact + (0x8000U >> bits)) >> (16 - bits) & LowBits(bits));
-  };
   return {{length(pose.position.x), length(pose.position.y), length(pose.position.z)},
-          angle(pose.yaw, precision.yaw_bits),
-          angle(pose.pitch, precision.pitch_bits)};
+          QuantiseAngle(pose.yaw, precision.yaw_bits),
+          QuantiseAngle(pose.pitch, precision.pitch_bits)};
 }
 
 inline Pose Dequantise(const QuantisedPose& pose, const PosePrecision& precision) {

@@ -64,20 +64,13 @@ class BitWriter {
   void PutUnsigned(uint32_t value, int order = 0) {
     const uint64_t biased = value + (uint64_t{1} << order);
     const int width = BitWidth(biased >> 1);
-    Put(uint64_t{1} << (width - order), width - order + 1);
+    const int zeros = width - order;
+    if (zeros + width < kMaxBitsAtOnce) [[likely]]
+      return Put(((biased & LowBits(width)) << 1 | 1) << zeros, zeros + 1 + width);
+    Put(uint64_t{1} << zeros, zeros + 1);
     Put(biased & LowBits(width), width);
   }
   void PutSigned(int32_t value, int order = 0) { PutUnsigned(ZigZag(value), order); }
-
-  void Append(Bytes bytes, size_t bit_count) {
-    constexpr size_t kStride = kMaxBitsAtOnce / 8;
-    for (size_t done = 0; done < bit_count; done += kMaxBitsAtOnce) {
-      const auto count = static_cast<int>(std::min<size_t>(kMaxBitsAtOnce, bit_count - done));
-      uint64_t bits = 0;
-      std::memcpy(&bits, &bytes[done / 8], std::min(kStride, bytes.size() - done / 8));
-      Put(bits & LowBits(count), count);
-    }
-  }
 
   // Pads to a whole byte first.
   void AppendAligned(Bytes bytes) {
@@ -90,21 +83,11 @@ class BitWriter {
   // Makes room for `bytes` more, and lends the cursor to a loop that writes no more than that.
   BitCursor& Reserve(size_t bytes) {
     const size_t used = WholeBytes();
-    if (used + bytes + 2 * sizeof(uint64_t) > buffer_.size()) [[unlikely]] {
-      buffer_.resize(2 * (used + bytes + 2 * sizeof(uint64_t)));
-      cursor_.next = buffer_.data() + used;
-    }
+    if (used + bytes + 2 * sizeof(uint64_t) > buffer_.size()) [[unlikely]]
+      Grow(used + bytes);
     return cursor_;
   }
 
-  // Removes and returns all from byte `offset` on, which is at most kMaxBitsAtOnce.
-  uint64_t TakeBack(size_t offset) {
-    uint64_t bits = 0;
-    std::memcpy(&bits, &buffer_[offset], sizeof bits);
-    bits &= LowBits(static_cast<int>(BitCount() - offset * 8));
-    cursor_ = {&buffer_[offset]};
-    return bits;
-  }
   void Clear() { cursor_ = {buffer_.data()}; }
 
   size_t BitCount() const { return WholeBytes() * 8 + cursor_.pending_count; }
@@ -112,6 +95,11 @@ class BitWriter {
   Bytes Written() const { return {buffer_.data(), ByteCount()}; }
 
  private:
+  [[gnu::noinline]] void Grow(size_t bytes) {
+    const size_t used = WholeBytes();
+    buffer_.resize(2 * (bytes + 2 * sizeof(uint64_t)));
+    cursor_.next = buffer_.data() + used;
+  }
   size_t WholeBytes() const { return static_cast<size_t>(cursor_.next - buffer_.data()); }
 
   std::vector<uint8_t> buffer_;

@@ -20,15 +20,19 @@ struct Codebook {
   // Until the first codebook arrives, both sides use this default, in which every symbol is escaped.
   std::array<PrefixCode, kCodes> codes;
 
-  static constexpr size_t IndexFor(Level level, int lead, MotionContext context) {
-    size_t row = level == Level::kForeground ? 0 : kLongestLeadOfClass.size();
-    for (const int longest : kLongestLeadOfClass) row += lead > longest ? 1 : 0;
-    return row * kMotionContexts + IndexOf(context);
+  static constexpr size_t ClassOf(int lead) {
+    size_t lead_class = 0;
+    for (const int longest : kLongestLeadOfClass) lead_class += lead > longest ? 1 : 0;
+    return lead_class;
   }
 
-  // The codes for one snapshot, by MotionContext.
+  static constexpr size_t FirstFor(Level level, int lead) {
+    return ((level == Level::kForeground ? 0 : kLongestLeadOfClass.size()) + ClassOf(lead)) * kMotionContexts;
+  }
+
+  // The codes for one snapshot, by a prediction's context.
   std::span<const PrefixCode> For(Level level, int lead) const {
-    return std::span(codes).subspan(IndexFor(level, lead, {}), kMotionContexts);
+    return std::span(codes).subspan(FirstFor(level, lead), kMotionContexts);
   }
 
   void Write(BitWriter& out) const {

@@ -13,8 +13,6 @@
 namespace throng {
 namespace {
 
-// One service call reads at most this many datagrams, and its result does not say whether more are waiting.
-constexpr uint32_t kDatagramsPerService = 256;
 constexpr int kMaxServicesPerReceive = 64;
 
 constexpr size_t kPeerHeadroom = 64;
@@ -69,7 +67,17 @@ Result<Address> ResolveAddress(const std::string& host, uint16_t port) {
   return Address{address.host, port};
 }
 
-EnetTransport::EnetTransport(std::vector<EnetHost> hosts) : hosts_(std::move(hosts)) {
+EnetDriver StockEnetDriver() {
+  // An oversized datagram makes the call fail early. That harms nothing, and others may wait behind it.
+  return {[](ENetHost& host) {
+            return enet_host_service(&host, nullptr, 0) < 0 ||
+                   host.totalReceivedPackets >= kDatagramsPerService;
+          },
+          [](ENetHost& host) { enet_host_flush(&host); }};
+}
+
+EnetTransport::EnetTransport(std::vector<EnetHost> hosts, EnetDriver driver)
+    : hosts_(std::move(hosts)), driver_(driver) {
   assert(!hosts_.empty() && hosts_.size() * kMaxPeersPerHost <= UINT16_MAX);
   for (const EnetHost& host : hosts_) {
     capacities_.push_back(std::exchange(host->peerCount, 0));
@@ -177,9 +185,7 @@ void EnetTransport::Receive() {
     const EnetHost& host = hosts_[served_host_ = index];
     for (int service = 0; service < kMaxServicesPerReceive; ++service) {
       KeepHeadroom(index);
-      // An oversized datagram makes the call fail early. That harms nothing, and others may wait behind it.
-      const bool failed = enet_host_service(host.get(), nullptr, 0) < 0;
-      const bool more = failed || host->totalReceivedPackets >= kDatagramsPerService;
+      const bool more = driver_.receive(*host);
       CollectTraffic(*host);
       if (!more) break;
     }
@@ -240,7 +246,7 @@ void EnetTransport::Send(PeerId peer, Channel channel, Bytes bytes) {
 
 void EnetTransport::Flush() {
   for (const EnetHost& host : hosts_) {
-    enet_host_flush(host.get());
+    driver_.send(*host);
     CollectTraffic(*host);
   }
 }

@@ -15,6 +15,8 @@
 namespace throng {
 
 inline constexpr size_t kMaxPeersPerHost = ENET_PROTOCOL_MAXIMUM_PEER_ID;
+// One service call reads at most this many datagrams, and its result does not say whether more are waiting.
+inline constexpr uint32_t kDatagramsPerService = 256;
 inline constexpr int kWantedSocketBufferBytes = 4 << 20;
 
 struct EnetHostDeleter {
@@ -27,6 +29,15 @@ Result<EnetHost> CreateEnetHost(size_t peers, size_t max_message_bytes);
 
 // From a name or a dotted address. A name may block on DNS.
 Result<Address> ResolveAddress(const std::string& host, uint16_t port);
+
+// How a host's socket is read and written.
+struct EnetDriver {
+  bool (*receive)(ENetHost& host);  // returns whether more may be waiting
+  void (*send)(ENetHost& host);
+};
+
+// A system call for each datagram, as ENet makes them.
+EnetDriver StockEnetDriver();
 
 class EnetTransport final : public Transport {
  public:
@@ -45,7 +56,7 @@ class EnetTransport final : public Transport {
   static constexpr int kMaxLeadOfStranger = 32;
 
   // Several hosts lift the limit on one host's peers.
-  explicit EnetTransport(std::vector<EnetHost> hosts);
+  explicit EnetTransport(std::vector<EnetHost> hosts, EnetDriver driver = StockEnetDriver());
 
   std::optional<PeerId> Connect(Address address) override;
   void Receive() override;
@@ -83,6 +94,7 @@ class EnetTransport final : public Transport {
   void CollectTraffic(ENetHost& host);
 
   std::vector<EnetHost> hosts_;
+  EnetDriver driver_;
   std::vector<size_t> capacities_;  // the peers that each host was made with
   ConnectGate gate_;
   std::vector<Notes> notes_;  // by PeerId

@@ -21,39 +21,16 @@ struct Baseline {
   bool operator==(const Baseline&) const = default;
 };
 
-// What an actor was doing at the baseline, which says much about how wrong the prediction will be.
-enum class MotionContext : uint8_t { kUnknown, kResting, kStraight, kTurning, kVertical, kVerticalTurning };
-inline constexpr size_t kMotionContexts = 6;
-
-struct Prediction {
-  QuantisedPose pose;
-  MotionContext context = MotionContext::kUnknown;
-};
-
-// Extrapolates poses across one baseline.
-class Predictor {
- public:
-  explicit Predictor(Baseline baseline);
-
-  // `older` is null for an actor that the older snapshot lacks.
-  Prediction Predict(const QuantisedPose& base, const QuantisedPose* older,
-                     const PosePrecision& precision) const;
-
- private:
-  int64_t ratio_;  // lead / span, times 2^16
-};
+// What an actor was doing at the baseline says much about how wrong its prediction will be. See prediction.h.
+inline constexpr size_t kMotionContexts = 10;
 
 struct Residual {
-  std::array<int32_t, 4> axes{};  // x, y, z, yaw
+  std::array<int32_t, 4> axes{};  // two on the ground, z, yaw
   int32_t pitch = 0;
   bool words_changed = false;
 
   bool operator==(const Residual&) const = default;
 };
-
-Residual Subtract(const QuantisedPose& actual, const QuantisedPose& predicted,
-                  const PosePrecision& precision);
-QuantisedPose Add(const QuantisedPose& predicted, const Residual& residual, const PosePrecision& precision);
 
 // The magnitude class of all four axes together. They are far from independent, so one joint symbol is
 // much shorter than a symbol each.
@@ -61,6 +38,13 @@ PrefixCode::Symbol SymbolOf(const Residual& residual);
 
 // What the symbol costs under a code, without the sign and mantissa bits that follow it.
 int SymbolBits(const PrefixCode& code, PrefixCode::Symbol symbol);
+
+// Of the usual residual, which is small and needs no escape. For any other the count is 0.
+struct PackedResidual {
+  uint64_t bits = 0;
+  int count = 0;
+};
+PackedResidual PackResidual(const PrefixCode& code, const Residual& residual);
 
 // Writes at least one bit.
 void WriteResidual(BitWriter& out, const PrefixCode& code, const Residual& residual);

@@ -11,15 +11,20 @@ namespace throng {
 // The chance of a zero, learnt from the bits coded with it. It never reaches 0 or 1.
 struct Probability {
   static constexpr int kBits = 15;
-  static constexpr int kLearningShift = 7;
-  static constexpr uint16_t kEven = 1 << (kBits - 1);
+  static constexpr int kSeenBits = 7;
+  static constexpr uint8_t kSettled = (1 << kSeenBits) - 2;
 
-  uint16_t of_zero = kEven;
+  uint16_t of_zero = 1 << (kBits - 1);
+  uint8_t seen = 0;  // up to kSettled
 
   uint32_t Split(uint32_t range) const { return (range >> kBits) * of_zero; }
+
+  // The first bit moves it half the way, and each later one less, down to 1/128.
   void Learn(bool bit) {
-    const int change = bit ? -(of_zero >> kLearningShift) : ((1 << kBits) - of_zero) >> kLearningShift;
-    of_zero = static_cast<uint16_t>(of_zero + change);
+    const int shift = BitWidth(seen + 2U) - 1;
+    of_zero =
+        static_cast<uint16_t>(of_zero + (bit ? -(of_zero >> shift) : ((1 << kBits) - of_zero) >> shift));
+    seen = static_cast<uint8_t>(seen + (seen < kSettled ? 1 : 0));
   }
   bool operator==(const Probability&) const = default;
 };

@@ -85,8 +85,10 @@ class SimulatedNetwork::Endpoint final : public Transport {
     events_.clear();
     held_.clear();
     next_event_ = 0;
-    while (!arriving_.empty() && arriving_.begin()->first <= network_.now_) {
-      Accept(std::move(arriving_.extract(arriving_.begin()).mapped()));
+    while (!arriving_.empty() && arriving_.front().first <= network_.now_) {
+      Datagram datagram = std::move(arriving_.front().second);
+      arriving_.pop_front();
+      Accept(std::move(datagram));
     }
     for (Side* side : peers_) {
       if (side != nullptr && network_.now_ - side->last_heard > side->silence_limit)
@@ -243,8 +245,10 @@ class SimulatedNetwork::Endpoint final : public Transport {
     const Duration delay =
         faults.delay + FromSeconds(ToSeconds(faults.jitter) * network_.random_.Between(-1, 1));
     auto& arriving = datagram.side->endpoint->arriving_;
-    arriving.emplace_hint(arriving.end(), std::max(network_.now_, from.line_free) + delay,
-                          std::move(datagram));
+    const Instant due = std::max(network_.now_, from.line_free) + delay;
+    const auto before = std::find_if(arriving.rbegin(), arriving.rend(),
+                                     [&](const auto& other) { return other.first <= due; });
+    arriving.emplace(before.base(), due, std::move(datagram));
   }
 
   void Accept(Datagram datagram) {
@@ -309,7 +313,7 @@ class SimulatedNetwork::Endpoint final : public Transport {
   std::deque<Side> sides_;
   std::vector<Side*> peers_;
   std::vector<PeerId> free_peers_;
-  std::multimap<Instant, Datagram> arriving_;
+  std::deque<std::pair<Instant, Datagram>> arriving_;  // soonest first
   std::multimap<Instant, Datagram> resends_;
   std::vector<TransportEvent> events_;
   size_t next_event_ = 0;

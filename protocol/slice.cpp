@@ -1,22 +1,28 @@
 // A delta has two sections: plain bits for what is rare, and range-coded decisions for the rest.
 //
 //   length    of the plain section in bytes, Exp-Golomb of order 3; padding to a byte
-//   plain     the rounds since the last delta, less one; then whatever the decisions call for, in order
-//   decided   for each row: did its occupant change? If so, plain holds a flag and an absolute record.
-//             Otherwise, for an actor: did its angles or words change (plain holds them), did it move,
-//             and if so how far each axis missed the filter's guess.
+//   plain     the rounds since the last delta, less one; the number of changes; each change; then the misses
+//   of more
+//             than one cell, less two, in order. All is 0 if the section is empty.
+//   change    the rows since the last (order 3), and a flag for a new occupant. For one, a flag that there is
+//   an actor,
+//             and its absolute record. Otherwise the angles and the word changes.
+//   decided   for each actor: did it move, and if so how each axis missed its gait's guess.
 //
-// A keyframe is all plain: the frame in 64 bits; each probability, unless it is still even; and for each
-// actor the gap from the last, an absolute record and its filter.
+// A keyframe is all plain: the frame in 64 bits; for each probability a flag that it has been used, its
+// value, a flag that it is not settled, and how many bits it has seen; and for each actor the gap from the
+// last, an absolute record and its gait.
 #include "protocol/slice.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace throng {
 namespace {
 
 constexpr Level kLevel = Level::kBackground;
 constexpr int kLengthOrder = 3;
+constexpr int kGapOrder = 3;
 
 bool SameActor(const SliceContents::Row& a, const SliceContents::Row& b) {
   return a.present == b.present &&
@@ -43,100 +49,111 @@ struct Slice::Decoder {
   RangeDecoder decisions;
   BitReader plain;
 
-  bool Decide(Probability& probability, bool /*wanted*/ = false) { return decisions.Get(probability); }
+  bool Decide(Probability& probability, bool /*wanted*/) { return decisions.Get(probability); }
   uint32_t Number(uint32_t /*wanted*/) { return plain.GetUnsigned(); }
 };
 
 void Slice::Model::ForEach(auto& model, const auto& visit) {
-  std::ranges::for_each(model.occupant_changed, visit);
-  visit(model.details_changed);
   std::ranges::for_each(model.moved, visit);
   for (auto& odds : model.x) std::ranges::for_each(odds, visit);
   for (auto& odds : model.y) std::ranges::for_each(odds, visit);
   for (auto& odds : model.z) std::ranges::for_each(odds, visit);
 }
 
-void Slice::CodeMove(auto& coder, size_t row, const MotionFilter::Steps& wanted) {
-  const auto code_axis = [&](const MotionFilter::Guess& guess, MissOdds& odds, int32_t wanted_step) {
-    const int64_t miss = int64_t{WrappingAdd(wanted_step, -guess.step)} * guess.lean;
+void Slice::CodeMove(auto& coder, size_t row, const Gait::Steps& wanted) {
+  const auto code_axis = [&](const Gait::Guess& guess, MissOdds& odds, int32_t wanted_step) {
+    const int64_t miss = int64_t{WrappingAdd(wanted_step, -guess.step)} * guess.forward;
     if (!coder.Decide(odds[0], miss != 0)) return guess.step;
-    const int64_t sign = coder.Decide(odds[1], miss < 0) ? -guess.lean : guess.lean;
+    const int64_t sign = coder.Decide(odds[1], miss < 0) ? -guess.forward : guess.forward;
     if (!coder.Decide(odds[2], std::abs(miss) > 1)) return WrappingAdd(guess.step, sign);
     return WrappingAdd(guess.step,
                        sign * (int64_t{2} + coder.Number(static_cast<uint32_t>(std::abs(miss) - 2))));
   };
 
-  MotionFilter& filter = filters_[row];
-  MotionFilter::Steps steps{};
-  if (coder.Decide(model_.moved[filter.MoveContext()], wanted != MotionFilter::Steps{})) {
-    const MotionFilter::Guess x = filter.Horizontal(0);
-    const MotionFilter::Guess y = filter.Horizontal(1);
-    const MotionFilter::Guess z = filter.Vertical();
+  Gait& gait = gaits_[row];
+  Gait::Steps steps{};
+  if (coder.Decide(model_.moved[gait.MoveContext()], wanted != Gait::Steps{})) {
+    const Gait::Guess x = gait.Horizontal(0);
+    const Gait::Guess y = gait.Horizontal(1);
+    const Gait::Guess z = gait.Vertical();
     steps[0] = code_axis(x, model_.x[x.context], wanted[0]);
-    steps[1] = code_axis(y, model_.y[2 * y.context + (steps[0] == 0 && y.step == 0 ? 1 : 0)], wanted[1]);
-    steps[2] = code_axis(z, model_.z[2 * z.context + (steps[0] == 0 && steps[1] == 0 ? 1 : 0)], wanted[2]);
+    const size_t after_x = (steps[0] | y.step) == 0 ? 2 : steps[0] != x.step ? 1 : 0;
+    steps[1] = code_axis(y, model_.y[3 * y.context + after_x], wanted[1]);
+    steps[2] = code_axis(z, model_.z[2 * z.context + ((steps[0] | steps[1]) == 0 ? 1 : 0)], wanted[2]);
     Vec3& cell = contents_.rows[row].state.pose.cell;
     cell = {WrappingAdd(cell.x, steps[0]), WrappingAdd(cell.y, steps[1]), WrappingAdd(cell.z, steps[2])};
+  } else if (gait.IsAtRest()) {
+    return;
   }
-  filter.Observe(steps);
+  gait.Observe(steps);
 }
 
-void Slice::EncodeRow(Encoder& encoder, size_t row, const SliceContents& next) {
+// In anything but its position.
+bool Slice::HasChanged(size_t row, const SliceContents& next) const {
   const SliceContents::Row& from = contents_.rows[row];
   const SliceContents::Row& to = next.rows[row];
-  if (encoder.Decide(model_.occupant_changed[from.present ? 1 : 0], !SameActor(from, to))) {
-    encoder.plain.PutFlag(to.present);
-    if (to.present) WriteAbsolute(encoder.plain, *game_, kLevel, to.state, next.WordsOf(row));
-    filters_[row] = {};
-    return;
-  }
-  if (!to.present) return;
-
-  const ActorType& type = game_->Type(to.state.type);
-  const QuantisedPose& old_pose = from.state.pose;
-  const QuantisedPose& pose = to.state.pose;
-  const Words old_words = contents_.WordsOf(row).first(type.layout.word_count[kLevel]);
-  const Words words = next.WordsOf(row).first(old_words.size());
-  const bool turned = pose.yaw != old_pose.yaw || pose.pitch != old_pose.pitch;
-  if (encoder.Decide(model_.details_changed, turned || !std::ranges::equal(words, old_words))) {
-    encoder.plain.Put(pose.yaw, type.precision[kLevel].yaw_bits);
-    encoder.plain.Put(pose.pitch, type.precision[kLevel].pitch_bits);
-    WriteWordChanges(encoder.plain, type, old_words, words);
-  }
-  CodeMove(encoder, row,
-           {WrappingAdd(pose.cell.x, -int64_t{old_pose.cell.x}),
-            WrappingAdd(pose.cell.y, -int64_t{old_pose.cell.y}),
-            WrappingAdd(pose.cell.z, -int64_t{old_pose.cell.z})});
+  return !SameActor(from, to) ||
+         (to.present &&
+          (to.state.pose.yaw != from.state.pose.yaw || to.state.pose.pitch != from.state.pose.pitch ||
+           std::ranges::mismatch(next.WordsOf(row), contents_.WordsOf(row)).in1 != next.WordsOf(row).end()));
 }
 
-void Slice::DecodeRow(Decoder& decoder, size_t row) {
-  auto& [present, state] = contents_.rows[row];
-  if (decoder.Decide(model_.occupant_changed[present ? 1 : 0])) {
-    present = decoder.plain.GetFlag();
-    state = present ? ReadAbsolute(decoder.plain, *game_, kLevel, contents_.WordsOf(row)) : ActorState{};
-    filters_[row] = {};
+void Slice::WriteChange(BitWriter& out, size_t row, const SliceContents& next) {
+  const SliceContents::Row& to = next.rows[row];
+  const bool is_new = !SameActor(contents_.rows[row], to);
+  out.PutFlag(is_new);
+  if (is_new) {
+    out.PutFlag(to.present);
+    if (to.present) WriteAbsolute(out, *game_, kLevel, to.state, next.WordsOf(row));
+    contents_.rows[row] = to;
+    gaits_[row] = {};
     return;
   }
-  if (!present) return;
+  const ActorType& type = game_->Type(to.state.type);
+  out.Put(to.state.pose.yaw, type.precision[kLevel].yaw_bits);
+  out.Put(to.state.pose.pitch, type.precision[kLevel].pitch_bits);
+  WriteWordChanges(out, type, contents_.WordsOf(row),
+                   next.WordsOf(row).first(type.layout.word_count[kLevel]));
+}
 
-  if (decoder.Decide(model_.details_changed)) {
-    const ActorType& type = game_->Type(state.type);
-    state.pose.yaw = static_cast<uint16_t>(decoder.plain.Get(type.precision[kLevel].yaw_bits));
-    state.pose.pitch = static_cast<uint16_t>(decoder.plain.Get(type.precision[kLevel].pitch_bits));
-    ReadWordChanges(decoder.plain, type, contents_.WordsOf(row).first(type.layout.word_count[kLevel]));
+void Slice::ReadChange(BitReader& in, size_t row) {
+  auto& [present, state] = contents_.rows[row];
+  if (in.GetFlag()) {
+    present = in.GetFlag();
+    state = present ? ReadAbsolute(in, *game_, kLevel, contents_.WordsOf(row)) : ActorState{};
+    gaits_[row] = {};
+    return;
   }
-  CodeMove(decoder, row, {});
+  const ActorType& type = game_->Type(state.type);
+  state.pose.yaw = static_cast<uint16_t>(in.Get(type.precision[kLevel].yaw_bits));
+  state.pose.pitch = static_cast<uint16_t>(in.Get(type.precision[kLevel].pitch_bits));
+  ReadWordChanges(in, type, contents_.WordsOf(row).first(type.layout.word_count[kLevel]));
 }
 
 std::vector<uint8_t> Slice::Advance(const SliceContents& next) {
+  std::vector<size_t> changed;
+  for (size_t row = 0; row < kSliceSlots; ++row) {
+    if (HasChanged(row, next)) changed.push_back(row);
+  }
   Encoder encoder;
   encoder.plain.PutUnsigned(
       static_cast<uint32_t>((next.frame - contents_.frame) / kFramesPerUpdate[kLevel] - 1));
-  for (size_t row = 0; row < kSliceSlots; ++row) EncodeRow(encoder, row, next);
+  encoder.plain.PutUnsigned(static_cast<uint32_t>(changed.size()));
+  for (size_t after = 0; const size_t row : changed) {
+    encoder.plain.PutUnsigned(static_cast<uint32_t>(row - std::exchange(after, row + 1)), kGapOrder);
+    WriteChange(encoder.plain, row, next);
+  }
+  for (size_t row = 0; row < kSliceSlots; ++row) {
+    if (!next.rows[row].present) continue;
+    const Vec3& from = contents_.rows[row].state.pose.cell;
+    const Vec3& to = next.rows[row].state.pose.cell;
+    CodeMove(encoder, row,
+             {WrappingAdd(to.x, -int64_t{from.x}), WrappingAdd(to.y, -int64_t{from.y}),
+              WrappingAdd(to.z, -int64_t{from.z})});
+  }
   contents_ = next;
 
-  // One round later with nothing rare to tell is the usual case, and needs no plain section.
-  const Bytes plain = encoder.plain.BitCount() == 1 ? Bytes{} : encoder.plain.Written();
+  const Bytes plain = encoder.plain.BitCount() == 2 ? Bytes{} : encoder.plain.Written();
   BitWriter out;
   out.PutUnsigned(static_cast<uint32_t>(plain.size()), kLengthOrder);
   out.AppendAligned(plain);
@@ -150,7 +167,15 @@ bool Slice::ApplyDelta(Bytes delta) {
   Decoder decoder{RangeDecoder(in.GetAligned(in.BytesLeft())), BitReader(plain)};
   const int64_t rounds = int64_t{1} + (plain.empty() ? 0 : decoder.plain.GetUnsigned());
   contents_.frame = contents_.frame + rounds * kFramesPerUpdate[kLevel];
-  for (size_t row = 0; row < kSliceSlots; ++row) DecodeRow(decoder, row);
+  for (size_t row = 0, changes = plain.empty() ? 0 : decoder.plain.GetUnsigned(); changes > 0;
+       --changes, ++row) {
+    row += decoder.plain.GetUnsigned(kGapOrder);
+    if (row >= kSliceSlots) return false;
+    ReadChange(decoder.plain, row);
+  }
+  for (size_t row = 0; row < kSliceSlots; ++row) {
+    if (contents_.rows[row].present) CodeMove(decoder, row, {});
+  }
   return in.Ok() && decoder.plain.Ok() && contents_.frame < kMaxFrame;
 }
 
@@ -160,7 +185,10 @@ std::vector<uint8_t> Slice::Keyframe() const {
   out.Put(static_cast<uint32_t>(contents_.frame.value >> 32), 32);
   Model::ForEach(model_, [&](Probability probability) {
     out.PutFlag(probability != Probability{});
-    if (probability != Probability{}) out.Put(probability.of_zero, Probability::kBits);
+    if (probability == Probability{}) return;
+    out.Put(probability.of_zero, Probability::kBits);
+    out.PutFlag(probability.seen < Probability::kSettled);
+    if (probability.seen < Probability::kSettled) out.Put(probability.seen, Probability::kSeenBits);
   });
 
   size_t next_row = 0;
@@ -168,7 +196,7 @@ std::vector<uint8_t> Slice::Keyframe() const {
     if (!contents_.rows[row].present) continue;
     out.PutUnsigned(static_cast<uint32_t>(row - next_row));
     WriteAbsolute(out, *game_, kLevel, contents_.rows[row].state, contents_.WordsOf(row));
-    filters_[row].Write(out);
+    gaits_[row].Write(out);
     next_row = row + 1;
   }
   out.PutUnsigned(static_cast<uint32_t>(kSliceSlots - next_row));
@@ -183,14 +211,17 @@ bool Slice::ApplyKeyframe(Bytes keyframe) {
   if (frame >= kMaxFrame.value) return false;
   contents_.frame = {static_cast<int64_t>(frame)};
   Model::ForEach(model_, [&](Probability& probability) {
-    if (in.GetFlag()) probability.of_zero = static_cast<uint16_t>(in.Get(Probability::kBits));
+    if (!in.GetFlag()) return;
+    probability.of_zero = static_cast<uint16_t>(in.Get(Probability::kBits));
+    probability.seen =
+        static_cast<uint8_t>(in.GetFlag() ? in.Get(Probability::kSeenBits) : Probability::kSettled);
     if (probability.of_zero == 0) in.Fail();
   });
 
   uint64_t row = in.GetUnsigned();
   for (; row < kSliceSlots && in.Ok(); row += uint64_t{1} + in.GetUnsigned()) {
     contents_.rows[row] = {true, ReadAbsolute(in, *game_, kLevel, contents_.WordsOf(row))};
-    filters_[row] = MotionFilter::Read(in);
+    gaits_[row] = Gait::Read(in);
   }
   return in.Ok() && row == kSliceSlots;
 }

@@ -8,12 +8,12 @@
 
 #include "common/time.h"
 #include "protocol/actor_state.h"
-#include "protocol/motion_filter.h"
+#include "protocol/gait.h"
 #include "protocol/range_coder.h"
 
 namespace throng {
 
-inline constexpr size_t kSliceSlots = 512;
+inline constexpr size_t kSliceSlots = 1024;
 inline constexpr size_t kMaxSlices = (kMaxActors + kSliceSlots - 1) / kSliceSlots;
 
 // The actors of a slice on one frame. Rows count from the slice's first slot.
@@ -37,11 +37,11 @@ struct SliceContents {
   std::vector<Word> words;
 };
 
-// The state that the server and every client step in lockstep: the contents, a filter for each actor, and
+// The state that the server and every client step in lockstep: the contents, a gait for each actor, and
 // probabilities learnt from this slice's own past. A keyframe states all of it.
 class Slice {
  public:
-  explicit Slice(const GameDefinition& game) : game_(&game), contents_(game), filters_(kSliceSlots) {}
+  explicit Slice(const GameDefinition& game) : game_(&game), contents_(game), gaits_(kSliceSlots) {}
 
   const SliceContents& Contents() const { return contents_; }
 
@@ -57,27 +57,27 @@ class Slice {
   struct Encoder;
   struct Decoder;
 
-  // For one axis in one context: whether the guess missed, against its lean, and by more than one cell.
+  // For one axis in one context: whether the guess missed, backwards, and by more than one cell.
   using MissOdds = std::array<Probability, 3>;
 
   struct Model {
-    std::array<Probability, 2> occupant_changed;  // by whether the row was occupied
-    Probability details_changed;
-    std::array<Probability, MotionFilter::kMoveContexts> moved;
-    std::array<MissOdds, MotionFilter::kHorizontalContexts> x;
-    std::array<MissOdds, 2 * MotionFilter::kHorizontalContexts> y;  // also by whether x stayed
-    std::array<MissOdds, 2 * MotionFilter::kVerticalContexts> z;    // also by whether both stayed
+    std::array<Probability, Gait::kMoveContexts> moved;
+    std::array<MissOdds, Gait::kHorizontalContexts> x;
+    std::array<MissOdds, 3 * Gait::kHorizontalContexts>
+        y;  // also by whether x hit, missed, or stayed when y was to stay
+    std::array<MissOdds, 2 * Gait::kVerticalContexts> z;  // also by whether both stayed
 
     static void ForEach(auto& model, const auto& visit);
   };
 
-  void CodeMove(auto& coder, size_t row, const MotionFilter::Steps& wanted);
-  void EncodeRow(Encoder& encoder, size_t row, const SliceContents& next);
-  void DecodeRow(Decoder& decoder, size_t row);
+  void CodeMove(auto& coder, size_t row, const Gait::Steps& wanted);
+  bool HasChanged(size_t row, const SliceContents& next) const;
+  void WriteChange(BitWriter& out, size_t row, const SliceContents& next);
+  void ReadChange(BitReader& in, size_t row);
 
   const GameDefinition* game_;
   SliceContents contents_;
-  std::vector<MotionFilter> filters_;
+  std::vector<Gait> gaits_;
   Model model_;
 };
 

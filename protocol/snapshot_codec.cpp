@@ -1,203 +1,246 @@
-// A snapshot's body is a list of edits to the baseline's members, padding to a byte, then the records.
+// A part's members are those that it keeps of the baseline's, and then joiners. Its body, with numbers in
+// Exp-Golomb:
 //
-//   edit     2 bits of kind: end, leave, wake or join; then how many baseline members are kept before it
-//            (Exp-Golomb of order 3); for a join, also its slot, as the gap from the last actor passed
-//   records  in slot order. A joiner has an absolute record. A member that was resting has none, unless an
-//            edit wakes it. Every other member has a residual, and word changes if that says so.
+//   departed    only in a part that is not the first: how many of the baseline's members left before it
+//   counts      of joiners, and if there are any, the bits of a slot less one, in 4 bits; of the kept members
+//   that the
+//               older snapshot lacks, which are the last; of departures; of wakes
+//   departures  how many members are kept since the last (order 5), and how many leave, less one
+//   wakes       how many members lie between it and the last (order 5)
+//   records     after padding to a byte. A kept member has a residual, and word changes if that says so. But
+//   one that
+//               was resting has none, unless it wakes. A joiner has its slot and an absolute record.
 #include "protocol/snapshot_codec.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "protocol/prediction.h"
 
 namespace throng {
 namespace {
 
-enum class EditKind : uint8_t { kEnd, kLeave, kWake, kJoin };
-constexpr int kEditKindBits = 2;
-constexpr int kKeptOrder = 3;
-constexpr int kGapOrder = 4;
+constexpr int kGapOrder = 5;
+constexpr int kSlotWidthBits = 4;
 
-// One more edit, the end marker and the padding.
-constexpr size_t kMaxEditBytes = 10;
+// The counts, one more wake or slot, one more departure, and the padding.
+constexpr size_t kMaxOverheadBytes = 36;
 
-struct MemberEdit {
-  EditKind kind = EditKind::kEnd;
-  uint32_t kept = 0;
-  uint32_t gap = 0;
+size_t BitsOfNumber(uint32_t value, int order = 0) {
+  return static_cast<size_t>(2 * BitWidth((value >> order) + 1) - 1 + order);
+}
+
+// A list of places, which is read as the members go by.
+class PlaceList {
+ public:
+  PlaceList(BitReader in, uint32_t count) : in_(in), left_(count) { Advance(0); }
+
+  bool IsAt(size_t place) const { return place == next_; }
+  uint32_t Number() { return in_.GetUnsigned(); }
+  void Advance(size_t from) {
+    next_ = left_ > 0 ? from + in_.GetUnsigned(kGapOrder) : SIZE_MAX;
+    left_ -= left_ > 0 ? 1 : 0;
+  }
+
+ private:
+  BitReader in_;
+  uint32_t left_;
+  size_t next_ = 0;
 };
 
-void WriteEdit(BitWriter& out, EditKind kind, uint32_t& kept) {
-  out.Put(static_cast<uint64_t>(kind), kEditKindBits);
-  out.PutUnsigned(kept, kKeptOrder);
-  kept = 0;
-}
-
-MemberEdit ReadEdit(BitReader& in) {
-  MemberEdit edit{static_cast<EditKind>(in.Get(kEditKindBits))};
-  if (edit.kind != EditKind::kEnd) edit.kept = in.GetUnsigned(kKeptOrder);
-  if (edit.kind == EditKind::kJoin) edit.gap = in.GetUnsigned(kGapOrder);
-  return edit;
-}
-
-// Walks the baseline's members in one range, applying edits and records.
 class PartReader {
  public:
-  PartReader(BitReader records, SlotRange range, const SnapshotContext& context, Snapshot& out)
-      : context_(context),
-        codes_(context.codebook.For(context.level, context.baseline.lead)),
-        predictor_(context.baseline),
-        in_(records),
-        out_(out),
-        range_(range),
-        next_slot_(range.first),
-        next_base_(context.base.LowerBound(range.first)),
-        end_base_(context.base.LowerBound(range.end)),
-        next_older_(context.older.LowerBound(range.first)) {}
+  PartReader(Bytes body, const SnapshotContext& context, Snapshot& out)
+      : context_(context), in_(body), out_(out) {}
 
-  bool Apply(const MemberEdit& edit) {
-    const size_t left = end_base_ - next_base_;
-    const size_t kept = edit.kind == EditKind::kEnd ? left : edit.kept;
-    const bool names_a_member = edit.kind == EditKind::kLeave || edit.kind == EditKind::kWake;
-    if (kept + (names_a_member ? 1 : 0) > left) return false;
+  bool Read(MemberRange range) {
+    next_base_ = range.first + size_t{range.first > 0 ? in_.GetUnsigned() : 0};
+    const size_t joiners = in_.GetUnsigned();
+    const int slot_bits = joiners > 0 ? static_cast<int>(in_.Get(kSlotWidthBits)) + 1 : 0;
+    const size_t novices = in_.GetUnsigned();
+    const uint32_t departure_count = in_.GetUnsigned();
+    const uint32_t wake_count = in_.GetUnsigned();
 
-    for (size_t i = 0; i < kept; ++i) Keep(false);
-    if (edit.kind == EditKind::kWake) Keep(true);
-    if (edit.kind == EditKind::kLeave) next_slot_ = context_.base.members[next_base_++].slot + 1U;
-    if (edit.kind == EditKind::kJoin && !Join(next_slot_ + edit.gap)) return false;
+    const PlaceList departures(in_, departure_count);
+    size_t spoken_for = next_base_;
+    for (uint32_t i = 0; i < departure_count && in_.Ok(); ++i) {
+      in_.GetUnsigned(kGapOrder);
+      spoken_for += size_t{1} + in_.GetUnsigned();
+    }
+    const PlaceList wakes(in_, wake_count);
+    for (uint32_t i = 0; i < wake_count && in_.Ok(); ++i) in_.GetUnsigned(kGapOrder);
+    in_.Align();
+
+    const size_t places = range.end - range.first;
+    const size_t left = context_.base.members.size() - std::min(spoken_for, context_.base.members.size());
+    const size_t kept = range.end == kMaxActors ? left : places - std::min(joiners, places);
+    if (!in_.Ok() || kept > left || kept + joiners > places || novices > kept) return false;
+    out_.members.resize(kept);
+    out_.words.resize(kept * out_.stride);
+    if (!ReadKept(kept - novices, departures, wakes)) return false;
+    for (size_t i = 0; i < joiners && in_.Ok(); ++i) ReadJoiner(slot_bits);
     return in_.Ok();
   }
 
  private:
-  const QuantisedPose* OlderPose(Slot slot) {
-    const auto& members = context_.older.members;
-    while (next_older_ < members.size() && members[next_older_].slot < slot) ++next_older_;
-    const bool found = next_older_ < members.size() && members[next_older_].slot == slot;
-    return found ? &members[next_older_].state.pose : nullptr;
-  }
+  bool ReadKept(size_t veterans, PlaceList departures, PlaceList wakes) {
+    const std::span<const PrefixCode> codes = context_.codebook.For(context_.level, context_.baseline.lead);
+    const int64_t ratio = Prediction::RatioOf(context_.baseline);
+    auto older = context_.older.members.begin();
+    for (size_t place = 0; place < out_.members.size(); ++place, ++next_base_) {
+      if (departures.IsAt(place)) {
+        next_base_ += size_t{1} + departures.Number();
+        departures.Advance(place);
+      }
+      const bool woken = wakes.IsAt(place);
+      if (woken) wakes.Advance(place + 1);
 
-  void Keep(bool woken) {
-    const Words words = context_.base.WordsOf(next_base_);
-    Snapshot::Member& member = out_.members.emplace_back(context_.base.members[next_base_++]);
-    for (const Word word : words) out_.words.push_back(word);
-    next_slot_ = member.slot + 1U;
+      Snapshot::Member& member = out_.members[place] = context_.base.members[next_base_];
+      const std::span<Word> words = std::span(out_.words).subspan(place * out_.stride, out_.stride);
+      std::ranges::copy(context_.base.WordsOf(next_base_), words.begin());
+      if (place < veterans) {
+        while (older != context_.older.members.end() && older->slot != member.slot) ++older;
+        if (older == context_.older.members.end()) return false;
+      }
 
-    const ActorType& type = context_.game.Type(member.state.type);
-    const PosePrecision& precision = type.precision[context_.level];
-    const Prediction prediction = predictor_.Predict(member.state.pose, OlderPose(member.slot), precision);
-    if (prediction.context == MotionContext::kResting && !woken) return;
-
-    const Residual residual = ReadResidual(in_, codes_[IndexOf(prediction.context)]);
-    member.state.pose = Add(prediction.pose, residual, precision);
-    if (residual.words_changed) {
-      ReadWordChanges(in_, type, NewestWords().first(type.layout.word_count[context_.level]));
+      const ActorType& type = context_.game.Type(member.state.type);
+      const Prediction prediction(member.state.pose, place < veterans ? &older->state.pose : nullptr, ratio,
+                                  type.precision[context_.level]);
+      if (prediction.IsResting() && !woken) continue;
+      const Residual residual = ReadResidual(in_, codes[prediction.Context()]);
+      member.state.pose = prediction.With(residual);
+      if (residual.words_changed)
+        ReadWordChanges(in_, type, words.first(type.layout.word_count[context_.level]));
     }
-  }
-
-  bool Join(uint64_t slot) {
-    if (slot >= (next_base_ < end_base_ ? context_.base.members[next_base_].slot : range_.end)) return false;
-    out_.words.resize(out_.words.size() + out_.stride);
-    out_.members.push_back(
-        {static_cast<Slot>(slot), ReadAbsolute(in_, context_.game, context_.level, NewestWords())});
-    next_slot_ = slot + 1;
     return true;
   }
 
-  std::span<Word> NewestWords() { return std::span(out_.words).last(out_.stride); }
+  void ReadJoiner(int slot_bits) {
+    out_.words.resize(out_.words.size() + out_.stride);
+    out_.members.push_back(
+        {static_cast<Slot>(in_.Get(slot_bits)),
+         ReadAbsolute(in_, context_.game, context_.level, std::span(out_.words).last(out_.stride))});
+  }
 
   const SnapshotContext& context_;
-  std::span<const PrefixCode> codes_;
-  Predictor predictor_;
   BitReader in_;
   Snapshot& out_;
-  SlotRange range_;
-  uint64_t next_slot_;
-  size_t next_base_;
-  size_t end_base_;
-  size_t next_older_;
+  size_t next_base_ = 0;
 };
+
+void Append(BitCursor& cursor, BitString bits) {
+  for (size_t done = 0; done < bits.bit_count; done += kMaxBitsAtOnce) {
+    const auto count = static_cast<int>(std::min<size_t>(kMaxBitsAtOnce, bits.bit_count - done));
+    uint64_t word = 0;
+    std::memcpy(&word, bits.bytes + done / 8, sizeof word);
+    cursor.Put(word & LowBits(count), count);
+  }
+}
 
 }  // namespace
 
 SnapshotWriter::SnapshotWriter(const GameDefinition& game, size_t capacity_bytes)
-    : soft_limit_(capacity_bytes - MaxRecordBytes(game) - kMaxEditBytes) {}
+    : soft_limit_(capacity_bytes - MaxRecordBytes(game) - kMaxOverheadBytes) {}
 
-void SnapshotWriter::Begin(Slot first) {
-  edits_.Clear();
+void SnapshotWriter::Begin(const Roll& roll) {
+  roll_ = roll;
+  departed_ = next_ = 0;
+  BeginPart();
+}
+
+// Departures take at most half of the room, and end the part where they would take more.
+void SnapshotWriter::BeginPart() {
+  wakes_.Clear();
   records_.Clear();
-  kept_ = 0;
-  next_slot_ = first;
-}
-
-size_t SnapshotWriter::KeepRun(std::span<const Slot> slots, std::span<const uint64_t> records) {
-  if (IsFull()) return 0;
-  const size_t room = soft_limit_ - edits_.ByteCount() - records_.ByteCount();
-  BitCursor& shared = records_.Reserve(room);
-  BitCursor cursor = shared;
-  const uint8_t* const limit = cursor.next + room;
-
-  size_t count = 0;
-  for (; count < slots.size() && cursor.next < limit; ++count) {
-    const uint64_t record = records[slots[count]];
-    if (!ShortRecord::Is(record)) break;
-    cursor.Put(ShortRecord::Bits(record), ShortRecord::Count(record));
+  wake_count_ = 0;
+  after_wake_ = first_ = next_;
+  limit_ = roll_.members;
+  size_t bits = 0;
+  size_t last = first_;
+  for (const auto [place, count] : roll_.departures) {
+    if (bits / 8 > soft_limit_ / 2) {
+      limit_ = place;
+      break;
+    }
+    bits += BitsOfNumber(static_cast<uint32_t>(place - std::exchange(last, place)), kGapOrder) +
+            BitsOfNumber(count - 1U);
   }
-  shared = cursor;
-  kept_ += static_cast<uint32_t>(count);
-  if (count > 0) next_slot_ = slots[count - 1] + 1U;
-  return count;
+  room_ = soft_limit_ - bits / 8;
 }
 
-void SnapshotWriter::Keep(Slot slot, BitString delta) {
-  records_.Append(delta.bytes, delta.bit_count);
-  ++kept_;
-  next_slot_ = slot + 1U;
+void SnapshotWriter::AddRun(std::span<const Slot> slots, std::span<const uint32_t> records) {
+  const Slot* slot = slots.data();
+  const Slot* const end = slot + std::min(slots.size(), limit_ - next_);
+  while (slot != end && HasRoom()) {
+    const size_t room = room_ - wakes_.ByteCount() - records_.ByteCount();
+    BitCursor& shared = records_.Reserve(room);
+    BitCursor cursor = shared;
+    const uint8_t* const full = cursor.next + room;
+    const Slot* const start = slot;
+    // Two at a time. Their counts add up within the low six bits.
+    for (; end - slot > 1 && cursor.next < full; slot += 2) {
+      const uint32_t first = records[slot[0]];
+      const uint32_t second = records[slot[1]];
+      if ((first & second & ShortRecord::kUsual) == 0) break;
+      cursor.Put(ShortRecord::Bits(first) | ShortRecord::Bits(second) << first % 64, (first + second) % 64);
+    }
+    shared = cursor;
+    next_ += slot - start;
+    if (slot == end || cursor.next >= full || !ShortRecord::Is(records[*slot])) return;
+
+    const uint32_t single = records[*slot++];
+    shared.Put(ShortRecord::Bits(single), single % 32);
+    if ((single & ShortRecord::kWakes) != 0) NoteWake();
+    ++next_;
+  }
 }
 
-void SnapshotWriter::Wake(Slot slot, BitString delta) {
-  WriteEdit(edits_, EditKind::kWake, kept_);
-  records_.Append(delta.bytes, delta.bit_count);
-  next_slot_ = slot + 1U;
+void SnapshotWriter::NoteWake() {
+  wakes_.PutUnsigned(static_cast<uint32_t>(next_ - std::exchange(after_wake_, next_ + 1)), kGapOrder);
+  ++wake_count_;
 }
 
-void SnapshotWriter::Join(Slot slot, BitString absolute) {
-  WriteEdit(edits_, EditKind::kJoin, kept_);
-  edits_.PutUnsigned(slot - next_slot_, kGapOrder);
-  records_.Append(absolute.bytes, absolute.bit_count);
-  next_slot_ = slot + 1U;
+void SnapshotWriter::Add(BitString record, bool wakes) {
+  if (wakes) NoteWake();
+  Append(records_.Reserve(record.bit_count / 8), record);
+  ++next_;
 }
 
-void SnapshotWriter::Leave(Slot slot) {
-  WriteEdit(edits_, EditKind::kLeave, kept_);
-  next_slot_ = slot + 1U;
+SnapshotWriter::Part SnapshotWriter::FinishPart() {
+  const bool is_last = next_ == roll_.members;
+  const auto after = is_last ? roll_.departures.end()
+                             : std::ranges::lower_bound(roll_.departures, next_, {}, &Departure::place);
+  const std::span departures(roll_.departures.begin(), after);
+  const size_t kept_end = std::clamp(roll_.kept, first_, next_);
+  const auto put = [this](size_t number, int order = 0) {
+    body_.PutUnsigned(static_cast<uint32_t>(number), order);
+  };
+
+  body_.Clear();
+  if (first_ > 0) put(departed_);
+  put(next_ - kept_end);
+  if (next_ > kept_end) body_.Put(roll_.slot_bits - 1, kSlotWidthBits);
+  put(kept_end - std::clamp(roll_.veterans, first_, next_));
+  put(departures.size());
+  put(wake_count_);
+  size_t last = first_;
+  for (const auto [place, count] : departures) {
+    put(place - std::exchange(last, place), kGapOrder);
+    put(count - 1U);
+    departed_ += count;
+  }
+  Append(body_.Reserve(wakes_.ByteCount()), {wakes_.Written().data(), wakes_.BitCount()});
+  body_.AppendAligned(records_.Written());
+
+  const MemberRange range{static_cast<uint16_t>(first_), static_cast<uint16_t>(is_last ? kMaxActors : next_)};
+  roll_.departures = {after, roll_.departures.end()};
+  if (!is_last) BeginPart();
+  return {range, body_.Written()};
 }
 
-Bytes SnapshotWriter::Finish() {
-  edits_.Put(static_cast<uint64_t>(EditKind::kEnd), kEditKindBits);
-  edits_.AppendAligned(records_.Written());
-  return edits_.Written();
-}
-
-size_t Snapshot::LowerBound(Slot slot) const {
-  return static_cast<size_t>(std::ranges::lower_bound(members, slot, {}, &Member::slot) - members.begin());
-}
-
-bool ReadSnapshot(Bytes body, SlotRange range, const SnapshotContext& context, Snapshot& out) {
-  if (range.first >= range.end) return false;
+bool ReadSnapshot(Bytes body, MemberRange range, const SnapshotContext& context, Snapshot& out) {
   out.stride = MaxWords(context.game, context.level);
-  out.members.clear();
-  out.words.clear();
-
-  // Zeros read as the end marker, so both loops stop with the body.
-  BitReader records(body);
-  while (ReadEdit(records).kind != EditKind::kEnd) {
-  }
-  records.Align();
-
-  PartReader part(records, range, context, out);
-  for (BitReader edits(body);;) {
-    const MemberEdit edit = ReadEdit(edits);
-    if (!part.Apply(edit)) return false;
-    if (edit.kind == EditKind::kEnd) return true;
-  }
+  return range.first < range.end && PartReader(body, context, out).Read(range);
 }
 
 }  // namespace throng

@@ -11,59 +11,98 @@
 
 namespace throng {
 
-// A snapshot too large for a datagram is cut into parts by slot. Each part decodes alone.
-struct SlotRange {
-  Slot first = 0;
-  Slot end = kMaxActors;
+// A level's members are in the order in which they joined it. A snapshot too large for a datagram is cut into
+// parts by those places, and each part decodes alone. The last part ends at kMaxActors.
+struct MemberRange {
+  uint16_t first = 0;
+  uint16_t end = kMaxActors;
 
-  bool operator==(const SlotRange&) const = default;
+  bool operator==(const MemberRange&) const = default;
 };
 
+// So many of the baseline's members have left from just before this place.
+struct Departure {
+  uint16_t place = 0;
+  uint16_t count = 0;
+};
+
+// How a snapshot's members follow from its baseline's. Each count includes the one before.
+struct Roll {
+  size_t veterans = 0;  // who were in the older snapshot too
+  size_t kept = 0;      // who were in the baseline
+  size_t members = 0;
+  std::span<const Departure> departures;
+  int slot_bits = 1;  // with which a joiner's record begins
+};
+
+// Eight bytes can be read from any of its bytes.
 struct BitString {
-  Bytes bytes;
+  const uint8_t* bytes = nullptr;
   size_t bit_count = 0;
 };
 
-// A record of at most kMaxBitsAtOnce, packed with its length so that a gather is one load and one store.
-// With the marker bit clear, the other bits are free for the cache that holds it.
+// A record that is packed with its length, so that gathering it takes one load. With neither flag, the other
+// bits are free for the cache that holds it.
 struct ShortRecord {
-  static constexpr uint64_t kMarker = 0x80;
+  static constexpr int kMaxBits = 25;
+  static constexpr int kShift = 7;
+  static constexpr uint32_t kUsual = 0x40;
+  static constexpr uint32_t kWakes = 0x20;
 
-  static constexpr uint64_t Pack(uint64_t bits, size_t count) { return bits << 8 | kMarker | count; }
-  static constexpr bool Is(uint64_t packed) { return (packed & kMarker) != 0; }
-  static constexpr uint64_t Bits(uint64_t packed) { return packed >> 8; }
-  static constexpr unsigned Count(uint64_t packed) { return static_cast<unsigned>(packed & (kMarker - 1)); }
+  static constexpr uint32_t Pack(uint64_t bits, int count, bool wakes = false) {
+    return static_cast<uint32_t>(bits << kShift | (wakes ? kWakes : kUsual) | count);
+  }
+  static constexpr bool Is(uint32_t packed) { return (packed & (kUsual | kWakes)) != 0; }
+  static constexpr uint64_t Bits(uint32_t packed) { return packed >> kShift; }
 };
 
-// Builds one part. Call it for each actor that is in the baseline or in the new snapshot, in slot order.
+// Takes each member's record in turn.
 class SnapshotWriter {
  public:
+  struct Part {
+    MemberRange range;
+    Bytes body;  // lasts until the next part is finished
+  };
+
   SnapshotWriter(const GameDefinition& game, size_t capacity_bytes);
 
-  void Begin(Slot first);
+  void Begin(const Roll& roll);
 
-  // Whether the next actor might not fit.
-  bool IsFull() const { return edits_.ByteCount() + records_.ByteCount() >= soft_limit_; }
+  // The place of the member whose record comes next, and whether it belongs in this part.
+  size_t Next() const { return next_; }
+  bool HasRoom() const { return next_ < limit_ && wakes_.ByteCount() + records_.ByteCount() < room_; }
 
-  // Whether the part says only that everyone stayed, at rest.
-  bool IsQuiet() const { return edits_.BitCount() == 0 && records_.BitCount() == 0; }
+  // Adds those of these members while there is room and `records[slot]` is a ShortRecord.
+  void AddRun(std::span<const Slot> slots, std::span<const uint32_t> records);
+  // `wakes` is for a member that was resting, and has changed.
+  void Add(BitString record, bool wakes);
 
-  // Keeps members while `records[slot]` is a ShortRecord and the part has room. Returns how many.
-  size_t KeepRun(std::span<const Slot> slots, std::span<const uint64_t> records);
+  // Whether the snapshot says only that everyone stayed, at rest.
+  bool IsQuiet() const {
+    return first_ == 0 && next_ == roll_.members && roll_.departures.empty() && records_.BitCount() == 0;
+  }
 
-  void Keep(Slot slot, BitString delta);
-  void Wake(Slot slot, BitString delta);  // a member that was resting, and changed
-  void Join(Slot slot, BitString absolute);
-  void Leave(Slot slot);
-
-  Bytes Finish();
+  // And begins the next.
+  Part FinishPart();
 
  private:
+  void BeginPart();
+  void NoteWake();
+
   size_t soft_limit_;
-  BitWriter edits_;
+  Roll roll_;            // whose departures are those of this part and the later ones
+  size_t departed_ = 0;  // in earlier parts
+  size_t next_ = 0;
+
+  // Of this part.
+  size_t first_ = 0;
+  size_t limit_ = 0;
+  size_t room_ = 0;
+  size_t after_wake_ = 0;
+  uint32_t wake_count_ = 0;
+  BitWriter wakes_;
   BitWriter records_;
-  uint32_t kept_ = 0;       // since the last edit
-  uint32_t next_slot_ = 0;  // after the last actor passed
+  BitWriter body_;
 };
 
 // A level as a client decoded it for one frame, or one part of that.
@@ -73,12 +112,11 @@ struct Snapshot {
     ActorState state;
   };
 
-  size_t stride = 0;            // words kept for each member
-  std::vector<Member> members;  // in slot order
+  size_t stride = 0;  // words kept for each member
+  std::vector<Member> members;
   std::vector<Word> words;
 
   Words WordsOf(size_t member) const { return Words(words).subspan(member * stride, stride); }
-  size_t LowerBound(Slot slot) const;
 };
 
 struct SnapshotContext {
@@ -91,6 +129,6 @@ struct SnapshotContext {
 };
 
 // Decodes one part into `out`. Returns false if it is malformed.
-bool ReadSnapshot(Bytes body, SlotRange range, const SnapshotContext& context, Snapshot& out);
+bool ReadSnapshot(Bytes body, MemberRange range, const SnapshotContext& context, Snapshot& out);
 
 }  // namespace throng

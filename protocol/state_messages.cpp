@@ -1,9 +1,9 @@
 // Snapshots and the background have headers of plain bits: a FlatBuffer around each would be a tenth of a
 // client's download.
 //
-//   snapshot    frame 16, lead 6, span 6, codebook 3, and a flag for a part; needs 16; for a part, its first
-//   slot
-//               and its end, 16 each; then the body
+//   snapshot    frame 16, lead 6, span 6, codebook 2, and flags for needs and for a part; then needs 16, and
+//   the
+//               part's first place and its end, 16 each, as flagged; then the body
 //   background  sequence 16; then the pieces
 #include "protocol/state_messages.h"
 
@@ -39,13 +39,12 @@ StateEncoder::~StateEncoder() = default;
 Bytes StateEncoder::Encode(const message::Snapshot& snapshot) {
   BitWriter& out = builder_->bits;
   out.Clear();
-  out.Put(snapshot.frame, 16);
-  out.Put(snapshot.baseline.lead, 6);
-  out.Put(snapshot.baseline.span, 6);
-  out.Put(snapshot.codebook % 8, 3);
-  out.PutFlag(snapshot.range != SlotRange{});
-  out.Put(snapshot.needs, 16);
-  if (snapshot.range != SlotRange{}) out.Put(snapshot.range.first | uint32_t{snapshot.range.end} << 16, 32);
+  const auto [lead, span] = snapshot.baseline;
+  const bool is_part = snapshot.range != MemberRange{};
+  out.Put(snapshot.frame | lead << 16 | span << 22 | snapshot.codebook % kCodebookNumbers << 28, 30);
+  out.Put((snapshot.needs ? 1 : 0) | (is_part ? 2 : 0), 2);
+  if (snapshot.needs) out.Put(*snapshot.needs, 16);
+  if (is_part) out.Put(snapshot.range.first | uint32_t{snapshot.range.end} << 16, 32);
   out.AppendAligned(snapshot.body);
   return out.Written();
 }
@@ -93,10 +92,11 @@ std::optional<message::Snapshot> DecodeSnapshot(Bytes bytes) {
   message::Snapshot snapshot{.frame = static_cast<uint16_t>(in.Get(16))};
   const auto [lead, span] =
       snapshot.baseline = {static_cast<uint8_t>(in.Get(6)), static_cast<uint8_t>(in.Get(6))};
-  snapshot.codebook = static_cast<uint8_t>(in.Get(3));
+  snapshot.codebook = static_cast<uint8_t>(in.Get(2));
+  const bool has_needs = in.GetFlag();
   const bool is_part = in.GetFlag();
-  snapshot.needs = static_cast<uint16_t>(in.Get(16));
-  if (is_part) snapshot.range = {static_cast<Slot>(in.Get(16)), static_cast<Slot>(in.Get(16))};
+  if (has_needs) snapshot.needs = static_cast<uint16_t>(in.Get(16));
+  if (is_part) snapshot.range = {static_cast<uint16_t>(in.Get(16)), static_cast<uint16_t>(in.Get(16))};
   snapshot.body = in.GetAligned(in.BytesLeft());
   const bool sound = in.Ok() && lead + span < kHistoryFrames && (lead > 0 || span == 0) &&
                      snapshot.range.first < snapshot.range.end;

@@ -18,22 +18,25 @@
 namespace throng {
 
 // With its envelope, room for sealing, and ENet's headers, a body of this size still fits one datagram.
-inline constexpr size_t kMaxStateBodyBytes = 1100;
+inline constexpr size_t kMaxStateBodyBytes = 1136;
 
 // Each input message repeats the latest moves, so that a lost datagram loses none.
 inline constexpr size_t kMaxMovesPerInput = 6;
 // It repeats their ability requests too, so that a lost datagram does not part a request from its move.
 inline constexpr size_t kMaxEarlyRequests = 4;
 
+// A snapshot tells this many codebooks apart.
+inline constexpr int kCodebookNumbers = 4;
+
 // A `Bytes` member points into the buffer that the message was decoded from.
 namespace message {
 
 struct Snapshot {
   uint16_t frame = 0;
-  uint16_t needs = 0;
+  std::optional<uint16_t> needs;
   Baseline baseline;
   uint8_t codebook = 0;
-  SlotRange range;
+  MemberRange range;
   Bytes body;
 };
 

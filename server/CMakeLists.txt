@@ -15,4 +15,4 @@ add_executable(throngd daemon.cpp main.cpp tick_thread.cpp)
 target_include_directories(throngd SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
 target_compile_definitions(throngd PRIVATE THRONG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(throngd PRIVATE throng_server throng_key_ring throng_crowd throng_udp_port throng_enet_clock
-                                      spdlog::spdlog CLI11::CLI11)
+                                      throng_allocator spdlog::spdlog CLI11::CLI11)

@@ -89,7 +89,7 @@ throng_tests(throng_e2e_tests threaded
   support/process.cpp
   support/udp_relay.cpp)
 target_link_libraries(throng_e2e_tests PRIVATE throng_enet_clock)
-add_dependencies(throng_e2e_tests throngd throng)
+add_dependencies(throng_e2e_tests throngd throng throng_floor)
 
 add_executable(throng_fight determinism/fight.cpp)
 target_link_libraries(throng_fight PRIVATE throng_common)

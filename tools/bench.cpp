@@ -5,9 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "server/clock.h"
 #include "server/crowd/crowd.h"
-#include "server/crowd/plaza.h"
+#include "tools/bench_scene.h"
+#include "tools/bot.h"
 #include "tools/commands.h"
+#include "tools/distribution.h"
+#include "tools/heap.h"
 #include "tools/rate_meter.h"
 #include "tools/referee.h"
 #include "tools/report.h"
@@ -16,123 +20,200 @@
 namespace throng {
 namespace {
 
-constexpr size_t kDefaultClients = 100;
 constexpr size_t kJoinsPerFrame = 250;
-constexpr double kHuddleSide = 20;
 
 // The world runs before anyone joins, as a real one has, and again after the last join.
 constexpr int kWarmUpFrames = 6 * kFramesPerSecond;
 constexpr int kSettleFrames = kFramesPerSecond;
 constexpr int kMaxJoinFrames = 120 * kFramesPerSecond;
 
-// A pawn with the demo game's properties and the reference precision. The workload moves it, not inputs.
-GameContent BenchGame() {
-  const auto property = [](ValueType type, Level level) {
-    type.initial = ZeroOf(type);
-    return PropertyDefinition{std::move(type), level};
-  };
-  return {*LayOut(
-      {.name = "Bench",
-       .types = {
-           {.name = "Player",
-            .properties = {
-                property({.name = "Name", .kind = ValueKind::kString, .max_length = 32}, Level::kForeground),
-                property({.name = "Hat", .kind = ValueKind::kInt, .max = 15}, Level::kMidground),
-                property({.name = "Emote", .kind = ValueKind::kInt, .max = 15}, Level::kBackground)}}}})};
-}
-
-Result<std::unique_ptr<Workload>> ChooseWorkload(const BenchOptions& options) {
-  if (!options.trace.empty()) return MakeWorkload(options.actors, options.trace, options.seed);
-  const PlazaShape shape{.side = options.workload == "huddle" ? kHuddleSide : 0,
-                         .erratic = options.workload == "erratic"};
-  return {std::make_unique<Plaza>(options.actors, options.seed, shape)};
-}
-
-RigOptions RigOptionsFor(const BenchOptions& options) {
-  RigOptions rig{.seed = options.seed};
-  rig.server.max_clients = static_cast<int>(options.clients);
-  rig.server.views.foreground_cap = options.foreground_cap;
-  rig.server.views.midground_cap = options.midground_cap;
+RigOptions RigOptionsFor(const BenchOptions& options, const BenchScene& scene) {
+  RigOptions rig{.shards = options.threads, .seed = options.seed, .is_threaded = true};
+  rig.server.max_clients = static_cast<int>(scene.clients);
+  rig.server.views.foreground_cap = scene.caps.foreground;
+  rig.server.views.midground_cap = scene.caps.midground;
+  for (const ValueType& setting : scene.game.settings)
+    rig.server.scripts.settings.push_back(Load(setting, setting.initial));
   return rig;
+}
+
+double Microseconds(std::chrono::nanoseconds time) {
+  return std::chrono::duration<double, std::micro>(time).count();
 }
 
 class Bench {
  public:
-  Bench(const BenchOptions& options, std::unique_ptr<Workload> workload)
+  Bench(const BenchOptions& options, BenchScene scene)
       : options_(options),
-        rig_(BenchGame(), RigOptionsFor(options)),
-        crowd_(rig_.GetWorld(), std::move(workload)) {}
+        scene_(std::move(scene)),
+        rig_(scene_.game, RigOptionsFor(options, scene_)),
+        crowd_(rig_.GetWorld(), std::move(scene_.workload)) {}
 
   Result<> Join() {
-    crowd_.Spawn(options_.actors - options_.clients);
+    crowd_.Spawn(scene_.actors - (scene_.pawns == BenchScene::Pawns::kOnlookers ? 0 : scene_.clients));
+    for (const ActorId actor : crowd_.Actors()) {
+      if (scene_.is_festive) rig_.GetServer().GetSimulation().GetAbilities().Components().HandOutKit(actor);
+    }
     for (int frame = 0; frame < kWarmUpFrames; ++frame) Step();
 
-    const Link link = Link::Symmetric(FromSeconds(options_.rtt_ms / 1000), options_.loss);
-    for (int frame = 0; Count(ClientState::kReady) < options_.clients; ++frame) {
+    for (int frame = 0; Count(ClientState::kReady) < scene_.clients; ++frame) {
       if (frame == kMaxJoinFrames || Count(ClientState::kDisconnected) > 0)
         return Error{"some clients failed to join"};
-      for (size_t i = 0; i < kJoinsPerFrame && rig_.Players().size() < options_.clients; ++i) {
-        const bool decode = IsDecoder(rig_.Players().size(), options_.clients, kDecodingClients);
-        const Client& client = rig_.Join(link, {decode}).client;
-        if (decode) decoders_.push_back(&client);
-      }
+      for (size_t i = 0; i < kJoinsPerFrame && rig_.Players().size() < scene_.clients; ++i) AddClient();
       Step();
       if (progress_.IsDue())
-        progress_.Show(fmt::format("joining: {} of {}", Count(ClientState::kReady), options_.clients));
+        progress_.Show(fmt::format("joining: {} of {}", Count(ClientState::kReady), scene_.clients));
     }
     for (int frame = 0; frame < kSettleFrames; ++frame) Step();
     return {};
   }
 
-  Json Measure() {
-    const Totals before = TakeTotals();
+  void Measure() {
+    before_ = TakeTotals();
     std::vector<RateMeter> meters;
     meters.reserve(decoders_.size());
-    for (const Client* client : decoders_) meters.emplace_back(*client, rig_.Now());
-
-    const int64_t frames = std::llround(options_.seconds * kFramesPerSecond);
-    for (int64_t frame = 0; frame < frames; ++frame) {
-      Step();
-      for (RateMeter& meter : meters) meter.Observe(rig_.Now());
-      for (const Client* client : decoders_) referee_.Check(*client);
-      if (progress_.IsDue()) progress_.Show(fmt::format("measuring: {}%", 100 * frame / frames));
+    for (Rig::Player* decoder : decoders_) {
+      meters.emplace_back(decoder->client, rig_.Now());
+      decoder->cpu.emplace();
     }
-    RateTotals rates;
-    for (RateMeter& meter : meters) rates += meter.Take(rig_.Now());
-    return Report(before, TakeTotals(), rates, static_cast<double>(frames) / kFramesPerSecond);
+
+    frames_ = std::llround(options_.seconds * kFramesPerSecond);
+    for (int64_t frame = 0; frame < frames_; ++frame) {
+      const Instant start = ReadClock();
+      Step();
+      elapsed_ += ReadClock() - start;
+      const Rig::Cost& cost = rig_.LastCost();
+      replication_ += cost.publish + cost.replicate;
+      replication_elapsed_ += cost.publish + cost.replicate_elapsed;
+      wake_us_.Add(static_cast<size_t>(Microseconds(cost.simulate + cost.publish)));
+      for (RateMeter& meter : meters) meter.Observe(rig_.Now());
+      for (const Rig::Player* decoder : decoders_) Inspect(decoder->client);
+      if (progress_.IsDue()) progress_.Show(fmt::format("measuring: {}%", 100 * frame / frames_));
+    }
+    for (RateMeter& meter : meters) rates_ += meter.Take(rig_.Now());
   }
 
-  // Whether the clients really got what the figures claim.
+  // Whether the clients really got what the figures claim. A game may have just spawned or destroyed some
+  // actors.
   Result<> Verify() {
-    if (Count(ClientState::kReady) < options_.clients) return Error{"some clients were disconnected"};
+    if (Count(ClientState::kReady) < scene_.clients) return Error{"some clients were disconnected"};
     if (referee_.Violations() > 0) {
       return Error{fmt::format("{} decoded poses were off by more than half a step", referee_.Violations())};
     }
-    for (const Client* client : decoders_) {
-      const auto [background, midground, foreground] = client->ActorCounts();
-      if (background + midground + foreground != options_.actors)
+    const World& world = rig_.GetWorld();
+    for (const ActorId actor : world.Actors()) {
+      const auto lacks_it = [&](const Rig::Player* decoder) {
+        return decoder->client.Find(actor) == nullptr;
+      };
+      if (world.Now() - world.SpawnedOn(actor) > kSettleFrames && std::ranges::any_of(decoders_, lacks_it))
         return Error{"a client does not have every actor"};
     }
     return {};
+  }
+
+  // It stops the server, to see what memory that frees.
+  Json Report() {
+    const Totals after = TakeTotals();
+    const size_t heap = HeapBytes();
+    rig_.StopServer();
+    const auto clients = static_cast<double>(scene_.clients);
+    const double server_bytes = static_cast<double>(heap) - static_cast<double>(HeapBytes());
+
+    const double seconds = static_cast<double>(frames_) / kFramesPerSecond;
+    const auto kbit = [&](uint64_t from, uint64_t to) {
+      return static_cast<double>(to - from) * 8 / 1000 / clients / seconds;
+    };
+    const auto ms_of_frame = [&](std::chrono::nanoseconds time) {
+      return Round(Microseconds(time) / 1000 / static_cast<double>(frames_), 2);
+    };
+    // Clients run half a frame after the server.
+    const auto age_ms = [&](Level level, double frames) {
+      return rates_.seconds[level] > 0 ? (frames + 0.5) * 1000 / kFramesPerSecond : 0;
+    };
+    PerLevel<double> kbit_by_level;
+    PerLevel<double> mean_age;
+    PerLevel<double> high_age;
+    for (const Level level : kLevels) {
+      const size_t channel = IndexOf(kChannelOf[level]);
+      kbit_by_level[level] = kbit(before_.by_channel[channel], after.by_channel[channel]);
+      mean_age[level] = age_ms(level, ages_[level].Mean());
+      high_age[level] = age_ms(level, ages_[level].P99());
+    }
+    double decoding_us = 0;
+    for (const Rig::Player* decoder : decoders_)
+      decoding_us += Microseconds(decoder->cpu.value_or(Duration{})) / static_cast<double>(decoders_.size());
+
+    return {
+        {"workload", !options_.game.empty()   ? "game"
+                     : options_.trace.empty() ? options_.workload
+                                              : "trace"},
+        {"actors", scene_.actors},
+        {"clients", scene_.clients},
+        {"decoding_clients", decoders_.size()},
+        {"threads", options_.threads},
+        {"seconds", Round(seconds, 2)},
+        {"kbit_per_client", Round(kbit(before_.traffic.sent, after.traffic.sent), 1)},
+        {"message_kbit_by_level", ToJson(kbit_by_level, 1)},
+        {"upload_kbit_per_client", Round(kbit(before_.traffic.received, after.traffic.received), 1)},
+        {"hz", ToJson(rates_.Hz(), 2)},
+        {"max_error_m", ToJson(referee_.MaxError(), 4)},
+        {"update_age_ms_mean", ToJson(mean_age, 0)},
+        {"update_age_ms_p99", ToJson(high_age, 0)},
+        {"replication_us_per_client_second", Round(Microseconds(replication_) / clients / seconds, 1)},
+        {"wake_ms", {{"mean", Round(wake_us_.Mean() / 1000, 2)}, {"p99", Round(wake_us_.P99() / 1000, 2)}}},
+        {"elapsed_ms_per_frame",
+         {{"replication", ms_of_frame(replication_elapsed_)}, {"all", ms_of_frame(elapsed_)}}},
+        {"decoding_percent_of_core", Round(decoding_us / seconds / 10'000, 2)},
+        {"server_kb_per_client", Round(server_bytes / 1000 / clients, 1)},
+        {"casts_per_second", Round(static_cast<double>(after.casts - before_.casts) / seconds, 0)}};
   }
 
  private:
   struct Totals {
     Traffic traffic;  // the server's, so that lost datagrams count too
     ChannelBytes by_channel{};
-    std::chrono::nanoseconds cpu{};
+    uint64_t casts = 0;
   };
+
+  void AddClient() {
+    const bool decode = IsDecoder(rig_.Players().size(), scene_.clients, kDecodingClients);
+    Rig::Player& player = rig_.Join(scene_.link, {decode});
+    if (decode) decoders_.push_back(&player);
+    if (scene_.pawns == BenchScene::Pawns::kPlayed)
+      bots_.emplace_back(player.client, random_.Next(), rig_.Now());
+  }
 
   void Step() {
     rig_.Step([this] {
       World& world = rig_.GetWorld();
-      if (world.ActorCount() > crowd_.Actors().size()) {
-        // No one leaves, so slots are handed out in order, and the new pawns are the last actors.
-        const std::vector<ActorId> actors = world.Actors();
-        for (const ActorId pawn : std::span(actors).subspan(crowd_.Actors().size())) crowd_.Enlist(pawn);
-      }
-      crowd_.Step();
+      Simulation& simulation = rig_.GetServer().GetSimulation();
+      if (scene_.pawns != BenchScene::Pawns::kOnlookers && crowd_.Vacancies() > pawns_played_) TakeInPawns();
+      if (!crowd_.Actors().empty()) crowd_.Step();
+      if (scene_.is_festive)
+        festive_casts_ += Celebrate(world, simulation.GetAbilities(), crowd_.Actors(), random_);
       referee_.Record(world);
+    });
+    for (Bot& bot : bots_) bot.Play(rig_.Now());
+  }
+
+  void TakeInPawns() {
+    const World& world = rig_.GetWorld();
+    Simulation& simulation = rig_.GetServer().GetSimulation();
+    for (const ActorId actor : world.Actors()) {
+      if (world.SpawnedOn(actor) != world.Now() || !simulation.GetBodies().IsPawn(actor)) continue;
+      if (scene_.pawns == BenchScene::Pawns::kInCrowd) {
+        crowd_.Enlist(actor);
+      } else {
+        simulation.Teleport(actor, crowd_.PoseOfVacancy(pawns_played_++));
+      }
+    }
+  }
+
+  void Inspect(const Client& client) {
+    referee_.Check(client);
+    const FrameNumber now = rig_.GetWorld().Now() - 1;
+    client.ForEachActor([&](const Actor& actor) {
+      if (actor.moves > 0) ages_[actor.level].Add(static_cast<size_t>(now - actor.pose_frame));
     });
   }
 
@@ -142,54 +223,49 @@ class Bench {
   }
 
   Totals TakeTotals() {
-    return {rig_.ServerTraffic(), rig_.GetServer().Shards().front()->BytesSent(), rig_.ReplicationCpu()};
-  }
-
-  Json Report(const Totals& before, const Totals& after, const RateTotals& rates, double seconds) const {
-    const double client_seconds = static_cast<double>(options_.clients) * seconds;
-    const auto kbit = [&](uint64_t from, uint64_t to) {
-      return static_cast<double>(to - from) * 8 / 1000 / client_seconds;
-    };
-    PerLevel<double> kbit_by_level;
-    for (const Level level : kLevels) {
-      const size_t channel = IndexOf(kChannelOf[level]);
-      kbit_by_level[level] = kbit(before.by_channel[channel], after.by_channel[channel]);
+    Totals totals{rig_.ServerTraffic(), {}, festive_casts_};
+    for (const auto& shard : rig_.GetServer().Shards()) {
+      for (size_t channel = 0; channel < kChannelCount; ++channel)
+        totals.by_channel[channel] += shard->BytesSent()[channel];
     }
-    const double cpu_us = std::chrono::duration<double, std::micro>(after.cpu - before.cpu).count();
-    return {{"workload", options_.trace.empty() ? options_.workload : "trace"},
-            {"actors", options_.actors},
-            {"clients", options_.clients},
-            {"decoding_clients", decoders_.size()},
-            {"seconds", Round(seconds, 2)},
-            {"kbit_per_client", Round(kbit(before.traffic.sent, after.traffic.sent), 1)},
-            {"message_kbit_by_level", ToJson(kbit_by_level, 1)},
-            {"upload_kbit_per_client", Round(kbit(before.traffic.received, after.traffic.received), 1)},
-            {"replication_us_per_client_second", Round(cpu_us / client_seconds, 1)},
-            {"hz", ToJson(rates.Hz(), 2)},
-            {"max_error_m", ToJson(referee_.MaxError(), 4)}};
+    for (const Bot& bot : bots_) totals.casts += bot.CastsAccepted();
+    return totals;
   }
 
   const BenchOptions& options_;
+  BenchScene scene_;
   Rig rig_;
   Crowd crowd_;
+  Random random_{options_.seed};
+  std::deque<Bot> bots_;
+  size_t pawns_played_ = 0;
+  uint64_t festive_casts_ = 0;
   Referee referee_;
-  std::vector<const Client*> decoders_;
+  std::vector<Rig::Player*> decoders_;
   Progress progress_;
+
+  // What has been measured.
+  Totals before_;
+  int64_t frames_ = 0;
+  RateTotals rates_;
+  PerLevel<Distribution> ages_;  // in frames
+  Distribution wake_us_;
+  std::chrono::nanoseconds replication_{};
+  std::chrono::nanoseconds replication_elapsed_{};
+  std::chrono::nanoseconds elapsed_{};
 };
 
 }  // namespace
 
-Result<int> RunBench(BenchOptions options) {
-  if (options.clients == 0) options.clients = std::min(options.actors, kDefaultClients);
-  if (options.clients > options.actors)
-    return Error{"--clients exceeds --actors, which counts each client's pawn"};
-  Result<std::unique_ptr<Workload>> workload = ChooseWorkload(options);
-  if (!workload) return workload.GetError();
+Result<int> RunBench(const BenchOptions& options) {
+  Result<BenchScene> scene = MakeBenchScene(options);
+  if (!scene) return scene.GetError();
 
-  auto bench = std::make_unique<Bench>(options, std::move(*workload));
+  auto bench = std::make_unique<Bench>(options, std::move(*scene));
   if (const Result<> joined = bench->Join(); !joined) return joined.GetError();
-  const Json result = bench->Measure();
+  bench->Measure();
   const Result<> verified = bench->Verify();
+  const Json result = bench->Report();
   bench.reset();
   PrintResult(result, options.json);
   if (!verified) return verified.GetError();

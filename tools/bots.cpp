@@ -9,8 +9,10 @@
 #include <utility>
 
 #include "client/client_host.h"
+#include "common/rate_limit.h"
 #include "server/clock.h"
 #include "server/config/key_files.h"
+#include "server/net/batched_sockets.h"
 #include "server/wake_schedule.h"
 #include "tools/bot.h"
 #include "tools/commands.h"
@@ -25,7 +27,8 @@ using namespace std::chrono_literals;
 // Bots on one socket land on one shard, and share one receive buffer.
 constexpr size_t kBotsPerSocket = 50;
 
-constexpr size_t kBotsAddedPerFrame = 4;
+// Within what a server takes from one address.
+constexpr int kJoinsPerSecond = 240;
 constexpr size_t kMaxJoiningAtOnce = 200;
 
 // The measurement starts without the stragglers once no bot has joined for this long.
@@ -38,11 +41,11 @@ class Swarm {
 
   Result<> Join() {
     size_t settled = 0;
+    RateLimit joins(kJoinsPerSecond, kJoinsPerSecond / 8);
     for (Instant last_news = ReadClock();
          settled < options_.count && ReadClock() - last_news < kJoinPatience;) {
-      for (size_t i = 0;
-           i < kBotsAddedPerFrame && bots_.size() < std::min(options_.count, settled + kMaxJoiningAtOnce);
-           ++i) {
+      while (bots_.size() < std::min(options_.count, settled + kMaxJoiningAtOnce) &&
+             joins.Admit(ReadClock())) {
         if (Result<> added = AddBot(); !added) return added;
       }
       Step();
@@ -66,10 +69,10 @@ class Swarm {
     const Totals start = TakeTotals();
     Totals shown = start;
     double bot_seconds = 0;
-    while (now_ - start.time < FromSeconds(options_.seconds) && Count(ClientState::kReady) > 0) {
+    while (now_ - start.time < FromSeconds(options_.seconds) && playing_ > 0) {
       const Instant before = now_;
       Step();
-      bot_seconds += ToSeconds(now_ - before) * static_cast<double>(Count(ClientState::kReady));
+      bot_seconds += ToSeconds(now_ - before) * static_cast<double>(playing_);
       if (progress_.IsDue()) shown = ShowProgress(start, shown);
     }
     return Report(start, TakeTotals(), std::max(bot_seconds, 1e-9));
@@ -94,9 +97,12 @@ class Swarm {
 
   Result<> AddBot() {
     if (bots_.size() % kBotsPerSocket == 0) {
-      Result<std::unique_ptr<ClientHost>> host = ClientHost::Open(kBotsPerSocket);
-      if (!host) return host.GetError();
-      hosts_.push_back(std::move(*host));
+      Result<EnetHost> socket = CreateEnetHost(kBotsPerSocket, kMaxServerMessageBytes);
+      if (!socket) return socket.GetError();
+      std::vector<EnetHost> sockets;
+      sockets.push_back(std::move(*socket));
+      hosts_.push_back(
+          std::make_unique<ClientHost>(transports_.emplace_back(std::move(sockets), BatchedEnetDriver())));
     }
     TokenOptions tokens = options_.tokens;
     tokens.account = "bot-" + name_ + "-" + std::to_string(bots_.size() + 1);
@@ -114,8 +120,12 @@ class Swarm {
   void Step() {
     std::this_thread::sleep_until(schedule_.Due());
     now_ = ReadClock();
-    for (const auto& host : hosts_) host->Update(ReadClock());
-    for (Bot& bot : bots_) bot.Play(now_);
+    playing_ = 0;
+    for (size_t i = 0; i < bots_.size(); ++i) {
+      if (i % kBotsPerSocket == 0) hosts_[i / kBotsPerSocket]->Update(ReadClock());
+      bots_[i].Play(now_);
+      playing_ += bots_[i].GetClient().State() == ClientState::kReady ? 1 : 0;
+    }
     for (RateMeter& meter : meters_) meter.Observe(now_);
     schedule_.Advance(ReadClock());
   }
@@ -184,8 +194,10 @@ class Swarm {
   WakeSchedule schedule_;
   Instant now_;
   Random seeds_{options_.seed};
+  std::deque<EnetTransport> transports_;
   std::vector<std::unique_ptr<ClientHost>> hosts_;
   std::deque<Bot> bots_;
+  size_t playing_ = 0;
   std::vector<RateMeter> meters_;
   Progress progress_;
 };

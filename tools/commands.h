@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -57,17 +58,20 @@ Result<int> RunBots(const BotsOptions& options);
 struct BenchOptions {
   std::string workload = "plaza";
   std::string trace;
-  size_t actors = 10'000;
-  size_t clients = 0;  // 0 is 100, or every actor if they are fewer
+  std::string game;
+  // The workload has defaults for these.
+  std::optional<size_t> actors;
+  std::optional<size_t> clients;
+  std::optional<double> rtt_ms;
+  std::optional<double> loss;
+  std::optional<uint16_t> foreground_cap;
+  std::optional<uint16_t> midground_cap;
   double seconds = 10;
-  double rtt_ms = 100;
-  double loss = 0.01;
-  int foreground_cap = 50;
-  int midground_cap = 500;
+  size_t threads = 1;
   uint64_t seed = 1;
   bool json = false;
 };
-Result<int> RunBench(BenchOptions options);
+Result<int> RunBench(const BenchOptions& options);
 
 struct BakeOptions {
   std::string file;

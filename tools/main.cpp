@@ -67,19 +67,34 @@ void AddBotsOptions(CLI::App& command, BotsOptions& options) {
 }
 
 void AddBenchOptions(CLI::App& command, BenchOptions& options) {
-  CLI::Option* workload = command.add_option("--workload", options.workload, "How the actors move")
-                              ->check(CLI::IsMember({"plaza", "erratic", "huddle"}));
+  CLI::Option* workload =
+      command.add_option("--workload", options.workload, "How the actors move")
+          ->check(CLI::IsMember({"plaza", "festival", "erratic", "huddle", "sine-y", "sine-xyz", "wander"}));
   command.add_option("--trace", options.trace, "A recording to follow instead")
       ->type_name("FILE")
       ->excludes(workload);
+  command.add_option("--game", options.game, "A game folder, which the clients play as bots")
+      ->type_name("DIR")
+      ->excludes(workload);
+  command.add_option("--threads", options.threads, "Shards, each with its clients on a thread")
+      ->check(Between(1, 64));
   command.add_option("--actors", options.actors, "Actors, the clients' pawns included")
-      ->check(Between(1, 60'000));
+      ->check(Between(1, 60'000))
+      ->default_str("10000");
   command.add_option("--clients", options.clients, "Clients")->check(Between(1, 50'000))->default_str("100");
   command.add_option("--seconds", options.seconds, "Virtual time to measure")->check(Between(0.1, 3600));
-  command.add_option("--rtt-ms", options.rtt_ms, "Round-trip time")->check(Between(0, 1000));
-  command.add_option("--loss", options.loss, "The share of datagrams lost each way")->check(Between(0, 0.5));
-  command.add_option("--foreground", options.foreground_cap, "NumInForeground")->check(Between(0, 10'000));
-  command.add_option("--midground", options.midground_cap, "NumInMidground")->check(Between(0, 20'000));
+  command.add_option("--rtt-ms", options.rtt_ms, "Round-trip time")
+      ->check(Between(0, 1000))
+      ->default_str("100");
+  command.add_option("--loss", options.loss, "The share of datagrams lost each way")
+      ->check(Between(0, 0.5))
+      ->default_str("0.01");
+  command.add_option("--foreground", options.foreground_cap, "NumInForeground")
+      ->check(Between(0, 10'000))
+      ->default_str("50");
+  command.add_option("--midground", options.midground_cap, "NumInMidground")
+      ->check(Between(0, 20'000))
+      ->default_str("500");
   command.add_option("--seed", options.seed, "For the workload and the network");
   command.add_flag("--json", options.json, "Print the result as one JSON object");
 }

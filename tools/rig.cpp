@@ -1,26 +1,20 @@
 #include "tools/rig.h"
 
+#include <numeric>
 #include <stdexcept>
+#include <thread>
 
 #include "server/clock.h"
 
 namespace throng {
-namespace {
 
-std::vector<Transport*> Listeners(SimulatedNetwork& network, size_t count) {
-  std::vector<Transport*> listeners(count);
-  for (Transport*& listener : listeners) listener = &network.Listen(Rig::kAddress.port);
-  return listeners;
-}
-
-}  // namespace
-
-Rig::Rig(GameContent game, const RigOptions& options)
-    : network_(options.seed, options.start),
-      listeners_(Listeners(network_, options.shards)),
-      server_(std::move(game), options.server, listeners_),
-      start_(options.start) {
-  if (const Result<> started = server_.Start(); !started)
+Rig::Rig(GameContent game, const RigOptions& options) : start_(options.start) {
+  for (size_t shard = 0; shard < options.shards; ++shard) {
+    if (shard == 0 || options.is_threaded) networks_.emplace_back(options.seed + shard, options.start);
+    listeners_.push_back(&networks_.back().Listen(kAddress.port));
+  }
+  server_ = std::make_unique<Server>(std::move(game), options.server, listeners_);
+  if (const Result<> started = server_->Start(); !started)
     throw std::runtime_error(started.GetError().message);
 }
 
@@ -35,25 +29,49 @@ Traffic Rig::ServerTraffic() const {
 
 void Rig::Step(const std::function<void()>& meddle) {
   const Instant due = start_ + DurationOfFrames(frames_++);
-  network_.AdvanceTo(due);
+  for (SimulatedNetwork& network : networks_) network.AdvanceTo(due);
   if (!tick_stalled_) StepServer(due, meddle);
-  network_.AdvanceTo(due + DurationOfFrames(1) / 2);
-  for (Player& player : players_) {
-    if (!player.frozen) player.host.Update(network_.Now() + player.clock_error);
-  }
+  InLanes(networks_.size(), [&](size_t lane) {
+    networks_[lane].AdvanceTo(due + DurationOfFrames(1) / 2);
+    for (size_t i = lane; i < players_.size(); i += networks_.size()) {
+      Player& player = players_[i];
+      if (player.cpu) *player.cpu -= ThreadCpuTime();
+      if (!player.frozen) player.host.Update(networks_[lane].Now() + player.clock_error);
+      if (player.cpu) *player.cpu += ThreadCpuTime();
+    }
+  });
 }
 
 void Rig::StepServer(Instant due, const std::function<void()>& meddle) {
-  const auto shards = std::span(server_.Shards()).first(shards_stalled_ ? 0 : server_.Shards().size());
-  for (const auto& shard : shards) shard->Receive(due);
-  server_.Simulate();
+  const auto cpu_of = [](const auto& work) {
+    const std::chrono::nanoseconds before = ThreadCpuTime();
+    work();
+    return ThreadCpuTime() - before;
+  };
+  const auto shards = std::span(server_->Shards()).first(shards_stalled_ ? 0 : server_->Shards().size());
+  InLanes(shards.size(), [&](size_t i) { shards[i]->Receive(due); });
+  cost_.simulate = cpu_of([&] { server_->Simulate(); });
   meddle();
+  cost_.publish = cpu_of([&] { server_->Publish(due); });
 
-  const std::chrono::nanoseconds cpu_before = ThreadCpuTime();
-  server_.Publish(due);
-  for (const auto& shard : shards) shard->Replicate();
-  replication_cpu_ += ThreadCpuTime() - cpu_before;
-  for (const auto& shard : shards) shard->Flush();
+  std::vector<std::chrono::nanoseconds> cpus(shards.size());
+  const Instant start = ReadClock();
+  InLanes(shards.size(), [&](size_t i) { cpus[i] = cpu_of([&] { shards[i]->Replicate(); }); });
+  cost_.replicate_elapsed = ReadClock() - start;
+  cost_.replicate = std::accumulate(cpus.begin(), cpus.end(), std::chrono::nanoseconds{});
+  InLanes(shards.size(), [&](size_t i) { shards[i]->Flush(); });
+}
+
+// Side by side if the rig is threaded, and otherwise in turn.
+void Rig::InLanes(size_t count, const std::function<void(size_t)>& work) const {
+  std::vector<std::jthread> threads;
+  for (size_t lane = 0; lane < count; ++lane) {
+    if (networks_.size() > 1 && lane + 1 < count) {
+      threads.emplace_back(std::cref(work), lane);
+    } else {
+      work(lane);
+    }
+  }
 }
 
 }  // namespace throng

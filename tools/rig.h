@@ -1,9 +1,10 @@
-// A real server and real clients in one thread, on virtual time, over a simulated network.
+// A real server and real clients in one process, on virtual time, over a simulated network.
 #pragma once
 
 #include <deque>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "client/client_host.h"
@@ -17,6 +18,7 @@ struct RigOptions {
   size_t shards = 1;
   uint64_t seed = 1;
   Instant start;
+  bool is_threaded = false;  // each shard has a thread, with its clients on a network of their own
 };
 
 class Rig {
@@ -35,13 +37,23 @@ class Rig {
     Client& client;
     bool frozen = false;
     Duration clock_error{};
+    std::optional<std::chrono::nanoseconds> cpu;  // once this is set, its Updates add to it
+  };
+
+  // What the last frame took.
+  struct Cost {
+    std::chrono::nanoseconds simulate{};
+    std::chrono::nanoseconds publish{};
+    // Of all shards, up to handing messages to the transport; and how long they took side by side.
+    std::chrono::nanoseconds replicate{};
+    Duration replicate_elapsed{};
   };
 
   // Throws if the game does not start.
   Rig(GameContent game, const RigOptions& options);
 
   Player& Join(Link link, const ClientOptions& options = {}) {
-    return players_.emplace_back(network_, std::move(link), options);
+    return players_.emplace_back(networks_[players_.size() % networks_.size()], std::move(link), options);
   }
 
   // One frame. `meddle` runs on the world just before it is published. Clients run half a frame later.
@@ -53,28 +65,31 @@ class Rig {
   // And while this is set the tick thread does not run either, so the server clock slips.
   void StallServer(bool stalled) { shards_stalled_ = tick_stalled_ = stalled; }
 
-  Server& GetServer() { return server_; }
-  World& GetWorld() { return server_.GetWorld(); }
-  SimulatedNetwork& Network() { return network_; }
+  Server& GetServer() { return *server_; }
+  World& GetWorld() { return server_->GetWorld(); }
+  SimulatedNetwork& Network() { return networks_.front(); }
   std::deque<Player>& Players() { return players_; }
-  Instant Now() const { return network_.Now(); }
+  Instant Now() const { return networks_.front().Now(); }
   Traffic ServerTraffic() const;
 
-  // CPU time spent on frames, encoding, ranking and gathering, up to handing messages to the transport.
-  std::chrono::nanoseconds ReplicationCpu() const { return replication_cpu_; }
+  const Cost& LastCost() const { return cost_; }
+
+  // After this the rig can only be destroyed.
+  void StopServer() { server_.reset(); }
 
  private:
   void StepServer(Instant due, const std::function<void()>& meddle);
+  void InLanes(size_t count, const std::function<void(size_t)>& work) const;
 
-  SimulatedNetwork network_;
+  std::deque<SimulatedNetwork> networks_;
   std::vector<Transport*> listeners_;
-  Server server_;
+  std::unique_ptr<Server> server_;
   std::deque<Player> players_;
   Instant start_;
   int64_t frames_ = 0;
   bool shards_stalled_ = false;
   bool tick_stalled_ = false;
-  std::chrono::nanoseconds replication_cpu_{};
+  Cost cost_;
 };
 
 }  // namespace throng

@@ -26,7 +26,7 @@ void Crowd::Spawn(size_t count) {
 
 void Crowd::Enlist(ActorId actor) {
   assert(Vacancies() > 0);
-  world_.SetPose(actor, workload_->Poses()[actors_.size()]);
+  world_.SetPose(actor, PoseOfVacancy(0));
   actors_.push_back(actor);
 }
 

@@ -22,6 +22,8 @@ class Crowd {
   // How many of the workload's parts have no actor yet.
   size_t Vacancies() const { return workload_->Poses().size() - actors_.size(); }
 
+  const Pose& PoseOfVacancy(size_t index) const { return workload_->Poses()[actors_.size() + index]; }
+
   // Fills vacancies: with new server-owned actors of the pawn's type, or with an actor that exists.
   void Spawn(size_t count);
   void Enlist(ActorId actor);

@@ -67,7 +67,10 @@ void Walker::Move(double half_side) {
 }
 
 Pose Walker::GetPose() const {
-  return {{FromMetres(x_), FromMetres(y_), FromMetres(z_)}, FromDegrees(yaw_ * (180 / pi))};
+  // Without FromMetres, whose branch on the sign no processor can foresee.
+  const auto round = [](double value) { return static_cast<int32_t>(value + std::copysign(0.5, value)); };
+  return {{round(x_ * kUnitsPerMetre), round(y_ * kUnitsPerMetre), round(z_ * kUnitsPerMetre)},
+          static_cast<Angle>(round(yaw_ * (kHalfTurn / pi)))};
 }
 
 double Plaza::HalfSideFor(size_t actors) {

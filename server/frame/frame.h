@@ -51,6 +51,11 @@ struct RankingIndex {
   PerLevel<std::vector<Slot>> floors;      // for the near levels
   std::map<ActorId, Priority> priorities;  // for all viewers
   FrameNumber changed;                     // when a group or such a priority last changed
+
+  // Every actor has a place: first those of each grid in turn, and then the rest. An empty slot has the one
+  // after the last.
+  std::vector<Slot> slots;       // by place
+  std::vector<uint16_t> places;  // by slot
 };
 
 struct Frame {

@@ -1,6 +1,5 @@
 #include "server/frame/grid.h"
 
-#include <cmath>
 #include <numeric>
 
 namespace throng {
@@ -32,7 +31,8 @@ Extent UsualExtent(std::span<const Grid::Entry> actors, int32_t Vec3::* axis) {
 
 }  // namespace
 
-Grid::Grid(std::span<const Entry> actors) : entries_(actors.size()) {
+Grid::Grid(std::span<const Entry> actors)
+    : slots_(actors.size()), blocks_((actors.size() + kLanes - 1) / kLanes) {
   if (actors.empty()) return;
   Fit(actors);
 
@@ -43,7 +43,14 @@ Grid::Grid(std::span<const Entry> actors) : entries_(actors.size()) {
   starts_.resize(CellIndex(0, y_.cells) + 1);
   for (const Entry& actor : actors) ++starts_[cell_of(actor)];
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  for (const Entry& actor : actors) entries_[--starts_[cell_of(actor)]] = actor;
+  for (const Entry& actor : actors) {
+    const uint32_t place = --starts_[cell_of(actor)];
+    slots_[place] = actor.slot;
+    Block& block = blocks_[place / kLanes];
+    block.x[place % kLanes] = actor.position.x;
+    block.y[place % kLanes] = actor.position.y;
+    block.z[place % kLanes] = actor.position.z;
+  }
 }
 
 void Grid::Fit(std::span<const Entry> actors) {
@@ -55,17 +62,6 @@ void Grid::Fit(std::span<const Entry> actors) {
   while (cells(x, shift) * cells(y, shift) > max_cells) ++shift;
   x_ = {x.low, shift, static_cast<int>(cells(x, shift))};
   y_ = {y.low, shift, static_cast<int>(cells(y, shift))};
-}
-
-int64_t Grid::Axis::DistanceToCell(int64_t at, int cell) const {
-  const int own = Cell(at);
-  if (cell == own) return 0;
-  return cell > own ? origin + (int64_t{cell} << shift) - at : at - origin - (int64_t{cell + 1} << shift);
-}
-
-int64_t Grid::HalfChord(int64_t radius, int64_t offset) {
-  const double square = static_cast<double>(radius - offset) * static_cast<double>(radius + offset);
-  return static_cast<int64_t>(std::sqrt(std::max(square, 0.0))) + 1;
 }
 
 }  // namespace throng

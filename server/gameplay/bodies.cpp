@@ -2,7 +2,15 @@
 
 #include <utility>
 
+#include "common/prefetch.h"
+
 namespace throng {
+namespace {
+
+// Thousands of pawns fit no cache, so each is asked for this many ahead.
+constexpr size_t kLookAhead = 3;
+
+}  // namespace
 
 void Bodies::Add(ActorId actor) {
   if (world_.TypeOf(actor).movement) Wake(actor);
@@ -28,8 +36,16 @@ bool Bodies::IsPawn(ActorId actor) const {
   return entry != nullptr && entry->player;
 }
 
-void Bodies::Queue(const MoveCommand& command) {
-  if (IsPawn(command.pawn)) entries_[command.pawn.slot]->player->inputs.Push(command.move);
+void Bodies::Queue(std::span<const MoveCommand> moves) {
+  const auto entry_of = [&](size_t i) {
+    return i < moves.size() && moves[i].pawn.slot < entries_.size() ? entries_[moves[i].pawn.slot].get()
+                                                                    : nullptr;
+  };
+  for (size_t i = 0; i < moves.size(); ++i) {
+    if (const Entry* later = entry_of(i + 4 * kLookAhead)) Prefetch(later);
+    if (const Entry* soon = entry_of(i + 2 * kLookAhead)) Prefetch(soon->player.get(), sizeof(InputBuffer));
+    if (IsPawn(moves[i].pawn)) entry_of(i)->player->inputs.Push(moves[i].move);
+  }
 }
 
 void Bodies::Claim(ActorId pawn, uint16_t step, const PoseClaim& claim) {
@@ -53,6 +69,10 @@ void Bodies::Answer(ActorId pawn, uint32_t request) {
 void Bodies::Step(std::vector<Stride>& strides) {
   behind_.clear();
   for (size_t slot = 0; slot < entries_.size(); ++slot) {
+    if (slot + 2 * kLookAhead < entries_.size() && awake_[slot + 2 * kLookAhead] != 0)
+      Prefetch(entries_[slot + 2 * kLookAhead].get());
+    if (slot + kLookAhead < entries_.size() && awake_[slot + kLookAhead] != 0)
+      Prefetch(entries_[slot + kLookAhead]->player.get());
     if (awake_[slot] == 0) continue;
     Entry& entry = *entries_[slot];
     if (!world_.Contains(entry.id)) {

@@ -40,7 +40,7 @@ class Bodies {
   void Introduce(ActorId pawn);
   bool IsPawn(ActorId actor) const;
 
-  void Queue(const MoveCommand& command);
+  void Queue(std::span<const MoveCommand> moves);
   void Claim(ActorId pawn, uint16_t step, const PoseClaim& claim);
   bool HasReached(ActorId pawn, uint16_t step) const;
   // Has corrections say that they include this request of the owner's.

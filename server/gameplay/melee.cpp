@@ -10,17 +10,18 @@ namespace {
 
 // Visits at least the actors within the radius.
 void ForEachSlotNear(const Frame& frame, Vec3 centre, int64_t radius, const auto& visit) {
-  const auto consider = [&](Slot slot, Vec3 position) {
+  const auto consider = [&](Slot slot) {
+    const Vec3& position = frame.poses[slot].position;
     if (std::max(std::abs(int64_t{position.x} - centre.x), std::abs(int64_t{position.y} - centre.y)) <=
         radius)
       visit(slot);
   };
   for (const Grid& grid : frame.index.grids) {
-    grid.ForEachRunNear(centre, radius, [&](std::span<const Grid::Entry> run) {
-      for (const Grid::Entry& entry : run) consider(entry.slot, entry.position);
+    grid.ForEachRunNear(centre, radius, [&](size_t first, size_t end) {
+      std::ranges::for_each(grid.Slots().subspan(first, end - first), consider);
     });
   }
-  for (const Slot slot : frame.index.floors.foreground) consider(slot, frame.poses[slot].position);
+  std::ranges::for_each(frame.index.floors.foreground, consider);
 }
 
 }  // namespace

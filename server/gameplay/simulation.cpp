@@ -6,7 +6,7 @@ namespace throng {
 
 void Simulation::Step(CommandBatch& batch) {
   for (Command& command : batch.commands) Take(command);
-  for (const MoveCommand& move : batch.moves) bodies_.Queue(move);
+  bodies_.Queue(batch.moves);
   batch.commands.clear();
   batch.moves.clear();
   writes_.ApplyDue();

@@ -26,7 +26,7 @@ class LoadGauge {
   bool IsOverloaded() const { return overloaded_; }
 
  private:
-  static constexpr double kLongest = 3;
+  static constexpr double kLongest = 4;
 
   double limit_;
   double mean_ = 0;

@@ -67,10 +67,11 @@ bool Shard::Replicate() {
 }
 
 void Shard::NoteLoad(Duration work) {
-  if (!load_.Note(work)) return;
-  spdlog::warn("shard {} {}", index_,
-               load_.IsOverloaded() ? "is overloaded: it refuses joins, and halves the midground's rate"
-                                    : "has recovered");
+  if (load_.Note(work))
+    spdlog::warn("shard {} {}", index_,
+                 load_.IsOverloaded() ? "is overloaded: it halves the midground's rate" : "has recovered");
+  if (join_load_.Note(work))
+    spdlog::warn("shard {} {} joins", index_, join_load_.IsOverloaded() ? "refuses" : "again takes");
 }
 
 void Shard::Flush() {
@@ -124,7 +125,7 @@ void Shard::Read(Connection& connection, Channel channel, Bytes bytes) {
 
 void Shard::Handle(Connection& connection, const message::Hello& hello) {
   if (connection.stage != Stage::kConnected) return Drop(connection, DisconnectReason::kBadMessage);
-  if (load_.IsOverloaded() || doorkeeper_.IsOverloaded())
+  if (join_load_.IsOverloaded() || doorkeeper_.IsOverloaded())
     return Drop(connection, DisconnectReason::kOverloaded);
   const Doorkeeper::Decision decision = doorkeeper_.Admit(connection.id, hello.token);
   if (decision.refusal) return Drop(connection, *decision.refusal, decision.cause);

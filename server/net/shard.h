@@ -32,6 +32,8 @@ class Shard {
 
   // A shard that takes this many frames for each has lost a quarter of the foreground's rate, and sheds load.
   static constexpr double kMaxLoad = 4.0 / 3;
+  // Joins are much work themselves, and that passes. So they are refused only beyond this.
+  static constexpr double kMaxLoadForJoins = 2.5;
 
   // What the shards have in common.
   struct Shared {
@@ -125,6 +127,7 @@ class Shard {
   FrameNumber next_frame_;
   FrameNumber flushed_before_;
   LoadGauge load_{kMaxLoad};
+  LoadGauge join_load_{kMaxLoadForJoins};
   std::optional<DisconnectReason> closed_;
   RateLimit warnings_{1, 10};
 };

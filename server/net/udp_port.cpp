@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "protocol/enet_transport.h"
+#include "server/net/batched_sockets.h"
 
 namespace throng {
 namespace {
@@ -85,7 +85,7 @@ Result<UdpPort> OpenUdpPort(const std::string& address, uint16_t port, int shard
       if (first == nullptr) first = host->get();
       hosts.push_back(std::move(*host));
     }
-    opened.transports.push_back(std::make_unique<EnetTransport>(std::move(hosts)));
+    opened.transports.push_back(std::make_unique<EnetTransport>(std::move(hosts), BatchedEnetDriver()));
   }
   const auto sockets = static_cast<uint32_t>(hosts_per_shard) * static_cast<uint32_t>(shards);
   if (first == nullptr) return Error{"a server needs at least one shard"};

@@ -14,29 +14,38 @@ constexpr size_t kMaxPiecesInFlight = 512;
 }  // namespace
 
 void BackgroundSender::Acknowledge(Acks acks, FrameNumber heard_up_to) {
-  std::erase_if(in_flight_, [&](const Piece& piece) {
-    if (acks.Contains(piece.sequence)) return true;
-    if (heard_up_to - piece.sent_on <= kReorderFrames) return false;
-    lost_.push_back(piece);
+  const auto is_decided = [&](const Piece& piece) {
+    if (!acks.Contains(piece.sequence)) {
+      if (static_cast<int16_t>(heard_up_to.value - piece.sent_on) <= kReorderFrames) return false;
+      lost_.push_back(piece);
+    } else if (piece.keyframe && --keyframes_[piece.slice].parts_missing == 0) {
+      keyframes_[piece.slice].codes.reset();
+      --keyframes_missing_;
+    }
     return true;
-  });
+  };
+  in_flight_.erase(std::remove_if(in_flight_.begin(), in_flight_.end(), is_decided), in_flight_.end());
 }
 
 void BackgroundSender::Send(FrameNumber now, const SliceChains& chains, BitWriter& scratch,
                             const Outlet& outlet) {
   const Batch batch{now, chains, scratch, outlet};
-  slices_.resize(chains.size());
+  if (sent_.size() != chains.size()) {
+    sent_.resize(chains.size(), kNone);
+    keyframes_.resize(chains.size());
+  }
 
   auto lost = lost_.begin();
   for (; lost != lost_.end() && outlet.budget.Allows(Channel::kBackground); ++lost) Repair(batch, *lost);
   lost_.erase(lost_.begin(), lost);
 
   // Slices take turns, so that on a short budget all of them slow down alike.
-  for (size_t turns = 0; turns < chains.size() && MaySend(batch); ++turns) {
-    const size_t slice = next_turn_;
-    next_turn_ = slice + 1 < chains.size() ? slice + 1 : 0;
-    if (chains[slice] && slices_[slice].sent != chains[slice]->newest)
-      CatchUp(batch, static_cast<uint8_t>(slice));
+  for (size_t turns = 0; turns < chains.size(); ++turns) {
+    if (chains[next_turn_] && sent_[next_turn_] != chains[next_turn_]->newest) {
+      if (!MaySend(batch)) break;
+      CatchUp(batch, static_cast<uint8_t>(next_turn_));
+    }
+    next_turn_ = next_turn_ + 1 < chains.size() ? next_turn_ + 1 : 0;
   }
   Flush(batch);
 }
@@ -46,57 +55,62 @@ bool BackgroundSender::MaySend(const Batch& batch) const {
 }
 
 void BackgroundSender::Repair(const Batch& batch, const Piece& piece) {
-  Progress& progress = slices_[piece.slice];
-  const bool superseded = progress.sent == kNone || piece.link < progress.keyframe + (piece.keyframe ? 0 : 1);
-  if (superseded) return;
-  if (!piece.keyframe && piece.link < batch.chains[piece.slice]->oldest) {
-    progress.sent = kNone;
+  if (piece.keyframe) return AddPiece(batch, piece);
+  if (sent_[piece.slice] == kNone || piece.link <= keyframes_[piece.slice].link) return;
+  if (piece.link < batch.chains[piece.slice]->oldest) {
+    sent_[piece.slice] = kNone;
   } else {
     AddPiece(batch, piece);
   }
 }
 
-// Sends the deltas that the client lacks, or a keyframe if they are gone or would be longer.
+// Sends the deltas that the client lacks, or a keyframe if they are gone or would be longer. While a keyframe
+// is on its way no other overtakes it, and the deltas stop short of where the client would give up on it.
 void BackgroundSender::CatchUp(const Batch& batch, uint8_t slice) {
   const SliceChain& chain = *batch.chains[slice];
-  Progress& progress = slices_[slice];
+  int64_t& sent = sent_[slice];
+  const bool awaits_keyframe = keyframes_missing_ > 0 && keyframes_[slice].codes;
+  if (awaits_keyframe && keyframes_[slice].link < chain.oldest) return;
   const auto deltas_are_shorter = [&] {
     size_t bytes = 0;
-    for (int64_t link = progress.sent + 1; link <= chain.newest; ++link) bytes += chain[link].delta.size();
+    for (int64_t link = sent + 1; link <= chain.newest; ++link) bytes += chain[link].delta.size();
     return bytes <= chain[chain.newest].keyframe.size();
   };
-  if (progress.sent != kNone && progress.sent + 1 >= chain.oldest && deltas_are_shorter()) {
-    for (int64_t link = progress.sent + 1; link <= chain.newest; ++link)
-      AddCode(batch, {.link = link, .slice = slice});
-  } else {
-    AddCode(batch,
-            {.keyframe = chain.ring[chain.newest % kSliceRingLinks], .link = chain.newest, .slice = slice});
-    progress.keyframe = chain.newest;
+  if (sent != kNone && sent + 1 >= chain.oldest && deltas_are_shorter()) {
+    while (sent < chain.newest) AddCode(batch, {.link = ++sent, .slice = slice});
+  } else if (!awaits_keyframe) {
+    sent = chain.newest;
+    keyframes_[slice] = {sent, chain.ring[sent % kSliceRingLinks],
+                         SlicePiece::LastPartOf(chain[sent].keyframe.size()) + size_t{1}};
+    ++keyframes_missing_;
+    AddCode(batch, {.link = sent, .slice = slice, .keyframe = true});
   }
-  progress.sent = chain.newest;
 }
 
+Bytes BackgroundSender::CodeOf(const Batch& batch, const Piece& piece) const {
+  return piece.keyframe ? keyframes_[piece.slice].codes->keyframe
+                        : (*batch.chains[piece.slice])[piece.link].delta;
+}
+
+// A narrow link would lose most of a burst, so the later parts may wait.
 void BackgroundSender::AddCode(const Batch& batch, Piece piece) {
-  const Bytes code =
-      piece.keyframe ? piece.keyframe->keyframe : (*batch.chains[piece.slice])[piece.link].delta;
-  // A narrow link would lose most of a burst.
-  for (; piece.part <= SlicePiece::LastPartOf(code.size()); ++piece.part)
+  for (const uint16_t last = SlicePiece::LastPartOf(CodeOf(batch, piece).size()); piece.part <= last;
+       ++piece.part)
     piece.part == 0 || MaySend(batch) ? AddPiece(batch, piece) : lost_.push_back(piece);
 }
 
 void BackgroundSender::AddPiece(const Batch& batch, Piece piece) {
-  const Bytes code =
-      piece.keyframe ? piece.keyframe->keyframe : (*batch.chains[piece.slice])[piece.link].delta;
+  const Bytes code = CodeOf(batch, piece);
   const size_t offset = piece.part * SlicePiece::kMaxBytes;
   const Bytes bytes = code.subspan(offset, std::min(SlicePiece::kMaxBytes, code.size() - offset));
   if (batch.pieces.ByteCount() + bytes.size() > SlicePiece::kMaxBytes) Flush(batch);
 
-  SlicePiece{piece.slice, piece.keyframe != nullptr,           Wrap(piece.link),
-             piece.part,  SlicePiece::LastPartOf(code.size()), bytes}
+  SlicePiece{piece.slice, piece.keyframe, Wrap(piece.link), piece.part, SlicePiece::LastPartOf(code.size()),
+             bytes}
       .Write(batch.pieces);
-  piece.sent_on = batch.now;
+  piece.sent_on = Wrap(batch.now.value);
   piece.sequence = next_sequence_;
-  in_flight_.push_back(std::move(piece));
+  in_flight_.push_back(piece);
   if (batch.pieces.ByteCount() >= SlicePiece::kMaxBytes) Flush(batch);
 }
 

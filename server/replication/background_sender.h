@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <vector>
 
+#include "common/inline_vector.h"
 #include "protocol/state_messages.h"
 #include "server/replication/coded_frame.h"
 #include "server/replication/outlet.h"
-#include "server/replication/prefetch.h"
 
 namespace throng {
 
@@ -22,26 +22,23 @@ class BackgroundSender {
 
   void Send(FrameNumber now, const SliceChains& chains, BitWriter& scratch, const Outlet& outlet);
 
-  void PrefetchProgress() const {
-    Prefetch<Progress>(slices_);
-    Prefetch<Piece>(in_flight_);
-  }
-
  private:
   static constexpr int64_t kNone = -1;
 
-  struct Progress {
-    int64_t sent = kNone;      // the newest link sent; kNone calls for a keyframe
-    int64_t keyframe = kNone;  // the link of the last keyframe sent
+  // The last that was sent of a slice. It may take longer to deliver than the ring keeps it.
+  struct Keyframe {
+    int64_t link = kNone;
+    std::shared_ptr<const SliceLink> codes;  // until all its parts have arrived
+    size_t parts_missing = 0;
   };
 
   struct Piece {
-    std::shared_ptr<const SliceLink> keyframe;  // which may take longer to deliver than the ring keeps it
     int64_t link = 0;
-    FrameNumber sent_on;
+    uint16_t sent_on = 0;  // the frame's low bits
     uint16_t sequence = 0;
+    uint16_t part = 0;
     uint8_t slice = 0;
-    uint8_t part = 0;
+    bool keyframe = false;
   };
 
   // What one call of Send works with.
@@ -55,14 +52,19 @@ class BackgroundSender {
   bool MaySend(const Batch& batch) const;
   void Repair(const Batch& batch, const Piece& piece);
   void CatchUp(const Batch& batch, uint8_t slice);
+  Bytes CodeOf(const Batch& batch, const Piece& piece) const;
   void AddCode(const Batch& batch, Piece piece);
   void AddPiece(const Batch& batch, Piece piece);
   void Flush(const Batch& batch);
 
-  std::vector<Progress> slices_;
+  // By slice. The newest link sent; kNone calls for a keyframe.
+  InlineVector<int64_t, 12> sent_;
+  std::vector<Keyframe> keyframes_;
+  size_t keyframes_missing_ = 0;
+
   size_t next_turn_ = 0;
   uint16_t next_sequence_;
-  std::vector<Piece> in_flight_;
+  InlineVector<Piece, 12> in_flight_;
   std::vector<Piece> lost_;  // or not sent yet
 };
 

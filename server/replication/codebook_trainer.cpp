@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "protocol/prediction.h"
+
 namespace throng {
 namespace {
 
 constexpr size_t kActorsPerCount = 96;
+constexpr size_t kActorsPerComparison = 12;
 constexpr int kFramesPerReview = 2 * kFramesPerSecond;
 
 // One record in this many is of a member too new to have a velocity.
@@ -17,10 +20,37 @@ constexpr double kMinGain = 0.04;
 // The counts span a few seconds. A new codebook must repay a client within this many such spans.
 constexpr double kPaybackSpans = 3;
 
+// About what a wake costs, and each frame of span in the members that it leaves without a velocity.
+constexpr int kBitsOfWake = 9;
+constexpr double kCostOfSpanFrame = 0.004;
+
+// Visits the prediction and the miss of each actor in a run of slots that has a record.
+void ForEachRecord(const GameDefinition& game, const SampleHistory& history, FrameNumber now, Level level,
+                   Baseline baseline, size_t first, size_t actors, const auto& visit) {
+  const Sample* sample = history.Find(now);
+  const Sample* base = history.Find(now - baseline.lead);
+  const Sample* older = history.Find(now - baseline.lead - baseline.span);
+  if (base == nullptr || older == nullptr) return;
+
+  const size_t slots = sample->poses[level].size();
+  for (size_t i = first; i < first + actors; ++i) {
+    const size_t slot = i < slots ? i : i - slots;
+    if (!sample->Holds(slot) || !older->Holds(slot)) continue;
+    const Prediction prediction(
+        base->poses[level][slot], baseline.span > 0 ? &older->poses[level][slot] : nullptr,
+        Prediction::RatioOf(baseline), game.Type(sample->columns.occupants[slot].type).precision[level]);
+    Residual residual = prediction.MissOf(sample->poses[level][slot]);
+    residual.words_changed = sample->columns.words_changed[slot] > base->frame;
+    if (!prediction.IsResting() || residual != Residual{}) visit(prediction, residual);
+  }
+}
+
 }  // namespace
 
 CodebookTrainer::CodebookTrainer(const GameDefinition& game)
-    : game_(game), counts_(Codebook::kCodes * PrefixCode::kAlphabetSize), counted_(Codebook::kCodes) {}
+    : game_(game), counts_(Codebook::kCodes * PrefixCode::kAlphabetSize), counted_(Codebook::kCodes) {
+  for (const Level level : kNearLevels) spans_[level].fill(kSpans[kSpans.size() / 2]);
+}
 
 void CodebookTrainer::Study(const SampleHistory& history, FrameNumber now) {
   const size_t actors = std::min(kActorsPerCount, history.Find(now)->poses.foreground.size());
@@ -33,37 +63,52 @@ void CodebookTrainer::Study(const SampleHistory& history, FrameNumber now) {
       const int any_lead = shortest + static_cast<int>(random_.Below(static_cast<uint32_t>(widest) + 1));
       const int rounded = (any_lead + period - 1) / period * period;
       const auto lead = static_cast<uint8_t>(rounded > longest ? rounded - period : rounded);
-      Count(history, now, level, {lead, static_cast<uint8_t>(kVelocitySpan[level])}, actors);
+      CompareSpans(history, now, level, lead, std::min(actors, kActorsPerComparison));
+      Count(history, now, level, {lead, spans_[level][Codebook::ClassOf(lead)]}, actors);
       Count(history, now, level, {lead, 0}, (actors + kRecordsPerNewcomer - 1) / kRecordsPerNewcomer);
       shortest = longest + 1;
     }
   }
   if (++frames_studied_ % kFramesPerReview == kFramesPerReview / 2) Review();
+  if (frames_studied_ % kFramesPerReview == kFramesPerReview / 4) ChooseSpans();
 }
 
 void CodebookTrainer::Count(const SampleHistory& history, FrameNumber now, Level level, Baseline baseline,
                             size_t actors) {
-  const Sample* sample = history.Find(now);
-  const Sample* base = history.Find(now - baseline.lead);
-  const Sample* older = history.Find(now - baseline.lead - baseline.span);
-  if (base == nullptr || older == nullptr) return;
+  const size_t first = random_.Below(static_cast<uint32_t>(history.Find(now)->poses[level].size()));
+  ForEachRecord(game_, history, now, level, baseline, first, actors,
+                [&](const Prediction& prediction, const Residual& residual) {
+                  const size_t code = Codebook::FirstFor(level, baseline.lead) + prediction.Context();
+                  ++CountsOf(code)[SymbolOf(residual)];
+                  counted_[code] = true;
+                });
+}
 
-  const Predictor predictor(baseline);
-  const size_t slots = sample->poses[level].size();
-  const size_t first = random_.Below(static_cast<uint32_t>(slots));
-  for (size_t i = first; i < first + actors; ++i) {
-    const size_t slot = i < slots ? i : i - slots;
-    if (!sample->Holds(slot) || !older->Holds(slot)) continue;
-    const PosePrecision& precision = game_.Type(sample->columns.occupants[slot].type).precision[level];
-    const Prediction prediction = predictor.Predict(
-        base->poses[level][slot], baseline.span > 0 ? &older->poses[level][slot] : nullptr, precision);
-    Residual residual = Subtract(sample->poses[level][slot], prediction.pose, precision);
-    residual.words_changed = sample->columns.words_changed[slot] > base->frame;
-    if (prediction.context == MotionContext::kResting && residual == Residual{}) continue;
+// On the same actors, by the widths of their misses.
+void CodebookTrainer::CompareSpans(const SampleHistory& history, FrameNumber now, Level level, uint8_t lead,
+                                   size_t actors) {
+  if (history.Find(now - lead - kSpans.back()) == nullptr) return;
+  const size_t first = random_.Below(static_cast<uint32_t>(history.Find(now)->poses[level].size()));
+  for (size_t i = 0; i < kSpans.size(); ++i) {
+    int bits = 0;
+    ForEachRecord(game_, history, now, level, {lead, kSpans[i]}, first, actors,
+                  [&](const Prediction& prediction, const Residual& residual) {
+                    bits += prediction.IsResting() ? kBitsOfWake : 1;
+                    for (const int64_t miss : residual.axes)
+                      bits += BitWidth(std::abs(miss)) + (miss != 0 ? 1 : 0);
+                  });
+    span_costs_[level][Codebook::ClassOf(lead)][i] += bits * (1 + kCostOfSpanFrame * kSpans[i]);
+  }
+}
 
-    const size_t code = Codebook::IndexFor(level, baseline.lead, prediction.context);
-    ++CountsOf(code)[SymbolOf(residual)];
-    counted_[code] = true;
+void CodebookTrainer::ChooseSpans() {
+  for (const Level level : kNearLevels) {
+    for (size_t lead_class = 0; lead_class < kLongestLeadOfClass.size(); ++lead_class) {
+      SpanCosts& costs = span_costs_[level][lead_class];
+      if (std::ranges::max(costs) > 1)
+        spans_[level][lead_class] = kSpans[std::ranges::min_element(costs) - costs.begin()];
+      for (double& cost : costs) cost /= 2;
+    }
   }
 }
 

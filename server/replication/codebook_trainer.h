@@ -1,4 +1,4 @@
-// Derives the near levels' prefix codes from the way this world's actors really move.
+// Derives the near levels' prefix codes and velocity spans from the way this world's actors really move.
 #pragma once
 
 #include <memory>
@@ -8,10 +8,6 @@
 #include "server/replication/coded_frame.h"
 
 namespace throng {
-
-// How far before its baseline a snapshot looks for velocity. A shorter span magnifies rounding, and a longer
-// one lags behind a turn.
-inline constexpr PerLevel<int> kVelocitySpan{.midground = 6, .foreground = 4};
 
 class CodebookTrainer {
  public:
@@ -23,7 +19,15 @@ class CodebookTrainer {
 
   const std::shared_ptr<const SharedCodebook>& Current() const { return current_; }
 
+  const PerLevel<VelocitySpans>& Spans() const { return spans_; }
+
  private:
+  // A shorter span magnifies rounding, and a longer one lags behind a turn.
+  static constexpr std::array<uint8_t, 5> kSpans{2, 4, 6, 8, 10};
+  using SpanCosts = std::array<double, kSpans.size()>;
+
+  void CompareSpans(const SampleHistory& history, FrameNumber now, Level level, uint8_t lead, size_t actors);
+  void ChooseSpans();
   void Count(const SampleHistory& history, FrameNumber now, Level level, Baseline baseline, size_t actors);
   void Review();
   std::span<uint32_t> CountsOf(size_t code);
@@ -32,6 +36,8 @@ class CodebookTrainer {
   Random random_{0};
   std::vector<uint32_t> counts_;  // by code, then symbol
   std::vector<bool> counted_;     // by code
+  PerLevel<std::array<SpanCosts, kLongestLeadOfClass.size()>> span_costs_;
+  PerLevel<VelocitySpans> spans_;
   int64_t frames_studied_ = 0;
   std::shared_ptr<const SharedCodebook> current_;
 };

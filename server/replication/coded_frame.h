@@ -88,12 +88,16 @@ struct SharedCodebook {
   StreamMessage message;
 };
 
+// How far before its baseline a snapshot looks for velocity, by the class of its lead.
+using VelocitySpans = std::array<uint8_t, kLongestLeadOfClass.size()>;
+
 struct CodedFrame {
   std::shared_ptr<const Frame> frame;
   Instant epoch;  // when the server clock read zero
   ViewSettings settings;
   SampleHistory history;
   SliceChains slices;
+  PerLevel<VelocitySpans> spans;
   std::shared_ptr<const SharedCodebook> codebook;  // null until there is traffic to learn from
 };
 

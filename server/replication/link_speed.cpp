@@ -19,7 +19,7 @@ constexpr double kProbe = 1.04;
 constexpr double kRecovery = 1.4;
 constexpr int kWindowsOfProbing = 10;
 
-// A delay that backing off does not shorten in this many windows is the path's own.
+// A delay that backing off does not shorten in this many windows, after a round trip, is the path's own.
 constexpr int kMaxStubbornWindows = 3;
 
 // A change of path looks like a queue for up to two windows. After those a queue grows on, or overflows.
@@ -81,7 +81,8 @@ bool LinkSpeed::HasQueue(int64_t round_trip, double delivery) {
   if (long_windows_ <= kWindowsOfChange) plateau_ = round_trip;
   // While more is sent than arrives, a queue cannot shrink.
   stubborn_windows_ = is_long && !has_shrunk && limit_kbit_ && !lossy_kbit_ ? stubborn_windows_ + 1 : 0;
-  if (round_trip < base_round_trip_ || stubborn_windows_ >= kMaxStubbornWindows ||
+  if (round_trip < base_round_trip_ ||
+      stubborn_windows_ >= kMaxStubbornWindows + round_trip / kWindowFrames ||
       (!limit_kbit_ && long_windows_ > kWindowsOfPlateau)) {
     if (is_long) clear_windows_ = kWindowsOfProbing;
     base_round_trip_ = round_trip;

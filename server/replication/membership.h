@@ -1,4 +1,5 @@
-// The members of one level of one view, now and in the recent versions that a client may still refer to.
+// The members of one level of one view, in the order in which they joined. Those who were there on an earlier
+// frame are thus the first so many, and a snapshot needs to know nothing more of each.
 #pragma once
 
 #include <algorithm>
@@ -6,67 +7,57 @@
 #include <span>
 #include <vector>
 
-#include "common/ids.h"
-#include "server/replication/prefetch.h"
+#include "common/inline_vector.h"
+#include "common/time.h"
+#include "protocol/snapshot_codec.h"
 
 namespace throng {
 
+struct MemberChange {
+  std::vector<uint16_t> left;  // their places, ascending
+  std::vector<Slot> joined;
+};
+
 class Membership {
  public:
-  using Version = uint32_t;  // wraps; only differences matter
-  static constexpr Version kVersionsKept = 32;
-
-  // Slots in ascending order. Bit i of a slot's mask says that it was a member i versions ago.
-  struct History {
-    std::vector<Slot> slots;
-    std::vector<uint32_t> masks;
+  // What has become of the members of an earlier frame.
+  struct Fate {
+    size_t stayed = 0;
+    std::span<const Departure> departures;
   };
 
-  std::span<const Slot> Members() const { return members_; }
-  bool Contains(Slot slot) const { return std::ranges::binary_search(members_, slot); }
-  const History& GetHistory() const { return history_; }
-  Version Current() const { return version_; }
+  // The members are kept in the view, with room for as many as the level usually has.
+  using Room = boost::container::small_vector_base<Slot>;
+  explicit Membership(Room& members) : members_(members) {}
 
-  void PrefetchHistory() const {
-    Prefetch<Slot>(history_.slots);
-    Prefetch<uint32_t>(history_.masks);
-  }
+  std::span<const Slot> Members() const { return {members_.data(), members_.size()}; }
+  bool Contains(Slot slot) const { return std::ranges::count(Members(), slot) > 0; }
 
-  // The bit of a mask that stands for a version, or 0 if that version is forgotten.
-  uint32_t BitOf(Version version) const {
-    return version_ - version < kVersionsKept ? 1U << (version_ - version) : 0;
-  }
+  // Takes effect on `now`, and forgets the frames before `oldest_needed`.
+  void Change(const MemberChange& change, FrameNumber now, FrameNumber oldest_needed,
+              std::vector<Departure>& scratch);
 
-  // Starts a new version, if the members differ, and forgets the versions before `oldest_needed`.
-  void Set(std::span<const Slot> members, Version oldest_needed, History& scratch) {
-    if (std::ranges::equal(members, members_)) return;
-    ++version_;
-    const uint32_t kept = (BitOf(oldest_needed) << 1) - 1;
-    const size_t old_count = history_.slots.size();
-    scratch.slots.resize(std::max(scratch.slots.size(), old_count + members.size()));
-    scratch.masks.resize(scratch.slots.size());
-
-    size_t count = 0;
-    for (size_t old = 0, now = 0; old < old_count || now < members.size();) {
-      const size_t old_slot = old < old_count ? history_.slots[old] : kMaxActors;
-      const size_t new_slot = now < members.size() ? members[now] : kMaxActors;
-      uint32_t mask = 0;
-      if (old_slot <= new_slot) mask = history_.masks[old++] << 1 & kept;
-      if (new_slot <= old_slot) mask |= 1;
-      now += mask & 1;
-      scratch.slots[count] = static_cast<Slot>(std::min(old_slot, new_slot));
-      scratch.masks[count] = mask;
-      count += mask != 0 ? 1 : 0;
+  Fate FateOf(FrameNumber frame) const {
+    for (const Version& version : past_) {
+      if (version.ended > frame)
+        return {version.stayed, SpanOf(departures_).subspan(version.first_departure, version.departures)};
     }
-    history_.slots.assign(scratch.slots.data(), scratch.slots.data() + count);
-    history_.masks.assign(scratch.masks.data(), scratch.masks.data() + count);
-    members_.assign(members.begin(), members.end());
+    return {members_.size()};
   }
 
  private:
-  Version version_ = 0;
-  std::vector<Slot> members_;
-  History history_;
+  struct Version {
+    FrameNumber ended;
+    uint32_t first_departure = 0;
+    uint16_t departures = 0;
+    uint16_t stayed = 0;
+  };
+
+  void Update(Version& version, std::span<const uint16_t> left, std::vector<Departure>& out) const;
+
+  Room& members_;
+  InlineVector<Version, 4> past_;  // oldest first
+  InlineVector<Departure, 48> departures_;
 };
 
 }  // namespace throng

@@ -85,6 +85,8 @@ void Newsletter::ComposeLifecycle() {
     WriteSpawns(bits, game_, entries);
     spawns_.push_back(Share(message::Spawns{events_->frame, bits.Written()}));
   });
+  if (!destroys_.empty()) destroyed_.reset();
+  for (const ActorId actor : events_->destroys) destroyed_[actor.slot] = true;
   destroys_.clear();
   InChunks(events_->destroys, kDestroysPerMessage, [this](std::span<const ActorId> actors) {
     destroys_.push_back(Share(message::Destroys{{actors.begin(), actors.end()}}));

@@ -1,6 +1,7 @@
 // One frame's events as stream messages: each is encoded once, and indexed by who may receive it.
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <span>
 #include <utility>
@@ -22,6 +23,8 @@ class Newsletter {
   std::span<const StreamMessage> Spawns() const { return spawns_; }
   std::span<const StreamMessage> Destroys() const { return destroys_; }
 
+  bool IsDestroyed(Slot slot) const { return destroyed_[slot]; }
+
   // These add the places of notices to `found`, in no order.
   void FindFor(ConnectionId connection, std::vector<uint32_t>& found) const;
   void FindOfRun(RunId run, std::vector<uint32_t>& found) const;
@@ -42,6 +45,7 @@ class Newsletter {
   const FrameEvents* events_ = nullptr;
   std::vector<StreamMessage> spawns_;
   std::vector<StreamMessage> destroys_;
+  std::bitset<kMaxActors> destroyed_;
   std::vector<StreamMessage> notices_;  // null until someone needs it
   std::vector<std::pair<ConnectionId, uint32_t>> by_connection_;
   std::vector<std::pair<RunId, uint32_t>> by_run_;

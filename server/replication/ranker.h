@@ -5,10 +5,12 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "server/frame/frame.h"
+#include "server/replication/membership.h"
 
 namespace throng {
 
@@ -21,6 +23,10 @@ inline float Distance(Vec3 a, Vec3 b) {
   const auto z = static_cast<float>(a.z - b.z);
   return std::sqrt(x * x + y * y + z * z);
 }
+
+// Actors are ranked by this and then by slot. It counts in pairs of units, to fit any distance in the world.
+inline int32_t KeyOf(float distance) { return static_cast<int32_t>(distance / 2); }
+inline constexpr int32_t kHeadStart = kHysteresis / 2;
 
 struct Favourite {
   Slot slot = 0;
@@ -35,18 +41,15 @@ struct Radii {
 
 struct RankQuery {
   Vec3 origin;
-  std::span<const Caps> caps;             // by group
-  std::span<const Slot> owned;            // in the foreground without taking a place
-  std::span<const Favourite> favourites;  // of several for one slot, the first counts
-  std::span<const Slot> foreground;       // the members so far
-  std::span<const Slot> near;
-  std::span<const Radii> hints;  // the last ranking's; any values give the same result
+  std::span<const Caps> caps;               // by group
+  std::span<const Slot> owned;              // in the foreground without taking a place
+  std::span<const Favourite> favourites;    // of several for one slot, the first counts
+  PerLevel<std::span<const Slot>> members;  // so far; the midground's include the foreground's
+  std::span<const Radii> hints;             // the last ranking's; any values give the same result
 };
 
-// Slots are in ascending order. `near` is the foreground and the midground together.
 struct Ranking {
-  std::vector<Slot> foreground;
-  std::vector<Slot> near;
+  PerLevel<MemberChange> changes;
   std::vector<Radii> radii;  // by group
 };
 
@@ -56,43 +59,43 @@ class Ranker {
   const Ranking& Rank(const Frame& frame, const RankQuery& query);
 
  private:
-  struct Candidate {
-    float key = 0;
-    uint32_t index = 0;
-  };
-
   struct Contender {
     Priority priority = 0;
-    float key = 0;
+    int32_t key = 0;
     Slot slot = 0;
 
     auto operator<=>(const Contender&) const = default;
   };
 
-  void Mark(const Frame& frame, const RankQuery& query, bool set);
+  // One level's places in one group.
+  struct Contest {
+    const Grid& grid;
+    size_t first_place = 0;
+    Vec3 origin;
+    Level level{};
+    size_t places = 0;
+  };
+
+  using Keys = std::array<int32_t, Grid::kLanes>;
+
+  void Seat(size_t place, uint64_t marks);
   void SeatFavourites(const Frame& frame, const RankQuery& query);
-  Radii SeatNearest(const Grid& grid, Vec3 origin, Caps caps, float hint, bool any_floors);
-  bool Collect(const Grid& grid, Vec3 origin, float radius);
-  float Select(uint8_t incumbent_mark, uint8_t barred_mark, size_t places, float radius);
+  float SeatNearest(const Contest& contest, float hint);
+  bool Collect(const Contest& contest, float radius);
+  std::optional<int32_t> FindCut(const Contest& contest, int32_t guess, int32_t limit);
+  int32_t SeatUpTo(const Contest& contest, int32_t cut);
+  void FindLeavers(Level level, std::span<const Slot> members);
 
-  using Bitmap = std::array<uint64_t, kMaxActors / 64 + 1>;
-
-  // By slot, and all zero between calls.
-  std::vector<uint8_t> marks_ = std::vector<uint8_t>(kMaxActors);
-  Bitmap foreground_{};
-  Bitmap near_{};
+  const RankingIndex* index_ = nullptr;
+  std::vector<uint8_t> marks_;  // by place
 
   std::vector<Caps> places_left_;  // by group
   std::vector<Contender> contenders_;
 
-  // The candidates are the first count_ of each column. chosen_ lists those that have won a place.
-  size_t count_ = 0;
-  std::vector<float> distances_;
-  std::vector<Slot> slots_;
-  std::vector<uint8_t> bins_;
-  std::vector<uint32_t> chosen_;
-  size_t chosen_count_ = 0;
-  std::vector<Candidate> boundary_;
+  // The blocks of the grid that are near enough, and their actors' keys.
+  std::vector<uint32_t> blocks_;
+  std::vector<Keys> keys_;
+  std::vector<std::pair<int64_t, int32_t*>> undecided_;
   Ranking ranking_;
 };
 

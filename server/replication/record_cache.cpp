@@ -2,15 +2,34 @@
 
 #include <algorithm>
 
+#include "common/prefetch.h"
+#include "protocol/prediction.h"
+
 namespace throng {
 namespace {
 
-// A cached record is 0 until it is coded. Then it is a ShortRecord, or else says where its bits are:
-// the byte offset in the top 32 bits, the length in the next 24, and these flags.
-constexpr uint64_t kLong = 1;
-constexpr uint64_t kWakes = 2;
+constexpr size_t kPopularShare = 3;  // one slot in this many
+constexpr size_t kLookAhead = 8;
+constexpr size_t kMaxPrefetched = 64;
 
-constexpr size_t kPopularShare = 4;  // one slot in this many
+// With one more table of the longest records, a place still fits the bits that a ShortRecord leaves free.
+constexpr size_t kMaxLongWords = size_t{1} << 24;
+
+// It comes before the bits of a record that is not short.
+struct LongRecord {
+  static constexpr size_t kBytes = 2;
+
+  size_t bit_count = 0;
+  bool wakes = false;
+
+  static LongRecord At(const uint8_t* bytes) {
+    return {size_t{bytes[0]} >> 1 | size_t{bytes[1]} << 7, (bytes[0] & 1) != 0};
+  }
+  void PutAt(uint8_t* bytes) const {
+    bytes[0] = static_cast<uint8_t>(bit_count << 1 | (wakes ? 1 : 0));
+    bytes[1] = static_cast<uint8_t>(bit_count >> 7);
+  }
+};
 
 }  // namespace
 
@@ -20,114 +39,147 @@ void RecordCache::BeginFrame(const CodedFrame& coded) {
   Clear();
 }
 
-RecordCache::Tables RecordCache::TablesFor(const Codebook& codebook, Baseline baseline) {
-  if (tables_in_use_ + 3 > kMaxTables) Clear();
-  return {Find(nullptr, {}), Find(&codebook, {baseline.lead, 0}), Find(&codebook, baseline)};
+void RecordCache::Write(const Codebook& codebook, Baseline baseline, std::span<const Slot> members,
+                        size_t end, SnapshotWriter& writer) {
+  if (writer.Next() >= end || !writer.HasRoom()) return;
+  if (long_records_.size() > kMaxLongWords) Clear();
+  Table& table = Find({baseline.lead > 0 ? &codebook : nullptr, baseline});
+  const auto place_of = [](uint32_t record) { return record >> ShortRecord::kShift; };
+  // Joiners' records are seldom in the processor's cache, so they are all asked for at once.
+  for (size_t i = writer.Next(); table.base == nullptr && i < std::min(end, writer.Next() + kMaxPrefetched);
+       ++i)
+    Prefetch(&long_records_[place_of(table.records[members[i]])]);
+  do {
+    const Slot slot = members[writer.Next()];
+    if (table.records[slot] == 0) Fill(table, members.first(end).subspan(writer.Next()));
+    if (ShortRecord::Is(table.records[slot])) {
+      writer.AddRun(members.first(end).subspan(writer.Next()), table.records);
+    } else {
+      const auto* bytes = reinterpret_cast<const uint8_t*>(&long_records_[place_of(table.records[slot])]);
+      const auto [bit_count, wakes] = LongRecord::At(bytes);
+      writer.Add({bytes + LongRecord::kBytes, bit_count}, wakes);
+    }
+  } while (writer.Next() < end && writer.HasRoom());
 }
 
-void RecordCache::Write(Table& table, Slot slot, SnapshotWriter& writer) {
-  if (table.records_[slot] == 0) Fill(table, slot);
-  const uint64_t record = table.records_[slot];
-  if (ShortRecord::Is(record)) {
-    writer.KeepRun({&slot, 1}, table.records_);
-    return;
-  }
-  const BitString bits{long_records_.Written().subspan(record >> 32), record >> 8 & LowBits(24)};
-  if (table.base_ == nullptr) {
-    writer.Join(slot, bits);
-  } else if ((record & kWakes) != 0) {
-    writer.Wake(slot, bits);
-  } else {
-    writer.Keep(slot, bits);
-  }
-}
+RecordCache::Table& RecordCache::Find(Key key) {
+  if (const auto found = std::ranges::find(keys_, key); found != keys_.end())
+    return tables_[found - keys_.begin()];
+  if (keys_.size() == kMaxTables) Clear();
+  keys_.push_back(key);
+  tables_.resize(std::max(tables_.size(), keys_.size()));
 
-// Coding on demand jumps about in memory, and costs several times as much as coding in slot order. So a table
-// of deltas that proves popular is finished in one sweep.
-void RecordCache::Fill(Table& table, Slot wanted) {
-  const auto fill = [&](size_t slot) {
-    table.records_[slot] = Code(table, static_cast<Slot>(slot));
-    table.filled_.push_back(static_cast<Slot>(slot));
-  };
-  fill(wanted);
-  if (table.older_ == nullptr || table.filled_.size() != table.records_.size() / kPopularShare) return;
-  for (size_t slot = 0; slot < table.records_.size(); ++slot) {
-    if (table.records_[slot] == 0 && sample_->Holds(slot) && table.older_->Holds(slot)) fill(slot);
-  }
-}
-
-RecordCache::Table& RecordCache::Find(const Codebook* codebook, Baseline baseline) {
-  const auto in_use = tables_.begin() + static_cast<ptrdiff_t>(tables_in_use_);
-  const auto found = std::find_if(tables_.begin(), in_use, [&](const Table& table) {
-    return table.baseline_ == baseline && table.codebook_ == codebook;
-  });
-  if (found != in_use) return *found;
-
-  Table& table = tables_in_use_ < tables_.size() ? tables_[tables_in_use_] : tables_.emplace_back();
-  ++tables_in_use_;
-  const FrameNumber base_frame = sample_->frame - baseline.lead;
-  table.codebook_ = codebook;
-  table.baseline_ = baseline;
-  table.predictor_ = Predictor(baseline);
-  table.base_ = baseline.lead > 0 ? coded_->history.Find(base_frame) : nullptr;
-  table.older_ = baseline.span > 0 ? coded_->history.Find(base_frame - baseline.span) : nullptr;
-  table.records_.resize(coded_->frame->SlotCount());
+  Table& table = tables_[keys_.size() - 1];
+  const auto [lead, span] = key.baseline;
+  table.codes = lead > 0 ? key.codebook->For(level_, lead) : std::span<const PrefixCode>();
+  table.ratio = Prediction::RatioOf(key.baseline);
+  table.base = lead > 0 ? coded_->history.Find(sample_->frame - lead) : nullptr;
+  table.older = span > 0 ? coded_->history.Find(sample_->frame - lead - span) : nullptr;
+  table.records.assign(coded_->frame->SlotCount(), 0);
+  table.coded = 0;
   return table;
 }
 
 void RecordCache::Clear() {
-  for (; tables_in_use_ > 0; --tables_in_use_) {
-    Table& table = tables_[tables_in_use_ - 1];
-    for (const Slot slot : table.filled_) table.records_[slot] = 0;
-    table.filled_.clear();
-  }
-  long_records_.Clear();
+  keys_.clear();
+  long_records_.assign(2, 0);
 }
 
-uint64_t RecordCache::Code(const Table& table, Slot slot) {
+// Coding on demand jumps about in memory, so all that these members lack is asked for at once. It still costs
+// several times as much as coding in slot order, so a table that proves popular is finished in one sweep.
+void RecordCache::Fill(Table& table, std::span<const Slot> members) {
+  uncoded_.resize(std::max(uncoded_.size(), members.size()));
+  size_t count = 0;
+  for (const Slot slot : members) {
+    uncoded_[count] = slot;
+    count += table.records[slot] == 0 ? 1 : 0;
+  }
+  const auto code = [&](Slot slot) {
+    return table.base != nullptr ? CodeDelta(table, slot) : CodeAbsolute(slot);
+  };
+  for (size_t i = 0; i < count + kLookAhead; ++i) {
+    if (i < count) PrefetchSources(table, uncoded_[i]);
+    if (i >= kLookAhead) table.records[uncoded_[i - kLookAhead]] = code(uncoded_[i - kLookAhead]);
+  }
+  table.coded += count;
+  if (table.coded < table.records.size() / kPopularShare) return;
+  const Sample& oldest = *(table.older != nullptr  ? table.older
+                           : table.base != nullptr ? table.base
+                                                   : sample_);
+  for (size_t slot = 0; slot < table.records.size(); ++slot) {
+    if (table.records[slot] == 0 && sample_->Holds(slot) && oldest.Holds(slot))
+      table.records[slot] = code(static_cast<Slot>(slot));
+  }
+}
+
+void RecordCache::PrefetchSources(const Table& table, Slot slot) const {
+  Prefetch(&sample_->columns.occupants[slot]);
+  Prefetch(&sample_->columns.words_changed[slot]);
+  for (const Sample* sample : {sample_, table.base, table.older}) {
+    if (sample != nullptr) Prefetch(&sample->poses[level_][slot]);
+  }
+}
+
+uint32_t RecordCache::CodeAbsolute(Slot slot) {
   const Occupant& occupant = sample_->columns.occupants[slot];
-  const ActorType& type = game_.Type(occupant.type);
-  const size_t offset = long_records_.ByteCount();
-  bool wakes = false;
-  if (table.base_ != nullptr) {
-    wakes = CodeDelta(table, slot, type);
-  } else {
-    const auto words = std::span(words_).first(type.layout.word_count[level_]);
-    sample_->columns.CopyWords(slot, words);
-    WriteAbsolute(long_records_, game_, level_,
-                  {occupant.type, IncarnationOf(occupant.generation), sample_->poses[level_][slot]}, words);
-  }
-
-  const size_t bit_count = long_records_.BitCount() - offset * 8;
-  if (table.base_ != nullptr && !wakes && bit_count <= kMaxBitsAtOnce) {
-    return ShortRecord::Pack(long_records_.TakeBack(offset), bit_count);
-  }
-  long_records_.Align();
-  return uint64_t{offset} << 32 | bit_count << 8 | kLong | (wakes ? kWakes : 0);
+  const auto words = std::span(words_).first(game_.Type(occupant.type).layout.word_count[level_]);
+  sample_->columns.CopyWords(slot, words);
+  scratch_.Clear();
+  scratch_.Put(slot, SlotBits());
+  WriteAbsolute(scratch_, game_, level_,
+                {occupant.type, IncarnationOf(occupant.generation), sample_->poses[level_][slot]}, words);
+  return Keep(false, false);
 }
 
-// Appends to long_records_, and returns whether the actor was resting and has changed.
-bool RecordCache::CodeDelta(const Table& table, Slot slot, const ActorType& type) {
-  const PosePrecision& precision = type.precision[level_];
-  const Prediction prediction = table.predictor_.Predict(
-      table.base_->poses[level_][slot],
-      table.older_ != nullptr ? &table.older_->poses[level_][slot] : nullptr, precision);
-  Residual residual = Subtract(sample_->poses[level_][slot], prediction.pose, precision);
+[[gnu::flatten]] uint32_t RecordCache::CodeDelta(const Table& table, Slot slot) {
+  const QuantisedPose& pose = sample_->poses[level_][slot];
+  const QuantisedPose& base = table.base->poses[level_][slot];
+  const Prediction prediction(base, table.older != nullptr ? &table.older->poses[level_][slot] : nullptr,
+                              table.ratio,
+                              game_.Type(sample_->columns.occupants[slot].type).precision[level_]);
+  const bool has_same_words = sample_->columns.words_changed[slot] <= table.base->frame;
+  if (prediction.IsResting() && pose == base && has_same_words) return ShortRecord::Pack(0, 0);
 
+  const PrefixCode& code = table.codes[prediction.Context()];
+  const Residual residual = prediction.MissOf(pose);
+  if (has_same_words && !prediction.IsResting()) {
+    const auto [bits, count] = PackResidual(code, residual);
+    if (count > 0 && count <= ShortRecord::kMaxBits) return ShortRecord::Pack(bits, count);
+  }
+  return CodeAnyDelta(table, slot, code, residual, prediction.IsResting());
+}
+
+[[gnu::noinline]] uint32_t RecordCache::CodeAnyDelta(const Table& table, Slot slot, const PrefixCode& code,
+                                                     Residual residual, bool was_resting) {
+  const ActorType& type = game_.Type(sample_->columns.occupants[slot].type);
   const auto words = std::span(words_).first(type.layout.word_count[level_]);
   const auto base_words = std::span(base_words_).first(words.size());
-  if (sample_->columns.words_changed[slot] > table.base_->frame) {
+  if (sample_->columns.words_changed[slot] > table.base->frame) {
     sample_->columns.CopyWords(slot, words);
-    table.base_->columns.CopyWords(slot, base_words);
+    table.base->columns.CopyWords(slot, base_words);
     residual.words_changed = !std::ranges::equal(words, base_words);
   }
-  const bool resting = prediction.context == MotionContext::kResting;
-  if (resting && residual == Residual{}) return false;
+  if (was_resting && residual == Residual{}) return ShortRecord::Pack(0, 0);
 
-  const size_t code = Codebook::IndexFor(level_, table.baseline_.lead, prediction.context);
-  WriteResidual(long_records_, table.codebook_->codes[code], residual);
-  if (residual.words_changed) WriteWordChanges(long_records_, type, base_words, words);
-  return resting;
+  scratch_.Clear();
+  WriteResidual(scratch_, code, residual);
+  if (residual.words_changed) WriteWordChanges(scratch_, type, base_words, words);
+  return Keep(was_resting, true);
+}
+
+// What has been written to scratch_. The last word is always spare, so that any record can be read eight
+// bytes at a time.
+uint32_t RecordCache::Keep(bool wakes, bool is_delta) {
+  const size_t bit_count = scratch_.BitCount();
+  if (is_delta && bit_count <= ShortRecord::kMaxBits)
+    return ShortRecord::Pack(BitReader(scratch_.Written()).Peek(static_cast<int>(bit_count)),
+                             static_cast<int>(bit_count), wakes);
+  const size_t place = long_records_.size() - 1;
+  long_records_.resize(place + (LongRecord::kBytes + scratch_.ByteCount() + 7) / 8 + 1);
+  auto* bytes = reinterpret_cast<uint8_t*>(&long_records_[place]);
+  LongRecord{bit_count, wakes}.PutAt(bytes);
+  std::ranges::copy(scratch_.Written(), bytes + LongRecord::kBytes);
+  return static_cast<uint32_t>(place << ShortRecord::kShift);
 }
 
 }  // namespace throng

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <span>
 #include <vector>
 
@@ -14,59 +13,59 @@ namespace throng {
 
 class RecordCache {
  public:
-  // The records for one codebook and baseline.
-  class Table {
-   public:
-    // By slot. All that is not a ShortRecord goes through Write.
-    std::span<const uint64_t> Records() const { return records_; }
-
-   private:
-    friend class RecordCache;
-
-    const Codebook* codebook_ = nullptr;
-    Baseline baseline_;
-    Predictor predictor_{{}};
-    const Sample* base_ = nullptr;
-    const Sample* older_ = nullptr;
-    std::vector<uint64_t> records_;
-    std::vector<Slot> filled_;
-  };
-
-  // What one snapshot draws on, by what the client knows of a member.
-  struct Tables {
-    Table& absolute;
-    Table& without_velocity;
-    Table& with_velocity;
-  };
-
   RecordCache(const GameDefinition& game, Level level) : game_(game), level_(level) {}
 
   // The frame must outlive the calls that follow.
   void BeginFrame(const CodedFrame& coded);
 
-  // They last until the next call.
-  Tables TablesFor(const Codebook& codebook, Baseline baseline);
+  // With which a joiner's record begins.
+  int SlotBits() const { return BitWidth(sample_->poses[level_].size() | 1); }
 
-  // Writes the slot's record, coding it if no one has needed it yet.
-  void Write(Table& table, Slot slot, SnapshotWriter& writer);
+  // Adds the records of the next members, up to `end`, while the part has room. They are absolute without a
+  // baseline.
+  void Write(const Codebook& codebook, Baseline baseline, std::span<const Slot> members, size_t end,
+             SnapshotWriter& writer);
 
  private:
   // Clients rarely use more than a dozen baselines. Beyond this many, the cache starts afresh.
   static constexpr size_t kMaxTables = 96;
 
-  Table& Find(const Codebook* codebook, Baseline baseline);
+  struct Key {
+    const Codebook* codebook = nullptr;
+    Baseline baseline;
+
+    bool operator==(const Key&) const = default;
+  };
+
+  struct Table {
+    std::span<const PrefixCode> codes;
+    int64_t ratio = 0;
+    const Sample* base = nullptr;
+    const Sample* older = nullptr;
+    // By slot. A record is 0 until it is coded. Then it is a ShortRecord, or else a place in long_records_.
+    std::vector<uint32_t> records;
+    size_t coded = 0;
+  };
+
+  Table& Find(Key key);
   void Clear();
-  void Fill(Table& table, Slot wanted);
-  uint64_t Code(const Table& table, Slot slot);
-  bool CodeDelta(const Table& table, Slot slot, const ActorType& type);
+  void Fill(Table& table, std::span<const Slot> members);
+  void PrefetchSources(const Table& table, Slot slot) const;
+  uint32_t CodeAbsolute(Slot slot);
+  uint32_t CodeDelta(const Table& table, Slot slot);
+  uint32_t CodeAnyDelta(const Table& table, Slot slot, const PrefixCode& code, Residual residual,
+                        bool was_resting);
+  uint32_t Keep(bool wakes, bool is_delta);
 
   const GameDefinition& game_;
   Level level_;
   const CodedFrame* coded_ = nullptr;
   const Sample* sample_ = nullptr;
-  std::deque<Table> tables_;
-  size_t tables_in_use_ = 0;
-  BitWriter long_records_;
+  std::vector<Key> keys_;  // of the tables in use
+  std::vector<Table> tables_;
+  std::vector<uint64_t> long_records_;
+  std::vector<Slot> uncoded_;
+  BitWriter scratch_;
   std::array<Word, kMaxWords> words_{};
   std::array<Word, kMaxWords> base_words_{};
 };

@@ -4,6 +4,11 @@
 
 namespace throng {
 
+struct Replicator::Shelf {
+  static constexpr size_t kViews = 32;
+  std::array<std::optional<View>, kViews> views;
+};
+
 Replicator::Replicator(const GameDefinition& game, Transport& transport)
     : workspace_(std::make_unique<ViewWorkspace>(game, transport)),
       newsletter_(std::make_unique<Newsletter>(game)) {}
@@ -15,19 +20,26 @@ void Replicator::Acknowledge(ConnectionId connection, const message::Receipt& re
   views_[connection.index]->Acknowledge(receipt);
 }
 
+std::optional<View>& Replicator::PlaceOf(ConnectionId connection) {
+  while (connection.index >= shelves_.size() * Shelf::kViews) shelves_.push_back(std::make_unique<Shelf>());
+  return shelves_[connection.index / Shelf::kViews]->views[connection.index % Shelf::kViews];
+}
+
 void Replicator::Open(ConnectionId connection, ActorId pawn, const Frame& frame) {
   if (roster_.empty()) roster_ = ComposeRoster(workspace_->game, frame);
   if (connection.index >= views_.size()) views_.resize(connection.index + 1U);
-  views_[connection.index] = std::make_unique<View>(connection, pawn, frame, roster_);
+  views_[connection.index] = &PlaceOf(connection).emplace(connection, pawn, frame, roster_);
 }
 
 void Replicator::Close(ConnectionId connection) {
-  if (connection.index < views_.size()) views_[connection.index].reset();
+  if (connection.index >= views_.size()) return;
+  PlaceOf(connection).reset();
+  views_[connection.index] = nullptr;
   while (!views_.empty() && !views_.back()) views_.pop_back();
 }
 
 void Replicator::Change(ConnectionId connection, const RelevancyChange& change, Author author) {
-  View* view = connection.index < views_.size() ? views_[connection.index].get() : nullptr;
+  View* view = connection.index < views_.size() ? views_[connection.index] : nullptr;
   if (view != nullptr && view->Connection() == connection) view->Change(change, author);
 }
 
@@ -36,25 +48,29 @@ std::vector<ConnectionId> Replicator::Replicate(const FrameFeed::Delivery& deliv
   roster_.clear();
   if (views_.empty()) return {};
 
+  // The newest frame's events are heard in the same pass as it is sent, while each view is in the cache.
+  bool has_news = false;
   for (const auto& events : delivery.events) {
+    for (size_t index = 0; has_news && index < views_.size(); ++index) {
+      if (views_[index]) views_[index]->Hear(*newsletter_, *workspace_);
+    }
     for (const event::ViewOrdered& order : events->orders)
       Change(order.connection, order.change, Author::kServer);
-    if (events->spawns.empty() && events->notices.empty() && events->destroys.empty()) continue;
-    newsletter_->Compose(*events);
-    for (const auto& view : views_) {
-      if (view) view->Hear(*newsletter_, *workspace_);
-    }
+    has_news = !events->spawns.empty() || !events->notices.empty() || !events->destroys.empty();
+    if (has_news) newsletter_->Compose(*events);
   }
 
   std::vector<ConnectionId> too_slow;
+  workspace_->foreground.spans = delivery.coded->spans.foreground;
+  workspace_->midground.spans = delivery.coded->spans.midground;
   workspace_->foreground.cache.BeginFrame(*delivery.coded);
   workspace_->midground.cache.BeginFrame(*delivery.coded);
-  const auto view_at = [this](size_t index) { return index < views_.size() ? views_[index].get() : nullptr; };
+  const auto view_at = [this](size_t index) { return index < views_.size() ? views_[index] : nullptr; };
   for (size_t index = 0; index < views_.size(); ++index) {
-    if (const View* after_next = view_at(index + 2)) Prefetch<View>({after_next, 1});
-    if (const View* next = view_at(index + 1)) next->PrefetchFor(delivery.coded->frame->number);
+    if (const View* next = view_at(index + 2)) next->PrefetchFor(delivery.coded->frame->number);
     View* view = view_at(index);
     if (view == nullptr) continue;
+    if (has_news) view->Hear(*newsletter_, *workspace_);
     view->Send(*delivery.coded, *workspace_);
     if (view->IsTooSlow()) too_slow.push_back(view->Connection());
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "protocol/state_messages.h"
@@ -36,10 +37,16 @@ class Replicator {
   const ChannelBytes& BytesSent() const;
 
  private:
+  struct Shelf;
+
+  std::optional<View>& PlaceOf(ConnectionId connection);
+
   std::unique_ptr<ViewWorkspace> workspace_;
   std::unique_ptr<Newsletter> newsletter_;
-  std::vector<std::unique_ptr<View>> views_;  // by the connection's index
-  std::vector<StreamMessage> roster_;         // of the coming frame, once a view has opened on it
+  // Views lie side by side in memory, by the connection's index. Those that are not open are null.
+  std::vector<std::unique_ptr<Shelf>> shelves_;
+  std::vector<View*> views_;
+  std::vector<StreamMessage> roster_;  // of the coming frame, once a view has opened on it
 };
 
 }  // namespace throng

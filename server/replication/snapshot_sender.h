@@ -1,7 +1,6 @@
 // Streams one near level to one client, as deltas against snapshots that the client has acknowledged.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <span>
 
@@ -19,7 +18,8 @@ struct SnapshotWorkspace {
 
   RecordCache cache;
   SnapshotWriter writer;
-  Membership::History scratch;
+  std::vector<Departure> scratch;
+  VelocitySpans spans{};
 };
 
 class SnapshotSender {
@@ -28,10 +28,13 @@ class SnapshotSender {
   // same frames for it, and so share a datagram.
   static constexpr int kKeepAliveFrames = 16;
 
-  SnapshotSender(Level level, FrameNumber now) : level_(level), newest_(now - 1), oldest_usable_(now) {}
+  SnapshotSender(Level level, Membership::Room& members, FrameNumber now)
+      : level_(level), membership_(members), newest_(now - 1), oldest_usable_(now) {}
 
   const Membership& GetMembership() const { return membership_; }
-  void SetMembers(std::span<const Slot> members, SnapshotWorkspace& workspace);
+  void Change(const MemberChange& change, FrameNumber now, SnapshotWorkspace& workspace) {
+    membership_.Change(change, now, std::max(oldest_usable_, now - kHistoryFrames), workspace.scratch);
+  }
 
   // Frames that were not sent are ignored.
   void Acknowledge(Acks acks);
@@ -44,13 +47,8 @@ class SnapshotSender {
   void SendHeldParts(const Outlet& outlet);
 
  private:
-  Baseline ChooseBaseline(FrameNumber now);
-  void Gather(Baseline baseline, FrameNumber now, const RecordCache::Tables& tables,
-              SnapshotWorkspace& workspace, const auto& cut_part) const;
+  Baseline ChooseBaseline(FrameNumber now, const VelocitySpans& spans);
   void RecordSent(FrameNumber now);
-  uint32_t BitOf(FrameNumber frame) const {
-    return membership_.BitOf(versions_[frame.value % kHistoryFrames]);
-  }
 
   Level level_;
   Membership membership_;
@@ -62,7 +60,6 @@ class SnapshotSender {
   // Bit i stands for frame newest_ - i.
   uint64_t sent_ = 0;
   uint64_t acknowledged_ = 0;
-  std::array<Membership::Version, kHistoryFrames> versions_{};  // of each frame sent
 };
 
 }  // namespace throng

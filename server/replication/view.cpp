@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/prefetch.h"
+
 namespace throng {
 namespace {
 
@@ -34,9 +36,9 @@ View::View(ConnectionId connection, ActorId pawn, const Frame& frame, std::span<
       opened_(frame.number),
       last_sent_(frame.number - 1),
       stream_(frame.number),
-      foreground_(Level::kForeground, frame.number),
-      midground_(Level::kMidground, frame.number),
-      background_(frame.number) {
+      background_(frame.number),
+      foreground_(Level::kForeground, foreground_members_, frame.number),
+      midground_(Level::kMidground, midground_members_, frame.number) {
   const auto slices = static_cast<uint8_t>((frame.SlotCount() + kSliceSlots - 1) / kSliceSlots);
   stream_.Push(Share(message::WorldBegin{opened_, pawn, slices}), opened_);
 
@@ -44,7 +46,7 @@ View::View(ConnectionId connection, ActorId pawn, const Frame& frame, std::span<
     if (frame.columns.occupants[slot].owner == connection) Own(frame.IdAt(slot));
   }
   for (const StreamMessage& message : roster) heard_.push_back({message});
-  newcomers_ = owned_;
+  newcomers_.assign(owned_.begin(), owned_.end());
 }
 
 void View::Hear(Newsletter& newsletter, ViewWorkspace& workspace) {
@@ -59,7 +61,7 @@ void View::Hear(Newsletter& newsletter, ViewWorkspace& workspace) {
   if (after_roster || joining_) HearNotices(newsletter, workspace);
   if (after_roster) {
     for (const StreamMessage& message : newsletter.Destroys()) heard_.push_back({message});
-    for (const ActorId actor : events.destroys) HearDestroy(actor);
+    if (!events.destroys.empty()) HearDestroys(newsletter);
   }
 }
 
@@ -88,10 +90,8 @@ void View::HearNotices(Newsletter& newsletter, ViewWorkspace& workspace) {
     Proviso proviso = Proviso::kNone;
     const bool by_level_alone = notice.audience.reach != Level::kBackground &&
                                 std::ranges::count(notice.audience.also, connection_) == 0;
-    const bool reached =
-        notice.audience.reach == Level::kMidground && midground_.GetMembership().Contains(actor.slot);
-    if (must_rank_ && actor && by_level_alone && !reached &&
-        !foreground_.GetMembership().Contains(actor.slot))
+    const SnapshotSender& reach = notice.audience.reach == Level::kMidground ? midground_ : foreground_;
+    if (must_rank_ && actor && by_level_alone && !reach.GetMembership().Contains(actor.slot))
       proviso =
           std::ranges::count(newcomers_, actor.slot) > 0 ? Proviso::kForegroundOrGone : Proviso::kForeground;
     heard_.push_back({newsletter.MessageOf(index), notice.reliable, proviso, actor});
@@ -100,12 +100,11 @@ void View::HearNotices(Newsletter& newsletter, ViewWorkspace& workspace) {
 
 // What was heard waits for the ranking, so that a notice on an actor's first frame finds exactly its viewers.
 // For an actor that is gone by then, the last ranking's radii must do.
-void View::PassOn(const Frame& frame, std::span<const Slot> foreground) {
+void View::PassOn(const Frame& frame) {
   for (Heard& heard : heard_) {
-    const bool wanted =
-        heard.proviso == Proviso::kNone ||
-        (frame.Contains(heard.actor) ? std::ranges::binary_search(foreground, heard.actor.slot)
-                                     : heard.proviso == Proviso::kForegroundOrGone);
+    const bool wanted = heard.proviso == Proviso::kNone ||
+                        (frame.Contains(heard.actor) ? foreground_.GetMembership().Contains(heard.actor.slot)
+                                                     : heard.proviso == Proviso::kForegroundOrGone);
     if (!wanted) continue;
     if (!heard.reliable) {
       unreliable_.push_back(std::move(heard.message));
@@ -134,11 +133,12 @@ void View::HearSpawn(const event::Spawned& spawn, const GameDefinition& game) {
   must_rank_ |= likely || rules_changed_ || floor == Level::kMidground;
 }
 
-void View::HearDestroy(ActorId actor) {
-  std::erase_if(followed_, [&](const auto& entry) { return entry.first == actor; });
-  std::erase(owned_, actor.slot);
-  std::erase(newcomers_, actor.slot);
-  must_rank_ |= midground_.GetMembership().Contains(actor.slot);
+void View::HearDestroys(const Newsletter& newsletter) {
+  const auto is_destroyed = [&](Slot slot) { return newsletter.IsDestroyed(slot); };
+  std::erase_if(followed_, [&](const auto& entry) { return is_destroyed(entry.first.slot); });
+  owned_.erase(std::remove_if(owned_.begin(), owned_.end(), is_destroyed), owned_.end());
+  std::erase_if(newcomers_, is_destroyed);
+  must_rank_ |= std::ranges::any_of(midground_.GetMembership().Members(), is_destroyed);
 }
 
 void View::Send(const CodedFrame& coded, ViewWorkspace& workspace) {
@@ -152,7 +152,7 @@ void View::Send(const CodedFrame& coded, ViewWorkspace& workspace) {
   // A ranking goes with a midground snapshot, so that the client sees both levels change together.
   const bool midground_due = IsDue(now, kFramesPerUpdate.midground * (workspace.sheds_load ? 2 : 1));
   if (must_rank_ || (midground_due && NeedsRanking(coded))) Rank(coded, workspace);
-  PassOn(frame, {});
+  PassOn(frame);
 
   if (now == opened_ || IsDue(now, kFramesPerCodebookOffer)) OfferCodebook(coded);
   if (now == opened_) stream_.Push(Share(message::Ready{}), now);
@@ -161,15 +161,15 @@ void View::Send(const CodedFrame& coded, ViewWorkspace& workspace) {
                       workspace.sent};
   const Codebook& codebook = codebook_ ? codebook_->book : workspace.default_codebook;
   const int64_t reached = stream_.Acknowledged();
-  message::Snapshot header{.needs = Wrap(reached), .codebook = codebooks_acknowledged_};
-  midground_.SendHeldParts(outlet);
+  message::Snapshot header{.codebook = codebooks_acknowledged_};
+  if (link_.IsNarrow() || midground_due) midground_.SendHeldParts(outlet);
   stream_.Send(outlet);
   SendUnreliable(outlet);
   if (midground_due && budget_.Allows(Channel::kMidground)) {
     midground_.Send(now, header, codebook, workspace.midground, outlet);
   }
   if (budget_.Allows(Channel::kForeground)) {
-    header.needs = Wrap(std::clamp(needs_, reached, reached + kMaxNeedsAhead));
+    if (needs_ > reached) header.needs = Wrap(std::min(needs_, reached + kMaxNeedsAhead));
     foreground_.Send(now, header, codebook, workspace.foreground, outlet);
   }
   background_.Send(now, coded.slices, workspace.background, outlet);
@@ -184,13 +184,9 @@ void View::SendUnreliable(const Outlet& outlet) {
 }
 
 void View::PrefetchFor(FrameNumber now) const {
-  foreground_.GetMembership().PrefetchHistory();
-  background_.PrefetchProgress();
-  if (IsDue(now, kFramesPerUpdate.midground)) midground_.GetMembership().PrefetchHistory();
-  if (IsDue(now, kFramesPerRanking)) {
-    Prefetch(foreground_.GetMembership().Members());
-    Prefetch(midground_.GetMembership().Members());
-  }
+  const auto* first = reinterpret_cast<const std::byte*>(this);
+  Prefetch(this,
+           RunsTick(now) ? sizeof(View) : reinterpret_cast<const std::byte*>(&midground_members_) - first);
 }
 
 void View::ApplyReceipt(const message::Receipt& receipt) {
@@ -242,28 +238,20 @@ void View::Rank(const CodedFrame& coded, ViewWorkspace& workspace) {
   }
   rules_.ListPriorities(frame, coded.settings, workspace.favourites);
   const std::span<const Slot> before = foreground_.GetMembership().Members();
-  const Ranking& ranking = workspace.ranker.Rank(frame, {.origin = origin_,
-                                                         .caps = workspace.caps,
-                                                         .owned = owned_,
-                                                         .favourites = workspace.favourites,
-                                                         .foreground = before,
-                                                         .near = midground_.GetMembership().Members(),
-                                                         .hints = radii_});
+  const Ranking& ranking = workspace.ranker.Rank(
+      frame, {.origin = origin_,
+              .caps = workspace.caps,
+              .owned = SpanOf(owned_),
+              .favourites = workspace.favourites,
+              .members = {.midground = midground_.GetMembership().Members(), .foreground = before},
+              .hints = SpanOf(radii_)});
 
-  PassOn(frame, ranking.foreground);
-  auto old = before.begin();
-  for (const Slot slot : ranking.foreground) {
-    for (; old != before.end() && *old < slot; ++old) Demote(frame, *old, workspace.game);
-    if (old != before.end() && *old == slot) {
-      ++old;
-    } else {
-      Promote(frame, slot, workspace.values);
-    }
-  }
-  for (; old != before.end(); ++old) Demote(frame, *old, workspace.game);
-  foreground_.SetMembers(ranking.foreground, workspace.foreground);
-  midground_.SetMembers(ranking.near, workspace.midground);
-  radii_ = ranking.radii;
+  for (const uint16_t place : ranking.changes.foreground.left) Demote(frame, before[place], workspace.game);
+  foreground_.Change(ranking.changes.foreground, frame.number, workspace.foreground);
+  midground_.Change(ranking.changes.midground, frame.number, workspace.midground);
+  PassOn(frame);
+  for (const Slot slot : ranking.changes.foreground.joined) Promote(frame, slot, workspace.values);
+  radii_.assign(ranking.radii.begin(), ranking.radii.end());
   jump_distance_ = std::clamp(radii_[IndexOf(kProximityBased)].foreground, kMinJump, kMaxJump);
   ranked_on_ = frame.number;
   rules_changed_ = false;

@@ -42,10 +42,15 @@ struct ViewWorkspace {
   bool sheds_load = false;
 };
 
+// It holds nearly all that it uses inside itself, and so cannot move.
 class View {
  public:
   // Begins at `frame`, of which `roster` lists the actors.
   View(ConnectionId connection, ActorId pawn, const Frame& frame, std::span<const StreamMessage> roster);
+
+  View(const View&) = delete;
+  View& operator=(const View&) = delete;
+  ~View() = default;
 
   ConnectionId Connection() const { return connection_; }
 
@@ -63,7 +68,7 @@ class View {
 
   void Send(const CodedFrame& coded, ViewWorkspace& workspace);
 
-  // For the Send on this frame.
+  // For the Send on this frame. It reads nothing of the view.
   void PrefetchFor(FrameNumber now) const;
 
   bool IsTooSlow() const { return stream_.IsHopeless(last_sent_); }
@@ -82,8 +87,8 @@ class View {
   void Own(ActorId actor);
   void HearSpawn(const event::Spawned& spawn, const GameDefinition& game);
   void HearNotices(Newsletter& newsletter, ViewWorkspace& workspace);
-  void PassOn(const Frame& frame, std::span<const Slot> foreground);
-  void HearDestroy(ActorId actor);
+  void PassOn(const Frame& frame);
+  void HearDestroys(const Newsletter& newsletter);
   void ApplyReceipt(const message::Receipt& receipt);
   void OfferCodebook(const CodedFrame& coded);
   bool IsDue(FrameNumber now, int period) const;
@@ -94,49 +99,56 @@ class View {
   void Demote(const Frame& frame, Slot slot, const GameDefinition& game);
   void SendUnreliable(const Outlet& outlet);
 
+  // In the order of how often they are used. First on every frame:
   ConnectionId connection_;
   ActorId pawn_;
+  bool rules_changed_ = false;
+  bool must_rank_ = true;  // on the next frame, tick or not
+  bool joining_ = false;   // from the frame of the join until the first ranking
+  uint8_t codebooks_acknowledged_ = 0;
   FrameNumber opened_;
   FrameNumber last_sent_;
   std::optional<message::Receipt> receipt_;
   ByteBudget budget_;
   LinkSpeed link_;
 
-  std::vector<Slot> owned_;
-  std::vector<std::pair<ActorId, RunId>> followed_;  // executions whose end it has yet to hear
-  std::vector<Heard> heard_;                         // since the last Send
+  std::vector<Heard> heard_;  // since the last Send
+  StreamSender stream_;
+  std::vector<StreamMessage> unreliable_;
+  int64_t needs_ = 0;  // the stream position that the foreground's members depend on
 
-  // Spawned since the last ranking: those that it would have put in the foreground, and those that only a
-  // new one can tell.
-  std::vector<Slot> newcomers_;
-  std::vector<Slot> hopefuls_;
-  bool joining_ = false;  // from the frame of the join until the first ranking
+  std::shared_ptr<const SharedCodebook> codebook_;  // the last that the client acknowledged
+  std::shared_ptr<const SharedCodebook> offered_codebook_;
+  int64_t offered_position_ = 0;
 
-  // The last actors with arrays to leave the foreground, and the frame up to which the client has their
-  // values.
-  std::vector<std::pair<ActorId, FrameNumber>> departed_;
+  BackgroundSender background_;
+  InlineVector<Slot, 56> foreground_members_;
+  SnapshotSender foreground_;
+
+  // On every tick:
+  InlineVector<Slot, 560> midground_members_;
+  SnapshotSender midground_;
   ViewRules rules_;
-  bool rules_changed_ = false;
-  bool must_rank_ = true;  // on the next frame, tick or not
 
   // Of the last ranking.
   FrameNumber ranked_on_;
   ViewSettings ranked_with_;
   Vec3 origin_;
   float jump_distance_ = 0;  // a move of the origin that calls for a new one
-  std::vector<Radii> radii_;
 
-  StreamSender stream_;
-  std::vector<StreamMessage> unreliable_;
-  int64_t needs_ = 0;  // the stream position that the foreground's members depend on
-  SnapshotSender foreground_;
-  SnapshotSender midground_;
-  BackgroundSender background_;
+  // And for a ranking, or for news:
+  InlineVector<Radii, 4> radii_;
+  InlineVector<Slot, 4> owned_;
+  std::vector<std::pair<ActorId, RunId>> followed_;  // executions whose end it has yet to hear
 
-  std::shared_ptr<const SharedCodebook> codebook_;  // the last that the client acknowledged
-  std::shared_ptr<const SharedCodebook> offered_codebook_;
-  int64_t offered_position_ = 0;
-  uint8_t codebooks_acknowledged_ = 0;
+  // Spawned since the last ranking: those that it would have put in the foreground, and those that only a
+  // new one can tell.
+  std::vector<Slot> newcomers_;
+  std::vector<Slot> hopefuls_;
+
+  // The last actors with arrays to leave the foreground, and the frame up to which the client has their
+  // values.
+  std::vector<std::pair<ActorId, FrameNumber>> departed_;
 };
 
 }  // namespace throng

@@ -12,8 +12,8 @@ std::vector<Slot> Locator::Candidates(Vec3 centre, int64_t radius, std::span<con
     grid_.emplace(entries);
   }
   std::vector<Slot> slots = moved_;
-  grid_->ForEachRunNear(centre, radius, [&](std::span<const Grid::Entry> run) {
-    for (const Grid::Entry& entry : run) slots.push_back(entry.slot);
+  grid_->ForEachRunNear(centre, radius, [&](size_t first, size_t end) {
+    for (const Slot slot : grid_->Slots().subspan(first, end - first)) slots.push_back(slot);
   });
   std::ranges::sort(slots);
   slots.erase(std::unique(slots.begin(), slots.end()), slots.end());

@@ -182,9 +182,14 @@ RankingIndex World::BuildIndex() {
       grid_entries_[IndexOf(occupant.group)].push_back({poses_[slot].position, slot});
   }
   for (std::vector<Grid::Entry>& entries : grid_entries_) {
-    index.grids.emplace_back(entries);
+    const std::span<const Slot> slots = index.grids.emplace_back(entries).Slots();
+    index.slots.insert(index.slots.end(), slots.begin(), slots.end());
     entries.clear();
   }
+  index.slots.insert(index.slots.end(), index.floors.foreground.begin(), index.floors.foreground.end());
+  index.places.assign(poses_.size(), static_cast<uint16_t>(index.slots.size()));
+  for (size_t place = 0; place < index.slots.size(); ++place)
+    index.places[index.slots[place]] = static_cast<uint16_t>(place);
   return index;
 }
 

@@ -24,6 +24,7 @@ std::unique_ptr<Transport> StockTransport(size_t peers = 1) {
 
 size_t CountEvents(Transport& transport, TransportEvent::Kind kind) {
   transport.Receive();
+  transport.Flush();
   size_t count = 0;
   while (const auto event = transport.Poll()) {
     count += event->kind == kind ? 1 : 0;
@@ -50,6 +51,7 @@ struct Forger {
     for (server.Receive(); const auto event = server.Poll();) {
       if (event->kind == TransportEvent::Kind::kDisconnected) ended_for = NameOf(event->reason);
     }
+    server.Flush();
   }
 
   // A datagram of one command, with a payload of zeros.
@@ -197,6 +199,35 @@ TEST_CASE("One receive takes every waiting datagram even behind an oversized one
   CHECK(CountEvents(*port.transports[0], TransportEvent::Kind::kReceived) == 300);
 }
 
+TEST_CASE("The daemon's sockets answer nothing while they receive and lose none of many batches") {
+  Forger forger;
+  constexpr size_t kMessages = 700;
+  const std::vector<uint8_t> message(100, 7);
+  for (size_t i = 0; i < kMessages; ++i) {
+    forger.client->Send({}, Channel::kInput, message);
+    forger.client->Flush();
+  }
+  forger.client->Send({}, Channel::kEvents, message);
+  forger.client->Flush();
+  const uint64_t sent = forger.server.TotalTraffic().sent;
+  size_t received = 0;
+  for (int turn = 0; turn < 1000 && received <= kMessages; ++turn, std::this_thread::sleep_for(1ms)) {
+    for (forger.server.Receive(); const auto event = forger.server.Poll();)
+      received += std::ranges::equal(event->bytes, message) ? 1 : 0;
+  }
+  // A kernel that grants small buffers drops some.
+  const bool has_room = forger.port.receive_buffer_bytes >= kWantedSocketBufferBytes;
+  CHECK((has_room ? received == kMessages + 1 : received > 0));
+  CHECK(forger.server.TotalTraffic().sent == sent);
+
+  for (size_t i = 0; i < 100; ++i) forger.server.Send({}, Channel::kInput, std::vector<uint8_t>(1000));
+  forger.server.Flush();
+  received = 0;
+  for (int turn = 0; turn < 1000 && received < 100; ++turn, std::this_thread::sleep_for(1ms))
+    received += CountEvents(*forger.client, TransportEvent::Kind::kReceived);
+  CHECK(received == 100);
+}
+
 TEST_CASE("A host takes a burst of connects up to all the peers that it was made with") {
   const UdpPort port = std::move(*OpenUdpPort("127.0.0.1", 0, 1, 300));
   const auto clients = StockTransport(300);
@@ -258,6 +289,7 @@ TEST_CASE("Abandoned connects hold only so many peers of one address and only fo
     abandoned->Connect(address);
     abandoned->Flush();
     server.Receive();
+    server.Flush();
   }
   // ENet answers a connect with 48 bytes, and may have begun to repeat that.
   CHECK(server.TotalTraffic().sent / (48 + kIpAndUdpHeaderBytes) >= ConnectGate::kMaxWaitingOfAddress);
@@ -270,6 +302,7 @@ TEST_CASE("Abandoned connects hold only so many peers of one address and only fo
   for (; !event && CountEvents(*honest, TransportEvent::Kind::kDisconnected) == 0;
        std::this_thread::sleep_for(5ms)) {
     server.Receive();
+    server.Flush();
     event = server.Poll();
   }
   REQUIRE(event);

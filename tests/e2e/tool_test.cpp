@@ -215,6 +215,29 @@ TEST_CASE("The benchmark keeps the reference rates and precision on a workload a
   }
 }
 
+TEST_CASE("The public workloads take at most half of the best published bytes at a millimetre and 30 Hz") {
+  const auto [workload, kilobytes] =
+      GENERATE(table<std::string, double>({{"sine-y", 26}, {"sine-xyz", 81}, {"wander", 96}}));
+  Process bench({"throng", "bench", "--workload=" + workload, "--seconds=7", "--json"});
+  CHECK(bench.Finish() == 0);
+  const json result = json::parse(bench.Output());
+  CHECK(result["kbit_per_client"].get<double>() / 8 <= kilobytes / 2);
+  CHECK(result["hz"]["midground"].get<double>() == Approx(30).epsilon(0.02));
+  CHECK(result["max_error_m"]["midground"] == 0.0005);
+}
+
+TEST_CASE("The benchmark's festival and its players cast as often as they should on any number of threads") {
+  const auto [flag, casts] = GENERATE(table<std::string, double>(
+      {{"--workload=festival", 300 / 10}, {"--game=" THRONG_SOURCE_DIR "/config/arena", 60 / 5}}));
+  Process bench(
+      {"throng", "bench", flag, "--actors=300", "--clients=60", "--seconds=3", "--threads=2", "--json"});
+  CHECK(bench.Finish() == 0);
+  const json result = json::parse(bench.Output());
+  CHECK(result["casts_per_second"].get<double>() == Approx(casts).epsilon(0.35));
+  CHECK(result["hz"]["foreground"].get<double>() == Approx(60).epsilon(0.05));
+  CHECK(result["update_age_ms_mean"]["foreground"].get<double>() == Approx(60).margin(5));
+}
+
 TEST_CASE("Check validates the settings and the game folder") {
   Process good({"throng", "check", THRONG_SOURCE_DIR "/config/throng.toml"});
   CHECK(good.Finish() == 0);

@@ -2,9 +2,11 @@
 #include <rapidcheck.h>
 
 #include "common/scalar.h"
+#include "protocol/prediction.h"
 #include "protocol/roster_codec.h"
 #include "protocol/slice.h"
 #include "protocol/snapshot_codec.h"
+#include "server/replication/membership.h"
 #include "tests/support/catch.h"
 #include "tests/support/stage.h"
 
@@ -181,25 +183,127 @@ TEST_CASE("Rosters and spawns read back") {
   }));
 }
 
-TEST_CASE("A damaged snapshot is refused or yields members in order with valid values") {
+TEST_CASE("Any pose is its prediction corrected by its miss") {
+  CHECK(rc::check([](uint64_t seed) {
+    Random random(seed);
+    const PosePrecision precision{1, static_cast<uint8_t>(random.Below(17)),
+                                  static_cast<uint8_t>(random.Below(17))};
+    const auto near = [&](const QuantisedPose& pose) {
+      const auto moved = [&](int32_t cell) {
+        return WrappingAdd(cell, AnyMagnitude(random) >> (random.Chance(0.8) ? 26 : 0));
+      };
+      const auto angle = [&](int bits) { return static_cast<uint16_t>(random.Next() & LowBits(bits)); };
+      return QuantisedPose{{moved(pose.cell.x), moved(pose.cell.y), moved(pose.cell.z)},
+                           angle(precision.yaw_bits),
+                           angle(precision.pitch_bits)};
+    };
+    for (int i = 0; i < 200; ++i) {
+      const QuantisedPose older = near({});
+      const QuantisedPose base = random.Chance(0.1) ? older : near(older);
+      const QuantisedPose actual = near(base);
+      const Baseline baseline{static_cast<uint8_t>(1 + random.Below(62)),
+                              static_cast<uint8_t>(1 + random.Below(12))};
+      const Prediction prediction(base, random.Chance(0.2) ? nullptr : &older, Prediction::RatioOf(baseline),
+                                  precision);
+      const bool reads_back = prediction.With(prediction.MissOf(actual)) == actual;
+      RC_ASSERT(reads_back && prediction.Context() < kMotionContexts);
+    }
+  }));
+}
+
+TEST_CASE("A runner who turns the way that it faces is foreseen to within two cells") {
+  const PosePrecision precision = kDefaultPrecision.foreground;
+  const auto at = [&](int frame) {
+    const double angle = frame / 30.0;
+    return Quantise({{FromMetres(2.5 * std::sin(angle)), FromMetres(-2.5 * std::cos(angle))},
+                     FromDegrees(angle * 180 / std::numbers::pi)},
+                    precision);
+  };
+  for (int frame = 0; frame < 200; ++frame) {
+    const QuantisedPose older = at(frame);
+    const Residual miss =
+        Prediction(at(frame + 6), &older, Prediction::RatioOf({6, 6}), precision).MissOf(at(frame + 12));
+    REQUIRE(std::ranges::all_of(miss.axes, [](int32_t axis) { return std::abs(axis) <= 2; }));
+  }
+}
+
+TEST_CASE(
+    "A level's members follow from any earlier frame's through any changes and in any number of parts") {
+  int split = 0;
+  CHECK(rc::check([&](uint64_t seed) {
+    Random random(seed);
+    constexpr Level kLevel = Level::kMidground;
+    InlineVector<Slot, 4> room;
+    Membership membership(room);
+    std::vector<Departure> scratch;
+    std::vector<std::vector<Slot>> history;
+    Slot next = 0;
+    for (int64_t frame = 0; frame < 6; ++frame) {
+      MemberChange change;
+      const double leaving = std::pow(random.Fraction(), 2);
+      for (size_t place = 0; place < membership.Members().size(); ++place) {
+        if (random.Chance(leaving)) change.left.push_back(static_cast<uint16_t>(place));
+      }
+      for (uint32_t i = random.Below(3000) >> random.Below(10); i > 0; --i) change.joined.push_back(next++);
+      membership.Change(change, {frame}, {0}, scratch);
+      history.emplace_back(membership.Members().begin(), membership.Members().end());
+    }
+
+    // Everyone is at rest, so only joiners have records.
+    const size_t frame = random.Below(6);
+    Snapshot base{.stride = MaxWords(TestGame(), kLevel)};
+    for (const Slot slot : history[frame]) base.members.push_back({slot});
+    base.words.resize(base.members.size() * base.stride);
+    const auto [kept, departures] = membership.FateOf({static_cast<int64_t>(frame)});
+    SnapshotWriter writer(TestGame(), kMaxStateBodyBytes);
+    writer.Begin({kept, kept, history.back().size(), departures, 16});
+
+    std::vector<Slot> decoded;
+    for (MemberRange range{0, 0}; range.end != kMaxActors;) {
+      while (writer.HasRoom()) {
+        BitWriter record;
+        if (writer.Next() >= kept) {
+          record.Put(history.back()[writer.Next()], 16);
+          WriteAbsolute(record, TestGame(), kLevel, {}, std::vector<Word>(kMaxWords));
+        }
+        writer.Add({record.Written().data(), record.BitCount()}, false);
+      }
+      const SnapshotWriter::Part part = writer.FinishPart();
+      range = part.range;
+      split += range.first > 0 ? 1 : 0;
+      Snapshot read;
+      const bool fits_and_reads =
+          part.body.size() <= kMaxStateBodyBytes &&
+          ReadSnapshot(part.body, range, {TestGame(), {}, kLevel, {2, 2}, base, base}, read);
+      RC_ASSERT(fits_and_reads);
+      for (const Snapshot::Member& member : read.members) decoded.push_back(member.slot);
+    }
+    RC_ASSERT(decoded == history.back());
+  }));
+  CHECK(split > 0);
+}
+
+TEST_CASE("A damaged snapshot is refused or yields members with valid values") {
   int refused = 0;
   CHECK(rc::check([&](uint64_t seed) {
     Random random(seed);
     constexpr Level kLevel = Level::kForeground;
     SnapshotWriter writer(TestGame(), kMaxStateBodyBytes);
-    writer.Begin(0);
+    writer.Begin({.members = 1000, .slot_bits = 12});
     Specimen subject;
-    for (Slot slot = 0; !writer.IsFull(); slot = static_cast<Slot>(slot + 1 + random.Below(100))) {
+    while (writer.HasRoom()) {
       subject.Step(random, kLevel);
       BitWriter record;
+      record.Put(random.Below(4096), 12);
       WriteAbsolute(record, TestGame(), kLevel, subject.state, subject.WordsAt(kLevel));
-      writer.Join(slot, {record.Written(), record.BitCount()});
+      writer.Add({record.Written().data(), record.BitCount()}, false);
     }
-    const Bytes body = writer.Finish();
+    const auto [range, body] = writer.FinishPart();
     RC_ASSERT(body.size() <= kMaxStateBodyBytes);
     const Codebook codebook;
     Snapshot base;
-    RC_ASSERT(ReadSnapshot(body, {}, {TestGame(), codebook, kLevel, {}, {}, {}}, base));
+    const bool reads = ReadSnapshot(body, range, {TestGame(), codebook, kLevel, {}, {}, {}}, base);
+    RC_ASSERT(reads);
 
     for (const Snapshot& baseline : {Snapshot{}, base}) {
       Snapshot read;
@@ -209,7 +313,6 @@ TEST_CASE("A damaged snapshot is refused or yields members in order with valid v
         continue;
       }
       for (size_t i = 0; i < read.members.size(); ++i) {
-        if (i > 0) RC_ASSERT(read.members[i - 1].slot < read.members[i].slot);
         const ActorType& type = TestGame().Type(read.members[i].state.type);
         for (size_t w = Layout::kTeleportWord + 1; w < type.layout.words.size(); ++w) {
           RC_ASSERT(IsValidWord(type.Property(std::get<PropertyId>(type.layout.words[w].subject)),

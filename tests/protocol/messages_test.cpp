@@ -11,7 +11,7 @@ TEST_CASE("The largest state message fits one datagram with room left to seal it
   constexpr size_t kSealingBytes = 24;
   const std::vector<uint8_t> body(kMaxStateBodyBytes);
   StateEncoder encoder;
-  CHECK(encoder.Encode(message::Snapshot{.range = {1, 2}, .body = body}).size() + kSealingBytes <=
+  CHECK(encoder.Encode(message::Snapshot{.needs = 1, .range = {1, 2}, .body = body}).size() + kSealingBytes <=
         kMaxUnreliableBytes);
   CHECK(encoder.Encode(message::Background{1, body}).size() + kSealingBytes <= kMaxUnreliableBytes);
 }

@@ -1,3 +1,4 @@
+#include "server/crowd/drifters.h"
 #include "server/crowd/plaza.h"
 #include "server/crowd/trace_replay.h"
 #include "server/replication/ranker.h"
@@ -15,6 +16,28 @@ Result<Trace> Read(const std::string& bytes) {
 }
 
 }  // namespace
+
+TEST_CASE("The public workloads keep to their speeds and their axes") {
+  const auto [drift, low, high, is_flat] =
+      GENERATE(table<Drift, double, double, bool>({{Drift::kSineY, 0.8, 1, true},
+                                                   {Drift::kSineXyz, 55, 87, false},
+                                                   {Drift::kWander, 2.95, 3.01, false}}));
+  Drifters drifters(500, 1, drift);
+  double fastest = 0;
+  bool stays_flat = true;
+  for (int frame = 0; frame < 300; ++frame) {
+    const std::vector<Pose> before(drifters.Poses().begin(), drifters.Poses().end());
+    drifters.Step();
+    for (size_t i = 0; i < before.size(); ++i) {
+      const Vec3 now = drifters.Poses()[i].position;
+      fastest =
+          std::max(fastest, 1.0 * Distance(now, before[i].position) * kFramesPerSecond / kUnitsPerMetre);
+      stays_flat &= now.x == before[i].position.x && now.y == before[i].position.y;
+    }
+  }
+  CHECK((fastest > low && fastest < high));
+  CHECK(stays_flat == is_flat);
+}
 
 TEST_CASE("The plaza's actors stand and walk and run in the stated shares inside their square") {
   Plaza plaza(2500, 1);

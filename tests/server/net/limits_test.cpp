@@ -113,6 +113,11 @@ TEST_CASE("An overloaded server refuses joins and slows the far levels until it 
   take(0.95 * limit);
   stage.Join();
   take(1.1 * limit);
+  CHECK(RatesOver(stage, viewer, 2s).midground == 15);
+  if (!is_tick) {
+    stage.Join();
+    take(1.1 * Shard::kMaxLoadForJoins);
+  }
   const Viewer& late = stage.Connect();
   const auto [background, midground, foreground] = RatesOver(stage, viewer, 2s);
   CHECK(late.DisconnectedFor() == "overloaded");

@@ -30,19 +30,18 @@ void TakeBest(const Frame& frame, const RankQuery& query, GroupId group, Level l
   const auto holds = [](std::span<const Slot> members, Slot slot) {
     return std::ranges::binary_search(members, slot) ? 1 : 0;
   };
-  std::vector<std::tuple<int, float, Slot>> all;
+  std::vector<std::tuple<int, int32_t, Slot>> all;
   for (size_t index = 0; index < frame.SlotCount(); ++index) {
     const auto slot = static_cast<Slot>(index);
     if (!frame.IdAt(slot) || taken.contains(slot) || frame.columns.occupants[slot].group != group) continue;
     const auto favourite = std::ranges::find(query.favourites, slot, &Favourite::slot);
     const bool favoured = favourite != query.favourites.end();
     const int head_starts = favoured
-                                ? holds(query.foreground, slot) + holds(query.near, slot)
-                                : holds(level == Level::kForeground ? query.foreground : query.near, slot);
-    all.emplace_back(
-        favoured ? favourite->priority : INT32_MAX,
-        Distance(frame.poses[slot].position, query.origin) - static_cast<float>(head_starts * kHysteresis),
-        slot);
+                                ? holds(query.members.foreground, slot) + holds(query.members.midground, slot)
+                                : holds(query.members[level], slot);
+    all.emplace_back(favoured ? favourite->priority : INT32_MAX,
+                     KeyOf(Distance(frame.poses[slot].position, query.origin)) - head_starts * kHeadStart,
+                     slot);
   }
   std::ranges::sort(all);
   const Caps caps = query.caps[IndexOf(group)];
@@ -77,7 +76,8 @@ TEST_CASE("Ranking picks the same actors as sorting the whole world") {
     }
 
     Ranker ranker;
-    Ranking last{.radii = {{0, static_cast<float>(random.Between(0, 1e6))}}};
+    std::vector<Radii> radii{{0, static_cast<float>(random.Between(0, 1e6))}};
+    PerLevel<std::vector<Slot>> members;
     for (int round = 0; round < 4; ++round) {
       const std::shared_ptr<const Frame> frame = world.Publish().state;
       const std::vector<Slot> own(random.Below(2), 0);
@@ -90,17 +90,28 @@ TEST_CASE("Ranking picks the same actors as sorting the whole world") {
         favourite = {actors[random.Below(static_cast<uint32_t>(actors.size()))].slot,
                      static_cast<Priority>(random.Below(3))};
       }
-      const RankQuery query{
-          Draw(scatter, random).position, caps, own, favourites, last.foreground, last.near, last.radii};
+      const RankQuery query{Draw(scatter, random).position,
+                            caps,
+                            own,
+                            favourites,
+                            {{}, members.midground, members.foreground},
+                            radii};
       const Ranking ranking = ranker.Rank(*frame, query);
 
       std::set<Slot> expected(own.begin(), own.end());
-      TakeLevel(world, *frame, query, Level::kForeground, expected);
-      RC_ASSERT(ranking.foreground == std::vector(expected.begin(), expected.end()));
-      TakeLevel(world, *frame, query, Level::kMidground, expected);
-      RC_ASSERT(ranking.near == std::vector(expected.begin(), expected.end()));
+      PerLevel<std::vector<Slot>> changed = members;
+      for (const Level level : kNearLevels) {
+        const auto& [left, joined] = ranking.changes[level];
+        for (auto place = left.rbegin(); place != left.rend(); ++place)
+          changed[level].erase(changed[level].begin() + *place);
+        changed[level].insert(changed[level].end(), joined.begin(), joined.end());
+        std::ranges::sort(changed[level]);
+        TakeLevel(world, *frame, query, level, expected);
+        RC_ASSERT(changed[level] == std::vector(expected.begin(), expected.end()));
+      }
 
-      last = ranking;
+      members = changed;
+      radii = ranking.radii;
       for (const ActorId actor : world.Actors()) {
         if (random.Chance(0.3)) world.SetPose(actor, Draw(scatter, random));
       }

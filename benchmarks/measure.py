@@ -1,0 +1,165 @@
+"""Makes each run of the benchmark, and keeps its figures as a JSON file."""
+
+import argparse
+import contextlib
+import functools
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+BIN = ROOT / "build/bin"
+RESULTS = ROOT / "build/benchmark"
+CROWD_SIZES = (1000, 2000, 5000, 10000)
+WORLD = 10000
+
+Figures = dict[str, Any]
+
+
+def output_of(*command: object, folder: Path = ROOT) -> str:
+    """A command's progress goes on to standard error."""
+    words = [str(word) for word in command]
+    return subprocess.run(words, cwd=folder, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def bench(*flags: object) -> Figures:
+    return dict(json.loads(output_of(BIN / "throng", "bench", "--json", *flags)))
+
+
+def crowd(size: int, *flags: object) -> Figures:
+    return bench("--actors", size, "--clients", size, "--seconds", 2, *flags)
+
+
+def colyseus() -> Figures:
+    folder = RESULTS / "colyseus"
+    folder.mkdir(exist_ok=True)
+    shutil.copyfile(ROOT / "benchmarks/colyseus.mjs", folder / "colyseus.mjs")
+    output_of("npm", "install", "--ignore-scripts", "--prefix", folder, "@colyseus/schema@5.0.34", folder=folder)
+    return dict(json.loads(output_of("node", "colyseus.mjs", WORLD, 200, folder=folder)))
+
+
+class Daemon:
+    """The demo game on a free port of loopback."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]", log: Path) -> None:
+        self.pid = process.pid
+        self.log = log
+        while not (listening := re.search(r"listening on (127\.0\.0\.1:\d+)", log.read_text())):
+            if process.poll() is not None:
+                raise RuntimeError("the daemon did not start")
+            time.sleep(0.1)
+        self.address = listening[1]
+
+    def cpu_seconds(self) -> float:
+        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    def megabytes(self) -> float:
+        return int(Path(f"/proc/{self.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+    def cores_until(self, wait: Callable[[], object]) -> float:
+        start, cpu = time.monotonic(), self.cpu_seconds()
+        wait()
+        return (self.cpu_seconds() - cpu) / (time.monotonic() - start)
+
+    def overrun_share(self) -> float:
+        counts = re.findall(r"(\d+) of (\d+) frames overran", self.log.read_text())
+        return sum(int(late) for late, _ in counts) / max(sum(int(frames) for _, frames in counts), 1)
+
+
+@contextlib.contextmanager
+def daemon(*settings: str) -> Iterator[Daemon]:
+    log = RESULTS / "daemon.log"
+    command = [str(BIN / "throngd"), "--config", str(ROOT / "config/throng.toml")]
+    command += [f"--set={setting}" for setting in ("Server.Address=127.0.0.1", "Server.Port=0", *settings)]
+    with log.open("w") as sink, subprocess.Popen(command, stdout=sink) as process:
+        try:
+            yield Daemon(process, log)
+        finally:
+            process.terminate()
+
+
+def play(server: Daemon, count: int, seconds: int) -> Figures:
+    """The daemon is measured from the bots' first line of play until just before they leave."""
+    command = [str(BIN / "throng"), "bots", "--json", f"--server={server.address}", f"--count={count}", f"--seconds={seconds}"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as bots:
+        assert bots.stderr is not None
+        for line in bots.stderr:
+            print(line, end="", file=sys.stderr)
+            if "playing," in line:
+                break
+        cores = server.cores_until(lambda: time.sleep(seconds - 3))
+        megabytes = server.megabytes()
+        result = json.loads(bots.communicate()[0])
+    return {**result, "cores": cores, "megabytes": megabytes, "overrun_share": server.overrun_share()}
+
+
+def real_udp(count: int) -> Figures:
+    with daemon(f"LoadTest.Crowd={WORLD}") as empty:
+        time.sleep(1)
+        idle = {"idle_cores": empty.cores_until(lambda: time.sleep(3)), "idle_megabytes": empty.megabytes()}
+    with daemon(f"LoadTest.Crowd={WORLD - count}") as server:
+        result = play(server, count, 15)
+    floor = float(output_of(BIN / "throng_floor", count, result["kbit_per_client"], 3))
+    return {**result, **idle, "floor_us": floor}
+
+
+def many_connections() -> Figures:
+    with daemon("Server.ShedLoad=false") as server:
+        return play(server, WORLD, 8)
+
+
+def plan(traces: Path | None) -> dict[str, Callable[[], Figures]]:
+    runs: dict[str, Callable[[], Figures]] = {}
+    for name in ("plaza", "festival", "huddle", "erratic"):
+        runs[name] = functools.partial(bench, "--workload", name, "--seconds", 5)
+    for trace in sorted(traces.resolve().glob("*.csv")) if traces else []:
+        runs[f"recording-{trace.stem}"] = functools.partial(bench, "--trace", trace, "--seconds", 5)
+    for name in ("sine-y", "sine-xyz", "wander"):
+        runs[name] = functools.partial(bench, "--workload", name, "--seconds", 30)
+    runs["one-client"] = functools.partial(bench, "--clients", 1)
+    for size in CROWD_SIZES:
+        runs[f"plaza-{size}"] = functools.partial(crowd, size)
+    runs["colyseus"] = colyseus
+    runs["huddle-10000"] = functools.partial(crowd, WORLD, "--workload", "huddle")
+    runs["two-threads"] = functools.partial(crowd, WORLD, "--threads", 2)
+    runs["players"] = functools.partial(crowd, WORLD, "--game", ROOT / "config/arena", "--threads", 2)
+    for count in (500, 1000):
+        runs[f"udp-{count}"] = functools.partial(real_udp, count)
+    runs["connections"] = many_connections
+    return runs
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
+    parser.add_argument("--traces", type=Path, metavar="FOLDER", help="of recorded crowds, as CSV files")
+    parser.add_argument("--only", action="append", metavar="RUN", help="repeat just this run")
+    options = parser.parse_args()
+    if options.traces and not any(options.traces.glob("*.csv")):
+        parser.error(f"there is no .csv file in {options.traces}")
+    runs = plan(options.traces)
+    names = options.only or list(runs)
+    if unknown := [name for name in names if name not in runs]:
+        parser.error(f"there is no run {unknown[0]}; the runs are {', '.join(runs)}")
+
+    RESULTS.mkdir(exist_ok=True)
+    for stale in [] if options.only else list(RESULTS.glob("*.json")):
+        stale.unlink()
+    for number, name in enumerate(names, 1):
+        print(f"[{number}/{len(names)}] {name}", file=sys.stderr, flush=True)
+        try:
+            figures = runs[name]()
+        except (subprocess.CalledProcessError, RuntimeError, json.JSONDecodeError) as error:
+            sys.exit(f"the run {name} failed: {error}")
+        (RESULTS / f"{name}.json").write_text(json.dumps(figures, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()

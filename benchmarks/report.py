@@ -1,0 +1,160 @@
+"""Rewrites the tables and charts of docs/performance.md from the kept runs. Each table follows a comment with its name."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import charts
+from measure import CROWD_SIZES, RESULTS, ROOT, WORLD, Figures
+
+LEVELS = ("foreground", "midground", "background")
+FULL_HZ = {"foreground": 60, "midground": 30, "background": 6}
+PUBLISHED_KILOBYTES = {"sine-y": 26, "sine-xyz": 81, "wander": 96}
+CPU = "replication_us_per_client_second"
+
+Table = list[Sequence[object]]
+
+
+def run(name: str) -> Figures:
+    try:
+        return dict(json.loads((RESULTS / f"{name}.json").read_text()))
+    except FileNotFoundError:
+        sys.exit(f"the run {name} has not been made; run scripts/benchmark without --only")
+
+
+def by_level(figures: dict[str, float], decimals: int = 0) -> str:
+    return " / ".join(f"{figures[level]:.{decimals}f}" for level in LEVELS)
+
+
+def workloads() -> dict[str, Figures]:
+    names = ["plaza", "festival", "huddle", "erratic", *sorted(path.stem for path in RESULTS.glob("recording-*.json"))]
+    return {name.removeprefix("recording-"): run(name) for name in names}
+
+
+def daemon_us(udp: Figures) -> float:
+    """For each client and second, beyond the same world with no clients."""
+    return float((udp["cores"] - udp["idle_cores"]) * 1e6 / udp["connected"])
+
+
+def times_floor(udp: Figures) -> float:
+    """The floor sends every frame, so it is scaled to the frames that the daemon sent."""
+    return daemon_us(udp) / float(udp["floor_us"] * udp["messages_hz"]["foreground"] / 60)
+
+
+def targets() -> Table:
+    table: Table = [("Measure", "Target", "Measured", "")]
+
+    def row(measure: str, value: float, target: float, unit: str, decimals: int = 0, at_least: bool = False) -> None:
+        met = value >= target if at_least else value <= target
+        wanted = f"{'at least' if at_least else 'at most'} {target:,g}{unit}"
+        table.append((measure, wanted, f"{value:,.{decimals}f}{unit}", "met" if met else "**missed**"))
+
+    plaza, udp, players, threads = run(f"plaza-{WORLD}"), run("udp-1000"), run("players"), run("two-threads")
+    row("Download in the plaza, 10,000 clients", plaza["kbit_per_client"], 400, " kbit/s")
+    row("Download in the festival", run("festival")["kbit_per_client"], 450, " kbit/s")
+    for name, kilobytes in PUBLISHED_KILOBYTES.items():
+        row(f"Download in {name}", run(name)["kbit_per_client"] / 8, kilobytes / 2, " kB/s", 1)
+    row("Colyseus's CPU a client, over Throng's", run("colyseus")["cpu_us_per_client_second"] / plaza[CPU], 100, "×", at_least=True)
+    row("CPU a client at 10,000, over that at 1,000", plaza[CPU] / run("plaza-1000")[CPU], 2, "×", 2)
+    row("CPU a client in the huddle, over the plaza's", run(f"huddle-{WORLD}")[CPU] / plaza[CPU], 3, "×", 2)
+    speed_up = plaza["elapsed_ms_per_frame"]["all"] / threads["elapsed_ms_per_frame"]["all"]
+    row("The benchmark's speed on two threads, over one", speed_up, 1.7, "×", 2, at_least=True)
+    row("A wake with 10,000 casting players, mean", players["wake_ms"]["mean"], 8.3, " ms", 1)
+    row("The same, 99th percentile", players["wake_ms"]["p99"], 16.7, " ms", 1)
+    row("Memory a client, 10,000 in-process", plaza["server_kb_per_client"], 100, " kB")
+    row("One client decoding 10,000 actors", run("one-client")["decoding_percent_of_core"], 1, "% of a core", 2)
+    slowest = min(udp["hz"][level] / FULL_HZ[level] for level in LEVELS)
+    row("1,000 real bots: the slowest level's rate", 100 * slowest, 95, "%", at_least=True)
+    row("The same: frames that overran", 100 * udp["overrun_share"], 1, "%", 1)
+    row("The same: daemon CPU, over the floor's", times_floor(udp), 2, "×", 1)
+    row("Real connections to one daemon", run("connections")["connected"] - run("connections")["dropped"], WORLD, "", at_least=True)
+    return table
+
+
+def bandwidth() -> Table:
+    table: Table = [("10,000 actors", "Total, kbit/s", "By level", "Rates, Hz", "Mean age, ms", "99th percentile")]
+    for name, result in workloads().items():
+        table.append((name, f"{result['kbit_per_client']:.0f}", by_level(result["message_kbit_by_level"]), by_level(result["hz"], 1),
+                      by_level(result["update_age_ms_mean"]), by_level(result["update_age_ms_p99"])))
+    peer = run("colyseus")
+    return [*table, ("plaza with Colyseus, payload only", f"{peer['kbit_per_client']:,}", by_level(peer), "", "", "")]
+
+
+def cpu() -> Table:
+    table: Table = [("Clients and actors", "CPU a client, µs a second", "Replication of a frame, ms", "Server memory a client, kB")]
+    named = {f"plaza, {size:,}": f"plaza-{size}" for size in CROWD_SIZES}
+    named |= {"plaza, 10,000, two threads": "two-threads", "huddle, 10,000": f"huddle-{WORLD}", "arena, 10,000, two threads": "players"}
+    for label, name in named.items():
+        result = run(name)
+        table.append((label, f"{result[CPU]:.0f}", f"{result['elapsed_ms_per_frame']['replication']:.1f}",
+                      f"{result['server_kb_per_client']:.0f}"))
+    return [*table, ("plaza with Colyseus, 200 of 10,000", f"{run('colyseus')['cpu_us_per_client_second']:,}", "", "")]
+
+
+def udp() -> Table:
+    table: Table = [("Bots", "Rates, Hz", "Download, kbit/s", "Daemon", "CPU a client, µs a second", "Floor", "Join, 99th percentile")]
+    for name in ("udp-500", "udp-1000", "connections"):
+        result = run(name)
+        costs = (f"{daemon_us(result):.0f}", f"{result['floor_us']:.0f}") if "floor_us" in result else ("", "")
+        table.append((f"{result['connected']:,}", by_level(result["hz"], 1), f"{result['kbit_per_client']:.0f}",
+                      f"{result['cores']:.2f} cores, {result['megabytes']:.0f} MB", *costs, f"{result['join_seconds_p99']:.1f} s"))
+    return table
+
+
+def sizing() -> Table:
+    sizes = (1000, 5000, WORLD)
+    few, many, at_full_rate = run("udp-1000"), run("connections"), run("udp-500")
+    between = few["megabytes"] + (many["megabytes"] - few["megabytes"]) * (sizes[1] - sizes[0]) / (sizes[2] - sizes[0])
+    plazas = [run(f"plaza-{size}") for size in sizes]
+
+    def network(figure: str) -> list[str]:
+        return [f"{plaza[figure] * plaza['clients'] / 1e6:.2f}" for plaza in plazas]
+
+    return [("Players", "", *(f"{size:,}" for size in sizes)),
+            ("Network out, Gbit/s", "measured, in-process", *network("kbit_per_client")),
+            ("Network in, Gbit/s", "measured, in-process", *network("upload_kbit_per_client")),
+            ("Memory, MB", "measured, real UDP", f"{few['megabytes']:.0f}", "", f"{many['megabytes']:.0f}"),
+            ("Memory, MB", "interpolated", "", f"{between:.0f}", ""),
+            ("Cores kept busy", "extrapolated", *(f"{at_full_rate['idle_cores'] + size * daemon_us(at_full_rate) / 1e6:.1f}" for size in sizes))]
+
+
+def machine() -> Table:
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return [("Processor", "Cores"), (model[1] if model else os.uname().machine, len(os.sched_getaffinity(0)))]
+
+
+def as_markdown(table: Table) -> str:
+    rows = [table[0], ["---"] * len(table[0]), *table[1:]]
+    return "".join("| " + " | ".join(map(str, row)) + " |\n" for row in rows)
+
+
+def draw_charts(folder: Path) -> None:
+    bars = {}
+    for name, result in workloads().items():
+        levels = [result["message_kbit_by_level"][level] for level in LEVELS]
+        bars[name] = [*levels, result["kbit_per_client"] - sum(levels)]
+    charts.stacked_bars(folder / "bandwidth.svg", bars, [*LEVELS, "headers and events"], "kbit/s a client")
+    limit = run("colyseus")["cpu_us_per_client_second"] / 100
+    points = {str(size): [run(f"plaza-{size}")[CPU], limit] for size in CROWD_SIZES}
+    charts.lines(folder / "cpu.svg", points, ["Throng", "a hundredth of Colyseus at 10,000"], "clients and actors", "µs a client and second")
+
+
+def main() -> None:
+    page = ROOT / "docs/performance.md"
+    text = page.read_text()
+    makers: list[Callable[[], Table]] = [machine, targets, bandwidth, cpu, udp, sizing]
+    for make in makers:
+        before, marker, after = text.partition(f"<!-- {make.__name__} -->\n")
+        if not marker:
+            sys.exit(f"{page} has no comment for the table {make.__name__}")
+        text = before + marker + as_markdown(make()) + re.sub(r"\A(\|.*\n)*", "", after)
+    draw_charts(page.parent / "charts")
+    page.write_text(text)
+    print(as_markdown(targets()), end="")
+
+
+if __name__ == "__main__":
+    main()
