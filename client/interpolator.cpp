@@ -11,7 +11,7 @@ constexpr size_t kNearSamples = 24;
 }  // namespace
 
 // Jumps are measured at the time of the last Update, which is what the player has seen.
-void Interpolator::Add(const Actor& actor, const PosePrecision& precision, bool snaps) {
+[[gnu::flatten]] void Interpolator::Add(const Actor& actor, const PosePrecision& precision, bool snaps) {
   const Slot slot = actor.id.slot;
   if (slot >= tracks_.size()) {
     tracks_.resize(slot + 1U);
@@ -108,12 +108,13 @@ Pose Interpolator::PoseOf(const Actor& actor) const {
 }
 
 double Interpolator::TimeOf(const Track& track) const {
+  if (track.shift == 0) return std::max(TimeOf(track.level), track.path_frame);
   const double made_up = std::abs(now_ - track.shifted_at) * kCatchUpRate;
   const double shift = std::copysign(std::max(std::abs(track.shift) - made_up, 0.0), track.shift);
   return std::max(TimeOf(track.level) + shift, track.path_frame);
 }
 
-Pose Interpolator::Evaluate(Slot slot) const {
+[[gnu::noinline]] Pose Interpolator::Evaluate(Slot slot) const {
   const Track& track = tracks_[slot];
   if (track.is_led) {
     const std::vector<Pose>& path = paths_.at(slot);

@@ -22,7 +22,7 @@ namespace {
 
 constexpr Level kLevel = Level::kBackground;
 constexpr int kLengthOrder = 3;
-constexpr int kGapOrder = 3;
+constexpr int kRowGapOrder = 3;
 
 bool SameActor(const SliceContents::Row& a, const SliceContents::Row& b) {
   return a.present == b.present &&
@@ -130,7 +130,7 @@ void Slice::ReadChange(BitReader& in, size_t row) {
   ReadWordChanges(in, type, contents_.WordsOf(row).first(type.layout.word_count[kLevel]));
 }
 
-std::vector<uint8_t> Slice::Advance(const SliceContents& next) {
+[[gnu::flatten]] std::vector<uint8_t> Slice::Advance(const SliceContents& next) {
   std::vector<size_t> changed;
   for (size_t row = 0; row < kSliceSlots; ++row) {
     if (HasChanged(row, next)) changed.push_back(row);
@@ -140,7 +140,7 @@ std::vector<uint8_t> Slice::Advance(const SliceContents& next) {
       static_cast<uint32_t>((next.frame - contents_.frame) / kFramesPerUpdate[kLevel] - 1));
   encoder.plain.PutUnsigned(static_cast<uint32_t>(changed.size()));
   for (size_t after = 0; const size_t row : changed) {
-    encoder.plain.PutUnsigned(static_cast<uint32_t>(row - std::exchange(after, row + 1)), kGapOrder);
+    encoder.plain.PutUnsigned(static_cast<uint32_t>(row - std::exchange(after, row + 1)), kRowGapOrder);
     WriteChange(encoder.plain, row, next);
   }
   for (size_t row = 0; row < kSliceSlots; ++row) {
@@ -161,7 +161,7 @@ std::vector<uint8_t> Slice::Advance(const SliceContents& next) {
   return Copy(out.Written());
 }
 
-bool Slice::ApplyDelta(Bytes delta) {
+[[gnu::flatten]] bool Slice::ApplyDelta(Bytes delta) {
   BitReader in(delta);
   const Bytes plain = in.GetAligned(in.GetUnsigned(kLengthOrder));
   Decoder decoder{RangeDecoder(in.GetAligned(in.BytesLeft())), BitReader(plain)};
@@ -169,7 +169,7 @@ bool Slice::ApplyDelta(Bytes delta) {
   contents_.frame = contents_.frame + rounds * kFramesPerUpdate[kLevel];
   for (size_t row = 0, changes = plain.empty() ? 0 : decoder.plain.GetUnsigned(); changes > 0;
        --changes, ++row) {
-    row += decoder.plain.GetUnsigned(kGapOrder);
+    row += decoder.plain.GetUnsigned(kRowGapOrder);
     if (row >= kSliceSlots) return false;
     ReadChange(decoder.plain, row);
   }

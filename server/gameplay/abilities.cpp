@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "common/prefetch.h"
+
 namespace throng {
 
 Abilities::Abilities(World& world, Bodies& bodies, const Hooks& hooks)
@@ -149,7 +151,9 @@ void Abilities::Begin(const Cast& cast, TickNumber tick, const WaitingRequest* r
     return Play(self, play, std::move(hooks), std::nullopt);
   };
   runs_.emplace(run->id, run);
-  by_actor_.emplace(cast.caster, run->id);
+  if (cast.caster.slot >= by_slot_.size()) by_slot_.resize(cast.caster.slot + 1U);
+  by_slot_[cast.caster.slot].push_back(run);
+  turns_.push_back(run);
 
   // All are told before any hook runs, since that may end the execution or its caster.
   components_.Change(cast.caster, [&](AbilityComponent& component) {
@@ -246,19 +250,19 @@ void Abilities::Pump(Run& run, const std::function<void()>& first) {
   if (run.waits_.empty() && !run.montage_) End(run.id, run.NaturalEnding());
 }
 
+// Those that the allowance does not reach go first on the next frame.
 void Abilities::RunTasks() {
+  constexpr size_t kRunsAhead = 4;
   const Allowance allowance(hooks_);
-  RunId next = std::exchange(resume_at_, {});
-  for (size_t left = runs_.size(); left > 0 && !runs_.empty(); --left) {
-    const auto found = runs_.lower_bound(next);
-    const std::shared_ptr<Run> run = (found != runs_.end() ? found : runs_.begin())->second;
-    if (!allowance.IsLeft()) {
-      resume_at_ = run->id;
-      break;
-    }
-    next = static_cast<RunId>(IndexOf(run->id) + 1);
-    world_.Contains(run->caster) ? Pump(*run) : End(run->id, Ending::kOwnerDestroyed);
+  const size_t count = turns_.size();
+  size_t taken = 0;
+  for (; taken < count && allowance.IsLeft(); ++taken) {
+    if (taken + kRunsAhead < count) Prefetch(turns_[taken + kRunsAhead].get());
+    Run& run = *turns_[taken];
+    world_.Contains(run.caster) ? Pump(run) : End(run.id, Ending::kOwnerDestroyed);
   }
+  if (taken < count) std::ranges::rotate(turns_, turns_.begin() + static_cast<ptrdiff_t>(taken));
+  std::erase_if(turns_, [](const std::shared_ptr<Run>& run) { return !run->IsActive(); });
   components_.TellOwners();
 }
 
@@ -296,7 +300,8 @@ void Abilities::End(RunId id, Ending ending) {
   if (!entry) return;
   Run& run = *entry.mapped();
   const Execution::Remains remains = run.Close(ending);
-  by_actor_.erase({run.caster, id});
+  Runs& siblings = by_slot_[run.caster.slot];
+  siblings.erase(std::find(siblings.begin(), siblings.end(), entry.mapped()));
   if (ending != Ending::kOwnerDestroyed) {
     TellFollowers(run, news::AbilityEnded{run.caster, id, ending});
     if (remains.to_stop) montages_.Order(run.caster, order::Stop{*remains.to_stop});
@@ -328,12 +333,11 @@ void Abilities::InterruptIfDue(ActorId actor) {
   }
 }
 
-std::vector<std::shared_ptr<Run>> Abilities::RunsOf(ActorId actor, std::optional<AbilityId> ability) const {
-  std::vector<std::shared_ptr<Run>> runs;
-  for (auto entry = by_actor_.lower_bound({actor, RunId{}});
-       entry != by_actor_.end() && entry->first == actor; ++entry) {
-    const std::shared_ptr<Run>& run = runs_.at(entry->second);
-    if (!ability || run->ability == ability) runs.push_back(run);
+Abilities::Runs Abilities::RunsOf(ActorId actor, std::optional<AbilityId> ability) const {
+  Runs runs;
+  if (actor.slot >= by_slot_.size()) return runs;
+  for (const std::shared_ptr<Run>& run : by_slot_[actor.slot]) {
+    if (run->caster == actor && (!ability || run->ability == ability)) runs.push_back(run);
   }
   return runs;
 }

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <set>
+#include <unordered_map>
 #include <vector>
 
 #include "common/abilities/request.h"
@@ -73,6 +74,8 @@ class Abilities {
   void Retire(ActorId actor, const std::function<void()>& destroy);
 
  private:
+  using Runs = InlineVector<std::shared_ptr<Run>, 2>;  // oldest first
+
   // An attack that waits for the combo window of this play.
   struct Press {
     Cast cast;
@@ -96,7 +99,7 @@ class Abilities {
   void Pump(Run& run, const std::function<void()>& first = {});
   void Signal(ActorId actor, std::optional<AbilityId> ability, const std::string& name);
   void InterruptIfDue(ActorId actor);
-  std::vector<std::shared_ptr<Run>> RunsOf(ActorId actor, std::optional<AbilityId> ability = {}) const;
+  Runs RunsOf(ActorId actor, std::optional<AbilityId> ability = {}) const;
 
   World& world_;
   const Hooks& hooks_;
@@ -106,11 +109,12 @@ class Abilities {
   RequestQueue requests_{world_, bodies_, hooks_};
   std::vector<AbilityHooks> ability_hooks_;  // by AbilityId
   std::map<ActorId, Press> presses_;
-  std::map<RunId, std::shared_ptr<Run>> runs_;
-  std::set<std::pair<ActorId, RunId>> by_actor_;
+  std::unordered_map<RunId, std::shared_ptr<Run>> runs_;
+  std::vector<Runs> by_slot_;
+  std::vector<std::shared_ptr<Run>>
+      turns_;  // in the order in which RunTasks takes them, and some that have ended
   std::set<ActorId> retiring_;
   uint32_t last_run_ = 0;
-  RunId resume_at_{};  // where the last frame's allowance ran out
 };
 
 }  // namespace throng

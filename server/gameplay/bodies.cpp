@@ -18,40 +18,38 @@ void Bodies::Add(ActorId actor) {
 
 void Bodies::AddPawn(ActorId pawn) {
   Entry& entry = Wake(pawn);
-  entry.player = std::make_unique<Player>(Player{InputBuffer(world_.PoseOf(pawn).yaw)});
+  entry.is_pawn = true;
+  entry.player = {InputBuffer(world_.PoseOf(pawn).yaw)};
   if (const auto& tuning = entry.type->movement; tuning && tuning->mover == Mover::kOwner)
-    entry.player->claims.emplace(*tuning, world_.Now());
+    entry.player.claims = std::make_unique<ClaimTrack>(*tuning, world_.Now());
   Place(entry);
 }
 
 void Bodies::Introduce(ActorId pawn) {
   if (!IsPawn(pawn)) return;
-  Entry& entry = *entries_[pawn.slot];
+  Entry& entry = entries_[pawn.slot];
   entry.body = Of(pawn);
   Correct(entry, std::nullopt);
 }
 
 bool Bodies::IsPawn(ActorId actor) const {
   const Entry* entry = Find(actor);
-  return entry != nullptr && entry->player;
+  return entry != nullptr && entry->is_pawn;
 }
 
 void Bodies::Queue(std::span<const MoveCommand> moves) {
-  const auto entry_of = [&](size_t i) {
-    return i < moves.size() && moves[i].pawn.slot < entries_.size() ? entries_[moves[i].pawn.slot].get()
-                                                                    : nullptr;
-  };
   for (size_t i = 0; i < moves.size(); ++i) {
-    if (const Entry* later = entry_of(i + 4 * kLookAhead)) Prefetch(later);
-    if (const Entry* soon = entry_of(i + 2 * kLookAhead)) Prefetch(soon->player.get(), sizeof(InputBuffer));
-    if (IsPawn(moves[i].pawn)) entry_of(i)->player->inputs.Push(moves[i].move);
+    if (i + 4 * kLookAhead < moves.size() && moves[i + 4 * kLookAhead].pawn.slot < entries_.size())
+      Prefetch(&entries_[moves[i + 4 * kLookAhead].pawn.slot]);
+    if (Entry* entry = Find(moves[i].pawn); entry != nullptr && entry->is_pawn)
+      entry->player.inputs.Push(moves[i].move);
   }
 }
 
 void Bodies::Claim(ActorId pawn, uint16_t step, const PoseClaim& claim) {
   if (!IsPawn(pawn)) return;
-  Entry& entry = *entries_[pawn.slot];
-  std::optional<ClaimTrack>& claims = entry.player->claims;
+  Entry& entry = entries_[pawn.slot];
+  const std::unique_ptr<ClaimTrack>& claims = entry.player.claims;
   if (!claims || claim.placement != entry.body.placement || claims->Add(step, claim.pose, GetTerrain()))
     return;
   ++refused_;
@@ -59,29 +57,27 @@ void Bodies::Claim(ActorId pawn, uint16_t step, const PoseClaim& claim) {
 }
 
 bool Bodies::HasReached(ActorId pawn, uint16_t step) const {
-  return !IsPawn(pawn) || entries_[pawn.slot]->player->inputs.HasReached(step);
+  return !IsPawn(pawn) || entries_[pawn.slot].player.inputs.HasReached(step);
 }
 
 void Bodies::Answer(ActorId pawn, uint32_t request) {
-  if (IsPawn(pawn)) entries_[pawn.slot]->player->answered = request;
+  if (IsPawn(pawn)) entries_[pawn.slot].player.answered = request;
 }
 
 void Bodies::Step(std::vector<Stride>& strides) {
   behind_.clear();
   for (size_t slot = 0; slot < entries_.size(); ++slot) {
-    if (slot + 2 * kLookAhead < entries_.size() && awake_[slot + 2 * kLookAhead] != 0)
-      Prefetch(entries_[slot + 2 * kLookAhead].get());
     if (slot + kLookAhead < entries_.size() && awake_[slot + kLookAhead] != 0)
-      Prefetch(entries_[slot + kLookAhead]->player.get());
+      Prefetch(&entries_[slot + kLookAhead]);
     if (awake_[slot] == 0) continue;
-    Entry& entry = *entries_[slot];
+    Entry& entry = entries_[slot];
     if (!world_.Contains(entry.id)) {
       awake_[slot] = 0;
-      entries_[slot].reset();
-    } else if (!entry.player) {
+      entry = {};
+    } else if (!entry.is_pawn) {
       StepOther(entry, strides);
     } else {
-      InputBuffer& inputs = entry.player->inputs;
+      InputBuffer& inputs = entry.player.inputs;
       const InputBuffer::Turn turn = inputs.TakeTurn();
       if (turn != InputBuffer::Turn::kHold) StepPawn(entry, turn == InputBuffer::Turn::kMove, strides);
       AddOverdue(entry, turn == InputBuffer::Turn::kHold ? 1 : 0, strides);
@@ -95,28 +91,32 @@ void Bodies::Step(std::vector<Stride>& strides) {
 void Bodies::CatchUp(std::vector<Stride>& strides) {
   for (const ActorId pawn : std::exchange(behind_, {})) {
     if (!IsPawn(pawn)) continue;
-    entries_[pawn.slot]->player->inputs.CatchUp();
-    StepPawn(*entries_[pawn.slot], true, strides);
-    AddOverdue(*entries_[pawn.slot], -1, strides);
+    entries_[pawn.slot].player.inputs.CatchUp();
+    StepPawn(entries_[pawn.slot], true, strides);
+    AddOverdue(entries_[pawn.slot], -1, strides);
   }
 }
 
 void Bodies::AddOverdue(Entry& entry, int frames, std::vector<Stride>& strides) {
-  const int before = OverdueOf(entry.id);
+  const int before = OverdueOf(entry);
   if (before == 0 && frames <= 0) return;
   const Playback& playback = entry.body.playback;
-  entry.player->overdue = std::min(before + frames, kMaxMontageSteps);
-  entry.player->overdue_in = {playback.key, playback.visit};
+  entry.player.overdue = std::min(before + frames, kMaxMontageSteps);
+  entry.player.overdue_in = {playback.key, playback.visit};
   if (playback.IsLive())
     strides.push_back({.actor = entry.id, .playback = playback, .windows_changed = true});
 }
 
 int Bodies::OverdueOf(ActorId actor) const {
-  if (!IsPawn(actor)) return 0;
-  const Entry& entry = *entries_[actor.slot];
+  const Entry* entry = Find(actor);
+  return entry != nullptr ? OverdueOf(*entry) : 0;
+}
+
+int Bodies::OverdueOf(const Entry& entry) {
   const Playback& playback = entry.body.playback;
-  return playback.IsLive() && entry.player->overdue_in == std::pair(playback.key, playback.visit)
-             ? entry.player->overdue
+  return entry.is_pawn && playback.IsLive() &&
+                 entry.player.overdue_in == std::pair(playback.key, playback.visit)
+             ? entry.player.overdue
              : 0;
 }
 
@@ -132,7 +132,7 @@ void Bodies::StepOther(Entry& entry, std::vector<Stride>& strides) {
 }
 
 void Bodies::StepPawn(Entry& entry, bool by_move, std::vector<Stride>& strides) {
-  Player& player = *entry.player;
+  Player& player = entry.player;
   const NumberedMove& move = player.inputs.Current();
   const bool is_claimed = by_move && entry.body.carried == 0;
   const Headway headway = Advance(entry, move.input, strides);
@@ -165,12 +165,12 @@ Headway Bodies::Advance(Entry& entry, const MoveInput& input, std::vector<Stride
   body.motion.pose = world_.PoseOf(entry.id);
   body.scenery = scenery_;
   const MontagePhase phase = body.playback.phase;
-  const uint64_t open = OpenActions(game, body.playback, OverdueOf(entry.id));
-  const bool moves = !entry.player || IsMovedByServer(*entry.type, body);
+  const uint64_t open = OpenActions(game, body.playback, OverdueOf(entry));
+  const bool moves = !entry.is_pawn || IsMovedByServer(*entry.type, body);
 
   const Headway headway = StepBody(game, *entry.type, input, moves, body, fired_);
   world_.SetPose(entry.id, body.motion.pose);
-  const bool windows_changed = OpenActions(game, body.playback, OverdueOf(entry.id)) != open;
+  const bool windows_changed = OpenActions(game, body.playback, OverdueOf(entry)) != open;
   if (body.playback.phase != phase || windows_changed || headway.strikes || !fired_.empty()) {
     strides.push_back({entry.id, body.playback, body.playback.phase != phase, windows_changed,
                        headway.strikes, std::exchange(fired_, {})});
@@ -214,7 +214,7 @@ void Bodies::Push(ActorId actor, Vec3 velocity) {
   Entry& entry = Wake(actor);
   entry.body = Of(actor);
   AddImpulse(*entry.type, velocity, entry.body);
-  if (entry.player && entry.player->claims) Place(entry);
+  if (entry.is_pawn && entry.player.claims) Place(entry);
 }
 
 void Bodies::Steer(ActorId actor, int16_t x, int16_t y) {
@@ -236,20 +236,15 @@ void Bodies::NoteMove(ActorId actor, bool teleported) {
     entry->body.motion = RestingMotion(actor);
     entry->body.carried = 0;
   }
-  if (entry->player && (teleported || entry->player->claims)) Place(*entry);
+  if (entry->is_pawn && (teleported || entry->player.claims)) Place(*entry);
 }
 
 void Bodies::SetLoaded(size_t scenery, bool loaded) {
   const SceneryMask bit = SceneryMask{1} << scenery;
   scenery_ = loaded ? scenery_ | bit : scenery_ & ~bit;
-  for (const std::unique_ptr<Entry>& entry : entries_) {
-    if (entry && world_.Contains(entry->id)) Add(entry->id);
+  for (const Entry& entry : entries_) {
+    if (world_.Contains(entry.id)) Add(entry.id);
   }
-}
-
-Bodies::Entry* Bodies::Find(ActorId actor) const {
-  Entry* entry = actor.slot < entries_.size() ? entries_[actor.slot].get() : nullptr;
-  return entry != nullptr && entry->id == actor && world_.Contains(actor) ? entry : nullptr;
 }
 
 Bodies::Entry& Bodies::Wake(ActorId actor) {
@@ -258,10 +253,10 @@ Bodies::Entry& Bodies::Wake(ActorId actor) {
     awake_.resize(entries_.size());
   }
   if (Find(actor) == nullptr) {
-    entries_[actor.slot] = std::make_unique<Entry>(Entry{actor, &world_.TypeOf(actor)});
+    entries_[actor.slot] = {actor, &world_.TypeOf(actor)};
     awake_[actor.slot] = 0;
   }
-  Entry& entry = *entries_[actor.slot];
+  Entry& entry = entries_[actor.slot];
   if (std::exchange(awake_[actor.slot], 1) == 0) entry.body.motion = RestingMotion(actor);
   return entry;
 }
@@ -274,12 +269,12 @@ Motion Bodies::RestingMotion(ActorId actor) const {
 // Claims that the owner made before it hears of this are ignored.
 void Bodies::Place(Entry& entry) {
   ++entry.body.placement;
-  if (entry.player->claims) entry.player->claims->Clear();
+  if (entry.player.claims) entry.player.claims->Clear();
 }
 
 // Only the first is reliable. A later one would be out of date before it could be sent again.
 void Bodies::Correct(Entry& entry, std::optional<uint16_t> step) {
-  Player& player = *entry.player;
+  Player& player = entry.player;
   world_.Notify({Audience::Only(world_.OwnerOf(entry.id)),
                  Correction{++player.corrections, step, player.answered, Of(entry.id)}, !step});
 }

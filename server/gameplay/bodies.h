@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "server/gameplay/claim_track.h"
@@ -78,8 +79,8 @@ class Bodies {
 
  private:
   struct Player {
-    InputBuffer inputs;
-    std::optional<ClaimTrack> claims;
+    InputBuffer inputs{0};
+    std::unique_ptr<ClaimTrack> claims;
     uint32_t answered = 0;
     uint16_t corrections = 0;
     FrameNumber correct_from;
@@ -93,11 +94,20 @@ class Bodies {
     Body body;  // whose pose the world's overrules
     MoveInput steering;
     bool is_told_of = false;  // it is among told_of_
+    bool is_pawn = false;
+    Player player;
     MontageHerald herald;
-    std::unique_ptr<Player> player;
   };
 
-  Entry* Find(ActorId actor) const;
+  const Entry* Find(ActorId actor) const {
+    const bool found =
+        actor.slot < entries_.size() && entries_[actor.slot].id == actor && world_.Contains(actor);
+    return found ? &entries_[actor.slot] : nullptr;
+  }
+  Entry* Find(ActorId actor) {
+    return std::as_const(*this).Find(actor) != nullptr ? &entries_[actor.slot] : nullptr;
+  }
+  static int OverdueOf(const Entry& entry);
   Entry& Wake(ActorId actor);
   Motion RestingMotion(ActorId actor) const;
   void AddOverdue(Entry& entry, int frames, std::vector<Stride>& strides);
@@ -108,8 +118,8 @@ class Bodies {
   void Correct(Entry& entry, std::optional<uint16_t> step);
 
   World& world_;
-  // Both by slot.
-  std::vector<std::unique_ptr<Entry>> entries_;
+  // Both by slot. Nothing that holds an entry wakes a new one.
+  std::vector<Entry> entries_;
   std::vector<uint8_t> awake_;
   std::vector<ActorId> behind_;
   std::vector<ActorId> told_of_;  // those whose montage words may yet change

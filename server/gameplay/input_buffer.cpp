@@ -6,19 +6,19 @@
 namespace throng {
 
 void InputBuffer::Push(const NumberedMove& move) {
-  if (count_ == kCapacity) Skip();
-  waiting_[(first_ + count_++) % kCapacity] = move;
+  if (Count() == kCapacity) Skip();
+  waiting_.push_back(move);
   has_begun_ = true;
 }
 
 InputBuffer::Turn InputBuffer::TakeTurn() {
   if (!has_begun_) return Turn::kCoast;
-  if (count_ > held_ + kMaxDepth) {
-    while (count_ > held_ + kDepthAfterSkip) Skip();
+  if (Count() > held_ + kMaxDepth) {
+    while (Count() > held_ + kDepthAfterSkip) Skip();
   }
-  least_spare_ = std::min(least_spare_, count_ - 1);
+  least_spare_ = std::min(least_spare_, Count() - 1);
   ++window_frames_;
-  if (count_ > 0) {
+  if (Count() > 0) {
     current_ = TakeOldest();
     coasted_ = 0;
     if (window_frames_ % kFramesPerPardon == 0 && !IsBehind()) held_ = std::max(held_ - 1, 0);
@@ -53,18 +53,19 @@ std::optional<Pacing> InputBuffer::TakePacing() {
 }
 
 bool InputBuffer::HasReached(uint16_t number) const {
-  const int next = count_ > 0 ? waiting_[first_].number : current_.number + 1;
+  const int next = Count() > 0 ? waiting_.front().number : current_.number + 1;
   return has_begun_ && static_cast<int16_t>(number - next) <= 0;
 }
 
 void InputBuffer::Skip() {
   const bool pressed = TakeOldest().input.jump;
-  Oldest().input.jump |= pressed;
+  waiting_.front().input.jump |= pressed;
 }
 
 NumberedMove InputBuffer::TakeOldest() {
-  --count_;
-  return waiting_[std::exchange(first_, (first_ + 1) % kCapacity)];
+  const NumberedMove oldest = waiting_.front();
+  waiting_.erase(waiting_.begin());
+  return oldest;
 }
 
 }  // namespace throng

@@ -2,10 +2,10 @@
 // prediction holds however they were delayed. A pawn never makes more steps than there have been frames.
 #pragma once
 
-#include <array>
 #include <optional>
 
 #include "common/body.h"
+#include "common/inline_vector.h"
 #include "server/frame/commands.h"
 
 namespace throng {
@@ -38,7 +38,7 @@ class InputBuffer {
 
   // Once a frame. Unless the pawn is to hold, Current is then the input to step with.
   Turn TakeTurn();
-  bool IsBehind() const { return held_ > 0 && count_ > kCatchUpDepth; }
+  bool IsBehind() const { return held_ > 0 && Count() > kCatchUpDepth; }
   void CatchUp();
   std::optional<Pacing> TakePacing();
 
@@ -47,19 +47,17 @@ class InputBuffer {
   bool HasReached(uint16_t number) const;
 
  private:
-  NumberedMove& Oldest() { return waiting_[first_]; }
+  int Count() const { return static_cast<int>(waiting_.size()); }
   NumberedMove TakeOldest();
   void Skip();
 
   NumberedMove current_;
   bool has_begun_ = false;
-  int first_ = 0;
-  int count_ = 0;
   int held_ = 0;
   int coasted_ = 0;
   int window_frames_ = 0;
   int least_spare_ = kCapacity;
-  std::array<NumberedMove, kCapacity> waiting_{};
+  InlineVector<NumberedMove, kMaxSpare + 3> waiting_;  // oldest first
 };
 
 }  // namespace throng
