@@ -46,7 +46,7 @@ def colyseus() -> Figures:
 
 
 class Daemon:
-    """The demo game on a free port of loopback."""
+    """A server on a free port of loopback."""
 
     def __init__(self, process: "subprocess.Popen[bytes]", log: Path) -> None:
         self.pid = process.pid
@@ -86,10 +86,10 @@ def daemon(*settings: str) -> Iterator[Daemon]:
             process.terminate()
 
 
-def play(server: Daemon, count: int, seconds: int) -> Figures:
+def play(server: Daemon, count: int, seconds: int, *flags: str) -> Figures:
     """The daemon is measured from the bots' first line of play until just before they leave."""
     command = [str(BIN / "throng"), "bots", "--json", f"--server={server.address}", f"--count={count}", f"--seconds={seconds}"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as bots:
+    with subprocess.Popen([*command, *flags], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as bots:
         assert bots.stderr is not None
         for line in bots.stderr:
             print(line, end="", file=sys.stderr)
@@ -112,8 +112,8 @@ def real_udp(count: int) -> Figures:
 
 
 def many_connections() -> Figures:
-    with daemon("Server.ShedLoad=false") as server:
-        return play(server, WORLD, 8)
+    with daemon("Server.ShedLoad=false", f"Game.Path={ROOT / 'benchmarks/bare'}") as server:
+        return play(server, WORLD, 20, "--together", "--hz=1")
 
 
 def plan(traces: Path | None) -> dict[str, Callable[[], Figures]]:

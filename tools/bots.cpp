@@ -32,7 +32,7 @@ constexpr int kJoinsPerSecond = 240;
 constexpr size_t kMaxJoiningAtOnce = 200;
 
 // The measurement starts without the stragglers once no bot has joined for this long.
-constexpr Duration kJoinPatience = 30s;
+constexpr Duration kJoinPatience = 60s;
 
 class Swarm {
  public:
@@ -40,23 +40,11 @@ class Swarm {
       : options_(options), server_(server), token_key_(std::move(token_key)), schedule_(ReadClock()) {}
 
   Result<> Join() {
-    size_t settled = 0;
-    RateLimit joins(kJoinsPerSecond, kJoinsPerSecond / 8);
-    for (Instant last_news = ReadClock();
-         settled < options_.count && ReadClock() - last_news < kJoinPatience;) {
-      while (bots_.size() < std::min(options_.count, settled + kMaxJoiningAtOnce) &&
-             joins.Admit(ReadClock())) {
-        if (Result<> added = AddBot(); !added) return added;
-      }
-      Step();
-      const size_t ready = Count(ClientState::kReady);
-      const size_t dropped = Count(ClientState::kDisconnected);
-      if (std::exchange(settled, ready + dropped) != ready + dropped) last_news = now_;
-      if (ready == 0 && dropped == bots_.size()) break;
-      if (progress_.IsDue())
-        progress_.Show(fmt::format("joining: {} of {} ready, {} dropped", ready, options_.count, dropped));
+    if (options_.together) {
+      if (Result<> connected = BringTo(ClientState::kLoading, "connected"); !connected) return connected;
+      for (const Bot& bot : bots_) bot.GetClient().EnterWorld();
     }
-    return {};
+    return BringTo(ClientState::kReady, "ready");
   }
 
   Json Play() {
@@ -95,6 +83,27 @@ class Swarm {
     PerLevel<double> updates;
   };
 
+  Result<> BringTo(ClientState goal, std::string_view name) {
+    size_t settled = 0;
+    RateLimit joins(kJoinsPerSecond, kJoinsPerSecond / 8);
+    for (Instant last_news = ReadClock();
+         settled < options_.count && ReadClock() - last_news < kJoinPatience;) {
+      while (bots_.size() < std::min(options_.count, settled + kMaxJoiningAtOnce) &&
+             joins.Admit(ReadClock())) {
+        if (Result<> added = AddBot(); !added) return added;
+      }
+      Step();
+      const size_t arrived = Count(goal);
+      const size_t dropped = Count(ClientState::kDisconnected);
+      if (std::exchange(settled, arrived + dropped) != arrived + dropped) last_news = now_;
+      if (arrived == 0 && dropped == bots_.size()) break;
+      if (progress_.IsDue())
+        progress_.Show(
+            fmt::format("joining: {} of {} {}, {} dropped", arrived, options_.count, name, dropped));
+    }
+    return {};
+  }
+
   Result<> AddBot() {
     if (bots_.size() % kBotsPerSocket == 0) {
       Result<EnetHost> socket = CreateEnetHost(kBotsPerSocket, kMaxServerMessageBytes);
@@ -110,6 +119,7 @@ class Swarm {
     if (!token) return token.GetError();
     const Result<Client*> client =
         hosts_.back()->Connect(server_, {.decode = IsDecoder(bots_.size(), options_.count, options_.decoding),
+                                         .enter_world = !options_.together,
                                          .token = *token,
                                          .server_key = options_.server_key});
     if (!client) return client.GetError();
@@ -118,6 +128,8 @@ class Swarm {
   }
 
   void Step() {
+    for (int frame = 1; bots_.size() == options_.count && frame < kFramesPerSecond / options_.hz; ++frame)
+      schedule_.Advance(ReadClock());
     std::this_thread::sleep_until(schedule_.Due());
     now_ = ReadClock();
     playing_ = 0;

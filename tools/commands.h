@@ -50,6 +50,8 @@ struct BotsOptions {
   size_t count = 100;
   double seconds = 10;
   size_t decoding = kDecodingClients;
+  bool together = false;
+  int hz = 60;
   uint64_t seed = 1;
   bool json = false;
 };

@@ -62,6 +62,9 @@ void AddBotsOptions(CLI::App& command, BotsOptions& options) {
   command
       .add_option("--decoding", options.decoding, "How many decode the world; the rest only acknowledge it")
       ->check(Between(1, 50'000));
+  command.add_option("--hz", options.hz, "How often they read and send, once all have begun to connect")
+      ->check(CLI::IsMember({1, 2, 3, 4, 5, 6, 10, 12, 15, 20, 30, 60}));
+  command.add_flag("--together", options.together, "All connect first, and then enter the world at once");
   command.add_option("--seed", options.seed, "For their movement");
   command.add_flag("--json", options.json, "Print the result as one JSON object");
 }

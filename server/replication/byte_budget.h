@@ -32,6 +32,8 @@ class ByteBudget {
       balance = std::min(offered, per_frame * kBurstFrames);
       spare = offered - balance;
     }
+    // State from frames that the shard skipped is never sent, but their events still are.
+    balances_[IndexOf(Channel::kEvents)] += per_frame * std::max<int64_t>(frames - kBurstFrames, 0);
   }
 
   // A channel in credit may send a message of any size, and then waits until it has paid that off.

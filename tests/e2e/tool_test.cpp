@@ -192,6 +192,13 @@ TEST_CASE("Bots join a daemon of several shards and play") {
   CHECK(daemon.process.Finish() == 0);
 }
 
+TEST_CASE("Bots can enter the world together, and at a reduced rate") {
+  const Daemon daemon("", {kTestGameFlag});
+  Process bots(daemon.Tool("bots", {"--count=60", "--seconds=1", "--together", "--hz=5", "--json"}));
+  CHECK(bots.Finish() == 0);
+  CHECK(json::parse(bots.Output())["connected"] == 60);
+}
+
 TEST_CASE("Bots that are turned away are counted and fail the run") {
   const Daemon daemon("Server.MaxClients = 2");
   Process bots(daemon.Tool("bots", {"--count", "3", "--seconds", "0.2", "--json"}));

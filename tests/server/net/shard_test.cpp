@@ -147,6 +147,17 @@ TEST_CASE("A late shard skips frames but no event") {
   CHECK(stage.Difference(viewer) == "");
 }
 
+TEST_CASE("A shard that skips most frames does not take its clients for slow") {
+  Stage stage;
+  const Viewer& viewer = stage.Join();
+  for (int frame = 0; frame < 40 * kFramesPerSecond; ++frame) {
+    stage.GetRig().StallShards(frame % kFramesPerSecond != 0);
+    for (int i = 0; i < 20; ++i) stage.GetWorld().Destroy(stage.Spawn(At(1000, i)));
+    stage.Step();
+  }
+  CHECK(viewer.DisconnectedFor() == "");
+}
+
 TEST_CASE("A shard too late to have every event drops its clients and serves new ones") {
   Stage stage;
   const Viewer& viewer = stage.Join();
