@@ -26,6 +26,7 @@ def draw(path: Path, rows: Rows, series: Sequence[str], commands: str, using: st
     data = "\n".join("\t".join([label.replace('"', ""), *map(str, values)]) for label, values in rows.items())
     plots = ", ".join(f'$data using {using.format(column)} title "{name}"' for column, name in enumerate(series, 2))
     script = f"{STYLE}$data << END\n{data}\nEND\n{commands}\nplot {plots}\n"
+    path.parent.mkdir(exist_ok=True)
     path.write_bytes(subprocess.run(["gnuplot"], input=script.encode(), check=True, stdout=subprocess.PIPE).stdout)
 
 
