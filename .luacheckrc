@@ -8,3 +8,4 @@ not_globals = {
 }
 
 files["lua/throng.lua"] = { globals = { "Throng", "Vector" }, ignore = { "212", "241" } }
+files["client/examples/love"] = { std = "luajit+love", not_globals = {}, max_line_length = 160, new_read_globals = { "io" } }

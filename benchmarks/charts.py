@@ -32,7 +32,7 @@ def draw(path: Path, rows: Rows, series: Sequence[str], commands: str, using: st
 
 def stacked_bars(path: Path, rows: Rows, series: Sequence[str], unit: str) -> None:
     commands = "set style data histograms; set style histogram rowstacked; set style fill solid; set boxwidth 0.6"
-    draw(path, rows, series, f'{commands}; set key invert; set ylabel "{unit}"; set yrange [0:]', "{}:xtic(1)")
+    draw(path, rows, series, f'{commands}; set key invert; set xtics rotate by -30; set ylabel "{unit}"; set yrange [0:]', "{}:xtic(1)")
 
 
 def lines(path: Path, rows: Rows, series: Sequence[str], across: str, unit: str) -> None:

@@ -78,7 +78,7 @@ class Daemon:
 def daemon(*settings: str) -> Iterator[Daemon]:
     log = RESULTS / "daemon.log"
     command = [str(BIN / "throngd"), "--config", str(ROOT / "config/throng.toml")]
-    command += [f"--set={setting}" for setting in ("Server.Address=127.0.0.1", "Server.Port=0", *settings)]
+    command += [f"--set={setting}" for setting in ("Server.Address=127.0.0.1", "Server.Port=0", "Admin.Port=0", *settings)]
     with log.open("w") as sink, subprocess.Popen(command, stdout=sink) as process:
         try:
             yield Daemon(process, log)

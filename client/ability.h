@@ -1,5 +1,5 @@
-// A game's own code for one ability of one actor. Every hook is optional: without any, an ability does what
-// its definition says.
+// The hooks of one ability of one actor, which the C API turns into events. Every hook is optional: without
+// any, an ability does what its definition says.
 #pragma once
 
 #include "client/client.h"
@@ -46,6 +46,9 @@ class Ability {
 
   // On a client that did not predict it.
   virtual void ExecuteRemote(Execution& /*execution*/) {}
+
+  // The server's script has signalled it. The release of the input has no name.
+  virtual void OnSignal(const Execution& /*execution*/, std::string_view /*name*/) {}
 
   // Once for each ExecuteOwner or ExecuteRemote, however it ends. Its tasks have stopped.
   virtual void OnEnd(const Execution& /*execution*/, Ending /*ending*/) {}

@@ -268,6 +268,7 @@ void AbilityClient::Handle(const on::AbilityExecuted& executed) {
 void AbilityClient::Handle(const on::AbilitySignalled& signal) {
   ForEachRun(signal.actor, [&](LocalRun& run) {
     if (run.id != signal.run) return;
+    if (run.begun) GetOrCreate(run.caster, run.ability).OnSignal(run, signal.name);
     run.Signal(signal.name);
     Pump(run);
   });

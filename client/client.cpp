@@ -86,6 +86,7 @@ size_t Client::UnansweredRequests() const { return session_->Abilities().Unanswe
 void Client::Leave() { session_->Disconnect(DisconnectReason::kLeft); }
 
 std::optional<Pose> Client::GetPose(ActorId actor) const { return session_->DrawnPose(actor); }
+SceneryMask Client::LoadedSceneries() const { return session_->GetPawn().Get().scenery; }
 uint64_t Client::Corrections() const { return session_->GetPawn().Corrections(); }
 
 std::optional<MontageState> Client::GetMontage(ActorId actor) const {

@@ -8,7 +8,6 @@
 
 #include "client/actor.h"
 #include "client/events.h"
-#include "client/export.h"
 #include "common/game.h"
 #include "common/result.h"
 
@@ -40,7 +39,7 @@ struct ClientOptions {
 
 enum class ClientState : uint8_t { kConnecting, kLoading, kJoining, kReady, kLeaving, kDisconnected };
 
-class THRONG_API Client {
+class Client {
  public:
   explicit Client(Session& session) : session_(&session) {}
 
@@ -78,6 +77,9 @@ class THRONG_API Client {
 
   // Snapshots received at the near levels. For the background, the rounds of an average slice.
   PerLevel<double> UpdatesReceived() const;
+
+  // Which of the game's sceneries the pawn collides with.
+  SceneryMask LoadedSceneries() const;
 
   // How often the pawn has been rewound because its prediction was wrong.
   uint64_t Corrections() const;

@@ -55,6 +55,17 @@ Result<Client*> ClientHost::Connect(Address server, const ClientOptions& options
   return &clients_.emplace_back(session);
 }
 
+// A leave waits for its acknowledgements, and the server would count any other reason as a fault.
+void ClientHost::Abandon() {
+  for (Client& client : clients_) client.Leave();
+  transport_->Flush();
+  for (size_t peer = 0; peer < by_peer_.size(); ++peer) {
+    if (by_peer_[peer] != nullptr && by_peer_[peer]->State() == ClientState::kLeaving)
+      transport_->Disconnect(static_cast<PeerId>(peer), DisconnectReason::kShutdown);
+  }
+  transport_->Flush();
+}
+
 void ClientHost::Update(Instant now) {
   for (const auto& session : sessions_) session->BeginUpdate(now);
   transport_->Receive();

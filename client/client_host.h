@@ -1,4 +1,4 @@
-// The entry to libthrong: one socket and the clients on it. A game has one client; a load test has many.
+// One socket and the clients on it. A game has one client; a load test has many.
 // The library starts no thread and reads no clock of its own: everything happens inside Update.
 #pragma once
 
@@ -8,14 +8,13 @@
 #include <vector>
 
 #include "client/client.h"
-#include "client/export.h"
 #include "protocol/transport.h"
 
 namespace throng {
 
 class SealedTransport;
 
-class THRONG_API ClientHost {
+class ClientHost {
  public:
   // Over a new UDP socket.
   static Result<std::unique_ptr<ClientHost>> Open(size_t max_clients = 1);
@@ -32,6 +31,10 @@ class THRONG_API ClientHost {
 
   // Receives, applies, and sends. Call it at least 60 times a second, with a steady clock.
   void Update(Instant now);
+
+  // For a host that is about to go: each client leaves with one datagram, and what is unacknowledged may be
+  // lost.
+  void Abandon();
 
   // Blocks until something may have arrived.
   void Wait(Duration limit);

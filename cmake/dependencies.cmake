@@ -3,11 +3,23 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ENet REQUIRED IMPORTED_TARGET libenet>=1.3.17)
+pkg_check_modules(Sodium REQUIRED IMPORTED_TARGET libsodium)
+find_package(Boost CONFIG REQUIRED)
+
+# The CMake package of FlatBuffers changes its name between versions.
+find_program(FLATC flatc REQUIRED)
+find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
+
+if(NOT THRONG_BUILD_SERVER)
+  return()
+endif()
+
 # Built as C++, so that its errors unwind our frames.
 pkg_search_module(Lua REQUIRED IMPORTED_TARGET lua5.4-c++ lua54-c++ lua++5.4)
-pkg_check_modules(Sodium REQUIRED IMPORTED_TARGET libsodium)
 pkg_check_modules(TinyGLTF REQUIRED IMPORTED_TARGET tinygltf)
-find_package(Boost CONFIG REQUIRED)
+pkg_check_modules(Httplib REQUIRED IMPORTED_TARGET cpp-httplib>=0.11.4)
+pkg_check_modules(Curl REQUIRED IMPORTED_TARGET libcurl>=7.87)
+pkg_check_modules(Prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 find_package(glm REQUIRED)
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
@@ -15,10 +27,9 @@ find_package(tomlplusplus REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-# The CMake package of FlatBuffers changes its name between versions, and Asio has none.
-find_program(FLATC flatc REQUIRED)
-find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
+add_library(throng_asio INTERFACE)
+target_include_directories(throng_asio SYSTEM INTERFACE ${ASIO_INCLUDE_DIR})
 
 # For the programs, never for libthrong. ENet allocates three times for each message, in bursts of thousands that
 # overflow glibc's caches. A sanitizer has an allocator of its own.

@@ -1,4 +1,4 @@
-# Compiler settings for every target, and the function that declares a folder's library.
+# Compiler settings for every target, and the functions that declare them.
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -16,7 +16,9 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 
 # Most of a file's time goes on its headers, so a target's files are compiled a few at a time. That also inlines among them.
-option(CMAKE_UNITY_BUILD "Compile several files as one" ON)
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 8)
 
 find_program(CCACHE ccache)
@@ -28,7 +30,7 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
 endif()
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
-                    -Wno-missing-field-initializers -Wnon-virtual-dtor -fno-math-errno)
+                    -Wno-missing-field-initializers $<$<COMPILE_LANGUAGE:CXX>:-Wnon-virtual-dtor> -fno-math-errno)
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
   # clang 19 reports a deprecated call inside libstdc++ 12's own std::stable_sort.
   add_compile_options(-Wno-deprecated-declarations)
@@ -49,4 +51,42 @@ function(throng_library name)
   target_compile_features(${name} PUBLIC cxx_std_20)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# throng_schema_library(NAME schema...): a target whose users can include each schema's generated header.
+function(throng_schema_library name)
+  set(generated ${PROJECT_BINARY_DIR}/generated)
+  list(TRANSFORM ARGN REPLACE "(.*)\\.fbs" "${generated}/\\1_generated.h" OUTPUT_VARIABLE headers)
+  add_custom_command(
+    OUTPUT ${headers}
+    COMMAND ${FLATC} --cpp --scoped-enums -o ${generated} ${ARGN}
+    DEPENDS ${ARGN}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    VERBATIM)
+  add_custom_target(${name}_headers DEPENDS ${headers})
+  add_library(${name} INTERFACE)
+  target_include_directories(${name} SYSTEM INTERFACE ${generated} ${FLATBUFFERS_INCLUDE_DIR})
+  add_dependencies(${name} ${name}_headers)
+endfunction()
+
+# throng_embed(TARGET FUNCTION FOLDER file...): gives the target a function that returns those files, as common/embedded_file.h has them.
+function(throng_embed target function folder)
+  set(entries "")
+  foreach(name ${ARGN})
+    file(READ ${folder}/${name} text)
+    string(APPEND entries "{\"${name}\", R\"embedded(${text})embedded\"},\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${name})
+  endforeach()
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
+#include "common/embedded_file.h"
+namespace throng {
+std::span<const EmbeddedFile> @function@() {
+  static constexpr EmbeddedFile kFiles[] = {@entries@};
+  return kFiles;
+}
+}
+]])
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_sources(${target} PRIVATE ${source})
 endfunction()

@@ -15,6 +15,9 @@ namespace throng {
 // A vector's x, y and z, or a rotation's yaw, pitch and roll in degrees.
 using Triple = std::array<double, 3>;
 
+// Of lists and records, in a value from outside: from a script, from JSON or through the C API.
+inline constexpr int kMaxValueDepth = 16;
+
 struct Value;
 struct NamedValue;
 using List = std::vector<Value>;         // an array

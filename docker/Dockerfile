@@ -8,16 +8,14 @@ WORKDIR /src
 COPY scripts/packages scripts/
 RUN scripts/packages build
 COPY . .
-RUN scripts/build && strip build/bin/* build/lib/libthrong.so
+RUN scripts/build && cpack --config build/CPackConfig.cmake -B /package
 
 FROM ${BASE}
+COPY --from=build /package/*.deb /tmp/
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends libenet7 libspdlog1.10 libfmt9 libtomlplusplus3 liblua5.4-0 \
-       libsodium23 libjemalloc2 libtinygltf2d \
-    && rm -rf /var/lib/apt/lists/* \
+    && apt-get install -y --no-install-recommends /tmp/*.deb ca-certificates curl \
+    && rm -rf /var/lib/apt/lists/* /tmp/*.deb \
     && useradd --uid 10001 --user-group --no-create-home --shell /usr/sbin/nologin throng
-COPY --from=build /src/build/bin/ /usr/local/bin/
-COPY --from=build /src/build/lib/ /usr/local/lib/
 
 # The demo game. Mount a folder over it, not a file: an editor's save replaces the file, and a mounted file
 # would stay the old one.
@@ -27,4 +25,6 @@ COPY config/ /etc/throng/
 ENV THRONG_SERVER_ADDRESS=0.0.0.0
 USER 10001:10001
 EXPOSE 7777/udp
-ENTRYPOINT ["/usr/local/bin/throngd", "--config", "/etc/throng/throng.toml"]
+HEALTHCHECK --interval=10s --timeout=5s --start-period=10s \
+    CMD curl --fail --silent --noproxy '*' "http://127.0.0.1:${THRONG_ADMIN_PORT:-7778}/healthz"
+ENTRYPOINT ["/usr/bin/throngd", "--config", "/etc/throng/throng.toml"]

@@ -188,6 +188,8 @@ function Client:RemoveOrigin(origin) end
 ---@field OnLeave? fun(self: Game, client: Client)
 ---@field OnTick? fun(self: Game, seconds: number)
 ---@field OnSettingChanged? fun(self: Game, name: string, old: any)
+---@field OnMessage? fun(self: Game, name: string, body: any)
+---@field OnShutdown? fun(self: Game)
 ---@field [string] any
 
 ---@class SpawnOptions
@@ -270,6 +272,30 @@ function Throng.GetTime() end
 
 ---@return Game
 function Throng.GetGame() end
+
+-- The studio's backend. docs/backend.md is its reference.
+
+---@class RequestOptions
+---@field Method? "GET"|"POST"|"PUT"|"PATCH"|"DELETE"
+---@field Path? string|(string|number)[] Give a list if any segment comes from a player.
+---@field Query? table<string, string|number|boolean>
+---@field Body? any
+---@field Order? string|number Requests with the same one go one after another.
+
+---@class Reply
+---@field Ok boolean
+---@field Status? integer
+---@field Body? any
+---@field Error? "status"|"timeout"|"unreachable"|"too_large"|"bad_json"|"queue_full"
+
+---@param service string
+---@param options? RequestOptions
+---@param callback? fun(reply: Reply)
+function Throng.Request(service, options, callback) end
+
+---@param service string
+---@return boolean
+function Throng.HasService(service) end
 
 -- Abilities. docs/abilities.md is their reference.
 

@@ -1,19 +1,4 @@
-set(generated ${PROJECT_BINARY_DIR}/generated)
-set(schemas values abilities bodies game stream state)
-list(TRANSFORM schemas APPEND _generated.h OUTPUT_VARIABLE schema_headers)
-list(TRANSFORM schema_headers PREPEND ${generated}/)
-list(TRANSFORM schemas APPEND .fbs)
-add_custom_command(
-  OUTPUT ${schema_headers}
-  COMMAND ${FLATC} --cpp --scoped-enums -o ${generated} ${schemas}
-  DEPENDS ${schemas}
-  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-  VERBATIM)
-add_custom_target(throng_schema_headers DEPENDS ${schema_headers})
-
-add_library(throng_schemas INTERFACE)
-target_include_directories(throng_schemas SYSTEM INTERFACE ${generated} ${FLATBUFFERS_INCLUDE_DIR})
-add_dependencies(throng_schemas throng_schema_headers)
+throng_schema_library(throng_schemas values.fbs abilities.fbs bodies.fbs game.fbs stream.fbs state.fbs)
 
 throng_library(throng_protocol
   SOURCES ability_messages.cpp actor_state.cpp body_messages.cpp game_packer.cpp game_unpacker.cpp pose_delta.cpp

@@ -111,7 +111,7 @@ class BitReader {
  public:
   explicit BitReader(Bytes bytes) : bytes_(bytes) {}
 
-  uint64_t Peek(int count) const {
+  [[gnu::always_inline]] uint64_t Peek(int count) const {
     const size_t first = position_ / 8;
     uint64_t window = 0;
     if (first + sizeof window <= bytes_.size()) [[likely]] {

@@ -20,7 +20,11 @@ enum class DisconnectReason : uint8_t {
   kRefused = 10,
   kReplaced = 11,
   kWrongServerKey = 12,
+  kDraining = 13,
+  kKicked = 14,
 };
+
+inline constexpr size_t kDisconnectReasons = 15;
 
 constexpr std::string_view NameOf(DisconnectReason reason) {
   switch (reason) {
@@ -37,6 +41,8 @@ constexpr std::string_view NameOf(DisconnectReason reason) {
     case DisconnectReason::kRefused: return "refused";
     case DisconnectReason::kReplaced: return "replaced";
     case DisconnectReason::kWrongServerKey: return "wrong_server_key";
+    case DisconnectReason::kDraining: return "draining";
+    case DisconnectReason::kKicked: return "kicked";
   }
   return "unknown";
 }

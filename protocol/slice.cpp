@@ -1,12 +1,10 @@
 // A delta has two sections: plain bits for what is rare, and range-coded decisions for the rest.
 //
 //   length    of the plain section in bytes, Exp-Golomb of order 3; padding to a byte
-//   plain     the rounds since the last delta, less one; the number of changes; each change; then the misses
-//   of more
-//             than one cell, less two, in order. All is 0 if the section is empty.
-//   change    the rows since the last (order 3), and a flag for a new occupant. For one, a flag that there is
-//   an actor,
-//             and its absolute record. Otherwise the angles and the word changes.
+//   plain     the rounds since the last delta, less one; the number of changes; each change; then the
+//             misses of more than one cell, less two, in order. All is 0 if the section is empty.
+//   change    the rows since the last (order 3), and a flag for a new occupant. For one, a flag that there
+//             is an actor, and its absolute record. Otherwise the angles and the word changes.
 //   decided   for each actor: did it move, and if so how each axis missed its gait's guess.
 //
 // A keyframe is all plain: the frame in 64 bits; for each probability a flag that it has been used, its

@@ -2,14 +2,13 @@
 // Exp-Golomb:
 //
 //   departed    only in a part that is not the first: how many of the baseline's members left before it
-//   counts      of joiners, and if there are any, the bits of a slot less one, in 4 bits; of the kept members
-//   that the
-//               older snapshot lacks, which are the last; of departures; of wakes
+//   counts      of joiners, and if there are any, the bits of a slot less one, in 4 bits; of the kept
+//               members that the older snapshot lacks, which are the last; of departures; of wakes
 //   departures  how many members are kept since the last (order 5), and how many leave, less one
 //   wakes       how many members lie between it and the last (order 5)
-//   records     after padding to a byte. A kept member has a residual, and word changes if that says so. But
-//   one that
-//               was resting has none, unless it wakes. A joiner has its slot and an absolute record.
+//   records     after padding to a byte. A kept member has a residual, and word changes if that says so.
+//               But one that was resting has none, unless it wakes. A joiner has its slot and an absolute
+//               record.
 #include "protocol/snapshot_codec.h"
 
 #include <algorithm>

@@ -1,9 +1,8 @@
 // Snapshots and the background have headers of plain bits: a FlatBuffer around each would be a tenth of a
 // client's download.
 //
-//   snapshot    frame 16, lead 6, span 6, codebook 2, and flags for needs and for a part; then needs 16, and
-//   the
-//               part's first place and its end, 16 each, as flagged; then the body
+//   snapshot    frame 16, lead 6, span 6, codebook 2, and flags for needs and for a part; then, as
+//               flagged, needs 16, and the part's first place and its end, 16 each; then the body
 //   background  sequence 16; then the pieces
 #include "protocol/state_messages.h"
 

@@ -9,6 +9,7 @@ Server::Server(GameContent game, const ServerOptions& options, std::span<Transpo
       world_(game_.definition, options.origin),
       simulation_(world_, game_, options.seed),
       scripts_(game_, world_, simulation_, options.scripts, options.seed),
+      take_replies_(options.scripts.backend.take_replies),
       encoder_(game_.definition),
       doorkeeper_(options.max_clients, options.auth),
       view_settings_(options.views) {
@@ -27,10 +28,21 @@ Result<> Server::Start() {
   return {};
 }
 
-void Server::Simulate() {
-  if (RunsTick(world_.Now())) ApplyChanges();
-  for (const auto& shard : shards_) shard->Commands().Drain(commands_);
-  simulation_.Step(commands_);
+FrameInputs& Server::Gather() {
+  if (RunsTick(world_.Now())) GatherChanges();
+  for (const auto& shard : shards_) shard->Commands().Drain(inputs_.batch);
+  return inputs_;
+}
+
+void Server::Simulate(FrameInputs& inputs) {
+  if (const auto sources = std::exchange(inputs.scripts, {})) scripts_.Reload(*sources);
+  if (const auto settings = std::exchange(inputs.game_settings, {})) scripts_.ChangeSettings(*settings);
+  for (BackendReply& reply : std::exchange(inputs.replies, {})) scripts_.Hear(std::move(reply));
+  for (const OperatorMessage& message : std::exchange(inputs.messages, {})) scripts_.Hear(message);
+  is_stopping_ |= std::exchange(inputs.stop, false);
+  simulation_.Step(inputs.batch);
+  if (is_stopping_ && !simulation_.HasJoinsOrLeavesWaiting() && !std::exchange(has_stopped_, true))
+    scripts_.Stop();
 }
 
 void Server::Publish(Instant due) {
@@ -60,13 +72,28 @@ void Server::ReloadScripts(ScriptSources sources) {
   changes_.scripts = std::move(sources);
 }
 
-void Server::ApplyChanges() {
-  std::unique_lock lock(changes_mutex_);
-  const Changes changes = std::exchange(changes_, {});
-  lock.unlock();
+bool Server::SendMessage(OperatorMessage message) {
+  const std::scoped_lock lock(changes_mutex_);
+  if (messages_.size() == kMaxWaitingMessages) return false;
+  messages_.push_back(std::move(message));
+  return true;
+}
+
+void Server::Stop() {
+  const std::scoped_lock lock(changes_mutex_);
+  changes_.stop = true;
+}
+
+void Server::GatherChanges() {
+  inputs_.replies = take_replies_();
+  const std::scoped_lock lock(changes_mutex_);
+  Changes changes = std::exchange(changes_, {});
   if (changes.views) view_settings_ = *changes.views;
-  if (changes.scripts) scripts_.Reload(*changes.scripts);
-  if (changes.game_settings) scripts_.ChangeSettings(*changes.game_settings);
+  inputs_.scripts = std::move(changes.scripts);
+  inputs_.game_settings = std::move(changes.game_settings);
+  inputs_.stop = changes.stop;
+  for (; !messages_.empty() && inputs_.messages.size() < kMessagesPerTick; messages_.pop_front())
+    inputs_.messages.push_back(std::move(messages_.front()));
 }
 
 }  // namespace throng

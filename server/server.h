@@ -1,12 +1,14 @@
 // The server without its threads, clock or sockets: the daemon, the tests and the benchmark supply those.
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "server/frame_inputs.h"
 #include "server/gameplay/simulation.h"
 #include "server/net/shard.h"
 #include "server/replication/frame_encoder.h"
@@ -30,19 +32,27 @@ class Server {
   // The tick thread sheds load once its frames take this share of their time.
   static constexpr double kMaxLoad = 0.85;
 
+  static constexpr size_t kMaxWaitingMessages = 256;
+  static constexpr size_t kMessagesPerTick = 4;
+
   // One shard for each transport.
   Server(GameContent game, const ServerOptions& options, std::span<Transport* const> transports);
 
   // Before the first frame: loads the scripts and the startup maps, and runs the game's start hook.
   Result<> Start();
 
-  // The tick thread calls these two once a frame, and may use the world in between.
-  void Simulate();
+  // The tick thread calls these three once a frame, and may use the world in between. Simulate consumes the
+  // inputs.
+  FrameInputs& Gather();
+  void Simulate(FrameInputs& inputs);
   void Publish(Instant due);
 
   // And this, with the time that the frame took. Returns whether it has begun or ceased to shed load.
   bool NoteLoad(Duration work);
   bool IsOverloaded() const { return doorkeeper_.IsOverloaded(); }
+
+  // After Stop: whether the last client has left, and the game's last hook has run.
+  bool HasStopped() const { return has_stopped_; }
 
   World& GetWorld() { return world_; }
   Simulation& GetSimulation() { return simulation_; }
@@ -55,6 +65,12 @@ class Server {
   void SetViewSettings(const ViewSettings& settings);
   void SetGameSettings(std::vector<Value> settings);
   void ReloadScripts(ScriptSources sources);
+  bool SendMessage(OperatorMessage message);  // false if too many are waiting
+  void Stop();                                // once every shard is closed
+  void Drain() { doorkeeper_.Drain(); }
+  bool IsDraining() const { return doorkeeper_.IsDraining(); }
+  const GameDefinition& Game() const { return game_.definition; }
+  const FrameFeed& Feed() const { return feed_; }
   void SetTokenKeys(std::vector<std::string> keys) { doorkeeper_.SetTokenKeys(std::move(keys)); }
   int ClientCount() const { return doorkeeper_.Taken(); }
   const Key& PublicKey() const { return doorkeeper_.Identity().public_key; }
@@ -64,24 +80,29 @@ class Server {
     std::optional<ViewSettings> views;
     std::optional<std::vector<Value>> game_settings;
     std::optional<ScriptSources> scripts;
+    bool stop = false;
   };
 
-  void ApplyChanges();
+  void GatherChanges();
 
   GameContent game_;
   World world_;
   Simulation simulation_;
   ScriptHost scripts_;
-  CommandBatch commands_;
+  std::function<std::vector<BackendReply>()> take_replies_;
+  FrameInputs inputs_;
   FrameEncoder encoder_;
   FrameFeed feed_;
   Doorkeeper doorkeeper_;
   LoadGauge load_{kMaxLoad};
   std::vector<std::unique_ptr<Shard>> shards_;
   ViewSettings view_settings_;
+  bool is_stopping_ = false;
+  bool has_stopped_ = false;
 
   std::mutex changes_mutex_;
   Changes changes_;
+  std::deque<OperatorMessage> messages_;
 };
 
 }  // namespace throng

@@ -42,6 +42,7 @@ throng_tests(throng_tests simulated
   common/values_test.cpp
   fuzz/targets_test.cpp
   protocol/coding_test.cpp
+  protocol/golden_test.cpp
   protocol/messages_test.cpp
   protocol/sealing_test.cpp
   server/config/game_loader_test.cpp
@@ -71,8 +72,9 @@ throng_tests(throng_tests simulated
   server/scripting/arena_test.cpp
   server/scripting/duel_test.cpp
   server/scripting/montage_scripts_test.cpp
+  server/scripting/requests_test.cpp
   server/scripting/sandbox_test.cpp
-  server/wake_schedule_test.cpp
+  server/threads/wake_schedule_test.cpp
   server/world/properties_test.cpp
   server/world/streamed_test.cpp)
 
@@ -81,6 +83,7 @@ target_link_libraries(throng_tests PRIVATE throng_fuzz_targets)
 # Over loopback, and against the real binaries.
 throng_tests(throng_e2e_tests threaded
   e2e/auth_test.cpp
+  e2e/c_api_test.cpp
   e2e/daemon_test.cpp
   e2e/enet_test.cpp
   e2e/montage_tools_test.cpp
@@ -88,7 +91,7 @@ throng_tests(throng_e2e_tests threaded
   e2e/tool_test.cpp
   support/process.cpp
   support/udp_relay.cpp)
-target_link_libraries(throng_e2e_tests PRIVATE throng_enet_clock)
+target_link_libraries(throng_e2e_tests PRIVATE throng_enet_clock Throng::Client)
 add_dependencies(throng_e2e_tests throngd throng throng_floor)
 
 add_executable(throng_fight determinism/fight.cpp)
@@ -108,3 +111,5 @@ if(THRONG_SANITIZE MATCHES fuzzer)
   add_executable(throng_fuzz fuzz/main.cpp support/scratch_folder.cpp)
   target_link_libraries(throng_fuzz PRIVATE throng_fuzz_targets spdlog::spdlog -fsanitize=fuzzer)
 endif()
+
+add_subdirectory(system)

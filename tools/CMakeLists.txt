@@ -4,9 +4,9 @@ throng_library(throng_rig
   PUBLIC throng_client throng_server throng_simulated_network)
 
 add_executable(throng ability_console.cpp bake.cpp bench.cpp bench_scene.cpp bot.cpp bots.cpp check.cpp clip.cpp clip_curve.cpp
-                      console.cpp json_value.cpp main.cpp montage_console.cpp report.cpp terminal_client.cpp
+                      console.cpp init.cpp json_value.cpp main.cpp montage_console.cpp replay.cpp report.cpp terminal_client.cpp
                       timeline.cpp token.cpp watcher.cpp)
+throng_embed(throng StarterFiles starter throng.toml game/game.toml game/game.lua game/player.lua)
 target_compile_definitions(throng PRIVATE THRONG_VERSION="${PROJECT_VERSION}")
-target_link_libraries(throng PRIVATE throng_rig throng_key_ring throng_crowd throng_text_file throng_udp_port throng_allocator
-                                     CLI11::CLI11 fmt::fmt
-                                     nlohmann_json::nlohmann_json spdlog::spdlog PkgConfig::TinyGLTF glm::glm)
+target_link_libraries(throng PRIVATE throng_rig throng_key_ring throng_crowd throng_recording throng_text_file throng_udp_port throng_json
+                                     throng_allocator CLI11::CLI11 fmt::fmt spdlog::spdlog PkgConfig::TinyGLTF glm::glm)

@@ -13,7 +13,7 @@
 #include "server/clock.h"
 #include "server/config/key_files.h"
 #include "server/net/batched_sockets.h"
-#include "server/wake_schedule.h"
+#include "server/threads/wake_schedule.h"
 #include "tools/bot.h"
 #include "tools/commands.h"
 #include "tools/rate_meter.h"

@@ -7,7 +7,7 @@
 #include "server/config/game_loader.h"
 #include "server/config/live_settings.h"
 #include "server/crowd/trace.h"
-#include "server/key_ring.h"
+#include "server/daemon/key_ring.h"
 #include "server/server.h"
 #include "tools/commands.h"
 
@@ -22,8 +22,9 @@ Result<> TryStart(const GameContent& game, const LiveSettings& live) {
     if (severity == Severity::kWarning) std::cerr << "warning: " << line << '\n';
     if (severity == Severity::kError) errors += (errors.empty() ? "" : "\n") + folder + line;
   };
-  const ServerOptions options{.seed = static_cast<uint64_t>(live.Current().seed),
-                              .scripts = {ScriptLimitsOf(live.Current()), live.GameValues(), log}};
+  const ServerOptions options{
+      .seed = static_cast<uint64_t>(live.Current().seed),
+      .scripts = {ScriptLimitsOf(live.Current()), live.GameValues(), log, BackendOptionsOf(live.Current())}};
   if (const Result<> started = Server(game, options, {}).Start(); !started)
     log(Severity::kError, started.GetError().message);
   if (!errors.empty()) return Error{errors};
@@ -51,12 +52,8 @@ void WarnOfMinimumLevels(const GameDefinition& game) {
 
 void Summarise(const std::string& config, const LiveSettings& live, const GameContent& game) {
   std::cout << config << " is valid\n";
-  for (const SettingDeclaration& setting : SettingDeclarations())
-    std::cout << fmt::format("  {} = {}\n", setting.key, setting.Show(live.Current()));
-  for (size_t i = 0; i < game.settings.size(); ++i)
-    std::cout << fmt::format("  {} = {}\n", KeyOfGameSetting(game.settings[i].name),
-                             ShowSetting(live.GameValues()[i]));
-
+  for (const auto& [key, value] : live.List())
+    std::cout << fmt::format("  {} = {}\n", key, ShowSetting(value));
   std::cout << "The game " << Quote(game.definition.name) << " is valid\n";
   for (const ActorType* type : DeclaredTypes(game.definition)) {
     std::cout << fmt::format("  type {}, with {} properties, {} RPCs and {} abilities\n", type->name,

@@ -97,6 +97,19 @@ struct TimelineOptions {
 
 Result<int> RunTimeline(const TimelineOptions& options);
 
+struct ReplayCommandOptions {
+  std::string file;
+  std::string game;
+  std::string trace;
+  bool json = false;
+};
+
+inline constexpr int kReplayDiffers = 2;
+
+Result<int> RunReplay(const ReplayCommandOptions& options);
+
+Result<int> RunInit(const std::string& folder);
+
 Result<int> RunCheck(const std::string& config, const std::vector<std::string>& flags);
 
 }  // namespace throng

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "common/edit.h"
-#include "common/overloaded.h"
 #include "common/text.h"
 
 namespace throng {
@@ -63,22 +62,6 @@ Result<Value> ValueFromJson(const Json& json, const ValueType& type, const Clien
     }
   }
   return json.is_array() ? Value{std::move(list)} : Value{std::move(record)};
-}
-
-Json ValueToJson(const Value& value) {
-  return std::visit(Overloaded{[](ActorId actor) { return actor ? Json(actor.Packed()) : Json(); },
-                               [](const List& list) {
-                                 Json json = Json::array();
-                                 for (const Value& element : list) json.push_back(ValueToJson(element));
-                                 return json;
-                               },
-                               [](const Record& record) {
-                                 Json json = Json::object();
-                                 for (const auto& [name, field] : record) json[name] = ValueToJson(field);
-                                 return json;
-                               },
-                               [](const auto& plain) { return Json(plain); }},
-                    value);
 }
 
 }  // namespace throng

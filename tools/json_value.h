@@ -1,4 +1,4 @@
-// Values as `throng client` reads and writes them. An actor is its id, "self" or null.
+// Values as `throng client` reads them. An actor is its id, "self" or null.
 #pragma once
 
 #include <string_view>
@@ -16,7 +16,5 @@ Result<Json> ParseJson(std::string_view text);
 
 // The type only tells ids from numbers. It is for Store to say whether the value fits.
 Result<Value> ValueFromJson(const Json& json, const ValueType& type, const Client& client);
-
-Json ValueToJson(const Value& value);
 
 }  // namespace throng

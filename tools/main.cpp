@@ -73,7 +73,7 @@ void AddBenchOptions(CLI::App& command, BenchOptions& options) {
   CLI::Option* workload =
       command.add_option("--workload", options.workload, "How the actors move")
           ->check(CLI::IsMember({"plaza", "festival", "erratic", "huddle", "sine-y", "sine-xyz", "wander"}));
-  command.add_option("--trace", options.trace, "A recording to follow instead")
+  command.add_option("--trace", options.trace, "A trace file to follow instead")
       ->type_name("FILE")
       ->excludes(workload);
   command.add_option("--game", options.game, "A game folder, which the clients play as bots")
@@ -122,9 +122,19 @@ void AddTimelineOptions(CLI::App& command, TimelineOptions& options) {
       ->type_name("FILE");
 }
 
+void AddReplayOptions(CLI::App& command, ReplayCommandOptions& options) {
+  command.add_option("FILE", options.file, "From the daemon's Recording.Folder")->required();
+  command.add_option("--game", options.game, "A game folder to run instead of the recorded one")
+      ->type_name("DIR");
+  command.add_option("--trace", options.trace, "Where the run's LoadTest.Trace is now")->type_name("FILE");
+  command.add_flag("--json", options.json, "Print the result as one JSON object");
+}
+
 int Main(int argc, char** argv) {
-  CLI::App app{"Plays against, loads, measures and checks a Throng server, and helps to make its montages.",
-               "throng"};
+  CLI::App app{
+      "Starts and checks a Throng game; plays against, loads, measures and replays its server; helps to make "
+      "montages.",
+      "throng"};
   app.failure_message([](const CLI::App* failed, const CLI::Error& error) {
     return HideSecrets(CLI::FailureMessage::simple(failed, error));
   });
@@ -158,6 +168,17 @@ int Main(int argc, char** argv) {
       ->allow_extra_args(false)
       ->default_str("");
   check->callback([&] { status = RunCheck(config, flags); });
+
+  std::string new_folder;
+  CLI::App* init = app.add_subcommand("init", "Start a new game: a settings file and a game folder");
+  init->add_option("FOLDER", new_folder, "Where; it is made if need be")->required();
+  init->callback([&] { status = RunInit(new_folder); });
+
+  ReplayCommandOptions replay_options;
+  CLI::App* replay =
+      app.add_subcommand("replay", "Run a recording again, and name the first tick that differs");
+  AddReplayOptions(*replay, replay_options);
+  replay->callback([&] { status = RunReplay(replay_options); });
 
   TokenOptions token_options;
   AddTokenCommands(*app.add_subcommand("token", "Make keys and tokens"), token_options, status);

@@ -13,8 +13,6 @@ namespace {
 
 constexpr std::string_view kClearLine = "\r\x1b[K";
 
-std::string Dump(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
 }  // namespace
 
 double Round(double value, int decimals) {
@@ -28,14 +26,15 @@ Json ToJson(const PerLevel<double>& values, int decimals) {
   return object;
 }
 
-void PrintJson(const Json& object) { std::cout << Dump(object) << '\n' << std::flush; }
+void PrintJson(const Json& object) { std::cout << WriteJson(object) << '\n' << std::flush; }
 
 void PrintResult(const Json& result, bool as_json) {
   if (as_json) return PrintJson(result);
   for (const auto& [name, value] : result.items()) {
     std::string text;
     for (const auto& [part, figure] : value.items()) {
-      text += fmt::format("{}{}{}{}", text.empty() ? "" : ", ", part, part.empty() ? "" : " ", Dump(figure));
+      text +=
+          fmt::format("{}{}{}{}", text.empty() ? "" : ", ", part, part.empty() ? "" : " ", WriteJson(figure));
     }
     std::cout << fmt::format("{:<34}{}\n", name, text) << std::flush;
   }

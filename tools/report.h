@@ -1,21 +1,17 @@
 // How the commands print: a result on standard output, and progress on standard error.
 #pragma once
 
-#include <nlohmann/json.hpp>
-
 #include <string>
 
+#include "common/json.h"
 #include "common/level.h"
 #include "common/pose.h"
 #include "common/time.h"
 
 namespace throng {
 
-using Json = nlohmann::ordered_json;
-
 double Round(double value, int decimals);
 Json ToJson(const PerLevel<double>& values, int decimals);
-inline Json ToJson(Vec3 point) { return {ToMetres(point.x), ToMetres(point.y), ToMetres(point.z)}; }
 
 // One line, flushed. Bytes that are not UTF-8 become U+FFFD.
 void PrintJson(const Json& object);

@@ -50,7 +50,7 @@ void Rig::StepServer(Instant due, const std::function<void()>& meddle) {
   };
   const auto shards = std::span(server_->Shards()).first(shards_stalled_ ? 0 : server_->Shards().size());
   InLanes(shards.size(), [&](size_t i) { shards[i]->Receive(due); });
-  cost_.simulate = cpu_of([&] { server_->Simulate(); });
+  cost_.simulate = cpu_of([&] { server_->Simulate(server_->Gather()); });
   meddle();
   cost_.publish = cpu_of([&] { server_->Publish(due); });
 

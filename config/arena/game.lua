@@ -1,3 +1,5 @@
+local Saves = require("player.saves")
+
 local Game = {}
 
 local function follow_festival_setting()
@@ -19,11 +21,20 @@ function Game:OnSettingChanged()
 end
 
 function Game:OnJoin(client)
-  client:GetPawn().Purse:Earn(Throng.Settings.StartingCoins)
+  Saves.Load(client)
 end
 
 function Game:OnLeave(client)
+  Saves.Store(client)
   self.scoreboard:Strike(client:GetPawn())
+end
+
+-- curl -d '"The gates close at ten."' http://127.0.0.1:7778/api/messages/Announce
+function Game:OnMessage(name, text)
+  assert(name == "Announce", "arena knows only the message Announce")
+  for _, client in ipairs(Throng.GetClients()) do
+    client:GetPawn():Tell(text)
+  end
 end
 
 return Game

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/text.h"
+#include "server/config/document.h"
 #include "server/config/text_file.h"
 
 namespace throng {
@@ -43,22 +44,39 @@ Result<std::vector<fs::path>> ListGameFiles(const fs::path& folder, const std::s
   return files;
 }
 
-Result<ScriptSources> ReadScripts(const fs::path& folder) {
-  const Result<std::vector<fs::path>> files = ListGameFiles(folder, ".lua");
+namespace {
+
+Result<std::map<std::string, std::string>> ReadAll(const fs::path& folder, const std::string& extension,
+                                                   const std::string& kind, size_t max_bytes_of_each,
+                                                   size_t max_bytes) {
+  const Result<std::vector<fs::path>> files = ListGameFiles(folder, extension);
   if (!files) return files.GetError();
-  ScriptSources sources;
+  std::map<std::string, std::string> texts;
   size_t bytes = 0;
   for (const fs::path& file : *files) {
-    Result<std::string> text = ReadTextFile(file, kMaxScriptBytes);
+    Result<std::string> text = ReadTextFile(file, max_bytes_of_each);
     if (!text) return text.GetError();
     bytes += text->size();
-    if (bytes > kMaxBytesOfAllScripts) {
-      return Error{folder.string() + ": the scripts come to more than " +
-                   std::to_string(kMaxBytesOfAllScripts) + " bytes"};
-    }
-    sources[file.lexically_relative(folder)] = std::move(*text);
+    if (bytes > max_bytes)
+      return Error{folder.string() + ": the " + kind + " come to more than " + std::to_string(max_bytes) +
+                   " bytes"};
+    texts[file.lexically_relative(folder)] = std::move(*text);
   }
-  return sources;
+  return texts;
+}
+
+}  // namespace
+
+Result<ScriptSources> ReadScripts(const fs::path& folder) {
+  return ReadAll(folder, ".lua", "scripts", kMaxScriptBytes, kMaxBytesOfAllScripts);
+}
+
+Result<GameTexts> ReadGameFolder(const fs::path& folder) {
+  auto documents = ReadAll(folder, ".toml", "TOML files", kMaxDocumentBytes, kMaxBytesOfAllDocuments);
+  if (!documents) return documents.GetError();
+  Result<ScriptSources> scripts = ReadScripts(folder);
+  if (!scripts) return scripts.GetError();
+  return GameTexts{std::move(*documents), std::move(*scripts)};
 }
 
 std::optional<Result<ScriptSources>> ScriptWatch::Poll() {

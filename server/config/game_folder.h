@@ -14,11 +14,19 @@ inline constexpr size_t kMaxGameFiles = 1024;  // of each kind
 inline constexpr int kMaxGameFolderDepth = 8;
 inline constexpr size_t kMaxScriptBytes = size_t{1} << 20;
 inline constexpr size_t kMaxBytesOfAllScripts = size_t{16} << 20;
+inline constexpr size_t kMaxBytesOfAllDocuments = size_t{64} << 20;
 
 // Those in the folder and below it, in the order of their paths. The extension is in lower case.
 Result<std::vector<std::filesystem::path>> ListGameFiles(const std::filesystem::path& folder,
                                                          const std::string& extension);
 
+// The text of each file by its path in the folder.
+struct GameTexts {
+  std::map<std::string, std::string> documents;
+  ScriptSources scripts;
+};
+
+Result<GameTexts> ReadGameFolder(const std::filesystem::path& folder);
 Result<ScriptSources> ReadScripts(const std::filesystem::path& folder);
 
 // It compares contents, as FileWatch does.

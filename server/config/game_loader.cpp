@@ -86,9 +86,12 @@ class GameReader {
   GameReader(const fs::path& folder, ScriptSources sources)
       : game_{.sources = std::move(sources)}, scripts_{folder, game_.sources} {}
 
-  Result<GameContent> Read(std::span<const fs::path> files) {
+  Result<GameContent> Read(const std::map<fs::path, std::string>& documents) {
     const std::string folder = scripts_.folder.string();
-    for (const fs::path& file : files) Collect(file);
+    for (const auto& [name, text] : documents) {
+      const std::string path = scripts_.folder / name;
+      Collect(path, ParseDocument(text, path));
+    }
     if (problems_.Count() > 0) return problems_.ToError();
     if (!header_) return Error{folder + ": no TOML file in the game folder has a [Game] table"};
 
@@ -110,7 +113,7 @@ class GameReader {
   }
 
   Result<GameDefinition> ReadOnlyMontages(std::span<const fs::path> files) {
-    for (const fs::path& file : files) Collect(file);
+    for (const fs::path& file : files) Collect(file, ReadDocument(file));
     ReadMontages();
     if (problems_.Count() > 0) return problems_.ToError();
     game_.definition.name = "Montages";
@@ -120,8 +123,7 @@ class GameReader {
   }
 
  private:
-  void Collect(const fs::path& path) {
-    Result<Node> document = ReadDocument(path);
+  void Collect(const fs::path& path, Result<Node> document) {
     if (!document) return problems_.Add(document.GetError().message);
     TableReader file(documents_.emplace_back(std::move(*document)), path.string(), problems_);
     if (std::optional<TableReader> table = file.Table("Game")) {
@@ -213,11 +215,12 @@ class GameReader {
 }  // namespace
 
 Result<GameContent> LoadGame(const fs::path& folder) {
-  const Result<std::vector<fs::path>> files = ListGameFiles(folder, ".toml");
-  if (!files) return files.GetError();
-  Result<ScriptSources> sources = ReadScripts(folder);
-  if (!sources) return sources.GetError();
-  return GameReader(folder, std::move(*sources)).Read(*files);
+  const Result<GameTexts> texts = ReadGameFolder(folder);
+  return texts ? LoadGame(folder, *texts) : texts.GetError();
+}
+
+Result<GameContent> LoadGame(const fs::path& folder, const GameTexts& texts) {
+  return GameReader(folder, texts.scripts).Read({texts.documents.begin(), texts.documents.end()});
 }
 
 Result<GameDefinition> LoadMontages(const fs::path& path) {

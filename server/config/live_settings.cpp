@@ -53,6 +53,13 @@ Result<> LiveSettings::Declare(std::vector<ValueType> game_settings) {
   return {};
 }
 
+Record LiveSettings::List() const {
+  Record all = ListSettings(running_);
+  for (size_t i = 0; i < game_values_.size(); ++i)
+    all.push_back({KeyOfGameSetting(game_settings_[i].name), game_values_[i]});
+  return all;
+}
+
 ReloadReport LiveSettings::Poll(Instant now) {
   const std::optional<Result<std::string>> text = watch_ ? watch_->Poll(now) : std::nullopt;
   return text ? Apply(*text) : ReloadReport{};
@@ -116,6 +123,8 @@ ReloadReport LiveSettings::Adopt(const LoadedSettings& loaded) {
       report.warnings.push_back(change + ", which needs a restart");
     }
   }
+  if (loaded.effective.services != running_.services)
+    report.warnings.push_back(std::string(kServicesTable) + " changed, which needs a restart");
   report.notes.insert(report.notes.begin(), "reloaded " + sources_.file +
                                                 (report.notes.empty() ? ": no live setting changed" : ""));
   last_loaded_ = loaded;

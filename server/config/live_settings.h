@@ -27,6 +27,9 @@ class LiveSettings {
   Result<> Declare(std::vector<ValueType> game_settings);
   const std::vector<Value>& GameValues() const { return game_values_; }
 
+  // As ListSettings, with the game's.
+  Record List() const;
+
   // Reloads if the file has been saved. Call it every FileWatch::kPollInterval.
   ReloadReport Poll(Instant now);
 

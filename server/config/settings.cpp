@@ -4,10 +4,18 @@
 
 #include "common/overloaded.h"
 #include "common/relevancy.h"
+#include "common/secrets.h"
 #include "common/text.h"
+#include "server/config/game_settings.h"
 
 namespace throng {
 namespace {
+
+constexpr auto kLogLevels = std::to_array<std::string_view>({"debug", "info", "warning", "error"});
+constexpr auto kLogFormats = std::to_array<std::string_view>({"text", "json"});
+
+// A secret that was written in place of its file's name must not reach a log.
+constexpr const char* kHiddenPath = "(a path)";
 
 constexpr auto kDeclarations = std::to_array<SettingDeclaration>({
     {.key = "FormatVersion",
@@ -40,6 +48,17 @@ constexpr auto kDeclarations = std::to_array<SettingDeclaration>({
      .field = &Settings::shed_load,
      .initial = "true",
      .help = "Whether an overloaded server refuses joins and slows the far levels."},
+    {.key = "Server.DrainSeconds",
+     .field = &Settings::drain_seconds,
+     .initial = "300",
+     .max = 86'400,
+     .live = true,
+     .help = "How long a draining server waits for its players to leave."},
+    {.key = "Server.DrainOnSigterm",
+     .field = &Settings::drain_on_sigterm,
+     .initial = "false",
+     .live = true,
+     .help = "Whether the first SIGTERM drains the server instead of stopping it."},
     {.key = "PlayerClient.Networking.NumInForeground",
      .field = &Settings::foreground_cap,
      .initial = "50",
@@ -117,6 +136,60 @@ constexpr auto kDeclarations = std::to_array<SettingDeclaration>({
      .field = &Settings::allow_anonymous,
      .initial = "false",
      .help = "Lets anyone play without a token. Any address but loopback needs this or a TokenKeyFile."},
+    {.key = "Admin.Address",
+     .field = &Settings::admin_address,
+     .initial = "127.0.0.1",
+     .help =
+         "The IPv4 address of the admin port. Beyond loopback, all but health and metrics needs a token."},
+    {.key = "Admin.Port",
+     .field = &Settings::admin_port,
+     .initial = "7778",
+     .max = 65535,
+     .help = "Its TCP port; 0 picks a free one, which the log names."},
+    {.key = "Admin.TokenFile",
+     .field = &Settings::admin_token_file,
+     .initial = "",
+     .help = "Bearer tokens, one on each line. With any, loopback needs one too."},
+    {.key = "Backend.TimeoutSeconds",
+     .field = &Settings::request_seconds,
+     .initial = "10",
+     .min = 1,
+     .max = 600,
+     .help = "The time for a script's request, with its wait in the queue."},
+    {.key = "Backend.MaxPending",
+     .field = &Settings::max_pending_requests,
+     .initial = "16384",
+     .min = 1,
+     .max = 262'144,
+     .help = "How many requests to one service may be unanswered."},
+    {.key = "Backend.ShutdownSeconds",
+     .field = &Settings::shutdown_seconds,
+     .initial = "8",
+     .min = 1,
+     .max = 600,
+     .live = true,
+     .help = "How long a stopping server waits for its last requests."},
+    {.key = "Log.Level",
+     .field = &Settings::log_level,
+     .initial = "info",
+     .choices = kLogLevels,
+     .live = true,
+     .help = "The least that is logged: debug, info, warning or error."},
+    {.key = "Log.Format",
+     .field = &Settings::log_format,
+     .initial = "text",
+     .choices = kLogFormats,
+     .help = "Each line is text, or json: an object of time, level and message."},
+    {.key = "Recording.Folder",
+     .field = &Settings::recording_folder,
+     .initial = "",
+     .help = "With one, each run is recorded to a new file there."},
+    {.key = "Recording.MaxMegabytes",
+     .field = &Settings::max_recording_megabytes,
+     .initial = "4096",
+     .min = 1,
+     .max = 10'000'000,
+     .help = "A recording stops at this size."},
     {.key = "LoadTest.Crowd",
      .field = &Settings::crowd,
      .initial = "0",
@@ -125,21 +198,39 @@ constexpr auto kDeclarations = std::to_array<SettingDeclaration>({
     {.key = "LoadTest.Trace",
      .field = &Settings::trace,
      .initial = "",
-     .help = "A recording for the crowd to follow. With a Crowd of 0, it has one actor for each person."},
+     .help = "A trace file for the crowd to follow. With a Crowd of 0, it has one actor for each person."},
 });
 
 }  // namespace
 
 std::span<const SettingDeclaration> SettingDeclarations() { return kDeclarations; }
 
-std::string SettingDeclaration::Show(const Settings& settings) const {
-  const Overloaded show{[](bool flag) { return std::string(flag ? "true" : "false"); },
-                        [](int number) { return std::to_string(number); },
-                        [](const auto& text) { return Quote(std::string(text)); }};
-  const std::string shown = std::visit([&](auto member) { return show(settings.*member); }, field);
-  // A secret that was written in place of its file's name must not reach a log.
-  return key.ends_with("KeyFile") && shown != Quote("") ? "(a path)" : shown;
+BackendOptions BackendOptionsOf(const Settings& settings) {
+  BackendOptions options{.max_pending = static_cast<size_t>(settings.max_pending_requests)};
+  for (const Service& service : settings.services) options.services.push_back(service.name);
+  return options;
 }
+
+Record ListSettings(const Settings& settings) {
+  Record all;
+  for (const SettingDeclaration& setting : kDeclarations)
+    all.push_back({std::string(setting.key), setting.Get(settings)});
+  for (const Service& service : settings.services) {
+    all.push_back({service.Key("Url"), HideSecrets(service.url)});
+    all.push_back({service.Key("TokenFile"), std::string(service.token_file.empty() ? "" : kHiddenPath)});
+  }
+  return all;
+}
+
+Value SettingDeclaration::Get(const Settings& settings) const {
+  const bool is_secret = key.ends_with("File");
+  const Overloaded get{
+      [](bool flag) { return Value{flag}; }, [](int number) { return Value{int64_t{number}}; },
+      [&](const auto& text) { return Value{is_secret && !text.empty() ? kHiddenPath : std::string(text)}; }};
+  return std::visit([&](auto member) { return get(settings.*member); }, field);
+}
+
+std::string SettingDeclaration::Show(const Settings& settings) const { return ShowSetting(Get(settings)); }
 
 void SettingDeclaration::Copy(const Settings& from, Settings& to) const {
   std::visit([&](auto member) { to.*member = from.*member; }, field);

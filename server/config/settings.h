@@ -7,6 +7,7 @@
 #include <string_view>
 #include <variant>
 
+#include "server/config/services.h"
 #include "server/scripting/script_options.h"
 
 namespace throng {
@@ -18,6 +19,8 @@ struct Settings {
   int max_clients{};
   int shards{};
   bool shed_load{};
+  int drain_seconds{};
+  bool drain_on_sigterm{};
   int foreground_cap{};
   int midground_cap{};
   int max_kbit_per_second{};
@@ -33,6 +36,17 @@ struct Settings {
   std::filesystem::path server_key_file;
   std::string audience;
   bool allow_anonymous{};
+  std::string admin_address;
+  int admin_port{};
+  std::filesystem::path admin_token_file;
+  std::vector<Service> services;
+  int request_seconds{};
+  int max_pending_requests{};
+  int shutdown_seconds{};
+  std::string log_level;
+  std::string log_format;
+  std::filesystem::path recording_folder;
+  int max_recording_megabytes{};
   int crowd{};
   std::filesystem::path trace;
 
@@ -43,6 +57,12 @@ inline ScriptLimits ScriptLimitsOf(const Settings& settings) {
   return {settings.max_instructions, static_cast<size_t>(settings.max_script_megabytes) << 20};
 }
 
+// They lead nowhere until the caller fills in the functions.
+BackendOptions BackendOptionsOf(const Settings& settings);
+
+// By key, with nothing that could be a secret.
+Record ListSettings(const Settings& settings);
+
 struct SettingDeclaration {
   using Field = std::variant<bool Settings::*, int Settings::*, std::string Settings::*,
                              std::filesystem::path Settings::*>;
@@ -52,10 +72,12 @@ struct SettingDeclaration {
   std::string_view initial;  // as it would be written after --set
   int min = 0;
   int max = 0;
+  std::span<const std::string_view> choices;  // of a string, if it is not free
   bool live = false;
   std::string_view help;
 
-  // The value as a TOML file would have it.
+  // The value, and the same as a TOML file would have it.
+  Value Get(const Settings& settings) const;
   std::string Show(const Settings& settings) const;
   void Copy(const Settings& from, Settings& to) const;
   bool Differs(const Settings& a, const Settings& b) const;

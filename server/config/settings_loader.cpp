@@ -1,6 +1,7 @@
 #include "server/config/settings_loader.h"
 
 #include <arpa/inet.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -35,7 +36,7 @@ const SettingDeclaration* FindSetting(std::string_view name, const auto& name_of
 const SettingDeclaration* FindByKey(std::string_view key) { return FindSetting(key, std::identity{}); }
 
 bool IsTablePath(const std::string& path) {
-  return Fold(path) == Fold(kGameSettingsTable) ||
+  return Fold(path) == Fold(kGameSettingsTable) || Fold(path) == Fold(kServicesTable) ||
          std::ranges::any_of(SettingDeclarations(), [&](const auto& setting) {
            return Fold(setting.key).starts_with(Fold(path) + ".");
          });
@@ -48,6 +49,13 @@ Node Interpret(const SettingDeclaration& setting, std::string_view text) {
 }
 
 Node TextNode(const std::string& text) { return {.kind = Node::Kind::kValue, .value = text}; }
+
+std::string ServicePrefix() { return std::string(kServicesTable) + "."; }
+
+bool IsAddress(const std::string& text) {
+  in_addr address{};
+  return inet_pton(AF_INET, text.c_str(), &address) == 1;
+}
 
 // Applies one layer after another, and remembers where each value came from.
 class Layers {
@@ -72,7 +80,11 @@ class Layers {
                           },
                           [&](std::string Settings::* field) {
                             if (text == nullptr) return wrong("a string");
-                            settings_.*field = Trim(*text);
+                            settings_.*field =
+                                setting.choices.empty() ? std::string(Trim(*text)) : Fold(Trim(*text));
+                            if (!setting.choices.empty() &&
+                                std::ranges::count(setting.choices, settings_.*field) == 0)
+                              wrong(fmt::format("one of {}", fmt::join(setting.choices, ", ")));
                           },
                           [&](fs::path Settings::* field) {
                             if (text == nullptr || (text->empty() && !setting.initial.empty()))
@@ -90,6 +102,8 @@ class Layers {
       const bool is_table = child.kind == Node::Kind::kTable;
       if (Fold(path) == Fold(KeyOfGameSetting(""))) {
         for_game.push_back({child.key, child, GivenSetting::Source::kFile, origin});
+      } else if (Fold(path) == Fold(ServicePrefix())) {
+        ReadService(child, file);
       } else if (const SettingDeclaration* setting = FindByKey(key)) {
         if (origins_[setting->key] != kDefaultOrigin)
           problems_.Add(origin + ": " + key + ": already set at " + origins_[setting->key]);
@@ -104,6 +118,23 @@ class Layers {
     }
   }
 
+  void ReadService(const Node& table, const fs::path& file) {
+    const auto origin_of = [&](const Node& node) { return file.string() + ":" + std::to_string(node.line); };
+    if (table.kind != Node::Kind::kTable || table.children.empty())
+      return problems_.Add(origin_of(table) + ": " + ServicePrefix() + ShowKey(table.key) +
+                           ": must be a table with a Url");
+    for (const Node& field : table.children)
+      AssignToService(table.key, field.key, field, origin_of(field), file.parent_path());
+  }
+
+  // From NAME.Field, or NAME_FIELD.
+  void ReadServiceOverride(const std::string& key, char separator, const std::string& text,
+                           const std::string& origin) {
+    const size_t split = std::min(key.rfind(separator), key.size());
+    AssignToService(key.substr(0, split), key.substr(std::min(split + 1, key.size())), TextNode(text), origin,
+                    {});
+  }
+
   const SettingDeclaration* ReadFlag(const std::string& flag) {
     const size_t equals = flag.find('=');
     const std::string key(Trim(std::string_view(flag).substr(0, equals)));
@@ -113,6 +144,9 @@ class Layers {
     } else if (Fold(key).starts_with(Fold(KeyOfGameSetting("")))) {
       const std::string name = key.substr(key.find('.', key.find('.') + 1) + 1);
       for_game.push_back({name, TextNode(flag.substr(equals + 1)), GivenSetting::Source::kFlag, "--set"});
+    } else if (Fold(key).starts_with(Fold(ServicePrefix()))) {
+      ReadServiceOverride(key.substr(key.find('.', key.find('.') + 1) + 1), '.', flag.substr(equals + 1),
+                          "--set");
     } else if (setting == nullptr) {
       ReportUnknown("--set", key);
     } else {
@@ -121,13 +155,19 @@ class Layers {
     return setting;
   }
 
-  void CheckAddress() {
-    if (Fold(settings_.address) == "localhost") settings_.address = "127.0.0.1";
-    in_addr address{};
-    if (inet_pton(AF_INET, settings_.address.c_str(), &address) != 1) {
-      Report("Server.Address", "must be an IPv4 address such as 127.0.0.1, not " + Quote(settings_.address));
-    } else if (ntohl(address.s_addr) >> 24 != 127 && !settings_.allow_anonymous &&
-               settings_.token_key_file.empty()) {
+  // Once every layer has been read.
+  void CheckWhole() {
+    for (const auto& [key, address] : {std::pair("Server.Address", &settings_.address),
+                                       std::pair("Admin.Address", &settings_.admin_address)}) {
+      if (Fold(*address) == "localhost") *address = "127.0.0.1";
+      if (!IsAddress(*address))
+        Report(key, "must be an IPv4 address such as 127.0.0.1, not " + Quote(*address));
+    }
+    for (const Service& service : settings_.services) {
+      if (service.url.empty()) problems_.Add(service.Key("Url") + ": the service has none");
+    }
+    if (IsAddress(settings_.address) && !IsLoopback(settings_.address) && !settings_.allow_anonymous &&
+        settings_.token_key_file.empty()) {
       Report("Server.Address",
              "anyone who can reach " + settings_.address +
                  " could play; give Auth.TokenKeyFile or, to allow that, set Auth.AllowAnonymous = true (" +
@@ -141,6 +181,12 @@ class Layers {
   std::vector<GivenSetting> for_game;
 
  private:
+  void AssignToService(const std::string& name, const std::string& field, const Node& node,
+                       const std::string& origin, const fs::path& base) {
+    if (const Result<> assigned = AssignService(settings_.services, name, field, node, base); !assigned)
+      problems_.Add(origin + ": " + ServicePrefix() + ShowKey(name) + "." + ShowKey(field) + ": " +
+                    assigned.GetError().message);
+  }
   void Report(std::string_view key, const std::string& cause) {
     problems_.Add(origins_[key] + ": " + std::string(key) + ": " + cause);
   }
@@ -154,6 +200,8 @@ class Layers {
 };
 
 }  // namespace
+
+bool IsLoopback(const std::string& address) { return IsAddress(address) && address.starts_with("127."); }
 
 std::string VariableFor(std::string_view key) {
   std::string name(kVariablePrefix);
@@ -192,6 +240,8 @@ Result<LoadedSettings> LoadSettings(const SettingSources& sources, const Node& d
     if (const std::string prefix = VariableFor(KeyOfGameSetting("")); name.starts_with(prefix))
       layers.for_game.push_back(
           {name.substr(prefix.size()), TextNode(text), GivenSetting::Source::kVariable, name});
+    if (const std::string prefix = VariableFor(ServicePrefix()); name.starts_with(prefix))
+      layers.ReadServiceOverride(name.substr(prefix.size()), '_', text, name);
     const SettingDeclaration* setting = FindSetting(name, VariableFor);
     if (setting == nullptr) continue;
     layers.Assign(*setting, Interpret(*setting, text), name, {});
@@ -200,7 +250,7 @@ Result<LoadedSettings> LoadSettings(const SettingSources& sources, const Node& d
   for (const std::string& flag : sources.flags) {
     if (const SettingDeclaration* setting = layers.ReadFlag(flag)) loaded.overrides[setting->key] = "--set";
   }
-  if (layers.GetProblems().Count() == 0) layers.CheckAddress();
+  if (layers.GetProblems().Count() == 0) layers.CheckWhole();
   if (layers.GetProblems().Count() > 0) return layers.GetProblems().ToError();
   loaded.effective = layers.Current();
   loaded.for_game = layers.for_game;
@@ -214,7 +264,8 @@ std::vector<std::string> UnknownVariableWarnings(const SettingSources& sources,
   std::ranges::transform(variables, variables.begin(), VariableFor);
   std::vector<std::string> warnings;
   for (const auto& [name, text] : sources.environment) {
-    if (std::ranges::count(variables, Fold(name), Fold) == 0) {
+    if (std::ranges::count(variables, Fold(name), Fold) == 0 &&
+        !name.starts_with(VariableFor(ServicePrefix()))) {
       warnings.push_back("ignoring " + ShowKey(name) + ", which names no setting" + Suggest(name, variables));
     }
   }

@@ -34,6 +34,9 @@ Result<LoadedSettings> LoadSettings(const SettingSources& sources, const Node& d
 std::vector<std::string> UnknownVariableWarnings(const SettingSources& sources,
                                                  std::span<const ValueType> game_settings);
 
+// Whether the text is an IPv4 address of this machine alone.
+bool IsLoopback(const std::string& address);
+
 // THRONG_SERVER_PORT for Server.Port.
 std::string VariableFor(std::string_view key);
 

@@ -47,6 +47,7 @@ class Simulation {
   Lifecycle& GetLifecycle() { return lifecycle_; }
   Maps& GetMaps() { return maps_; }
   Calls& GetCalls() { return calls_; }
+  bool HasJoinsOrLeavesWaiting() const { return !passages_.empty(); }
   Refusals Refused() const { return {writes_.Refused(), calls_.Refused(), bodies_.RefusedPoses()}; }
 
  private:

@@ -23,6 +23,7 @@ Doorkeeper::Doorkeeper(int seats, const AuthOptions& options)
       options_(options) {}
 
 Doorkeeper::Decision Doorkeeper::Admit(ConnectionId connection, std::string_view token) {
+  if (draining_) return {DisconnectReason::kDraining};
   const std::scoped_lock lock(mutex_);
   if (options_.token_keys.empty() || (token.empty() && options_.allow_anonymous)) {
     if (taken_ >= seats_) return {DisconnectReason::kServerFull};

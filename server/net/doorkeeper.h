@@ -50,6 +50,10 @@ class Doorkeeper {
   void SetOverloaded(bool overloaded) { overloaded_ = overloaded; }
   bool IsOverloaded() const { return overloaded_; }
 
+  // For good: no one else gets a seat.
+  void Drain() { draining_ = true; }
+  bool IsDraining() const { return draining_; }
+
   const KeyPair& Identity() const { return identity_; }
   int Taken() const { return taken_; }
 
@@ -61,6 +65,7 @@ class Doorkeeper {
   const double started_;
   std::atomic<int> taken_ = 0;
   std::atomic<bool> overloaded_ = false;
+  std::atomic<bool> draining_ = false;
 
   std::mutex mutex_;
   AuthOptions options_;

@@ -28,16 +28,9 @@ void Shard::Receive(Instant now) {
   transport_.Receive();
   while (const std::optional<TransportEvent> event = transport_.Poll()) {
     if (event->kind == TransportEvent::Kind::kConnected) Accept(event->peer);
-    if (IndexOf(event->peer) >= connections_.size()) continue;
-    Connection& connection = connections_[IndexOf(event->peer)];
-    if (event->kind == TransportEvent::Kind::kReceived) Read(connection, event->channel, event->bytes);
-    if (event->kind == TransportEvent::Kind::kDisconnected) {
-      const bool is_fault =
-          event->reason >= DisconnectReason::kVersion && event->reason <= DisconnectReason::kTooSlow;
-      if (is_fault && connection.stage != Stage::kClosing) Warn(connection, event->reason, {});
-      Vacate(connection);
-      connection.stage = Stage::kFree;
-    }
+    if (event->kind == TransportEvent::Kind::kDisconnected) Part(*event);
+    if (event->kind == TransportEvent::Kind::kReceived && IndexOf(event->peer) < connections_.size())
+      Read(connections_[IndexOf(event->peer)], event->channel, event->bytes);
   }
   DropReplaced();
   if (now >= next_expiry_check_) ExpireHandshakes();
@@ -83,10 +76,40 @@ void Shard::Flush() {
 void Shard::Close(DisconnectReason reason) {
   closed_ = reason;
   for (Connection& connection : connections_) Drop(connection, reason);
+  room_ = queue_.Offer(batch_);
 }
 
 bool Shard::HasConnections() const {
   return std::ranges::any_of(connections_, [](const Connection& c) { return c.stage != Stage::kFree; });
+}
+
+std::vector<ClientReport> Shard::Clients(ConnectionId only) const {
+  std::vector<ClientReport> clients;
+  for (const Connection& connection : connections_) {
+    if (connection.account && (!only || connection.id == only))
+      clients.push_back({connection.id, connection.account, connection.pawn, now_ - connection.opened});
+  }
+  return clients;
+}
+
+bool Shard::Kick(ConnectionId id) {
+  if (StageOf(id) == Stage::kFree || StageOf(id) == Stage::kClosing) return false;
+  Drop(connections_[id.index], DisconnectReason::kKicked);
+  return true;
+}
+
+std::optional<ViewReport> Shard::ReportView(ConnectionId id) const {
+  if (StageOf(id) != Stage::kPlaying) return std::nullopt;
+  return replicator_.Report(id, feed_.Newest());
+}
+
+ShardStats Shard::Stats() const {
+  return {transport_.TotalTraffic(), replicator_.BytesSent(), replicator_.UpdateAges(), disconnects_};
+}
+
+Shard::Stage Shard::StageOf(ConnectionId id) const {
+  return id.index < connections_.size() && connections_[id.index].id == id ? connections_[id.index].stage
+                                                                           : Stage::kFree;
 }
 
 void Shard::Accept(PeerId peer) {
@@ -96,8 +119,29 @@ void Shard::Accept(PeerId peer) {
   const uint32_t generation = std::max(connection.id.generation + 1, 1U);
   connection = {.id = {index_, static_cast<uint16_t>(peer), generation},
                 .stage = Stage::kConnected,
+                .opened = now_,
                 .deadline = now_ + kHelloLimit};
   if (closed_) Drop(connection, *closed_);
+}
+
+// A peer whose handshake failed was never accepted. The reason may be the peer's own word.
+void Shard::Part(const TransportEvent& disconnect) {
+  if (IndexOf(disconnect.peer) >= connections_.size()) connections_.resize(IndexOf(disconnect.peer) + 1);
+  Connection& connection = connections_[IndexOf(disconnect.peer)];
+  const DisconnectReason reason =
+      IndexOf(disconnect.reason) < kDisconnectReasons && disconnect.reason != DisconnectReason::kShutdown
+          ? disconnect.reason
+          : DisconnectReason::kLeft;
+  if (connection.stage != Stage::kClosing) {
+    ++disconnects_[IndexOf(reason)];
+    if (reason >= DisconnectReason::kVersion && reason <= DisconnectReason::kTooSlow) {
+      Warn(connection, reason, {});
+    } else {
+      spdlog::debug("client {} has gone: {}", NameOf(connection.id), NameOf(reason));
+    }
+  }
+  Vacate(connection);
+  connection.stage = Stage::kFree;
 }
 
 void Shard::Read(Connection& connection, Channel channel, Bytes bytes) {
@@ -217,6 +261,7 @@ void Shard::Admit(const event::Joined& join, const Frame& frame) {
   connection.stage = Stage::kPlaying;
   connection.pawn = join.pawn;
   replicator_.Open(connection.id, join.pawn, frame);
+  spdlog::debug("client {} has joined as actor {}", NameOf(connection.id), join.pawn.Packed());
 }
 
 void Shard::ExpireHandshakes() {
@@ -236,13 +281,14 @@ void Shard::DropReplaced() {
 void Shard::Warn(const Connection& connection, DisconnectReason reason, const std::string& cause) {
   if (reason == DisconnectReason::kShutdown || !warnings_.Admit(now_)) return;
   const bool is_named = connection.account && !connection.account->name.empty();
-  spdlog::warn("dropped client {}.{}{}: {}{}{}", index_, connection.id.index,
+  spdlog::warn("dropped client {}{}: {}{}{}", NameOf(connection.id),
                is_named ? " of " + Quote(connection.account->name) : "", NameOf(reason),
                cause.empty() ? "" : ": ", cause);
 }
 
 void Shard::Drop(Connection& connection, DisconnectReason reason, const std::string& cause) {
   if (connection.stage == Stage::kFree || connection.stage == Stage::kClosing) return;
+  ++disconnects_[IndexOf(reason)];
   Warn(connection, reason, cause);
   Vacate(connection);
   transport_.Disconnect(connection.Peer(), reason);

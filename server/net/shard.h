@@ -13,6 +13,7 @@
 #include "server/frame/commands.h"
 #include "server/net/doorkeeper.h"
 #include "server/net/load_gauge.h"
+#include "server/net/shard_reports.h"
 #include "server/replication/frame_feed.h"
 #include "server/replication/replicator.h"
 
@@ -59,9 +60,19 @@ class Shard {
 
   void AwaitFrame(Duration limit) const { feed_.Await(next_frame_, limit); }
 
-  // Tells every client why, and turns later ones away with the same reason.
+  // Tells every client why, and the tick thread that they have left. Later ones are turned away with the same
+  // reason.
   void Close(DisconnectReason reason);
   bool HasConnections() const;
+
+  // Those that have a seat, or just this one of them.
+  std::vector<ClientReport> Clients(ConnectionId only = {}) const;
+
+  // False, or nothing, if the client is gone. It has a view only while it plays.
+  bool Kick(ConnectionId id);
+  std::optional<ViewReport> ReportView(ConnectionId id) const;
+
+  ShardStats Stats() const;
 
   CommandQueue& Commands() { return queue_; }
   const ChannelBytes& BytesSent() const { return replicator_.BytesSent(); }
@@ -72,6 +83,7 @@ class Shard {
   struct Connection {
     ConnectionId id;
     Stage stage = Stage::kFree;
+    Instant opened;
     Instant deadline;                        // for the next step of the handshake
     std::shared_ptr<const Account> account;  // while it has a seat
     ActorId pawn;
@@ -90,7 +102,9 @@ class Shard {
     PeerId Peer() const { return static_cast<PeerId>(id.index); }
   };
 
+  Stage StageOf(ConnectionId id) const;
   void Accept(PeerId peer);
+  void Part(const TransportEvent& disconnect);
   void Read(Connection& connection, Channel channel, Bytes bytes);
   void Handle(Connection& connection, const message::Hello& hello);
   void Handle(Connection& connection, const message::EnterWorld& enter);
@@ -130,6 +144,7 @@ class Shard {
   LoadGauge join_load_{kMaxLoadForJoins};
   std::optional<DisconnectReason> closed_;
   RateLimit warnings_{1, 10};
+  std::array<uint64_t, kDisconnectReasons> disconnects_{};
 };
 
 }  // namespace throng

@@ -7,6 +7,7 @@
 #include <array>
 #include <optional>
 
+#include "common/json.h"
 #include "protocol/stream_messages.h"
 
 namespace throng {
@@ -56,23 +57,6 @@ nlohmann::json ParsePart(std::string_view part) {
   return too_deep ? nlohmann::json() : parsed;
 }
 
-// A null is left out of an object, and is false in an array.
-Value ClaimOf(const nlohmann::json& claim) {
-  if (claim.is_string()) return claim.get<std::string>();
-  if (claim.is_number_float() || (claim.is_number_unsigned() && claim.get<uint64_t>() > INT64_MAX))
-    return claim.get<double>();
-  if (claim.is_number()) return claim.get<int64_t>();
-  if (!claim.is_structured()) return claim == true;
-
-  List list;
-  Record record;
-  for (const auto& item : claim.items()) {
-    if (claim.is_array()) list.push_back(ClaimOf(item.value()));
-    if (claim.is_object() && !item.value().is_null()) record.push_back({item.key(), ClaimOf(item.value())});
-  }
-  return claim.is_array() ? Value{std::move(list)} : Value{std::move(record)};
-}
-
 // Some backends write a numeric id as a number.
 std::string NameIn(const nlohmann::json& claim) {
   return claim.is_string() ? claim.get<std::string>() : claim.is_number_integer() ? claim.dump() : "";
@@ -81,7 +65,7 @@ std::string NameIn(const nlohmann::json& claim) {
 Result<Token> ReadClaims(nlohmann::json claims, std::string_view audience, double now) {
   if (!claims.is_object())
     return Error{"its claims are no JSON object of up to " + std::to_string(kMaxClaimDepth) + " levels"};
-  Token token{.claims = std::get<Record>(ClaimOf(claims))};
+  Token token{.claims = std::get<Record>(JsonToValue(claims).value_or(Record{}))};
   token.account = NameIn(claims["sub"]);
   token.id = NameIn(claims["jti"]);
   if (token.account.empty() || token.account.size() > kMaxAccountBytes)

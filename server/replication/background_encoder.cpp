@@ -66,7 +66,7 @@ void BackgroundEncoder::Extend(size_t index) {
   }
   std::vector<uint8_t> delta = slice.Advance(next_);
   chain.ring[chain.newest % kSliceRingLinks] =
-      std::make_shared<const SliceLink>(SliceLink{std::move(delta), slice.Keyframe()});
+      std::make_shared<const SliceLink>(SliceLink{std::move(delta), slice.Keyframe(), next_.frame});
   chains_[index] = std::make_shared<const SliceChain>(std::move(chain));
 }
 

@@ -50,6 +50,34 @@ void BackgroundSender::Send(FrameNumber now, const SliceChains& chains, BitWrite
   Flush(batch);
 }
 
+std::optional<LevelProgress> BackgroundSender::GetProgress(size_t slice, FrameNumber now,
+                                                           const SliceChains& chains) const {
+  if (slice >= sent_.size() || !chains[slice]) return std::nullopt;
+  const SliceChain& chain = *chains[slice];
+  const auto frame_of = [&](int64_t link) {
+    return link == kNone ? std::nullopt : std::optional(chain.FrameOf(link));
+  };
+  const int64_t held = HeldLink(slice);
+  const int64_t next = held != kNone ? held + 1 : std::max(keyframes_[slice].link, chain.oldest);
+  const FrameNumber until = next > chain.newest
+                                ? std::max(chain.FrameOf(held), now - kFramesPerUpdate.background)
+                                : chain.FrameOf(next) - kFramesPerUpdate.background;
+  return LevelProgress{frame_of(sent_[slice]), frame_of(held), until};
+}
+
+// The last link that the client has acknowledged with no gap before it.
+int64_t BackgroundSender::HeldLink(size_t slice) const {
+  const Keyframe& keyframe = keyframes_[slice];
+  if (keyframe.codes || sent_[slice] == kNone) return keyframe.held_before;
+  int64_t held = sent_[slice];
+  for (const std::span<const Piece> pieces : {SpanOf(in_flight_), std::span<const Piece>(lost_)}) {
+    for (const Piece& piece : pieces) {
+      if (piece.slice == slice && piece.link > keyframe.link) held = std::min(held, piece.link - 1);
+    }
+  }
+  return held;
+}
+
 bool BackgroundSender::MaySend(const Batch& batch) const {
   return in_flight_.size() < kMaxPiecesInFlight && batch.outlet.budget.Allows(Channel::kBackground);
 }
@@ -58,6 +86,7 @@ void BackgroundSender::Repair(const Batch& batch, const Piece& piece) {
   if (piece.keyframe) return AddPiece(batch, piece);
   if (sent_[piece.slice] == kNone || piece.link <= keyframes_[piece.slice].link) return;
   if (piece.link < batch.chains[piece.slice]->oldest) {
+    keyframes_[piece.slice].held_before = HeldLink(piece.slice);
     sent_[piece.slice] = kNone;
   } else {
     AddPiece(batch, piece);
@@ -79,9 +108,10 @@ void BackgroundSender::CatchUp(const Batch& batch, uint8_t slice) {
   if (sent != kNone && sent + 1 >= chain.oldest && deltas_are_shorter()) {
     while (sent < chain.newest) AddCode(batch, {.link = ++sent, .slice = slice});
   } else if (!awaits_keyframe) {
+    const int64_t held = HeldLink(slice);
     sent = chain.newest;
     keyframes_[slice] = {sent, chain.ring[sent % kSliceRingLinks],
-                         SlicePiece::LastPartOf(chain[sent].keyframe.size()) + size_t{1}};
+                         SlicePiece::LastPartOf(chain[sent].keyframe.size()) + size_t{1}, held};
     ++keyframes_missing_;
     AddCode(batch, {.link = sent, .slice = slice, .keyframe = true});
   }

@@ -7,6 +7,7 @@
 #include "common/inline_vector.h"
 #include "protocol/state_messages.h"
 #include "server/replication/coded_frame.h"
+#include "server/replication/level_progress.h"
 #include "server/replication/outlet.h"
 
 namespace throng {
@@ -22,6 +23,10 @@ class BackgroundSender {
 
   void Send(FrameNumber now, const SliceChains& chains, BitWriter& scratch, const Outlet& outlet);
 
+  // Nothing for a slice that has had no round. The chains are those of `now`, the last frame sent or a later
+  // one.
+  std::optional<LevelProgress> GetProgress(size_t slice, FrameNumber now, const SliceChains& chains) const;
+
  private:
   static constexpr int64_t kNone = -1;
 
@@ -30,6 +35,7 @@ class BackgroundSender {
     int64_t link = kNone;
     std::shared_ptr<const SliceLink> codes;  // until all its parts have arrived
     size_t parts_missing = 0;
+    int64_t held_before = kNone;  // the link at which the client waits for it
   };
 
   struct Piece {
@@ -49,6 +55,7 @@ class BackgroundSender {
     const Outlet& outlet;
   };
 
+  int64_t HeldLink(size_t slice) const;
   bool MaySend(const Batch& batch) const;
   void Repair(const Batch& batch, const Piece& piece);
   void CatchUp(const Batch& batch, uint8_t slice);

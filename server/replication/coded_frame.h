@@ -69,6 +69,7 @@ class SampleHistory {
 struct SliceLink {
   std::vector<uint8_t> delta;
   std::vector<uint8_t> keyframe;
+  FrameNumber frame;
 };
 
 // The last links of a slice. They count from the frame on which the slice began.
@@ -78,6 +79,12 @@ struct SliceChain {
   std::array<std::shared_ptr<const SliceLink>, kSliceRingLinks> ring;
 
   const SliceLink& operator[](int64_t link) const { return *ring[link % kSliceRingLinks]; }
+
+  // For a link that has left the ring, the latest that it can have been.
+  FrameNumber FrameOf(int64_t link) const {
+    return (*this)[std::max(link, oldest)].frame -
+           std::max<int64_t>(oldest - link, 0) * kFramesPerUpdate.background;
+  }
 };
 
 // Null for a slice that has had no round yet.

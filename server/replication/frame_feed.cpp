@@ -26,6 +26,11 @@ FrameFeed::Delivery FrameFeed::Take(FrameNumber next) const {
   return {newest_, {events_.begin() + std::max<int64_t>(skipped, 0), events_.end()}, skipped < 0};
 }
 
+std::shared_ptr<const CodedFrame> FrameFeed::Newest() const {
+  const std::scoped_lock lock(mutex_);
+  return newest_;
+}
+
 void FrameFeed::Await(FrameNumber next, Duration limit) const {
   std::unique_lock lock(mutex_);
   published_.wait_for(lock, limit, [&] { return Has(next); });

@@ -28,6 +28,9 @@ class FrameFeed {
   // All from frame `next` on.
   Delivery Take(FrameNumber next) const;
 
+  // Null before the first.
+  std::shared_ptr<const CodedFrame> Newest() const;
+
   // Returns once frame `next` is there, or the time is up.
   void Await(FrameNumber next, Duration limit) const;
 

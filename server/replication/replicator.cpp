@@ -4,6 +4,13 @@
 
 namespace throng {
 
+namespace {
+
+// A view's ages are sampled about once a second. A prime, so that the samples fall on every phase of a level.
+constexpr size_t kPassesPerSample = 61;
+
+}  // namespace
+
 struct Replicator::Shelf {
   static constexpr size_t kViews = 32;
   std::array<std::optional<View>, kViews> views;
@@ -15,6 +22,11 @@ Replicator::Replicator(const GameDefinition& game, Transport& transport)
 Replicator::~Replicator() = default;
 
 const ChannelBytes& Replicator::BytesSent() const { return workspace_->sent; }
+const PerLevel<Histogram>& Replicator::UpdateAges() const { return workspace_->ages; }
+
+ViewReport Replicator::Report(ConnectionId connection, std::shared_ptr<const CodedFrame> coded) const {
+  return views_[connection.index]->Report(std::move(coded));
+}
 
 void Replicator::Acknowledge(ConnectionId connection, const message::Receipt& receipt) {
   views_[connection.index]->Acknowledge(receipt);
@@ -73,7 +85,10 @@ std::vector<ConnectionId> Replicator::Replicate(const FrameFeed::Delivery& deliv
     if (has_news) view->Hear(*newsletter_, *workspace_);
     view->Send(*delivery.coded, *workspace_);
     if (view->IsTooSlow()) too_slow.push_back(view->Connection());
+    if (const size_t turn = passes_ + index; turn % kPassesPerSample == 0)
+      view->SampleAges(*delivery.coded, turn / kPassesPerSample, workspace_->ages);
   }
+  ++passes_;
   return too_slow;
 }
 

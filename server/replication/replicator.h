@@ -7,7 +7,9 @@
 
 #include "protocol/state_messages.h"
 #include "protocol/transport.h"
+#include "server/histogram.h"
 #include "server/replication/frame_feed.h"
+#include "server/replication/view_report.h"
 #include "server/replication/view_rules.h"
 
 namespace throng {
@@ -34,7 +36,11 @@ class Replicator {
   // Queues every view's messages, and returns the clients that are too slow to keep.
   std::vector<ConnectionId> Replicate(const FrameFeed::Delivery& delivery, bool sheds_load);
 
+  // The view must be open, and the frame no older than the last one replicated.
+  ViewReport Report(ConnectionId connection, std::shared_ptr<const CodedFrame> coded) const;
+
   const ChannelBytes& BytesSent() const;
+  const PerLevel<Histogram>& UpdateAges() const;
 
  private:
   struct Shelf;
@@ -46,6 +52,7 @@ class Replicator {
   // Views lie side by side in memory, by the connection's index. Those that are not open are null.
   std::vector<std::unique_ptr<Shelf>> shelves_;
   std::vector<View*> views_;
+  size_t passes_ = 0;
   std::vector<StreamMessage> roster_;  // of the coming frame, once a view has opened on it
 };
 

@@ -21,6 +21,7 @@ void SnapshotSender::Acknowledge(Acks acks) {
 
 void SnapshotSender::Send(FrameNumber now, message::Snapshot header, const Codebook& codebook,
                           SnapshotWorkspace& workspace, const Outlet& outlet) {
+  last_turn_ = now;
   header.frame = Wrap(now.value);
   const auto [lead, span] = header.baseline = ChooseBaseline(now, workspace.spans);
   const std::span<const Slot> members = membership_.Members();
@@ -57,6 +58,14 @@ void SnapshotSender::Send(FrameNumber now, message::Snapshot header, const Codeb
 void SnapshotSender::SendHeldParts(const Outlet& outlet) {
   for (; !held_parts_.empty() && outlet.budget.IsLineClear(); held_parts_.erase(held_parts_.begin()))
     outlet.Send(kChannelOf[level_], held_parts_.front());
+}
+
+LevelProgress SnapshotSender::GetProgress() const {
+  LevelProgress progress{.current_until = oldest_usable_};
+  if (sent_ != 0) progress.sent = newest_;
+  if (acknowledged_ == 0) return progress;
+  const FrameNumber acknowledged = newest_ - std::countr_zero(acknowledged_);
+  return {newest_, acknowledged, last_news_ <= acknowledged ? last_turn_ : acknowledged};
 }
 
 // The newest acknowledged frame, and for velocity the one that lies nearest to the wanted span before it.

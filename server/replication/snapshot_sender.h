@@ -5,6 +5,7 @@
 #include <span>
 
 #include "protocol/state_messages.h"
+#include "server/replication/level_progress.h"
 #include "server/replication/membership.h"
 #include "server/replication/outlet.h"
 #include "server/replication/record_cache.h"
@@ -46,6 +47,8 @@ class SnapshotSender {
   // The later parts of a midground snapshot wait for a narrow link.
   void SendHeldParts(const Outlet& outlet);
 
+  LevelProgress GetProgress() const;
+
  private:
   Baseline ChooseBaseline(FrameNumber now, const VelocitySpans& spans);
   void RecordSent(FrameNumber now);
@@ -56,6 +59,7 @@ class SnapshotSender {
   FrameNumber newest_;         // that was sent
   FrameNumber oldest_usable_;  // as a baseline or its older partner
   FrameNumber last_news_;      // the last snapshot that was not quiet
+  FrameNumber last_turn_;      // to send, quiet or not
 
   // Bit i stands for frame newest_ - i.
   uint64_t sent_ = 0;

@@ -189,6 +189,35 @@ void View::PrefetchFor(FrameNumber now) const {
            RunsTick(now) ? sizeof(View) : reinterpret_cast<const std::byte*>(&midground_members_) - first);
 }
 
+void View::SampleAges(const CodedFrame& coded, size_t turn, PerLevel<Histogram>& ages) const {
+  const auto note = [&](Level level, const LevelProgress& progress) {
+    ages[level].Note(DurationOfFrames(last_sent_ - std::max(progress.current_until, opened_)));
+  };
+  note(Level::kForeground, foreground_.GetProgress());
+  note(Level::kMidground, midground_.GetProgress());
+  const size_t slice = turn % std::max<size_t>(coded.slices.size(), 1);
+  if (const std::optional<LevelProgress> progress = background_.GetProgress(slice, last_sent_, coded.slices))
+    note(Level::kBackground, *progress);
+}
+
+ViewReport View::Report(std::shared_ptr<const CodedFrame> coded) const {
+  ViewReport report{std::move(coded), connection_, rules_, origin_};
+  if (!radii_.empty()) report.radii = radii_[IndexOf(kProximityBased)];
+  for (const Level level : kNearLevels) {
+    const SnapshotSender& sender = level == Level::kForeground ? foreground_ : midground_;
+    const Membership& membership = sender.GetMembership();
+    const LevelProgress progress = sender.GetProgress();
+    report.near[level] = {{membership.Members().begin(), membership.Members().end()},
+                          progress.acknowledged ? membership.FateOf(*progress.acknowledged).stayed : 0,
+                          progress};
+  }
+  const SliceChains& chains = report.coded->slices;
+  for (size_t slice = 0; slice < chains.size(); ++slice)
+    report.slices.push_back(
+        background_.GetProgress(slice, report.coded->frame->number, chains).value_or(LevelProgress{}));
+  return report;
+}
+
 void View::ApplyReceipt(const message::Receipt& receipt) {
   stream_.Acknowledge(receipt.stream);
   foreground_.Acknowledge(receipt.levels.foreground);

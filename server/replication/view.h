@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "server/histogram.h"
 #include "server/replication/background_sender.h"
 #include "server/replication/link_speed.h"
 #include "server/replication/newsletter.h"
@@ -13,6 +14,7 @@
 #include "server/replication/snapshot_sender.h"
 #include "server/replication/stream_sender.h"
 #include "server/replication/value_cache.h"
+#include "server/replication/view_report.h"
 #include "server/replication/view_rules.h"
 
 namespace throng {
@@ -39,6 +41,7 @@ struct ViewWorkspace {
   std::vector<uint32_t> notices;
   Codebook default_codebook;
   ChannelBytes sent{};
+  PerLevel<Histogram> ages;
   bool sheds_load = false;
 };
 
@@ -72,6 +75,11 @@ class View {
   void PrefetchFor(FrameNumber now) const;
 
   bool IsTooSlow() const { return stream_.IsHopeless(last_sent_); }
+
+  // After a Send: how far behind each level is known to be. The slices take turns for the background.
+  void SampleAges(const CodedFrame& coded, size_t turn, PerLevel<Histogram>& ages) const;
+
+  ViewReport Report(std::shared_ptr<const CodedFrame> coded) const;
 
  private:
   // What a notice's actor must be, once the view has been ranked, for the client to get the notice.

@@ -79,6 +79,14 @@ void ViewRules::ListPriorities(const Frame& frame, const ViewSettings& settings,
   for (const auto& [actor, priority] : frame.index.priorities) out.push_back({actor.slot, priority});
 }
 
+std::optional<Author> ViewRules::AuthorOfPriority(ActorId actor) const {
+  std::optional<Author> found;
+  for (const auto& [set, author] : priorities_) {
+    if (set.actor == actor && found != Author::kServer) found = author;
+  }
+  return found;
+}
+
 std::optional<Vec3> ViewRules::FindOrigin(const Frame& frame, const ViewSettings& settings) {
   if (origins_.empty()) return std::nullopt;
   std::erase_if(origins_, [&](const auto& entry) {

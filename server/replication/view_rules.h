@@ -14,8 +14,7 @@ namespace throng {
 enum class Author : uint8_t { kClient, kServer };
 
 // The server's caps and priorities come before the client's, and neither can remove the other's entries.
-// The live limits apply when the
-// rules are read, so lowering one takes effect at once.
+// The live limits apply when the rules are read, so lowering one takes effect at once.
 class ViewRules {
  public:
   // Beyond these an author's oldest entry is forgotten. The settings may allow a client fewer.
@@ -28,6 +27,9 @@ class ViewRules {
 
   // Of living actors. The first entry for a slot is the one that counts.
   void ListPriorities(const Frame& frame, const ViewSettings& settings, std::vector<Favourite>& out);
+
+  // Whose priority counts for the actor, if either has given it one.
+  std::optional<Author> AuthorOfPriority(ActorId actor) const;
 
   // The top of the stack, if it has anything.
   std::optional<Vec3> FindOrigin(const Frame& frame, const ViewSettings& settings);

@@ -7,6 +7,7 @@
 #include "server/scripting/invoker.h"
 #include "server/scripting/modules.h"
 #include "server/scripting/objects.h"
+#include "server/scripting/requests.h"
 #include "server/scripting/timers.h"
 
 namespace throng {
@@ -18,10 +19,11 @@ struct ScriptContext {
   ScriptOptions options;
 
   // Before all that holds a Reference.
-  Sandbox sandbox{options.limits};
+  Sandbox sandbox{options.limits, options.stopwatch};
   Modules modules;
   Objects objects{world};
   Timers timers;
+  Requests requests{*this, options.backend.services.size()};
   Invoker invoker{*this};
   AbilityScripts abilities{*this};
   Reference game;  // the `self` of the game's script

@@ -24,7 +24,8 @@ constexpr uintptr_t kMaxStackBytes = 1 << 20;
 
 }  // namespace
 
-Sandbox::Sandbox(ScriptLimits limits) : limits_(limits), state_(lua_newstate(Allocate, this)) {
+Sandbox::Sandbox(ScriptLimits limits, std::chrono::nanoseconds (*stopwatch)())
+    : limits_(limits), stopwatch_(stopwatch), state_(lua_newstate(Allocate, this)) {
   if (!state_) throw std::bad_alloc();
 }
 
@@ -90,11 +91,14 @@ int Sandbox::Resume(lua_State* thread, int arguments) {
 
   lua_State* caller = depth_ > 0 ? running_[depth_ - 1] : nullptr;
   int results = 0;
+  const bool is_timed = depth_ == 0 && stopwatch_ != nullptr;
+  if (is_timed) time_spent_ -= stopwatch_();
   running_[depth_++] = thread;
   metered_ = true;
   const int status = lua_resume(thread, caller, arguments, &results);
   metered_ = false;
   --depth_;
+  if (is_timed) time_spent_ += stopwatch_();
   breach_ = Breach::kNone;
   runaways_ += InstructionsLeft() < 0 ? 1 : 0;
 

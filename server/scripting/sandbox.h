@@ -31,7 +31,7 @@ class Sandbox {
   // A full collection stalls the tick. After one that did not help, the next waits this long.
   static constexpr int kTicksBetweenVainCollections = 5 * kTicksPerSecond;
 
-  explicit Sandbox(ScriptLimits limits);
+  Sandbox(ScriptLimits limits, std::chrono::nanoseconds (*stopwatch)());
   Sandbox(const Sandbox&) = delete;
   Sandbox& operator=(const Sandbox&) = delete;
   ~Sandbox() = default;
@@ -78,6 +78,9 @@ class Sandbox {
     return static_cast<double>(spent_) / static_cast<double>(limits_.instructions);
   }
 
+  // In calls, with all that they have asked of the server.
+  std::chrono::nanoseconds TimeSpent() const { return time_spent_; }
+
   // How many tables and functions were made before this table or Lua function. It stands in for the address.
   static uint64_t SerialOf(lua_State* lua, int index);
 
@@ -98,6 +101,8 @@ class Sandbox {
   Error Explain(lua_State* thread, int status) const;
 
   ScriptLimits limits_;
+  std::chrono::nanoseconds (*stopwatch_)();
+  std::chrono::nanoseconds time_spent_{};
   size_t used_bytes_ = 0;
   uint64_t serials_ = 0;
   bool metered_ = false;

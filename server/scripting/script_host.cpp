@@ -12,10 +12,26 @@
 namespace throng {
 namespace {
 
-constexpr auto kHookNames = std::to_array<std::string_view>(
-    {"OnStart", "CanJoin", "OnJoin", "OnLeave", "OnSettingChanged", "OnBeginPlay", "OnEndPlay", "OnTick",
-     "OnOwnerWrite", "ChooseComponents", "OnAttributeChanged", "OnTagChanged", "CanExecute", "HandleExecute",
-     "ExecuteRemote", "OnEnd", "OnMontageEvent", "OnHit"});
+constexpr auto kHookNames = std::to_array<std::string_view>({"OnStart",
+                                                             "CanJoin",
+                                                             "OnJoin",
+                                                             "OnLeave",
+                                                             "OnSettingChanged",
+                                                             "OnBeginPlay",
+                                                             "OnEndPlay",
+                                                             "OnTick",
+                                                             "OnOwnerWrite",
+                                                             "ChooseComponents",
+                                                             "OnAttributeChanged",
+                                                             "OnTagChanged",
+                                                             "CanExecute",
+                                                             "HandleExecute",
+                                                             "ExecuteRemote",
+                                                             "OnEnd",
+                                                             "OnMontageEvent",
+                                                             "OnHit",
+                                                             "OnMessage",
+                                                             "OnShutdown"});
 constexpr std::array<const char*, 3> kEndReasonNames{"destroyed", "owner_left", "map_unloaded"};
 
 // "Weapon.Fire" is "Fire" of that component.
@@ -62,7 +78,7 @@ class ScriptHost::Dispatcher {
     lua_register(lua, "require", Modules::Require);
     for (const auto open :
          {OpenVector, Timers::Open, OpenActorApi, OpenClientApi, OpenWorldApi, OpenAbilityApi, OpenMontageApi,
-          OpenMovementApi, OpenTargets, AbilityScripts::Open})
+          OpenMovementApi, OpenTargets, AbilityScripts::Open, Requests::Open})
       open(lua);
   }
 
@@ -322,6 +338,7 @@ class ScriptHost::Dispatcher {
     for (const Allowance allowance(hooks); context_.timers.IsDue(Now()) && allowance.IsLeft();)
       invoker_.Report(context_.sandbox.Call([&](lua_State* lua) { context_.timers.PushDue(lua, Now()); }),
                       "a timer");
+    context_.requests.Deliver();
     CallGame("OnTick", seconds_of(1));
 
     // It goes on from where the last tick's allowance ran out. A call may add and remove any ticker.
@@ -369,6 +386,21 @@ void ScriptHost::Reload(const ScriptSources& sources) {
 
 void ScriptHost::Start() { dispatcher_->CallGame("OnStart"); }
 
+void ScriptHost::Stop() { dispatcher_->CallGame("OnShutdown"); }
+
+void ScriptHost::Hear(BackendReply reply) { dispatcher_->Context().requests.Hear(std::move(reply)); }
+
+void ScriptHost::Hear(const OperatorMessage& message) {
+  ScriptContext& context = dispatcher_->Context();
+  if (!context.invoker.Has(context.content.game_script, "OnMessage"))
+    return context.options.log(Severity::kWarning,
+                               "the game has no OnMessage for the message " + Quote(message.name));
+  dispatcher_->CallGame("OnMessage", [&](lua_State* lua) {
+    PushText(lua, message.name);
+    if (message.body) PushValue(lua, *message.body);
+  });
+}
+
 void ScriptHost::ChangeSettings(const std::vector<Value>& settings) {
   ScriptContext& context = dispatcher_->Context();
   const std::vector<Value> before = std::exchange(context.options.settings, settings);
@@ -383,5 +415,7 @@ void ScriptHost::ChangeSettings(const std::vector<Value>& settings) {
 
 uint64_t ScriptHost::Failures() const { return dispatcher_->Context().invoker.Failures(); }
 double ScriptHost::BudgetsSpent() const { return dispatcher_->Context().sandbox.BudgetsSpent(); }
+std::chrono::nanoseconds ScriptHost::TimeSpent() const { return dispatcher_->Context().sandbox.TimeSpent(); }
+std::span<const ServiceStats> ScriptHost::Services() const { return dispatcher_->Context().requests.Stats(); }
 
 }  // namespace throng

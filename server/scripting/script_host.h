@@ -25,10 +25,17 @@ class ScriptHost {
 
   void Start();
   void ChangeSettings(const std::vector<Value>& settings);
+  void Stop();
+
+  // A reply's callback runs on a tick. A message is handed over at once.
+  void Hear(BackendReply reply);
+  void Hear(const OperatorMessage& message);
 
   // Calls that ended in an error.
   uint64_t Failures() const;
   double BudgetsSpent() const;
+  std::chrono::nanoseconds TimeSpent() const;
+  std::span<const ServiceStats> Services() const;
 
  private:
   class Dispatcher;

@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "common/time.h"
 #include "common/value.h"
+#include "server/scripting/mail.h"
 
 namespace throng {
 
@@ -21,6 +23,8 @@ struct ScriptOptions {
   ScriptLimits limits;
   std::vector<Value> settings;  // one for each that the game declares
   std::function<void(Severity, const std::string& line)> log = [](Severity, const std::string&) {};
+  BackendOptions backend;
+  std::chrono::nanoseconds (*stopwatch)() = nullptr;  // with one, the time in scripts is added up
 };
 
 }  // namespace throng

@@ -10,8 +10,7 @@
 namespace throng {
 namespace {
 
-// Spawn values hold a component, which holds a property, which nests as deep as any, and ends in a vector.
-constexpr int kMaxTableDepth = kMaxNesting + 3;
+constexpr size_t kMaxKeyBytes = 256;
 
 // A table may hold another many times over, so a small one could convert to any size.
 constexpr size_t kMaxConvertedValues = size_t{1} << 20;
@@ -35,7 +34,7 @@ class Converter {
                                                : Value{lua_tonumber(lua_, index)};
       default: break;
     }
-    if (depth == kMaxTableDepth || lua_checkstack(lua_, LUA_MINSTACK) == 0)
+    if (depth == kMaxValueDepth || lua_checkstack(lua_, LUA_MINSTACK) == 0)
       return Error{"the table nests too deeply to be a value"};
     const int top = lua_gettop(lua_);
     index = lua_absindex(lua_, index);
@@ -67,7 +66,10 @@ class Converter {
       Result<Value> value = Convert(-1, depth);
       if (!value) return value;
       if (lua_type(lua_, -2) == LUA_TSTRING) {
-        named.push_back({std::string(TextAt(lua_, -2).substr(0, 2 * kMaxNameBytes + 2)), std::move(*value)});
+        const std::string_view key = TextAt(lua_, -2);
+        if (key.size() > kMaxKeyBytes)
+          return Error{"a table's key is longer than " + std::to_string(kMaxKeyBytes) + " bytes"};
+        named.push_back({std::string(key), std::move(*value)});
       } else {
         numbered.emplace_back(lua_isinteger(lua_, -2) != 0 ? lua_tointeger(lua_, -2) : 0, std::move(*value));
       }
@@ -114,8 +116,9 @@ void PushValue(lua_State* lua, const Value& value, bool in_array) {
                  [&](const Record& record) {
                    lua_createtable(lua, 0, static_cast<int>(record.size()));
                    for (const auto& [name, field] : record) {
+                     PushText(lua, name);
                      PushValue(lua, field);
-                     lua_setfield(lua, -2, name.c_str());
+                     lua_rawset(lua, -3);
                    }
                  },
              },

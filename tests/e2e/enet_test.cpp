@@ -81,7 +81,7 @@ struct Loopback {
   void Step() {
     Shard& shard = *server.Shards().front();
     shard.Receive(ReadClock());
-    server.Simulate();
+    server.Simulate(server.Gather());
     crowd.Step();
     server.Publish(ReadClock());
     shard.Replicate();

@@ -102,7 +102,7 @@ std::string Process::Errors() const { return Contents(folder_.Path("err")); }
 
 Daemon::Daemon(const std::string& settings, const std::vector<std::string>& flags)
     : process(Joined({"throngd", "--config", folder.Write("throng.toml", settings), kArenaFlag}, flags),
-              {"THRONG_SERVER_PORT=0", "THRONG_SERVER_SHEDLOAD=false"}) {
+              {"THRONG_SERVER_PORT=0", "THRONG_ADMIN_PORT=0", "THRONG_SERVER_SHEDLOAD=false"}) {
   const std::string line = process.Await("listening on 127.0.0.1:");
   port = std::to_string(std::stoi(line.substr(line.find("127.0.0.1:") + 10)));
 }

@@ -158,7 +158,7 @@ void Stage::Run(Duration time) {
 
 void Stage::RushFrames(size_t frames) {
   for (; frames > 0; --frames) {
-    GetServer().Simulate();
+    GetServer().Simulate(GetServer().Gather());
     referee_.Record(GetWorld());
     GetServer().Publish(rig_.Now());
   }

@@ -1,0 +1,146 @@
+// The C API's reads of the replica.
+#include "client/api/handle.h"
+
+namespace throng::api {
+namespace {
+
+static_assert(THRONG_BACKGROUND == IndexOf(Level::kBackground) &&
+              THRONG_FOREGROUND == IndexOf(Level::kForeground));
+
+throng_actor_view ViewOf(const Client& client, const Actor& actor) {
+  return {actor.id.Packed(), static_cast<uint16_t>(actor.level), static_cast<uint16_t>(actor.owned),
+          client.Game().Type(actor.type).name.c_str(), Export(client.GetPose(actor.id).value_or(actor.pose))};
+}
+
+template <class T>
+T Visible(std::optional<T> value, const std::string& what) {
+  if (!value) throw Failure(THRONG_ERROR_NOT_FOUND, "this client does not get the actor's " + what);
+  return std::move(*value);
+}
+
+// For the functions that give a value about an actor.
+throng_status GiveValue(throng_client* client, throng_actor actor, const throng_value** out,
+                        const auto& read) {
+  return Guarded([&] {
+    *Given(out, "the place for the value") = nullptr;
+    const Value value = read(ClientOf(client), ActorOf(ClientOf(client), actor));
+    *out = client->until_update.Keep(value);
+  });
+}
+
+Value AbilitiesOf(const Client& client, const Actor& actor) {
+  const AbilityComponent* component = client.GetAbilityComponent(actor.id);
+  if (component == nullptr)
+    throw Failure(THRONG_ERROR_NOT_FOUND, "the actor is not this client's, or has no abilities");
+  const GameDefinition& game = client.Game();
+  List granted;
+  for (size_t i = 0; i < game.abilities.size(); ++i) {
+    if (component->IsGranted(static_cast<AbilityId>(i))) granted.emplace_back(game.abilities[i].name);
+  }
+  List effects;
+  for (const ActiveEffect& active : component->State().effects) {
+    Record effect{{"name", game.Effect(active.effect).name},
+                  {"stacks", int64_t{active.stacks}},
+                  {"source", active.cause.source}};
+    if (active.ends < kNeverTick)
+      effect.push_back({"ends", static_cast<double>(active.ends.value) / kTicksPerSecond});
+    effects.emplace_back(std::move(effect));
+  }
+  List items;
+  for (const std::optional<ItemId> item : component->State().items)
+    items.emplace_back(item ? game.Item(*item).name : "");
+  return Record{{"granted", granted},
+                {"effects", effects},
+                {"items", items},
+                {"equipped", int64_t{component->State().equipped}}};
+}
+
+}  // namespace
+
+extern "C" {
+
+size_t throng_client_read_actors(const throng_client* client, int32_t least_level, throng_actor_view* actors,
+                                 size_t capacity) {
+  size_t count = 0;
+  Guarded([&] {
+    const Client& own = ClientOf(client);
+    own.ForEachActor([&](const Actor& actor) {
+      if (static_cast<int32_t>(actor.level) < least_level) return;
+      if (actors != nullptr && count < capacity) actors[count] = ViewOf(own, actor);
+      ++count;
+    });
+  });
+  return count;
+}
+
+throng_status throng_actor_get_view(const throng_client* client, throng_actor actor,
+                                    throng_actor_view* view) {
+  return Guarded([&] {
+    *Given(view, "the place for the view") = ViewOf(ClientOf(client), ActorOf(ClientOf(client), actor));
+  });
+}
+
+throng_status throng_actor_get_property(throng_client* client, throng_actor actor, const char* property,
+                                        const throng_value** value) {
+  return GiveValue(client, actor, value, [&](const Client& own, const Actor& found) {
+    const auto id = Named<PropertyId>(own.Game().Type(found.type).properties, property, "property");
+    return Visible(own.Read(found.id, id), property);
+  });
+}
+
+throng_status throng_actor_get_properties(throng_client* client, throng_actor actor,
+                                          const throng_value** record) {
+  return GiveValue(client, actor, record, [](const Client& own, const Actor& found) {
+    const std::vector<PropertyDefinition>& properties = own.Game().Type(found.type).properties;
+    Record all;
+    for (size_t i = 0; i < properties.size(); ++i) {
+      if (std::optional<Value> value = own.Read(found.id, static_cast<PropertyId>(i)))
+        all.push_back({properties[i].name, std::move(*value)});
+    }
+    return all;
+  });
+}
+
+throng_status throng_actor_get_attribute(const throng_client* client, throng_actor actor,
+                                         const char* attribute, double* value) {
+  return Guarded([&] {
+    const Client& own = ClientOf(client);
+    const auto id = Named<AttributeId>(own.Game().attributes, attribute, "attribute");
+    *Given(value, "the place for the value") =
+        Visible(own.GetAttribute(ActorOf(own, actor).id, id), attribute);
+  });
+}
+
+throng_status throng_actor_get_tags(throng_client* client, throng_actor actor, const throng_value** list) {
+  return GiveValue(client, actor, list, [](const Client& own, const Actor& found) {
+    const TagSet tags = Visible(own.GetTags(found.id), "tags");
+    List names;
+    for (size_t i = 0; i < own.Game().tags.size(); ++i) {
+      if (tags[i]) names.emplace_back(own.Game().tags[i].name);
+    }
+    return names;
+  });
+}
+
+throng_status throng_actor_get_abilities(throng_client* client, throng_actor actor,
+                                         const throng_value** record) {
+  return GiveValue(client, actor, record, AbilitiesOf);
+}
+
+const throng_montage* throng_actor_get_montage(throng_client* client, throng_actor actor) {
+  const throng_montage* montage = nullptr;
+  Guarded([&] {
+    if (const std::optional<MontageState> state = ClientOf(client).GetMontage(ActorId::Unpack(actor)))
+      montage = client->until_update.Of(ClientOf(client).Game(), *state);
+  });
+  return montage;
+}
+
+throng_status throng_actor_set_ready_to_animate(throng_client* client, throng_actor actor, int32_t is_ready) {
+  return Guarded([&] {
+    Must(ClientOf(client).SetReadyToAnimate(ActorId::Unpack(actor), is_ready != 0), THRONG_ERROR_NOT_FOUND);
+  });
+}
+
+}  // extern "C"
+}  // namespace throng::api

@@ -1,0 +1,166 @@
+// The C API's records about the game and the connection. They gain fields, and need no new function for that.
+#include "client/api/handle.h"
+
+namespace throng::api {
+namespace {
+
+template <class Enum>
+Value NameAmong(Enum which, std::initializer_list<const char*> names) {
+  return std::string(names.begin()[IndexOf(which)]);
+}
+
+Value ListOf(const auto& items, const auto& describe) {
+  List list;
+  list.reserve(items.size());
+  for (const auto& item : items) list.emplace_back(describe(item));
+  return list;
+}
+
+Value NamesOf(const auto& definitions) {
+  return ListOf(definitions, [](const auto& definition) { return definition.name; });
+}
+
+Triple TripleOf(Vec3 point) { return {ToMetres(point.x), ToMetres(point.y), ToMetres(point.z)}; }
+double SecondsOfSteps(int64_t steps) { return static_cast<double>(steps) / kFramesPerSecond; }
+
+Record DescribeValue(const ValueType& type) {
+  return {{"name", type.name},
+          {"type", NameAmong(type.kind, {"bool", "int", "float", "string", "enum", "angle", "vector",
+                                         "rotation", "actor", "struct", "array"})},
+          {"min", type.min},
+          {"max", type.max},
+          {"max_length", int64_t{type.max_length}},
+          {"choices", ListOf(type.choices, std::identity{})},
+          {"members", ListOf(type.members, DescribeValue)}};
+}
+
+Record DescribeProperty(const PropertyDefinition& property) {
+  Record record = DescribeValue(property);
+  record.push_back({"level", static_cast<int64_t>(property.level)});
+  record.push_back({"writer", NameAmong(property.writer, {"server", "owner"})});
+  return record;
+}
+
+Record DescribeRpc(const RpcDefinition& rpc) {
+  return {{"name", rpc.name},
+          {"kind", NameAmong(rpc.kind, {"server", "client", "multicast"})},
+          {"arguments", ListOf(rpc.arguments, DescribeValue)}};
+}
+
+Record DescribeType(const ActorType& type) {
+  Record record{{"name", type.name},
+                {"properties", ListOf(type.properties, DescribeProperty)},
+                {"rpcs", ListOf(type.rpcs, DescribeRpc)}};
+  if (const std::optional<MovementTuning>& movement = type.movement) {
+    record.push_back({"movement", Record{{"mover", NameAmong(movement->mover, {"server", "owner"})},
+                                         {"run_speed", ToMetres(movement->run_speed)},
+                                         {"radius", ToMetres(movement->radius)},
+                                         {"height", ToMetres(movement->height)}}});
+  }
+  return record;
+}
+
+Record DescribeAbility(const AbilityDefinition& ability) {
+  return {{"name", ability.name},
+          {"targeting", NameAmong(ability.targeting, {"none", "self", "actor", "point", "direction"})},
+          {"range", ToMetres(ability.range)},
+          {"cooldown", static_cast<double>(ability.cooldown_ticks) / kTicksPerSecond},
+          {"sync_delay", ToSeconds(ability.sync_delay)},
+          {"parameters", ListOf(ability.parameters.members, DescribeValue)}};
+}
+
+Record DescribeMontage(const MontageDefinition& montage) {
+  const auto span_of = [](const auto& part) {
+    return Record{
+        {"name", part.name}, {"start", SecondsOfSteps(part.start)}, {"end", SecondsOfSteps(part.end)}};
+  };
+  const auto action_of = [&](const MontageAction& action) {
+    Record record = span_of(action);
+    record.push_back({"kind", NameAmong(action.kind, {"event", "hit", "combo", "invulnerable", "window"})});
+    return record;
+  };
+  return {{"name", montage.name},
+          {"length", SecondsOfSteps(montage.length)},
+          {"sections", ListOf(montage.sections, span_of)},
+          {"actions", ListOf(montage.actions, action_of)}};
+}
+
+Record DescribeMap(const Scenery& scenery) {
+  const auto block_of = [](const Block& block) {
+    return Record{{"position", TripleOf(block.base)},
+                  {"size", TripleOf(block.size)},
+                  {"yaw", ToDegrees(block.yaw)},
+                  {"is_ramp", block.is_ramp}};
+  };
+  const Heightfield& field = scenery.field;
+  return {{"name", scenery.name},
+          {"blocks", ListOf(scenery.blocks, block_of)},
+          {"heightfield", Record{{"origin", TripleOf(field.origin)},
+                                 {"cell_size", ToMetres(field.cell)},
+                                 {"columns", int64_t{field.columns}},
+                                 {"heights", ListOf(field.heights, ToMetres)}}}};
+}
+
+Record DescribeGame(const GameDefinition& game) {
+  const auto attribute_of = [](const AttributeDefinition& attribute) {
+    return Record{
+        {"name", attribute.name}, {"min", FromAmount(attribute.min)}, {"max", FromAmount(attribute.max)}};
+  };
+  const auto item_of = [&](const ItemDefinition& item) {
+    return Record{{"name", item.name},
+                  {"abilities", ListOf(item.abilities, [&](AbilityId id) { return game.Ability(id).name; })}};
+  };
+  return {{"name", game.name},
+          {"pawn", game.Type(game.pawn_type).name},
+          {"types", ListOf(game.types, DescribeType)},
+          {"abilities", ListOf(game.abilities, DescribeAbility)},
+          {"attributes", ListOf(game.attributes, attribute_of)},
+          {"items", ListOf(game.items, item_of)},
+          {"montages", ListOf(game.montages, DescribeMontage)},
+          {"maps", ListOf(game.sceneries, DescribeMap)},
+          {"groups", NamesOf(game.groups)},
+          {"effects", NamesOf(game.effects)},
+          {"tags", NamesOf(game.tags)}};
+}
+
+Record DescribeConnection(const Client& client, Traffic traffic) {
+  Record actors;
+  for (const Level level : kLevels)
+    actors.push_back({std::string(NameOf(level)), static_cast<int64_t>(client.ActorCounts()[level])});
+  List maps;
+  for (size_t i = 0; i < client.Game().sceneries.size(); ++i) {
+    if ((client.LoadedSceneries() >> i & 1) != 0) maps.emplace_back(client.Game().sceneries[i].name);
+  }
+  return {{"round_trip", ToSeconds(client.RoundTrip())},
+          {"corrections", static_cast<int64_t>(client.Corrections())},
+          {"bytes_received", static_cast<int64_t>(traffic.received)},
+          {"bytes_sent", static_cast<int64_t>(traffic.sent)},
+          {"actors", actors},
+          {"loaded_maps", maps}};
+}
+
+}  // namespace
+
+extern "C" {
+
+throng_status throng_client_describe_game(throng_client* client, const throng_value** game) {
+  return Guarded([&] {
+    *Given(game, "the place for the value") = nullptr;
+    if (ClientOf(client).Game().types.empty())
+      throw Failure(THRONG_ERROR_STATE, "the server has not sent the game");
+    if (client->description == nullptr)
+      client->description = client->for_good.Keep(DescribeGame(ClientOf(client).Game()));
+    *game = client->description;
+  });
+}
+
+throng_status throng_client_get_stats(throng_client* client, const throng_value** stats) {
+  return Guarded([&] {
+    const Client& own = ClientOf(client);
+    *Given(stats, "the place for the value") =
+        client->until_update.Keep(DescribeConnection(own, client->host->TotalTraffic()));
+  });
+}
+
+}  // extern "C"
+}  // namespace throng::api

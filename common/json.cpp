@@ -1,0 +1,61 @@
+#include "common/json.h"
+
+#include "common/overloaded.h"
+#include "common/text.h"
+
+namespace throng {
+
+Json ValueToJson(const Value& value) {
+  return std::visit(Overloaded{[](ActorId actor) { return actor ? Json(actor.Packed()) : Json(); },
+                               [](const List& list) {
+                                 Json json = Json::array();
+                                 for (const Value& element : list) json.push_back(ValueToJson(element));
+                                 return json;
+                               },
+                               [](const Record& record) {
+                                 // Its names differ, so none need be looked for first.
+                                 Json::object_t fields;
+                                 fields.reserve(record.size());
+                                 for (const auto& [name, field] : record)
+                                   fields.emplace_back(name, ValueToJson(field));
+                                 return Json(std::move(fields));
+                               },
+                               [](const auto& plain) { return Json(plain); }},
+                    value);
+}
+
+std::string WriteJson(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+std::optional<Value> JsonToValue(const nlohmann::json& json, int depth) {
+  if (json.is_string()) return json.get<std::string>();
+  if (json.is_number_float() || (json.is_number_unsigned() && json.get<uint64_t>() > INT64_MAX))
+    return json.get<double>();
+  if (json.is_number()) return json.get<int64_t>();
+  if (!json.is_structured()) return Value{json.is_boolean() && json.get<bool>()};
+  if (depth == 0) return std::nullopt;
+
+  List list;
+  Record record;
+  for (const auto& item : json.items()) {
+    std::optional<Value> value = JsonToValue(item.value(), depth - 1);
+    if (!value) return std::nullopt;
+    if (json.is_array()) {
+      list.push_back(std::move(*value));
+    } else if (!item.value().is_null()) {
+      record.push_back({item.key(), std::move(*value)});
+    }
+  }
+  return json.is_array() ? Value{std::move(list)} : Value{std::move(record)};
+}
+
+Result<std::optional<Value>> ParseValue(std::string_view text) {
+  const nlohmann::json json =
+      Trim(text).empty() ? nlohmann::json() : nlohmann::json::parse(text, nullptr, false);
+  if (json.is_discarded()) return Error{"the body is not JSON"};
+  if (json.is_null()) return std::optional<Value>();
+  std::optional<Value> value = JsonToValue(json);
+  if (!value) return Error{"the body nests more than " + std::to_string(kMaxValueDepth) + " deep"};
+  return value;
+}
+
+}  // namespace throng

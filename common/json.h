@@ -1,0 +1,33 @@
+// Values as JSON, and back. It is a library of its own, which libthrong does without.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "common/pose.h"
+#include "common/result.h"
+#include "common/value.h"
+
+namespace throng {
+
+// For what we write: its keys stay in order.
+using Json = nlohmann::ordered_json;
+
+// An actor is its id, or null.
+Json ValueToJson(const Value& value);
+
+inline Json ToJson(Vec3 point) { return {ToMetres(point.x), ToMetres(point.y), ToMetres(point.z)}; }
+
+// On one line. Bytes that are not UTF-8 become U+FFFD.
+std::string WriteJson(const Json& json);
+
+// A null is left out of an object, and is otherwise false. Nothing if it nests more than `depth` deep.
+std::optional<Value> JsonToValue(const nlohmann::json& json, int depth = kMaxValueDepth);
+
+// Nothing if the text is blank or null.
+Result<std::optional<Value>> ParseValue(std::string_view text);
+
+}  // namespace throng

@@ -1,0 +1,19 @@
+// The inspector: the page of inspector/ as one document, and the bytes from which it draws its map.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "server/admin/http_port.h"
+#include "server/frame/frame.h"
+
+namespace throng {
+
+// Its policy lets it run only its own script, and reach only its own server.
+HttpAnswer InspectorPage();
+
+// For each actor its id, x and y in 4 bytes each, and 4 of flags: its level, and 4 if a client owns it. The
+// levels are by slot, or empty for no one's view.
+std::string InspectorMap(const Frame& frame, std::span<const Level> levels);
+
+}  // namespace throng

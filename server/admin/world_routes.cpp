@@ -1,0 +1,169 @@
+#include "server/admin/world_routes.h"
+
+#include <charconv>
+
+#include "common/text.h"
+#include "server/admin/actor_json.h"
+#include "server/admin/answers.h"
+#include "server/admin/inspector.h"
+#include "server/admin/view_json.h"
+
+namespace throng {
+namespace {
+
+constexpr uint32_t kDefaultPageSize = 1000;
+constexpr uint32_t kMaxPageSize = 65'535;
+
+template <class Number>
+std::optional<Number> ParseWhole(std::string_view text) {
+  Number number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+// No connection, if it is not one of this server's shards.
+ConnectionId ParseClient(const RouteCall& call, std::string_view text) {
+  const size_t first = text.find('.');
+  const size_t last = text.rfind('.');
+  if (first == last) return {};
+  const auto shard = ParseWhole<uint16_t>(text.substr(0, first));
+  const auto index = ParseWhole<uint16_t>(text.substr(first + 1, last - first - 1));
+  if (!shard || !index || *shard >= call.running.shards.size()) return {};
+  return {*shard, *index, ParseWhole<uint32_t>(text.substr(last + 1)).value_or(0)};
+}
+
+ActorId ParseActor(const std::string& text) {
+  return ActorId::Unpack(ParseWhole<uint32_t>(text).value_or(0));
+}
+
+HttpAnswer NoSuch(const std::string& kind, const std::string& word) {
+  return ErrorAnswer(404, "there is no " + kind + " " + Quote(word));
+}
+HttpAnswer ShardIsLate() { return ErrorAnswer(503, "a shard did not answer in time"); }
+HttpAnswer NoFrameYet() { return ErrorAnswer(503, "the first frame is not out yet"); }
+
+// One page of those items that have the value that the query gives for `filter`, if it gives one.
+template <class Item>
+HttpAnswer Page(const HttpCall& http, const std::string& name, const std::vector<Item>& items,
+                const std::string& filter, const auto& filtered_value_of, const auto& json_of) {
+  std::map<std::string, uint32_t> range{{"offset", 0}, {"limit", kDefaultPageSize}};
+  for (const auto& [key, text] : http.query) {
+    if (key == filter) continue;
+    if (!range.contains(key))
+      return ErrorAnswer(400,
+                         "there is no parameter " + Quote(key) + "; there are offset, limit and " + filter);
+    range[key] = ParseWhole<uint32_t>(text).value_or(UINT32_MAX);
+    if (range[key] > kMaxPageSize)
+      return ErrorAnswer(400, key + " must be a whole number from 0 to " + std::to_string(kMaxPageSize));
+  }
+  const auto wanted = http.query.find(filter);
+  const uint32_t offset = range["offset"];
+  const uint32_t limit = range["limit"];
+  Json page = Json::array();
+  size_t total = 0;
+  for (const Item& item : items) {
+    if (wanted != http.query.end() && filtered_value_of(item) != wanted->second) continue;
+    if (total++ >= offset && page.size() < limit) page.push_back(json_of(item));
+  }
+  return JsonAnswer({{"total", total}, {name, std::move(page)}});
+}
+
+Json ClientJson(const ClientReport& client) {
+  return {{"id", NameOf(client.id)},
+          {"account", client.account->name.empty() ? Json() : Json(client.account->name)},
+          {"state", client.pawn ? "playing" : "loading"},
+          {"pawn", ValueToJson(client.pawn)},
+          {"connected_seconds", client.connected_for.count() / 1'000'000}};
+}
+
+HttpAnswer WithView(const RouteCall& call, const std::string& client, const auto& answer) {
+  const ConnectionId id = ParseClient(call, client);
+  if (!id) return NoSuch("client", client);
+  const auto answered =
+      call.running.shards[id.shard].Ask([id](const Shard& shard) { return shard.ReportView(id); });
+  if (!answered) return ShardIsLate();
+  const std::optional<ViewReport>& view = *answered;
+  return view ? answer(*view) : NoSuch("playing client", client);
+}
+
+}  // namespace
+
+HttpAnswer ListClients(const RouteCall& call) {
+  std::vector<ClientReport> all;
+  for (ShardThread& shard : call.running.shards) {
+    const auto clients = shard.Ask([](const Shard& asked) { return asked.Clients(); });
+    if (!clients) return ShardIsLate();
+    all.insert(all.end(), clients->begin(), clients->end());
+  }
+  return Page(
+      call.http, "clients", all, "account", [](const ClientReport& client) { return client.account->name; },
+      ClientJson);
+}
+
+HttpAnswer ShowClient(const RouteCall& call) {
+  const ConnectionId id = ParseClient(call, call.words[0]);
+  if (!id) return NoSuch("client", call.words[0]);
+  const auto answered = call.running.shards[id.shard].Ask(
+      [id](const Shard& shard) { return std::pair(shard.Clients(id), shard.ReportView(id)); });
+  if (!answered) return ShardIsLate();
+  const auto& [clients, view] = *answered;
+  if (clients.empty()) return NoSuch("client", call.words[0]);
+  Json client = ClientJson(clients.front());
+  client["claims"] = ValueToJson(clients.front().account->claims);
+  client["view"] = view ? ViewJson(call.running.server.Game(), *view) : Json();
+  return JsonAnswer(client);
+}
+
+HttpAnswer KickClient(const RouteCall& call) {
+  const ConnectionId id = ParseClient(call, call.words[0]);
+  const std::optional<bool> kicked =
+      id ? call.running.shards[id.shard].Ask([id](Shard& shard) { return shard.Kick(id); }) : false;
+  if (!kicked) return ShardIsLate();
+  return *kicked ? JsonAnswer({{"kicked", NameOf(id)}}) : NoSuch("client", call.words[0]);
+}
+
+HttpAnswer ExplainActor(const RouteCall& call) {
+  return WithView(call, call.words[0], [&](const ViewReport& view) {
+    const ActorId actor = ParseActor(call.words[1]);
+    return view.coded->frame->Contains(actor) ? JsonAnswer(WhyJson(call.running.server.Game(), view, actor))
+                                              : NoSuch("actor", call.words[1]);
+  });
+}
+
+HttpAnswer ListActors(const RouteCall& call) {
+  const auto coded = call.running.server.Feed().Newest();
+  if (!coded) return NoFrameYet();
+  const GameDefinition& game = call.running.server.Game();
+  const Frame& frame = *coded->frame;
+  std::vector<Slot> slots;
+  for (Slot slot = 0; slot < frame.SlotCount(); ++slot) {
+    if (frame.IdAt(slot)) slots.push_back(slot);
+  }
+  return Page(
+      call.http, "actors", slots, "type",
+      [&](Slot slot) { return game.Type(frame.columns.occupants[slot].type).name; },
+      [&](Slot slot) { return ActorSummary(game, frame, slot); });
+}
+
+HttpAnswer ShowActor(const RouteCall& call) {
+  const auto coded = call.running.server.Feed().Newest();
+  const ActorId actor = ParseActor(call.words[0]);
+  if (!coded || !coded->frame->Contains(actor)) return NoSuch("actor", call.words[0]);
+  return JsonAnswer(ActorDetails(call.running.server.Game(), *coded->frame, actor.slot));
+}
+
+HttpAnswer DrawMap(const RouteCall& call) {
+  constexpr const char* kType = "application/octet-stream";
+  if (call.words.empty()) {
+    const auto coded = call.running.server.Feed().Newest();
+    return coded ? HttpAnswer{200, kType, InspectorMap(*coded->frame, {})} : NoFrameYet();
+  }
+  return WithView(call, call.words[0], [&](const ViewReport& view) {
+    return HttpAnswer{200,
+                      kType,
+                      InspectorMap(*view.coded->frame, LevelsIn(view)),
+                      {{"Throng-View", WriteJson(ViewJson(call.running.server.Game(), view))}}};
+  });
+}
+
+}  // namespace throng

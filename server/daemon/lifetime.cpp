@@ -1,0 +1,75 @@
+#include "server/daemon/lifetime.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <csignal>
+
+namespace throng {
+namespace {
+
+// How long a shutdown waits for clients, and then for Agones, to acknowledge it.
+constexpr Duration kFarewellLimit = std::chrono::seconds(1);
+
+}  // namespace
+
+Lifetime::Lifetime(RunningServer& running, const Settings& settings, std::optional<uint16_t> agones_port)
+    : running_(running), settings_(settings) {
+  if (agones_port) agones_.emplace(*agones_port);
+}
+
+void Lifetime::Hear(int signal, Instant now) {
+  const bool drains = ++signals_ == 1 && signal == SIGTERM && settings_.drain_on_sigterm;
+  spdlog::info("{} received{}", signal == SIGTERM ? "SIGTERM" : "SIGINT", drains ? "" : ", shutting down");
+  running_.server.Drain();
+  if (!drains && stage_ < Stage::kClosing) Enter(Stage::kClosing, now);
+}
+
+// Agones answers a shutdown with SIGTERM, and would restart a server that exited before that.
+bool Lifetime::Poll(Instant now) {
+  const TickStats tick = running_.tick.Stats();
+  Advance(now, tick);
+  if (!agones_) return stage_ != Stage::kOver;
+  agones_->Poll(now, {tick.wakes.count, running_.server.ClientCount(), settings_.max_clients,
+                      stage_ == Stage::kServing, stage_ == Stage::kOver});
+  return stage_ != Stage::kOver || signals_ == 0 ||
+         (!agones_->HasShutDown() && now - entered_ < kFarewellLimit);
+}
+
+void Lifetime::Enter(Stage stage, Instant now) {
+  stage_ = stage;
+  entered_ = now;
+  if (stage == Stage::kClosing) std::ranges::for_each(running_.shards, &ShardThread::Close);
+  if (stage == Stage::kSaving) running_.server.Stop();
+}
+
+void Lifetime::Advance(Instant now, const TickStats& tick) {
+  using std::chrono::seconds;
+  const int clients = running_.server.ClientCount();
+  if (stage_ == Stage::kServing && running_.server.IsDraining()) {
+    spdlog::info("draining: joins are refused, and {} clients have {} s to leave", clients,
+                 settings_.drain_seconds);
+    Enter(Stage::kDraining, now);
+  }
+  if (stage_ == Stage::kDraining && (clients == 0 || now - entered_ >= seconds(settings_.drain_seconds))) {
+    spdlog::info("drained, with {} clients left; shutting down", clients);
+    Enter(Stage::kClosing, now);
+  }
+  if (stage_ == Stage::kClosing && AreAllShards(ShardThread::State::kClosed)) Enter(Stage::kSaving, now);
+  if (stage_ != Stage::kSaving) return;
+
+  const bool has_saved = tick.has_stopped && tick.PendingRequests() == 0;
+  if (has_saved && (AreAllShards(ShardThread::State::kEmpty) || now - entered_ >= kFarewellLimit))
+    return Enter(Stage::kOver, now);
+  if (has_saved || now - entered_ < seconds(settings_.shutdown_seconds)) return;
+  spdlog::error("Backend.ShutdownSeconds has run out: {} requests are unanswered{}", tick.PendingRequests(),
+                tick.has_stopped ? "" : ", and OnLeave has not run for every client");
+  Enter(Stage::kOver, now);
+}
+
+bool Lifetime::AreAllShards(ShardThread::State at_least) const {
+  return std::ranges::all_of(running_.shards,
+                             [&](const ShardThread& shard) { return shard.GetState() >= at_least; });
+}
+
+}  // namespace throng

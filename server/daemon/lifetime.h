@@ -1,0 +1,41 @@
+// How a server ends: it may drain first, then sees its clients off, waits for the game's last requests, and
+// tells Agones.
+#pragma once
+
+#include <optional>
+
+#include "server/backend/agones.h"
+#include "server/config/settings.h"
+#include "server/threads/running_server.h"
+
+namespace throng {
+
+class Lifetime {
+ public:
+  static constexpr Duration kPollInterval = std::chrono::milliseconds(20);
+
+  // The settings are the live ones.
+  Lifetime(RunningServer& running, const Settings& settings, std::optional<uint16_t> agones_port);
+
+  // SIGTERM or SIGINT.
+  void Hear(int signal, Instant now);
+
+  // Returns false when it is time to exit.
+  bool Poll(Instant now);
+
+ private:
+  enum class Stage : uint8_t { kServing, kDraining, kClosing, kSaving, kOver };
+
+  void Enter(Stage stage, Instant now);
+  void Advance(Instant now, const TickStats& tick);
+  bool AreAllShards(ShardThread::State at_least) const;
+
+  RunningServer& running_;
+  const Settings& settings_;
+  std::optional<Agones> agones_;
+  Stage stage_ = Stage::kServing;
+  Instant entered_;
+  int signals_ = 0;
+};
+
+}  // namespace throng

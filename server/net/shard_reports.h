@@ -1,0 +1,44 @@
+// What a shard tells the rest of the daemon about itself and its clients.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "protocol/transport.h"
+#include "server/frame/commands.h"
+#include "server/histogram.h"
+
+namespace throng {
+
+// How the log and the admin API name a client.
+inline std::string NameOf(ConnectionId id) {
+  return std::to_string(id.shard) + "." + std::to_string(id.index) + "." + std::to_string(id.generation);
+}
+
+struct ClientReport {
+  ConnectionId id;
+  std::shared_ptr<const Account> account;
+  ActorId pawn;  // none until it plays
+  Duration connected_for{};
+};
+
+// Since the start.
+struct ShardStats {
+  Traffic traffic;
+  ChannelBytes sent{};
+  PerLevel<Histogram> update_ages;
+  std::array<uint64_t, kDisconnectReasons> disconnects{};
+  Duration work{};
+
+  void Add(const ShardStats& other) {
+    traffic = {traffic.received + other.traffic.received, traffic.sent + other.traffic.sent};
+    for (size_t i = 0; i < sent.size(); ++i) sent[i] += other.sent[i];
+    for (const Level level : kLevels) update_ages[level].Add(other.update_ages[level]);
+    for (size_t i = 0; i < disconnects.size(); ++i) disconnects[i] += other.disconnects[i];
+    work += other.work;
+  }
+};
+
+}  // namespace throng

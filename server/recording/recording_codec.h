@@ -1,0 +1,39 @@
+// The records of a recording as plain values. recording.fbs is their layout; only the .cpp sees FlatBuffers.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "protocol/bits.h"
+#include "server/config/game_folder.h"
+#include "server/frame_inputs.h"
+#include "server/scripting/script_options.h"
+
+namespace throng {
+
+// All that decides a run, but for its inputs.
+struct RunStart {
+  std::string server_version;
+  uint64_t seed = 0;
+  GameTexts game;
+  Record game_settings;
+  ScriptLimits limits;
+  std::vector<std::string> services;
+  size_t max_pending = 0;
+  size_t crowd = 0;
+  std::string trace;  // its path
+};
+
+struct RecordedFrame {
+  FrameInputs inputs;
+  uint64_t hash = 0;
+};
+
+std::vector<uint8_t> EncodeRunStart(const RunStart& start);
+std::vector<uint8_t> EncodeRecordedFrame(const RecordedFrame& frame);
+
+std::optional<RunStart> DecodeRunStart(Bytes bytes);
+std::optional<RecordedFrame> DecodeRecordedFrame(Bytes bytes);
+
+}  // namespace throng

@@ -1,0 +1,146 @@
+// The reading half of recording_codec.h.
+#include <recording_generated.h>
+
+#include "protocol/stream_messages.h"
+#include "server/recording/recording_codec.h"
+
+namespace throng {
+namespace {
+
+// A table takes at least this much of a record, unless it is shared to make a small record unfold into a
+// large one.
+constexpr size_t kLeastTableBytes = 4;
+
+template <class Root>
+const Root* RootOf(Bytes bytes) {
+  flatbuffers::Verifier verifier(bytes.data(), bytes.size(), 2 * kMaxValueDepth,
+                                 static_cast<flatbuffers::uoffset_t>(bytes.size() / kLeastTableBytes));
+  return bytes.size() >= kLeastTableBytes && verifier.VerifyBuffer<Root>(nullptr)
+             ? flatbuffers::GetRoot<Root>(bytes.data())
+             : nullptr;
+}
+
+void ForEachOf(const auto* list, const auto& visit) {
+  if (list == nullptr) return;
+  for (const auto* item : *list) visit(*item);
+}
+
+std::map<std::string, std::string> FilesOf(const auto* list) {
+  std::map<std::string, std::string> files;
+  ForEachOf(list, [&](const tape::File& file) { files[file.path()->str()] = file.text()->str(); });
+  return files;
+}
+
+Value ValueOf(const tape::Value& value) {
+  const auto number = [&](uint32_t i) {
+    return value.numbers() != nullptr && i < value.numbers()->size() ? value.numbers()->Get(i) : 0.0;
+  };
+  List list;
+  Record record;
+  switch (value.kind()) {
+    case tape::Kind::Int: return value.integer();
+    case tape::Kind::Float: return number(0);
+    case tape::Kind::Text: return flatbuffers::GetString(value.text());
+    case tape::Kind::Triple: return Triple{number(0), number(1), number(2)};
+    case tape::Kind::Actor: return ActorId::Unpack(static_cast<uint32_t>(value.integer()));
+    case tape::Kind::List:
+      ForEachOf(value.members(), [&](const tape::Value& element) { list.push_back(ValueOf(element)); });
+      return list;
+    case tape::Kind::Record:
+      ForEachOf(value.members(), [&](const tape::Value& field) {
+        record.push_back({flatbuffers::GetString(field.name()), ValueOf(field)});
+      });
+      return record;
+    default: return value.integer() != 0;
+  }
+}
+
+std::optional<Value> BodyOf(const tape::Value* value) {
+  return value != nullptr ? std::optional(ValueOf(*value)) : std::nullopt;
+}
+
+// An empty one, if the value is something else.
+template <class T>
+T As(const tape::Value& packed) {
+  Value value = ValueOf(packed);
+  T* wanted = std::get_if<T>(&value);
+  return wanted != nullptr ? std::move(*wanted) : T{};
+}
+
+std::optional<Command> CommandOf(const tape::Command& command) {
+  const ConnectionId from{command.shard(), command.index(), command.generation()};
+  if (command.body_as_Leave() != nullptr) return Command{from, command::Leave{}};
+  if (const tape::Join* join = command.body_as_Join()) {
+    const Account account{flatbuffers::GetString(join->account()), As<Record>(*join->claims()),
+                          join->login()};
+    return Command{from, command::Join{std::make_shared<const Account>(account)}};
+  }
+  if (const tape::Claim* claim = command.body_as_Claim()) {
+    const Pose pose{{claim->x(), claim->y(), claim->z()}, claim->yaw(), claim->pitch()};
+    return Command{
+        from, command::ClaimPose{ActorId::Unpack(claim->pawn()), claim->step(), {pose, claim->placement()}}};
+  }
+  const tape::Message* sent = command.body_as_Message();
+  if (sent == nullptr) return std::nullopt;
+  const std::vector<uint8_t> aligned(sent->bytes()->begin(), sent->bytes()->end());
+  const std::optional<ClientMessage> message = DecodeClientMessage(aligned);
+  if (!message) return std::nullopt;
+  if (const auto* request = std::get_if<AbilityRequest>(&*message))
+    return Command{from, command::RequestAbility{ActorId::Unpack(sent->pawn()), *request}};
+  if (const auto* call = std::get_if<RpcCall>(&*message)) return Command{from, *call};
+  const auto* edits = std::get_if<message::Edits>(&*message);
+  if (edits == nullptr || edits->edits.size() != 1) return std::nullopt;
+  return Command{from, edits->edits.front()};
+}
+
+}  // namespace
+
+std::optional<RunStart> DecodeRunStart(Bytes bytes) {
+  const auto* root = RootOf<tape::Start>(bytes);
+  if (root == nullptr) return std::nullopt;
+  RunStart start{.server_version = flatbuffers::GetString(root->server_version()),
+                 .seed = root->seed(),
+                 .game = {FilesOf(root->documents()), FilesOf(root->scripts())},
+                 .game_settings = As<Record>(*root->game_settings()),
+                 .limits = {root->max_instructions(), root->max_script_bytes()},
+                 .max_pending = root->max_pending(),
+                 .crowd = root->crowd(),
+                 .trace = flatbuffers::GetString(root->trace())};
+  ForEachOf(root->services(), [&](const flatbuffers::String& name) { start.services.push_back(name.str()); });
+  if (!IsBetween(start.limits.instructions, 1, INT32_MAX) || start.crowd > kMaxActors) return std::nullopt;
+  return start;
+}
+
+std::optional<RecordedFrame> DecodeRecordedFrame(Bytes bytes) {
+  const auto* root = RootOf<tape::Frame>(bytes);
+  if (root == nullptr) return std::nullopt;
+  FrameInputs inputs{.stop = root->stop()};
+  bool is_sound = true;
+  ForEachOf(root->commands(), [&](const tape::Command& packed) {
+    std::optional<Command> command = CommandOf(packed);
+    is_sound &= command.has_value();
+    if (command) inputs.batch.commands.push_back(std::move(*command));
+  });
+  ForEachOf(root->moves(), [&](const tape::Move& move) {
+    inputs.batch.moves.push_back({ActorId::Unpack(move.pawn()),
+                                  {{move.x(), move.y(), move.yaw(), move.jump()},
+                                   move.number(),
+                                   move.checksum(),
+                                   move.view_frame(),
+                                   move.view_lead()}});
+  });
+  if (root->scripts() != nullptr) inputs.scripts = FilesOf(root->scripts());
+  if (root->game_settings() != nullptr) inputs.game_settings = As<List>(*root->game_settings());
+  ForEachOf(root->replies(), [&](const tape::Reply& reply) {
+    is_sound &= reply.outcome() < kRequestOutcomeNames.size();
+    inputs.replies.push_back({reply.request(), static_cast<RequestOutcome>(reply.outcome()), reply.status(),
+                              BodyOf(reply.body()), reply.bytes(), flatbuffers::GetString(reply.cause())});
+  });
+  ForEachOf(root->letters(), [&](const tape::Letter& letter) {
+    inputs.messages.push_back({letter.name()->str(), BodyOf(letter.body())});
+  });
+  if (!is_sound) return std::nullopt;
+  return RecordedFrame{std::move(inputs), root->hash()};
+}
+
+}  // namespace throng

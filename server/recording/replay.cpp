@@ -1,0 +1,102 @@
+#include "server/recording/replay.h"
+
+#include "common/text.h"
+#include "server/config/game_loader.h"
+#include "server/crowd/crowd.h"
+#include "server/recording/recording_codec.h"
+#include "server/recording/records.h"
+#include "server/recording/state_hash.h"
+#include "server/server.h"
+
+namespace throng {
+namespace {
+
+// Another game may declare other settings, so they go by name. The recording has them in the order of
+// `recorded`.
+std::vector<Value> SettingsFor(const GameContent& game, const Record& recorded,
+                               const std::vector<Value>& values) {
+  std::vector<Value> settings;
+  for (const ValueType& declared : game.settings) {
+    const auto place =
+        static_cast<size_t>(std::ranges::find(recorded, declared.name, &NamedValue::name) - recorded.begin());
+    const bool is_recorded = place < recorded.size();
+    settings.push_back(!is_recorded            ? Load(declared, declared.initial)
+                       : place < values.size() ? values[place]
+                                               : recorded[place].value);
+  }
+  return settings;
+}
+
+Result<RunStart> ReadStart(RecordReader& reader) {
+  const Result<std::optional<Bytes>> record = reader.Next();
+  if (!record) return record.GetError();
+  const std::optional<Bytes>& bytes = *record;
+  if (!bytes) return Error{"the recording is cut short before its game"};
+  std::optional<RunStart> start = DecodeRunStart(*bytes);
+  if (!start) return Error{"the start of the recording is malformed"};
+  return std::move(*start);
+}
+
+Result<ReplayOutcome> RunFrames(RecordReader& reader, const RunStart& start, const GameContent& game,
+                                const ReplayOptions& options) {
+  Result<std::unique_ptr<Workload>> workload = MakeWorkload(
+      start.crowd, options.trace.empty() ? std::filesystem::path(start.trace) : options.trace, 1);
+  if (!workload)
+    return Error{"the run had a LoadTest.Trace; give it with --trace: " + workload.GetError().message};
+
+  ReplayOutcome outcome{start.server_version};
+  const auto log = [&](Severity severity, const std::string& line) {
+    options.log({outcome.frames}, severity, line);
+  };
+  Server server(game,
+                {.seed = start.seed,
+                 .scripts = {start.limits,
+                             SettingsFor(game, start.game_settings, {}),
+                             log,
+                             {start.services, start.max_pending}}},
+                {});
+  if (const Result<> started = server.Start(); !started) return started.GetError();
+  Crowd crowd(server.GetWorld(), std::move(*workload));
+  crowd.Spawn(crowd.Vacancies());
+
+  for (StateHash hash;; options.on_frame({++outcome.frames})) {
+    const Result<std::optional<Bytes>> record = reader.Next();
+    const std::string after = ", after " + std::to_string(outcome.frames) + " frames that matched";
+    if (!record) return Error{record.GetError().message + after};
+    const std::optional<Bytes>& bytes = *record;
+    outcome.was_cut_short = reader.WasCutShort();
+    if (!bytes) return outcome;
+    std::optional<RecordedFrame> recorded = DecodeRecordedFrame(*bytes);
+    if (!recorded) return Error{"a record is malformed" + after};
+
+    FrameInputs& inputs = recorded->inputs;
+    if (!options.game.empty()) inputs.scripts.reset();
+    if (inputs.game_settings)
+      inputs.game_settings = SettingsFor(game, start.game_settings, *inputs.game_settings);
+    server.Simulate(inputs);
+    crowd.Step();
+    const PublishedFrame frame = server.GetSimulation().Publish();
+    if (hash.Add(server.Game(), *frame.state, frame.events) != recorded->hash) {
+      outcome.first_difference = frame.state->number;
+      return outcome;
+    }
+    outcome.hash = recorded->hash;
+  }
+}
+
+}  // namespace
+
+Result<ReplayOutcome> ReplayRecording(const std::filesystem::path& file, const ReplayOptions& options) {
+  const auto named = [&](const Error& error) { return Error{file.string() + ": " + error.message}; };
+  Result<RecordReader> reader = RecordReader::Open(file);
+  if (!reader) return named(reader.GetError());
+  const Result<RunStart> start = ReadStart(*reader);
+  if (!start) return named(start.GetError());
+  const Result<GameContent> game =
+      options.game.empty() ? LoadGame(file, start->game) : LoadGame(options.game);
+  if (!game) return game.GetError();
+  Result<ReplayOutcome> outcome = RunFrames(*reader, *start, *game, options);
+  return outcome ? outcome : named(outcome.GetError());
+}
+
+}  // namespace throng

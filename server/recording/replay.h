@@ -1,0 +1,32 @@
+// Runs a recording again, and compares the hash of every frame.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "common/result.h"
+#include "server/scripting/script_options.h"
+
+namespace throng {
+
+struct ReplayOptions {
+  std::filesystem::path game;   // instead of the recorded one, whose reloads of scripts are then left out
+  std::filesystem::path trace;  // where the recorded LoadTest.Trace is now
+  std::function<void(FrameNumber, Severity, const std::string&)> log = [](FrameNumber, Severity,
+                                                                          const std::string&) {};
+  std::function<void(FrameNumber)> on_frame = [](FrameNumber) {};
+};
+
+struct ReplayOutcome {
+  std::string server_version;  // that made the recording
+  int64_t frames = 0;          // that matched
+  uint64_t hash = 0;           // after those
+  std::optional<FrameNumber> first_difference;
+  bool was_cut_short = false;
+};
+
+Result<ReplayOutcome> ReplayRecording(const std::filesystem::path& file, const ReplayOptions& options = {});
+
+}  // namespace throng

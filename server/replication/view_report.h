@@ -1,0 +1,33 @@
+// A copy of all that decides what one client sees, for another thread to explain.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "server/replication/coded_frame.h"
+#include "server/replication/level_progress.h"
+#include "server/replication/view_rules.h"
+
+namespace throng {
+
+struct ViewReport {
+  struct NearLevel {
+    std::vector<Slot> members;        // the midground's include the foreground's
+    size_t acknowledged_members = 0;  // the first so many were in the last acknowledged snapshot
+    LevelProgress progress;
+  };
+
+  std::shared_ptr<const CodedFrame> coded;
+  ConnectionId connection;
+  ViewRules rules;
+
+  // Of the last ranking.
+  Vec3 origin;
+  Radii radii;  // of ProximityBased
+
+  PerLevel<NearLevel> near;
+  std::vector<LevelProgress> slices;
+};
+
+}  // namespace throng

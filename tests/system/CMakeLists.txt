@@ -1,0 +1,28 @@
+# Debian's own Python, which sees its packages.
+find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+add_executable(throng_minimal ${PROJECT_SOURCE_DIR}/client/examples/minimal.c)
+set_target_properties(throng_minimal PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF LINKER_LANGUAGE CXX)
+target_link_libraries(throng_minimal PRIVATE Throng::Client)
+
+# Each method of each file is a test, named by its words.
+function(throng_system_tests label)
+  foreach(module ${ARGN})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS test_${module}.py)
+    file(STRINGS test_${module}.py methods REGEX "^    def test_")
+    list(TRANSFORM methods REPLACE ".*def test_(.*)\\(.*" "\\1")
+    foreach(method ${methods})
+      string(REPLACE "_" " " name ${method})
+      add_test(NAME ${name} COMMAND ${SYSTEM_PYTHON} -B -m unittest test_${module}.Tests.test_${method}
+               WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+      set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT BUILD_FOLDER=${PROJECT_BINARY_DIR})
+    endforeach()
+  endforeach()
+endfunction()
+
+throng_system_tests(threaded admin admin_access agones backend replay)
+
+# These load the library into other programs, or need the server at its full speed.
+if(NOT THRONG_SANITIZE)
+  throng_system_tests(outside examples inspector install protocol)
+endif()

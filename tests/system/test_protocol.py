@@ -1,0 +1,99 @@
+"""A client that knows only docs/protocol.md, against the real daemon and against the golden bytes."""
+
+import math
+import random
+import re
+
+from support import BIN, SOURCE, Case, Daemon, eventually, run
+from wire.client import Client
+from wire.game import BACKGROUND, FOREGROUND, MIDGROUND
+from wire.world import World
+
+ORBITS = SOURCE / "tests/golden/game"
+ACCEPTED, NOT_GRANTED, COOLDOWN = 0, 1, 3
+KICKED = 14
+
+
+def true_pose(index, tick):
+    """As tests/golden/game/game.lua has it: the position, the yaw and the pitch."""
+    kind, way = index % 5, index % 2 * 2 - 1
+    time = (tick // 60 * 30 + min(tick % 60, 30) if kind == 3 else tick) / 30
+    radius = 3 + math.sqrt(index)
+    angle = index + way * (1 + index % 7) * time / radius
+    z = 2 + 2 * math.sin(4 * time) if kind == 2 else 0
+    leap = tick // 45 % 2 * 40 if kind == 4 else 0
+    return [radius * math.cos(angle) + leap, radius * math.sin(angle), z], 30 if kind == 1 else math.degrees(angle) + way * 90, 20 * z
+
+
+def play_until(client, condition):
+    def play():
+        for _ in range(200):
+            client.poll()
+        return condition()
+    eventually(play, lambda: f"the client, which has had {client.world.messages} and the reason {client.reason}")
+
+
+class Tests(Case):
+    def check_sightings(self, world):
+        movers = [seen for seen in world.sightings if seen.state.type.name == "Mover"]
+        self.assertEqual({seen.level for seen in movers}, {FOREGROUND, MIDGROUND, BACKGROUND})
+        for seen in movers:
+            tick, precision = seen.frame // 2, seen.state.type.precision[seen.level]
+            position, yaw, pitch = true_pose(seen.property("Index"), tick)
+            self.assertLessEqual(max(abs(a - b) for a, b in zip(seen.position(), position)), precision.step / 20000 + 0.0001, seen)
+            for decoded, true, bits in ((seen.state.yaw, yaw, precision.yaw_bits), (seen.state.pitch, pitch, precision.pitch_bits)):
+                self.assertLessEqual(abs((decoded * 360 / 2**bits - true + 180) % 360 - 180), 180 / 2**bits + 0.01, seen)
+            self.assertEqual(seen.property("Second"), tick // 30 % 8, seen)
+            self.assertTrue(seen.level == BACKGROUND or seen.property("Shade") == 0.5)
+        labelled = {actor: label for (actor, name), label in world.streamed.items() if name == "Label"}
+        self.assertTrue(labelled)
+        for actor, label in labelled.items():
+            self.assertEqual(world.streamed[actor, "Trail"], [1, int(label.removeprefix("é")) % 8])
+
+    def test_an_independent_client_decodes_all_three_levels_through_loss(self):
+        daemon = Daemon(self, "Game.Settings.Movers=1100", "PlayerClient.Networking.NumInMidground=200", "Scripts.MaxInstructions=100000000", game=ORBITS)
+        chance = random.Random(1)
+        client = Client(daemon.port, loses=lambda: chance.random() < 0.05)
+        world = client.world
+
+        def has_met_every_form():
+            near = world.levels and world.levels[FOREGROUND].seen + world.levels[MIDGROUND].seen
+            return near and all(near[form] for form in ("part", "departure", "wake", "joiner", 0, 1, 2, 3, 6, 7, 9)) and \
+                world.levels[BACKGROUND].seen["delta"] > 40 and len(world.levels[BACKGROUND].chains) == 2 and len(world.codebooks) > 1
+        play_until(client, has_met_every_form)
+        frame = world.levels[FOREGROUND].newest
+        play_until(client, lambda: world.levels[FOREGROUND].newest > frame + 90)
+        self.assertIn(len(world.types), (1101, 1102))
+        self.check_sightings(world)
+
+    def test_an_independent_client_joins_arena_with_a_token_and_moves_and_casts_and_calls(self):
+        daemon = Daemon(self, self.with_tokens())
+        client = Client(daemon.port, run(BIN / "throng", "token", "sign", "snake", "--token-key-file", self.folder / "token.key").strip())
+        world = client.world
+        play_until(client, lambda: world.messages["Ready"])
+        self.assertIn(f"server key {client.server_key.hex()}", daemon.output())
+        for ability in ("Polymorph", "Wave", "Wave"):
+            client.cast(ability)
+        client.call_with_text("Say", "héllo")
+        client.move = (32767, 0, 16384)
+        play_until(client, lambda: len(world.verdicts) == 3 and world.calls)
+        self.assertEqual(world.verdicts, [("Polymorph", NOT_GRANTED), ("Wave", ACCEPTED), ("Wave", COOLDOWN)])
+        self.assertEqual(world.calls, [("Said", "héllo")])
+
+        def pawn():
+            return next(seen for seen in reversed(world.sightings) if seen.slot == world.pawn & 0xFFFF and seen.level == FOREGROUND)
+        play_until(client, lambda: pawn().position()[0] > 8 and pawn().yaw() == 90)
+        self.assertEqual(world.streamed[world.pawn, "Purse.Coins"], 10)
+        daemon.http("POST", f"/api/clients/{daemon.get('/api/clients?account=snake')['clients'][0]['id']}/kick")
+        play_until(client, lambda: client.reason is not None)
+        self.assertEqual(client.reason, KICKED)
+
+    def test_an_independent_client_decodes_the_golden_bytes(self):
+        world = World()
+        text = (SOURCE / "tests/golden/session-1.txt").read_text()
+        for channel, data in re.findall(r"(?m)^(\d) (\w+)$", text):
+            world.receive(int(channel), bytes.fromhex(data))
+        self.check_sightings(world)
+        self.assertGreater(len(world.codebooks), 1)
+        example = re.search(r"```hex\n(.*?)```", (SOURCE / "docs/protocol.md").read_text(), re.DOTALL)[1]
+        self.assertIn("".join(example.split()), text)

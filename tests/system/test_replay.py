@@ -1,0 +1,112 @@
+"""Recording a run, and `throng replay`."""
+
+import json
+import resource
+import shutil
+
+from support import ARENA, BIN, SOURCE, Case, Daemon, StandIn, eventually, run
+
+DIFFERS = 2
+
+
+def replay(file, *flags, status=0):
+    return json.loads(run(BIN / "throng", "replay", file, "--json", *flags, status=status))
+
+
+class Tests(Case):
+    def record(self, *settings, **options):
+        daemon = Daemon(self, f"Recording.Folder={self.folder / 'runs'}", *settings, **options)
+        daemon.file, = (self.folder / "runs").iterdir()
+        return daemon
+
+    def test_a_run_with_players_and_reloads_and_replies_and_messages_replays_to_the_same_hash(self):
+        game = shutil.copytree(ARENA, self.folder / "arena")
+        players = StandIn(self, lambda heard: (200, {"Coins": len(heard.path)})).start()
+        daemon = self.record(self.with_tokens(), "LoadTest.Crowd=100", "Server.Shards=2", f"Backend.Services.Players.Url={players.url}", game=game)
+        client = daemon.join("first")
+        client.type('set Name "Magpie"', "move 1 0", "jump", "execute LightAttack", "wait 1", 'rpc self PlantBanner ["mine"]', "equip 2", "execute Fireball")
+        daemon.config.write_text("Game.Settings.Festival = true")
+        daemon.expect("Festival changed")
+        (game / "game.lua").write_text((game / "game.lua").read_text().replace("Tell(text)", "Tell(text .. math.random(1000))"))
+        daemon.expect("reloaded the scripts")
+        daemon.tell("Announce", "number ")
+        client.expect(r"number \d")
+        run(BIN / "throng", "bots", "--server", daemon.address, "--token-key-file", self.folder / "token.key", "--count", 8, "--seconds", 3)
+        frames = daemon.get("/api/status")["frames"]
+        self.assertEqual(daemon.stop(), 0)
+
+        shutil.rmtree(game)
+        requests = len(players.heard)
+        outcome = replay(daemon.file)
+        self.assertEqual((outcome["matches"], outcome["cut_short"], len(players.heard)), (True, False, requests))
+        self.assertGreater(outcome["frames"], frames)
+        self.assertEqual(replay(daemon.file)["hash"], outcome["hash"])
+        self.assertEqual(daemon.file.stat().st_mode & 0o777, 0o600)
+        self.assertNotIn((self.folder / "token.key").read_bytes().strip(), daemon.file.read_bytes())
+
+    def test_the_first_tick_that_differs_is_named(self):
+        script = """
+          function Game:OnStart() self.actor = Throng.Spawn("Player") end
+          function Game:OnMessage() print("at", math.floor(Throng.GetTime() * 30 + 0.5)) self.actor:{} end"""
+        toml = "Script = 'player.lua'\nAttributes = ['Mana']\nProperties = { N = { Type = 'int', Max = 9 }, S = { Type = 'string' } }\n[Attributes.Mana]"
+
+        def game(action, name):
+            self.write(f"{name}/player.lua", "return { Set = function(self, key, value) self[key] = value end }")
+            return self.game(script.format(action), toml, name)
+
+        daemon = self.record(game=game("IsValid()", "recorded"))
+        daemon.await_frames(20)
+        daemon.tell("Go")
+        tick = int(daemon.expect(r"at (\d+)\n")[1])
+        daemon.await_frames(20)
+        daemon.stop()
+        self.assertTrue(replay(daemon.file, "--game", game("GetId()", "same"))["matches"])
+        for action in ("SetPosition(Vector(0, 0, 0.001))", "Set('N', 1)", "Set('S', 'a')", "Destroy()"):
+            outcome = replay(daemon.file, "--game", game(action, "changed"), status=DIFFERS)
+            self.assertEqual((outcome["matches"], outcome["first_differing_tick"]), (False, tick), action)
+
+    def test_a_file_that_a_crash_cut_short_replays_up_to_the_cut_and_damage_is_named(self):
+        daemon = self.record()
+        daemon.join().type("move 0 1")
+        daemon.await_frames(60)
+        size = daemon.file.stat().st_size
+        eventually(lambda: daemon.file.stat().st_size > size + 3000)
+        daemon.child.kill()
+        daemon.finish()
+        whole, frames = daemon.file.read_bytes(), replay(daemon.file)["frames"]
+
+        def changed(data):
+            (self.folder / "changed").write_bytes(data)
+            return self.folder / "changed"
+
+        for data in (whole[:-1], whole[:-1001], whole[:-1001] + bytes(5000), whole + b"\1\2\3"):
+            outcome = replay(changed(data))
+            self.assertEqual((outcome["matches"], outcome["cut_short"]), (True, True))
+            self.assertTrue(frames - 30 < outcome["frames"] <= frames)
+        for data, cause in [(whole[:-999] + bytes([whole[-999] ^ 1]) + whole[-998:], "is damaged at byte"), (whole[:100], "cut short before its game"),
+                            (b"", "not a Throng recording"), (whole[:8] + b"\x63" + whole[9:], "has format 99")]:
+            self.assertIn(cause, run(BIN / "throng", "replay", changed(data), status=1))
+
+    def test_a_full_disk_stops_the_recording_and_not_the_game(self):
+        daemon = self.record()
+        client = daemon.join()
+        self.assertEqual(daemon.metric("recording"), 1)
+        resource.prlimit(daemon.child.pid, resource.RLIMIT_FSIZE, 2 * (daemon.file.stat().st_size + 4001,))
+        daemon.expect("has stopped, and the game goes on: File too large")
+        client.type("execute Wave")
+        client.event("ability_accepted")
+        eventually(lambda: daemon.metric("recording") == 0)
+        self.assertEqual(daemon.stop(), 0)
+        self.assertTrue(replay(daemon.file)["matches"])
+
+    def test_a_recording_stops_at_its_limit(self):
+        daemon = self.record("Recording.MaxMegabytes=1", game=self.game("function Game:OnMessage() end"))
+        for _ in range(6):
+            daemon.tell("Bulk", 200000 * "a")
+        daemon.expect("it has reached Recording.MaxMegabytes")
+        self.assertLessEqual(daemon.file.stat().st_size, 1 << 20)
+        self.assertFalse(replay(daemon.file)["cut_short"])
+
+    def test_a_recording_of_format_1_still_replays(self):
+        outcome = replay(SOURCE / "tests/golden/format-1.throngrec")
+        self.assertEqual((outcome["matches"], outcome["frames"], outcome["hash"]), (True, 121, "217840715a27a0d4"))

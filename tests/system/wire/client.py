@@ -1,0 +1,70 @@
+"""The connection."""
+
+import struct
+import time
+
+import enet
+
+from . import tables
+from .game import FOREGROUND
+from .sealing import Handshake
+from .world import World
+
+
+class Client:
+    def __init__(self, port, token="", loses=lambda: False):
+        """`loses` is asked whether to ignore each unreliable message."""
+        self.host = enet.Host(None, 1, 6, 0, 0)
+        self.peer = self.host.connect(enet.Address(b"127.0.0.1", port), 6)
+        self.token, self.loses = token, loses
+        self.handshake, self.seals = Handshake(), None
+        self.server_key = self.reason = None
+        self.world = World()
+        self.opened = []
+        self.move, self.moves = (0, 0, 0), []
+        self.next_input = self.requests = 0
+
+    def send(self, channel, message):
+        sealed = self.seals.seal(channel, message) if self.seals else message
+        self.peer.send(channel, enet.Packet(sealed, enet.PACKET_FLAG_UNSEQUENCED if channel else enet.PACKET_FLAG_RELIABLE))
+
+    def poll(self):
+        event = self.host.service(2)
+        if event.type == enet.EVENT_TYPE_CONNECT:
+            self.send(0, self.handshake.greeting)
+        elif event.type == enet.EVENT_TYPE_DISCONNECT:
+            self.reason = event.data
+        elif event.type == enet.EVENT_TYPE_RECEIVE:
+            self.receive(event.channelID, event.packet.data)
+        if self.world.levels and self.reason is None and time.monotonic() >= self.next_input:
+            self.next_input = time.monotonic() + 1 / 60
+            self.send_input()
+
+    def receive(self, channel, data):
+        if self.seals is None:
+            self.server_key, self.seals = self.handshake.finish(data)
+            self.send(0, tables.hello(self.token))
+        elif channel == 0 or not self.loses():
+            self.opened.append((channel, self.seals.open(channel, data)))
+            was_welcomed = self.world.game is not None
+            self.world.receive(*self.opened[-1])
+            if self.world.game and not was_welcomed:
+                self.send(0, tables.enter_world())
+
+    def send_input(self):
+        if self.world.messages["Correction"]:
+            self.moves.append(self.move)
+        receipts = [level.receipts for level in reversed(self.world.levels)]
+        self.send(1, tables.input_message(receipts, self.world.received, self.world.position, self.moves[-6:], len(self.moves)))
+
+    def cast(self, ability):
+        self.requests += 1
+        self.send(0, tables.ability_request(self.requests, self.world.game.abilities.index(ability), self.world.levels[FOREGROUND].newest))
+
+    def call_with_text(self, rpc, text):
+        index = [name for name, _ in self.world.types[self.world.pawn].rpcs].index(rpc)
+        self.send(0, tables.call(self.world.pawn, index, struct.pack("<H", len(text.encode())) + text.encode()))
+
+    def leave(self):
+        self.peer.disconnect(1)
+        self.host.flush()

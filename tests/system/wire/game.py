@@ -1,0 +1,120 @@
+"""The game definition: values, the words of each type, and the absolute record."""
+
+import math
+import struct
+from collections import namedtuple
+
+from .bits import Bits, unzigzag
+
+BACKGROUND, MIDGROUND, FOREGROUND = range(3)
+BOOL, INT, FLOAT, STRING, ENUM, ANGLE, VECTOR, ROTATION, ACTOR, STRUCT, ARRAY = range(11)
+
+Precision = namedtuple("Precision", "step yaw_bits pitch_bits")
+Word = namedtuple("Word", "bits initial")
+State = namedtuple("State", "type incarnation x y z yaw pitch words")
+
+
+def nearest(number):
+    return math.floor(number + 0.5)
+
+
+class ValueType:
+    def __init__(self, table):
+        self.name, self.kind = table.text(0), table.number(1, "B")
+        self.min, self.max, self.step = (table.number(place, "d") for place in (2, 3, 4))
+        self.angle_bits, self.choices = table.number(6, "B"), table.texts(7)
+        self.members = [ValueType(member) for member in table.tables(8)]
+        self.initial = table.blob(9)
+        self.word_count = {STRING: 0, STRUCT: 0, ARRAY: 0, VECTOR: 3, ROTATION: 3}.get(self.kind, 1)
+        self.bits = self.word_bits() if self.word_count else 0
+
+    def word_bits(self):
+        if self.kind in (ANGLE, ROTATION):
+            return self.angle_bits
+        if self.kind == ACTOR or self.kind in (FLOAT, VECTOR) and not self.step:
+            return 32
+        if self.kind in (BOOL, ENUM):
+            return 1 if self.kind == BOOL else (len(self.choices) - 1).bit_length()
+        return nearest((self.max - self.min) / (1 if self.kind == INT else self.step)).bit_length()
+
+    def take_words(self, bits):
+        return [bits.take(8 * max((self.bits + 7) // 8, 1)) for _ in range(self.word_count)]
+
+    def of_word(self, word):
+        if self.kind in (FLOAT, VECTOR):
+            return min(self.min + word * self.step, self.max) if self.step else struct.unpack("<f", struct.pack("<I", word))[0]
+        if self.kind in (ANGLE, ROTATION):
+            return word * 360 / (1 << self.angle_bits)
+        return self.choices[word] if self.kind == ENUM else {BOOL: bool(word), INT: int(self.min) + word, ACTOR: word}[self.kind]
+
+    def of_words(self, words):
+        return [self.of_word(word) for word in words] if self.word_count == 3 else self.of_word(words[0])
+
+    def take(self, bits):
+        """One packed value."""
+        if self.kind == STRING:
+            return bits.take_bytes(bits.take(16)).decode()
+        if self.kind == STRUCT:
+            return {field.name: field.take(bits) for field in self.members}
+        if self.kind == ARRAY:
+            return [self.members[0].take(bits) for _ in range(bits.take(16))]
+        return self.of_words(self.take_words(bits))
+
+
+class ActorType:
+    def __init__(self, table, game):
+        self.name = table.text(0)
+        self.precision = [Precision(*table.record(place, "iBB")) for place in (1, 2, 3)]
+        self.rpcs = [(rpc.text(0), [ValueType(argument) for argument in rpc.tables(6)]) for rpc in table.tables(9)]
+        self.properties = [ValueType(declared.table(0)) for declared in table.tables(5)]
+        self.columns = {}
+        self.words = [Word(3, 0)]
+        self.word_counts = []
+        kit = table.table(6)
+        for level in (BACKGROUND, MIDGROUND, FOREGROUND):
+            if game.montages and level == MIDGROUND:
+                self.words += [Word(16 + (len(game.montages) - 1).bit_length(), 0), Word(31, 0), Word(13, 1000)]
+            if game.montages and level == FOREGROUND:
+                self.words.append(Word(30, 1000 | 31 << 13))
+            for declared, value in zip(table.tables(5), self.properties):
+                if declared.number(1, "B") == level and not declared.number(3, "B") and value.word_count:
+                    self.columns[value.name] = (len(self.words), value)
+                    self.words += [Word(value.bits, word) for word in value.take_words(Bits(value.initial))]
+            self.add_attributes(kit, game, level)
+            if level == FOREGROUND:
+                self.add_tags(kit, game)
+            self.word_counts.append(len(self.words))
+
+    def add_attributes(self, kit, game, level):
+        for amount, index in kit.records(2, "qH6x"):
+            attribute = game.attributes[index]
+            low, high, step = (attribute.number(place, "q") for place in (1, 2, 5))
+            if attribute.number(4, "B", None) == level:
+                self.words.append(Word(((high - low + step // 2) // step).bit_length(), (amount - low + step // 2) // step))
+
+    def add_tags(self, kit, game):
+        held = [game.tags[index] + "." for index, in kit.records(3, "H")]
+        mask = sum(1 << index for index, tag in enumerate(game.tags) if any(name.startswith(tag + ".") for name in held))
+        self.words += [Word(min(len(game.tags) - first, 32), mask >> first & 0xFFFFFFFF) for first in range(0, len(game.tags), 32)]
+
+    def change_words(self, bits, before):
+        return tuple(bits.take(word.bits) if bits.take(1) else old for word, old in zip(self.words, before))
+
+
+class Game:
+    def __init__(self, table):
+        self.name = table.text(0)
+        self.abilities = [ability.text(0) for ability in table.tables(2)]
+        self.attributes, self.tags = table.tables(6), table.texts(7)
+        self.montages = [montage.text(0) for montage in table.tables(10)]
+        self.types = [ActorType(declared, self) for declared in table.tables(1)]
+
+    def take_type(self, bits):
+        return self.types[bits.take((len(self.types) - 1).bit_length())]
+
+    def take_absolute(self, bits, level):
+        kind, incarnation, width = self.take_type(bits), bits.take(4), bits.take(5) + 1
+        x, y, z = unzigzag(bits.take(width)), unzigzag(bits.take(width)), bits.signed()
+        yaw, pitch = bits.take(kind.precision[level].yaw_bits), bits.take(kind.precision[level].pitch_bits)
+        words = kind.change_words(bits, [word.initial for word in kind.words[:kind.word_counts[level]]])
+        return State(kind, incarnation, x, y, z, yaw, pitch, words)
