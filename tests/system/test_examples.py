@@ -6,7 +6,6 @@ import shutil
 from support import BIN, BUILD, SOURCE, Case, Daemon, Process, eventually, run
 
 MIDDLE = (600, 360)
-PIXELS_PER_METRE = 14
 
 
 class Tests(Case):
@@ -34,8 +33,8 @@ class Tests(Case):
             eventually(lambda: arrived(*actor(pawn)["position"][:2]), lambda: f"{key} to bring it from {actor(pawn)}\n{game.output()}")
             hands("keyup", key)
 
-        hands("mousemove", 500, 360, "key", "g")
-        eventually(lambda: actor(pawn)["montage"] == "Wave")
+        hands("mousemove", 700, 360)
+        eventually(lambda: hands("key", "g") or actor(pawn)["montage"] == "Wave", "a wave")
         hands("key", "2")
         eventually(lambda: hands("key", "e") or daemon.get("/api/actors?type=Fireball")["total"], "a fireball")
         run_until("w", lambda x, y: y > 32)
@@ -43,9 +42,11 @@ class Tests(Case):
 
         def fight():
             x, y = (theirs - own for theirs, own in zip(actor(brute)["position"][:2], actor(pawn)["position"]))
-            hands("mousemove", round(MIDDLE[0] + x * PIXELS_PER_METRE), round(MIDDLE[1] - y * PIXELS_PER_METRE))
+            aim = 100 / max(math.hypot(x, y), 0.1)
+            key = ("d" if x > 0 else "a") if abs(x) > abs(y) else ("w" if y > 0 else "s")
+            hands("mousemove", round(MIDDLE[0] + x * aim), round(MIDDLE[1] - y * aim), "keydown", key, "sleep", 0.2, "keyup", key)
             if math.hypot(x, y) < 2.4:
-                hands("keydown", "a" if x < 0 else "d", "sleep", 0.1, "keyup", "a", "keyup", "d", "click", 1, "sleep", 0.3)
+                hands("click", 1, "sleep", 0.4)
             return actor(brute)["attributes"]["Health"] < 100
         eventually(fight, "a hit on the brute")
 

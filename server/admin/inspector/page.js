@@ -62,7 +62,7 @@ function describeWhy(why) {
     ["Distance", `${why.distance} m`],
     ["Override", override ?? "none"],
     ["Last sent", moment(why.last_sent)],
-    ["Last acknowledged", moment(why.last_acknowledged)],
+    ["Acknowledged", moment(why.last_acknowledged)],
   ];
 }
 

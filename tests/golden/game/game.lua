@@ -3,7 +3,8 @@ local Game = {}
 
 local function place(mover, index, tick)
   local kind = index % 5
-  local time = kind == 3 and (tick // 60 * 30 + math.min(tick % 60, 30)) / 30 or tick / 30 -- it rests every other second
+  local without_rests = tick // 60 * 30 + math.min(tick % 60, 30)
+  local time = (kind == 3 and without_rests or tick) / 30
   local radius = 3 + math.sqrt(index)
   local angle = index + (index % 2 * 2 - 1) * (1 + index % 7) * time / radius
   local z = kind == 2 and 2 + 2 * math.sin(4 * time) or 0
@@ -15,7 +16,8 @@ local function place(mover, index, tick)
 end
 
 local function spawn(index, tick)
-  local mover = Throng.Spawn("Mover", { Values = { Index = index, Second = tick // 30 % 8, Label = "é" .. index, Trail = { 1, index % 8 } } })
+  local values = { Index = index, Second = tick // 30 % 8, Label = "é" .. index, Trail = { 1, index % 8 } }
+  local mover = Throng.Spawn("Mover", { Values = values })
   place(mover, index, tick)
   return mover
 end
