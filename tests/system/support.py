@@ -1,4 +1,4 @@
-"""Runs the real programs for the system tests. All traffic stays on loopback, and a wait fails only after a time that no slow machine needs."""
+"""Runs the real programs, on loopback. A wait fails only after a time that no slow machine needs."""
 
 import http.client
 import http.server
@@ -125,7 +125,8 @@ class Daemon(Process):
         eventually(lambda: self.get("/api/status")["frames"] >= goal, "frames")
 
     def connect(self, account=None):
-        token = ["--token", run(BIN / "throng", "token", "sign", account, "--token-key-file", self.case.folder / "token.key").strip()] if account else []
+        token = ["--token",
+                 run(BIN / "throng", "token", "sign", account, "--token-key-file", self.case.folder / "token.key").strip()] if account else []
         return Process(self.case, [BIN / "throng", "client", "--server", self.address, *token])
 
     def join(self, account=None):

@@ -61,7 +61,8 @@ class Tests(Case):
         for level in ("foreground", "midground", "background"):
             def older_than_a_second():
                 text = daemon.http("GET", "/metrics").body
-                young, every = (re.search(rf'age_seconds_bucket{{level="{level}",le="{bound}"}} (\d+)', text)[1] for bound in (r"1(?:\.0*)?", r"\+Inf"))
+                young, every = (re.search(rf'age_seconds_bucket{{level="{level}",le="{bound}"}} (\d+)', text)[1] for bound in (r"1(?:\.0*)?",
+                                                                                                                               r"\+Inf"))
                 return int(every) > int(young)
             eventually(older_than_a_second, level)
 

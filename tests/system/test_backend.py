@@ -76,7 +76,8 @@ class Tests(Case):
 
     def test_the_script_learns_of_each_failure_and_no_request_goes_elsewhere(self):
         elsewhere, dead = StandIn(self).start(), StandIn(self)
-        answers = {"/ok": (200, {"word": "héllo", "none": None}), "/empty": (204, b""), "/missing": (404, {"word": "sorry"}), "/page": (200, b"<html>"),
+        answers = {"/ok": (200, {"word": "héllo", "none": None}), "/empty": (204, b""), "/missing": (404, {"word": "sorry"}),
+                   "/page": (200, b"<html>"),
                    "/deep": (200, b"[" * 50000 + b"]" * 50000), "/large": (200, "a" * 300000), "/moved": (302, b"", ("Location", elsewhere.url))}
         service = StandIn(self, lambda heard: answers[heard.path]).start()
         daemon = Daemon(self, game=self.game(RELAY), text=f"[Backend.Services.Live]\nUrl = '{service.url}'",
@@ -120,9 +121,12 @@ class Tests(Case):
             daemon.expect("reply false nil timeout")
 
     def test_a_wrong_service_is_named_with_its_line_and_without_its_secret(self):
-        for text, cause in [("Url = 'ftp://a'", ":2: Backend.Services.A.Url: must start with http"), ("Url = 'http://u:hunter2@a'", "give a TokenFile"),
-                            ("Url = 'http://a/?key=hunter2'", "cannot have a ?"), ("Url = 'http:///a'", "has no host"), ("Url = 5", "must be a string"),
-                            ("Uri = 'http://a'", "did you mean Url?"), ("", "must be a table with a Url"), ("TokenFile = 'a'", "A.Url: the service has none"),
+        for text, cause in [("Url = 'ftp://a'", ":2: Backend.Services.A.Url: must start with http"),
+                            ("Url = 'http://u:hunter2@a'", "give a TokenFile"),
+                            ("Url = 'http://a/?key=hunter2'", "cannot have a ?"), ("Url = 'http:///a'", "has no host"),
+                            ("Url = 5", "must be a string"),
+                            ("Uri = 'http://a'", "did you mean Url?"), ("", "must be a table with a Url"),
+                            ("TokenFile = 'a'", "A.Url: the service has none"),
                             ("Url = 'http://a'\nTokenFile = 'hunter2'", "Backend.Services.A.TokenFile: cannot read")]:
             error = run(BIN / "throng", "check", self.write("wrong.toml", f"[Backend.Services.A]\n{text}"), status=1)
             self.assertIn(cause, error)

@@ -33,7 +33,8 @@ class Tests(Case):
     def browse(self, url):
         options = webdriver.ChromeOptions()
         options.binary_location = "/usr/bin/chromium"
-        for flag in [*FLAGS.split(), "no-proxy-server", "window-size=1280,900", f"user-data-dir={self.folder}/browser", *["no-sandbox"][:os.getuid() == 0]]:
+        for flag in [*FLAGS.split(), "no-proxy-server", "window-size=1280,900", f"user-data-dir={self.folder}/browser",
+                     *["no-sandbox"][:os.getuid() == 0]]:
             options.add_argument(f"--{flag}")
         options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
         self.browser = webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options)
@@ -99,7 +100,8 @@ class Tests(Case):
           document.body.append(frame, form);
           const submitted = new Promise((resolve) => (frame.onload = () => resolve(0)));
           form.submit();
-          Promise.all([attempt("/api/config"), attempt("/metrics"), attempt("/api/drain", { method: "POST", mode: "no-cors" }), submitted]).then(done);
+          const posted = attempt("/api/drain", { method: "POST", mode: "no-cors" });
+          Promise.all([attempt("/api/config"), attempt("/metrics"), posted, submitted]).then(done);
         """, f"http://127.0.0.1:{daemon.admin_port}")
         self.assertEqual(outcomes, [0, 0, 0, 0])
         self.assertFalse(daemon.get("/api/status")["draining"])

@@ -43,7 +43,8 @@ class Tests(Case):
     def test_a_build_from_a_git_URL_installs_and_a_project_can_fetch_the_library_alone(self):
         # A repository of the files as they are now, committed or not.
         origin = self.folder / "origin.git"
-        git = ["git", f"--git-dir={origin}", f"--work-tree={SOURCE}", "-c", "user.name=Test", "-c", "user.email=test@localhost", "-c", "commit.gpgsign=false"]
+        git = ["git", f"--git-dir={origin}", f"--work-tree={SOURCE}", "-c", "user.name=Test", "-c", "user.email=test@localhost", "-c",
+               "commit.gpgsign=false"]
         run("git", "init", "--bare", "--initial-branch=main", origin)
         run(*git, "add", "--all", cwd=SOURCE)
         run(*git, "commit", "--message=All", cwd=SOURCE)

@@ -51,7 +51,8 @@ class Tests(Case):
             self.assertEqual(world.streamed[actor, "Trail"], [1, int(label.removeprefix("é")) % 8])
 
     def test_an_independent_client_decodes_all_three_levels_through_loss(self):
-        daemon = Daemon(self, "Game.Settings.Movers=1100", "PlayerClient.Networking.NumInMidground=200", "Scripts.MaxInstructions=100000000", game=ORBITS)
+        daemon = Daemon(self, "Game.Settings.Movers=1100", "PlayerClient.Networking.NumInMidground=200", "Scripts.MaxInstructions=100000000",
+                        game=ORBITS)
         chance = random.Random(1)
         client = Client(daemon.port, loses=lambda: chance.random() < 0.05)
         world = client.world

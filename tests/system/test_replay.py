@@ -24,7 +24,8 @@ class Tests(Case):
         players = StandIn(self, lambda heard: (200, {"Coins": len(heard.path)})).start()
         daemon = self.record(self.with_tokens(), "LoadTest.Crowd=100", "Server.Shards=2", f"Backend.Services.Players.Url={players.url}", game=game)
         client = daemon.join("first")
-        client.type('set Name "Magpie"', "move 1 0", "jump", "execute LightAttack", "wait 1", 'rpc self PlantBanner ["mine"]', "equip 2", "execute Fireball")
+        client.type('set Name "Magpie"', "move 1 0", "jump", "execute LightAttack", "wait 1", 'rpc self PlantBanner ["mine"]', "equip 2",
+                    "execute Fireball")
         daemon.config.write_text("Game.Settings.Festival = true")
         daemon.expect("Festival changed")
         (game / "game.lua").write_text((game / "game.lua").read_text().replace("Tell(text)", "Tell(text .. math.random(1000))"))
@@ -48,7 +49,7 @@ class Tests(Case):
         script = """
           function Game:OnStart() self.actor = Throng.Spawn("Player") end
           function Game:OnMessage() print("at", math.floor(Throng.GetTime() * 30 + 0.5)) self.actor:{} end"""
-        toml = "Script = 'player.lua'\nAttributes = ['Mana']\nProperties = { N = { Type = 'int', Max = 9 }, S = { Type = 'string' } }\n[Attributes.Mana]"
+        toml = "Script = 'player.lua'\nProperties = { N = { Type = 'int', Max = 9 }, S = { Type = 'string' } }"
 
         def game(action, name):
             self.write(f"{name}/player.lua", "return { Set = function(self, key, value) self[key] = value end }")
@@ -83,7 +84,8 @@ class Tests(Case):
             outcome = replay(changed(data))
             self.assertEqual((outcome["matches"], outcome["cut_short"]), (True, True))
             self.assertTrue(frames - 30 < outcome["frames"] <= frames)
-        for data, cause in [(whole[:-999] + bytes([whole[-999] ^ 1]) + whole[-998:], "is damaged at byte"), (whole[:100], "cut short before its game"),
+        for data, cause in [(whole[:-999] + bytes([whole[-999] ^ 1]) + whole[-998:], "is damaged at byte"),
+                            (whole[:100], "cut short before its game"),
                             (b"", "not a Throng recording"), (whole[:8] + b"\x63" + whole[9:], "has format 99")]:
             self.assertIn(cause, run(BIN / "throng", "replay", changed(data), status=1))
 
