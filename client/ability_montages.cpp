@@ -48,8 +48,9 @@ void AbilityClient::HearPawn() {
 void AbilityClient::TellRunsOfMontage() {
   const Playback& playback = body_.Get().playback;
   for (const SharedRun& run : runs_) {
-    if (run->caster != client_.Pawn() || !run->montage_) continue;
-    const PlayKey key = run->montage_->key;
+    const std::optional<Execution::Montage>& montage = run->montage_;
+    if (run->caster != client_.Pawn() || !montage) continue;
+    const PlayKey key = montage->key;
     const bool is_current = playback.phase != MontagePhase::kNone && playback.key == key;
     run->Hear(key, is_current ? playback.phase : MontagePhase::kStopped);
   }

@@ -37,7 +37,8 @@ Result<> CheckAbility(Session& session, AbilityId ability) {
 }
 
 Result<> CheckRoomToPredict(Session& session) {
-  if (!session.Abilities().HasRoom()) return Error{"too many ability requests are waiting for an answer"};
+  if (!session.Abilities().HasRoom())
+    return Error{"too many ability requests are waiting for an answer", true};
   return {};
 }
 

@@ -4,7 +4,7 @@ namespace throng {
 
 Result<> RequestSender::CheckRoom() const {
   if (messages_.HasRoom(now_) && edits_.HasRoom(now_)) return {};
-  return Error{"this client is sending too many messages; try again on a later frame"};
+  return Error{"this client is sending too many messages; try again on a later frame", true};
 }
 
 void RequestSender::Send(const ClientMessage& message) {
@@ -63,7 +63,7 @@ Result<> RequestSender::Call(ActorId actor, TypeId type, RpcId id, const RpcDefi
   } else if (unreliable_.Admit(now_)) {
     transport_.Send(peer_, Channel::kCalls, EncodeClientMessage(call));
   } else {
-    return Error{"this client is making too many unreliable calls; try again on a later frame"};
+    return Error{"this client is making too many unreliable calls; try again on a later frame", true};
   }
   return {};
 }

@@ -48,14 +48,14 @@ std::optional<Value> JsonToValue(const nlohmann::json& json, int depth) {
   return json.is_array() ? Value{std::move(list)} : Value{std::move(record)};
 }
 
-Result<std::optional<Value>> ParseValue(std::string_view text) {
+Result<std::shared_ptr<const Value>> ParseValue(std::string_view text) {
   const nlohmann::json json =
       Trim(text).empty() ? nlohmann::json() : nlohmann::json::parse(text, nullptr, false);
   if (json.is_discarded()) return Error{"the body is not JSON"};
-  if (json.is_null()) return std::optional<Value>();
+  if (json.is_null()) return std::shared_ptr<const Value>();
   std::optional<Value> value = JsonToValue(json);
   if (!value) return Error{"the body nests more than " + std::to_string(kMaxValueDepth) + " deep"};
-  return value;
+  return std::make_shared<const Value>(std::move(*value));
 }
 
 }  // namespace throng

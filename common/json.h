@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,7 +28,7 @@ std::string WriteJson(const Json& json);
 // A null is left out of an object, and is otherwise false. Nothing if it nests more than `depth` deep.
 std::optional<Value> JsonToValue(const nlohmann::json& json, int depth = kMaxValueDepth);
 
-// Nothing if the text is blank or null.
-Result<std::optional<Value>> ParseValue(std::string_view text);
+// Null if the text is blank or null.
+Result<std::shared_ptr<const Value>> ParseValue(std::string_view text);
 
 }  // namespace throng

@@ -9,6 +9,7 @@ namespace throng {
 
 struct Error {
   std::string message;
+  bool may_pass = false;  // the same call may work later
 };
 
 template <class T = std::monostate>

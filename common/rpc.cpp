@@ -5,7 +5,7 @@
 namespace throng {
 
 Error RpcDefinition::TooOften() const {
-  return {name + " is called too often: its CallsPerSecond is " + FormatNumber(calls_per_second)};
+  return {name + " is called too often: its CallsPerSecond is " + FormatNumber(calls_per_second), true};
 }
 
 Result<Packed> PackArguments(const RpcDefinition& rpc, std::span<const Value> arguments) {

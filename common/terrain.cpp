@@ -23,8 +23,8 @@ bool IsSoundField(const Heightfield& field) {
   return IsInWorld(field.origin) && IsSceneryLength(field.cell) &&
          IsBetween(field.columns, 2, kMaxHeightfieldSide) && field.heights.size() % field.columns == 0 &&
          IsBetween(std::ssize(field.heights) / field.columns, 2, kMaxHeightfieldSide) &&
-         std::ranges::all_of(field.heights, [](int32_t height) {
-           return IsBetween(height, -kMaxSceneryLength, kMaxSceneryLength);
+         std::ranges::all_of(field.heights, [](int32_t rise) {
+           return IsBetween(rise, -kMaxSceneryLength, kMaxSceneryLength);
          });
 }
 

@@ -62,9 +62,10 @@ std::string Printable(std::string_view text, size_t max_bytes) {
         lead < 0x20 || lead == 0x7f || (length == 2 && lead == 0xc2 && static_cast<uint8_t>(text[1]) < 0xa0);
     // The separators of lines and paragraphs, and what changes the direction of the text after it.
     const std::string_view sequence = text.substr(0, length);
-    const bool steers =
-        (sequence >= "\xe2\x80\xa8" && sequence <= "\xe2\x80\xae") ||
-        (sequence >= "\xe2\x81\xa6" && sequence <= "\xe2\x81\xa9");  // NOLINT(misc-misleading-bidirectional)
+    // NOLINTBEGIN(misc-misleading-bidirectional)
+    const bool steers = (sequence >= "\xe2\x80\xa8" && sequence <= "\xe2\x80\xae") ||
+                        (sequence >= "\xe2\x81\xa6" && sequence <= "\xe2\x81\xa9");
+    // NOLINTEND(misc-misleading-bidirectional)
     line += length == 0 || control || steers ? "?" : sequence;
     text.remove_prefix(length == 0 ? 1 : length);
   }

@@ -14,4 +14,5 @@ services:
       - ../config:/etc/throng:ro
     read_only: true
     cap_drop: [ALL]
+    stop_grace_period: 20s   # longer than Backend.ShutdownSeconds
     restart: unless-stopped

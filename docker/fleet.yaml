@@ -62,10 +62,13 @@ spec:
             prometheus.io/port: "7778"
         spec:
           terminationGracePeriodSeconds: 330
+          enableServiceLinks: false   # a Service named throng-admin would set THRONG_ADMIN_PORT
           containers:
             - name: throng
               image: throng
               args: ["--config", "/etc/throng-settings/throng.toml"]
+              env:
+                - { name: THRONG_AUTH_AUDIENCE, valueFrom: { fieldRef: { fieldPath: metadata.name } } }
               resources:
                 requests: { cpu: "4", memory: 512Mi }
                 limits: { memory: 1Gi }

@@ -63,7 +63,8 @@ Result<EnetHost> CreateEnetHost(size_t peers, size_t max_message_bytes) {
 
 Result<Address> ResolveAddress(const std::string& host, uint16_t port) {
   ENetAddress address{};
-  if (enet_address_set_host(&address, host.c_str()) != 0) return Error{"no IPv4 address for " + Quote(host)};
+  if (enet_address_set_host(&address, host.c_str()) != 0)
+    return Error{"no IPv4 address for " + Quote(host), true};
   return Address{address.host, port};
 }
 

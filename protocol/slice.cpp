@@ -75,7 +75,7 @@ void Slice::CodeMove(auto& coder, size_t row, const Gait::Steps& wanted) {
     const Gait::Guess y = gait.Horizontal(1);
     const Gait::Guess z = gait.Vertical();
     steps[0] = code_axis(x, model_.x[x.context], wanted[0]);
-    const size_t after_x = (steps[0] | y.step) == 0 ? 2 : steps[0] != x.step ? 1 : 0;
+    const size_t after_x = (steps[0] | y.step) == 0 ? 2 : static_cast<size_t>(steps[0] != x.step);
     steps[1] = code_axis(y, model_.y[3 * y.context + after_x], wanted[1]);
     steps[2] = code_axis(z, model_.z[2 * z.context + ((steps[0] | steps[1]) == 0 ? 1 : 0)], wanted[2]);
     Vec3& cell = contents_.rows[row].state.pose.cell;

@@ -26,7 +26,7 @@ constexpr int kSlotWidthBits = 4;
 constexpr size_t kMaxOverheadBytes = 36;
 
 size_t BitsOfNumber(uint32_t value, int order = 0) {
-  return static_cast<size_t>(2 * BitWidth((value >> order) + 1) - 1 + order);
+  return size_t{2} * BitWidth((value >> order) + 1) - 1 + order;
 }
 
 // A list of places, which is read as the members go by.

@@ -143,10 +143,9 @@ class Bench {
     for (const Rig::Player* decoder : decoders_)
       decoding_us += Microseconds(decoder->cpu.value_or(Duration{})) / static_cast<double>(decoders_.size());
 
+    const std::string movement = options_.trace.empty() ? options_.workload : "trace";
     return {
-        {"workload", !options_.game.empty()   ? "game"
-                     : options_.trace.empty() ? options_.workload
-                                              : "trace"},
+        {"workload", options_.game.empty() ? movement : "game"},
         {"actors", scene_.actors},
         {"clients", scene_.clients},
         {"decoding_clients", decoders_.size()},

@@ -73,9 +73,8 @@ Result<BenchScene> MakeBenchScene(const BenchOptions& options) {
   BenchScene scene{.actors = options.actors.value_or(is_public ? 500 : 10'000),
                    .is_festive = options.workload == "festival"};
   scene.clients = options.clients.value_or(is_public ? 1 : std::min<size_t>(scene.actors, 100));
-  scene.pawns = is_public              ? BenchScene::Pawns::kOnlookers
-                : options.game.empty() ? BenchScene::Pawns::kInCrowd
-                                       : BenchScene::Pawns::kPlayed;
+  scene.pawns = options.game.empty() ? BenchScene::Pawns::kInCrowd : BenchScene::Pawns::kPlayed;
+  if (is_public) scene.pawns = BenchScene::Pawns::kOnlookers;
   const size_t all = std::min<size_t>(scene.actors + scene.clients, kMaxMidgroundCap);
   scene.caps = {options.foreground_cap.value_or(is_public ? 0 : 50),
                 options.midground_cap.value_or(is_public ? all : 500)};

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "common/embedded_file.h"
 #include "common/result.h"
 
 namespace throng {
@@ -107,6 +108,9 @@ struct ReplayCommandOptions {
 inline constexpr int kReplayDiffers = 2;
 
 Result<int> RunReplay(const ReplayCommandOptions& options);
+
+// Made by the build.
+std::span<const EmbeddedFile> StarterFiles();
 
 Result<int> RunInit(const std::string& folder);
 

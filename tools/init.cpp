@@ -4,14 +4,10 @@
 #include <filesystem>
 #include <iostream>
 
-#include "common/embedded_file.h"
 #include "tools/commands.h"
 #include "tools/output_file.h"
 
 namespace throng {
-
-// Made by the build.
-std::span<const EmbeddedFile> StarterFiles();
 
 Result<int> RunInit(const std::string& folder) {
   const std::filesystem::path root(folder);

@@ -38,8 +38,14 @@ constexpr std::array<ActionStyle, 5> kActionStyles{{{"Event", "#cc79a7"},
 
 std::string EscapeXml(std::string_view text) {
   std::string escaped;
-  for (const char c : text)
-    escaped += c == '&' ? "&amp;" : c == '<' ? "&lt;" : c == '>' ? "&gt;" : std::string(1, c);
+  for (const char c : text) {
+    switch (c) {
+      case '&': escaped += "&amp;"; break;
+      case '<': escaped += "&lt;"; break;
+      case '>': escaped += "&gt;"; break;
+      default: escaped += c;
+    }
+  }
   return escaped;
 }
 
@@ -144,9 +150,9 @@ class Drawing {
 
   std::string LinksOf(const MontageSection& section) const {
     const auto name = [&](size_t index) { return montage_.sections[index].name; };
-    std::string links = section.next == kNoSection           ? "ends"
-                        : name(section.next) == section.name ? "loops"
-                                                             : "then " + name(section.next);
+    std::string links = "ends";
+    if (section.next != kNoSection)
+      links = name(section.next) == section.name ? "loops" : "then " + name(section.next);
     if (section.on_release != kNoSection) links += ", on release " + name(section.on_release);
     for (size_t i = 0; i < montage_.sections.size(); ++i)
       links += (section.branches >> i & 1) != 0 ? ", or " + name(i) : "";
@@ -162,6 +168,7 @@ class Drawing {
 
   void DrawSpeed() {
     std::vector<double> speeds;
+    speeds.reserve(montage_.root_motion.size());
     for (const RootStep& step : montage_.root_motion)
       speeds.push_back(std::hypot(ToMetres(step.forward), ToMetres(step.left), ToMetres(step.up)) *
                        kFramesPerSecond);

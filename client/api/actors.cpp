@@ -1,4 +1,6 @@
 // The C API's reads of the replica.
+#include <cstring>
+
 #include "client/api/handle.h"
 
 namespace throng::api {
@@ -7,9 +9,18 @@ namespace {
 static_assert(THRONG_BACKGROUND == IndexOf(Level::kBackground) &&
               THRONG_FOREGROUND == IndexOf(Level::kForeground));
 
-throng_actor_view ViewOf(const Client& client, const Actor& actor) {
-  return {actor.id.Packed(), static_cast<uint16_t>(actor.level), static_cast<uint16_t>(actor.owned),
-          client.Game().Type(actor.type).name.c_str(), Export(client.GetPose(actor.id).value_or(actor.pose))};
+// A caller may be newer than the library, and have a longer view.
+void FillView(const Client& client, const Actor& actor, throng_actor_view* views, size_t index,
+              size_t view_size) {
+  if (view_size < sizeof(throng_actor_view))
+    throw Failure(THRONG_ERROR_INVALID, "the view_size is not that of a throng_actor_view");
+  const throng_actor_view view{actor.id.Packed(),
+                               static_cast<uint16_t>(actor.type),
+                               static_cast<uint8_t>(actor.level),
+                               static_cast<uint8_t>(actor.owned),
+                               client.Game().Type(actor.type).name.c_str(),
+                               Export(client.GetPose(actor.id).value_or(actor.pose))};
+  std::memcpy(reinterpret_cast<std::byte*>(views) + index * view_size, &view, sizeof view);
 }
 
 template <class T>
@@ -60,23 +71,24 @@ Value AbilitiesOf(const Client& client, const Actor& actor) {
 extern "C" {
 
 size_t throng_client_read_actors(const throng_client* client, int32_t least_level, throng_actor_view* actors,
-                                 size_t capacity) {
+                                 size_t capacity, size_t view_size) {
   size_t count = 0;
   Guarded([&] {
     const Client& own = ClientOf(client);
     own.ForEachActor([&](const Actor& actor) {
       if (static_cast<int32_t>(actor.level) < least_level) return;
-      if (actors != nullptr && count < capacity) actors[count] = ViewOf(own, actor);
+      if (actors != nullptr && count < capacity) FillView(own, actor, actors, count, view_size);
       ++count;
     });
   });
   return count;
 }
 
-throng_status throng_actor_get_view(const throng_client* client, throng_actor actor,
-                                    throng_actor_view* view) {
+throng_status throng_actor_get_view(const throng_client* client, throng_actor actor, throng_actor_view* view,
+                                    size_t view_size) {
   return Guarded([&] {
-    *Given(view, "the place for the view") = ViewOf(ClientOf(client), ActorOf(ClientOf(client), actor));
+    FillView(ClientOf(client), ActorOf(ClientOf(client), actor), Given(view, "the place for the view"), 0,
+             view_size);
   });
 }
 

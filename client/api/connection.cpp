@@ -44,7 +44,9 @@ throng_status throng_client_connect(const char* server, const char* token, const
     if ((flags & ~uint32_t{THRONG_CONNECT_LOAD_FIRST | THRONG_CONNECT_HOLD_MONTAGES}) != 0)
       throw Failure(THRONG_ERROR_INVALID,
                     "this version does not know all of the flags " + std::to_string(flags));
-    const Address address = Must(ClientHost::Resolve(Given(server, "the server")), THRONG_ERROR_NETWORK);
+    const Result<Address> found = ClientHost::Resolve(Given(server, "the server"));
+    if (!found && found.GetError().may_pass) throw Failure(THRONG_ERROR_NETWORK, found.GetError().message);
+    const Address address = Must(found);
     auto made = std::make_unique<throng_client>();
     made->host = Must(ClientHost::Open(), THRONG_ERROR_NETWORK);
     made->client =

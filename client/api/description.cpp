@@ -51,6 +51,9 @@ Record DescribeType(const ActorType& type) {
   Record record{{"name", type.name},
                 {"properties", ListOf(type.properties, DescribeProperty)},
                 {"rpcs", ListOf(type.rpcs, DescribeRpc)}};
+  record.push_back({"components", ListOf(type.components, [](const Component& part) {
+                      return Record{{"name", part.name}, {"type", part.type}};
+                    })});
   if (const std::optional<MovementTuning>& movement = type.movement) {
     record.push_back({"movement", Record{{"mover", NameAmong(movement->mover, {"server", "owner"})},
                                          {"run_speed", ToMetres(movement->run_speed)},

@@ -33,7 +33,8 @@ throng_status Guarded(const auto& work) noexcept {
 
 template <class T>
 T Must(Result<T> result, throng_status status = THRONG_ERROR_INVALID) {
-  if (!result) throw Failure(status, result.GetError().message);
+  if (!result)
+    throw Failure(result.GetError().may_pass ? THRONG_ERROR_BUSY : status, result.GetError().message);
   return std::move(*result);
 }
 

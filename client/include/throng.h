@@ -23,12 +23,13 @@ extern "C" {
 typedef int32_t throng_status;
 enum {
   THRONG_OK = 0,
-  THRONG_ERROR_INVALID = 1,   /* an argument is wrong, or this client may not do that, or not so often */
+  THRONG_ERROR_INVALID = 1,   /* an argument is wrong, or this client may not do that */
   THRONG_ERROR_NOT_FOUND = 2, /* no such actor or name, or this client does not get that value */
   THRONG_ERROR_STATE = 3,     /* too early, or too late */
   THRONG_ERROR_REFUSED = 4,   /* an ability's checks failed; the message is the reason, such as "cooldown" */
   THRONG_ERROR_NETWORK = 5,   /* no socket, or no such host */
-  THRONG_ERROR_INTERNAL = 6   /* such as no memory */
+  THRONG_ERROR_INTERNAL = 6,  /* such as no memory */
+  THRONG_ERROR_BUSY = 7       /* over a rate, or too much is unanswered; try again later */
 };
 
 /* Why this thread's last failed call failed. It lasts until its next failure. */
@@ -69,7 +70,8 @@ enum {
   THRONG_VALUE_RECORD = 8  /* items, each with a name, and count: a struct */
 };
 
-/* The library's text ends in a zero, which is not counted. With a count of 0, yours is read up to one. */
+/* The library's text ends in a zero, which is not counted. With a count of 0, yours is read up to one, so
+ * give NULL for empty text that has none. */
 typedef struct throng_value {
   int32_t kind;
   uint32_t count;
@@ -92,12 +94,14 @@ typedef struct throng_target {
   uint32_t actor_count, location_count, direction_count;
 } throng_target;
 
+/* It may grow, so the calls that fill one in are told its size. */
 typedef struct throng_actor_view {
   throng_actor id;
-  uint16_t level;
-  uint16_t is_owned; /* by this client */
-  const char* type;  /* lasts as long as the client */
-  throng_pose pose;  /* where to draw it: the pawn as predicted, and any other interpolated */
+  uint16_t type_index; /* among the types of the game's description */
+  uint8_t level;
+  uint8_t is_owned; /* by this client */
+  const char* type; /* lasts as long as the client */
+  throng_pose pose; /* where to draw it: the pawn as predicted, and any other interpolated */
 } throng_actor_view;
 
 /* Only the library makes one. */
@@ -199,7 +203,8 @@ enum {
   THRONG_EVENT_MONTAGE_HELD_TOO_LONG = 32 /* name */
 };
 
-/* Only the library makes one. A field that its kind does not use is zero, or empty text. */
+/* Only the library makes one. A field that its kind does not use is zero or empty text, until a later version
+ * gives it a use. */
 typedef struct throng_event {
   int32_t kind;
   throng_actor actor;
@@ -225,9 +230,10 @@ const throng_event* throng_client_poll(throng_client* client);
 /* Fills in up to `capacity` of the actors whose level is at least `least_level`. Returns how many of those
  * there are. */
 size_t throng_client_read_actors(const throng_client* client, int32_t least_level, throng_actor_view* actors,
-                                 size_t capacity);
+                                 size_t capacity, size_t view_size);
 
-throng_status throng_actor_get_view(const throng_client* client, throng_actor actor, throng_actor_view* view);
+throng_status throng_actor_get_view(const throng_client* client, throng_actor actor, throng_actor_view* view,
+                                    size_t view_size);
 
 /* One property, or a record of all that this client gets at the actor's level. */
 throng_status throng_actor_get_property(throng_client* client, throng_actor actor, const char* property,

@@ -1,4 +1,5 @@
-// For C++17: a client that frees itself, and values that are short to write. It converts to the handle, so all else is throng.h.
+// For C++17: a client that frees itself, and values that are short to write. It converts to the handle, so
+// all else is throng.h.
 #pragma once
 
 #include <cstdint>
@@ -8,13 +9,14 @@
 
 #include "throng.h"
 
-namespace throng {
+namespace throng {  // NOLINT(modernize-concat-nested-namespaces): an inline one needs C++20 for that
 inline namespace v1 {
 
 class Client {
  public:
   // The client that it had, if any, is destroyed.
-  [[nodiscard]] throng_status Connect(const char* server, const char* token = nullptr, const char* server_key = nullptr, uint32_t flags = 0) {
+  [[nodiscard]] throng_status Connect(const char* server, const char* token = nullptr,
+                                      const char* server_key = nullptr, uint32_t flags = 0) {
     throng_client* made = nullptr;
     const throng_status status = throng_client_connect(server, token, server_key, flags, &made);
     handle_.reset(made);
@@ -31,8 +33,8 @@ class Client {
 
   // It lasts until the next call.
   const std::vector<throng_actor_view>& ReadActors(int32_t least_level = THRONG_BACKGROUND) {
-    actors_.resize(throng_client_read_actors(*this, least_level, nullptr, 0));
-    throng_client_read_actors(*this, least_level, actors_.data(), actors_.size());
+    actors_.resize(throng_client_read_actors(*this, least_level, nullptr, 0, 0));
+    throng_client_read_actors(*this, least_level, actors_.data(), actors_.size(), sizeof(throng_actor_view));
     return actors_;
   }
 
@@ -46,6 +48,9 @@ class Client {
   std::unique_ptr<throng_client, Destroy> handle_;
   std::vector<throng_actor_view> actors_;
 };
+
+// It would be freed twice.
+void throng_client_destroy(const Client&) = delete;  // NOLINT(readability-identifier-naming)
 
 // A value only points to its text and its items.
 namespace value {

@@ -104,7 +104,7 @@ class Timeline {
     };
     const Angle heading = playback_.heading.value_or(0);
     const auto heading_before =
-        static_cast<Angle>(heading - DivideRounded(root.turn * from, kPositionsPerStep));
+        static_cast<Angle>(heading - DivideRounded(int64_t{root.turn} * from, kPositionsPerStep));
     const Planar across = Rotate({root.forward, root.left}, DirectionOfYaw(heading_before));
     const Scale scale = playback_.root_motion_scale;
     shift = {ClampToWorld(shift.x + part(across.x, scale)), ClampToWorld(shift.y + part(across.y, scale)),

@@ -15,9 +15,8 @@ namespace {
 std::optional<std::vector<std::string>> Match(std::string_view pattern, std::string_view path) {
   std::vector<std::string> words;
   for (const char expected : pattern) {
-    const size_t length = expected == '*'              ? std::min(path.find('/'), path.size())
-                          : path.starts_with(expected) ? 1
-                                                       : 0;
+    const size_t length = expected == '*' ? std::min(path.find('/'), path.size())
+                                          : static_cast<size_t>(path.starts_with(expected));
     if (length == 0) return std::nullopt;
     if (expected == '*') words.emplace_back(path.substr(0, length));
     path.remove_prefix(length);
@@ -36,7 +35,7 @@ HttpAnswer SendMessage(const RouteCall& call) {
     return ErrorAnswer(400, "a message's name is 1 to " + std::to_string(kMaxNameBytes) + " bytes of text");
   if (call.http.body.size() > kMaxBodyBytes)
     return ErrorAnswer(413, "the body is more than " + std::to_string(kMaxBodyBytes) + " bytes");
-  Result<std::optional<Value>> body = ParseValue(call.http.body);
+  Result<SharedBody> body = ParseValue(call.http.body);
   if (!body) return ErrorAnswer(400, body.GetError().message);
   if (!call.running.server.SendMessage({name, std::move(*body)}))
     return ErrorAnswer(503, "too many messages are waiting");

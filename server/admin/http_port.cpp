@@ -6,6 +6,7 @@
 
 #include <thread>
 
+#include "server/admin/answers.h"
 #include "server/clock.h"
 
 namespace throng {
@@ -13,21 +14,48 @@ namespace {
 
 constexpr int kBacklog = 128;
 constexpr int kPatienceMilliseconds = 50;
+constexpr size_t kMaxLingerBytes = size_t{16} << 20;
 constexpr Duration kLingerLimit = std::chrono::milliseconds(500);
+
+// When the connection that this thread is given was accepted. Nothing if it is one too many.
+thread_local std::optional<Instant> accepted;
+
+// The library's own pool would queue connections until the process had no file left for a save.
+class BoundedPool final : public httplib::TaskQueue {
+ public:
+  void enqueue(std::function<void()> serve) override {
+    if (connections_ == HttpPort::kMaxConnections) return serve();
+    ++connections_;
+    pool_.enqueue([this, serve = std::move(serve), now = ReadClock()] {
+      accepted = now;
+      serve();
+      --connections_;
+    });
+  }
+
+  void shutdown() override { pool_.shutdown(); }
+
+ private:
+  std::atomic<size_t> connections_ = 0;
+  httplib::ThreadPool pool_{HttpPort::kThreads};
+};
 
 // The library's own stream bounds only each wait, so a caller could trickle or flood for ever.
 class BoundedStream final : public httplib::Stream {
  public:
-  BoundedStream(socket_t connection, const std::atomic<socket_t>& listener)
-      : socket_(connection), listener_(listener) {}
+  BoundedStream(socket_t connection, const std::atomic<socket_t>& listener, Instant deadline)
+      : socket_(connection), listener_(listener), deadline_(deadline) {}
 
-  void AllowBytes(size_t count) { bytes_left_ = count; }
+  void Allow(size_t bytes, Instant deadline) {
+    bytes_left_ = bytes;
+    deadline_ = deadline;
+  }
 
   // Closing with anything unread would reset the connection, and the answer could be lost.
   void Close() {
     shutdown(socket_, SHUT_WR);
     deadline_ = std::min(deadline_, ReadClock() + kLingerLimit);
-    bytes_left_ = SIZE_MAX;
+    bytes_left_ = kMaxLingerBytes;
     for (std::array<char, 4096> unread{}; read(unread.data(), unread.size()) > 0;) {
     }
     close(socket_);
@@ -59,18 +87,17 @@ class BoundedStream final : public httplib::Stream {
 
  private:
   ssize_t Retry(short event, const auto& attempt) const {
-    while (ReadClock() < deadline_) {
+    for (;;) {
       if (const ssize_t count = attempt(); count >= 0 || (errno != EAGAIN && errno != EINTR)) return count;
-      if (listener_ == INVALID_SOCKET) break;
+      if (listener_ == INVALID_SOCKET || ReadClock() >= deadline_) return -1;
       pollfd wanted{socket_, event, 0};
       poll(&wanted, 1, kPatienceMilliseconds);
     }
-    return -1;
   }
 
   socket_t socket_;
   const std::atomic<socket_t>& listener_;
-  Instant deadline_ = ReadClock() + HttpPort::kConnectionLimit;
+  Instant deadline_;
   size_t bytes_left_ = HttpPort::kMaxHeadBytes;
 };
 
@@ -104,7 +131,7 @@ HttpCall CallOf(const httplib::Request& request) {
 class HttpPort::Listener final : public httplib::Server {
  public:
   Listener() {
-    new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
+    new_task_queue = [] { return new BoundedPool; };
     // By default it would share its port with any other server.
     set_socket_options([](socket_t listener) {
       const int yes = 1;
@@ -131,6 +158,11 @@ class HttpPort::Listener final : public httplib::Server {
       response.set_content(given.body, given.type);
       for (const auto& [name, value] : given.headers) response.set_header(name, value);
     };
+    set_error_handler(Server::Handler([](const httplib::Request& /*request*/, httplib::Response& response) {
+      const HttpAnswer refusal =
+          ErrorAnswer(response.status, "the request is malformed, too long or too slow");
+      if (response.body.empty()) response.set_content(refusal.body, refusal.type);
+    }));
     const std::string any = "[^]{0,256}";
     Get(any, answer)
         .Post(any, answer)
@@ -152,11 +184,13 @@ class HttpPort::Listener final : public httplib::Server {
  private:
   // With one request to a connection, no body can be taken for a second request that has no Origin.
   bool process_and_close_socket(socket_t connection) override {
-    BoundedStream stream(connection, svr_sock_);
+    if (!accepted) return close(connection) == 0;
+    const Instant start = *accepted;
+    BoundedStream stream(connection, svr_sock_, start + kHeadLimit);
     bool was_closed = false;
     const bool served = process_request(stream, true, was_closed, [&](httplib::Request& request) {
       Simplify(request);
-      stream.AllowBytes(max_body_bytes_ + kMaxHeadBytes);
+      stream.Allow(max_body_bytes_ + kMaxHeadBytes, start + kConnectionLimit);
     });
     stream.Close();
     return served;
@@ -173,16 +207,14 @@ HttpPort::~HttpPort() = default;
 Result<std::unique_ptr<HttpPort>> HttpPort::Open(const std::string& address, int port) {
   std::unique_ptr<HttpPort> opened(new HttpPort);
   Listener& listener = *opened->listener_;
-  opened->number_ = port == 0                              ? listener.bind_to_any_port(address)
-                    : listener.bind_to_port(address, port) ? port
-                                                           : -1;
-  if (opened->number_ >= 0) return opened;
+  opened->number_ = port == 0 ? listener.bind_to_any_port(address) : port;
+  if (port == 0 ? opened->number_ > 0 : listener.bind_to_port(address, port)) return opened;
   const std::string cause = std::generic_category().message(errno);
   return Error{"cannot listen on " + address + ":" + std::to_string(port) + " for TCP: " + cause};
 }
 
-void HttpPort::Serve(size_t max_body_bytes, Handler handler) {
-  listener_->Start(max_body_bytes, std::move(handler));
+void HttpPort::Serve(size_t max_body_bytes, const Handler& handler) {
+  listener_->Start(max_body_bytes, handler);
 }
 
 }  // namespace throng

@@ -33,6 +33,10 @@ struct HttpAnswer {
 class HttpPort {
  public:
   static constexpr size_t kThreads = 16;
+  static constexpr size_t kMaxConnections = 80;
+
+  // Both from when it is accepted.
+  static constexpr Duration kHeadLimit = std::chrono::seconds(2);
   static constexpr Duration kConnectionLimit = std::chrono::seconds(5);
   static constexpr size_t kMaxHeadBytes = size_t{16} << 10;
 
@@ -48,7 +52,7 @@ class HttpPort {
   int Number() const { return number_; }
 
   // Once. The handler runs on the port's threads, several at a time, until the port is destroyed.
-  void Serve(size_t max_body_bytes, Handler handler);
+  void Serve(size_t max_body_bytes, const Handler& handler);
 
  private:
   class Listener;

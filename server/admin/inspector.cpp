@@ -5,12 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "common/embedded_file.h"
-
 namespace throng {
-
-// Made by the build.
-std::span<const EmbeddedFile> InspectorFiles();
 
 namespace {
 

@@ -4,10 +4,14 @@
 #include <span>
 #include <string>
 
+#include "common/embedded_file.h"
 #include "server/admin/http_port.h"
 #include "server/frame/frame.h"
 
 namespace throng {
+
+// Made by the build.
+std::span<const EmbeddedFile> InspectorFiles();
 
 // Its policy lets it run only its own script, and reach only its own server.
 HttpAnswer InspectorPage();

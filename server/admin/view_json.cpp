@@ -42,7 +42,8 @@ class Contest {
     if (!Contends(slot)) return std::nullopt;
     const auto own_key = KeyOf(slot);
     size_t rank = 1;
-    for (Slot other = 0; other < frame_.SlotCount(); ++other) {
+    for (size_t place = 0; place < frame_.SlotCount(); ++place) {
+      const auto other = static_cast<Slot>(place);
       if (Contends(other) && OccupantOf(other).group == OccupantOf(slot).group && KeyOf(other) < own_key)
         ++rank;
     }

@@ -136,8 +136,8 @@ HttpAnswer ListActors(const RouteCall& call) {
   const GameDefinition& game = call.running.server.Game();
   const Frame& frame = *coded->frame;
   std::vector<Slot> slots;
-  for (Slot slot = 0; slot < frame.SlotCount(); ++slot) {
-    if (frame.IdAt(slot)) slots.push_back(slot);
+  for (size_t slot = 0; slot < frame.SlotCount(); ++slot) {
+    if (frame.IdAt(slot)) slots.push_back(static_cast<Slot>(slot));
   }
   return Page(
       call.http, "actors", slots, "type",

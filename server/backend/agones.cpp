@@ -15,6 +15,7 @@ constexpr Duration kHealthInterval = std::chrono::seconds(2);
 constexpr Duration kRetryInterval = std::chrono::seconds(1);
 constexpr Duration kSidecarTimeout = std::chrono::seconds(2);
 constexpr size_t kMaxSidecarReplyBytes = size_t{1} << 20;
+constexpr size_t kKindsOfCall = 4;
 
 // Whether a GameServer shows that it has been made ready.
 bool HasBeenReady(const std::string& game_server) {
@@ -35,7 +36,8 @@ Result<uint16_t> Agones::ParsePort(const std::string& text) {
 }
 
 Agones::Agones(uint16_t port)
-    : base_("http://localhost:" + std::to_string(port)), http_(kSidecarTimeout, kMaxSidecarReplyBytes) {}
+    : base_("http://localhost:" + std::to_string(port)),
+      http_({kSidecarTimeout, kMaxSidecarReplyBytes, kKindsOfCall}) {}
 
 void Agones::Poll(Instant now, const Standing& standing) {
   PollReady(now, standing);

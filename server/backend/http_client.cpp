@@ -96,12 +96,13 @@ CURLM* OpenMulti() {
 
 class HttpClient::Loop {
  public:
-  Loop(Duration timeout, size_t max_reply_bytes) : timeout_(timeout), max_reply_bytes_(max_reply_bytes) {}
+  explicit Loop(Limits limits) : limits_(std::move(limits)) {}
 
   void Send(HttpRequest request, std::function<void(HttpReply)> done) {
     const std::scoped_lock lock(mutex_);
     if (sent_.empty()) curl_multi_wakeup(multi_.get());
-    sent_.push_back({std::move(request), std::move(done), ReadClock() + timeout_, max_reply_bytes_});
+    sent_.push_back(
+        {std::move(request), std::move(done), ReadClock() + limits_.timeout, limits_.reply_bytes});
   }
 
  private:
@@ -125,7 +126,8 @@ class HttpClient::Loop {
     const Instant now = ReadClock();
     for (; !waiting_.empty() && waiting_.front().deadline <= now; waiting_.pop_front())
       waiting_.front().Finish(CURLE_OPERATION_TIMEDOUT);
-    for (auto next = waiting_.begin(); next != waiting_.end() && active_.size() < kMaxConnections;) {
+    if (!limits_.may_start()) return;
+    for (auto next = waiting_.begin(); next != waiting_.end() && active_.size() < limits_.connections;) {
       if (!next->request.order.empty() && !busy_orders_.insert(next->request.order).second) {
         ++next;
         continue;
@@ -153,8 +155,7 @@ class HttpClient::Loop {
     return active_.size() < before;
   }
 
-  const Duration timeout_;
-  const size_t max_reply_bytes_;
+  const Limits limits_;
   std::unique_ptr<CURLM, Deleter<curl_multi_cleanup>> multi_{OpenMulti()};
 
   std::mutex mutex_;
@@ -166,8 +167,7 @@ class HttpClient::Loop {
   std::jthread thread_{[this](const std::stop_token& stop) { Run(stop); }};
 };
 
-HttpClient::HttpClient(Duration timeout, size_t max_reply_bytes)
-    : loop_(std::make_unique<Loop>(timeout, max_reply_bytes)) {}
+HttpClient::HttpClient(Limits limits) : loop_(std::make_unique<Loop>(std::move(limits))) {}
 
 HttpClient::~HttpClient() = default;
 

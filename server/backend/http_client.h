@@ -31,10 +31,14 @@ struct HttpReply {
 
 class HttpClient {
  public:
-  static constexpr size_t kMaxConnections = 64;
+  struct Limits {
+    Duration timeout{};  // from Send
+    size_t reply_bytes = 0;
+    size_t connections = 0;
+    std::function<bool()> may_start = [] { return true; };  // asked on the client's thread
+  };
 
-  // The time runs from Send.
-  HttpClient(Duration timeout, size_t max_reply_bytes);
+  explicit HttpClient(Limits limits);
   HttpClient(const HttpClient&) = delete;
   HttpClient& operator=(const HttpClient&) = delete;
 

@@ -153,7 +153,8 @@ void ReadRootMotion(TableReader& table, MontageDefinition& montage) {
   }
   const auto listed = static_cast<int32_t>(deltas.size());
   const std::optional<double> seconds = table.Number("Length", 0.01, kMaxMontageSeconds);
-  montage.length = seconds ? StepsOf(*seconds) : listed > 0 ? listed : kMaxMontageSteps;
+  montage.length = listed > 0 ? listed : kMaxMontageSteps;
+  if (seconds) montage.length = StepsOf(*seconds);
   if (!seconds && table.Find("RootMotion") != nullptr && listed == 0) table.Require("Length");
   if (listed > montage.length)
     table.Report("RootMotion takes " + ShowSteps(listed) + " s, which is more than the Length");

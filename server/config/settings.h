@@ -12,7 +12,7 @@
 
 namespace throng {
 
-struct Settings {
+struct Settings {  // NOLINT(clang-analyzer-optin.performance.Padding): in the order of the keys
   int format_version{};
   std::string address;
   int port{};
@@ -42,6 +42,7 @@ struct Settings {
   std::vector<Service> services;
   int request_seconds{};
   int max_pending_requests{};
+  int max_connections{};
   int shutdown_seconds{};
   std::string log_level;
   std::string log_format;

@@ -240,8 +240,11 @@ Result<LoadedSettings> LoadSettings(const SettingSources& sources, const Node& d
     if (const std::string prefix = VariableFor(KeyOfGameSetting("")); name.starts_with(prefix))
       layers.for_game.push_back(
           {name.substr(prefix.size()), TextNode(text), GivenSetting::Source::kVariable, name});
-    if (const std::string prefix = VariableFor(ServicePrefix()); name.starts_with(prefix))
-      layers.ReadServiceOverride(name.substr(prefix.size()), '_', text, name);
+    if (const std::string prefix = VariableFor(ServicePrefix()); name.starts_with(prefix)) {
+      std::string key = name.substr(prefix.size());
+      if (key.ends_with("_TOKEN_FILE")) key.erase(key.rfind('_'), 1);
+      layers.ReadServiceOverride(key, '_', text, name);
+    }
     const SettingDeclaration* setting = FindSetting(name, VariableFor);
     if (setting == nullptr) continue;
     layers.Assign(*setting, Interpret(*setting, text), name, {});

@@ -2,6 +2,7 @@
 
 #include <sched.h>
 #include <spdlog/spdlog.h>
+#include <unistd.h>
 
 #include <random>
 
@@ -17,6 +18,10 @@ namespace throng {
 namespace {
 
 constexpr int kMaxAutomaticShards = 16;
+
+// A thread that is stuck in a script, or in a write to the log or the disk, can never be joined. SIGALRM then
+// ends the process.
+constexpr unsigned kTeardownSeconds = 10;
 
 int ShardCount(const Settings& settings) {
   if (settings.shards > 0) return settings.shards;
@@ -131,6 +136,7 @@ class Daemon {
                       (is_closed ? " (health and metrics only: there is no Admin.TokenFile)" : ""));
     logging_.Announce(listening);
     supervisor_.Run({running, scripts, admin, lifetime});
+    alarm(kTeardownSeconds);
     return {};
   }
 
@@ -140,13 +146,13 @@ class Daemon {
     RunStart start{.server_version = THRONG_VERSION,
                    .seed = options.seed,
                    .game = texts_,
+                   .game_settings = options.scripts.settings,
                    .limits = options.scripts.limits,
                    .services = options.scripts.backend.services,
                    .max_pending = options.scripts.backend.max_pending,
                    .crowd = static_cast<size_t>(settings_.crowd),
                    .trace = settings_.trace.empty() ? "" : std::filesystem::absolute(settings_.trace)};
-    for (size_t i = 0; i < game_.settings.size(); ++i)
-      start.game_settings.push_back({game_.settings[i].name, options.scripts.settings[i]});
+    for (const ValueType& setting : game_.settings) start.setting_names.push_back(setting.name);
     auto recorder = Recorder::Open(settings_.recording_folder,
                                    static_cast<uint64_t>(settings_.max_recording_megabytes) << 20, start,
                                    game_.definition);
@@ -172,9 +178,12 @@ Result<> RunDaemon(const SettingSources& sources) {
   if (!live) return live.GetError();
   Result<KeyRing> keys = KeyRing::Open(live->Current());
   if (!keys) return keys.GetError();
-  Daemon daemon(*live, *keys);
-  const Result<> loaded = daemon.Load(sources);
-  return loaded ? daemon.Listen() : loaded;
+  std::optional<Daemon> daemon(std::in_place, *live, *keys);
+  Result<> outcome = daemon->Load(sources);
+  if (outcome) outcome = daemon->Listen();
+  daemon.reset();
+  alarm(0);
+  return outcome;
 }
 
 }  // namespace throng

@@ -175,17 +175,19 @@ void Abilities::Begin(const Cast& cast, TickNumber tick, const WaitingRequest* r
   if (const auto runs = RunsOf(cast.caster); runs.size() > kMaxRunsOfActor)
     End(runs.front()->id, Ending::kInterrupted);
 
-  Pump(*run, [&] {
-    if (const std::optional<MontagePlay> play = MontageOf(world_.Game(), cast.ability, attack))
-      std::ignore = Play(*run, *play, {}, attack);
-    if (!run->IsActive()) return;
-    if (run->GetRemainingSyncTime() == Duration::zero()) {
-      ApplyToTargets(*run);
-    } else {
-      run->WaitForSync([this, &waiting = *run] { ApplyToTargets(waiting); });
-    }
-    if (const auto& hook = HooksOf(cast.ability).execute_remote; hook && run->IsActive()) hook(*run);
-  });
+  Pump(*run, [&] { Launch(*run, attack); });
+}
+
+void Abilities::Launch(Run& run, std::optional<AttackId> attack) {
+  if (const std::optional<MontagePlay> play = MontageOf(world_.Game(), run.ability, attack))
+    std::ignore = Play(run, *play, {}, attack);
+  if (!run.IsActive()) return;
+  if (run.GetRemainingSyncTime() == Duration::zero()) {
+    ApplyToTargets(run);
+  } else {
+    run.WaitForSync([this, &run] { ApplyToTargets(run); });
+  }
+  if (const auto& hook = HooksOf(run.ability).execute_remote; hook && run.IsActive()) hook(run);
 }
 
 // An owner that repeats a request's number would have one play taken for another.
@@ -279,7 +281,8 @@ void Abilities::Signal(ActorId actor, std::optional<AbilityId> ability, const st
     if (!run->IsActive() || (name.empty() && run->IsReleased())) continue;
     TellFollowers(*run, news::AbilitySignalled{actor, run->id, name});
     run->Signal(name);
-    if (name.empty() && run->montage_) montages_.Order(actor, order::Release{run->montage_->key});
+    if (const auto& montage = run->montage_; name.empty() && montage)
+      montages_.Order(actor, order::Release{montage->key});
     Pump(*run);
   }
 }

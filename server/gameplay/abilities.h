@@ -90,6 +90,7 @@ class Abilities {
   void Buffer(const Cast& cast);
   Surroundings SurroundingsOf(ActorId caster);
   void Begin(const Cast& cast, TickNumber tick, const WaitingRequest* request);
+  void Launch(Run& run, std::optional<AttackId> attack);
   PlayKey ChooseKey(ActorId caster, const WaitingRequest* request);
   Result<> Play(Run& run, const MontagePlay& play, MontageHooks hooks, std::optional<AttackId> attack);
   void HearPhase(ActorId actor, PlayKey key, MontagePhase phase);

@@ -78,7 +78,7 @@ class Bodies {
   uint64_t RefusedPoses() const { return refused_; }
 
  private:
-  struct Player {
+  struct Player {  // NOLINT(bugprone-exception-escape): moving an InlineVector may allocate
     InputBuffer inputs{0};
     std::unique_ptr<ClaimTrack> claims;
     uint32_t answered = 0;
@@ -88,7 +88,7 @@ class Bodies {
     std::pair<PlayKey, uint8_t> overdue_in;  // this visit of this play
   };
 
-  struct Entry {
+  struct Entry {  // NOLINT(bugprone-exception-escape): likewise
     ActorId id;
     const ActorType* type = nullptr;
     Body body;  // whose pose the world's overrules
@@ -110,7 +110,7 @@ class Bodies {
   static int OverdueOf(const Entry& entry);
   Entry& Wake(ActorId actor);
   Motion RestingMotion(ActorId actor) const;
-  void AddOverdue(Entry& entry, int frames, std::vector<Stride>& strides);
+  static void AddOverdue(Entry& entry, int frames, std::vector<Stride>& strides);
   void StepOther(Entry& entry, std::vector<Stride>& strides);
   void StepPawn(Entry& entry, bool by_move, std::vector<Stride>& strides);
   Headway Advance(Entry& entry, const MoveInput& input, std::vector<Stride>& strides);

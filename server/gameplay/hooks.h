@@ -30,7 +30,7 @@ struct Hooks {
 
   // In this order. The pawn begins play between the first two, and the client's actors end it between the
   // last two. A client that the first refuses gets only the last.
-  std::function<bool(ConnectionId, const std::shared_ptr<const Account>&)> admit = [](auto...) {
+  std::function<bool(ConnectionId, const std::shared_ptr<const Account>&)> admit = [](const auto&...) {
     return true;
   };
   Hook<ConnectionId> join;

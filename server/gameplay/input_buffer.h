@@ -10,7 +10,7 @@
 
 namespace throng {
 
-class InputBuffer {
+class InputBuffer {  // NOLINT(bugprone-exception-escape): moving an InlineVector may allocate
  public:
   // Moves beyond this many push out the oldest.
   static constexpr int kCapacity = 32;

@@ -217,7 +217,7 @@ void Shard::Handle(Connection& connection, const message::Input& input) {
                     encoder_.Encode(message::Pong{*input.ping, now_ - epoch_}));
 
   TakeEarlyRequests(connection, input);
-  if (connection.stage != Stage::kPlaying) return;
+  if (connection.stage != Stage::kPlaying || (input.move_count == 0 && !input.claim)) return;
 
   const auto count = static_cast<int64_t>(input.move_count);
   const int64_t unseen = connection.newest_move

@@ -59,7 +59,8 @@ nlohmann::json ParsePart(std::string_view part) {
 
 // Some backends write a numeric id as a number.
 std::string NameIn(const nlohmann::json& claim) {
-  return claim.is_string() ? claim.get<std::string>() : claim.is_number_integer() ? claim.dump() : "";
+  if (claim.is_string()) return claim.get<std::string>();
+  return claim.is_number_integer() ? claim.dump() : "";
 }
 
 Result<Token> ReadClaims(nlohmann::json claims, std::string_view audience, double now) {

@@ -17,7 +17,8 @@ struct RunStart {
   std::string server_version;
   uint64_t seed = 0;
   GameTexts game;
-  Record game_settings;
+  std::vector<std::string> setting_names;
+  std::vector<Value> game_settings;
   ScriptLimits limits;
   std::vector<std::string> services;
   size_t max_pending = 0;

@@ -1,6 +1,7 @@
 // The reading half of recording_codec.h.
 #include <recording_generated.h>
 
+#include "common/json.h"
 #include "protocol/stream_messages.h"
 #include "server/recording/recording_codec.h"
 
@@ -10,10 +11,11 @@ namespace {
 // A table takes at least this much of a record, unless it is shared to make a small record unfold into a
 // large one.
 constexpr size_t kLeastTableBytes = 4;
+constexpr flatbuffers::uoffset_t kMaxTableNesting = 8;
 
 template <class Root>
 const Root* RootOf(Bytes bytes) {
-  flatbuffers::Verifier verifier(bytes.data(), bytes.size(), 2 * kMaxValueDepth,
+  flatbuffers::Verifier verifier(bytes.data(), bytes.size(), kMaxTableNesting,
                                  static_cast<flatbuffers::uoffset_t>(bytes.size() / kLeastTableBytes));
   return bytes.size() >= kLeastTableBytes && verifier.VerifyBuffer<Root>(nullptr)
              ? flatbuffers::GetRoot<Root>(bytes.data())
@@ -31,48 +33,31 @@ std::map<std::string, std::string> FilesOf(const auto* list) {
   return files;
 }
 
-Value ValueOf(const tape::Value& value) {
-  const auto number = [&](uint32_t i) {
-    return value.numbers() != nullptr && i < value.numbers()->size() ? value.numbers()->Get(i) : 0.0;
-  };
-  List list;
-  Record record;
-  switch (value.kind()) {
-    case tape::Kind::Int: return value.integer();
-    case tape::Kind::Float: return number(0);
-    case tape::Kind::Text: return flatbuffers::GetString(value.text());
-    case tape::Kind::Triple: return Triple{number(0), number(1), number(2)};
-    case tape::Kind::Actor: return ActorId::Unpack(static_cast<uint32_t>(value.integer()));
-    case tape::Kind::List:
-      ForEachOf(value.members(), [&](const tape::Value& element) { list.push_back(ValueOf(element)); });
-      return list;
-    case tape::Kind::Record:
-      ForEachOf(value.members(), [&](const tape::Value& field) {
-        record.push_back({flatbuffers::GetString(field.name()), ValueOf(field)});
-      });
-      return record;
-    default: return value.integer() != 0;
-  }
+std::vector<std::string> NamesOf(const auto* list) {
+  std::vector<std::string> names;
+  ForEachOf(list, [&](const flatbuffers::String& name) { names.push_back(name.str()); });
+  return names;
 }
 
-std::optional<Value> BodyOf(const tape::Value* value) {
-  return value != nullptr ? std::optional(ValueOf(*value)) : std::nullopt;
+// The hash shows a body that was not what it should be.
+SharedBody BodyOf(const flatbuffers::String* json) {
+  Result<SharedBody> body = ParseValue(flatbuffers::GetStringView(json));
+  return body ? std::move(*body) : nullptr;
 }
 
 // An empty one, if the value is something else.
 template <class T>
-T As(const tape::Value& packed) {
-  Value value = ValueOf(packed);
-  T* wanted = std::get_if<T>(&value);
-  return wanted != nullptr ? std::move(*wanted) : T{};
+T As(const flatbuffers::String* json) {
+  const SharedBody body = BodyOf(json);
+  const T* wanted = std::get_if<T>(body.get());
+  return wanted != nullptr ? *wanted : T{};
 }
 
 std::optional<Command> CommandOf(const tape::Command& command) {
   const ConnectionId from{command.shard(), command.index(), command.generation()};
   if (command.body_as_Leave() != nullptr) return Command{from, command::Leave{}};
   if (const tape::Join* join = command.body_as_Join()) {
-    const Account account{flatbuffers::GetString(join->account()), As<Record>(*join->claims()),
-                          join->login()};
+    const Account account{flatbuffers::GetString(join->account()), As<Record>(join->claims()), join->login()};
     return Command{from, command::Join{std::make_shared<const Account>(account)}};
   }
   if (const tape::Claim* claim = command.body_as_Claim()) {
@@ -101,12 +86,14 @@ std::optional<RunStart> DecodeRunStart(Bytes bytes) {
   RunStart start{.server_version = flatbuffers::GetString(root->server_version()),
                  .seed = root->seed(),
                  .game = {FilesOf(root->documents()), FilesOf(root->scripts())},
-                 .game_settings = As<Record>(*root->game_settings()),
+                 .setting_names = NamesOf(root->setting_names()),
+                 .game_settings = As<List>(root->game_settings()),
                  .limits = {root->max_instructions(), root->max_script_bytes()},
+                 .services = NamesOf(root->services()),
                  .max_pending = root->max_pending(),
                  .crowd = root->crowd(),
                  .trace = flatbuffers::GetString(root->trace())};
-  ForEachOf(root->services(), [&](const flatbuffers::String& name) { start.services.push_back(name.str()); });
+
   if (!IsBetween(start.limits.instructions, 1, INT32_MAX) || start.crowd > kMaxActors) return std::nullopt;
   return start;
 }
@@ -130,7 +117,7 @@ std::optional<RecordedFrame> DecodeRecordedFrame(Bytes bytes) {
                                    move.view_lead()}});
   });
   if (root->scripts() != nullptr) inputs.scripts = FilesOf(root->scripts());
-  if (root->game_settings() != nullptr) inputs.game_settings = As<List>(*root->game_settings());
+  if (root->game_settings() != nullptr) inputs.game_settings = As<List>(root->game_settings());
   ForEachOf(root->replies(), [&](const tape::Reply& reply) {
     is_sound &= reply.outcome() < kRequestOutcomeNames.size();
     inputs.replies.push_back({reply.request(), static_cast<RequestOutcome>(reply.outcome()), reply.status(),

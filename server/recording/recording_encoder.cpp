@@ -1,6 +1,7 @@
 // The writing half of recording_codec.h.
 #include <recording_generated.h>
 
+#include "common/json.h"
 #include "common/overloaded.h"
 #include "protocol/stream_messages.h"
 #include "server/recording/recording_codec.h"
@@ -13,9 +14,9 @@ class TapeWriter {
   std::vector<uint8_t> Write(const RunStart& start) {
     return Finish(tape::CreateStart(
         out_, Text(start.server_version), start.seed, Files(start.game.documents), Files(start.game.scripts),
-        Pack(start.game_settings), start.limits.instructions, start.limits.bytes,
-        out_.CreateVectorOfStrings(start.services), static_cast<uint32_t>(start.max_pending),
-        static_cast<uint32_t>(start.crowd), Text(start.trace)));
+        out_.CreateVectorOfStrings(start.setting_names), Pack(start.game_settings), start.limits.instructions,
+        start.limits.bytes, out_.CreateVectorOfStrings(start.services),
+        static_cast<uint32_t>(start.max_pending), static_cast<uint32_t>(start.crowd), Text(start.trace)));
   }
 
   std::vector<uint8_t> Write(const RecordedFrame& frame) {
@@ -71,28 +72,8 @@ class TapeWriter {
     return out_.CreateVector(packed);
   }
 
-  // A Kind is the place of its type in a Value.
-  flatbuffers::Offset<tape::Value> Pack(const Value& value, const std::string& name = {}) {
-    int64_t integer = 0;
-    std::vector<double> numbers;
-    flatbuffers::Offset<flatbuffers::String> text;
-    Offsets<flatbuffers::Offset<tape::Value>> members;
-    std::visit(Overloaded{[&](bool flag) { integer = flag ? 1 : 0; }, [&](int64_t whole) { integer = whole; },
-                          [&](double number) { numbers = {number}; },
-                          [&](const std::string& given) { text = Text(given); },
-                          [&](const Triple& axes) { numbers.assign(axes.begin(), axes.end()); },
-                          [&](ActorId actor) { integer = actor.Packed(); },
-                          [&](const List& list) {
-                            members = Each(list, [this](const Value& element) { return Pack(element); });
-                          },
-                          [&](const Record& record) {
-                            members = Each(record, [this](const NamedValue& field) {
-                              return Pack(field.value, field.name);
-                            });
-                          }},
-               value);
-    return tape::CreateValue(out_, static_cast<tape::Kind>(value.index()), Text(name), integer,
-                             numbers.empty() ? 0 : out_.CreateVector(numbers), text, members);
+  flatbuffers::Offset<flatbuffers::String> Pack(const Value& value) {
+    return Text(WriteJson(ValueToJson(value)));
   }
 
   flatbuffers::Offset<tape::Command> Pack(const Command& command) {

@@ -11,18 +11,14 @@
 namespace throng {
 namespace {
 
-// Another game may declare other settings, so they go by name. The recording has them in the order of
-// `recorded`.
-std::vector<Value> SettingsFor(const GameContent& game, const Record& recorded,
+// Another game may declare other settings, so they go by name.
+std::vector<Value> SettingsFor(const GameContent& game, const std::vector<std::string>& names,
                                const std::vector<Value>& values) {
   std::vector<Value> settings;
   for (const ValueType& declared : game.settings) {
-    const auto place =
-        static_cast<size_t>(std::ranges::find(recorded, declared.name, &NamedValue::name) - recorded.begin());
-    const bool is_recorded = place < recorded.size();
-    settings.push_back(!is_recorded            ? Load(declared, declared.initial)
-                       : place < values.size() ? values[place]
-                                               : recorded[place].value);
+    const auto place = static_cast<size_t>(std::ranges::find(names, declared.name) - names.begin());
+    settings.push_back(place < std::min(names.size(), values.size()) ? values[place]
+                                                                     : Load(declared, declared.initial));
   }
   return settings;
 }
@@ -51,7 +47,7 @@ Result<ReplayOutcome> RunFrames(RecordReader& reader, const RunStart& start, con
   Server server(game,
                 {.seed = start.seed,
                  .scripts = {start.limits,
-                             SettingsFor(game, start.game_settings, {}),
+                             SettingsFor(game, start.setting_names, start.game_settings),
                              log,
                              {start.services, start.max_pending}}},
                 {});
@@ -72,7 +68,7 @@ Result<ReplayOutcome> RunFrames(RecordReader& reader, const RunStart& start, con
     FrameInputs& inputs = recorded->inputs;
     if (!options.game.empty()) inputs.scripts.reset();
     if (inputs.game_settings)
-      inputs.game_settings = SettingsFor(game, start.game_settings, *inputs.game_settings);
+      inputs.game_settings = SettingsFor(game, start.setting_names, *inputs.game_settings);
     server.Simulate(inputs);
     crowd.Step();
     const PublishedFrame frame = server.GetSimulation().Publish();

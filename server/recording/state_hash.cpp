@@ -29,10 +29,14 @@ uint64_t StateHash::Add(const GameDefinition& game, const Frame& frame, const Fr
     if (occupant.generation == 0) continue;
     const auto& [at, yaw, pitch] = frame.poses[slot];
     Put(frame.IdAt(slot).Packed(), occupant.type, occupant.group, at.x, at.y, at.z, yaw, pitch);
+    if (occupant.owner) PutClient(occupant.owner);
     if (frame.columns.words_changed[slot] != frame.number) continue;
     for (size_t word = 0; word < game.Type(occupant.type).layout.words.size(); ++word)
       Put(frame.columns.words[word][slot]);
   }
+  for (const auto& [actor, priority] : frame.index.priorities) Put(actor.Packed(), priority);
+  for (const event::Joined& join : events.joins) Put(join.pawn.Packed(), join.refused);
+  for (const event::ViewOrdered& order : events.orders) PutOrder(order);
   for (const Notice& notice : events.notices) PutNotice(notice);
 
   constexpr std::array<unsigned char, crypto_shorthash_siphash24_KEYBYTES> kNoKey{};
@@ -42,15 +46,29 @@ uint64_t StateHash::Add(const GameDefinition& game, const Frame& frame, const Fr
   return hash_ = std::bit_cast<uint64_t>(digest);
 }
 
+void StateHash::PutClient(ConnectionId client) { Put(client.shard, client.index, client.generation); }
+void StateHash::PutPoint(Vec3 point) { Put(point.x, point.y, point.z); }
+
+void StateHash::PutOrder(const event::ViewOrdered& order) {
+  PutClient(order.connection);
+  Put(static_cast<uint8_t>(order.change.index()));
+  const Overloaded put_origin{[this](ActorId actor) { Put(actor.Packed()); },
+                              [this](Vec3 point) { PutPoint(point); }};
+  std::visit(Overloaded{[this](const relevancy::SetCaps& set) {
+                          const Caps caps = set.caps.value_or(Caps{});
+                          Put(set.group, set.caps.has_value(), caps.foreground, caps.midground);
+                        },
+                        [this](const relevancy::SetPriority& set) {
+                          Put(set.actor.Packed(), set.priority.has_value(), set.priority.value_or(0));
+                        },
+                        [&](const auto& change) { std::visit(put_origin, change.origin); }},
+             order.change);
+}
+
+// Corrections and pacing follow from the poses and the moves.
 void StateHash::PutNotice(const Notice& notice) {
-  const Overloaded put_news{
-      [this](const news::AbilitiesChanged& change) {
-        Put(change.actor.Packed());
-        PutState(change.state);
-      },
-      [this](const news::AbilityJudged& judged) { Put(judged.request, judged.verdict); },
-      [this](const news::AbilityExecuted& executed) { Put(executed.actor.Packed(), executed.ability); },
-      [](const auto& /*follows_from_those*/) {}};
+  PutClient(notice.audience.connection);
+  Put(notice.audience.foreground_of.Packed(), notice.audience.reach);
   std::visit(Overloaded{[this](const event::Edited& edited) {
                           for (const PackedEdit& edit : edited.edits) {
                             Put(edit.actor.Packed(), edit.property);
@@ -61,9 +79,36 @@ void StateHash::PutNotice(const Notice& notice) {
                           Put(call.actor.Packed(), call.rpc);
                           PutText(call.arguments);
                         },
-                        [&](const AbilityNews& news) { std::visit(put_news, news); },
-                        [](const auto& /*changes_nothing*/) {}},
+                        [this](const event::CallRefused& refusal) {
+                          Put(refusal.actor.Packed(), refusal.rpc, refusal.reason);
+                        },
+                        [this](const AbilityNews& news) { PutNews(news); },
+                        [](const auto& /*correction_or_pacing*/) {}},
              notice.body);
+}
+
+void StateHash::PutNews(const AbilityNews& news) {
+  std::visit(
+      Overloaded{
+          [this](const news::AbilitiesChanged& change) {
+            Put(change.actor.Packed());
+            PutState(change.state);
+          },
+          [this](const news::AbilityJudged& judged) { Put(judged.request, judged.verdict); },
+          [this](const news::AbilityExecuted& executed) {
+            Put(executed.actor.Packed(), executed.ability, int64_t{executed.sync_time.count()});
+            for (const ActorId actor : executed.target.actors) Put(actor.Packed());
+            for (const Vec3 point : executed.target.locations) PutPoint(point);
+            for (const Vec3 way : executed.target.directions) PutPoint(way);
+            PutText(executed.parameters);
+          },
+          [this](const news::AbilityEnded& ended) { Put(ended.actor.Packed(), ended.run, ended.ending); },
+          [this](const news::AbilitySignalled& signal) {
+            Put(signal.actor.Packed(), signal.run);
+            PutText(signal.name);
+          },
+          [this](const news::CueFired& cue) { Put(cue.actor.Packed(), cue.effect, cue.source.Packed()); }},
+      news);
 }
 
 void StateHash::PutState(const AbilityState& state) {

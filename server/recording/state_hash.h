@@ -20,7 +20,11 @@ class StateHash {
   template <class... Numbers>
   void Put(Numbers... numbers);
   void PutText(const std::string& text);
+  void PutClient(ConnectionId client);
+  void PutPoint(Vec3 point);
+  void PutOrder(const event::ViewOrdered& order);
   void PutNotice(const Notice& notice);
+  void PutNews(const AbilityNews& news);
   void PutState(const AbilityState& state);
 
   uint64_t hash_ = 0;

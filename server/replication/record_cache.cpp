@@ -103,9 +103,8 @@ void RecordCache::Fill(Table& table, std::span<const Slot> members) {
   }
   table.coded += count;
   if (table.coded < table.records.size() / kPopularShare) return;
-  const Sample& oldest = *(table.older != nullptr  ? table.older
-                           : table.base != nullptr ? table.base
-                                                   : sample_);
+  const Sample* const base = table.base != nullptr ? table.base : sample_;
+  const Sample& oldest = table.older != nullptr ? *table.older : *base;
   for (size_t slot = 0; slot < table.records.size(); ++slot) {
     if (table.records[slot] == 0 && sample_->Holds(slot) && oldest.Holds(slot))
       table.records[slot] = code(static_cast<Slot>(slot));

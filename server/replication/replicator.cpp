@@ -47,7 +47,7 @@ void Replicator::Close(ConnectionId connection) {
   if (connection.index >= views_.size()) return;
   PlaceOf(connection).reset();
   views_[connection.index] = nullptr;
-  while (!views_.empty() && !views_.back()) views_.pop_back();
+  while (!views_.empty() && views_.back() == nullptr) views_.pop_back();
 }
 
 void Replicator::Change(ConnectionId connection, const RelevancyChange& change, Author author) {
@@ -64,7 +64,7 @@ std::vector<ConnectionId> Replicator::Replicate(const FrameFeed::Delivery& deliv
   bool has_news = false;
   for (const auto& events : delivery.events) {
     for (size_t index = 0; has_news && index < views_.size(); ++index) {
-      if (views_[index]) views_[index]->Hear(*newsletter_, *workspace_);
+      if (views_[index] != nullptr) views_[index]->Hear(*newsletter_, *workspace_);
     }
     for (const event::ViewOrdered& order : events->orders)
       Change(order.connection, order.change, Author::kServer);

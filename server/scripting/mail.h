@@ -4,7 +4,7 @@
 
 #include <array>
 #include <functional>
-#include <optional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +15,12 @@ namespace throng {
 
 // Of the JSON of any of them.
 inline constexpr size_t kMaxBodyBytes = size_t{256} << 10;
+
+// Making a reply's tables is outside any call's budget, so a tick takes no more once it has had this much.
+inline constexpr size_t kReplyBytesPerTick = size_t{128} << 10;
+
+// Null for none. It is shared so that a recording costs the tick no copy.
+using SharedBody = std::shared_ptr<const Value>;
 
 // The numbers are part of the format of recordings.
 enum class RequestOutcome : uint8_t { kOk, kStatus, kTimeout, kUnreachable, kTooLarge, kBadJson, kQueueFull };
@@ -34,14 +40,16 @@ struct BackendReply {
   uint64_t request = 0;
   RequestOutcome outcome{};
   int status = 0;
-  std::optional<Value> body;
+  SharedBody body;
   size_t bytes = 0;   // that the body had as JSON
   std::string cause;  // of a failure, for the log
+
+  size_t Weight() const { return bytes + 128; }
 };
 
 struct OperatorMessage {
   std::string name;
-  std::optional<Value> body;
+  SharedBody body;
 };
 
 // Neither function may block.

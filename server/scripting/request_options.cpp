@@ -95,6 +95,7 @@ void Extend(lua_State* lua, std::string& path, const std::string& more) {
 
 std::string CheckPath(lua_State* lua) {
   Value given = CheckValue(lua, -1);
+  if (given == Value{List{}}) Fail(lua, "the Path is an empty list; is a segment nil?");
   bool ends_in_slash = false;
   if (const auto* text = std::get_if<std::string>(&given)) {
     if (text->find_first_of("?#") != std::string::npos)

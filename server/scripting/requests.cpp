@@ -9,11 +9,6 @@
 namespace throng {
 namespace {
 
-// Making a reply's tables is outside any call's budget, so a tick takes no more once it has had this much.
-// Each counts for some more than its body.
-constexpr size_t kReplyBytesPerTick = size_t{128} << 10;
-constexpr size_t kBytesOfAnyReply = 128;
-
 std::optional<size_t> FindService(lua_State* lua) {
   const std::vector<std::string>& names = ContextOf(lua).options.backend.services;
   const auto found = std::ranges::find(names, Fold(CheckText(lua, 1)), Fold);
@@ -77,7 +72,7 @@ void Requests::Deliver() {
   for (size_t left = replies_.size(); left > 0 && bytes < kReplyBytesPerTick && allowance.IsLeft(); --left) {
     const BackendReply reply = std::move(replies_.front());
     replies_.pop_front();
-    bytes += kBytesOfAnyReply + reply.bytes;
+    bytes += reply.Weight();
     if (const auto request = pending_.extract(reply.request)) Finish(reply, request.mapped());
   }
 }

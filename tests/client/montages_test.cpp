@@ -46,9 +46,8 @@ TEST_CASE("A client that joins or is promoted or becomes ready in a second secti
     files["game.toml"] = ReplaceAll(files["game.toml"], "TimeSensitive = true", "TimeSensitive = false");
   Stage stage(files, how == "is promoted" ? WithCaps(0, 0) : RigOptions{});
   const ActorId orator = SpawnDummy(stage, At(2));
-  Viewer* viewer = how == "joins"         ? nullptr
-                   : how == "is promoted" ? &stage.Join(FarLink())
-                                          : &JoinUnready(stage);
+  Viewer* viewer = nullptr;
+  if (how != "joins") viewer = how == "is promoted" ? &stage.Join(FarLink()) : &JoinUnready(stage);
 
   ExecuteOnServer(stage, orator, "Speech");
   stage.Run(how == "joins" ? 700ms : 1400ms);

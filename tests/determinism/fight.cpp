@@ -93,8 +93,8 @@ class Fighter {
   void Step(FrameNumber frame, Fighter& foe) {
     component_.Advance(TickAtOrBefore(frame));
     const Vec3 way = DirectionBetween(body_.motion.pose.position, foe.body_.motion.pose.position);
-    if (const uint32_t choice = random_.Below(100); choice < 6)
-      Press(choice < 1 ? kDodge : choice < 5 ? kLight : kCharge, frame);
+    constexpr std::array kChoices{kDodge, kLight, kLight, kLight, kLight, kCharge};
+    if (const uint32_t choice = random_.Below(100); choice < kChoices.size()) Press(kChoices[choice], frame);
     if (random_.Below(40) == 0) Apply(game_, order::Release{body_.playback.key}, body_.playback);
 
     std::vector<Firing> fired;

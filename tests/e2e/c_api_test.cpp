@@ -160,7 +160,7 @@ class ApiPlayer {
 
   int LevelOf(throng_actor actor) const {
     throng_actor_view view{};
-    return throng_actor_get_view(client_, actor, &view) == THRONG_OK ? view.level : -1;
+    return throng_actor_get_view(client_, actor, &view, sizeof view) == THRONG_OK ? view.level : -1;
   }
 
  private:
@@ -209,15 +209,17 @@ TEST_CASE(
              Mentions("actors=[foreground=3 midground=0 background=0] loaded_maps=[Yard]"));
 
   std::array<throng_actor_view, 4> views{};
-  CHECK(throng_client_read_actors(player, THRONG_BACKGROUND, views.data(), 2) == 3);
+  CHECK(throng_client_read_actors(player, THRONG_BACKGROUND, views.data(), 2, sizeof views[0]) == 3);
   CHECK((std::string(views[1].type) == "Rock" && views[1].pose.position.x == 60 && views[2].id == 0));
   REQUIRE(throng_pawn_set_input(player, 0, -7, -90, 0) == THRONG_OK);
   player.Until([&] {
-    return throng_actor_get_view(player, player.Pawn(), &views[2]) == THRONG_OK &&
+    return throng_actor_get_view(player, player.Pawn(), &views[2], sizeof views[2]) == THRONG_OK &&
            views[2].pose.position.y < -3;
   });
   CHECK((views[2].is_owned == 1 && views[2].pose.yaw == 270 && views[2].pose.position.x == 0));
   CHECK(throng_client_time(player) > 0.5);
+  CHECK_THAT(Show(throng_value_field(description, "types")->items[views[2].type_index]),
+             Mentions("[name=Player "));
 
   const throng_actor near = views[0].id;
   const throng_actor far = views[1].id;
@@ -227,7 +229,7 @@ TEST_CASE(
   };
   REQUIRE(throng_view_set_caps(player, nullptr, 1, 0) == THRONG_OK);
   CHECK(player.Await(THRONG_EVENT_LEVEL_CHANGED, "2 0").event.actor == far);
-  CHECK(throng_client_read_actors(player, THRONG_MIDGROUND, nullptr, 0) == 2);
+  CHECK(throng_client_read_actors(player, THRONG_MIDGROUND, nullptr, 0, 0) == 2);
   CHECK(player.Read(throng_actor_get_properties, near) == "[Carving=old]");
   CHECK(player.Read(throng_actor_get_property, far, "Carving") ==
         "this client does not get the actor's Carving");
@@ -285,12 +287,16 @@ TEST_CASE("Through the C API values of every kind go to the server and come back
   CHECK_THAT(invalid(throng_client_connect("127.0.0.1:1", nullptr, "abc", 0, &other)),
              Mentions("hexadecimal"));
   CHECK(other == nullptr);
-  CHECK_THAT(CauseOf(throng_client_connect("127.0.0.1:x", nullptr, nullptr, 0, &other), THRONG_ERROR_NETWORK),
+  CHECK_THAT(invalid(throng_client_connect("127.0.0.1:x", nullptr, nullptr, 0, &other)),
              Mentions("HOST:PORT"));
   CHECK(CauseOf(throng_actor_call(player, pawn, "Sing", nullptr, 0), THRONG_ERROR_NOT_FOUND) ==
         "there is no RPC \"Sing\"");
   CHECK(CauseOf(throng_actor_call(player, 5, "Ask", nullptr, 0), THRONG_ERROR_NOT_FOUND) ==
         "there is no actor 5");
+  throng_status status = THRONG_OK;
+  for (int call = 0; call < 5000 && status == THRONG_OK; ++call)
+    status = throng_view_set_priority(player, pawn, 1);
+  CHECK_THAT(CauseOf(status, THRONG_ERROR_BUSY), Mentions("try again"));
   const throng_pose pose{};
   CHECK_THAT(CauseOf(throng_pawn_set_pose(player, &pose), THRONG_ERROR_STATE), Mentions("owner-moved"));
 }

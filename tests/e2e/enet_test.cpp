@@ -74,7 +74,7 @@ struct Forger {
 };
 
 struct Loopback {
-  explicit Loopback(ClientOptions options = {}) : client(**host.Connect(relay.GetAddress(), options)) {
+  explicit Loopback(const ClientOptions& options = {}) : client(**host.Connect(relay.GetAddress(), options)) {
     crowd.Spawn(crowd.Vacancies());
   }
 

@@ -78,7 +78,7 @@ std::vector<std::string> TraceSeeds() {
 
 }  // namespace
 
-const FuzzTarget kFilesTarget{"files", FuzzFiles, FileSeeds};
-const FuzzTarget kTraceTarget{"trace", FuzzTrace, TraceSeeds};
+FuzzTarget FilesTarget() { return {"files", FuzzFiles, FileSeeds}; }
+FuzzTarget TraceTarget() { return {"trace", FuzzTrace, TraceSeeds}; }
 
 }  // namespace throng

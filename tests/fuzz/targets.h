@@ -15,14 +15,14 @@ struct FuzzTarget {
   std::vector<std::string> (*make_seeds)() = nullptr;
 };
 
-extern const FuzzTarget kHandshakeTarget;
-extern const FuzzTarget kConnectionTarget;
-extern const FuzzTarget kClientTarget;
-extern const FuzzTarget kFilesTarget;
-extern const FuzzTarget kTraceTarget;
+FuzzTarget HandshakeTarget();
+FuzzTarget ConnectionTarget();
+FuzzTarget ClientTarget();
+FuzzTarget FilesTarget();
+FuzzTarget TraceTarget();
 
 inline std::vector<FuzzTarget> FuzzTargets() {
-  return {kHandshakeTarget, kConnectionTarget, kClientTarget, kFilesTarget, kTraceTarget};
+  return {HandshakeTarget(), ConnectionTarget(), ClientTarget(), FilesTarget(), TraceTarget()};
 }
 
 }  // namespace throng

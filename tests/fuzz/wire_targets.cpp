@@ -227,8 +227,8 @@ std::vector<std::string> HandshakeSeeds() {
 
 }  // namespace
 
-const FuzzTarget kHandshakeTarget{"handshake", FuzzHandshake, HandshakeSeeds};
-const FuzzTarget kConnectionTarget{"connection", FuzzConnection, ConnectionSeeds};
-const FuzzTarget kClientTarget{"client", FuzzClient, ClientSeeds};
+FuzzTarget HandshakeTarget() { return {"handshake", FuzzHandshake, HandshakeSeeds}; }
+FuzzTarget ConnectionTarget() { return {"connection", FuzzConnection, ConnectionSeeds}; }
+FuzzTarget ClientTarget() { return {"client", FuzzClient, ClientSeeds}; }
 
 }  // namespace throng

@@ -94,6 +94,7 @@ class Tests(Case):
     def test_a_wrong_call_to_the_API_names_its_cause(self):
         daemon = Daemon(self)
         for method, path, body, status, cause in [
+                ("GET", "/" + "a" * 300, None, 404, "too long"), ("POST", "/api/messages/A", "1" * 1050000, 413, "too long"),
                 ("GET", "/api/nothing", None, 404, "no route"), ("GET", "/api/drain", None, 405, "takes POST"),
                 ("GET", "/api/clients/7.0.1", None, 404, "no client"), ("GET", "/api/clients/0.9.1/actors/1", None, 404, "no playing client"),
                 ("GET", "/api/clients/...", None, 404, "no client"), ("GET", "/api/actors/99999999999", None, 404, "no actor"),

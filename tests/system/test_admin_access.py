@@ -1,8 +1,9 @@
 """Who may use the admin port."""
 
 import contextlib
+import os
 
-from support import Case, Daemon
+from support import Case, Daemon, eventually
 
 CLOSED = [("GET", "/"), ("GET", "/api/status"), ("GET", "/api/config"), ("GET", "/api/clients"), ("GET", "/api/actors"), ("GET", "/inspector/map"),
           ("GET", "/nothing"), ("POST", "/api/drain"), ("POST", "/api/messages/Announce"), ("POST", "/api/clients/0.0.1/kick")]
@@ -55,3 +56,15 @@ class Tests(Case):
                 caller.sendall(start + 400 * more + b"0\r\n\r\n")
                 self.assertRegex(caller.recv(12), rb"^(HTTP/1.1 4\d\d)?$")
         self.assertEqual(daemon.http("GET", "/healthz", Range="bytes=0-0,0-0", Accept_Encoding="br").body, "ok\n")
+
+    def test_idle_connections_take_only_so_many_of_the_files_of_the_daemon(self):
+        daemon = Daemon(self)
+
+        def files():
+            return len(os.listdir(f"/proc/{daemon.child.pid}/fd"))
+        before = files()
+        for _ in range(120):
+            self.open_socket(daemon.admin_port)
+            self.assertLessEqual(files(), before + 85)
+        eventually(lambda: files() <= before)
+        self.assertEqual(daemon.http("GET", "/healthz").status, 200)

@@ -81,7 +81,8 @@ class Tests(Case):
                    "/deep": (200, b"[" * 50000 + b"]" * 50000), "/large": (200, "a" * 300000), "/moved": (302, b"", ("Location", elsewhere.url))}
         service = StandIn(self, lambda heard: answers[heard.path]).start()
         daemon = Daemon(self, game=self.game(RELAY), text=f"[Backend.Services.Live]\nUrl = '{service.url}'",
-                        environment={"THRONG_BACKEND_SERVICES_DEAD_URL": dead.url, "http_proxy": elsewhere.url, "ALL_PROXY": elsewhere.url})
+                        environment={"THRONG_BACKEND_SERVICES_DEAD_URL": dead.url, "THRONG_BACKEND_SERVICES_DEAD_TOKEN_FILE": "",
+                                     "http_proxy": elsewhere.url, "ALL_PROXY": elsewhere.url})
         for path, expected in [("ok", "true 200 nil héllo"), ("empty", "true 204 nil nil"), ("missing", "false 404 status sorry"),
                                ("page", "false 200 bad_json nil"), ("deep", "false 200 bad_json nil"), ("large", "false nil too_large nil"),
                                ("moved", "false 302 status nil")]:
@@ -98,7 +99,8 @@ class Tests(Case):
         hung = StandIn(self, lambda heard: hung.released.wait() and (200, {})).start()
         quick = StandIn(self, lambda heard: (200, heard.body)).start()
         services = [f"Backend.Services.Hung.Url={hung.url}", f"Backend.Services.Quick.Url={quick.url}"]
-        daemon = Daemon(self, *services, "Backend.MaxPending=70", "Backend.TimeoutSeconds=600", game=self.game(RELAY))
+        daemon = Daemon(self, *services, "Backend.MaxPending=70", "Backend.MaxConnections=64",
+                        "Backend.TimeoutSeconds=600", game=self.game(RELAY))
         for _ in range(71):
             daemon.tell("Hung")
         daemon.expect("reply false nil queue_full")
@@ -109,6 +111,23 @@ class Tests(Case):
         self.assertEqual(daemon.metric('backend_pending_requests{service="Hung"}'), 70)
         hung.released.set()
         eventually(lambda: daemon.output().count("reply true") == 71)
+
+    def test_large_replies_hold_back_further_requests_until_ticks_have_taken_them(self):
+        game = self.game("""
+          function Game:OnMessage()
+            for _ = 1, 40 do Throng.Request("Bulk", {}, function(reply) print("heard", #reply.Body) end) end
+            while true do local _ = {} end
+          end""")
+        bulk = StandIn(self, lambda heard: (200, 4 * [60000 * "a"])).start()
+        daemon = Daemon(self, f"Backend.Services.Bulk.Url={bulk.url}", "Backend.MaxConnections=2", "Backend.TimeoutSeconds=600",
+                        "Scripts.MaxInstructions=50000000", game=game)
+        daemon.tell("Go")
+
+        def has_heard_all():
+            asked, heard = len(bulk.heard), daemon.output().count("heard 4")
+            self.assertLess(asked - heard, 16)
+            return heard == 40
+        eventually(has_heard_all)
 
     def test_requests_time_out_even_while_they_wait_their_turn(self):
         never = threading.Event()

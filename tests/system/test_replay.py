@@ -62,7 +62,7 @@ class Tests(Case):
         daemon.await_frames(20)
         daemon.stop()
         self.assertTrue(replay(daemon.file, "--game", game("GetId()", "same"))["matches"])
-        for action in ("SetPosition(Vector(0, 0, 0.001))", "Set('N', 1)", "Set('S', 'a')", "Destroy()"):
+        for action in ("SetPosition(Vector(0, 0, 0.001))", "Set('N', 1)", "Set('S', 'a')", "Destroy()", "SetPriority(1)"):
             outcome = replay(daemon.file, "--game", game(action, "changed"), status=DIFFERS)
             self.assertEqual((outcome["matches"], outcome["first_differing_tick"]), (False, tick), action)
 
@@ -111,4 +111,4 @@ class Tests(Case):
 
     def test_a_recording_of_format_1_still_replays(self):
         outcome = replay(SOURCE / "tests/golden/format-1.throngrec")
-        self.assertEqual((outcome["matches"], outcome["frames"], outcome["hash"]), (True, 121, "217840715a27a0d4"))
+        self.assertEqual((outcome["matches"], outcome["frames"], outcome["hash"]), (True, 121, "b9374117710904cc"))

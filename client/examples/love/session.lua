@@ -4,6 +4,7 @@ local throng = require("throng")
 local C = throng.C
 
 local MAX_ACTORS = 65535
+local VIEW_SIZE = ffi.sizeof("throng_actor_view")
 local MAX_LINES = 6
 
 local Session = {}
@@ -34,7 +35,7 @@ end
 -- Something to show for a moment where an actor is.
 function Session:flash(actor, flash)
   local view = ffi.new("throng_actor_view")
-  if C.throng_actor_get_view(self.client, actor, view) ~= C.THRONG_OK then return end
+  if C.throng_actor_get_view(self.client, actor, view, VIEW_SIZE) ~= C.THRONG_OK then return end
   flash.x, flash.y, flash.time = view.pose.position.x, view.pose.position.y, self:now()
   table.insert(self.flashes, flash)
 end
@@ -80,8 +81,8 @@ function Session:update()
     if event == nil then break end
     if on[event.kind] then on[event.kind](self, event) end
   end
-  self.count = tonumber(C.throng_client_read_actors(self.client, C.THRONG_BACKGROUND, self.actors, MAX_ACTORS))
-  C.throng_actor_get_view(self.client, C.throng_client_pawn(self.client), self.pawn)
+  self.count = tonumber(C.throng_client_read_actors(self.client, C.THRONG_BACKGROUND, self.actors, MAX_ACTORS, VIEW_SIZE))
+  C.throng_actor_get_view(self.client, C.throng_client_pawn(self.client), self.pawn, VIEW_SIZE)
   while self.flashes[1] and self:now() - self.flashes[1].time > 1 do table.remove(self.flashes, 1) end
 end
 

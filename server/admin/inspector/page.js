@@ -105,8 +105,12 @@ async function showMap() {
 async function showClients() {
   const account = element("account").value;
   const { clients } = await askJson(`api/clients?limit=200${account ? `&account=${encodeURIComponent(account)}` : ""}`);
-  const names = new Map(clients.filter(({ pawn }) => pawn).map(({ id, account: name }) => [id, `${name ?? "anonymous"} (${id})`]));
-  if (client && !names.has(client) && !account && (await ask(`api/clients/${client}`))) names.set(client, client);
+  const chosen = client && !account && (await askJson(`api/clients/${client}`));
+  const names = new Map(clients.concat(chosen || []).filter(({ pawn }) => pawn).map(({ id, account: name }) => [id, `${name ?? "anonymous"} (${id})`]));
+  offerClients(names, account);
+}
+
+function offerClients(names, account) {
   if (!names.has(client)) client = hasChosen && !account ? "" : [...names.keys(), ""][0];
   const options = [["", "No one"], ...names].map(([id, name]) => new Option(name, id, false, id === client));
   const select = element("client");

@@ -102,8 +102,8 @@ TEST_CASE("Ranking picks the same actors as sorting the whole world") {
       PerLevel<std::vector<Slot>> changed = members;
       for (const Level level : kNearLevels) {
         const auto& [left, joined] = ranking.changes[level];
-        for (auto place = left.rbegin(); place != left.rend(); ++place)
-          changed[level].erase(changed[level].begin() + *place);
+        for (size_t gone = 0; gone < left.size(); ++gone)
+          changed[level].erase(changed[level].begin() + left[left.size() - 1 - gone]);
         changed[level].insert(changed[level].end(), joined.begin(), joined.end());
         std::ranges::sort(changed[level]);
         TakeLevel(world, *frame, query, level, expected);

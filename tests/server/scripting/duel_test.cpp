@@ -94,20 +94,34 @@ class Duellist {
       Walk(1);
       if (distance_ < kStrikingDistance + 0.3 && (playing.empty() || open_for_ > 0.9))
         me.Execute("LightAttack");
-    } else if (is_threatened && foe_plays_ != "Slash" && foe_plays_ != "Backslash") {
-      Walk(-1);
-      me.Execute("Dodge", TargetHandle::OfDirection(DirectionOfYaw(FromDegrees(bearing_ + 180))));
     } else if (is_threatened) {
-      Walk(-1);
-      me.Execute("Block");
+      Evade();
     } else if (idle_ > patience_ && stamina > 60) {
-      Walk(1);
-      const double choice = was_foiled_ ? random_.Between(0.45, 2) : random_.Fraction();
-      if (distance_ < kStrikingDistance)
-        me.Execute(choice < 0.5 ? "LightAttack" : choice < 0.65 ? "HeavyAttack" : "ChargeAttack");
+      MakeOpening();
     } else {
-      Walk(distance_ < 2.8 ? -0.7 : distance_ > 3.2 ? 1 : 0);
+      KeepDistance();
     }
+  }
+
+  void Evade() {
+    Walk(-1);
+    if (foe_plays_ == "Slash" || foe_plays_ == "Backslash") {
+      me.Execute("Block");
+    } else {
+      me.Execute("Dodge", TargetHandle::OfDirection(DirectionOfYaw(FromDegrees(bearing_ + 180))));
+    }
+  }
+
+  void MakeOpening() {
+    Walk(1);
+    const double choice = was_foiled_ ? random_.Between(0.45, 2) : random_.Fraction();
+    const char* slow_attack = choice < 0.65 ? "HeavyAttack" : "ChargeAttack";
+    if (distance_ < kStrikingDistance) me.Execute(choice < 0.5 ? "LightAttack" : slow_attack);
+  }
+
+  void KeepDistance() {
+    if (distance_ < 2.8) return Walk(-0.7);
+    Walk(distance_ > 3.2 ? 1 : 0);
   }
 
   Style style_;

@@ -44,6 +44,7 @@ TEST_CASE("A request that cannot be sent whole is an error that names its cause"
   const std::vector<std::pair<std::string, std::string>> mistakes{
       {"{ Path = 'a/../b' }", "a segment of the Path cannot be \"..\""},
       {"{ Path = { 'a', '' } }", "a segment of the Path cannot be \"\""},
+      {"{ Path = { nil } }", "is a segment nil?"},
       {"{ Path = 'a?b=c' }", "give a Query"},
       {"{ Path = { {} } }", "must be text, a number or a boolean"},
       {"{ Path = ('a'):rep(5000) }", "more than 4096 bytes"},
@@ -77,8 +78,9 @@ TEST_CASE("Every callback runs once and a flood of replies is spread over ticks"
 
   REQUIRE(mail.sent.size() == 4);
   for (const uint64_t number : {4, 2, 2, 1, 3})
-    mail.replies.push_back(
-        {.request = number, .body = static_cast<int64_t>(number), .bytes = kMaxBodyBytes / 3});
+    mail.replies.push_back({.request = number,
+                            .body = std::make_shared<const Value>(static_cast<int64_t>(number)),
+                            .bytes = kMaxBodyBytes / 3});
   stage.Run(1s);
   CHECK_THAT(stage.log, Mentions("game.lua:5: assertion failed! (in a request's callback)\ngame.lua:9: 4 "
                                  "2\ngame.lua:9: 1\ngame.lua:9: 3\n"));

@@ -10,6 +10,8 @@ from .game import FOREGROUND
 from .sealing import Handshake
 from .world import World
 
+FIRST_MOVE = 40000
+
 
 class Client:
     def __init__(self, port, token="", loses=lambda: False):
@@ -54,8 +56,9 @@ class Client:
     def send_input(self):
         if self.world.messages["Correction"]:
             self.moves.append(self.move)
+        newest = FIRST_MOVE + len(self.moves) if self.moves else 0
         receipts = [level.receipts for level in reversed(self.world.levels)]
-        self.send(1, tables.input_message(receipts, self.world.received, self.world.position, self.moves[-6:], len(self.moves)))
+        self.send(1, tables.input_message(receipts, self.world.received, self.world.position, self.moves[-6:], newest))
 
     def cast(self, ability):
         self.requests += 1
