@@ -121,7 +121,7 @@ def plan(traces: Path | None) -> dict[str, Callable[[], Figures]]:
     for name in ("plaza", "festival", "huddle", "erratic"):
         runs[name] = functools.partial(bench, "--workload", name, "--seconds", 5)
     for trace in sorted(traces.resolve().glob("*.csv")) if traces else []:
-        runs[f"recording-{trace.stem}"] = functools.partial(bench, "--trace", trace, "--seconds", 5)
+        runs[f"trace-{trace.stem}"] = functools.partial(bench, "--trace", trace, "--seconds", 5)
     for name in ("sine-y", "sine-xyz", "wander"):
         runs[name] = functools.partial(bench, "--workload", name, "--seconds", 30)
     runs["one-client"] = functools.partial(bench, "--clients", 1)

@@ -30,8 +30,8 @@ def by_level(figures: dict[str, float], decimals: int = 0) -> str:
 
 
 def workloads() -> dict[str, Figures]:
-    names = ["plaza", "festival", "huddle", "erratic", *sorted(path.stem for path in RESULTS.glob("recording-*.json"))]
-    return {name.removeprefix("recording-"): run(name) for name in names}
+    names = ["plaza", "festival", "huddle", "erratic", *sorted(path.stem for path in RESULTS.glob("trace-*.json"))]
+    return {name.removeprefix("trace-"): run(name) for name in names}
 
 
 def daemon_us(udp: Figures) -> float:
@@ -69,7 +69,7 @@ def targets() -> Table:
     slowest = min(udp["hz"][level] / FULL_HZ[level] for level in LEVELS)
     row("1,000 real bots: the slowest level's rate", 100 * slowest, 95, "%", at_least=True)
     row("The same: frames that overran", 100 * udp["overrun_share"], 1, "%", 1)
-    row("The same: daemon CPU, over the floor's", times_floor(udp), 2, "×", 1)
+    row("The same: daemon CPU, over the floor's", times_floor(udp), 2, "×", 2)
     row("Real connections to one daemon", run("connections")["connected"] - run("connections")["dropped"], WORLD, "", at_least=True)
     return table
 
