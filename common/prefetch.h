@@ -1,7 +1,9 @@
 // Asks the processor for memory ahead of its use, so that its misses overlap instead of forming a chain.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <vector>
 
 namespace throng {
 
@@ -19,6 +21,15 @@ inline void Prefetch([[maybe_unused]] const void* first, [[maybe_unused]] size_t
 template <class T>
 void Prefetch(const T* object) {
   Prefetch(object, sizeof(T));
+}
+
+// Those of a long vector are left to the processor, which notices a sweep by itself.
+template <class T>
+void PrefetchItems(const std::vector<T>& items) {
+  constexpr size_t kMaxBytes = 512;
+  if (items.empty()) return;
+  Prefetch(items.data(), std::min(items.size() * sizeof(T), kMaxBytes));
+  Prefetch(&items.back());
 }
 
 }  // namespace throng

@@ -24,7 +24,7 @@ void BackgroundSender::Acknowledge(Acks acks, FrameNumber heard_up_to) {
     }
     return true;
   };
-  in_flight_.erase(std::remove_if(in_flight_.begin(), in_flight_.end(), is_decided), in_flight_.end());
+  std::erase_if(in_flight_, is_decided);
 }
 
 void BackgroundSender::Send(FrameNumber now, const SliceChains& chains, BitWriter& scratch,
@@ -70,7 +70,7 @@ int64_t BackgroundSender::HeldLink(size_t slice) const {
   const Keyframe& keyframe = keyframes_[slice];
   if (keyframe.codes || sent_[slice] == kNone) return keyframe.held_before;
   int64_t held = sent_[slice];
-  for (const std::span<const Piece> pieces : {SpanOf(in_flight_), std::span<const Piece>(lost_)}) {
+  for (const std::span<const Piece> pieces : {std::span(in_flight_), std::span(lost_)}) {
     for (const Piece& piece : pieces) {
       if (piece.slice == slice && piece.link > keyframe.link) held = std::min(held, piece.link - 1);
     }

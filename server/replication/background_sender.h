@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/inline_vector.h"
+#include "common/prefetch.h"
 #include "protocol/state_messages.h"
 #include "server/replication/coded_frame.h"
 #include "server/replication/level_progress.h"
@@ -21,6 +22,7 @@ class BackgroundSender {
   // blackout.
   void Acknowledge(Acks acks, FrameNumber heard_up_to);
 
+  void PrefetchPieces() const { PrefetchItems(in_flight_); }
   void Send(FrameNumber now, const SliceChains& chains, BitWriter& scratch, const Outlet& outlet);
 
   // Nothing for a slice that has had no round. The chains are those of `now`, the last frame sent or a later
@@ -71,7 +73,7 @@ class BackgroundSender {
 
   size_t next_turn_ = 0;
   uint16_t next_sequence_;
-  InlineVector<Piece, 12> in_flight_;
+  std::vector<Piece> in_flight_;
   std::vector<Piece> lost_;  // or not sent yet
 };
 

@@ -25,7 +25,7 @@ void Membership::Change(const MemberChange& change, FrameNumber now, FrameNumber
 // Merges those of its members that leave now into its departures, which move up by the places that are freed.
 void Membership::Update(Version& version, std::span<const uint16_t> left, std::vector<Departure>& out) const {
   std::span<const Departure> earlier =
-      SpanOf(departures_).subspan(version.first_departure, version.departures);
+      std::span(departures_).subspan(version.first_departure, version.departures);
   version.first_departure = static_cast<uint32_t>(out.size());
   uint16_t freed = 0;
   const auto add = [&](Departure departure) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/inline_vector.h"
+#include "common/prefetch.h"
 #include "common/time.h"
 #include "protocol/snapshot_codec.h"
 
@@ -37,10 +38,15 @@ class Membership {
   void Change(const MemberChange& change, FrameNumber now, FrameNumber oldest_needed,
               std::vector<Departure>& scratch);
 
+  void PrefetchPast() const {
+    PrefetchItems(past_);
+    PrefetchItems(departures_);
+  }
+
   Fate FateOf(FrameNumber frame) const {
     for (const Version& version : past_) {
       if (version.ended > frame)
-        return {version.stayed, SpanOf(departures_).subspan(version.first_departure, version.departures)};
+        return {version.stayed, std::span(departures_).subspan(version.first_departure, version.departures)};
     }
     return {members_.size()};
   }
@@ -56,8 +62,8 @@ class Membership {
   void Update(Version& version, std::span<const uint16_t> left, std::vector<Departure>& out) const;
 
   Room& members_;
-  InlineVector<Version, 4> past_;  // oldest first
-  InlineVector<Departure, 48> departures_;
+  std::vector<Version> past_;  // oldest first
+  std::vector<Departure> departures_;
 };
 
 }  // namespace throng

@@ -104,7 +104,7 @@ void Newsletter::FindOfRun(RunId run, std::vector<uint32_t>& found) const { Find
 
 void Newsletter::FindAbout(std::span<const Slot> members, Level level, ConnectionId viewer,
                            std::vector<uint32_t>& found) const {
-  if (subjects_.empty() || (level == Level::kMidground && !reaches_midground_)) return;
+  if (subjects_.empty()) return;
   for (const Slot slot : members) {
     for (uint32_t notice = first_about_[slot]; notice != kEnd; notice = next_about_[notice]) {
       const Audience& audience = events_->notices[notice].audience;

@@ -25,6 +25,8 @@ class Newsletter {
 
   bool IsDestroyed(Slot slot) const { return destroyed_[slot]; }
 
+  bool ReachesMidground() const { return reaches_midground_; }
+
   // These add the places of notices to `found`, in no order.
   void FindFor(ConnectionId connection, std::vector<uint32_t>& found) const;
   void FindOfRun(RunId run, std::vector<uint32_t>& found) const;

@@ -31,6 +31,8 @@ struct LongRecord {
   }
 };
 
+size_t PlaceOf(uint32_t record) { return record >> ShortRecord::kShift; }
+
 }  // namespace
 
 void RecordCache::BeginFrame(const CodedFrame& coded) {
@@ -39,30 +41,39 @@ void RecordCache::BeginFrame(const CodedFrame& coded) {
   Clear();
 }
 
+void RecordCache::PrefetchRecords(const Codebook& codebook, Baseline baseline,
+                                  std::span<const Slot> members) {
+  if (members.empty()) return;
+  const Table& table = Find(codebook, baseline);
+  for (const Slot slot : members.first(std::min(members.size(), kMaxPrefetched))) {
+    if (table.base != nullptr) {
+      Prefetch(&table.records[slot]);
+    } else {
+      Prefetch(&long_records_[PlaceOf(table.records[slot])]);
+    }
+  }
+}
+
 void RecordCache::Write(const Codebook& codebook, Baseline baseline, std::span<const Slot> members,
                         size_t end, SnapshotWriter& writer) {
   if (writer.Next() >= end || !writer.HasRoom()) return;
   if (long_records_.size() > kMaxLongWords) Clear();
-  Table& table = Find({baseline.lead > 0 ? &codebook : nullptr, baseline});
-  const auto place_of = [](uint32_t record) { return record >> ShortRecord::kShift; };
-  // Joiners' records are seldom in the processor's cache, so they are all asked for at once.
-  for (size_t i = writer.Next(); table.base == nullptr && i < std::min(end, writer.Next() + kMaxPrefetched);
-       ++i)
-    Prefetch(&long_records_[place_of(table.records[members[i]])]);
+  Table& table = Find(codebook, baseline);
   do {
     const Slot slot = members[writer.Next()];
     if (table.records[slot] == 0) Fill(table, members.first(end).subspan(writer.Next()));
     if (ShortRecord::Is(table.records[slot])) {
       writer.AddRun(members.first(end).subspan(writer.Next()), table.records);
     } else {
-      const auto* bytes = reinterpret_cast<const uint8_t*>(&long_records_[place_of(table.records[slot])]);
+      const auto* bytes = reinterpret_cast<const uint8_t*>(&long_records_[PlaceOf(table.records[slot])]);
       const auto [bit_count, wakes] = LongRecord::At(bytes);
       writer.Add({bytes + LongRecord::kBytes, bit_count}, wakes);
     }
   } while (writer.Next() < end && writer.HasRoom());
 }
 
-RecordCache::Table& RecordCache::Find(Key key) {
+RecordCache::Table& RecordCache::Find(const Codebook& codebook, Baseline baseline) {
+  const Key key{baseline.lead > 0 ? &codebook : nullptr, baseline};
   if (const auto found = std::ranges::find(keys_, key); found != keys_.end())
     return tables_[found - keys_.begin()];
   if (keys_.size() == kMaxTables) Clear();

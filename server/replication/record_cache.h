@@ -21,6 +21,9 @@ class RecordCache {
   // With which a joiner's record begins.
   int SlotBits() const { return BitWidth(sample_->poses[level_].size() | 1); }
 
+  // Few members lack a velocity or a baseline, so their records are seldom in the processor's cache.
+  void PrefetchRecords(const Codebook& codebook, Baseline baseline, std::span<const Slot> members);
+
   // Adds the records of the next members, up to `end`, while the part has room. They are absolute without a
   // baseline.
   void Write(const Codebook& codebook, Baseline baseline, std::span<const Slot> members, size_t end,
@@ -47,7 +50,7 @@ class RecordCache {
     size_t coded = 0;
   };
 
-  Table& Find(Key key);
+  Table& Find(const Codebook& codebook, Baseline baseline);
   void Clear();
   void Fill(Table& table, std::span<const Slot> members);
   void PrefetchSources(const Table& table, Slot slot) const;

@@ -79,7 +79,8 @@ std::vector<ConnectionId> Replicator::Replicate(const FrameFeed::Delivery& deliv
   workspace_->midground.cache.BeginFrame(*delivery.coded);
   const auto view_at = [this](size_t index) { return index < views_.size() ? views_[index] : nullptr; };
   for (size_t index = 0; index < views_.size(); ++index) {
-    if (const View* next = view_at(index + 2)) next->PrefetchFor(delivery.coded->frame->number);
+    if (const View* later = view_at(index + 2)) later->PrefetchFor(delivery.coded->frame->number);
+    if (const View* next = view_at(index + 1)) next->PrefetchListsFor(delivery.coded->frame->number);
     View* view = view_at(index);
     if (view == nullptr) continue;
     if (has_news) view->Hear(*newsletter_, *workspace_);

@@ -28,6 +28,9 @@ void SnapshotSender::Send(FrameNumber now, message::Snapshot header, const Codeb
   const auto [kept, departures] = lead > 0 ? membership_.FateOf(now - lead) : Membership::Fate{};
   const size_t veterans = span > 0 ? membership_.FateOf(now - lead - span).stayed : 0;
 
+  workspace.cache.PrefetchRecords(codebook, {lead, 0}, members.first(kept).subspan(veterans));
+  workspace.cache.PrefetchRecords(codebook, {}, members.subspan(kept));
+
   SnapshotWriter& writer = workspace.writer;
   writer.Begin({veterans, kept, members.size(), departures, workspace.cache.SlotBits()});
   do {

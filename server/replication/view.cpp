@@ -72,7 +72,8 @@ void View::HearNotices(Newsletter& newsletter, ViewWorkspace& workspace) {
   for (const std::span<const Slot> slots :
        {foreground_.GetMembership().Members(), {newcomers_}, joining_ ? newsletter.Subjects() : hopefuls_})
     newsletter.FindAbout(slots, Level::kForeground, connection_, found);
-  newsletter.FindAbout(midground_.GetMembership().Members(), Level::kMidground, connection_, found);
+  if (newsletter.ReachesMidground())
+    newsletter.FindAbout(midground_.GetMembership().Members(), Level::kMidground, connection_, found);
   for (const uint32_t index : found) {
     const auto* executed = NewsIn<news::AbilityExecuted>(newsletter.Events().notices[index]);
     if (executed != nullptr && executed->run != RunId{})
@@ -187,6 +188,12 @@ void View::PrefetchFor(FrameNumber now) const {
   const auto* first = reinterpret_cast<const std::byte*>(this);
   Prefetch(this,
            RunsTick(now) ? sizeof(View) : reinterpret_cast<const std::byte*>(&midground_members_) - first);
+}
+
+void View::PrefetchListsFor(FrameNumber now) const {
+  background_.PrefetchPieces();
+  foreground_.GetMembership().PrefetchPast();
+  if (RunsTick(now)) midground_.GetMembership().PrefetchPast();
 }
 
 void View::SampleAges(const CodedFrame& coded, size_t turn, PerLevel<Histogram>& ages) const {

@@ -71,8 +71,9 @@ class View {
 
   void Send(const CodedFrame& coded, ViewWorkspace& workspace);
 
-  // For the Send on this frame. It reads nothing of the view.
+  // For the Send on this frame: first the view itself, without reading it, and later what it points to.
   void PrefetchFor(FrameNumber now) const;
+  void PrefetchListsFor(FrameNumber now) const;
 
   bool IsTooSlow() const { return stream_.IsHopeless(last_sent_); }
 
@@ -120,6 +121,13 @@ class View {
   ByteBudget budget_;
   LinkSpeed link_;
 
+  std::vector<std::pair<ActorId, RunId>> followed_;  // executions whose end it has yet to hear
+
+  // Spawned since the last ranking: those that it would have put in the foreground, and those that only a
+  // new one can tell.
+  std::vector<Slot> newcomers_;
+  std::vector<Slot> hopefuls_;
+
   std::vector<Heard> heard_;  // since the last Send
   StreamSender stream_;
   std::vector<StreamMessage> unreliable_;
@@ -144,15 +152,9 @@ class View {
   Vec3 origin_;
   float jump_distance_ = 0;  // a move of the origin that calls for a new one
 
-  // And for a ranking, or for news:
+  // And for a ranking:
   InlineVector<Radii, 4> radii_;
   InlineVector<Slot, 4> owned_;
-  std::vector<std::pair<ActorId, RunId>> followed_;  // executions whose end it has yet to hear
-
-  // Spawned since the last ranking: those that it would have put in the foreground, and those that only a
-  // new one can tell.
-  std::vector<Slot> newcomers_;
-  std::vector<Slot> hopefuls_;
 
   // The last actors with arrays to leave the foreground, and the frame up to which the client has their
   // values.
