@@ -2,13 +2,13 @@
 
 #include <numeric>
 #include <stdexcept>
-#include <thread>
 
 #include "server/clock.h"
 
 namespace throng {
 
-Rig::Rig(GameContent game, const RigOptions& options) : start_(options.start) {
+Rig::Rig(GameContent game, const RigOptions& options)
+    : lanes_(options.is_threaded ? options.shards : 1), start_(options.start) {
   for (size_t shard = 0; shard < options.shards; ++shard) {
     if (shard == 0 || options.is_threaded) networks_.emplace_back(options.seed + shard, options.start);
     listeners_.push_back(&networks_.back().Listen(kAddress.port));
@@ -31,7 +31,7 @@ void Rig::Step(const std::function<void()>& meddle) {
   const Instant due = start_ + DurationOfFrames(frames_++);
   for (SimulatedNetwork& network : networks_) network.AdvanceTo(due);
   if (!tick_stalled_) StepServer(due, meddle);
-  InLanes(networks_.size(), [&](size_t lane) {
+  lanes_.Run(networks_.size(), [&](size_t lane) {
     networks_[lane].AdvanceTo(due + DurationOfFrames(1) / 2);
     for (size_t i = lane; i < players_.size(); i += networks_.size()) {
       Player& player = players_[i];
@@ -49,29 +49,17 @@ void Rig::StepServer(Instant due, const std::function<void()>& meddle) {
     return ThreadCpuTime() - before;
   };
   const auto shards = std::span(server_->Shards()).first(shards_stalled_ ? 0 : server_->Shards().size());
-  InLanes(shards.size(), [&](size_t i) { shards[i]->Receive(due); });
+  lanes_.Run(shards.size(), [&](size_t i) { shards[i]->Receive(due); });
   cost_.simulate = cpu_of([&] { server_->Simulate(server_->Gather()); });
   meddle();
   cost_.publish = cpu_of([&] { server_->Publish(due); });
 
   std::vector<std::chrono::nanoseconds> cpus(shards.size());
   const Instant start = ReadClock();
-  InLanes(shards.size(), [&](size_t i) { cpus[i] = cpu_of([&] { shards[i]->Replicate(); }); });
+  lanes_.Run(shards.size(), [&](size_t i) { cpus[i] = cpu_of([&] { shards[i]->Replicate(); }); });
   cost_.replicate_elapsed = ReadClock() - start;
   cost_.replicate = std::accumulate(cpus.begin(), cpus.end(), std::chrono::nanoseconds{});
-  InLanes(shards.size(), [&](size_t i) { shards[i]->Flush(); });
-}
-
-// Side by side if the rig is threaded, and otherwise in turn.
-void Rig::InLanes(size_t count, const std::function<void(size_t)>& work) const {
-  std::vector<std::jthread> threads;
-  for (size_t lane = 0; lane < count; ++lane) {
-    if (networks_.size() > 1 && lane + 1 < count) {
-      threads.emplace_back(std::cref(work), lane);
-    } else {
-      work(lane);
-    }
-  }
+  lanes_.Run(shards.size(), [&](size_t i) { shards[i]->Flush(); });
 }
 
 }  // namespace throng

@@ -10,6 +10,7 @@
 #include "client/client_host.h"
 #include "protocol/simulated_network.h"
 #include "server/server.h"
+#include "tools/lanes.h"
 
 namespace throng {
 
@@ -79,8 +80,8 @@ class Rig {
 
  private:
   void StepServer(Instant due, const std::function<void()>& meddle);
-  void InLanes(size_t count, const std::function<void(size_t)>& work) const;
 
+  Lanes lanes_;
   std::deque<SimulatedNetwork> networks_;
   std::vector<Transport*> listeners_;
   std::unique_ptr<Server> server_;
