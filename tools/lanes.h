@@ -24,13 +24,9 @@ class Lanes {
     barrier_.arrive_and_wait();
   }
 
-  // Returns once `work(i)` has run for each i below `count`. It may throw only if there is one lane.
-  void Run(size_t count, const std::function<void(size_t)>& work) {
-    if (threads_.empty()) {
-      for (size_t i = 0; i < count; ++i) work(i);
-      return;
-    }
-    count_ = count;
+  // Returns once each thread has run `work` with its lane. It may throw only if there is one lane.
+  void Run(const std::function<void(size_t)>& work) {
+    if (threads_.empty()) return work(0);
     work_ = &work;
     barrier_.arrive_and_wait();
     DoShare(0);
@@ -42,12 +38,11 @@ class Lanes {
   }
 
   void DoShare(size_t lane) noexcept {
-    for (size_t i = lane; i < count_; i += threads_.size() + 1) (*work_)(i);
+    (*work_)(lane);
     barrier_.arrive_and_wait();
   }
 
   std::barrier<> barrier_;
-  size_t count_ = 0;
   const std::function<void(size_t)>* work_ = nullptr;
   std::vector<std::jthread> threads_;
 };

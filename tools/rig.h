@@ -53,9 +53,7 @@ class Rig {
   // Throws if the game does not start.
   Rig(GameContent game, const RigOptions& options);
 
-  Player& Join(Link link, const ClientOptions& options = {}) {
-    return players_.emplace_back(networks_[players_.size() % networks_.size()], std::move(link), options);
-  }
+  Player& Join(Link link, const ClientOptions& options = {});
 
   // One frame. `meddle` runs on the world just before it is published. Clients run half a frame later.
   void Step(const std::function<void()>& meddle);
@@ -68,9 +66,9 @@ class Rig {
 
   Server& GetServer() { return *server_; }
   World& GetWorld() { return server_->GetWorld(); }
-  SimulatedNetwork& Network() { return networks_.front(); }
+  SimulatedNetwork& Network() { return lanes_.front().network; }
   std::deque<Player>& Players() { return players_; }
-  Instant Now() const { return networks_.front().Now(); }
+  Instant Now() const { return lanes_.front().network.Now(); }
   Traffic ServerTraffic() const;
 
   const Cost& LastCost() const { return cost_; }
@@ -79,13 +77,27 @@ class Rig {
   void StopServer() { server_.reset(); }
 
  private:
-  void StepServer(Instant due, const std::function<void()>& meddle);
+  // What one thread runs, on cache lines of its own.
+  struct alignas(128) Lane {
+    Lane(uint64_t seed, Instant start) : network(seed, start) {}
 
-  Lanes lanes_;
-  std::deque<SimulatedNetwork> networks_;
+    SimulatedNetwork network;
+    std::vector<Shard*> shards;
+    std::vector<Player*> players;
+    std::chrono::nanoseconds replicate{};
+    Duration replicate_elapsed{};
+  };
+
+  void Tick(Instant due, const std::function<void()>& meddle);
+  static void Send(Lane& lane);
+  static void UpdatePlayers(Lane& lane);
+
+  Lanes threads_;
+  std::deque<Lane> lanes_;
   std::vector<Transport*> listeners_;
   std::unique_ptr<Server> server_;
   std::deque<Player> players_;
+  size_t decoders_ = 0;
   Instant start_;
   int64_t frames_ = 0;
   bool shards_stalled_ = false;
