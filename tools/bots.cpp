@@ -24,8 +24,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Bots on one socket land on one shard, and share one receive buffer.
-constexpr size_t kBotsPerSocket = 50;
+// Bots on one socket land on one shard, and share one receive buffer. It must hold what comes between two
+// reads, and a joiner is sent as much as its cap allows.
+constexpr size_t kMaxBotsPerSocket = 50;
+constexpr size_t kJoinerSecondsPerBuffer = 16;
 
 // Within what a server takes from one address.
 constexpr int kJoinsPerSecond = 240;
@@ -83,6 +85,10 @@ class Swarm {
     PerLevel<double> updates;
   };
 
+  size_t BotsPerSocket() const {
+    return std::min(kMaxBotsPerSocket, kJoinerSecondsPerBuffer * static_cast<size_t>(options_.hz));
+  }
+
   Result<> BringTo(ClientState goal, std::string_view name) {
     size_t settled = 0;
     RateLimit joins(kJoinsPerSecond, kJoinsPerSecond / 8);
@@ -105,8 +111,8 @@ class Swarm {
   }
 
   Result<> AddBot() {
-    if (bots_.size() % kBotsPerSocket == 0) {
-      Result<EnetHost> socket = CreateEnetHost(kBotsPerSocket, kMaxServerMessageBytes);
+    if (bots_.size() % BotsPerSocket() == 0) {
+      Result<EnetHost> socket = CreateEnetHost(BotsPerSocket(), kMaxServerMessageBytes);
       if (!socket) return socket.GetError();
       std::vector<EnetHost> sockets;
       sockets.push_back(std::move(*socket));
@@ -134,7 +140,7 @@ class Swarm {
     now_ = ReadClock();
     playing_ = 0;
     for (size_t i = 0; i < bots_.size(); ++i) {
-      if (i % kBotsPerSocket == 0) hosts_[i / kBotsPerSocket]->Update(ReadClock());
+      if (i % BotsPerSocket() == 0) hosts_[i / BotsPerSocket()]->Update(ReadClock());
       bots_[i].Play(now_);
       playing_ += bots_[i].GetClient().State() == ClientState::kReady ? 1 : 0;
     }
