@@ -70,7 +70,8 @@ def targets() -> Table:
     row("1,000 real bots: the slowest level's rate", 100 * slowest, 95, "%", at_least=True)
     row("The same: frames that overran", 100 * udp["overrun_share"], 1, "%", 1)
     row("The same: daemon CPU, over the floor's", times_floor(udp), 2, "×", 2)
-    row("Real connections to one daemon", run("connections")["connected"] - run("connections")["dropped"], WORLD, "", at_least=True)
+    many = run("connections")
+    row("Real connections to one daemon", min(many["connected"], WORLD - many["dropped"]), WORLD, "", at_least=True)
     return table
 
 
