@@ -49,7 +49,8 @@ class Replicator {
 
   std::unique_ptr<ViewWorkspace> workspace_;
   std::unique_ptr<Newsletter> newsletter_;
-  // Views lie side by side in memory, by the connection's index. Those that are not open are null.
+  // Views lie side by side in memory, by the connection's index. Those that are not open are null, and so are
+  // shelves that were never used: each ENet host's indices begin thousands after the last one's.
   std::vector<std::unique_ptr<Shelf>> shelves_;
   std::vector<View*> views_;
   size_t passes_ = 0;

@@ -74,7 +74,9 @@ struct Forger {
 };
 
 struct Loopback {
-  explicit Loopback(const ClientOptions& options = {}) : client(**host.Connect(relay.GetAddress(), options)) {
+  explicit Loopback(const ClientOptions& options = {}, int max_clients = 10)
+      : port(std::move(*OpenUdpPort("127.0.0.1", 0, 1, max_clients))),
+        client(**host.Connect(relay.GetAddress(), options)) {
     crowd.Spawn(crowd.Vacancies());
   }
 
@@ -108,7 +110,7 @@ struct Loopback {
     RunUntil([&] { return client.State() == ClientState::kReady; });
   }
 
-  UdpPort port = std::move(*OpenUdpPort("127.0.0.1", 0, 1, 10));
+  UdpPort port;
   Server server{TestContent(), RigOptions{}.server, std::array{port.transports[0].get()}};
   Crowd crowd{server.GetWorld(), std::make_unique<Plaza>(700, 1)};
   UdpRelay relay{*ResolveAddress("127.0.0.1", port.port)};
@@ -278,6 +280,28 @@ TEST_CASE("Shards share one port and no other server can join it") {
   }
   CHECK(connected[0] + connected[1] == clients.size());
   CHECK(std::min(connected[0], connected[1]) > 0);
+}
+
+TEST_CASE("A few clients on a shard's several hosts take no views for the empty peers between them") {
+  const auto memory_of_joins = [](int max_clients) {
+    Loopback loopback({}, max_clients);
+    const size_t before = HeapBytes();
+    std::vector<std::unique_ptr<ClientHost>> hosts(24);
+    std::vector<const Client*> clients;
+    for (auto& host : hosts) {
+      host = std::move(*ClientHost::Open());
+      clients.push_back(*host->Connect(*ResolveAddress("127.0.0.1", loopback.port.port)));
+    }
+    loopback.RunUntil([&] {
+      for (const auto& host : hosts) host->Update(ReadClock());
+      return std::ranges::count(clients, ClientState::kReady, &Client::State) == std::ssize(clients);
+    });
+    hosts.clear();
+    return HeapBytes() - before;
+  };
+  const size_t on_one_host = memory_of_joins(100);
+  // Views for two hosts' peers would be 21 MB. The smaller tables by peer may reserve up to 7.
+  CHECK(memory_of_joins(10'000) < on_one_host + 10'000'000);
 }
 
 TEST_CASE("Abandoned connects hold only so many peers of one address and only for seconds") {
