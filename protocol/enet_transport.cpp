@@ -87,7 +87,7 @@ EnetTransport::EnetTransport(std::vector<EnetHost> hosts, EnetDriver driver)
     // compressor.
     host->compressor.context = this;
   }
-  notes_.resize((hosts_.size() - 1) * kMaxPeersPerHost + capacities_.back());
+  notes_.resize(hosts_.size() * std::ranges::max(capacities_));
 }
 
 int EnetTransport::Intercept(ENetHost* host, ENetEvent* /*event*/) {
@@ -106,7 +106,7 @@ bool EnetTransport::Accepts(ENetHost& host) {
   if (peer.address.host != host.receivedAddress.host || peer.address.port != host.receivedAddress.port)
     return false;
 
-  Notes& notes = notes_[served_host_ * kMaxPeersPerHost + datagram->peer];
+  Notes& notes = notes_[IndexOf(IdOf(served_host_, datagram->peer))];
   if (datagram->is_foreign) notes.fault = DisconnectReason::kBadMessage;
   for (size_t i = 0; i < datagram->commands && !connects_; ++i) {
     if (!notes.commands.Admit(now_)) notes.fault = DisconnectReason::kFlooding;
@@ -127,8 +127,7 @@ void EnetTransport::Sweep() {
   next_sweep_ = now_ + kSweepInterval;
   gate_.ForgetWaiting();
   for (size_t host = 0; host < hosts_.size(); ++host) {
-    for (size_t peer = 0; peer < hosts_[host]->peerCount; ++peer)
-      Sweep(static_cast<PeerId>(host * kMaxPeersPerHost + peer));
+    for (size_t peer = 0; peer < hosts_[host]->peerCount; ++peer) Sweep(IdOf(host, peer));
   }
 }
 
@@ -176,7 +175,7 @@ std::optional<PeerId> EnetTransport::Connect(Address address) {
   const ENetAddress remote{address.host, address.port};
   const ENetPeer* peer = enet_host_connect(hosts_.front().get(), &remote, kChannelCount, 0);
   if (peer == nullptr) return std::nullopt;
-  return static_cast<PeerId>(peer->incomingPeerID);
+  return IdOf(0, peer->incomingPeerID);
 }
 
 void EnetTransport::Receive() {
@@ -209,7 +208,7 @@ std::optional<TransportEvent> EnetTransport::Poll() {
 }
 
 TransportEvent EnetTransport::Translate(const ENetEvent& event) {
-  const auto peer = static_cast<PeerId>(polled_host_ * kMaxPeersPerHost + event.peer->incomingPeerID);
+  const PeerId peer = IdOf(polled_host_, event.peer->incomingPeerID);
   if (event.type == ENET_EVENT_TYPE_RECEIVE) {
     polled_packet_.reset(event.packet);
     return {.kind = TransportEvent::Kind::kReceived,
@@ -277,8 +276,13 @@ void EnetTransport::Wait(Duration limit) {
   enet_socket_wait(hosts_.front()->socket, &condition, static_cast<enet_uint32>(milliseconds.count()));
 }
 
+// The hosts take turns. Each fills from the front, so tables by PeerId stay about as long as there are peers.
+PeerId EnetTransport::IdOf(size_t host, size_t peer) const {
+  return static_cast<PeerId>(peer * hosts_.size() + host);
+}
+
 ENetPeer& EnetTransport::PeerOf(PeerId id) const {
-  return hosts_[IndexOf(id) / kMaxPeersPerHost]->peers[IndexOf(id) % kMaxPeersPerHost];
+  return hosts_[IndexOf(id) % hosts_.size()]->peers[IndexOf(id) / hosts_.size()];
 }
 
 // ENet's own counters have 32 bits, and are meant to be reset by their reader.

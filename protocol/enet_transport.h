@@ -88,6 +88,7 @@ class EnetTransport final : public Transport {
   void ReadTime();
   void Sweep();
   void Sweep(PeerId id);
+  PeerId IdOf(size_t host, size_t peer) const;
   ENetPeer& PeerOf(PeerId id) const;
   void KeepHeadroom(size_t index);
   TransportEvent Translate(const ENetEvent& event);

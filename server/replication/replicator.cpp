@@ -33,10 +33,8 @@ void Replicator::Acknowledge(ConnectionId connection, const message::Receipt& re
 }
 
 std::optional<View>& Replicator::PlaceOf(ConnectionId connection) {
-  const size_t shelf = connection.index / Shelf::kViews;
-  if (shelf >= shelves_.size()) shelves_.resize(shelf + 1);
-  if (shelves_[shelf] == nullptr) shelves_[shelf] = std::make_unique<Shelf>();
-  return shelves_[shelf]->views[connection.index % Shelf::kViews];
+  while (connection.index >= shelves_.size() * Shelf::kViews) shelves_.push_back(std::make_unique<Shelf>());
+  return shelves_[connection.index / Shelf::kViews]->views[connection.index % Shelf::kViews];
 }
 
 void Replicator::Open(ConnectionId connection, ActorId pawn, const Frame& frame) {
@@ -46,7 +44,7 @@ void Replicator::Open(ConnectionId connection, ActorId pawn, const Frame& frame)
 }
 
 void Replicator::Close(ConnectionId connection) {
-  if (connection.index >= views_.size() || views_[connection.index] == nullptr) return;
+  if (connection.index >= views_.size()) return;
   PlaceOf(connection).reset();
   views_[connection.index] = nullptr;
   while (!views_.empty() && views_.back() == nullptr) views_.pop_back();

@@ -49,8 +49,7 @@ class Replicator {
 
   std::unique_ptr<ViewWorkspace> workspace_;
   std::unique_ptr<Newsletter> newsletter_;
-  // Views lie side by side in memory, by the connection's index. Those that are not open are null, and so are
-  // shelves that were never used: each ENet host's indices begin thousands after the last one's.
+  // Views lie side by side in memory, by the connection's index. Those that are not open are null.
   std::vector<std::unique_ptr<Shelf>> shelves_;
   std::vector<View*> views_;
   size_t passes_ = 0;

@@ -282,7 +282,7 @@ TEST_CASE("Shards share one port and no other server can join it") {
   CHECK(std::min(connected[0], connected[1]) > 0);
 }
 
-TEST_CASE("A few clients on a shard's several hosts take no views for the empty peers between them") {
+TEST_CASE("A few clients take about as much memory on a shard's several hosts as on one") {
   const auto memory_of_joins = [](int max_clients) {
     Loopback loopback({}, max_clients);
     const size_t before = HeapBytes();
@@ -300,8 +300,7 @@ TEST_CASE("A few clients on a shard's several hosts take no views for the empty 
     return HeapBytes() - before;
   };
   const size_t on_one_host = memory_of_joins(100);
-  // Views for two hosts' peers would be 21 MB. The smaller tables by peer may reserve up to 7.
-  CHECK(memory_of_joins(10'000) < on_one_host + 10'000'000);
+  CHECK(memory_of_joins(10'000) < on_one_host + 1'000'000);
 }
 
 TEST_CASE("Abandoned connects hold only so many peers of one address and only for seconds") {
