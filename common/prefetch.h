@@ -7,9 +7,10 @@
 
 namespace throng {
 
+inline constexpr size_t kCacheLineBytes = 64;
+
 inline void Prefetch([[maybe_unused]] const void* first, [[maybe_unused]] size_t bytes) {
 #ifdef __GNUC__
-  constexpr size_t kCacheLineBytes = 64;
   for (size_t offset = 0; offset < bytes; offset += kCacheLineBytes) {
     __builtin_prefetch(static_cast<const std::byte*>(first) + offset);
     // g++ takes a function that only prefetches for one without effect, and drops the calls to it.

@@ -6,7 +6,7 @@ throng_library(throng_protocol
   PUBLIC throng_common
   PRIVATE throng_schemas)
 
-throng_library(throng_enet SOURCES enet_datagram.cpp enet_transport.cpp PUBLIC throng_common PkgConfig::ENet)
+throng_library(throng_enet SOURCES enet_datagram.cpp enet_outbox.cpp enet_transport.cpp PUBLIC throng_common PkgConfig::ENet)
 throng_library(throng_simulated_network SOURCES simulated_network.cpp PUBLIC throng_common)
 throng_library(throng_sealing
   SOURCES sealing/handshake.cpp sealing/keys.cpp sealing/sealed_transport.cpp sealing/seals.cpp

@@ -68,15 +68,37 @@ int EnetDatagram::LeadOver(uint16_t delivered) const {
   return lead;
 }
 
+// What follows a command that ENet would stop at is dropped too.
+size_t EnetDatagram::MoveUnreliable(PeerId sender, EnetInbox& inbox) const {
+  size_t kept = 0;
+  ForEachCommand(body, [&](const ENetProtocol& command, std::span<uint8_t> place) {
+    const size_t size = place.size() + PayloadBytes(command);
+    const std::span<uint8_t> rest = body.subspan(place.data() - body.data());
+    if (size > rest.size()) return;
+    if (KindOf(command) != ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED) {
+      std::memmove(&body[kept], rest.data(), size);
+      kept += size;
+    } else if (command.header.channelID < kChannelCount) {
+      inbox.Add(sender, static_cast<Channel>(command.header.channelID),
+                rest.first(size).subspan(place.size()));
+    }
+  });
+  return body.size() - kept;
+}
+
 std::optional<EnetDatagram> InspectDatagram(std::span<uint8_t> bytes, size_t max_message_bytes) {
   if (bytes.size() < sizeof(ENetProtocolHeader)) return std::nullopt;
   const unsigned header = unsigned{bytes[0]} << 8 | bytes[1];
+  if ((header & ENET_PROTOCOL_HEADER_FLAG_COMPRESSED) != 0) return std::nullopt;
   const bool timed = (header & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME) != 0;
   EnetDatagram datagram{
       .peer = static_cast<uint16_t>(header & ENET_PROTOCOL_MAXIMUM_PEER_ID),
+      .session = static_cast<uint8_t>((header & ENET_PROTOCOL_HEADER_SESSION_MASK) >>
+                                      ENET_PROTOCOL_HEADER_SESSION_SHIFT),
       .body = bytes.subspan(timed ? sizeof(ENetProtocolHeader) : offsetof(ENetProtocolHeader, sentTime))};
   ForEachCommand(datagram.body, [&](ENetProtocol& command, std::span<uint8_t> place) {
     ++datagram.commands;
+    datagram.has_reliable |= IsReliableMessage(command);
     datagram.is_foreign |= IsForeign(command, max_message_bytes);
     if (KindOf(command) != ENET_PROTOCOL_COMMAND_CONNECT) return;
     datagram.has_connect = true;

@@ -8,7 +8,6 @@
 
 #include "common/ids.h"
 #include "common/text.h"
-#include "protocol/enet_datagram.h"
 
 namespace throng {
 namespace {
@@ -21,6 +20,9 @@ constexpr size_t kPeerHeadroom = 64;
 constexpr uint32_t kUnknownRoundTripMs = ENET_PEER_DEFAULT_ROUND_TRIP_TIME;
 
 constexpr Duration kSweepInterval = std::chrono::milliseconds(100);
+
+// ENet walks every peer to send. Between frames, a few unreliable messages go without that.
+constexpr Duration kServiceInterval = std::chrono::milliseconds(12);
 
 // Later versions of ENet queue reliable commands apart.
 size_t WaitingCommands(auto& peer) {
@@ -74,11 +76,11 @@ EnetDriver StockEnetDriver() {
             return enet_host_service(&host, nullptr, 0) < 0 ||
                    host.totalReceivedPackets >= kDatagramsPerService;
           },
-          [](ENetHost& host) { enet_host_flush(&host); }};
+          [](ENetHost& host, EnetOutbox& /*outbox*/, bool /*needs_enet*/) { enet_host_flush(&host); }};
 }
 
 EnetTransport::EnetTransport(std::vector<EnetHost> hosts, EnetDriver driver)
-    : hosts_(std::move(hosts)), driver_(driver) {
+    : hosts_(std::move(hosts)), driver_(driver), outboxes_(hosts_.size()) {
   assert(!hosts_.empty() && hosts_.size() * kMaxPeersPerHost <= UINT16_MAX);
   for (const EnetHost& host : hosts_) {
     capacities_.push_back(std::exchange(host->peerCount, 0));
@@ -91,29 +93,40 @@ EnetTransport::EnetTransport(std::vector<EnetHost> hosts, EnetDriver driver)
 }
 
 int EnetTransport::Intercept(ENetHost* host, ENetEvent* /*event*/) {
-  return static_cast<EnetTransport*>(host->compressor.context)->Accepts(*host) ? 0 : 1;
+  return static_cast<EnetTransport*>(host->compressor.context)->Screen(*host) ? 0 : 1;
 }
 
-bool EnetTransport::Accepts(ENetHost& host) {
+// Returns whether there is anything in the datagram for ENet.
+bool EnetTransport::Screen(ENetHost& host) {
   const std::optional<EnetDatagram> datagram =
       InspectDatagram({host.receivedData, host.receivedDataLength}, host.maximumPacketSize);
-  if (!datagram) return false;
-  if (datagram->peer == ENET_PROTOCOL_MAXIMUM_PEER_ID)
-    return datagram->has_connect && datagram->commands == 1 && gate_.Allow(host.receivedAddress.host, now_);
-  if (datagram->peer >= host.peerCount) return false;
+  if (!datagram || !Accepts(host, *datagram)) return false;
+  if (datagram->peer == ENET_PROTOCOL_MAXIMUM_PEER_ID) return true;
   const ENetPeer& peer = host.peers[datagram->peer];
-  if (peer.channels == nullptr) return !datagram->is_foreign;
+  if (peer.state != ENET_PEER_STATE_CONNECTED || datagram->session != peer.incomingSessionID) return true;
+  const size_t moved = datagram->MoveUnreliable(IdOf(served_host_, datagram->peer), inbox_);
+  host.receivedDataLength -= moved;
+  return moved < datagram->body.size();
+}
+
+bool EnetTransport::Accepts(const ENetHost& host, const EnetDatagram& datagram) {
+  if (datagram.peer == ENET_PROTOCOL_MAXIMUM_PEER_ID)
+    return datagram.has_connect && datagram.commands == 1 && gate_.Allow(host.receivedAddress.host, now_);
+  if (datagram.peer >= host.peerCount) return false;
+  const ENetPeer& peer = host.peers[datagram.peer];
+  if (peer.channels == nullptr) return !datagram.is_foreign;
   if (peer.address.host != host.receivedAddress.host || peer.address.port != host.receivedAddress.port)
     return false;
 
-  Notes& notes = notes_[IndexOf(IdOf(served_host_, datagram->peer))];
-  if (datagram->is_foreign) notes.fault = DisconnectReason::kBadMessage;
-  for (size_t i = 0; i < datagram->commands && !connects_; ++i) {
+  Notes& notes = notes_[IndexOf(IdOf(served_host_, datagram.peer))];
+  if (datagram.is_foreign) notes.fault = DisconnectReason::kBadMessage;
+  for (size_t i = 0; i < datagram.commands && !connects_; ++i) {
     if (!notes.commands.Admit(now_)) notes.fault = DisconnectReason::kFlooding;
   }
   const bool is_known = connects_ || notes.admitted == peer.connectID;
-  return !notes.fault && datagram->LeadOver(peer.channels[0].incomingReliableSequenceNumber) <=
-                             (is_known ? kMaxLead : kMaxLeadOfStranger);
+  return !notes.fault &&
+         (!datagram.has_reliable || datagram.LeadOver(peer.channels[0].incomingReliableSequenceNumber) <=
+                                        (is_known ? kMaxLead : kMaxLeadOfStranger));
 }
 
 // ENet's clock has 32 bits and, in a program that does not replace it, may step.
@@ -171,6 +184,7 @@ void EnetTransport::KeepHeadroom(size_t index) {
 
 std::optional<PeerId> EnetTransport::Connect(Address address) {
   connects_ = true;
+  next_service_ = {};
   KeepHeadroom(0);
   const ENetAddress remote{address.host, address.port};
   const ENetPeer* peer = enet_host_connect(hosts_.front().get(), &remote, kChannelCount, 0);
@@ -203,6 +217,9 @@ std::optional<TransportEvent> EnetTransport::Poll() {
     ENetEvent event;
     if (enet_host_check_events(hosts_[polled_host_].get(), &event) > 0) return Translate(event);
   }
+  while (const std::optional<TransportEvent> event = inbox_.Take()) {
+    if (PeerOf(event->peer).state == ENET_PEER_STATE_CONNECTED) return event;
+  }
   polled_host_ = 0;
   return std::nullopt;
 }
@@ -231,12 +248,18 @@ TransportEvent EnetTransport::Translate(const ENetEvent& event) {
 void EnetTransport::Send(PeerId peer, Channel channel, Bytes bytes) {
   const bool reliable = channel == Channel::kEvents;
   assert(reliable || bytes.size() <= kMaxUnreliableBytes);
+  ENetPeer& target = PeerOf(peer);
+  // A peer may have asked for smaller datagrams than ours. ENet then fragments.
+  const size_t needed = bytes.size() + kMaxDatagramBytes - kMaxUnreliableBytes;
+  if (!reliable && driver_.takes_outbox && (needed <= ENET_PROTOCOL_MINIMUM_MTU || needed <= target.mtu))
+    return outboxes_[IndexOf(peer) % hosts_.size()].Add(IndexOf(peer) / hosts_.size(), channel, bytes);
+
+  next_service_ = {};
   ENetPacket* packet = enet_packet_create(
       bytes.data(), bytes.size(), reliable ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED);
   if (packet == nullptr) throw std::bad_alloc();
 
   // ENet applies its limit on what it accepts to what it sends as well.
-  ENetPeer& target = PeerOf(peer);
   const size_t accepted_bytes =
       std::exchange(target.host->maximumPacketSize, kMaxServerMessageBytes + kMaxSealBytes);
   DisableThrottle(target);
@@ -245,9 +268,15 @@ void EnetTransport::Send(PeerId peer, Channel channel, Bytes bytes) {
 }
 
 void EnetTransport::Flush() {
-  for (const EnetHost& host : hosts_) {
-    driver_.send(*host);
-    CollectTraffic(*host);
+  ReadTime();
+  const bool needs_enet =
+      now_ >= next_service_ ||
+      std::ranges::all_of(outboxes_, [](const EnetOutbox& outbox) { return outbox.Peers().empty(); });
+  if (needs_enet) next_service_ = now_ + kServiceInterval;
+  for (size_t index = 0; index < hosts_.size(); ++index) {
+    driver_.send(*hosts_[index], outboxes_[index], needs_enet);
+    outboxes_[index].Clear();
+    CollectTraffic(*hosts_[index]);
   }
 }
 
@@ -267,6 +296,7 @@ void EnetTransport::Disconnect(PeerId peer, DisconnectReason reason) {
   // One who leaves in peace first delivers what it has queued.
   const auto disconnect =
       reason == DisconnectReason::kLeft ? enet_peer_disconnect_later : enet_peer_disconnect;
+  next_service_ = {};
   disconnect(&PeerOf(peer), static_cast<uint32_t>(reason));
 }
 

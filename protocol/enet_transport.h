@@ -10,6 +10,8 @@
 #include "common/ids.h"
 #include "common/result.h"
 #include "protocol/connect_gate.h"
+#include "protocol/enet_datagram.h"
+#include "protocol/enet_outbox.h"
 #include "protocol/transport.h"
 
 namespace throng {
@@ -33,7 +35,9 @@ Result<Address> ResolveAddress(const std::string& host, uint16_t port);
 // How a host's socket is read and written.
 struct EnetDriver {
   bool (*receive)(ENetHost& host);  // returns whether more may be waiting
-  void (*send)(ENetHost& host);
+  // Without `needs_enet` it need only empty the outbox.
+  void (*send)(ENetHost& host, EnetOutbox& outbox, bool needs_enet);
+  bool takes_outbox = false;  // if not, every message is given to ENet
 };
 
 // A system call for each datagram, as ENet makes them.
@@ -84,7 +88,8 @@ class EnetTransport final : public Transport {
   };
 
   static int Intercept(ENetHost* host, ENetEvent* event);
-  bool Accepts(ENetHost& host);
+  bool Screen(ENetHost& host);
+  bool Accepts(const ENetHost& host, const EnetDatagram& datagram);
   void ReadTime();
   void Sweep();
   void Sweep(PeerId id);
@@ -96,6 +101,8 @@ class EnetTransport final : public Transport {
 
   std::vector<EnetHost> hosts_;
   EnetDriver driver_;
+  std::vector<EnetOutbox> outboxes_;  // by host
+  EnetInbox inbox_;
   std::vector<size_t> capacities_;  // the peers that each host was made with
   ConnectGate gate_;
   std::vector<Notes> notes_;  // by PeerId
@@ -104,6 +111,7 @@ class EnetTransport final : public Transport {
   uint32_t enet_time_ = enet_time_get();
   Instant now_;
   Instant next_sweep_;
+  Instant next_service_;  // until then a flush may leave ENet out
   size_t served_host_ = 0;
   size_t polled_host_ = 0;
   std::unique_ptr<ENetPacket, PacketDeleter> polled_packet_;

@@ -8,6 +8,8 @@
 #include <cstring>
 #include <utility>
 
+#include "common/prefetch.h"
+
 namespace throng {
 namespace {
 
@@ -31,14 +33,24 @@ class SocketBatch {
     return may_read_;
   }
 
-  // By a service call, since a flush neither resends nor times out.
-  void Send(ENetHost& host) {
+  // By a service call, since a flush neither resends nor times out. What ENet has for a peer takes the
+  // outbox's messages along.
+  void Send(ENetHost& host, EnetOutbox& outbox, bool needs_enet) {
     next_ = count_ = 0;
     may_read_ = false;
     peers_ = host.peerCount;
-    is_sending_ = true;
-    Service(host);
-    is_sending_ = false;
+    host_ = &host;
+    outbox_ = &outbox;
+    if (needs_enet) Service(host);
+    for (const uint16_t index : outbox.Peers()) {
+      ENetPeer& peer = host.peers[index];
+      while (const size_t size = outbox.Fill(peer, bytes_[count_], 0)) {
+        Post(peer.address, size);
+        host.totalSentData += static_cast<uint32_t>(size);
+        ++host.totalSentPackets;
+      }
+    }
+    outbox_ = nullptr;
     Drain(host.socket);
   }
 
@@ -46,7 +58,7 @@ class SocketBatch {
 
   int Read(ENetAddress& from, const ENetBuffer& into) {
     was_asked_ = true;
-    if (is_sending_) return 0;
+    if (outbox_ != nullptr) return 0;
     for (; next_ < count_ || Refill(); ++next_) {
       if (headers_[next_].msg_len == 0 || (headers_[next_].msg_hdr.msg_flags & MSG_TRUNC) != 0) continue;
       const size_t size = std::min<size_t>(headers_[next_].msg_len, into.dataLength);
@@ -61,16 +73,15 @@ class SocketBatch {
 
   // Returns 0 for what is too large to wait here.
   int Write(const ENetAddress& to, std::span<const ENetBuffer> parts) {
-    if (!is_sending_) return 0;
+    if (outbox_ == nullptr) return 0;
     size_t size = 0;
     for (const ENetBuffer& part : parts) {
       if (size + part.dataLength > kMaxBytes) return 0;
       std::memcpy(&bytes_[count_][size], part.data, part.dataLength);
       size += part.dataLength;
     }
-    addresses_[count_] = {.sin_family = AF_INET, .sin_port = htons(to.port), .sin_addr = {to.host}};
-    Describe(count_, size);
-    if (++count_ == kDatagrams) Drain(host_->socket);
+    if (ENetPeer* peer = OwnerOf(to)) size = outbox_->Fill(*peer, bytes_[count_], size);
+    Post(to, size);
     return static_cast<int>(size);
   }
 
@@ -83,6 +94,19 @@ class SocketBatch {
     active = this;
     enet_host_service(&host, nullptr, 0);
     active = nullptr;
+  }
+
+  // ENet names a datagram's peer only by the address of its address.
+  ENetPeer* OwnerOf(const ENetAddress& address) const {
+    const size_t index = (reinterpret_cast<uintptr_t>(&address) - reinterpret_cast<uintptr_t>(host_->peers)) /
+                         sizeof(ENetPeer);
+    return index < peers_ ? &host_->peers[index] : nullptr;
+  }
+
+  void Post(const ENetAddress& to, size_t size) {
+    addresses_[count_] = {.sin_family = AF_INET, .sin_port = htons(to.port), .sin_addr = {to.host}};
+    Describe(count_, size);
+    if (++count_ == kDatagrams) Drain(host_->socket);
   }
 
   void Describe(size_t index, size_t size) {
@@ -100,6 +124,10 @@ class SocketBatch {
     next_ = 0;
     count_ = static_cast<size_t>(
         std::max(recvmmsg(host_->socket, headers_.data(), kDatagrams, MSG_DONTWAIT, nullptr), 0));
+    for (size_t i = 0; i < count_; ++i) {
+      const size_t peer = (bytes_[i][0] << 8 | bytes_[i][1]) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
+      if (peer < peers_) Prefetch(&host_->peers[peer].connectID, 2 * kCacheLineBytes);
+    }
     taken_ += count_;
     may_read_ = count_ == kDatagrams;
     return count_ > 0;
@@ -117,7 +145,7 @@ class SocketBatch {
 
   ENetHost* host_ = nullptr;
   size_t peers_ = 0;
-  bool is_sending_ = false;
+  EnetOutbox* outbox_ = nullptr;  // while it sends
   bool may_read_ = false;
   bool was_asked_ = false;
   size_t next_ = 0;
@@ -138,10 +166,14 @@ Function* StockFunction(const char* name) {
 
 EnetDriver BatchedEnetDriver() {
   const Result<EnetHost> probe = CreateEnetHost(1, 1);
-  if (probe) SocketBatch::OfThread().Send(**probe);
+  EnetOutbox nothing;
+  if (probe) SocketBatch::OfThread().Send(**probe, nothing, true);
   if (!SocketBatch::OfThread().WasAsked()) return StockEnetDriver();
   return {[](ENetHost& host) { return SocketBatch::OfThread().Receive(host); },
-          [](ENetHost& host) { SocketBatch::OfThread().Send(host); }};
+          [](ENetHost& host, EnetOutbox& outbox, bool needs_enet) {
+            SocketBatch::OfThread().Send(host, outbox, needs_enet);
+          },
+          true};
 }
 
 }  // namespace throng

@@ -22,6 +22,12 @@ std::unique_ptr<Transport> StockTransport(size_t peers = 1) {
   return std::make_unique<EnetTransport>(std::move(hosts));
 }
 
+// From now on ENet alone reads what comes to it.
+ENetHost* Stock(ENetHost& host) {
+  host.intercept = nullptr;
+  return &host;
+}
+
 size_t CountEvents(Transport& transport, TransportEvent::Kind kind) {
   transport.Receive();
   transport.Flush();
@@ -35,7 +41,8 @@ size_t CountEvents(Transport& transport, TransportEvent::Kind kind) {
 
 // A connection that has not been admitted, whose client can also send what ENet never would.
 struct Forger {
-  Forger() {
+  explicit Forger(uint32_t mtu = ENET_HOST_DEFAULT_MTU) {
+    host->peers[0].mtu = mtu;
     std::vector<EnetHost> hosts;
     hosts.emplace_back(host);
     client = std::make_unique<EnetTransport>(std::move(hosts));
@@ -228,6 +235,76 @@ TEST_CASE("The daemon's sockets answer nothing while they receive and lose none 
   for (int turn = 0; turn < 1000 && received < 100; ++turn, std::this_thread::sleep_for(1ms))
     received += CountEvents(*forger.client, TransportEvent::Kind::kReceived);
   CHECK(received == 100);
+}
+
+TEST_CASE("A frame's messages and acknowledgements share a datagram that stock ENet reads") {
+  Forger forger;
+  forger.client->Send({}, Channel::kEvents, std::vector<uint8_t>(5));
+  forger.client->Flush();
+  std::this_thread::sleep_for(20ms);
+  for (forger.server.Receive(); forger.server.Poll();) {
+  }
+  const uint64_t sent = forger.server.TotalTraffic().sent;
+  forger.server.Send({}, Channel::kForeground, std::vector<uint8_t>(100, 1));
+  forger.server.Send({}, Channel::kEvents, std::vector<uint8_t>(30, 2));
+  forger.server.Send({}, Channel::kMidground, std::vector<uint8_t>(400, 3));
+  forger.server.Flush();
+
+  // Two acknowledgements or pings at most may ride along, but no second datagram's headers.
+  constexpr size_t kLeast = kIpAndUdpHeaderBytes + 4 + 8 + (8 + 100) + (6 + 30) + (8 + 400);
+  CHECK(forger.server.TotalTraffic().sent - sent >= kLeast);
+  CHECK(forger.server.TotalTraffic().sent - sent <= kLeast + 2 * 8);
+  std::map<int, std::vector<uint8_t>> received;
+  for (ENetEvent event; received.size() < 3 && enet_host_service(Stock(*forger.host), &event, 1000) > 0;) {
+    received[event.channelID].assign(event.packet->data, event.packet->data + event.packet->dataLength);
+    enet_packet_destroy(event.packet);
+  }
+  CHECK(received == decltype(received){{0, std::vector<uint8_t>(30, 2)},
+                                       {2, std::vector<uint8_t>(100, 1)},
+                                       {3, std::vector<uint8_t>(400, 3)}});
+}
+
+TEST_CASE("A client that asks for small datagrams gets every message in them") {
+  Forger forger(ENET_PROTOCOL_MINIMUM_MTU);
+  const std::vector<size_t> sizes{1, 300, 300, 548, 549, 1100};
+  for (const size_t size : sizes) forger.server.Send({}, Channel::kForeground, std::vector<uint8_t>(size));
+  forger.server.Flush();
+
+  ENetHost* host = Stock(*forger.host);
+  host->intercept = [](ENetHost* self, ENetEvent* /*event*/) {
+    return self->receivedDataLength > ENET_PROTOCOL_MINIMUM_MTU ? 1 : 0;
+  };
+  std::multiset<size_t> received;
+  for (ENetEvent event; received.size() < sizes.size() && enet_host_service(host, &event, 1000) > 0;) {
+    received.insert(event.packet->dataLength);
+    enet_packet_destroy(event.packet);
+  }
+  CHECK(std::ranges::equal(received, sizes));
+}
+
+TEST_CASE("Each message of a mixed datagram arrives once and aligned and no broken one does") {
+  Forger forger;
+  for (uint8_t i = 1; i <= 5; ++i)
+    forger.client->Send({}, i % 2 == 0 ? Channel::kEvents : Channel::kInput,
+                        std::vector<uint8_t>(size_t{3} * i, i));
+  forger.client->Flush();
+  const auto claiming = [](uint8_t channel, uint16_t bytes) {
+    return ENetProtocolSendUnsequenced{
+        {ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED, channel, 0}, 0, ENET_HOST_TO_NET_16(bytes)};
+  };
+  forger.Send(claiming(1, 41), 40);
+  forger.Send(claiming(kChannelCount, 40), 40);
+  forger.host->peers[0].outgoingSessionID ^= 1;
+  forger.Send(claiming(1, 40), 40);
+  std::this_thread::sleep_for(50ms);
+
+  std::map<Channel, std::vector<size_t>> received;
+  for (forger.server.Receive(); const auto event = forger.server.Poll();) {
+    received[event->channel].push_back(event->bytes.size());
+    CHECK(std::cmp_equal(std::ranges::count(event->bytes, event->bytes.size() / 3), event->bytes.size()));
+    CHECK(reinterpret_cast<uintptr_t>(event->bytes.data()) % 8 == 0);
+  }
+  CHECK((received == decltype(received){{Channel::kEvents, {6, 12}}, {Channel::kInput, {3, 9, 15}}}));
 }
 
 TEST_CASE("A host takes a burst of connects up to all the peers that it was made with") {
