@@ -37,6 +37,13 @@ def crowd(size: int, *flags: object) -> Figures:
     return bench("--actors", size, "--clients", size, "--seconds", 2, *flags)
 
 
+def two_threads() -> Figures:
+    """A shared machine's speed drifts, so each run on two threads follows its own run on one."""
+    pairs = [(crowd(WORLD), crowd(WORLD, "--threads", 2)) for _ in range(3)]
+    speed_ups = [one["elapsed_ms_per_frame"]["all"] / two["elapsed_ms_per_frame"]["all"] for one, two in pairs]
+    return {**pairs[-1][1], "speed_ups": speed_ups}
+
+
 def colyseus() -> Figures:
     folder = RESULTS / "colyseus"
     folder.mkdir(exist_ok=True)
@@ -104,10 +111,10 @@ def play(server: Daemon, count: int, seconds: int, *flags: str) -> Figures:
 def real_udp(count: int) -> Figures:
     with daemon(f"LoadTest.Crowd={WORLD}") as empty:
         time.sleep(1)
-        idle = {"idle_cores": empty.cores_until(lambda: time.sleep(3)), "idle_megabytes": empty.megabytes()}
+        idle = {"idle_cores": empty.cores_until(lambda: time.sleep(6)), "idle_megabytes": empty.megabytes()}
     with daemon(f"LoadTest.Crowd={WORLD - count}") as server:
         result = play(server, count, 15)
-    floor = float(output_of(BIN / "throng_floor", count, result["kbit_per_client"], 3))
+    floor = float(output_of(BIN / "throng_floor", count, result["kbit_per_client"], 10))
     return {**result, **idle, "floor_us": floor}
 
 
@@ -129,7 +136,7 @@ def plan(traces: Path | None) -> dict[str, Callable[[], Figures]]:
         runs[f"plaza-{size}"] = functools.partial(crowd, size)
     runs["colyseus"] = colyseus
     runs["huddle-10000"] = functools.partial(crowd, WORLD, "--workload", "huddle")
-    runs["two-threads"] = functools.partial(crowd, WORLD, "--threads", 2)
+    runs["two-threads"] = two_threads
     runs["players"] = functools.partial(crowd, WORLD, "--game", ROOT / "config/arena", "--threads", 2)
     for count in (500, 1000):
         runs[f"udp-{count}"] = functools.partial(real_udp, count)

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import statistics
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -60,8 +61,8 @@ def targets() -> Table:
     row("Colyseus's CPU a client, over Throng's", run("colyseus")["cpu_us_per_client_second"] / plaza[CPU], 100, "×", at_least=True)
     row("CPU a client at 10,000, over that at 1,000", plaza[CPU] / run("plaza-1000")[CPU], 2, "×", 2)
     row("CPU a client in the huddle, over the plaza's", run(f"huddle-{WORLD}")[CPU] / plaza[CPU], 3, "×", 2)
-    speed_up = plaza["elapsed_ms_per_frame"]["all"] / threads["elapsed_ms_per_frame"]["all"]
-    row("The benchmark's speed on two threads, over one", speed_up, 1.7, "×", 2, at_least=True)
+    speed_up = statistics.median(threads["speed_ups"])
+    row("The benchmark's speed on two threads, over one: median of three pairs", speed_up, 1.7, "×", 2, at_least=True)
     row("A wake with 10,000 casting players, mean", players["wake_ms"]["mean"], 8.3, " ms", 1)
     row("The same, 99th percentile", players["wake_ms"]["p99"], 16.7, " ms", 1)
     row("Memory a client, 10,000 in-process", plaza["server_kb_per_client"], 100, " kB")
