@@ -10,6 +10,15 @@
 
 namespace throng {
 
+// For a pose that was just worked out. Copied whole it would go through the stack, and that load stalls.
+inline void CopyByMember(const Pose& from, Pose& to) {
+  to.position.x = from.position.x;
+  to.position.y = from.position.y;
+  to.position.z = from.position.z;
+  to.yaw = from.yaw;
+  to.pitch = from.pitch;
+}
+
 struct Actor {
   ActorId id;
   TypeId type{};

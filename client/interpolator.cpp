@@ -11,7 +11,8 @@ constexpr size_t kNearSamples = 24;
 }  // namespace
 
 // Jumps are measured at the time of the last Update, which is what the player has seen.
-[[gnu::flatten]] void Interpolator::Add(const Actor& actor, const PosePrecision& precision, bool snaps) {
+[[gnu::flatten, gnu::noinline]] void Interpolator::AddAnyhow(const Actor& actor,
+                                                             const PosePrecision& precision, bool snaps) {
   const Slot slot = actor.id.slot;
   if (slot >= tracks_.size()) {
     tracks_.resize(slot + 1U);
@@ -28,8 +29,7 @@ constexpr size_t kNearSamples = 24;
 
   const Sample& newest = track.samples.back();
   if (sample.frame < newest.frame) return;
-  if (precision.yaw_bits == 0) sample.pose.yaw = newest.pose.yaw;
-  if (precision.pitch_bits == 0) sample.pose.pitch = newest.pose.pitch;
+  sample.pose = WithAngles(sample.pose, precision, newest.pose);
   if (actor.pose_level == track.level && TimeOf(track) <= newest.frame && track.samples.size() < kMaxSamples)
     return Append(track, sample, actor.pose_level);
 
@@ -64,9 +64,10 @@ void Interpolator::Append(Track& track, const Sample& sample, Level level) const
   if (samples.size() >=
       (level == Level::kBackground ? kFarSamples : std::min(samples.capacity(), kMaxSamples))) {
     const double needed_from = level == Level::kBackground ? time : time - kFramesPerUpdate.background;
+    const ptrdiff_t least = level == Level::kBackground ? kFarSamples - 1 : 1;
     auto kept = samples.begin();
-    while (samples.end() - kept > 1 && (std::next(kept)->frame <= needed_from ||
-                                        samples.end() - kept >= static_cast<ptrdiff_t>(kMaxSamples)))
+    while (samples.end() - kept > least && (std::next(kept)->frame <= needed_from ||
+                                            samples.end() - kept >= static_cast<ptrdiff_t>(kMaxSamples)))
       ++kept;
     if (level == Level::kBackground && samples.capacity() > kFarSamples &&
         samples.end() - kept < static_cast<ptrdiff_t>(kFarSamples)) {

@@ -2,6 +2,7 @@
 // make that jump is hidden, unless it is a teleport.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <vector>
 
@@ -24,8 +25,11 @@ class Interpolator {
   // After a change of level its time runs faster or slower by this share, until it has that level's delay.
   static constexpr double kCatchUpRate = 0.25;
 
-  // With the actor's newest pose. After a teleport, or for a new actor, there is no way there to draw.
-  void Add(const Actor& actor, const PosePrecision& precision, bool snaps);
+  // With the actor's newest pose, and its level. After a teleport, or for a new actor, there is no way there
+  // to draw.
+  void Add(const Actor& actor, Level level, const PosePrecision& precision, bool snaps) {
+    if (snaps || !Extend(actor, level, precision)) AddAnyhow(actor, precision, snaps);
+  }
 
   // Once all of an Update's poses are in. `newest` is what each level has reached.
   void Advance(Instant now, Duration server_time, const PerLevel<FrameNumber>& newest);
@@ -70,6 +74,43 @@ class Interpolator {
     InlineVector<Sample, kFarSamples> samples;  // oldest first
   };
 
+  static Pose WithAngles(Pose pose, const PosePrecision& precision, const Pose& last) {
+    return {pose.position, precision.yaw_bits > 0 ? pose.yaw : last.yaw,
+            precision.pitch_bits > 0 ? pose.pitch : last.pitch};
+  }
+
+  // The usual case: the same level as before, in time, and with room at hand. Returns false for any other.
+  bool Extend(const Actor& actor, Level level, const PosePrecision& precision) {
+    if (actor.id.slot >= tracks_.size()) return false;
+    Track& track = tracks_[actor.id.slot];
+    const size_t count = track.samples.size();
+    if (count == 0 || track.level != level) return false;
+    Sample* const samples = track.samples.data();
+    const Sample& newest = samples[count - 1];
+    const Sample sample{static_cast<double>(actor.pose_frame.value),
+                        WithAngles(actor.pose, precision, newest.pose)};
+    const double time = track.shift == 0 ? std::max(TimeOf(level), track.path_frame) : TimeOf(track);
+    if (time > newest.frame || sample.frame <= newest.frame || sample.frame > newest.frame + kTurnsBackAt)
+      return false;
+    if (level == Level::kBackground) {
+      if (count != kFarSamples || track.samples.capacity() != kFarSamples || samples[1].frame > time)
+        return false;
+      static_assert(kFarSamples == 4);
+      samples[0] = samples[1];
+      samples[1] = samples[2];
+      samples[2] = samples[3];
+    } else {
+      if (count >= std::min(track.samples.capacity(), kMaxSamples)) return false;
+      track.samples.emplace_back();
+    }
+    Sample& added = track.samples.back();
+    added.frame = sample.frame;
+    CopyByMember(sample.pose, added.pose);
+    track.has_course = true;
+    return true;
+  }
+
+  void AddAnyhow(const Actor& actor, const PosePrecision& precision, bool snaps);
   double TimeOf(Level level) const { return times_[level]; }
   double TimeOf(const Track& track) const;
   Pose Evaluate(Slot slot) const;

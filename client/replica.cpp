@@ -11,6 +11,9 @@ constexpr int kStaleFrames = kFramesPerSecond;
 
 constexpr FrameNumber kNever{-1};
 
+// The replica fits no cache, so it asks for the memory of each sighting this many ahead.
+constexpr size_t kLookAhead = 12;
+
 bool Supersedes(const Sighting& sighting, const Actor& actor) {
   const int64_t newer_by = sighting.frame - actor.pose_frame;
   if (sighting.level < actor.level) return newer_by > kStaleFrames;
@@ -96,23 +99,47 @@ void Replica::ShowBriefly(ActorId id) {
     Show(*entry, MinimumOf(entry->actor));
 }
 
-void Replica::Expect(Slot later, Slot soon) const {
-  interpolator_.PrefetchSamples(soon);
-  if (later >= entries_.size()) return;
-  Prefetch(&entries_[later]);
-  Prefetch(&words_[later * stride_]);
-  interpolator_.PrefetchTrack(later);
+void Replica::Expect(size_t slot) const {
+  if (slot >= entries_.size()) return;
+  Prefetch(&entries_[slot]);
+  Prefetch(&words_[slot * stride_]);
+  interpolator_.PrefetchTrack(static_cast<Slot>(slot));
 }
 
-[[gnu::flatten]] void Replica::Apply(const Sighting& sighting) {
+void Replica::Apply(const Sighting& sighting) {
   Entry* entry = SubjectOf(sighting);
   if (entry == nullptr) return;
+  const ActorType& type = game_.Type(entry->actor.type);
   if (Supersedes(sighting, entry->actor)) {
-    ApplyPose(*entry, sighting);
+    ApplyPose(*entry, sighting, type);
     ++entry->actor.fresh_states[sighting.level];
   }
-  ApplyWords(*entry, sighting);
-  if (!entry->shown && MinimumOf(entry->actor) == Level::kBackground) Show(*entry, Level::kBackground);
+  ApplyWords(*entry, sighting, type.layout);
+  if (!entry->shown && type.minimum_level == Level::kBackground) Show(*entry, Level::kBackground);
+}
+
+// Each level has a loop of its own, in which all that depends on the level is settled.
+[[gnu::flatten]] void Replica::Apply(const Snapshot& snapshot, Level level, FrameNumber frame) {
+  const auto apply_all = [&, members = std::span(snapshot.members)](auto constant) {
+    for (size_t i = 0; i < members.size() + kLookAhead; ++i) {
+      if (i < members.size()) Expect(members[i].slot);
+      if (i - kLookAhead / 2 < members.size())
+        interpolator_.PrefetchSamples(members[i - kLookAhead / 2].slot);
+      if (i >= kLookAhead) Apply(SightingOf(snapshot, i - kLookAhead, constant, frame));
+    }
+  };
+  if (level == Level::kForeground) return apply_all(std::integral_constant<Level, Level::kForeground>{});
+  apply_all(std::integral_constant<Level, Level::kMidground>{});
+}
+
+[[gnu::flatten]] void Replica::Apply(const SliceContents& contents, size_t first_slot, size_t first_row,
+                                     size_t end_row) {
+  for (size_t row = first_row; row < end_row; ++row) {
+    if (!contents.rows[row].present) continue;
+    Expect(first_slot + row + kLookAhead);
+    Apply({static_cast<Slot>(first_slot + row), Level::kBackground, contents.frame, &contents.rows[row].state,
+           contents.WordsOf(row)});
+  }
 }
 
 ActorId Replica::Place(const Sighting& sighting) {
@@ -128,7 +155,7 @@ ActorId Replica::Place(const Sighting& sighting) {
   SetLevel(actor, sighting.level);
   Apply(sighting);
   if (actor.pose_level < sighting.level && sighting.words[Layout::kTeleportWord] == actor.teleports)
-    ApplyPose(*entry, sighting);
+    ApplyPose(*entry, sighting, game_.Type(actor.type));
   return actor.id;
 }
 
@@ -216,37 +243,50 @@ Replica::Entry* Replica::SubjectOf(const Sighting& sighting) {
   return same ? &entry : nullptr;
 }
 
-void Replica::ApplyPose(Entry& entry, const Sighting& sighting) {
+void Replica::ApplyPose(Entry& entry, const Sighting& sighting, const ActorType& type) {
   Actor& actor = entry.actor;
   const auto teleports = static_cast<uint8_t>(sighting.words[Layout::kTeleportWord]);
   const bool teleported = std::exchange(actor.teleports, teleports) != teleports;
   if (teleported && entry.shown) events_.emplace_back(on::Teleported{actor.id});
-  const PosePrecision& precision = game_.Type(actor.type).precision[sighting.level];
+  const PosePrecision& precision = type.precision[sighting.level];
   const Pose pose = Dequantise(sighting.state->pose, precision);
   const bool comparable = sighting.level == actor.pose_level && actor.pose_frame != kNever;
-  actor.moves += comparable && pose.position != actor.pose.position ? 1 : 0;
-  actor.pose = pose;
+  const auto& [x, y, z] = actor.pose.position;
+  const int32_t moved = (pose.position.x ^ x) | (pose.position.y ^ y) | (pose.position.z ^ z);
+  if (comparable) actor.moves += moved != 0 ? 1 : 0;
+  CopyByMember(pose, actor.pose);
   actor.pose_frame = sighting.frame;
   actor.pose_level = sighting.level;
-  interpolator_.Add(actor, precision, teleported || !entry.shown);
+  interpolator_.Add(actor, sighting.level, precision, teleported || !entry.shown);
 }
 
 // A sighting carries its own level's words and those of the levels below. Each group keeps its newest.
-void Replica::ApplyWords(Entry& entry, const Sighting& sighting) {
-  const ActorType& type = game_.Type(entry.actor.type);
+void Replica::ApplyWords(Entry& entry, const Sighting& sighting, const Layout& layout) {
+  const Words held = WordsOf(entry);
+  Word differences = 0;
+  for (size_t i = Layout::kTeleportWord + 1; i < layout.word_count[sighting.level]; ++i)
+    differences |= held[i] ^ sighting.words[i];
+  if (differences != 0) ChangeWords(entry, sighting.level, sighting.frame, sighting.words);
+  const auto renew = [&](FrameNumber& frame) { frame.value = std::max(frame.value, sighting.frame.value); };
+  renew(entry.words_frame.background);
+  if (sighting.level >= Level::kMidground) renew(entry.words_frame.midground);
+  if (sighting.level >= Level::kForeground) renew(entry.words_frame.foreground);
+}
+
+[[gnu::noinline]] void Replica::ChangeWords(Entry& entry, Level level, FrameNumber frame, Words sighted) {
+  const Layout& layout = game_.Type(entry.actor.type).layout;
   size_t first = Layout::kTeleportWord + 1;
-  for (const Level level : {Level::kBackground, Level::kMidground, Level::kForeground}) {
-    if (level > sighting.level) break;
-    const size_t end = type.layout.word_count[level];
-    for (size_t i = std::exchange(first, end); i < end && sighting.frame > entry.words_frame[level]; ++i) {
-      if (WordsOf(entry)[i] != sighting.words[i]) ChangeWord(entry, i, sighting.words);
+  for (const Level group : {Level::kBackground, Level::kMidground, Level::kForeground}) {
+    if (group > level) break;
+    const size_t end = layout.word_count[group];
+    for (size_t i = std::exchange(first, end); i < end && frame > entry.words_frame[group]; ++i) {
+      if (WordsOf(entry)[i] != sighted[i]) ChangeWord(entry, i, sighted);
     }
-    entry.words_frame[level] = std::max(entry.words_frame[level], sighting.frame);
   }
 }
 
 // An owned actor's attributes and tags are reported as they are predicted, not from here.
-[[gnu::noinline]] void Replica::ChangeWord(Entry& entry, size_t index, Words sighted) {
+void Replica::ChangeWord(Entry& entry, size_t index, Words sighted) {
   const Layout& layout = game_.Type(entry.actor.type).layout;
   if (const auto* property = std::get_if<PropertyId>(&layout.words[index].subject))
     return Change(entry, *property, sighted);

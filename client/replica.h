@@ -11,7 +11,8 @@
 #include "client/events.h"
 #include "client/interpolator.h"
 #include "common/edit.h"
-#include "protocol/actor_state.h"
+#include "protocol/slice.h"
+#include "protocol/snapshot_codec.h"
 
 namespace throng {
 
@@ -23,6 +24,11 @@ struct Sighting {
   const ActorState* state = nullptr;
   Words words;
 };
+
+inline Sighting SightingOf(const Snapshot& snapshot, size_t member, Level level, FrameNumber frame) {
+  return {snapshot.members[member].slot, level, frame, &snapshot.members[member].state,
+          snapshot.WordsOf(member)};
+}
 
 void ReportTags(ActorId actor, const TagSet& from, const TagSet& to, std::vector<ClientEvent>& events);
 
@@ -45,9 +51,8 @@ class Replica {
   // Takes whatever is newer than what the replica has. A sighting of another of the slot's occupants is
   // ignored.
   void Apply(const Sighting& sighting);
-
-  // Asks the processor for what sightings of these will need.
-  void Expect(Slot later, Slot soon) const;
+  void Apply(const Snapshot& snapshot, Level level, FrameNumber frame);
+  void Apply(const SliceContents& contents, size_t first_slot, size_t first_row, size_t end_row);
 
   // Moves the actor to the sighting's level, with the sighting's values. Returns who it was, if anyone.
   ActorId Place(const Sighting& sighting);
@@ -96,8 +101,10 @@ class Replica {
     return id && id.slot < entries_.size() && entries_[id.slot].actor.id == id ? &entries_[id.slot] : nullptr;
   }
   Entry* SubjectOf(const Sighting& sighting);
-  void ApplyPose(Entry& entry, const Sighting& sighting);
-  void ApplyWords(Entry& entry, const Sighting& sighting);
+  void Expect(size_t slot) const;
+  void ApplyPose(Entry& entry, const Sighting& sighting, const ActorType& type);
+  void ApplyWords(Entry& entry, const Sighting& sighting, const Layout& layout);
+  void ChangeWords(Entry& entry, Level level, FrameNumber frame, Words sighted);
   Level MinimumOf(const Actor& actor) const { return game_.Type(actor.type).minimum_level; }
   void Change(Entry& entry, PropertyId property, Words sighted);
   void ChangeWord(Entry& entry, size_t index, Words sighted);

@@ -6,14 +6,6 @@
 namespace throng {
 namespace {
 
-// The replica fits no cache, so it is told of each sighting this many ahead.
-constexpr size_t kLookAhead = 12;
-
-Sighting SightingOf(const Snapshot& snapshot, size_t member, Level level, FrameNumber frame) {
-  return {snapshot.members[member].slot, level, frame, &snapshot.members[member].state,
-          snapshot.WordsOf(member)};
-}
-
 // Returns whether `slots` had to change.
 bool Remember(const Snapshot& snapshot, std::vector<Slot>& slots) {
   if (std::ranges::equal(snapshot.members, slots, {}, &Snapshot::Member::slot)) return false;
@@ -33,7 +25,7 @@ StateReceiver::StateReceiver(const GameDefinition& game, Replica& replica, Frame
       midground_(game, Level::kMidground, decode),
       background_(game, decode, [this](size_t slice, const SliceContents& contents) {
         newest_by_level_.background = std::max(newest_by_level_.background, contents.frame);
-        ApplyBackground(slice, contents, 0, kSliceSlots);
+        replica_.Apply(contents, slice * kSliceSlots, 0, kSliceSlots);
       }) {}
 
 bool StateReceiver::Receive(Level level, Bytes bytes, int64_t stream_position) {
@@ -55,11 +47,7 @@ bool StateReceiver::ReceiveSnapshot(Level level, Bytes bytes, int64_t stream_pos
   const int64_t needs = message->needs ? Unwrap(*message->needs, stream_position) : stream_position;
   const auto [malformed, decoded] =
       receiver.Receive(*message, frame, needs, codebook_age == 0 ? *codebook_ : *previous_codebook_);
-  for (size_t i = 0; decoded != nullptr && i < decoded->members.size(); ++i) {
-    if (i + kLookAhead < decoded->members.size())
-      replica_.Expect(decoded->members[i + kLookAhead].slot, decoded->members[i + kLookAhead / 2].slot);
-    replica_.Apply(SightingOf(*decoded, i, level, frame));
-  }
+  if (decoded != nullptr) replica_.Apply(*decoded, level, frame);
   return !malformed;
 }
 
@@ -113,19 +101,8 @@ void StateReceiver::PlaceAll(const SnapshotReceiver::Entry& foreground,
 // A slice at rest sends nothing more, so its last word on an actor may have to be read again.
 void StateReceiver::RefreshFromBackground(Slot slot) {
   const size_t row = slot % kSliceSlots;
-  if (const SliceContents* contents = background_.ContentsOf(slot / kSliceSlots)) {
-    ApplyBackground(slot / kSliceSlots, *contents, row, row + 1);
-  }
-}
-
-void StateReceiver::ApplyBackground(size_t slice, const SliceContents& contents, size_t first_row,
-                                    size_t end_row) {
-  for (size_t row = first_row; row < end_row; ++row) {
-    if (!contents.rows[row].present) continue;
-    replica_.Expect(static_cast<Slot>(slice * kSliceSlots + row + kLookAhead), kMaxActors);
-    replica_.Apply({static_cast<Slot>(slice * kSliceSlots + row), Level::kBackground, contents.frame,
-                    &contents.rows[row].state, contents.WordsOf(row)});
-  }
+  if (const SliceContents* contents = background_.ContentsOf(slot / kSliceSlots))
+    replica_.Apply(*contents, slot - row, row, row + 1);
 }
 
 PerLevel<double> StateReceiver::UpdatesReceived() const {

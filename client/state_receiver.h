@@ -38,7 +38,6 @@ class StateReceiver {
 
  private:
   bool ReceiveSnapshot(Level level, Bytes bytes, int64_t stream_position);
-  void ApplyBackground(size_t slice, const SliceContents& contents, size_t first_row, size_t end_row);
   void RefreshFromBackground(Slot slot);
   void PlaceAll(const SnapshotReceiver::Entry& foreground, const SnapshotReceiver::Entry& midground);
 

@@ -66,22 +66,29 @@ TypeId ReadType(BitReader& in, const GameDefinition& game) {
 void WriteAbsolute(BitWriter& out, const GameDefinition& game, Level level, const ActorState& state,
                    Words words) {
   const ActorType& type = game.Type(state.type);
-  WriteType(out, game, state.type);
-  out.Put(state.incarnation, kIncarnationBits);
+  WriteAbsoluteState(out, game, level, state);
+  WriteAbsoluteWords(out, type, words.first(type.layout.word_count[level]));
+}
 
+[[gnu::flatten]] void WriteAbsoluteState(BitWriter& out, const GameDefinition& game, Level level,
+                                         const ActorState& state) {
+  const PosePrecision& precision = game.Type(state.type).precision[level];
   const uint32_t x = ZigZag(state.pose.cell.x);
   const uint32_t y = ZigZag(state.pose.cell.y);
   const int width = BitWidth(x | y | 1);
-  out.Put(static_cast<uint64_t>(width - 1), kWidthBits);
+  const int type_bits = TypeBits(game);
+  out.Put(IndexOf(state.type) | (state.incarnation | (width - 1U) << kIncarnationBits) << type_bits,
+          type_bits + kIncarnationBits + kWidthBits);
   out.Put(x, width);
   out.Put(y, width);
   out.PutSigned(state.pose.cell.z);
-  out.Put(state.pose.yaw, type.precision[level].yaw_bits);
-  out.Put(state.pose.pitch, type.precision[level].pitch_bits);
+  out.Put(state.pose.yaw | uint64_t{state.pose.pitch} << precision.yaw_bits,
+          precision.yaw_bits + precision.pitch_bits);
+}
 
-  for (size_t i = 0; i < type.layout.word_count[level]; ++i) {
+void WriteAbsoluteWords(BitWriter& out, const ActorType& type, Words words) {
+  for (size_t i = 0; i < words.size(); ++i)
     WriteWord(out, type.layout.words[i], type.layout.words[i].initial, words[i]);
-  }
 }
 
 ActorState ReadAbsolute(BitReader& in, const GameDefinition& game, Level level, std::span<Word> words) {

@@ -73,6 +73,10 @@ TypeId ReadType(BitReader& in, const GameDefinition& game);
 void WriteAbsolute(BitWriter& out, const GameDefinition& game, Level level, const ActorState& state,
                    Words words);
 
+// The two halves of that.
+void WriteAbsoluteState(BitWriter& out, const GameDefinition& game, Level level, const ActorState& state);
+void WriteAbsoluteWords(BitWriter& out, const ActorType& type, Words words);
+
 // Fills the front of `words`, which has room for MaxWords.
 ActorState ReadAbsolute(BitReader& in, const GameDefinition& game, Level level, std::span<Word> words);
 

@@ -1,5 +1,6 @@
-// A background actor's last few steps. Its next is guessed to be like the last, and they are the context that
-// says how sure that is.
+// The last few steps of each actor of a background slice. Its next is guessed to be like the last, and they
+// are the context that says how sure that is. They are kept by column, so that all rows are worked on as
+// vectors.
 #pragma once
 
 #include <algorithm>
@@ -11,14 +12,17 @@
 
 namespace throng {
 
+inline constexpr size_t kSliceSlots = 1024;
+
 // Cells are so coarse that a steady runner steps 2, 1, 2, 2, 1. Odds that are learnt for each such pattern
 // foresee more than a filter of position and velocity does, and have no constant to tune.
-class Gait {
+class Gaits {
  public:
   static constexpr size_t kMoveContexts = 82;
   static constexpr size_t kHorizontalContexts = 81;
   static constexpr size_t kVerticalContexts = 27;
 
+  using Column = std::array<int16_t, kSliceSlots>;
   using Steps = std::array<int32_t, 3>;
 
   struct Guess {
@@ -27,72 +31,52 @@ class Gait {
     size_t context = 0;
   };
 
-  size_t MoveContext() const { return rises_ % 3 != 0 ? kMoveContexts - 1 : paces_; }
+  // One round: a guess for every row, and then the steps that were taken.
+  class Round {
+   public:
+    explicit Round(Gaits& gaits);
 
-  Guess Horizontal(size_t axis) const {
-    const auto [last, second, third] = steps_[axis];
-    const int32_t forward = 4 * last + 2 * second + third < 0 ? -1 : 1;
-    const auto order = [&, now = last](int32_t earlier) {
-      return std::clamp((earlier - now) * forward, -1, 1) + 1;
-    };
-    return {last, forward,
-            static_cast<size_t>(((Pace(last) * 3 + order(second)) * 3 + order(third)) * 3 +
-                                Pace(steps_[1 - axis][0]))};
-  }
+    size_t MoveContext(size_t row) const { return moves_[row]; }
+    Guess Horizontal(size_t row, size_t axis) const {
+      return {gaits_.steps_[axis][0][row], forward_[axis][row], static_cast<size_t>(contexts_[axis][row])};
+    }
+    Guess Vertical(size_t row) const {
+      const int32_t last = gaits_.last_rise_[row];
+      return {std::abs(last) > 1 ? last : 0, 1, static_cast<size_t>(gaits_.rises_[row])};
+    }
 
-  Guess Vertical() const { return {std::abs(last_rise_) > 1 ? last_rise_ : 0, 1, rises_}; }
+    // Any other row has stayed.
+    void Take(size_t row, const Steps& steps) {
+      taken_[0][row] = Clamp(steps[0]);
+      taken_[1][row] = Clamp(steps[1]);
+      taken_[2][row] = Clamp(steps[2]);
+    }
+    void Finish();
 
-  void Observe(const Steps& steps) {
-    for (size_t axis = 0; axis < steps_.size(); ++axis)
-      steps_[axis] = {Clamp(steps[axis]), steps_[axis][0], steps_[axis][1]};
-    paces_ = static_cast<uint8_t>(paces_ / 3 + 27 * std::max(Pace(steps_[0][0]), Pace(steps_[1][0])));
-    last_rise_ = Clamp(steps[2]);
-    rises_ = static_cast<uint8_t>(rises_ % 9 * 3 + (steps[2] > 0 ? 1 : 0) + (steps[2] < 0 ? 2 : 0));
-  }
+   private:
+    Gaits& gaits_;
+    Column moves_;
+    std::array<Column, 2> forward_;
+    std::array<Column, 2> contexts_;
+    std::array<Column, 3> taken_{};
+  };
 
-  bool IsAtRest() const { return paces_ == 0 && rises_ == 0; }
+  void Reset(size_t row);
 
   // A flag that it is not at rest; each axis's last step, and how the two before differ from it; the oldest
   // pace; the rises; the last of those in full, unless it is 0. Numbers are in Exp-Golomb.
-  void Write(BitWriter& out) const {
-    out.PutFlag(!IsAtRest());
-    if (IsAtRest()) return;
-    for (const auto [last, second, third] : steps_) {
-      out.PutSigned(last, 1);
-      out.PutSigned(second - last);
-      out.PutSigned(third - last);
-    }
-    out.Put(paces_ % 3, 2);
-    out.PutUnsigned(rises_);
-    if (rises_ % 3 != 0) out.PutSigned(last_rise_);
-  }
-
-  static Gait Read(BitReader& in) {
-    Gait gait;
-    if (!in.GetFlag()) return gait;
-    for (auto& steps : gait.steps_) {
-      const int64_t last = in.GetSigned(1);
-      steps = {Clamp(last), Clamp(last + in.GetSigned()), Clamp(last + in.GetSigned())};
-    }
-    int paces = 0;
-    for (size_t age = 0; age < 3; ++age)
-      paces = paces * 3 + std::max(Pace(gait.steps_[0][age]), Pace(gait.steps_[1][age]));
-    gait.paces_ = static_cast<uint8_t>(paces * 3 + in.Get(2) % 3);
-    gait.rises_ = static_cast<uint8_t>(in.GetUnsigned() % kVerticalContexts);
-    if (gait.rises_ % 3 != 0) gait.last_rise_ = Clamp(in.GetSigned());
-    return gait;
-  }
+  void Write(BitWriter& out, size_t row) const;
+  void Read(BitReader& in, size_t row);
 
  private:
   static int16_t Clamp(int64_t step) {
     return static_cast<int16_t>(std::clamp<int64_t>(step, -INT16_MAX, INT16_MAX));
   }
-  static int Pace(int step) { return std::min(std::abs(step), 2); }
 
-  std::array<std::array<int16_t, 3>, 2> steps_{};  // newest first
-  int16_t last_rise_ = 0;
-  uint8_t paces_ = 0;  // of the faster axis in the last four rounds, in base 3, newest first
-  uint8_t rises_ = 0;  // the signs of the last three, in base 3, newest last
+  std::array<std::array<Column, 3>, 2> steps_{};  // by axis, newest first
+  Column last_rise_{};
+  Column paces_{};  // of the faster axis in the last four rounds, in base 3, newest first
+  Column rises_{};  // the signs of the last three, in base 3, newest last
 };
 
 }  // namespace throng

@@ -9,9 +9,7 @@
 namespace throng {
 namespace {
 
-constexpr int kClassBits = 3;
-constexpr int kOpenClass = 7;
-constexpr int kOpenOrder = kOpenClass - 1;
+constexpr int kOpenClass = kOpenOrder + 1;
 constexpr int kAxes = 4;
 constexpr unsigned kExtrasFlag = 1U << (kAxes * kClassBits);
 
@@ -42,26 +40,6 @@ int SymbolBits(const PrefixCode& code, PrefixCode::Symbol symbol) {
   return bits;
 }
 
-PackedResidual PackResidual(const PrefixCode& code, const Residual& residual) {
-  PackedResidual tail;
-  unsigned symbol = 0;
-  uint32_t largest = 0;
-#pragma GCC unroll 4
-  for (int axis = 0; axis < kAxes; ++axis) {
-    const uint32_t magnitude = Magnitude(residual.axes[axis]);
-    const int magnitude_class = BitWidth(magnitude % (1U << kOpenOrder) * 2 + 1) - 1;
-    tail.bits |= ((magnitude << 1 | (residual.axes[axis] < 0 ? 1 : 0)) & LowBits(magnitude_class))
-                 << tail.count;
-    tail.count += magnitude_class;
-    symbol |= static_cast<unsigned>(magnitude_class) << (axis * kClassBits);
-    largest |= magnitude;
-  }
-  const PrefixCode::Entry& entry = code.Find(static_cast<PrefixCode::Symbol>(symbol));
-  if (entry.symbol != symbol || largest >> kOpenOrder != 0 || residual.pitch != 0 || residual.words_changed)
-    return {};
-  return {entry.bits | tail.bits << entry.length, entry.length + tail.count};
-}
-
 void WriteResidual(BitWriter& out, const PrefixCode& code, const Residual& residual) {
   const PrefixCode::Symbol symbol = SymbolOf(residual);
   const bool extras = (symbol & kExtrasFlag) != 0;
@@ -88,8 +66,7 @@ void WriteResidual(BitWriter& out, const PrefixCode& code, const Residual& resid
   }
 }
 
-Residual ReadResidual(BitReader& in, const PrefixCode& code) {
-  unsigned symbol = code.Decode(in);
+Residual ReadUnusualResidual(BitReader& in, unsigned symbol) {
   if (symbol == PrefixCode::kEscape) {
     symbol = 0;
     for (int axis = 0; axis < kAxes; ++axis) symbol |= (in.GetUnsigned() & kOpenClass) << (axis * kClassBits);

@@ -32,6 +32,10 @@ struct Residual {
   bool operator==(const Residual&) const = default;
 };
 
+// An axis's class is the width of its magnitude, up to the open class, which has all from 2^kOpenOrder.
+inline constexpr int kClassBits = 3;
+inline constexpr int kOpenOrder = 6;
+
 // The magnitude class of all four axes together. They are far from independent, so one joint symbol is
 // much shorter than a symbol each.
 PrefixCode::Symbol SymbolOf(const Residual& residual);
@@ -39,15 +43,27 @@ PrefixCode::Symbol SymbolOf(const Residual& residual);
 // What the symbol costs under a code, without the sign and mantissa bits that follow it.
 int SymbolBits(const PrefixCode& code, PrefixCode::Symbol symbol);
 
-// Of the usual residual, which is small and needs no escape. For any other the count is 0.
-struct PackedResidual {
-  uint64_t bits = 0;
-  int count = 0;
-};
-PackedResidual PackResidual(const PrefixCode& code, const Residual& residual);
-
 // Writes at least one bit.
 void WriteResidual(BitWriter& out, const PrefixCode& code, const Residual& residual);
-Residual ReadResidual(BitReader& in, const PrefixCode& code);
+
+// What follows the escape, or a symbol with extras or an open class.
+Residual ReadUnusualResidual(BitReader& in, unsigned symbol);
+
+inline Residual ReadResidual(BitReader& in, const PrefixCode& code) {
+  const unsigned symbol = code.Decode(in);
+  if (symbol > 07777 || (symbol & symbol >> 1 & symbol >> 2 & 01111) != 0)
+    return ReadUnusualResidual(in, symbol);
+  auto window = static_cast<uint32_t>(in.Peek(4 * kOpenOrder));
+  const auto take = [&](int axis) {
+    const int width = static_cast<int>(symbol >> axis * kClassBits & 7);
+    const uint32_t top = 1U << width;
+    const uint32_t bits = window & (top - 1);
+    window >>= width;
+    in.Skip(width);
+    const uint32_t sign = 0U - (bits & 1);
+    return static_cast<int32_t>((((bits | top) >> 1) ^ sign) - sign);
+  };
+  return {{take(0), take(1), take(2), take(3)}};
+}
 
 }  // namespace throng

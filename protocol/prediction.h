@@ -4,6 +4,8 @@
 // the way that it faced. Then only its speed is kept, and its new yaw, which is decoded first, gives the way.
 // The axis that lies nearer to that way is coded first, and if it shows that the speed has changed, the other
 // follows suit.
+//
+// It is in 32 bits and has no branches, so that a loop over many actors becomes vector code.
 #pragma once
 
 #include <algorithm>
@@ -20,14 +22,14 @@ class Heading {
  public:
   static constexpr int kBits = 14;
 
-  explicit Heading(Angle angle) : x(Sine(angle + kHalfTurn / 2U)), y(Sine(angle)) {}
+  explicit Heading(uint32_t angle) : both_(kPairs[static_cast<int32_t>((angle + 16) / 32 % kSteps)]) {}
 
-  int64_t x;
-  int64_t y;
+  int32_t X() const { return both_ >> 16; }
+  int32_t Y() const { return both_ << 16 >> 16; }
 
  private:
-  static constexpr size_t kSteps = 2048;
-  static constexpr auto kSines = [] {
+  static constexpr uint32_t kSteps = 2048;
+  static constexpr auto kPairs = [] {
     std::array<int16_t, kSteps> sines{};
     for (size_t step = 0; step < kSteps / 2; ++step) {
       const double angle = 2 * std::numbers::pi * static_cast<double>(step) / kSteps;
@@ -36,132 +38,148 @@ class Heading {
       sines[step] = static_cast<int16_t>(RoundToInteger(angle * sum * (1 << kBits)));
       sines[step + kSteps / 2] = static_cast<int16_t>(-sines[step]);
     }
-    return sines;
+    std::array<int32_t, kSteps> pairs{};
+    for (size_t step = 0; step < kSteps; ++step)
+      pairs[step] = sines[(step + kSteps / 4) % kSteps] << 16 | static_cast<uint16_t>(sines[step]);
+    return pairs;
   }();
 
-  static int64_t Sine(unsigned angle) { return kSines[(angle + 16) / 32 % kSteps]; }
+  int32_t both_;
+};
+
+// A quantised pose whose numbers are all of one width.
+struct WidePose {
+  int32_t x, y, z, yaw, pitch;
 };
 
 class Prediction {
  public:
+  static constexpr int32_t kResting = 1;  // as a context
+
   // The lead over the span, times 2^16.
-  static constexpr int64_t RatioOf(Baseline baseline) {
-    return baseline.span == 0 ? 0 : (int64_t{baseline.lead} << 16) / baseline.span;
+  static constexpr int32_t RatioOf(Baseline baseline) {
+    return baseline.span == 0 ? 0 : (baseline.lead << 16) / baseline.span;
   }
 
-  // `older` is null for an actor that the older snapshot lacks. It is taken to go the way that it faces.
-  Prediction(const QuantisedPose& base, const QuantisedPose* older, int64_t ratio,
-             const PosePrecision& precision)
-      : base_(base), precision_(precision) {
-    if (older == nullptr) return;
-    context_ = kResting;
-    faces_ = false;
-    if (*older == base) return;
-
-    const auto moved = [](int32_t from, int32_t to) {
-      return std::clamp(int64_t{to} - from, -kMaxMove, kMaxMove);
-    };
-    const auto ahead = [ratio](int64_t fine) { return fine * ratio >> 16; };
-    const int64_t x = moved(older->cell.x, base.cell.x);
-    const int64_t y = moved(older->cell.y, base.cell.y);
-    const int64_t z = moved(older->cell.z, base.cell.z);
-    const int32_t turned = Turn(older->yaw, base.yaw, precision.yaw_bits);
-    const Heading way = HalfwayFrom(older->yaw, turned);
-    const int64_t along = (x * way.x + y * way.y) >> (Heading::kBits - kFineBits);
-    const int64_t across = (y * way.x - x * way.y) >> (Heading::kBits - kFineBits);
+  // With a ratio of 0 there is no older pose, and the actor is taken to go the way that it faces.
+  [[gnu::always_inline]] Prediction(WidePose base, WidePose older, int32_t ratio, int32_t yaw_bits,
+                                    int32_t pitch_bits)
+      : base_(base), yaw_spare_(16 - yaw_bits), pitch_spare_(16 - pitch_bits) {
+    const int32_t x = Within(Minus(base.x, older.x), kMaxMove);
+    const int32_t y = Within(Minus(base.y, older.y), kMaxMove);
+    const int32_t z = Within(Minus(base.z, older.z), kMaxMove);
+    const int32_t turned = Turn(older.yaw, base.yaw, yaw_spare_);
+    const int32_t tilted = Turn(older.pitch, base.pitch, pitch_spare_);
+    const Heading way = HalfwayFrom(older.yaw, turned);
+    const int32_t along = (x * way.X() + y * way.Y()) >> (Heading::kBits - kFineBits);
+    const int32_t across = (y * way.X() - x * way.Y()) >> (Heading::kBits - kFineBits);
     // A cell for the rounding of the positions, half a step for that of the yaw, and a quarter of the turn.
-    const int64_t slack = kCell + (std::abs(along) * (2 + std::abs(turned)) * 25 / 16 >> precision.yaw_bits);
-    faces_ = precision.yaw_bits > 0 && std::abs(along) > kCell && std::abs(across) <= slack;
+    const int32_t slack = kCell + Scale(std::abs(along), (2 + std::abs(turned)) * 25 << yaw_spare_, 20);
+    const Mask is_known = Above(ratio, 0);
+    faces_ =
+        ~is_known | (Above(yaw_bits, 0) & Above(std::abs(along), kCell) & ~Above(std::abs(across), slack));
 
-    ground_ = {ahead(faces_ ? along : x * kCell), ahead(y * kCell)};
+    const auto ahead = [ratio](int32_t fine) { return Scale(fine, ratio, 16); };
+    ground_first_ = ahead(Pick(faces_, along, x * kCell));
+    ground_second_ = ahead(y * kCell);
     rise_ = Round(ahead(z * kCell));
     turn_ = Round(ahead(turned * kCell));
-    tilt_ = Round(ahead(Turn(older->pitch, base.pitch, precision.pitch_bits) * kCell));
-    context_ = kMoving + (turned != 0 ? 1 : 0) + (z != 0 ? 2 : 0) + (faces_ ? 4 : 0);
+    tilt_ = Round(ahead(tilted * kCell));
+    const int32_t moving = kMoving + (NonZero(turned) & 1) + (NonZero(z) & 2) + (faces_ & 4);
+    context_ = is_known & Pick(NonZero(x | y | z | turned | tilted), moving, kResting);
   }
 
-  // Below kMotionContexts.
-  size_t Context() const { return context_; }
-  bool IsResting() const { return context_ == kResting; }
+  // Below kMotionContexts. It is 0 without an older pose.
+  int32_t Context() const { return context_; }
 
-  Residual MissOf(const QuantisedPose& actual) const {
+  [[gnu::always_inline]] Residual MissOf(WidePose actual) const {
     const Aim aim = AimAt(actual.yaw);
-    const int32_t x = WrappingAdd(actual.cell.x, -int64_t{base_.cell.x});
-    const int32_t y = WrappingAdd(actual.cell.y, -int64_t{base_.cell.y});
-    const int32_t first = aim.y_first ? y : x;
-    return {
-        .axes = {WrappingAdd(first, -Round(aim.first)), WrappingAdd(aim.y_first ? x : y, -aim.Second(first)),
-                 WrappingAdd(actual.cell.z, -(base_.cell.z + rise_)),
-                 Turn(base_.yaw + turn_, actual.yaw, precision_.yaw_bits)},
-        .pitch = Turn(base_.pitch + tilt_, actual.pitch, precision_.pitch_bits)};
+    const int32_t x = Minus(actual.x, base_.x);
+    const int32_t y = Minus(actual.y, base_.y);
+    const int32_t first = Pick(aim.y_first, y, x);
+    return {.axes = {Minus(first, Round(aim.first)), Minus(Pick(aim.y_first, x, y), aim.Second(first)),
+                     Minus(Minus(actual.z, base_.z), rise_), Turn(base_.yaw + turn_, actual.yaw, yaw_spare_)},
+            .pitch = Turn(base_.pitch + tilt_, actual.pitch, pitch_spare_)};
   }
 
-  QuantisedPose With(const Residual& miss) const {
-    const auto yaw = static_cast<uint16_t>((base_.yaw + turn_ + miss.axes[3]) & LowBits(precision_.yaw_bits));
+  [[gnu::always_inline]] WidePose With(const Residual& miss) const {
+    const int32_t yaw = Plus(base_.yaw + turn_, miss.axes[3]) & 0xffff >> yaw_spare_;
     const Aim aim = AimAt(yaw);
-    const int32_t first = WrappingAdd(miss.axes[0], Round(aim.first));
-    const int32_t second = WrappingAdd(miss.axes[1], aim.Second(first));
-    return {{WrappingAdd(base_.cell.x, aim.y_first ? second : first),
-             WrappingAdd(base_.cell.y, aim.y_first ? first : second),
-             WrappingAdd(base_.cell.z, rise_ + miss.axes[2])},
-            yaw,
-            static_cast<uint16_t>((base_.pitch + tilt_ + miss.pitch) & LowBits(precision_.pitch_bits))};
+    const int32_t first = Plus(miss.axes[0], Round(aim.first));
+    const int32_t second = Plus(miss.axes[1], aim.Second(first));
+    return {Plus(base_.x, Pick(aim.y_first, second, first)), Plus(base_.y, Pick(aim.y_first, first, second)),
+            Plus(Plus(base_.z, rise_), miss.axes[2]), yaw,
+            Plus(base_.pitch + tilt_, miss.pitch) & 0xffff >> pitch_spare_};
   }
 
  private:
-  static constexpr size_t kUnknown = 0;
-  static constexpr size_t kResting = 1;
-  static constexpr size_t kMoving = 2;
+  static constexpr int32_t kMoving = 2;
 
-  // Guesses count in 256ths of a cell, or of an angle's step.
+  // Guesses count in 256ths of a cell, or of an angle's step. The two limits keep them within 32 bits.
   static constexpr int kFineBits = 8;
-  static constexpr int64_t kCell = 1 << kFineBits;
-  static constexpr int64_t kMaxMove = 1 << 20;
+  static constexpr int32_t kCell = 1 << kFineBits;
+  static constexpr int32_t kMaxMove = 1 << 15;
+  static constexpr int32_t kMaxSurprise = 1 << 20;
+
+  using Mask = int32_t;  // all ones for true
 
   // The move on the ground's two axes, in the order in which they are coded.
   struct Aim {
-    int64_t first = 0;
-    int64_t second = 0;
-    int64_t run = 1;  // the way's share of each
-    int64_t rise = 0;
-    bool y_first = false;
+    int32_t first;
+    int32_t second;
+    int32_t run;  // the way's share of each
+    int32_t rise;
+    Mask y_first;
 
-    int64_t Second(int32_t moved_first) const {
-      const int64_t surprise = moved_first * kCell - first;
-      return Round(std::abs(surprise) > kCell * 3 / 2 ? second + surprise * rise / run : second);
+    // Processors divide vectors only in floating point. These numbers are small enough for that to be exact.
+    int32_t Second(int32_t moved_first) const {
+      const int32_t surprise = Within(moved_first, kMaxSurprise) * kCell - first;
+      const double heeded = surprise & Above(std::abs(surprise), kCell * 3 / 2);
+      return Round(second + static_cast<int32_t>(heeded * rise / run));
     }
   };
 
+  static Mask Above(int32_t a, int32_t b) { return (b - a) >> 31; }
+  static Mask NonZero(int32_t value) { return (value | -value) >> 31; }
+  static int32_t Pick(Mask mask, int32_t if_so, int32_t if_not) { return if_not ^ ((if_so ^ if_not) & mask); }
+  static int32_t Within(int32_t value, int32_t limit) { return std::max(std::min(value, limit), -limit); }
+  static int32_t Plus(uint32_t a, uint32_t b) { return static_cast<int32_t>(a + b); }
+  static int32_t Minus(uint32_t a, uint32_t b) { return static_cast<int32_t>(a - b); }
+  static int32_t Scale(int32_t value, int32_t factor, int shift) {
+    return static_cast<int32_t>(static_cast<uint64_t>(int64_t{value} * factor) >> shift);
+  }
+
   // Halves go towards zero: a mover is likelier to fall short of a straight line than to outrun it.
-  static int64_t Round(int64_t fine) { return (fine + kCell / 2 - (fine > 0 ? 1 : 0)) >> kFineBits; }
+  static int32_t Round(int32_t fine) { return (fine + kCell / 2 + Above(fine, 0)) >> kFineBits; }
 
   // The short way round.
-  static int32_t Turn(int64_t from, int64_t to, int bits) {
-    return static_cast<int16_t>(static_cast<uint64_t>(to - from) << (16 - bits)) >> (16 - bits);
+  static int32_t Turn(int32_t from, int32_t to, int32_t spare) {
+    return (to - from) << 16 << spare >> 16 >> spare;
   }
 
-  Heading HalfwayFrom(uint16_t yaw, int32_t turn) const {
-    return Heading(
-        static_cast<Angle>(static_cast<uint32_t>(2 * yaw + turn) << (16 - precision_.yaw_bits) >> 1));
+  Heading HalfwayFrom(int32_t yaw, int32_t turn) const {
+    return Heading(static_cast<uint32_t>(2 * yaw + turn) << yaw_spare_ >> 1);
   }
 
-  Aim AimAt(uint16_t yaw) const {
-    if (!faces_) return {ground_[0], ground_[1]};
-    const Heading way = HalfwayFrom(base_.yaw, Turn(base_.yaw, yaw, precision_.yaw_bits));
-    const bool y_first = std::abs(way.y) > std::abs(way.x);
-    const int64_t run = y_first ? way.y : way.x;
-    const int64_t rise = way.x + way.y - run;
-    return {ground_[0] * run >> Heading::kBits, ground_[0] * rise >> Heading::kBits, run, rise, y_first};
+  [[gnu::always_inline]] Aim AimAt(int32_t yaw) const {
+    const Heading way = HalfwayFrom(base_.yaw, Turn(base_.yaw, yaw, yaw_spare_));
+    const Mask y_first = faces_ & Above(std::abs(way.Y()), std::abs(way.X()));
+    const int32_t run = Pick(faces_, Pick(y_first, way.Y(), way.X()), 1 << Heading::kBits);
+    const int32_t rise = faces_ & Pick(y_first, way.X(), way.Y());
+    return {Scale(ground_first_, run, Heading::kBits),
+            Pick(faces_, Scale(ground_first_, rise, Heading::kBits), ground_second_), run, rise, y_first};
   }
 
-  QuantisedPose base_;
-  PosePrecision precision_;
-  size_t context_ = kUnknown;
-  bool faces_ = true;
-  std::array<int64_t, 2> ground_{};  // x and y; or if it faces its way, first the length of the move
-  int64_t rise_ = 0;
-  int64_t turn_ = 0;
-  int64_t tilt_ = 0;
+  WidePose base_;
+  int32_t yaw_spare_;  // the bits of 16 that the angle does not use
+  int32_t pitch_spare_;
+  int32_t context_;
+  Mask faces_;
+  int32_t ground_first_;  // x and y; or if it faces its way, first the length of the move
+  int32_t ground_second_;
+  int32_t rise_;
+  int32_t turn_;
+  int32_t tilt_;
 };
 
 }  // namespace throng

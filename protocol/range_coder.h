@@ -12,10 +12,10 @@ namespace throng {
 struct Probability {
   static constexpr int kBits = 15;
   static constexpr int kSeenBits = 7;
-  static constexpr uint8_t kSettled = (1 << kSeenBits) - 2;
+  static constexpr uint16_t kSettled = (1 << kSeenBits) - 2;
 
   uint16_t of_zero = 1 << (kBits - 1);
-  uint8_t seen = 0;  // up to kSettled
+  uint16_t seen = 0;  // up to kSettled
 
   uint32_t Split(uint32_t range) const { return (range >> kBits) * of_zero; }
 
@@ -24,7 +24,7 @@ struct Probability {
     const int shift = BitWidth(seen + 2U) - 1;
     of_zero =
         static_cast<uint16_t>(of_zero + (bit ? -(of_zero >> shift) : ((1 << kBits) - of_zero) >> shift));
-    seen = static_cast<uint8_t>(seen + (seen < kSettled ? 1 : 0));
+    seen = static_cast<uint16_t>(seen + (seen < kSettled ? 1 : 0));
   }
   bool operator==(const Probability&) const = default;
 };

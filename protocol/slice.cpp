@@ -15,6 +15,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/wide.h"
+
 namespace throng {
 namespace {
 
@@ -58,8 +60,8 @@ void Slice::Model::ForEach(auto& model, const auto& visit) {
   for (auto& odds : model.z) std::ranges::for_each(odds, visit);
 }
 
-void Slice::CodeMove(auto& coder, size_t row, const Gait::Steps& wanted) {
-  const auto code_axis = [&](const Gait::Guess& guess, MissOdds& odds, int32_t wanted_step) {
+void Slice::CodeMove(auto& coder, Gaits::Round& round, size_t row, const Gaits::Steps& wanted) {
+  const auto code_axis = [&](const Gaits::Guess& guess, MissOdds& odds, int32_t wanted_step) {
     const int64_t miss = int64_t{WrappingAdd(wanted_step, -guess.step)} * guess.forward;
     if (!coder.Decide(odds[0], miss != 0)) return guess.step;
     const int64_t sign = coder.Decide(odds[1], miss < 0) ? -guess.forward : guess.forward;
@@ -68,22 +70,18 @@ void Slice::CodeMove(auto& coder, size_t row, const Gait::Steps& wanted) {
                        sign * (int64_t{2} + coder.Number(static_cast<uint32_t>(std::abs(miss) - 2))));
   };
 
-  Gait& gait = gaits_[row];
-  Gait::Steps steps{};
-  if (coder.Decide(model_.moved[gait.MoveContext()], wanted != Gait::Steps{})) {
-    const Gait::Guess x = gait.Horizontal(0);
-    const Gait::Guess y = gait.Horizontal(1);
-    const Gait::Guess z = gait.Vertical();
-    steps[0] = code_axis(x, model_.x[x.context], wanted[0]);
-    const size_t after_x = (steps[0] | y.step) == 0 ? 2 : static_cast<size_t>(steps[0] != x.step);
-    steps[1] = code_axis(y, model_.y[3 * y.context + after_x], wanted[1]);
-    steps[2] = code_axis(z, model_.z[2 * z.context + ((steps[0] | steps[1]) == 0 ? 1 : 0)], wanted[2]);
-    Vec3& cell = contents_.rows[row].state.pose.cell;
-    cell = {WrappingAdd(cell.x, steps[0]), WrappingAdd(cell.y, steps[1]), WrappingAdd(cell.z, steps[2])};
-  } else if (gait.IsAtRest()) {
-    return;
-  }
-  gait.Observe(steps);
+  if (!coder.Decide(model_.moved[round.MoveContext(row)], (wanted[0] | wanted[1] | wanted[2]) != 0)) return;
+  const Gaits::Guess x = round.Horizontal(row, 0);
+  const int32_t step_x = code_axis(x, model_.x[x.context], wanted[0]);
+  const Gaits::Guess y = round.Horizontal(row, 1);
+  const size_t after_x =
+      ((step_x | y.step) == 0 ? 2 : 0) | (step_x != x.step && (step_x | y.step) != 0 ? 1 : 0);
+  const int32_t step_y = code_axis(y, model_.y[3 * y.context + after_x], wanted[1]);
+  const Gaits::Guess z = round.Vertical(row);
+  const int32_t step_z = code_axis(z, model_.z[2 * z.context + ((step_x | step_y) == 0 ? 1 : 0)], wanted[2]);
+  Vec3& cell = contents_.rows[row].state.pose.cell;
+  cell = {WrappingAdd(cell.x, step_x), WrappingAdd(cell.y, step_y), WrappingAdd(cell.z, step_z)};
+  round.Take(row, {step_x, step_y, step_z});
 }
 
 // In anything but its position.
@@ -104,7 +102,7 @@ void Slice::WriteChange(BitWriter& out, size_t row, const SliceContents& next) {
     out.PutFlag(to.present);
     if (to.present) WriteAbsolute(out, *game_, kLevel, to.state, next.WordsOf(row));
     contents_.rows[row] = to;
-    gaits_[row] = {};
+    gaits_.Reset(row);
     return;
   }
   const ActorType& type = game_->Type(to.state.type);
@@ -119,7 +117,7 @@ void Slice::ReadChange(BitReader& in, size_t row) {
   if (in.GetFlag()) {
     present = in.GetFlag();
     state = present ? ReadAbsolute(in, *game_, kLevel, contents_.WordsOf(row)) : ActorState{};
-    gaits_[row] = {};
+    gaits_.Reset(row);
     return;
   }
   const ActorType& type = game_->Type(state.type);
@@ -141,14 +139,16 @@ void Slice::ReadChange(BitReader& in, size_t row) {
     encoder.plain.PutUnsigned(static_cast<uint32_t>(row - std::exchange(after, row + 1)), kRowGapOrder);
     WriteChange(encoder.plain, row, next);
   }
+  Gaits::Round round(gaits_);
   for (size_t row = 0; row < kSliceSlots; ++row) {
     if (!next.rows[row].present) continue;
     const Vec3& from = contents_.rows[row].state.pose.cell;
     const Vec3& to = next.rows[row].state.pose.cell;
-    CodeMove(encoder, row,
+    CodeMove(encoder, round, row,
              {WrappingAdd(to.x, -int64_t{from.x}), WrappingAdd(to.y, -int64_t{from.y}),
               WrappingAdd(to.z, -int64_t{from.z})});
   }
+  round.Finish();
   contents_ = next;
 
   const Bytes plain = encoder.plain.BitCount() == 2 ? Bytes{} : encoder.plain.Written();
@@ -159,7 +159,7 @@ void Slice::ReadChange(BitReader& in, size_t row) {
   return Copy(out.Written());
 }
 
-[[gnu::flatten]] bool Slice::ApplyDelta(Bytes delta) {
+bool Slice::ApplyDelta(Bytes delta) {
   BitReader in(delta);
   const Bytes plain = in.GetAligned(in.GetUnsigned(kLengthOrder));
   Decoder decoder{RangeDecoder(in.GetAligned(in.BytesLeft())), BitReader(plain)};
@@ -171,9 +171,15 @@ void Slice::ReadChange(BitReader& in, size_t row) {
     if (row >= kSliceSlots) return false;
     ReadChange(decoder.plain, row);
   }
-  for (size_t row = 0; row < kSliceSlots; ++row) {
-    if (contents_.rows[row].present) CodeMove(decoder, row, {});
-  }
+  Gaits::Round round(gaits_);
+  RunWide([&] {
+    Decoder own = decoder;  // which can then stay in registers
+    for (size_t row = 0; row < kSliceSlots; ++row) {
+      if (contents_.rows[row].present) CodeMove(own, round, row, {});
+    }
+    decoder = own;
+  });
+  round.Finish();
   return in.Ok() && decoder.plain.Ok() && contents_.frame < kMaxFrame;
 }
 
@@ -194,7 +200,7 @@ std::vector<uint8_t> Slice::Keyframe() const {
     if (!contents_.rows[row].present) continue;
     out.PutUnsigned(static_cast<uint32_t>(row - next_row));
     WriteAbsolute(out, *game_, kLevel, contents_.rows[row].state, contents_.WordsOf(row));
-    gaits_[row].Write(out);
+    gaits_.Write(out, row);
     next_row = row + 1;
   }
   out.PutUnsigned(static_cast<uint32_t>(kSliceSlots - next_row));
@@ -212,14 +218,14 @@ bool Slice::ApplyKeyframe(Bytes keyframe) {
     if (!in.GetFlag()) return;
     probability.of_zero = static_cast<uint16_t>(in.Get(Probability::kBits));
     probability.seen =
-        static_cast<uint8_t>(in.GetFlag() ? in.Get(Probability::kSeenBits) : Probability::kSettled);
+        static_cast<uint16_t>(in.GetFlag() ? in.Get(Probability::kSeenBits) : Probability::kSettled);
     if (probability.of_zero == 0) in.Fail();
   });
 
   uint64_t row = in.GetUnsigned();
   for (; row < kSliceSlots && in.Ok(); row += uint64_t{1} + in.GetUnsigned()) {
     contents_.rows[row] = {true, ReadAbsolute(in, *game_, kLevel, contents_.WordsOf(row))};
-    gaits_[row] = Gait::Read(in);
+    gaits_.Read(in, row);
   }
   return in.Ok() && row == kSliceSlots;
 }

@@ -13,7 +13,6 @@
 
 namespace throng {
 
-inline constexpr size_t kSliceSlots = 1024;
 inline constexpr size_t kMaxSlices = (kMaxActors + kSliceSlots - 1) / kSliceSlots;
 
 // The actors of a slice on one frame. Rows count from the slice's first slot.
@@ -41,7 +40,7 @@ struct SliceContents {
 // probabilities learnt from this slice's own past. A keyframe states all of it.
 class Slice {
  public:
-  explicit Slice(const GameDefinition& game) : game_(&game), contents_(game), gaits_(kSliceSlots) {}
+  explicit Slice(const GameDefinition& game) : game_(&game), contents_(game) {}
 
   const SliceContents& Contents() const { return contents_; }
 
@@ -61,23 +60,23 @@ class Slice {
   using MissOdds = std::array<Probability, 3>;
 
   struct Model {
-    std::array<Probability, Gait::kMoveContexts> moved;
-    std::array<MissOdds, Gait::kHorizontalContexts> x;
-    std::array<MissOdds, 3 * Gait::kHorizontalContexts>
+    std::array<Probability, Gaits::kMoveContexts> moved;
+    std::array<MissOdds, Gaits::kHorizontalContexts> x;
+    std::array<MissOdds, 3 * Gaits::kHorizontalContexts>
         y;  // also by whether x hit, missed, or stayed when y was to stay
-    std::array<MissOdds, 2 * Gait::kVerticalContexts> z;  // also by whether both stayed
+    std::array<MissOdds, 2 * Gaits::kVerticalContexts> z;  // also by whether both stayed
 
     static void ForEach(auto& model, const auto& visit);
   };
 
-  void CodeMove(auto& coder, size_t row, const Gait::Steps& wanted);
+  void CodeMove(auto& coder, Gaits::Round& round, size_t row, const Gaits::Steps& wanted);
   bool HasChanged(size_t row, const SliceContents& next) const;
   void WriteChange(BitWriter& out, size_t row, const SliceContents& next);
   void ReadChange(BitReader& in, size_t row);
 
   const GameDefinition* game_;
   SliceContents contents_;
-  std::vector<Gait> gaits_;
+  Gaits gaits_;
   Model model_;
 };
 

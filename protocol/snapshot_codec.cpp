@@ -14,7 +14,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "protocol/prediction.h"
+#include "common/wide.h"
+#include "protocol/prediction_batch.h"
 
 namespace throng {
 namespace {
@@ -35,6 +36,7 @@ class PlaceList {
   PlaceList(BitReader in, uint32_t count) : in_(in), left_(count) { Advance(0); }
 
   bool IsAt(size_t place) const { return place == next_; }
+  size_t Next() const { return next_; }
   uint32_t Number() { return in_.GetUnsigned(); }
   void Advance(size_t from) {
     next_ = left_ > 0 ? from + in_.GetUnsigned(kGapOrder) : SIZE_MAX;
@@ -74,44 +76,73 @@ class PartReader {
     const size_t left = context_.base.members.size() - std::min(spoken_for, context_.base.members.size());
     const size_t kept = range.end == kMaxActors ? left : places - std::min(joiners, places);
     if (!in_.Ok() || kept > left || kept + joiners > places || novices > kept) return false;
-    out_.members.resize(kept);
-    out_.words.resize(kept * out_.stride);
-    if (!ReadKept(kept - novices, departures, wakes)) return false;
+    CopyKept(kept, departures);
+    if (!RunWide([&] { return ReadKept(kept - novices, wakes); })) return false;
     for (size_t i = 0; i < joiners && in_.Ok(); ++i) ReadJoiner(slot_bits);
     return in_.Ok();
   }
 
  private:
-  bool ReadKept(size_t veterans, PlaceList departures, PlaceList wakes) {
-    const std::span<const PrefixCode> codes = context_.codebook.For(context_.level, context_.baseline.lead);
-    const int64_t ratio = Prediction::RatioOf(context_.baseline);
-    auto older = context_.older.members.begin();
-    for (size_t place = 0; place < out_.members.size(); ++place, ++next_base_) {
+  void CopyKept(size_t kept, PlaceList departures) {
+    const Snapshot& base = context_.base;
+    out_.members.clear();
+    out_.words.clear();
+    for (size_t place = 0; place < kept; place = out_.members.size()) {
       if (departures.IsAt(place)) {
         next_base_ += size_t{1} + departures.Number();
         departures.Advance(place);
       }
-      const bool woken = wakes.IsAt(place);
-      if (woken) wakes.Advance(place + 1);
+      const std::span run =
+          std::span(base.members).subspan(next_base_, std::min(departures.Next(), kept) - place);
+      const Words words = Words(base.words).subspan(next_base_ * out_.stride, run.size() * out_.stride);
+      out_.members.insert(out_.members.end(), run.begin(), run.end());
+      out_.words.insert(out_.words.end(), words.begin(), words.end());
+      next_base_ += run.size();
+    }
+  }
 
-      Snapshot::Member& member = out_.members[place] = context_.base.members[next_base_];
-      const std::span<Word> words = std::span(out_.words).subspan(place * out_.stride, out_.stride);
-      std::ranges::copy(context_.base.WordsOf(next_base_), words.begin());
-      if (place < veterans) {
-        while (older != context_.older.members.end() && older->slot != member.slot) ++older;
-        if (older == context_.older.members.end()) return false;
+  bool ReadKept(size_t veterans, PlaceList wakes) {
+    const size_t kept = out_.members.size();
+    for (size_t first = 0, end = 0; first < kept; first = end) {
+      end = std::min(first + PredictionBatch::kCapacity, first < veterans ? veterans : kept);
+      const int32_t ratio = first < veterans ? Prediction::RatioOf(context_.baseline) : 0;
+      for (size_t place = first; place < end; ++place) {
+        if (!Recall(out_.members[place], place - first, place < veterans)) return false;
       }
-
-      const ActorType& type = context_.game.Type(member.state.type);
-      const Prediction prediction(member.state.pose, place < veterans ? &older->state.pose : nullptr, ratio,
-                                  type.precision[context_.level]);
-      if (prediction.IsResting() && !woken) continue;
-      const Residual residual = ReadResidual(in_, codes[prediction.Context()]);
-      member.state.pose = prediction.With(residual);
-      if (residual.words_changed)
-        ReadWordChanges(in_, type, words.first(type.layout.word_count[context_.level]));
+      batch_.FindContexts(end - first, ratio);
+      ReadMisses(first, end, wakes);
+      batch_.FindPoses(end - first, ratio);
+      for (size_t place = first; place < end; ++place)
+        out_.members[place].state.pose = batch_.PoseOf(place - first);
     }
     return true;
+  }
+
+  // Returns false for a veteran that the older snapshot lacks.
+  bool Recall(const Snapshot::Member& member, size_t lane, bool is_veteran) {
+    const std::vector<Snapshot::Member>& older = context_.older.members;
+    while (is_veteran && next_older_ < older.size() && older[next_older_].slot != member.slot) ++next_older_;
+    if (is_veteran && next_older_ == older.size()) return false;
+    batch_.SetPast(lane, member.state.pose, (is_veteran ? older[next_older_] : member).state.pose,
+                   context_.game.Type(member.state.type).precision[context_.level]);
+    return true;
+  }
+
+  void ReadMisses(size_t first, size_t end, PlaceList& wakes) {
+    const std::span<const PrefixCode> codes = context_.codebook.For(context_.level, context_.baseline.lead);
+    for (size_t place = first; place < end; ++place) {
+      const bool woken = wakes.IsAt(place);
+      if (woken) wakes.Advance(place + 1);
+      const int32_t context = batch_.ContextOf(place - first);
+      const Residual miss =
+          context != Prediction::kResting || woken ? ReadResidual(in_, codes[context]) : Residual{};
+      batch_.SetMiss(place - first, miss);
+      if (!miss.words_changed) continue;
+      const ActorType& type = context_.game.Type(out_.members[place].state.type);
+      ReadWordChanges(
+          in_, type,
+          std::span(out_.words).subspan(place * out_.stride, type.layout.word_count[context_.level]));
+    }
   }
 
   void ReadJoiner(int slot_bits) {
@@ -125,15 +156,47 @@ class PartReader {
   BitReader in_;
   Snapshot& out_;
   size_t next_base_ = 0;
+  size_t next_older_ = 0;
+  PredictionBatch batch_;
 };
 
-void Append(BitCursor& cursor, BitString bits) {
+void Append(BitCursor& out, BitString bits) {
+  BitCursor cursor = out;
   for (size_t done = 0; done < bits.bit_count; done += kMaxBitsAtOnce) {
     const auto count = static_cast<int>(std::min<size_t>(kMaxBitsAtOnce, bits.bit_count - done));
     uint64_t word = 0;
     std::memcpy(&word, bits.bytes + done / 8, sizeof word);
     cursor.Put(word & LowBits(count), count);
   }
+  out = cursor;
+}
+
+// Returns how many it took: up to one that is not usual, or a little beyond `room` bytes.
+size_t AppendUsual(BitCursor& out, size_t room, std::span<const Slot> slots, const uint32_t* records) {
+  BitCursor cursor = out;
+  const uint8_t* const full = cursor.next + room;
+  const Slot* slot = slots.data();
+  const Slot* const end = slot + slots.size();
+  // Four at a time. Their counts add up within the low seven bits.
+  for (const Slot* const fours = end - slots.size() % 4; slot != fours && cursor.next < full; slot += 4) {
+    const uint64_t a = records[slot[0]];
+    const uint64_t b = records[slot[1]];
+    const uint64_t c = records[slot[2]];
+    const uint64_t d = records[slot[3]];
+    if ((a & b & c & d & ShortRecord::kUsual) == 0) break;
+    const uint64_t front = ShortRecord::Bits(a) | ShortRecord::Bits(b) << a % 64;
+    const uint64_t back = ShortRecord::Bits(c) | ShortRecord::Bits(d) << c % 64;
+    if (const unsigned count = (a + b + c + d) % 128; count <= kMaxBitsAtOnce) [[likely]] {
+      cursor.Put(front | back << (a + b) % 64, count);
+    } else {
+      cursor.Put(front, (a + b) % 64);
+      cursor.Put(back, (c + d) % 64);
+    }
+  }
+  for (; slot != end && cursor.next < full && (records[*slot] & ShortRecord::kUsual) != 0; ++slot)
+    cursor.Put(ShortRecord::Bits(records[*slot]), records[*slot] % 64);
+  out = cursor;
+  return slot - slots.data();
 }
 
 }  // namespace
@@ -168,30 +231,22 @@ void SnapshotWriter::BeginPart() {
 }
 
 void SnapshotWriter::AddRun(std::span<const Slot> slots, std::span<const uint32_t> records) {
-  const Slot* slot = slots.data();
-  const Slot* const end = slot + std::min(slots.size(), limit_ - next_);
-  while (slot != end && HasRoom()) {
-    const size_t room = room_ - wakes_.ByteCount() - records_.ByteCount();
-    BitCursor& shared = records_.Reserve(room);
-    BitCursor cursor = shared;
-    const uint8_t* const full = cursor.next + room;
-    const Slot* const start = slot;
-    // Two at a time. Their counts add up within the low six bits.
-    for (; end - slot > 1 && cursor.next < full; slot += 2) {
-      const uint32_t first = records[slot[0]];
-      const uint32_t second = records[slot[1]];
-      if ((first & second & ShortRecord::kUsual) == 0) break;
-      cursor.Put(ShortRecord::Bits(first) | ShortRecord::Bits(second) << first % 64, (first + second) % 64);
-    }
-    shared = cursor;
-    next_ += slot - start;
-    if (slot == end || cursor.next >= full || !ShortRecord::Is(records[*slot])) return;
+  slots = slots.first(std::min(slots.size(), limit_ - next_));
+  BitCursor& cursor = records_.Reserve(room_ + 4 * sizeof(uint32_t));
+  RunWide([&] {
+    while (!slots.empty() && HasRoom()) {
+      const size_t added =
+          AppendUsual(cursor, room_ - wakes_.ByteCount() - records_.ByteCount(), slots, records.data());
+      next_ += added;
+      if (added == slots.size() || !HasRoom() || !ShortRecord::Is(records[slots[added]])) return;
 
-    const uint32_t single = records[*slot++];
-    shared.Put(ShortRecord::Bits(single), single % 32);
-    if ((single & ShortRecord::kWakes) != 0) NoteWake();
-    ++next_;
-  }
+      const uint32_t single = records[slots[added]];
+      cursor.Put(ShortRecord::Bits(single), single % 32);
+      if ((single & ShortRecord::kWakes) != 0) NoteWake();
+      ++next_;
+      slots = slots.subspan(added + 1);
+    }
+  });
 }
 
 void SnapshotWriter::NoteWake() {
@@ -199,13 +254,13 @@ void SnapshotWriter::NoteWake() {
   ++wake_count_;
 }
 
-void SnapshotWriter::Add(BitString record, bool wakes) {
+[[gnu::flatten]] void SnapshotWriter::Add(BitString record, bool wakes) {
   if (wakes) NoteWake();
   Append(records_.Reserve(record.bit_count / 8), record);
   ++next_;
 }
 
-SnapshotWriter::Part SnapshotWriter::FinishPart() {
+[[gnu::flatten]] SnapshotWriter::Part SnapshotWriter::FinishPart() {
   const bool is_last = next_ == roll_.members;
   const auto after = is_last ? roll_.departures.end()
                              : std::ranges::lower_bound(roll_.departures, next_, {}, &Departure::place);

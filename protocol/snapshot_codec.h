@@ -47,13 +47,13 @@ struct ShortRecord {
   static constexpr int kMaxBits = 25;
   static constexpr int kShift = 7;
   static constexpr uint32_t kUsual = 0x40;
-  static constexpr uint32_t kWakes = 0x20;
+  static constexpr uint32_t kWakes = kUsual >> 1;
 
   static constexpr uint32_t Pack(uint64_t bits, int count, bool wakes = false) {
-    return static_cast<uint32_t>(bits << kShift | (wakes ? kWakes : kUsual) | count);
+    return static_cast<uint32_t>(bits << kShift | kUsual >> (wakes ? 1 : 0) | count);
   }
   static constexpr bool Is(uint32_t packed) { return (packed & (kUsual | kWakes)) != 0; }
-  static constexpr uint64_t Bits(uint32_t packed) { return packed >> kShift; }
+  static constexpr uint64_t Bits(uint64_t packed) { return packed >> kShift; }
 };
 
 // Takes each member's record in turn.

@@ -4,6 +4,7 @@
 #include <array>
 #include <bitset>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "common/ids.h"
@@ -21,14 +22,21 @@ class Column {
  public:
   const T& operator[](size_t slot) const {
     const size_t chunk = slot / kChunkSlots;
-    return chunk < chunks_.size() && chunks_[chunk] ? (*chunks_[chunk])[slot % kChunkSlots] : kUnwritten;
+    return chunk < chunks_.size() && chunks_[chunk] ? (*chunks_[chunk])[slot % kChunkSlots] : kUnwritten[0];
+  }
+
+  // Those from this slot to the end of its chunk.
+  std::span<const T> From(size_t slot) const {
+    const size_t chunk = slot / kChunkSlots;
+    return std::span(chunk < chunks_.size() && chunks_[chunk] ? *chunks_[chunk] : kUnwritten)
+        .subspan(slot % kChunkSlots);
   }
 
  private:
   friend class LiveColumn<T>;
   using Chunk = std::array<T, kChunkSlots>;
 
-  static inline const T kUnwritten{};
+  static inline const Chunk kUnwritten{};
   std::vector<std::shared_ptr<Chunk>> chunks_;
 };
 

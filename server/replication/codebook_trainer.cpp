@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "protocol/prediction.h"
-
 namespace throng {
 namespace {
 
@@ -24,32 +22,42 @@ constexpr double kPaybackSpans = 3;
 constexpr int kBitsOfWake = 9;
 constexpr double kCostOfSpanFrame = 0.004;
 
-// Visits the prediction and the miss of each actor in a run of slots that has a record.
-void ForEachRecord(const GameDefinition& game, const SampleHistory& history, FrameNumber now, Level level,
-                   Baseline baseline, size_t first, size_t actors, const auto& visit) {
+}  // namespace
+
+CodebookTrainer::CodebookTrainer(const GameDefinition& game)
+    : game_(game), counts_(Codebook::kCodes * PrefixCode::kAlphabetSize), counted_(Codebook::kCodes) {
+  for (const Level level : kNearLevels) spans_[level].fill(kSpans[kSpans.size() / 2]);
+}
+
+// Visits the context and the miss of each actor in a run of slots that has a record.
+void CodebookTrainer::ForEachRecord(const SampleHistory& history, FrameNumber now, Level level,
+                                    Baseline baseline, size_t first, size_t actors, const auto& visit) {
   const Sample* sample = history.Find(now);
   const Sample* base = history.Find(now - baseline.lead);
   const Sample* older = history.Find(now - baseline.lead - baseline.span);
   if (base == nullptr || older == nullptr) return;
 
   const size_t slots = sample->poses[level].size();
-  for (size_t i = first; i < first + actors; ++i) {
-    const size_t slot = i < slots ? i : i - slots;
-    if (!sample->Holds(slot) || !older->Holds(slot)) continue;
-    const Prediction prediction(
-        base->poses[level][slot], baseline.span > 0 ? &older->poses[level][slot] : nullptr,
-        Prediction::RatioOf(baseline), game.Type(sample->columns.occupants[slot].type).precision[level]);
-    Residual residual = prediction.MissOf(sample->poses[level][slot]);
-    residual.words_changed = sample->columns.words_changed[slot] > base->frame;
-    if (!prediction.IsResting() || residual != Residual{}) visit(prediction, residual);
+  std::array<bool, PredictionBatch::kCapacity> words_changed{};
+  for (size_t i = first; i < first + actors;) {
+    size_t count = 0;
+    for (; i < first + actors && count < PredictionBatch::kCapacity; ++i) {
+      const size_t slot = i < slots ? i : i - slots;
+      if (!sample->Holds(slot) || !older->Holds(slot)) continue;
+      batch_.SetPast(count, base->poses[level][slot], older->poses[level][slot],
+                     game_.Type(sample->columns.occupants[slot].type).precision[level]);
+      batch_.SetPose(count, sample->poses[level][slot]);
+      words_changed[count++] = sample->columns.words_changed[slot] > base->frame;
+    }
+    batch_.FindMisses(count, Prediction::RatioOf(baseline));
+    for (size_t lane = 0; lane < count; ++lane) {
+      Residual residual = batch_.MissOf(lane);
+      residual.words_changed = words_changed[lane];
+      const int32_t context = batch_.ContextOf(lane);
+      if (context != Prediction::kResting || batch_.SymbolOf(lane) != 0 || residual.words_changed)
+        visit(context, residual);
+    }
   }
-}
-
-}  // namespace
-
-CodebookTrainer::CodebookTrainer(const GameDefinition& game)
-    : game_(game), counts_(Codebook::kCodes * PrefixCode::kAlphabetSize), counted_(Codebook::kCodes) {
-  for (const Level level : kNearLevels) spans_[level].fill(kSpans[kSpans.size() / 2]);
 }
 
 void CodebookTrainer::Study(const SampleHistory& history, FrameNumber now) {
@@ -76,12 +84,11 @@ void CodebookTrainer::Study(const SampleHistory& history, FrameNumber now) {
 void CodebookTrainer::Count(const SampleHistory& history, FrameNumber now, Level level, Baseline baseline,
                             size_t actors) {
   const size_t first = random_.Below(static_cast<uint32_t>(history.Find(now)->poses[level].size()));
-  ForEachRecord(game_, history, now, level, baseline, first, actors,
-                [&](const Prediction& prediction, const Residual& residual) {
-                  const size_t code = Codebook::FirstFor(level, baseline.lead) + prediction.Context();
-                  ++CountsOf(code)[SymbolOf(residual)];
-                  counted_[code] = true;
-                });
+  ForEachRecord(history, now, level, baseline, first, actors, [&](int32_t context, const Residual& residual) {
+    const size_t code = Codebook::FirstFor(level, baseline.lead) + context;
+    ++CountsOf(code)[SymbolOf(residual)];
+    counted_[code] = true;
+  });
 }
 
 // On the same actors, by the widths of their misses.
@@ -91,9 +98,9 @@ void CodebookTrainer::CompareSpans(const SampleHistory& history, FrameNumber now
   const size_t first = random_.Below(static_cast<uint32_t>(history.Find(now)->poses[level].size()));
   for (size_t i = 0; i < kSpans.size(); ++i) {
     int bits = 0;
-    ForEachRecord(game_, history, now, level, {lead, kSpans[i]}, first, actors,
-                  [&](const Prediction& prediction, const Residual& residual) {
-                    bits += prediction.IsResting() ? kBitsOfWake : 1;
+    ForEachRecord(history, now, level, {lead, kSpans[i]}, first, actors,
+                  [&](int32_t context, const Residual& residual) {
+                    bits += context == Prediction::kResting ? kBitsOfWake : 1;
                     for (const int64_t miss : residual.axes)
                       bits += BitWidth(std::abs(miss)) + (miss != 0 ? 1 : 0);
                   });

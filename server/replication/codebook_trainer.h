@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/random.h"
+#include "protocol/prediction_batch.h"
 #include "server/replication/coded_frame.h"
 
 namespace throng {
@@ -28,11 +29,14 @@ class CodebookTrainer {
 
   void CompareSpans(const SampleHistory& history, FrameNumber now, Level level, uint8_t lead, size_t actors);
   void ChooseSpans();
+  void ForEachRecord(const SampleHistory& history, FrameNumber now, Level level, Baseline baseline,
+                     size_t first, size_t actors, const auto& visit);
   void Count(const SampleHistory& history, FrameNumber now, Level level, Baseline baseline, size_t actors);
   void Review();
   std::span<uint32_t> CountsOf(size_t code);
 
   const GameDefinition& game_;
+  PredictionBatch batch_;
   Random random_{0};
   std::vector<uint32_t> counts_;  // by code, then symbol
   std::vector<bool> counted_;     // by code

@@ -11,6 +11,8 @@
 #include <cstring>
 #include <limits>
 
+#include "common/wide.h"
+
 namespace throng {
 namespace {
 
@@ -31,24 +33,53 @@ constexpr auto kMargin = static_cast<float>(kHysteresis);
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 constexpr float kWholeWorld = 4.0F * kWorldExtent;
 
-size_t CountUpTo(std::span<const std::array<int32_t, kLanes>> keys, int32_t cut) {
-  std::array<int32_t, kLanes> above{};
-  for (const auto& block : keys) {
-#pragma GCC unroll 8
-    for (size_t lane = 0; lane < kLanes; ++lane) above[lane] += block[lane] > cut ? 1 : 0;
+// Each of these loops is flat, over whole vectors, and sure of what it aliases. That makes it vector code.
+constexpr size_t kVectorBytes = 32;
+size_t Whole(size_t count) { return (count + kVectorBytes - 1) / kVectorBytes * kVectorBytes; }
+
+void TakeKeys(const Grid::Block& block, Vec3 origin, int32_t* __restrict keys) {
+  for (size_t lane = 0; lane < kLanes; ++lane)
+    keys[lane] = KeyOf(Distance({block.x[lane], block.y[lane], block.z[lane]}, origin));
+}
+
+void ApplyMarks(const uint8_t* __restrict marks, int32_t* __restrict keys, size_t count, Level level) {
+  const int32_t incumbent = kWasIn[level];
+  const int32_t barred = kIsIn[level] | kSettled;
+  for (size_t i = 0; i < Whole(count); ++i) {
+    const int32_t key = keys[i] - ((marks[i] & incumbent) != 0 ? kHeadStart : 0);
+    keys[i] = (marks[i] & barred) != 0 ? kBarred : key;
   }
-  size_t count = keys.size() * kLanes;
-  for (const int32_t lane : above) count -= lane;
-  return count;
+}
+
+size_t CountUpTo(const int32_t* keys, size_t count, int32_t cut) {
+  uint32_t above = 0;
+  for (size_t i = 0; i < Whole(count); ++i) above += keys[i] > cut ? 1 : 0;
+  return Whole(count) - above;
+}
+
+// Returns the worst key that won.
+int32_t MarkWinners(const int32_t* __restrict keys, uint8_t* __restrict marks, size_t count, int32_t cut,
+                    uint8_t seat) {
+  for (size_t i = 0; i < Whole(count); ++i) marks[i] = keys[i] > cut ? 0 : seat;
+  // A loser's margin wraps, and is above any winner's.
+  uint32_t margin = static_cast<uint32_t>(cut) + kHeadStart;
+  for (size_t i = 0; i < Whole(count); ++i) margin = std::min(margin, static_cast<uint32_t>(cut) - keys[i]);
+  return static_cast<int32_t>(cut - margin);
 }
 
 }  // namespace
 
 const Ranking& Ranker::Rank(const Frame& frame, const RankQuery& query) {
+  RunWide([&] { SeatAll(frame, query); });
+  return ranking_;
+}
+
+void Ranker::SeatAll(const Frame& frame, const RankQuery& query) {
   const RankingIndex& index = *(index_ = &frame.index);
   marks_.assign(index.slots.size() + kLanes, 0);
   uint8_t* const marks = marks_.data();
   const uint16_t* const places = index.places.data();
+#pragma GCC unroll 4
   for (const Slot slot : query.members.midground) marks[places[slot]] = kWasIn.midground;
   for (const Slot slot : query.members.foreground) marks[places[slot]] |= kWasIn.foreground;
   for (const Level level : kNearLevels) ranking_.changes[level].joined.clear();
@@ -70,7 +101,6 @@ const Ranking& Ranker::Rank(const Frame& frame, const RankQuery& query) {
     ranking_.radii[group] = {inner, std::max(inner, outer)};
   }
   for (const Level level : kNearLevels) FindLeavers(level, query.members[level]);
-  return ranking_;
 }
 
 // Adds a byte of marks to each of eight places, and notes who has joined a level by that.
@@ -140,39 +170,35 @@ bool Ranker::Collect(const Contest& contest, float radius) {
         for (next = std::max<uint32_t>(next, first / kLanes); next * kLanes < end; ++next)
           blocks_.push_back(next);
       });
-  if (keys_.size() < blocks_.size()) keys_.resize(blocks_.size());
+  candidates_ = blocks_.size() * kLanes;
+  keys_.resize(std::max(keys_.size(), Whole(candidates_)));
+  near_marks_.resize(keys_.size());
 
   const Vec3 origin = contest.origin;
-  const int32_t incumbent = kWasIn[contest.level];
-  const int32_t barred = kIsIn[contest.level] | kSettled;
   const uint8_t* const marks = &marks_[contest.first_place];
-  Keys* out = keys_.data();
-  for (const uint32_t index : blocks_) {
-    const Grid::Block& block = blocks[index];
-    Keys marked;
-    Keys keys;
-    for (size_t lane = 0; lane < kLanes; ++lane) marked[lane] = marks[index * kLanes + lane];
-    for (size_t lane = 0; lane < kLanes; ++lane) {
-      const int32_t key = KeyOf(Distance({block.x[lane], block.y[lane], block.z[lane]}, origin)) -
-                          ((marked[lane] & incumbent) != 0 ? kHeadStart : 0);
-      keys[lane] = (marked[lane] & barred) != 0 ? kBarred : key;
-    }
-    *out++ = keys;
+  int32_t* const keys = keys_.data();
+  uint8_t* const near_marks = near_marks_.data();
+  for (size_t lane = 0; const uint32_t index : blocks_) {
+    TakeKeys(blocks[index], origin, keys + lane);
+    std::memcpy(near_marks + lane, marks + index * kLanes, kLanes);
+    lane += kLanes;
   }
-  for (size_t place = contest.grid.Size(); place < next * kLanes; ++place) out[-1][place % kLanes] = kBarred;
+  const size_t padding = next * kLanes - std::min(contest.grid.Size(), next * kLanes);
+  std::fill(near_marks + candidates_ - padding, near_marks + Whole(candidates_), kSettled);
+  std::fill(keys + candidates_, keys + Whole(candidates_), 0);
+  ApplyMarks(near_marks, keys, candidates_, contest.level);
   return blocks_.size() == blocks.size();
 }
 
 // Nothing if too few keys are within the limit. Those that tie with the cut and lose are barred.
 std::optional<int32_t> Ranker::FindCut(const Contest& contest, int32_t guess, int32_t limit) {
-  const std::span<Keys> keys = std::span(keys_).first(blocks_.size());
   // The cut is above `low` and at most `high`.
   int64_t low = -kHeadStart - 1;
   int64_t high = limit;
   size_t decided = 0;
   int64_t cut = std::min(guess, limit);
   for (int round = 0; round < kMaxCounts && cut > low; ++round) {
-    const size_t count = CountUpTo(keys, static_cast<int32_t>(cut));
+    const size_t count = CountUpTo(keys_.data(), candidates_, static_cast<int32_t>(cut));
     if (count == contest.places) return static_cast<int32_t>(cut);
     if (count < contest.places) decided = count;
     (count < contest.places ? low : high) = cut;
@@ -184,13 +210,11 @@ std::optional<int32_t> Ranker::FindCut(const Contest& contest, int32_t guess, in
   if (low >= limit) return std::nullopt;
 
   undecided_.clear();
-  for (size_t i = 0; i < keys.size(); ++i) {
-    for (size_t lane = 0; lane < kLanes; ++lane) {
-      int32_t& key = keys[i][lane];
-      if (static_cast<uint64_t>(key - low - 1) < static_cast<uint64_t>(high - low))
-        undecided_.emplace_back(key * int64_t{1 << 16} + contest.grid.Slots()[blocks_[i] * kLanes + lane],
-                                &key);
-    }
+  for (size_t i = 0; i < candidates_; ++i) {
+    int32_t& key = keys_[i];
+    if (static_cast<uint64_t>(key - low - 1) < static_cast<uint64_t>(high - low))
+      undecided_.emplace_back(
+          key * int64_t{1 << 16} + contest.grid.Slots()[blocks_[i / kLanes] * kLanes + i % kLanes], &key);
   }
   if (decided + undecided_.size() < contest.places) return std::nullopt;
   const auto last = undecided_.begin() + static_cast<ptrdiff_t>(contest.places - decided) - 1;
@@ -201,18 +225,15 @@ std::optional<int32_t> Ranker::FindCut(const Contest& contest, int32_t guess, in
 
 // Returns the worst key that won.
 int32_t Ranker::SeatUpTo(const Contest& contest, int32_t cut) {
-  const uint8_t seat = kSeats[contest.level];
-  Keys worst;
-  worst.fill(-kHeadStart);
-  for (size_t i = 0; i < blocks_.size(); ++i) {
-    const Keys keys = keys_[i];
-    std::array<uint8_t, kLanes> seats;
-    for (size_t lane = 0; lane < kLanes; ++lane) seats[lane] = keys[lane] > cut ? 0 : seat;
-    for (size_t lane = 0; lane < kLanes; ++lane)
-      worst[lane] = std::max(worst[lane], keys[lane] > cut ? -kHeadStart : keys[lane]);
-    Seat(contest.first_place + blocks_[i] * kLanes, std::bit_cast<uint64_t>(seats));
+  const int32_t worst =
+      MarkWinners(keys_.data(), near_marks_.data(), candidates_, cut, kSeats[contest.level]);
+  for (const uint8_t* seats = near_marks_.data(); const uint32_t index : blocks_) {
+    uint64_t marks = 0;
+    std::memcpy(&marks, seats, sizeof marks);
+    Seat(contest.first_place + index * kLanes, marks);
+    seats += kLanes;
   }
-  return std::ranges::max(worst);
+  return worst;
 }
 
 void Ranker::FindLeavers(Level level, std::span<const Slot> members) {
@@ -222,6 +243,7 @@ void Ranker::FindLeavers(Level level, std::span<const Slot> members) {
   const uint16_t* const places = index_->places.data();
   const uint8_t stays = kIsIn[level];
   uint16_t* out = left.data();
+#pragma GCC unroll 4
   for (size_t i = 0; i < members.size(); ++i) {
     *out = static_cast<uint16_t>(i);
     out += (marks[places[members[i]]] & stays) == 0 ? 1 : 0;

@@ -76,8 +76,7 @@ class Ranker {
     size_t places = 0;
   };
 
-  using Keys = std::array<int32_t, Grid::kLanes>;
-
+  void SeatAll(const Frame& frame, const RankQuery& query);
   void Seat(size_t place, uint64_t marks);
   void SeatFavourites(const Frame& frame, const RankQuery& query);
   float SeatNearest(const Contest& contest, float hint);
@@ -92,9 +91,12 @@ class Ranker {
   std::vector<Caps> places_left_;  // by group
   std::vector<Contender> contenders_;
 
-  // The blocks of the grid that are near enough, and their actors' keys.
+  // The blocks of the grid that are near enough. For each of their lanes, and up to whole vectors of bytes,
+  // there is a key and a byte of marks.
   std::vector<uint32_t> blocks_;
-  std::vector<Keys> keys_;
+  size_t candidates_ = 0;
+  std::vector<int32_t> keys_;
+  std::vector<uint8_t> near_marks_;
   std::vector<std::pair<int64_t, int32_t*>> undecided_;
   Ranking ranking_;
 };

@@ -1,25 +1,24 @@
-// One level's records for the current frame. Each actor is coded at most once for each baseline that a
-// client of this shard uses.
+// One level's records for the current frame. There is a table of them for each baseline that a client of
+// this shard uses.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "protocol/snapshot_codec.h"
-#include "server/replication/coded_frame.h"
+#include "server/replication/record_coder.h"
 
 namespace throng {
 
 class RecordCache {
  public:
-  RecordCache(const GameDefinition& game, Level level) : game_(game), level_(level) {}
+  RecordCache(const GameDefinition& game, Level level) : level_(level), coder_(game, level) {}
 
   // The frame must outlive the calls that follow.
   void BeginFrame(const CodedFrame& coded);
 
   // With which a joiner's record begins.
-  int SlotBits() const { return BitWidth(sample_->poses[level_].size() | 1); }
+  int SlotBits() const { return coder_.SlotBits(); }
 
   // Few members lack a velocity or a baseline, so their records are seldom in the processor's cache.
   void PrefetchRecords(const Codebook& codebook, Baseline baseline, std::span<const Slot> members);
@@ -40,37 +39,22 @@ class RecordCache {
     bool operator==(const Key&) const = default;
   };
 
-  struct Table {
-    std::span<const PrefixCode> codes;
-    int64_t ratio = 0;
-    const Sample* base = nullptr;
-    const Sample* older = nullptr;
-    // By slot. A record is 0 until it is coded. Then it is a ShortRecord, or else a place in long_records_.
-    std::vector<uint32_t> records;
-    size_t coded = 0;
+  struct Table : RecordTable {
+    size_t asked = 0;  // how many records views have wanted of it
   };
 
   Table& Find(const Codebook& codebook, Baseline baseline);
   void Clear();
+  void StartAfresh();
   void Fill(Table& table, std::span<const Slot> members);
-  void PrefetchSources(const Table& table, Slot slot) const;
-  uint32_t CodeAbsolute(Slot slot);
-  uint32_t CodeDelta(const Table& table, Slot slot);
-  uint32_t CodeAnyDelta(const Table& table, Slot slot, const PrefixCode& code, Residual residual,
-                        bool was_resting);
-  uint32_t Keep(bool wakes, bool is_delta);
 
-  const GameDefinition& game_;
   Level level_;
+  RecordCoder coder_;
   const CodedFrame* coded_ = nullptr;
-  const Sample* sample_ = nullptr;
   std::vector<Key> keys_;  // of the tables in use
   std::vector<Table> tables_;
-  std::vector<uint64_t> long_records_;
+  std::vector<Key> popular_;  // on the last frame that had any tables
   std::vector<Slot> uncoded_;
-  BitWriter scratch_;
-  std::array<Word, kMaxWords> words_{};
-  std::array<Word, kMaxWords> base_words_{};
 };
 
 }  // namespace throng

@@ -1,5 +1,7 @@
 #include "server/replication/replicator.h"
 
+#include <utility>
+
 #include "server/replication/view.h"
 
 namespace throng {
@@ -28,10 +30,6 @@ ViewReport Replicator::Report(ConnectionId connection, std::shared_ptr<const Cod
   return views_[connection.index]->Report(std::move(coded));
 }
 
-void Replicator::Acknowledge(ConnectionId connection, const message::Receipt& receipt) {
-  views_[connection.index]->Acknowledge(receipt);
-}
-
 std::optional<View>& Replicator::PlaceOf(ConnectionId connection) {
   while (connection.index >= shelves_.size() * Shelf::kViews) shelves_.push_back(std::make_unique<Shelf>());
   return shelves_[connection.index / Shelf::kViews]->views[connection.index % Shelf::kViews];
@@ -40,6 +38,8 @@ std::optional<View>& Replicator::PlaceOf(ConnectionId connection) {
 void Replicator::Open(ConnectionId connection, ActorId pawn, const Frame& frame) {
   if (roster_.empty()) roster_ = ComposeRoster(workspace_->game, frame);
   if (connection.index >= views_.size()) views_.resize(connection.index + 1U);
+  receipts_.resize(views_.size());
+  receipts_[connection.index].reset();
   views_[connection.index] = &PlaceOf(connection).emplace(connection, pawn, frame, roster_);
 }
 
@@ -84,6 +84,7 @@ std::vector<ConnectionId> Replicator::Replicate(const FrameFeed::Delivery& deliv
     View* view = view_at(index);
     if (view == nullptr) continue;
     if (has_news) view->Hear(*newsletter_, *workspace_);
+    if (const auto receipt = std::exchange(receipts_[index], {})) view->Acknowledge(*receipt);
     view->Send(*delivery.coded, *workspace_);
     if (view->IsTooSlow()) too_slow.push_back(view->Connection());
     if (const size_t turn = passes_ + index; turn % kPassesPerSample == 0)

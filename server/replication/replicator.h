@@ -30,8 +30,11 @@ class Replicator {
   // Does nothing if the connection has no view.
   void Change(ConnectionId connection, const RelevancyChange& change, Author author);
 
-  // The view must be open.
-  void Acknowledge(ConnectionId connection, const message::Receipt& receipt);
+  // The view must be open. Only its last receipt before a Replicate counts, since each repeats the recent
+  // ones.
+  void Acknowledge(ConnectionId connection, const message::Receipt& receipt) {
+    receipts_[connection.index] = receipt;
+  }
 
   // Queues every view's messages, and returns the clients that are too slow to keep.
   std::vector<ConnectionId> Replicate(const FrameFeed::Delivery& delivery, bool sheds_load);
@@ -52,6 +55,7 @@ class Replicator {
   // Views lie side by side in memory, by the connection's index. Those that are not open are null.
   std::vector<std::unique_ptr<Shelf>> shelves_;
   std::vector<View*> views_;
+  std::vector<std::optional<message::Receipt>> receipts_;  // apart, so that taking one touches no view
   size_t passes_ = 0;
   std::vector<StreamMessage> roster_;  // of the coming frame, once a view has opened on it
 };

@@ -145,8 +145,6 @@ void View::HearDestroys(const Newsletter& newsletter) {
 void View::Send(const CodedFrame& coded, ViewWorkspace& workspace) {
   const Frame& frame = *coded.frame;
   const FrameNumber now = frame.number;
-  if (receipt_) ApplyReceipt(*receipt_);
-  receipt_.reset();
   const int kbit_per_second = link_.Allow(now, budget_.Spent(), coded.settings.max_kbit_per_second);
   budget_.Refill(now - last_sent_, kbit_per_second, link_.IsNarrow());
 
@@ -225,7 +223,7 @@ ViewReport View::Report(std::shared_ptr<const CodedFrame> coded) const {
   return report;
 }
 
-void View::ApplyReceipt(const message::Receipt& receipt) {
+void View::Acknowledge(const message::Receipt& receipt) {
   stream_.Acknowledge(receipt.stream);
   foreground_.Acknowledge(receipt.levels.foreground);
   midground_.Acknowledge(receipt.levels.midground);

@@ -57,8 +57,8 @@ class View {
 
   ConnectionId Connection() const { return connection_; }
 
-  // Only the last receipt before a Send counts, since each repeats the recent ones.
-  void Acknowledge(const message::Receipt& receipt) { receipt_ = receipt; }
+  // Just before a Send.
+  void Acknowledge(const message::Receipt& receipt);
 
   // The view is ranked anew on the next tick.
   void Change(const RelevancyChange& change, Author author) {
@@ -98,7 +98,6 @@ class View {
   void HearNotices(Newsletter& newsletter, ViewWorkspace& workspace);
   void PassOn(const Frame& frame);
   void HearDestroys(const Newsletter& newsletter);
-  void ApplyReceipt(const message::Receipt& receipt);
   void OfferCodebook(const CodedFrame& coded);
   bool IsDue(FrameNumber now, int period) const;
   Vec3 FindOrigin(const CodedFrame& coded);
@@ -117,7 +116,6 @@ class View {
   uint8_t codebooks_acknowledged_ = 0;
   FrameNumber opened_;
   FrameNumber last_sent_;
-  std::optional<message::Receipt> receipt_;
   ByteBudget budget_;
   LinkSpeed link_;
 

@@ -2,7 +2,8 @@
 #include <rapidcheck.h>
 
 #include "common/scalar.h"
-#include "protocol/prediction.h"
+#include "common/wide.h"
+#include "protocol/prediction_batch.h"
 #include "protocol/roster_codec.h"
 #include "protocol/slice.h"
 #include "protocol/snapshot_codec.h"
@@ -183,7 +184,7 @@ TEST_CASE("Rosters and spawns read back") {
   }));
 }
 
-TEST_CASE("Any pose is its prediction corrected by its miss") {
+TEST_CASE("Any pose is its prediction corrected by its miss whichever processor takes which side") {
   CHECK(rc::check([](uint64_t seed) {
     Random random(seed);
     const PosePrecision precision{1, static_cast<uint8_t>(random.Below(17)),
@@ -197,16 +198,34 @@ TEST_CASE("Any pose is its prediction corrected by its miss") {
                            angle(precision.yaw_bits),
                            angle(precision.pitch_bits)};
     };
-    for (int i = 0; i < 200; ++i) {
-      const QuantisedPose older = near({});
-      const QuantisedPose base = random.Chance(0.1) ? older : near(older);
-      const QuantisedPose actual = near(base);
+    for (int round = 0; round < 8; ++round) {
       const Baseline baseline{static_cast<uint8_t>(1 + random.Below(62)),
-                              static_cast<uint8_t>(1 + random.Below(12))};
-      const Prediction prediction(base, random.Chance(0.2) ? nullptr : &older, Prediction::RatioOf(baseline),
-                                  precision);
-      const bool reads_back = prediction.With(prediction.MissOf(actual)) == actual;
-      RC_ASSERT(reads_back && prediction.Context() < kMotionContexts);
+                              static_cast<uint8_t>(random.Chance(0.2) ? 0 : 1 + random.Below(12))};
+      PredictionBatch encoder;
+      PredictionBatch decoder;
+      std::vector<QuantisedPose> actual(1 + random.Below(PredictionBatch::kCapacity));
+      for (size_t lane = 0; lane < actual.size(); ++lane) {
+        const QuantisedPose older = near({});
+        const QuantisedPose base = random.Chance(0.1) ? older : near(older);
+        encoder.SetPast(lane, base, older, precision);
+        decoder.SetPast(lane, base, older, precision);
+        encoder.SetPose(lane, actual[lane] = near(base));
+      }
+      allows_wide = round % 2 == 0;
+      encoder.FindMisses(actual.size(), Prediction::RatioOf(baseline));
+      for (size_t lane = 0; lane < actual.size(); ++lane) decoder.SetMiss(lane, encoder.MissOf(lane));
+      allows_wide = round / 2 % 2 == 0;
+      decoder.FindContexts(actual.size(), Prediction::RatioOf(baseline));
+      decoder.FindPoses(actual.size(), Prediction::RatioOf(baseline));
+      allows_wide = true;
+
+      for (size_t lane = 0; lane < actual.size(); ++lane) {
+        const bool reads_back = decoder.PoseOf(lane) == actual[lane];
+        RC_ASSERT(reads_back && decoder.ContextOf(lane) == encoder.ContextOf(lane));
+        RC_ASSERT(static_cast<size_t>(encoder.ContextOf(lane)) < kMotionContexts);
+        const PrefixCode::Symbol symbol = encoder.SymbolOf(lane);
+        RC_ASSERT(symbol == PrefixCode::kEscape || symbol == SymbolOf(encoder.MissOf(lane)));
+      }
     }
   }));
 }
@@ -220,9 +239,11 @@ TEST_CASE("A runner who turns the way that it faces is foreseen to within two ce
                     precision);
   };
   for (int frame = 0; frame < 200; ++frame) {
-    const QuantisedPose older = at(frame);
-    const Residual miss =
-        Prediction(at(frame + 6), &older, Prediction::RatioOf({6, 6}), precision).MissOf(at(frame + 12));
+    PredictionBatch batch;
+    batch.SetPast(0, at(frame + 6), at(frame), precision);
+    batch.SetPose(0, at(frame + 12));
+    batch.FindMisses(1, Prediction::RatioOf({6, 6}));
+    const Residual miss = batch.MissOf(0);
     REQUIRE(std::ranges::all_of(miss.axes, [](int32_t axis) { return std::abs(axis) <= 2; }));
   }
 }

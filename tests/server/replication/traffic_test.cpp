@@ -1,4 +1,5 @@
 // How much is sent, and how often. All of it is on virtual time, so none of it depends on the machine.
+#include "common/wide.h"
 #include "server/crowd/plaza.h"
 #include "tests/support/catch.h"
 #include "tests/support/stage.h"
@@ -37,6 +38,44 @@ TEST_CASE("The levels bring fresh states at 60 and 30 and 6 Hz") {
   CHECK(hz.foreground == Approx(60).epsilon(0.02));
   CHECK(hz.midground == Approx(30).epsilon(0.02));
   CHECK(hz.background == Approx(6).epsilon(0.03));
+}
+
+TEST_CASE("A processor without wide vectors sends as many bytes and decodes the same world") {
+  const auto play = [](bool wide) {
+    allows_wide = wide;
+    Stage stage(WithCaps(20, 300));
+    stage.AddCrowd(1200);
+    for (int others = 0; others < 5; ++others) stage.Connect(GoodLink(), {.decode = false});
+    const Viewer& viewer = stage.Join(Link::Symmetric(50ms, 0.02));
+    stage.Run(3s);
+    std::vector<Pose> poses;
+    viewer.client.ForEachActor([&](const Actor& actor) { poses.push_back(actor.pose); });
+    allows_wide = true;
+    return std::pair(viewer.BytesReceived(), poses);
+  };
+  const auto narrow = play(false);
+  CHECK(narrow.second.size() > 1200);
+  CHECK((narrow == play(true)));
+}
+
+TEST_CASE("Clients who share a baseline see a crowd that grows and changes hands") {
+  Stage stage(WithCaps(30, 100));
+  stage.AddCrowd(100);
+  std::vector<const Viewer*> viewers;
+  viewers.reserve(8);
+  for (int i = 0; i < 8; ++i) viewers.push_back(&stage.Join());
+  std::deque<ActorId> visitors;
+  for (int frame = 0; frame < 300; ++frame) {
+    visitors.push_back(stage.Spawn(At(frame % 7, frame % 5)));
+    if (visitors.size() > 20) {
+      stage.GetServer().GetSimulation().GetLifecycle().Destroy(visitors.front());
+      visitors.pop_front();
+    }
+    stage.Step();
+  }
+  stage.FreezeCrowd();
+  stage.Run(2s);
+  for (const Viewer* viewer : viewers) CHECK(stage.Difference(*viewer).empty());
 }
 
 TEST_CASE("A world at rest costs next to nothing however large it is") {

@@ -42,7 +42,7 @@ class Prediction:
             return fine * ratio >> 16
 
         base, bits = self.base, self.precision.yaw_bits
-        x, y, z = (clamp(now - then, 1 << 20) for now, then in zip(base[2:5], older[2:5]))
+        x, y, z = (clamp(now - then, 1 << 15) for now, then in zip(base[2:5], older[2:5]))
         turned = turn(older.yaw, base.yaw, bits)
         cosine, sine = heading(older.yaw, turned, bits)
         along, across = x * cosine + y * sine >> 6, y * cosine - x * sine >> 6
@@ -62,7 +62,7 @@ class Prediction:
             run, rise = (sine, cosine) if y_first else (cosine, sine)
             first, second = self.ground[0] * run >> 14, self.ground[0] * rise >> 14
         moved = whole(first) + misses[0]
-        surprise = 256 * moved - first
+        surprise = 256 * clamp(moved, 1 << 20) - first
         other = whole(second + toward_zero(surprise * rise, run) if abs(surprise) > 384 else second) + misses[1]
         x, y = (other, moved) if y_first else (moved, other)
         pitch = (base.pitch + self.tilt + pitch_miss) % (1 << self.precision.pitch_bits)

@@ -1,0 +1,93 @@
+// The predictions of many actors against one baseline, made side by side in vector code.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+#include "protocol/prediction.h"
+
+namespace throng {
+
+class PredictionBatch {
+ public:
+  static constexpr size_t kCapacity = 64;
+
+  // What follows the prefix code of the usual residual, which is small and has no pitch.
+  struct Tail {
+    uint32_t bits = 0;
+    int count = 0;
+  };
+
+  // An actor that the older snapshot lacks has its base for both.
+  void SetPast(size_t lane, const QuantisedPose& base, const QuantisedPose& older,
+               const PosePrecision& precision) {
+    base_[lane] = std::bit_cast<Packed>(base);
+    older_[lane] = std::bit_cast<Packed>(older);
+    SetPrecision(lane, precision);
+  }
+  void SetPrecision(size_t lane, const PosePrecision& precision) {
+    angle_bits_[lane] = precision.yaw_bits | precision.pitch_bits << 8;
+  }
+
+  // The past and the poses of the first lanes, from actors that lie side by side.
+  void SetRun(size_t count, const QuantisedPose* base, const QuantisedPose* older,
+              const QuantisedPose* poses) {
+    std::memcpy(base_.data(), base, count * sizeof(Packed));
+    std::memcpy(older_.data(), older, count * sizeof(Packed));
+    std::memcpy(poses_.data(), poses, count * sizeof(Packed));
+  }
+
+  // Each works on the first `count` lanes, with a ratio as Prediction takes it. The encoder sets poses and
+  // finds misses, with their contexts. The decoder finds contexts, sets misses and finds poses.
+  void FindMisses(size_t count, int32_t ratio);
+  void FindContexts(size_t count, int32_t ratio);
+  void FindPoses(size_t count, int32_t ratio);
+
+  void SetPose(size_t lane, const QuantisedPose& pose) { poses_[lane] = std::bit_cast<Packed>(pose); }
+  QuantisedPose PoseOf(size_t lane) const { return std::bit_cast<QuantisedPose>(poses_[lane]); }
+
+  void SetMiss(size_t lane, const Residual& miss) {
+    misses_[0][lane] = miss.axes[0];
+    misses_[1][lane] = miss.axes[1];
+    misses_[2][lane] = miss.axes[2];
+    misses_[3][lane] = miss.axes[3];
+    misses_[4][lane] = miss.pitch;
+  }
+  Residual MissOf(size_t lane) const {
+    return {{misses_[0][lane], misses_[1][lane], misses_[2][lane], misses_[3][lane]}, misses_[4][lane]};
+  }
+
+  int32_t ContextOf(size_t lane) const { return contexts_[lane]; }
+
+  // After FindMisses. For a residual that is not usual, the symbol is the escape.
+  PrefixCode::Symbol SymbolOf(size_t lane) const { return static_cast<PrefixCode::Symbol>(symbols_[lane]); }
+  Tail TailOf(size_t lane) const { return {tails_[lane], tail_counts_[lane]}; }
+
+ private:
+  template <class T>
+  using Lanes = std::array<T, kCapacity>;
+
+  // A QuantisedPose, with both angles in one number.
+  struct Packed {
+    int32_t x, y, z, angles;
+
+    WidePose Widen() const { return {x, y, z, angles & 0xffff, angles >> 16 & 0xffff}; }
+  };
+
+  void ForEachPrediction(size_t count, int32_t ratio, const auto& visit);
+  void Pack(size_t lane, const Residual& miss);
+
+  Lanes<Packed> base_{};
+  Lanes<Packed> older_{};
+  Lanes<Packed> poses_{};
+  Lanes<int32_t> angle_bits_{};
+  std::array<Lanes<int32_t>, 5> misses_{};
+  Lanes<int32_t> contexts_{};
+  Lanes<uint32_t> symbols_{};
+  Lanes<uint32_t> tails_{};
+  Lanes<int32_t> tail_counts_{};
+};
+
+}  // namespace throng
