@@ -1,9 +1,14 @@
-// The unreliable messages that were taken out of datagrams before ENet saw them, until they are polled.
+// The unreliable messages that were taken out of datagrams before ENet saw them, until they are polled. They
+// lie in small blocks, which are given back as they are read, so that a burst leaves nothing behind.
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <cassert>
+#include <cstring>
+#include <deque>
+#include <memory>
 #include <optional>
-#include <vector>
 
 #include "protocol/transport.h"
 
@@ -11,39 +16,52 @@ namespace throng {
 
 class EnetInbox {
  public:
+  // The message is no longer than a datagram that ENet reads.
   void Add(PeerId peer, Channel channel, Bytes message) {
-    const size_t place = used_;
-    used_ += (message.size() + kAlignment - 1) / kAlignment * kAlignment;
-    if (used_ > bytes_.size()) bytes_.resize(2 * used_);
-    std::copy_n(message.data(), message.size(), bytes_.data() + place);
-    messages_.push_back({static_cast<uint32_t>(place), static_cast<uint16_t>(message.size()), peer, channel});
+    const Header header{static_cast<uint32_t>(message.size()), peer, channel};
+    assert(header.Extent() <= kBlockBytes);
+    if (blocks_.empty() || blocks_.back()->used + header.Extent() > kBlockBytes)
+      blocks_.push_back(std::make_unique_for_overwrite<Block>());
+    Block& block = *blocks_.back();
+    std::memcpy(&block.bytes[block.used], &header, sizeof header);
+    std::copy_n(message.data(), message.size(), block.bytes.data() + block.used + sizeof header);
+    block.used += header.Extent();
   }
 
   // The oldest. Its bytes last until the next call.
   std::optional<TransportEvent> Take() {
-    if (next_ == messages_.size()) {
-      messages_.clear();
-      next_ = used_ = 0;
-      return std::nullopt;
+    if (!blocks_.empty() && next_ == blocks_.front()->used) {
+      blocks_.pop_front();
+      next_ = 0;
     }
-    const auto [place, size, peer, channel] = messages_[next_++];
-    return TransportEvent{TransportEvent::Kind::kReceived, peer, channel, Bytes(bytes_).subspan(place, size)};
+    if (blocks_.empty()) return std::nullopt;
+    const Bytes rest = Bytes(blocks_.front()->bytes).subspan(next_);
+    Header header;
+    std::memcpy(&header, rest.data(), sizeof header);
+    next_ += header.Extent();
+    return TransportEvent{TransportEvent::Kind::kReceived, header.peer, header.channel,
+                          rest.subspan(sizeof header, header.size)};
   }
 
  private:
   static constexpr size_t kAlignment = 8;
+  static constexpr size_t kBlockBytes = 8184;
 
-  struct Message {
-    uint32_t place = 0;
-    uint16_t size = 0;
+  struct alignas(kAlignment) Header {
+    uint32_t size = 0;
     PeerId peer{};
     Channel channel{};
+
+    size_t Extent() const { return sizeof(Header) + (size + kAlignment - 1) / kAlignment * kAlignment; }
   };
 
-  std::vector<Message> messages_;
-  std::vector<uint8_t> bytes_;
-  size_t used_ = 0;
-  size_t next_ = 0;
+  struct Block {
+    size_t used = 0;
+    alignas(kAlignment) std::array<uint8_t, kBlockBytes> bytes;
+  };
+
+  std::deque<std::unique_ptr<Block>> blocks_;
+  size_t next_ = 0;  // in the first
 };
 
 }  // namespace throng

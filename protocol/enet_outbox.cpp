@@ -10,7 +10,7 @@ void EnetOutbox::Add(size_t peer, Channel channel, Bytes message) {
   const auto place = static_cast<uint32_t>(used_);
   const Header header{.size = static_cast<uint16_t>(message.size()), .channel = channel};
   used_ += sizeof header + message.size();
-  if (used_ > bytes_.size()) bytes_.resize(2 * used_);
+  if (used_ > bytes_.size()) bytes_.resize(used_);
   std::memcpy(&bytes_[place], &header, sizeof header);
   std::copy_n(message.data(), message.size(), bytes_.data() + place + sizeof header);
 

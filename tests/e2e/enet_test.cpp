@@ -307,6 +307,21 @@ TEST_CASE("Each message of a mixed datagram arrives once and aligned and no brok
   CHECK((received == decltype(received){{Channel::kEvents, {6, 12}}, {Channel::kInput, {3, 9, 15}}}));
 }
 
+TEST_CASE("A burst of messages leaves no memory behind once it is read") {
+  Forger forger;
+  const size_t memory = HeapBytes();
+  size_t received = 0;
+  for (int i = 0; i < 1000; ++i) {
+    forger.client->Send({}, Channel::kInput, std::array<uint8_t, 1000>{});
+    forger.client->Flush();
+    forger.server.Receive();
+  }
+  std::this_thread::sleep_for(20ms);
+  for (forger.server.Receive(); forger.server.Poll();) ++received;
+  CHECK(received == 1000);
+  CHECK(HeapBytes() < memory + 100'000);
+}
+
 TEST_CASE("A host takes a burst of connects up to all the peers that it was made with") {
   const UdpPort port = std::move(*OpenUdpPort("127.0.0.1", 0, 1, 300));
   const auto clients = StockTransport(300);
