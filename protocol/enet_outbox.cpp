@@ -34,8 +34,8 @@ size_t EnetOutbox::Fill(ENetPeer& peer, std::span<uint8_t> datagram, size_t size
     size += count;
   };
   if (size == 0) {
-    const uint16_t address = ENET_HOST_TO_NET_16(
-        static_cast<uint16_t>(peer.outgoingPeerID | peer.outgoingSessionID << ENET_PROTOCOL_HEADER_SESSION_SHIFT));
+    const uint16_t address = ENET_HOST_TO_NET_16(static_cast<uint16_t>(
+        peer.outgoingPeerID | peer.outgoingSessionID << ENET_PROTOCOL_HEADER_SESSION_SHIFT));
     put(&address, sizeof address);
   }
   constexpr uint8_t kCommand =

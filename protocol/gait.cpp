@@ -14,10 +14,12 @@ void GuessAxis(const std::array<Column, 3>& steps, const Column& across, int16_t
   for (size_t row = 0; row < kSliceSlots; ++row) {
     const int last = steps[0][row];
     const int back = (4 * last + 2 * steps[1][row] + steps[2][row]) >> 31;
-    const auto order = [&](int earlier) { return std::min(std::max(((earlier - last) ^ back) - back, -1), 1) + 1; };
+    const auto order = [&](int earlier) {
+      return std::min(std::max(((earlier - last) ^ back) - back, -1), 1) + 1;
+    };
     forward[row] = static_cast<int16_t>(back | 1);
-    contexts[row] = static_cast<int16_t>(((Pace(last) * 3 + order(steps[1][row])) * 3 + order(steps[2][row])) * 3 +
-                                         Pace(across[row]));
+    contexts[row] = static_cast<int16_t>(
+        ((Pace(last) * 3 + order(steps[1][row])) * 3 + order(steps[2][row])) * 3 + Pace(across[row]));
   }
 }
 
@@ -33,7 +35,8 @@ void Remember(const std::array<Column, 3>& taken, int16_t* __restrict paces, int
     const int rise = taken[2][row];
     paces[row] = static_cast<int16_t>(static_cast<uint16_t>(paces[row]) / 3 +
                                       27 * std::max(Pace(taken[0][row]), Pace(taken[1][row])));
-    rises[row] = static_cast<int16_t>(static_cast<uint16_t>(rises[row]) % 9 * 3 + (-rise >> 31 & 1) + (rise >> 31 & 2));
+    rises[row] = static_cast<int16_t>(static_cast<uint16_t>(rises[row]) % 9 * 3 + (-rise >> 31 & 1) +
+                                      (rise >> 31 & 2));
   }
 }
 

@@ -253,7 +253,7 @@ TEST_CASE("A frame's messages and acknowledgements share a datagram that stock E
   // Two acknowledgements or pings at most may ride along, but no second datagram's headers.
   constexpr size_t kLeast = kIpAndUdpHeaderBytes + 4 + 8 + (8 + 100) + (6 + 30) + (8 + 400);
   CHECK(forger.server.TotalTraffic().sent - sent >= kLeast);
-  CHECK(forger.server.TotalTraffic().sent - sent <= kLeast + 2 * 8);
+  CHECK(forger.server.TotalTraffic().sent - sent <= kLeast + 16);
   std::map<int, std::vector<uint8_t>> received;
   for (ENetEvent event; received.size() < 3 && enet_host_service(Stock(*forger.host), &event, 1000) > 0;) {
     received[event.channelID].assign(event.packet->data, event.packet->data + event.packet->dataLength);
