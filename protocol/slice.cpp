@@ -74,8 +74,7 @@ void Slice::CodeMove(auto& coder, Gaits::Round& round, size_t row, const Gaits::
   const Gaits::Guess x = round.Horizontal(row, 0);
   const int32_t step_x = code_axis(x, model_.x[x.context], wanted[0]);
   const Gaits::Guess y = round.Horizontal(row, 1);
-  const size_t after_x =
-      ((step_x | y.step) == 0 ? 2 : 0) | (step_x != x.step && (step_x | y.step) != 0 ? 1 : 0);
+  const size_t after_x = (step_x | y.step) == 0 ? 2 : static_cast<size_t>(step_x != x.step);
   const int32_t step_y = code_axis(y, model_.y[3 * y.context + after_x], wanted[1]);
   const Gaits::Guess z = round.Vertical(row);
   const int32_t step_z = code_axis(z, model_.z[2 * z.context + ((step_x | step_y) == 0 ? 1 : 0)], wanted[2]);
