@@ -15,6 +15,7 @@ struct FuzzTarget {
   std::vector<std::string> (*make_seeds)() = nullptr;
 };
 
+FuzzTarget DatagramTarget();
 FuzzTarget HandshakeTarget();
 FuzzTarget ConnectionTarget();
 FuzzTarget ClientTarget();
@@ -22,7 +23,8 @@ FuzzTarget FilesTarget();
 FuzzTarget TraceTarget();
 
 inline std::vector<FuzzTarget> FuzzTargets() {
-  return {HandshakeTarget(), ConnectionTarget(), ClientTarget(), FilesTarget(), TraceTarget()};
+  return {DatagramTarget(), HandshakeTarget(), ConnectionTarget(),
+          ClientTarget(),   FilesTarget(),     TraceTarget()};
 }
 
 }  // namespace throng

@@ -1,8 +1,10 @@
 // A sequence of messages is records of a head byte, a length in two bytes and that many bytes. The head's low
 // three bits choose the channel, and the next two how many frames pass after the message.
 #include <functional>
+#include <stdexcept>
 #include <tuple>
 
+#include "protocol/enet_datagram.h"
 #include "server/config/game_loader.h"
 #include "tests/fuzz/targets.h"
 #include "tools/rig.h"
@@ -225,8 +227,32 @@ std::vector<std::string> HandshakeSeeds() {
           SignToken(claims, "key")};
 }
 
+// ENet reads no more than this at once.
+void FuzzDatagram(std::string_view text) {
+  const Bytes received = AsBytes(text.substr(0, 4096));
+  std::vector<uint8_t> bytes(received.begin(), received.end());
+  const std::optional<EnetDatagram> datagram = InspectDatagram(bytes, kMaxServerMessageBytes);
+  if (!datagram) return;
+  std::ignore = datagram->LeadOver(7);
+  EnetInbox inbox;
+  const size_t removed = datagram->MoveUnreliable({}, inbox);
+  size_t moved = 0;
+  while (const std::optional<TransportEvent> event = inbox.Take()) moved += AsText(event->bytes).size();
+  if (moved > removed || removed > datagram->body.size()) throw std::logic_error("bytes came from nowhere");
+}
+
+// After a header with a time: an acknowledgement, an unreliable message and a reliable one; or a connect.
+std::vector<std::string> DatagramSeeds() {
+  using namespace std::string_literals;
+  const std::string header = "\x80\x01\x00\x09"s;
+  return {header + "\x01\x00\x00\x01\x00\x01\x00\x02"s + "\x49\x01\x00\x00\x00\x01\x00\x03one"s +
+              "\x86\x00\x00\x08\x00\x03two"s,
+          header + "\x82\xff\x00\x01"s + std::string(44, '\x7f')};
+}
+
 }  // namespace
 
+FuzzTarget DatagramTarget() { return {"datagram", FuzzDatagram, DatagramSeeds}; }
 FuzzTarget HandshakeTarget() { return {"handshake", FuzzHandshake, HandshakeSeeds}; }
 FuzzTarget ConnectionTarget() { return {"connection", FuzzConnection, ConnectionSeeds}; }
 FuzzTarget ClientTarget() { return {"client", FuzzClient, ClientSeeds}; }
