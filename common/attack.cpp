@@ -16,19 +16,23 @@ int64_t DistanceFromStrip(Planar point, int64_t length, int64_t half_width) {
 
 }  // namespace
 
-bool Touches(const HitShape& shape, const Pose& attacker, Vec3 target, int32_t radius, int32_t height) {
-  const Vec3& from = attacker.position;
-  if (!IsBetween(int64_t{target.z} - from.z, -height, shape.height)) return false;
-  Planar local =
-      Unrotate({int64_t{target.x} - from.x, int64_t{target.y} - from.y}, DirectionOfYaw(attacker.yaw));
-  if (shape.width > 0) return DistanceFromStrip(local, shape.reach, shape.width / 2) <= radius;
+PlacedShape::PlacedShape(const HitShape& shape, const Pose& attacker)
+    : shape_(shape),
+      from_(attacker.position),
+      facing_(DirectionOfYaw(attacker.yaw)),
+      edge_(DirectionOfYaw(shape.half_arc)) {}
+
+bool PlacedShape::Touches(Vec3 target, int32_t radius, int32_t height) const {
+  if (!IsBetween(int64_t{target.z} - from_.z, -height, shape_.height)) return false;
+  Planar local = Unrotate({int64_t{target.x} - from_.x, int64_t{target.y} - from_.y}, facing_);
+  if (shape_.width > 0) return DistanceFromStrip(local, shape_.reach, shape_.width / 2) <= radius;
 
   // A sector is the same on both sides, so only its left edge matters.
   local.y = std::abs(local.y);
-  const Planar from_edge = Unrotate(local, DirectionOfYaw(shape.half_arc));
+  const Planar from_edge = Unrotate(local, edge_);
   const bool within_arc =
-      shape.half_arc == kHalfTurn || (from_edge.y <= 0 && (shape.half_arc > 0 || local.x >= 0));
-  return (within_arc ? LengthOf(local) - shape.reach : DistanceFromStrip(from_edge, shape.reach, 0)) <=
+      shape_.half_arc == kHalfTurn || (from_edge.y <= 0 && (shape_.half_arc > 0 || local.x >= 0));
+  return (within_arc ? LengthOf(local) - shape_.reach : DistanceFromStrip(from_edge, shape_.reach, 0)) <=
          radius;
 }
 

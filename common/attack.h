@@ -47,8 +47,20 @@ struct AttackDefinition {
   bool operator==(const AttackDefinition&) const = default;
 };
 
-// Whether the shape overlaps an upright cylinder that stands on `target`.
-bool Touches(const HitShape& shape, const Pose& attacker, Vec3 target, int32_t radius, int32_t height);
+// A hit shape where its attacker stands.
+class PlacedShape {
+ public:
+  PlacedShape(const HitShape& shape, const Pose& attacker);
+
+  // Whether it overlaps an upright cylinder that stands on `target`.
+  bool Touches(Vec3 target, int32_t radius, int32_t height) const;
+
+ private:
+  HitShape shape_;
+  Vec3 from_;
+  Vec3 facing_;
+  Vec3 edge_;  // the left one of a sector, from its middle
+};
 
 // What its damage is multiplied by, once it has been held for this many thousandths of a step.
 Amount PowerOf(const AttackDefinition& attack, int32_t held);

@@ -16,6 +16,7 @@ int32_t Sine(Angle angle) {
   const int from_peak = std::abs(angle % (2 * kQuarterTurn) - kQuarterTurn);
   const int64_t x = (kQuarterTurn - from_peak) * kHalfPi / kQuarterTurn;
   int64_t sum = kOne;
+#pragma GCC unroll 5  // which makes each divisor a constant
   for (int64_t n = 11; n > 1; n -= 2) sum = kOne - (x * x >> kFractionBits) * sum / kOne / (n * (n - 1));
   const auto length = static_cast<int32_t>(DivideRounded((x * sum >> kFractionBits) * kUnitsPerMetre, kOne));
   return angle < 2 * kQuarterTurn ? length : -length;

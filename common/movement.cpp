@@ -72,11 +72,11 @@ class Character {
     }
     const int64_t longest = std::min<int64_t>(
         tuning_.radius / 2, int64_t{tuning_.step_height} * kUnitsPerMetre / tuning_.walkable_rise);
-    const int64_t pieces = (std::abs(way.x) + std::abs(way.y)) / longest + 1;
-    for (int64_t i = 0; i < std::min(pieces, kMaxPieces); ++i) {
-      Slide({way.x * (i + 1) / pieces - way.x * i / pieces, way.y * (i + 1) / pieces - way.y * i / pieces},
-            follows_floor);
-    }
+    const int64_t length = std::abs(way.x) + std::abs(way.y);
+    if (const Vec3 point = Moved(position_, way);
+        length < longest && terrain_.IsBareAt(point) && terrain_.BareFloor().height <= Knee())
+      return StepOnto(point, terrain_.BareFloor(), follows_floor);
+    GoInPieces(way, length / longest + 1, follows_floor);
   }
 
   void GoUpOrDown(int32_t rise) {
@@ -108,7 +108,9 @@ class Character {
   }
   int64_t Knee() const { return int64_t{position_.z} + tuning_.step_height; }
   int64_t Head() const { return int64_t{position_.z} + tuning_.height; }
-  Surface FloorAt(Vec3 point) const { return terrain_.FloorAt(point, tuning_.radius, Knee()); }
+  Surface FloorAt(Vec3 point) const {
+    return terrain_.IsBareAt(point) ? terrain_.BareFloor() : terrain_.FloorAt(point, tuning_.radius, Knee());
+  }
 
   // The highest that its feet can go.
   int64_t Headroom() const {
@@ -147,16 +149,27 @@ class Character {
     }
   }
 
+  void StepOnto(Vec3 point, const Surface& floor, bool follows_floor) {
+    const bool near = position_.z - floor.height <= tuning_.step_height;
+    position_ = {point.x, point.y,
+                 follows_floor && near ? floor.height : std::max(position_.z, floor.height)};
+  }
+
   // Returns the ground that is too high or too steep to go there.
   std::optional<Surface> TryToGo(Planar way, bool follows_floor) {
     const Vec3 point = PushOutOfWalls(Moved(position_, way));
     const Surface floor = FloorAt(point);
     const bool steep = IsSteep(tuning_, floor);
     if (floor.height > (steep ? position_.z : Knee())) return floor;
-    const bool near = !steep && position_.z - floor.height <= tuning_.step_height;
-    position_ = {point.x, point.y,
-                 follows_floor && near ? floor.height : std::max(position_.z, floor.height)};
+    StepOnto(point, floor, follows_floor && !steep);
     return std::nullopt;
+  }
+
+  [[gnu::noinline]] void GoInPieces(Planar way, int64_t pieces, bool follows_floor) {
+    for (int64_t i = 0; i < std::min(pieces, kMaxPieces); ++i) {
+      Slide({way.x * (i + 1) / pieces - way.x * i / pieces, way.y * (i + 1) / pieces - way.y * i / pieces},
+            follows_floor);
+    }
   }
 
   // Blocked by a slope it goes along the contour, and by the edge of a heightfield along an axis.
@@ -191,8 +204,8 @@ Motion MotionAt(const Terrain& terrain, const MovementTuning& tuning, const Pose
   return {.pose = pose, .grounded = pose.position.z <= floor.height && !IsSteep(tuning, floor)};
 }
 
-Motion StepMovement(const Terrain& terrain, const MovementTuning& tuning, Motion motion,
-                    const MoveInput& input, const Drive& drive) {
+[[gnu::flatten]] Motion StepMovement(const Terrain& terrain, const MovementTuning& tuning, Motion motion,
+                                     const MoveInput& input, const Drive& drive) {
   Vec3& velocity = motion.velocity;
   Character character(terrain, tuning, motion);
   motion.pose.yaw = drive.yaw.value_or(input.yaw);

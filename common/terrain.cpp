@@ -65,6 +65,21 @@ Scenery::Index IndexBlocks(std::span<const Block> blocks, int32_t radius) {
   return index;
 }
 
+void FindExtent(Scenery& scenery, int32_t radius) {
+  scenery.low = {INT64_MAX, INT64_MAX};
+  scenery.high = {INT64_MIN, INT64_MIN};
+  const auto include = [&](Vec3 from, Planar back, Planar forth) {
+    scenery.low = {std::min(scenery.low.x, from.x - back.x), std::min(scenery.low.y, from.y - back.y)};
+    scenery.high = {std::max(scenery.high.x, from.x + forth.x), std::max(scenery.high.y, from.y + forth.y)};
+  };
+  for (const Block& block : scenery.blocks)
+    include(block.base, ReachOf(block, radius), ReachOf(block, radius));
+  if (const Heightfield& field = scenery.field; !field.heights.empty()) {
+    const int64_t rows = std::ssize(field.heights) / field.columns;
+    include(field.origin, {}, {(field.columns - int64_t{1}) * field.cell, (rows - 1) * field.cell});
+  }
+}
+
 std::optional<Surface> SurfaceOf(const Heightfield& field, Vec3 point) {
   if (field.heights.empty()) return std::nullopt;
   const int64_t columns = field.columns;
@@ -103,6 +118,7 @@ Result<> LayOutSceneries(std::span<Scenery> sceneries, int32_t radius) {
       return Error{"the terrain of the map " + Quote(scenery.name) + " is invalid"};
     for (Block& block : scenery.blocks) block.along = DirectionOfYaw(block.yaw);
     scenery.index = IndexBlocks(scenery.blocks, radius);
+    FindExtent(scenery, radius);
   }
   return {};
 }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "common/geometry.h"
 #include "common/pose.h"
 #include "common/result.h"
 
@@ -76,6 +77,10 @@ struct Scenery {
     bool operator==(const Index&) const = default;
   } index;
 
+  // Outside these it has no field, and no block that a pawn can touch. Set by LayOut.
+  Planar low;
+  Planar high;
+
   bool operator==(const Scenery&) const = default;
 };
 
@@ -105,6 +110,18 @@ class Terrain {
 
   const Bounds& GetBounds() const { return bounds_; }
   bool IsPlain() const { return loaded_ == 0; }
+
+  // Whether there is surely nothing but flat ground. It is far quicker than asking for a floor or contacts.
+  bool IsBareAt(Vec3 point) const {
+    for (size_t i = 0; i < sceneries_.size(); ++i) {
+      const Scenery& scenery = sceneries_[i];
+      if (IsLoaded(i) && IsBetween(point.x, scenery.low.x, scenery.high.x) &&
+          IsBetween(point.y, scenery.low.y, scenery.high.y))
+        return false;
+    }
+    return true;
+  }
+  Surface BareFloor() const { return {std::max(bounds_.min.z, 0)}; }
 
   // The highest heightfield there, if there is one. Elsewhere the ground is flat, at a height of zero.
   std::optional<Surface> FieldAt(Vec3 point) const;

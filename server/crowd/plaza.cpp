@@ -58,8 +58,9 @@ void Walker::Move(double half_side) {
   rise_speed_ = z_ > 0 ? rise_speed_ - kGravity * kStepSeconds : 0;
   if (speed_ == 0) return;
 
-  x_ += std::cos(yaw_) * speed_ * kStepSeconds;
-  y_ += std::sin(yaw_) * speed_ * kStepSeconds;
+  if (heading_.yaw != yaw_) heading_ = {yaw_, std::cos(yaw_), std::sin(yaw_)};
+  x_ += heading_.x * speed_ * kStepSeconds;
+  y_ += heading_.y * speed_ * kStepSeconds;
   if (std::abs(x_) > half_side) yaw_ = pi - yaw_;
   if (std::abs(y_) > half_side) yaw_ = -yaw_;
   x_ = std::clamp(x_, -half_side, half_side);
@@ -88,7 +89,7 @@ Plaza::Plaza(size_t actors, uint64_t seed, PlazaShape shape)
   }
 }
 
-void Plaza::Step() {
+[[gnu::flatten]] void Plaza::Step() {
   for (size_t i = 0; i < walkers_.size(); ++i) {
     walkers_[i].Step(random_, half_side_, erratic_);
     poses_[i] = walkers_[i].GetPose();

@@ -36,6 +36,13 @@ class Walker {
   double turn_rate_ = 0;
   double rise_speed_ = 0;
   bool just_jumped_ = false;
+
+  // Of the last move. Most go straight on, and need no new sine.
+  struct {
+    double yaw = 0;
+    double x = 1;
+    double y = 0;
+  } heading_;
 };
 
 struct PlazaShape {

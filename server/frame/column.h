@@ -20,21 +20,19 @@ class LiveColumn;
 template <class T>
 class Column {
  public:
-  const T& operator[](size_t slot) const {
-    const size_t chunk = slot / kChunkSlots;
-    return chunk < chunks_.size() && chunks_[chunk] ? (*chunks_[chunk])[slot % kChunkSlots] : kUnwritten[0];
-  }
+  const T& operator[](size_t slot) const { return ChunkOf(slot)[slot % kChunkSlots]; }
 
   // Those from this slot to the end of its chunk.
-  std::span<const T> From(size_t slot) const {
-    const size_t chunk = slot / kChunkSlots;
-    return std::span(chunk < chunks_.size() && chunks_[chunk] ? *chunks_[chunk] : kUnwritten)
-        .subspan(slot % kChunkSlots);
-  }
+  std::span<const T> From(size_t slot) const { return std::span(ChunkOf(slot)).subspan(slot % kChunkSlots); }
 
  private:
   friend class LiveColumn<T>;
   using Chunk = std::array<T, kChunkSlots>;
+
+  const Chunk& ChunkOf(size_t slot) const {
+    const size_t chunk = slot / kChunkSlots;
+    return chunk < chunks_.size() && chunks_[chunk] ? *chunks_[chunk] : kUnwritten;
+  }
 
   static inline const Chunk kUnwritten{};
   std::vector<std::shared_ptr<Chunk>> chunks_;

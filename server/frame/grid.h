@@ -35,6 +35,10 @@ class Grid {
   // Both are by place, which goes row by row.
   std::span<const Slot> Slots() const { return slots_; }
   std::span<const Block> Blocks() const { return blocks_; }
+  Vec3 PositionAt(size_t place) const {
+    const Block& block = blocks_[place / kLanes];
+    return {block.x[place % kLanes], block.y[place % kLanes], block.z[place % kLanes]};
+  }
   size_t Size() const { return slots_.size(); }
 
   // Visits the first and the end of ascending runs of places, which include every actor within `radius` units

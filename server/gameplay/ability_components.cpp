@@ -82,6 +82,7 @@ void AbilityComponents::Tick() {
   while (!schedule_.empty() && schedule_.begin()->first <= TickAtOrBefore(world_.Now()) &&
          allowance.IsLeft()) {
     const ActorId actor = schedule_.extract(schedule_.begin()).value().second;
+    holders_[actor.slot]->scheduled = kNeverTick;
     if (world_.Contains(actor)) Settle(actor);
   }
 }
@@ -110,17 +111,19 @@ AbilityComponents::Holder& AbilityComponents::HolderOf(ActorId actor) {
 }
 
 void AbilityComponents::Publish(Holder& holder) {
-  schedule_.erase({holder.scheduled, holder.actor});
-  holder.scheduled = holder.component.NextEvent();
-  if (holder.scheduled != kNeverTick) schedule_.emplace(holder.scheduled, holder.actor);
+  if (const TickNumber next = holder.component.NextEvent(); next != holder.scheduled) {
+    if (holder.scheduled != kNeverTick) schedule_.erase({holder.scheduled, holder.actor});
+    if (next != kNeverTick) schedule_.emplace(next, holder.actor);
+    holder.scheduled = next;
+  }
 
-  const std::vector<Amount> attributes = CurrentValues(holder.component);
   const TagSet tags = holder.component.GetTags();
   const ActorType& type = holder.component.Type();
-  for (size_t i = 0; i < attributes.size(); ++i) {
-    const AttributeId attribute = type.kit.attributes[i].attribute;
+  for (const auto& [attribute, start] : type.kit.attributes) {
     if (const std::optional<size_t> word = type.layout.WordOf(attribute))
-      world_.SetWord(holder.actor, *word, world_.Game().Attribute(attribute).Quantise(attributes[i]));
+      world_.SetWord(
+          holder.actor, *word,
+          world_.Game().Attribute(attribute).Quantise(holder.component.Current(attribute).value_or(0)));
   }
   for (size_t word = type.layout.first_tag_word; word < type.layout.words.size(); ++word)
     world_.SetWord(holder.actor, word, TagWord(tags, word - type.layout.first_tag_word));

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "common/prefetch.h"
-
 namespace throng {
 namespace {
 
@@ -40,7 +38,7 @@ bool Bodies::IsPawn(ActorId actor) const {
 void Bodies::Queue(std::span<const MoveCommand> moves) {
   for (size_t i = 0; i < moves.size(); ++i) {
     if (i + 4 * kLookAhead < moves.size() && moves[i + 4 * kLookAhead].pawn.slot < entries_.size())
-      Prefetch(&entries_[moves[i + 4 * kLookAhead].pawn.slot]);
+      Prefetch(&entries_[moves[i + 4 * kLookAhead].pawn.slot], 2 * kCacheLineBytes);
     if (Entry* entry = Find(moves[i].pawn); entry != nullptr && entry->is_pawn)
       entry->player.inputs.Push(moves[i].move);
   }
@@ -67,9 +65,8 @@ void Bodies::Answer(ActorId pawn, uint32_t request) {
 void Bodies::Step(std::vector<Stride>& strides) {
   behind_.clear();
   for (size_t slot = 0; slot < entries_.size(); ++slot) {
-    if (slot + kLookAhead < entries_.size() && awake_[slot + kLookAhead] != 0)
-      Prefetch(&entries_[slot + kLookAhead]);
     if (awake_[slot] == 0) continue;
+    if (slot + kLookAhead < entries_.size()) Prefetch(&entries_[slot + kLookAhead]);
     Entry& entry = entries_[slot];
     if (!world_.Contains(entry.id)) {
       awake_[slot] = 0;
@@ -179,16 +176,29 @@ Headway Bodies::Advance(Entry& entry, const MoveInput& input, std::vector<Stride
 }
 
 void Bodies::Publish() {
-  std::erase_if(told_of_, [this](ActorId actor) {
-    Entry* entry = Find(actor);
-    if (entry == nullptr) return true;
-    const MontageWords& words = entry->herald.Update(world_.Game(), entry->body.playback, world_.Now());
+  for (size_t i = 0; i < told_of_.size(); ++i) {
+    if (i + kLookAhead < told_of_.size()) {
+      const Entry& later = entries_[told_of_[i + kLookAhead].slot];
+      Prefetch(&later.id);
+      Prefetch(&later.body.playback);
+      Prefetch(&later.herald);
+    }
+    if (Entry* entry = Find(told_of_[i]); entry == nullptr || !Tell(*entry)) told_of_[i] = {};
+  }
+  std::erase(told_of_, ActorId{});
+}
+
+// Returns whether its montage words may yet change.
+bool Bodies::Tell(Entry& entry) {
+  const MontageWords before = entry.herald.Words();
+  const MontageWords& words = entry.herald.Update(world_.Game(), entry.body.playback, world_.Now());
+  if (words != before) {
     const std::array packed = words.Pack();
     for (size_t i = 0; i < packed.size(); ++i)
-      world_.SetWord(actor, entry->type->layout.MontageWord(i), packed[i]);
-    entry->is_told_of = words.phase != MontagePhase::kNone;
-    return !entry->is_told_of;
-  });
+      world_.SetWord(entry.id, entry.type->layout.MontageWord(i), packed[i]);
+  }
+  entry.is_told_of = words.phase != MontagePhase::kNone;
+  return entry.is_told_of;
 }
 
 Body Bodies::Of(ActorId actor) const {
@@ -253,7 +263,7 @@ Bodies::Entry& Bodies::Wake(ActorId actor) {
     awake_.resize(entries_.size());
   }
   if (Find(actor) == nullptr) {
-    entries_[actor.slot] = {actor, &world_.TypeOf(actor)};
+    entries_[actor.slot] = {.id = actor, .type = &world_.TypeOf(actor)};
     awake_[actor.slot] = 0;
   }
   Entry& entry = entries_[actor.slot];

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "common/prefetch.h"
 #include "server/gameplay/claim_track.h"
 #include "server/gameplay/input_buffer.h"
 #include "server/gameplay/montage_herald.h"
@@ -88,14 +89,15 @@ class Bodies {
     std::pair<PlayKey, uint8_t> overdue_in;  // this visit of this play
   };
 
-  struct Entry {  // NOLINT(bugprone-exception-escape): likewise
+  // What a move that arrives needs is at the front.
+  struct alignas(kCacheLineBytes) Entry {  // NOLINT(bugprone-exception-escape): likewise
     ActorId id;
+    bool is_pawn = false;
+    bool is_told_of = false;  // it is among told_of_
+    Player player;
     const ActorType* type = nullptr;
     Body body;  // whose pose the world's overrules
     MoveInput steering;
-    bool is_told_of = false;  // it is among told_of_
-    bool is_pawn = false;
-    Player player;
     MontageHerald herald;
   };
 
@@ -114,6 +116,7 @@ class Bodies {
   void StepOther(Entry& entry, std::vector<Stride>& strides);
   void StepPawn(Entry& entry, bool by_move, std::vector<Stride>& strides);
   Headway Advance(Entry& entry, const MoveInput& input, std::vector<Stride>& strides);
+  bool Tell(Entry& entry);
   static void Place(Entry& entry);
   void Correct(Entry& entry, std::optional<uint16_t> step);
 

@@ -8,20 +8,23 @@
 namespace throng {
 namespace {
 
-// Visits at least the actors within the radius.
+// Visits the slot and the position of at least the actors within the radius.
 void ForEachSlotNear(const Frame& frame, Vec3 centre, int64_t radius, const auto& visit) {
-  const auto consider = [&](Slot slot) {
-    const Vec3& position = frame.poses[slot].position;
-    if (std::max(std::abs(int64_t{position.x} - centre.x), std::abs(int64_t{position.y} - centre.y)) <=
-        radius)
-      visit(slot);
+  const auto is_near = [&](int64_t x, int64_t y) {
+    return std::max(std::abs(x - centre.x), std::abs(y - centre.y)) <= radius;
   };
   for (const Grid& grid : frame.index.grids) {
     grid.ForEachRunNear(centre, radius, [&](size_t first, size_t end) {
-      std::ranges::for_each(grid.Slots().subspan(first, end - first), consider);
+      for (size_t place = first; place < end; ++place) {
+        const Vec3 position = grid.PositionAt(place);
+        if (is_near(position.x, position.y)) visit(grid.Slots()[place], position);
+      }
     });
   }
-  std::ranges::for_each(frame.index.floors.foreground, consider);
+  for (const Slot slot : frame.index.floors.foreground) {
+    const Vec3 position = frame.poses[slot].position;
+    if (is_near(position.x, position.y)) visit(slot, position);
+  }
 }
 
 }  // namespace
@@ -34,7 +37,9 @@ Melee::Melee(World& world, const Bodies& bodies, AbilityComponents& components, 
       hooks_(hooks),
       frames_kept_(world.Game().attacks.empty() ? 0 : std::max(max_rewind_frames, 1)) {
   for (const ActorType& type : world.Game().types) {
-    if (type.movement) widest_ = std::max(widest_, type.movement->radius);
+    if (!type.movement) continue;
+    widest_ = std::max(widest_, type.movement->radius);
+    tallest_ = std::max(tallest_, type.movement->height);
   }
 }
 
@@ -60,23 +65,22 @@ void Melee::Sweep(std::span<const Stride> strides) {
 
 void Melee::Sweep(const Stride& stride, const AttackDefinition& attack, std::vector<ActorId>& struck) {
   const Pose& pose = world_.PoseOf(stride.actor);
+  const PlacedShape shape(attack.shape, pose);
   const size_t behind = PlaceOfFrame(stride.view_lag);
   const size_t ahead = PlaceOfFrame(stride.view_lag - stride.view_lead);
   const int64_t radius = int64_t{attack.shape.reach} + attack.shape.width + widest_ + kTolerance;
 
   std::vector<std::pair<int64_t, ActorId>> touched;
   const auto search = [&](size_t place) {
-    ForEachSlotNear(*past_[place], pose.position, radius, [&](Slot slot) {
+    ForEachSlotNear(*past_[place], pose.position, radius, [&](Slot slot, Vec3 seen) {
+      // The shape comes first: most actors fail on it, and all else that is known of them misses the cache.
+      if (!shape.Touches(seen, widest_ + kTolerance, tallest_)) return;
       const ActorId actor = past_[place]->IdAt(slot);
-      if (actor == stride.actor || !world_.Contains(actor) || !past_[behind]->Contains(actor) ||
-          place != (IsSeenAhead(*past_[behind], slot) ? ahead : behind) ||
-          std::ranges::count(struck, actor) > 0)
+      if (actor == stride.actor || std::ranges::count(struck, actor) > 0 || !world_.Contains(actor) ||
+          !past_[behind]->Contains(actor) || place != (IsSeenAhead(*past_[behind], slot) ? ahead : behind))
         return;
       const MovementTuning size = world_.TypeOf(actor).movement.value_or(MovementTuning{});
-      const auto touches = [&](Vec3 at) {
-        return Touches(attack.shape, pose, at, size.radius + kTolerance, size.height);
-      };
-      const Vec3 seen = past_[place]->poses[slot].position;
+      const auto touches = [&](Vec3 at) { return shape.Touches(at, size.radius + kTolerance, size.height); };
       if (touches(seen) && CanBeHit(actor, attack) && touches(PositionSeen(actor, place)))
         touched.emplace_back(DistanceBetween(seen, pose.position), actor);
     });

@@ -49,6 +49,7 @@ class Melee {
   const Hooks& hooks_;
   size_t frames_kept_;
   int32_t widest_ = MovementTuning{}.radius;
+  int32_t tallest_ = MovementTuning{}.height;
   std::deque<std::shared_ptr<const Frame>> past_;  // oldest first
   std::map<Slot, Swing> swings_;                   // each attacker's last
   std::deque<Hit> waiting_;

@@ -15,6 +15,8 @@ class MontageHerald {
   // The position is corrected once it is this many frames from where viewers must think it is.
   static constexpr int kMaxDriftFrames = 2;
 
+  const MontageWords& Words() const { return words_; }
+
   // At the end of each frame, until the words have no phase.
   const MontageWords& Update(const GameDefinition& game, const Playback& playback, FrameNumber now) {
     if (playback.phase == MontagePhase::kNone) return words_;

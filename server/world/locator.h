@@ -21,6 +21,7 @@ class Locator {
   void Forget() {
     grid_.reset();
     moved_.clear();
+    scans_ = 0;
   }
 
   // Slots in ascending order, among them that of every actor within `radius` units.
@@ -28,9 +29,12 @@ class Locator {
 
  private:
   static constexpr size_t kMinMovesPerGrid = 64;
+  // A grid costs about as much to make as this many looks at every actor.
+  static constexpr int kScansPerGrid = 8;
 
   std::optional<Grid> grid_;
   std::vector<Slot> moved_;  // since the grid was made
+  int scans_ = 0;            // since it was forgotten
 };
 
 }  // namespace throng

@@ -117,6 +117,27 @@ TEST_CASE("No inputs and no impulse take a pawn out of a closed room or into its
   }));
 }
 
+TEST_CASE("Ground that is called bare has no field and touches no block") {
+  const Runner runner(
+      GENERATE("Boxes = [{ Position = [3, -2, 0], Size = [4, 1, 2], Yaw = 30 }]",
+               "Ramps = [{ Position = [-3, 1, 0], Size = [3, 2, 2] }]",
+               "Heightfield = { Origin = [-4, 1, 0], CellSize = 2, Heights = [[1, 2, 1], [1, 1, 3]] }"));
+  const Terrain terrain = runner.game.TerrainOf(1);
+  Random random(1);
+  int bare = 0;
+  int features = 0;
+  for (int i = 0; i < 20'000; ++i) {
+    const Vec3 point{FromMetres(random.Between(-6, 6)), FromMetres(random.Between(-6, 6))};
+    bool has_feature = terrain.FieldAt(point).has_value();
+    terrain.ForEachContact(point, MovementTuning{}.radius, [&](const Contact&) { has_feature = true; });
+    if (has_feature) REQUIRE_FALSE(terrain.IsBareAt(point));
+    bare += terrain.IsBareAt(point) ? 1 : 0;
+    features += has_feature ? 1 : 0;
+  }
+  CHECK(bare > 10'000);
+  CHECK(features > 500);
+}
+
 TEST_CASE("A jump does not undo an upward impulse") {
   Runner runner("Boxes = [{ Position = [90, 0, 0], Size = [1, 1, 1] }]");
   AddImpulse(runner.game.types.front(), At(0, 0, 20).position, runner.body);

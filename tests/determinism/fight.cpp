@@ -129,7 +129,7 @@ class Fighter {
     const AttackDefinition& attack = game_.Attack(body_.playback.attack.value_or(AttackId{}));
     const Vec3 target = foe.body_.motion.pose.position;
     if (struck_ == requests_ || IsOpen(game_, foe.body_.playback, ActionKind::kInvulnerable) ||
-        !Touches(attack.shape, body_.motion.pose, target, 3500, 18'000))
+        !PlacedShape(attack.shape, body_.motion.pose).Touches(target, 3500, 18'000))
       return;
     struck_ = requests_;
     ++hits_;
