@@ -31,6 +31,8 @@ endif()
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers $<$<COMPILE_LANGUAGE:CXX>:-Wnon-virtual-dtor> -fno-math-errno)
+# Only some copies of the vector code could fuse a multiplication and an addition, and they would round differently.
+add_compile_options(-ffp-contract=off)
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
   # clang 19 reports a deprecated call inside libstdc++ 12's own std::stable_sort.
   add_compile_options(-Wno-deprecated-declarations)

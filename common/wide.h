@@ -1,19 +1,45 @@
-// Runs a hot loop with AVX2 where the processor has it. The loop is plain C++, and is compiled twice.
+// Runs a hot loop with the widest vectors that the processor has. The loop is plain C++, and is compiled for
+// each.
 #pragma once
+
+#include <array>
+#include <cstdint>
 
 namespace throng {
 
-// Tests switch it off, to run the other copy.
-inline bool allows_wide = true;
+enum class Vectors : uint8_t { kBaseline, kAvx2, kAvx512 };
+inline constexpr std::array kAllVectors{Vectors::kBaseline, Vectors::kAvx2, Vectors::kAvx512};
+
+// Tests lower it, to run the other copies.
+inline Vectors widest_allowed = Vectors::kAvx512;
 
 #if defined(__GNUC__) && defined(__x86_64__)
 
 [[gnu::target("avx2,bmi,bmi2"), gnu::flatten]] auto RunWithAvx2(const auto& work) { return work(); }
 
-[[gnu::flatten]] auto RunWide(const auto& work) {
-  const bool has_avx2 =
-      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
-  return has_avx2 && allows_wide ? RunWithAvx2(work) : work();
+[[gnu::target("avx512f,avx512vl,avx512bw,avx512dq,bmi,bmi2"), gnu::flatten]] auto RunWithAvx512(
+    const auto& work) {
+  return work();
+}
+
+// The processors that have AVX-512 but not yet VBMI2 slow their clocks for it.
+inline Vectors WidestVectors() {
+  static const Vectors widest = [] {
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi") || !__builtin_cpu_supports("bmi2"))
+      return Vectors::kBaseline;
+    const bool has_avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+                            __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vbmi2");
+    return has_avx512 ? Vectors::kAvx512 : Vectors::kAvx2;
+  }();
+  return widest < widest_allowed ? widest : widest_allowed;
+}
+
+[[gnu::flatten, gnu::noinline]] auto RunWithBaseline(const auto& work) { return work(); }
+
+auto RunWide(const auto& work) {
+  const Vectors vectors = WidestVectors();
+  if (vectors == Vectors::kAvx512) return RunWithAvx512(work);
+  return vectors == Vectors::kAvx2 ? RunWithAvx2(work) : RunWithBaseline(work);
 }
 
 #else

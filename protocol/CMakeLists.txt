@@ -2,7 +2,7 @@ throng_schema_library(throng_schemas values.fbs abilities.fbs bodies.fbs game.fb
 
 throng_library(throng_protocol
   SOURCES ability_messages.cpp actor_state.cpp body_messages.cpp gait.cpp game_packer.cpp game_unpacker.cpp pose_delta.cpp
-          prediction_batch.cpp prefix_code.cpp roster_codec.cpp slice.cpp snapshot_codec.cpp state_messages.cpp stream_messages.cpp
+          prediction_batch.cpp prefix_code.cpp ready_record.cpp roster_codec.cpp slice.cpp snapshot_codec.cpp state_messages.cpp stream_messages.cpp
   PUBLIC throng_common
   PRIVATE throng_schemas)
 

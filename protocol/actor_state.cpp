@@ -21,9 +21,13 @@ constexpr size_t kMaxPoseBytes = 41;
 
 int TypeBits(const GameDefinition& game) { return BitWidth(game.types.size() - 1); }
 
-void WriteWord(BitWriter& out, const Layout::WordColumn& column, Word before, Word after) {
-  out.PutFlag(after != before);
-  if (after != before) out.Put(after, column.bits);
+void WriteWords(BitWriter& writer, const ActorType& type, Words words, const auto& before) {
+  writer.Write(words.size() * (sizeof(Word) + 1), [&](BitCursor& out) {
+    for (size_t i = 0; i < words.size(); ++i) {
+      const bool differs = words[i] != before(i);
+      out.Put(differs ? uint64_t{words[i]} << 1 | 1 : 0, differs ? 1 + type.layout.words[i].bits : 1);
+    }
+  });
 }
 
 Word ReadWord(BitReader& in, const ActorType& type, const Layout::WordColumn& column, Word before) {
@@ -70,25 +74,25 @@ void WriteAbsolute(BitWriter& out, const GameDefinition& game, Level level, cons
   WriteAbsoluteWords(out, type, words.first(type.layout.word_count[level]));
 }
 
-[[gnu::flatten]] void WriteAbsoluteState(BitWriter& out, const GameDefinition& game, Level level,
-                                         const ActorState& state) {
+void WriteAbsoluteState(BitWriter& writer, const GameDefinition& game, Level level, const ActorState& state) {
   const PosePrecision& precision = game.Type(state.type).precision[level];
   const uint32_t x = ZigZag(state.pose.cell.x);
   const uint32_t y = ZigZag(state.pose.cell.y);
   const int width = BitWidth(x | y | 1);
   const int type_bits = TypeBits(game);
-  out.Put(IndexOf(state.type) | (state.incarnation | (width - 1U) << kIncarnationBits) << type_bits,
-          type_bits + kIncarnationBits + kWidthBits);
-  out.Put(x, width);
-  out.Put(y, width);
-  out.PutSigned(state.pose.cell.z);
-  out.Put(state.pose.yaw | uint64_t{state.pose.pitch} << precision.yaw_bits,
-          precision.yaw_bits + precision.pitch_bits);
+  writer.Write(kMaxPoseBytes, [&](BitCursor& out) {
+    out.Put(IndexOf(state.type) | (state.incarnation | (width - 1U) << kIncarnationBits) << type_bits,
+            type_bits + kIncarnationBits + kWidthBits);
+    out.Put(x, width);
+    out.Put(y, width);
+    out.PutSigned(state.pose.cell.z);
+    out.Put(state.pose.yaw | uint64_t{state.pose.pitch} << precision.yaw_bits,
+            precision.yaw_bits + precision.pitch_bits);
+  });
 }
 
 void WriteAbsoluteWords(BitWriter& out, const ActorType& type, Words words) {
-  for (size_t i = 0; i < words.size(); ++i)
-    WriteWord(out, type.layout.words[i], type.layout.words[i].initial, words[i]);
+  WriteWords(out, type, words, [&](size_t i) { return type.layout.words[i].initial; });
 }
 
 ActorState ReadAbsolute(BitReader& in, const GameDefinition& game, Level level, std::span<Word> words) {
@@ -111,7 +115,7 @@ ActorState ReadAbsolute(BitReader& in, const GameDefinition& game, Level level, 
 }
 
 void WriteWordChanges(BitWriter& out, const ActorType& type, Words before, Words after) {
-  for (size_t i = 0; i < after.size(); ++i) WriteWord(out, type.layout.words[i], before[i], after[i]);
+  WriteWords(out, type, after, [&](size_t i) { return before[i]; });
 }
 
 void ReadWordChanges(BitReader& in, const ActorType& type, std::span<Word> words) {

@@ -74,7 +74,7 @@ void WriteAbsolute(BitWriter& out, const GameDefinition& game, Level level, cons
                    Words words);
 
 // The two halves of that.
-void WriteAbsoluteState(BitWriter& out, const GameDefinition& game, Level level, const ActorState& state);
+void WriteAbsoluteState(BitWriter& writer, const GameDefinition& game, Level level, const ActorState& state);
 void WriteAbsoluteWords(BitWriter& out, const ActorType& type, Words words);
 
 // Fills the front of `words`, which has room for MaxWords.

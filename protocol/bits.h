@@ -18,6 +18,9 @@ using Bytes = std::span<const uint8_t>;
 // The most that one Put or Get moves.
 inline constexpr int kMaxBitsAtOnce = 56;
 
+// And the most that any one number takes.
+inline constexpr size_t kMaxNumberBytes = 9;
+
 constexpr uint64_t LowBits(int count) { return (uint64_t{1} << count) - 1; }
 constexpr int BitWidth(uint64_t value) { return 64 - std::countl_zero(value); }
 
@@ -27,7 +30,7 @@ constexpr uint32_t ZigZag(int32_t value) {
 }
 constexpr int32_t UnZigZag(uint32_t code) { return static_cast<int32_t>(code >> 1 ^ (0U - (code & 1))); }
 
-// The write position alone. A tight loop keeps a copy in registers, and sees to the room itself.
+// The write position alone, which can stay in registers. Whoever uses it sees to the room.
 struct BitCursor {
   uint8_t* next = nullptr;
   uint64_t pending = 0;
@@ -35,6 +38,7 @@ struct BitCursor {
 
   // Stores 8 bytes at `next`.
   void Put(uint64_t bits, unsigned count) {
+    assert(count <= kMaxBitsAtOnce && bits <= LowBits(static_cast<int>(count)));
     pending |= bits << pending_count;
     pending_count += count;
     std::memcpy(next, &pending, sizeof pending);
@@ -42,6 +46,27 @@ struct BitCursor {
     pending >>= pending_count & ~7U;
     pending_count %= 8;
   }
+
+  void PutFlag(bool flag) { Put(flag ? 1 : 0, 1); }
+
+  // Exp-Golomb: n zeros and a one, then n + order bits. Values below 2^order cost order + 1 bits.
+  void PutUnsigned(uint32_t value, int order = 0) {
+    const uint64_t biased = value + (uint64_t{1} << order);
+    const int width = BitWidth(biased | 1) - 1;
+    const int zeros = width - order;
+    const uint64_t rest = biased ^ uint64_t { 1 } << width;
+    if (zeros + width < kMaxBitsAtOnce) [[likely]]
+      return Put((rest << 1 | 1) << zeros, zeros + 1 + width);
+    Put(uint64_t{1} << zeros, zeros + 1);
+    Put(rest, width);
+  }
+  void PutSigned(int32_t value, int order = 0) { PutUnsigned(ZigZag(value), order); }
+
+  // Pads to a whole byte first.
+  void AppendAligned(Bytes bytes) { *this = {std::copy(bytes.begin(), bytes.end(), End())}; }
+
+  // After the last byte that has any bits.
+  uint8_t* End() const { return next + (pending_count + 7) / 8; }
 };
 
 class BitWriter {
@@ -53,39 +78,28 @@ class BitWriter {
   BitWriter& operator=(BitWriter&&) = default;
   ~BitWriter() = default;
 
+  // Makes room, and lends a cursor to `write`, which adds no more than that. For several fields, this is far
+  // quicker than a call for each.
+  [[gnu::flatten]] void Write(size_t max_bytes, const auto& write) {
+    const size_t limit = WholeBytes() + max_bytes + 1;
+    if (limit + sizeof(uint64_t) > buffer_.size()) [[unlikely]]
+      Grow(limit + sizeof(uint64_t));
+    BitCursor cursor = cursor_;
+    write(cursor);
+    cursor_ = cursor;
+    assert(ByteCount() <= limit);
+  }
+
   void Put(uint64_t bits, int count) {
-    assert(count <= kMaxBitsAtOnce && bits <= LowBits(count));
-    Reserve(0);
-    cursor_.Put(bits, static_cast<unsigned>(count));
+    Write(kMaxNumberBytes, [=](BitCursor& out) { out.Put(bits, count); });
   }
   void PutFlag(bool flag) { Put(flag ? 1 : 0, 1); }
-
-  // Exp-Golomb: n zeros and a one, then n + order bits. Values below 2^order cost order + 1 bits.
   void PutUnsigned(uint32_t value, int order = 0) {
-    const uint64_t biased = value + (uint64_t{1} << order);
-    const int width = BitWidth(biased >> 1);
-    const int zeros = width - order;
-    if (zeros + width < kMaxBitsAtOnce) [[likely]]
-      return Put(((biased & LowBits(width)) << 1 | 1) << zeros, zeros + 1 + width);
-    Put(uint64_t{1} << zeros, zeros + 1);
-    Put(biased & LowBits(width), width);
+    Write(kMaxNumberBytes, [=](BitCursor& out) { out.PutUnsigned(value, order); });
   }
   void PutSigned(int32_t value, int order = 0) { PutUnsigned(ZigZag(value), order); }
-
-  // Pads to a whole byte first.
   void AppendAligned(Bytes bytes) {
-    Align();
-    Reserve(bytes.size());
-    cursor_.next = std::copy(bytes.begin(), bytes.end(), cursor_.next);
-  }
-  void Align() { Put(0, static_cast<int>((8 - cursor_.pending_count) % 8)); }
-
-  // Makes room for `bytes` more, and lends the cursor to a loop that writes no more than that.
-  BitCursor& Reserve(size_t bytes) {
-    const size_t used = WholeBytes();
-    if (used + bytes + 2 * sizeof(uint64_t) > buffer_.size()) [[unlikely]]
-      Grow(used + bytes);
-    return cursor_;
+    Write(bytes.size(), [=](BitCursor& out) { out.AppendAligned(bytes); });
   }
 
   void Clear() { cursor_ = {buffer_.data()}; }
@@ -94,10 +108,21 @@ class BitWriter {
   size_t ByteCount() const { return (BitCount() + 7) / 8; }
   Bytes Written() const { return {buffer_.data(), ByteCount()}; }
 
+  // Visits what is written, in pieces that one Put takes.
+  void ForEachPiece(const auto& visit) const {
+    const size_t bit_count = BitCount();
+    for (size_t done = 0; done < bit_count; done += kMaxBitsAtOnce) {
+      const auto count = static_cast<int>(std::min<size_t>(kMaxBitsAtOnce, bit_count - done));
+      uint64_t word = 0;
+      std::memcpy(&word, &buffer_[done / 8], sizeof word);
+      visit(word & LowBits(count), count);
+    }
+  }
+
  private:
   [[gnu::noinline]] void Grow(size_t bytes) {
     const size_t used = WholeBytes();
-    buffer_.resize(2 * (bytes + 2 * sizeof(uint64_t)));
+    buffer_.resize(2 * bytes);
     cursor_.next = buffer_.data() + used;
   }
   size_t WholeBytes() const { return static_cast<size_t>(cursor_.next - buffer_.data()); }

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstring>
 
+#include "common/prefetch.h"
+
 namespace throng {
 
 void EnetOutbox::Add(size_t peer, Channel channel, Bytes message) {
@@ -23,6 +25,13 @@ void EnetOutbox::Add(size_t peer, Channel channel, Bytes message) {
     std::memcpy(&bytes_[list.last + offsetof(Header, next)], &place, sizeof place);
   }
   list.last = place;
+}
+
+void EnetOutbox::PrefetchForFill(const ENetPeer& peer) {
+  Prefetch(&peer.outgoingPeerID);
+  Prefetch(&peer.state);
+  Prefetch(&peer.mtu);
+  Prefetch(&peer.outgoingUnsequencedGroup);
 }
 
 size_t EnetOutbox::Fill(ENetPeer& peer, std::span<uint8_t> datagram, size_t size) {

@@ -19,6 +19,7 @@ class EnetOutbox {
   // Adds as many of the peer's messages as fit to a datagram of `size` bytes, which has room for the peer's
   // MTU. At a size of 0 it begins one. Returns the new size, which stays if there is nothing for that peer.
   size_t Fill(ENetPeer& peer, std::span<uint8_t> datagram, size_t size);
+  static void PrefetchForFill(const ENetPeer& peer);
 
   // Those that were given messages.
   std::span<const uint16_t> Peers() const { return peers_; }

@@ -66,18 +66,20 @@ void Gaits::Reset(size_t row) {
   last_rise_[row] = paces_[row] = rises_[row] = 0;
 }
 
-void Gaits::Write(BitWriter& out, size_t row) const {
-  const bool is_at_rest = paces_[row] == 0 && rises_[row] == 0;
-  out.PutFlag(!is_at_rest);
-  if (is_at_rest) return;
-  for (const auto& [last, second, third] : steps_) {
-    out.PutSigned(last[row], 1);
-    out.PutSigned(second[row] - last[row]);
-    out.PutSigned(third[row] - last[row]);
-  }
-  out.Put(paces_[row] % 3, 2);
-  out.PutUnsigned(rises_[row]);
-  if (rises_[row] % 3 != 0) out.PutSigned(last_rise_[row]);
+void Gaits::Write(BitWriter& writer, size_t row) const {
+  writer.Write(9 * kMaxNumberBytes, [&](BitCursor& out) {
+    const bool is_at_rest = paces_[row] == 0 && rises_[row] == 0;
+    out.PutFlag(!is_at_rest);
+    if (is_at_rest) return;
+    for (const auto& [last, second, third] : steps_) {
+      out.PutSigned(last[row], 1);
+      out.PutSigned(second[row] - last[row]);
+      out.PutSigned(third[row] - last[row]);
+    }
+    out.Put(paces_[row] % 3, 2);
+    out.PutUnsigned(rises_[row]);
+    if (rises_[row] % 3 != 0) out.PutSigned(last_rise_[row]);
+  });
 }
 
 void Gaits::Read(BitReader& in, size_t row) {

@@ -65,7 +65,7 @@ class Gaits {
 
   // A flag that it is not at rest; each axis's last step, and how the two before differ from it; the oldest
   // pace; the rises; the last of those in full, unless it is 0. Numbers are in Exp-Golomb.
-  void Write(BitWriter& out, size_t row) const;
+  void Write(BitWriter& writer, size_t row) const;
   void Read(BitReader& in, size_t row);
 
  private:

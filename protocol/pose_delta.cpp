@@ -12,6 +12,7 @@ namespace {
 constexpr int kOpenClass = kOpenOrder + 1;
 constexpr int kAxes = 4;
 constexpr unsigned kExtrasFlag = 1U << (kAxes * kClassBits);
+constexpr size_t kMaxResidualBytes = 7 * kMaxNumberBytes;
 
 uint32_t Magnitude(int32_t value) {
   return value < 0 ? 0U - static_cast<uint32_t>(value) : static_cast<uint32_t>(value);
@@ -21,26 +22,7 @@ int ClassOf(unsigned symbol, int axis) {
   return static_cast<int>(symbol >> (axis * kClassBits) & kOpenClass);
 }
 
-}  // namespace
-
-PrefixCode::Symbol SymbolOf(const Residual& residual) {
-  unsigned symbol = residual.pitch != 0 || residual.words_changed ? kExtrasFlag : 0;
-  for (int axis = 0; axis < kAxes; ++axis) {
-    const int magnitude_class = std::min(BitWidth(Magnitude(residual.axes[axis])), kOpenClass);
-    symbol |= static_cast<unsigned>(magnitude_class) << (axis * kClassBits);
-  }
-  return static_cast<PrefixCode::Symbol>(symbol);
-}
-
-int SymbolBits(const PrefixCode& code, PrefixCode::Symbol symbol) {
-  const PrefixCode::Entry& entry = code.Find(symbol);
-  if (entry.symbol == symbol) return entry.length;
-  int bits = entry.length + 1;
-  for (int axis = 0; axis < kAxes; ++axis) bits += 2 * BitWidth(ClassOf(symbol, axis) + 1) - 1;
-  return bits;
-}
-
-void WriteResidual(BitWriter& out, const PrefixCode& code, const Residual& residual) {
+void PutResidual(BitCursor& out, const PrefixCode& code, const Residual& residual) {
   const PrefixCode::Symbol symbol = SymbolOf(residual);
   const bool extras = (symbol & kExtrasFlag) != 0;
   const PrefixCode::Entry& entry = code.Find(symbol);
@@ -64,6 +46,29 @@ void WriteResidual(BitWriter& out, const PrefixCode& code, const Residual& resid
     out.PutSigned(residual.pitch);
     out.PutFlag(residual.words_changed);
   }
+}
+
+}  // namespace
+
+PrefixCode::Symbol SymbolOf(const Residual& residual) {
+  unsigned symbol = residual.pitch != 0 || residual.words_changed ? kExtrasFlag : 0;
+  for (int axis = 0; axis < kAxes; ++axis) {
+    const int magnitude_class = std::min(BitWidth(Magnitude(residual.axes[axis])), kOpenClass);
+    symbol |= static_cast<unsigned>(magnitude_class) << (axis * kClassBits);
+  }
+  return static_cast<PrefixCode::Symbol>(symbol);
+}
+
+int SymbolBits(const PrefixCode& code, PrefixCode::Symbol symbol) {
+  const PrefixCode::Entry& entry = code.Find(symbol);
+  if (entry.symbol == symbol) return entry.length;
+  int bits = entry.length + 1;
+  for (int axis = 0; axis < kAxes; ++axis) bits += 2 * BitWidth(ClassOf(symbol, axis) + 1) - 1;
+  return bits;
+}
+
+void WriteResidual(BitWriter& writer, const PrefixCode& code, const Residual& residual) {
+  writer.Write(kMaxResidualBytes, [&](BitCursor& out) { PutResidual(out, code, residual); });
 }
 
 Residual ReadUnusualResidual(BitReader& in, unsigned symbol) {

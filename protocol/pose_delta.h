@@ -44,7 +44,7 @@ PrefixCode::Symbol SymbolOf(const Residual& residual);
 int SymbolBits(const PrefixCode& code, PrefixCode::Symbol symbol);
 
 // Writes at least one bit.
-void WriteResidual(BitWriter& out, const PrefixCode& code, const Residual& residual);
+void WriteResidual(BitWriter& writer, const PrefixCode& code, const Residual& residual);
 
 // What follows the escape, or a symbol with extras or an open class.
 Residual ReadUnusualResidual(BitReader& in, unsigned symbol);

@@ -6,7 +6,7 @@ namespace throng {
 
 // Whole vectors only. The lanes beyond the count hold earlier actors, whose results nobody reads.
 void PredictionBatch::ForEachPrediction(size_t count, int32_t ratio, const auto& visit) {
-  constexpr size_t kVector = 8;
+  constexpr size_t kVector = 16;
   RunWide([this, count, ratio, visit] {
     const size_t end = (std::min(count, kCapacity) + kVector - 1) / kVector * kVector;
     const int32_t own_ratio = ratio;

@@ -10,6 +10,13 @@
 
 namespace throng {
 
+// All that prediction needs of a precision.
+enum class AngleBits : uint16_t {};
+
+inline AngleBits AngleBitsOf(const PosePrecision& precision) {
+  return static_cast<AngleBits>(precision.yaw_bits | precision.pitch_bits << 8);
+}
+
 class PredictionBatch {
  public:
   static constexpr size_t kCapacity = 64;
@@ -21,22 +28,20 @@ class PredictionBatch {
   };
 
   // An actor that the older snapshot lacks has its base for both.
-  void SetPast(size_t lane, const QuantisedPose& base, const QuantisedPose& older,
-               const PosePrecision& precision) {
+  void SetPast(size_t lane, const QuantisedPose& base, const QuantisedPose& older, AngleBits angle_bits) {
     base_[lane] = std::bit_cast<Packed>(base);
     older_[lane] = std::bit_cast<Packed>(older);
-    SetPrecision(lane, precision);
-  }
-  void SetPrecision(size_t lane, const PosePrecision& precision) {
-    angle_bits_[lane] = precision.yaw_bits | precision.pitch_bits << 8;
+    angle_bits_[lane] = static_cast<int32_t>(angle_bits);
   }
 
-  // The past and the poses of the first lanes, from actors that lie side by side.
-  void SetRun(size_t count, const QuantisedPose* base, const QuantisedPose* older,
-              const QuantisedPose* poses) {
-    std::memcpy(base_.data(), base, count * sizeof(Packed));
-    std::memcpy(older_.data(), older, count * sizeof(Packed));
-    std::memcpy(poses_.data(), poses, count * sizeof(Packed));
+  // The past and the poses of all lanes, from actors that lie side by side.
+  void SetRun(const QuantisedPose* base, const QuantisedPose* older, const QuantisedPose* poses,
+              const AngleBits* angle_bits) {
+    std::memcpy(base_.data(), base, sizeof base_);
+    std::memcpy(older_.data(), older, sizeof older_);
+    std::memcpy(poses_.data(), poses, sizeof poses_);
+    for (size_t lane = 0; lane < kCapacity; ++lane)
+      angle_bits_[lane] = static_cast<int32_t>(angle_bits[lane]);
   }
 
   // Each works on the first `count` lanes, with a ratio as Prediction takes it. The encoder sets poses and
@@ -63,6 +68,9 @@ class PredictionBatch {
 
   // After FindMisses. For a residual that is not usual, the symbol is the escape.
   PrefixCode::Symbol SymbolOf(size_t lane) const { return static_cast<PrefixCode::Symbol>(symbols_[lane]); }
+  bool HasRecord(size_t lane) const {
+    return (symbols_[lane] | (contexts_[lane] ^ Prediction::kResting)) != 0;
+  }
   Tail TailOf(size_t lane) const { return {tails_[lane], tail_counts_[lane]}; }
 
  private:

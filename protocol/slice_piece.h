@@ -32,12 +32,14 @@ struct SlicePiece {
     return static_cast<uint16_t>(code_bytes == 0 ? 0 : (code_bytes - 1) / kMaxBytes);
   }
 
-  void Write(BitWriter& out) const {
-    out.Put(slice | uint64_t{keyframe} << 6 | uint64_t{last_part > 0} << 7 | uint64_t{link} << 8 |
-                bytes.size() << 24,
-            40);
-    if (last_part > 0) out.Put(part | unsigned{last_part} << 12, 24);
-    out.AppendAligned(bytes);
+  void Write(BitWriter& writer) const {
+    writer.Write(kMaxHeaderBytes + bytes.size(), [this](BitCursor& out) {
+      out.Put(slice | uint64_t{keyframe} << 6 | uint64_t{last_part > 0} << 7 | uint64_t{link} << 8 |
+                  bytes.size() << 24,
+              40);
+      if (last_part > 0) out.Put(part | unsigned{last_part} << 12, 24);
+      out.AppendAligned(bytes);
+    });
   }
 
   static SlicePiece Read(BitReader& in) {

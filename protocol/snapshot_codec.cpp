@@ -124,7 +124,7 @@ class PartReader {
     while (is_veteran && next_older_ < older.size() && older[next_older_].slot != member.slot) ++next_older_;
     if (is_veteran && next_older_ == older.size()) return false;
     batch_.SetPast(lane, member.state.pose, (is_veteran ? older[next_older_] : member).state.pose,
-                   context_.game.Type(member.state.type).precision[context_.level]);
+                   AngleBitsOf(context_.game.Type(member.state.type).precision[context_.level]));
     return true;
   }
 
@@ -160,49 +160,58 @@ class PartReader {
   PredictionBatch batch_;
 };
 
-void Append(BitCursor& out, BitString bits) {
-  BitCursor cursor = out;
-  for (size_t done = 0; done < bits.bit_count; done += kMaxBitsAtOnce) {
-    const auto count = static_cast<int>(std::min<size_t>(kMaxBitsAtOnce, bits.bit_count - done));
-    uint64_t word = 0;
-    std::memcpy(&word, bits.bytes + done / 8, sizeof word);
-    cursor.Put(word & LowBits(count), count);
-  }
-  out = cursor;
+struct Joined {
+  uint64_t bits = 0;
+  unsigned count = 0;  // above kMaxBitsAtOnce if they are too long for one Put, or not all plain
+};
+
+Joined JoinFour(const Slot* slots, const ReadyRecord* records) {
+  const std::array four{records[slots[0]], records[slots[1]], records[slots[2]], records[slots[3]]};
+  const auto before = [](ReadyRecord record, uint64_t later) {
+    return later << record.Count() | record.Bits();
+  };
+  return {before(four[0], before(four[1], before(four[2], four[3].Bits()))),
+          ReadyRecord::CountOf(four[0], four[1], four[2], four[3])};
 }
 
-// Returns how many it took: up to one that is not usual, or a little beyond `room` bytes.
-size_t AppendUsual(BitCursor& out, size_t room, std::span<const Slot> slots, const uint32_t* records) {
-  BitCursor cursor = out;
-  const uint8_t* const full = cursor.next + room;
-  const Slot* slot = slots.data();
-  const Slot* const end = slot + slots.size();
-  // Four at a time. Their counts add up within the low seven bits.
-  for (const Slot* const fours = end - slots.size() % 4; slot != fours && cursor.next < full; slot += 4) {
-    const uint64_t a = records[slot[0]];
-    const uint64_t b = records[slot[1]];
-    const uint64_t c = records[slot[2]];
-    const uint64_t d = records[slot[3]];
-    if ((a & b & c & d & ShortRecord::kUsual) == 0) break;
-    const uint64_t front = ShortRecord::Bits(a) | ShortRecord::Bits(b) << a % 64;
-    const uint64_t back = ShortRecord::Bits(c) | ShortRecord::Bits(d) << c % 64;
-    if (const unsigned count = (a + b + c + d) % 128; count <= kMaxBitsAtOnce) [[likely]] {
-      cursor.Put(front | back << (a + b) % 64, count);
+// Returns where it stopped: a little beyond `full`, at a record that is not plain, or after four long ones.
+const Slot* PutPlain(BitCursor& out, const uint8_t* full, const Slot* slot, const Slot* end,
+                     const ReadyRecord* records) {
+  while (end - slot >= 8 && out.next < full) {
+    const Joined front = JoinFour(slot, records);
+    const Joined back = JoinFour(slot + 4, records);
+    if (front.count + back.count <= kMaxBitsAtOnce) [[likely]] {
+      out.Put(front.bits | back.bits << front.count, front.count + back.count);
+      slot += 8;
+    } else if (front.count <= kMaxBitsAtOnce) {
+      const bool both = back.count <= kMaxBitsAtOnce;
+      out.Put(front.bits, front.count);
+      out.Put(both ? back.bits : 0, both ? back.count : 0);
+      slot += both ? 8 : 4;
+      if (!both) end = slot + 4;
     } else {
-      cursor.Put(front, (a + b) % 64);
-      cursor.Put(back, (c + d) % 64);
+      end = slot + 4;
     }
   }
-  for (; slot != end && cursor.next < full && (records[*slot] & ShortRecord::kUsual) != 0; ++slot)
-    cursor.Put(ShortRecord::Bits(records[*slot]), records[*slot] % 64);
-  out = cursor;
-  return slot - slots.data();
+  for (; slot != end && out.next < full && records[*slot].IsPlain(); ++slot)
+    out.Put(records[*slot].Bits(), records[*slot].Count());
+  return slot;
+}
+
+void PutLong(BitCursor& cursor, const ReadyRecord::Piece* pieces) {
+  for (bool has_more = true; has_more; pieces += 2) {
+    const ReadyRecord::Piece first = pieces[0];
+    const ReadyRecord::Piece second = pieces[1];
+    cursor.Put(first.bits, first.count);
+    cursor.Put(second.bits, second.count);
+    has_more = second.has_more != 0;
+  }
 }
 
 }  // namespace
 
 SnapshotWriter::SnapshotWriter(const GameDefinition& game, size_t capacity_bytes)
-    : soft_limit_(capacity_bytes - MaxRecordBytes(game) - kMaxOverheadBytes) {}
+    : capacity_(capacity_bytes), soft_limit_(capacity_bytes - MaxRecordBytes(game) - kMaxOverheadBytes) {}
 
 void SnapshotWriter::Begin(const Roll& roll) {
   roll_ = roll;
@@ -230,34 +239,29 @@ void SnapshotWriter::BeginPart() {
   room_ = soft_limit_ - bits / 8;
 }
 
-void SnapshotWriter::AddRun(std::span<const Slot> slots, std::span<const uint32_t> records) {
-  slots = slots.first(std::min(slots.size(), limit_ - next_));
-  BitCursor& cursor = records_.Reserve(room_ + 4 * sizeof(uint32_t));
-  RunWide([&] {
-    while (!slots.empty() && HasRoom()) {
-      const size_t added =
-          AppendUsual(cursor, room_ - wakes_.ByteCount() - records_.ByteCount(), slots, records.data());
-      next_ += added;
-      if (added == slots.size() || !HasRoom() || !ShortRecord::Is(records[slots[added]])) return;
-
-      const uint32_t single = records[slots[added]];
-      cursor.Put(ShortRecord::Bits(single), single % 32);
-      if ((single & ShortRecord::kWakes) != 0) NoteWake();
-      ++next_;
-      slots = slots.subspan(added + 1);
+void SnapshotWriter::Add(std::span<const Slot> slots, const ReadyRecord* records,
+                         const ReadyRecord::Piece* pieces) {
+  const auto gather = [this, slots, records, pieces](BitCursor& out) {
+    const uint8_t* const end_of_room = records_.Written().data() + room_;
+    const uint8_t* full = end_of_room - wakes_.ByteCount();
+    const Slot* slot = slots.data();
+    for (const Slot* const end = slot + std::min(slots.size(), limit_ - next_);; ++slot) {
+      slot = PutPlain(out, full, slot, end, records);
+      if (slot == end || out.End() >= full || !records[*slot].IsCoded()) break;
+      const ReadyRecord record = records[*slot];
+      record.IsLong() ? PutLong(out, pieces + record.FirstPiece()) : out.Put(record.Bits(), record.Count());
+      if (!record.Wakes()) continue;
+      NoteWake(next_ + (slot - slots.data()));
+      full = end_of_room - wakes_.ByteCount();
     }
-  });
+    next_ += slot - slots.data();
+  };
+  RunWide([&] { records_.Write(capacity_, gather); });
 }
 
-void SnapshotWriter::NoteWake() {
-  wakes_.PutUnsigned(static_cast<uint32_t>(next_ - std::exchange(after_wake_, next_ + 1)), kGapOrder);
+void SnapshotWriter::NoteWake(size_t place) {
+  wakes_.PutUnsigned(static_cast<uint32_t>(place - std::exchange(after_wake_, place + 1)), kGapOrder);
   ++wake_count_;
-}
-
-[[gnu::flatten]] void SnapshotWriter::Add(BitString record, bool wakes) {
-  if (wakes) NoteWake();
-  Append(records_.Reserve(record.bit_count / 8), record);
-  ++next_;
 }
 
 [[gnu::flatten]] SnapshotWriter::Part SnapshotWriter::FinishPart() {
@@ -266,25 +270,27 @@ void SnapshotWriter::NoteWake() {
                              : std::ranges::lower_bound(roll_.departures, next_, {}, &Departure::place);
   const std::span departures(roll_.departures.begin(), after);
   const size_t kept_end = std::clamp(roll_.kept, first_, next_);
-  const auto put = [this](size_t number, int order = 0) {
-    body_.PutUnsigned(static_cast<uint32_t>(number), order);
-  };
 
   body_.Clear();
-  if (first_ > 0) put(departed_);
-  put(next_ - kept_end);
-  if (next_ > kept_end) body_.Put(roll_.slot_bits - 1, kSlotWidthBits);
-  put(kept_end - std::clamp(roll_.veterans, first_, next_));
-  put(departures.size());
-  put(wake_count_);
-  size_t last = first_;
-  for (const auto [place, count] : departures) {
-    put(place - std::exchange(last, place), kGapOrder);
-    put(count - 1U);
-    departed_ += count;
-  }
-  Append(body_.Reserve(wakes_.ByteCount()), {wakes_.Written().data(), wakes_.BitCount()});
-  body_.AppendAligned(records_.Written());
+  body_.Write(capacity_, [&](BitCursor& out) {
+    const auto put = [&](size_t number, int order = 0) {
+      out.PutUnsigned(static_cast<uint32_t>(number), order);
+    };
+    if (first_ > 0) put(departed_);
+    put(next_ - kept_end);
+    if (next_ > kept_end) out.Put(roll_.slot_bits - 1, kSlotWidthBits);
+    put(kept_end - std::clamp(roll_.veterans, first_, next_));
+    put(departures.size());
+    put(wake_count_);
+    size_t last = first_;
+    for (const auto [place, count] : departures) {
+      put(place - std::exchange(last, place), kGapOrder);
+      put(count - 1U);
+      departed_ += count;
+    }
+    wakes_.ForEachPiece([&](uint64_t bits, int count) { out.Put(bits, count); });
+    out.AppendAligned(records_.Written());
+  });
 
   const MemberRange range{static_cast<uint16_t>(first_), static_cast<uint16_t>(is_last ? kMaxActors : next_)};
   roll_.departures = {after, roll_.departures.end()};

@@ -8,6 +8,7 @@
 #include "protocol/actor_state.h"
 #include "protocol/codebook.h"
 #include "protocol/pose_delta.h"
+#include "protocol/ready_record.h"
 
 namespace throng {
 
@@ -35,27 +36,6 @@ struct Roll {
   int slot_bits = 1;  // with which a joiner's record begins
 };
 
-// Eight bytes can be read from any of its bytes.
-struct BitString {
-  const uint8_t* bytes = nullptr;
-  size_t bit_count = 0;
-};
-
-// A record that is packed with its length, so that gathering it takes one load. With neither flag, the other
-// bits are free for the cache that holds it.
-struct ShortRecord {
-  static constexpr int kMaxBits = 25;
-  static constexpr int kShift = 7;
-  static constexpr uint32_t kUsual = 0x40;
-  static constexpr uint32_t kWakes = kUsual >> 1;
-
-  static constexpr uint32_t Pack(uint64_t bits, int count, bool wakes = false) {
-    return static_cast<uint32_t>(bits << kShift | kUsual >> (wakes ? 1 : 0) | count);
-  }
-  static constexpr bool Is(uint32_t packed) { return (packed & (kUsual | kWakes)) != 0; }
-  static constexpr uint64_t Bits(uint64_t packed) { return packed >> kShift; }
-};
-
 // Takes each member's record in turn.
 class SnapshotWriter {
  public:
@@ -72,10 +52,8 @@ class SnapshotWriter {
   size_t Next() const { return next_; }
   bool HasRoom() const { return next_ < limit_ && wakes_.ByteCount() + records_.ByteCount() < room_; }
 
-  // Adds those of these members while there is room and `records[slot]` is a ShortRecord.
-  void AddRun(std::span<const Slot> slots, std::span<const uint32_t> records);
-  // `wakes` is for a member that was resting, and has changed.
-  void Add(BitString record, bool wakes);
+  // Adds those of these members while there is room and `records[slot]` is coded.
+  void Add(std::span<const Slot> slots, const ReadyRecord* records, const ReadyRecord::Piece* pieces);
 
   // Whether the snapshot says only that everyone stayed, at rest.
   bool IsQuiet() const {
@@ -87,8 +65,9 @@ class SnapshotWriter {
 
  private:
   void BeginPart();
-  void NoteWake();
+  void NoteWake(size_t place);
 
+  size_t capacity_;
   size_t soft_limit_;
   Roll roll_;            // whose departures are those of this part and the later ones
   size_t departed_ = 0;  // in earlier parts

@@ -15,6 +15,7 @@ namespace throng {
 namespace {
 
 constexpr uint16_t kJumpButton = 1;
+constexpr size_t kMaxHeaderBytes = 10;
 
 }  // namespace
 
@@ -22,6 +23,14 @@ struct StateEncoder::Builder {
   flatbuffers::FlatBufferBuilder out;
   BitWriter bits;
 
+  Bytes Prefix(Bytes body, const auto& write_header) {
+    bits.Clear();
+    bits.Write(kMaxHeaderBytes + body.size(), [&](BitCursor& cursor) {
+      write_header(cursor);
+      cursor.AppendAligned(body);
+    });
+    return bits.Written();
+  }
   Bytes Finish(auto root) {
     out.Finish(root);
     return {out.GetBufferPointer(), out.GetSize()};
@@ -36,24 +45,20 @@ StateEncoder::StateEncoder() : builder_(std::make_unique<Builder>()) {}
 StateEncoder::~StateEncoder() = default;
 
 Bytes StateEncoder::Encode(const message::Snapshot& snapshot) {
-  BitWriter& out = builder_->bits;
-  out.Clear();
-  const auto [lead, span] = snapshot.baseline;
-  const bool is_part = snapshot.range != MemberRange{};
-  out.Put(snapshot.frame | lead << 16 | span << 22 | snapshot.codebook % kCodebookNumbers << 28, 30);
-  out.Put((snapshot.needs ? 1 : 0) | (is_part ? 2 : 0), 2);
-  if (snapshot.needs) out.Put(*snapshot.needs, 16);
-  if (is_part) out.Put(snapshot.range.first | uint32_t{snapshot.range.end} << 16, 32);
-  out.AppendAligned(snapshot.body);
-  return out.Written();
+  return builder_->Prefix(snapshot.body, [&](BitCursor& out) {
+    const auto [lead, span] = snapshot.baseline;
+    const bool is_part = snapshot.range != MemberRange{};
+    const unsigned flags = (snapshot.needs ? 1 : 0) | (is_part ? 2 : 0);
+    out.Put(
+        snapshot.frame | lead << 16 | span << 22 | snapshot.codebook % kCodebookNumbers << 28 | flags << 30,
+        32);
+    if (snapshot.needs) out.Put(*snapshot.needs, 16);
+    if (is_part) out.Put(snapshot.range.first | uint32_t{snapshot.range.end} << 16, 32);
+  });
 }
 
 Bytes StateEncoder::Encode(const message::Background& background) {
-  BitWriter& out = builder_->bits;
-  out.Clear();
-  out.Put(background.sequence, 16);
-  out.AppendAligned(background.pieces);
-  return out.Written();
+  return builder_->Prefix(background.pieces, [&](BitCursor& out) { out.Put(background.sequence, 16); });
 }
 
 Bytes StateEncoder::Encode(const message::Input& input) {
@@ -108,7 +113,7 @@ std::optional<message::Background> DecodeBackground(Bytes bytes) {
   return in.Ok() ? std::optional(background) : std::nullopt;
 }
 
-std::optional<message::Input> DecodeInput(Bytes bytes) {
+[[gnu::flatten]] std::optional<message::Input> DecodeInput(Bytes bytes) {
   const auto* root = VerifiedRoot<wire::Input>(bytes, 1 + 3 * kMaxEarlyRequests);
   if (root == nullptr || root->moves()->size() > kMaxMovesPerInput) return std::nullopt;
   const wire::Receipt& receipt = *root->receipt();

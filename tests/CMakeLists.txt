@@ -66,6 +66,7 @@ throng_tests(throng_tests simulated
   server/replication/levels_test.cpp
   server/replication/ranker_test.cpp
   server/replication/relevancy_test.cpp
+  server/replication/sample_test.cpp
   server/replication/traffic_test.cpp
   server/scripting/ability_scripts_test.cpp
   server/scripting/api_test.cpp

@@ -3,8 +3,15 @@
 #include <utility>
 
 #include "common/ids.h"
+#include "common/prefetch.h"
 
 namespace throng {
+namespace {
+
+// A peer's keys are asked for this many messages before their use.
+constexpr size_t kLookAhead = 2;
+
+}  // namespace
 
 std::optional<PeerId> SealedTransport::Connect(Address address, std::optional<Key> server_key) {
   const std::optional<PeerId> peer = inner_.Connect(address);
@@ -106,7 +113,9 @@ void SealedTransport::Send(PeerId peer, Channel channel, Bytes bytes) {
 
 void SealedTransport::SealQueued() {
   Bytes left = queued_bytes_;
-  for (const auto& [peer, channel, size] : queued_) {
+  for (size_t i = 0; i < queued_.size(); ++i) {
+    if (i + kLookAhead < queued_.size()) Prefetch(&StateOf(queued_[i + kLookAhead].peer));
+    const auto [peer, channel, size] = queued_[i];
     if (auto* seals = std::get_if<Seals>(&StateOf(peer))) {
       seals->Seal(channel, left.first(size), sealed_);
       inner_.Send(peer, channel, sealed_);

@@ -42,8 +42,10 @@ class SocketBatch {
     host_ = &host;
     outbox_ = &outbox;
     if (needs_enet) Service(host);
-    for (const uint16_t index : outbox.Peers()) {
-      ENetPeer& peer = host.peers[index];
+    const std::span<const uint16_t> peers = outbox.Peers();
+    for (size_t i = 0; i < peers.size(); ++i) {
+      if (i + kLookAhead < peers.size()) EnetOutbox::PrefetchForFill(host.peers[peers[i + kLookAhead]]);
+      ENetPeer& peer = host.peers[peers[i]];
       while (const size_t size = outbox.Fill(peer, bytes_[count_], 0)) {
         Post(peer.address, size);
         host.totalSentData += static_cast<uint32_t>(size);
@@ -88,6 +90,7 @@ class SocketBatch {
  private:
   static constexpr size_t kDatagrams = 64;
   static constexpr size_t kMaxBytes = 1536;
+  static constexpr size_t kLookAhead = 4;
 
   void Service(ENetHost& host) {
     host_ = &host;

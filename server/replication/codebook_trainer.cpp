@@ -24,8 +24,8 @@ constexpr double kCostOfSpanFrame = 0.004;
 
 }  // namespace
 
-CodebookTrainer::CodebookTrainer(const GameDefinition& game)
-    : game_(game), counts_(Codebook::kCodes * PrefixCode::kAlphabetSize), counted_(Codebook::kCodes) {
+CodebookTrainer::CodebookTrainer()
+    : counts_(Codebook::kCodes * PrefixCode::kAlphabetSize), counted_(Codebook::kCodes) {
   for (const Level level : kNearLevels) spans_[level].fill(kSpans[kSpans.size() / 2]);
 }
 
@@ -45,17 +45,15 @@ void CodebookTrainer::ForEachRecord(const SampleHistory& history, FrameNumber no
       const size_t slot = i < slots ? i : i - slots;
       if (!sample->Holds(slot) || !older->Holds(slot)) continue;
       batch_.SetPast(count, base->poses[level][slot], older->poses[level][slot],
-                     game_.Type(sample->columns.occupants[slot].type).precision[level]);
+                     sample->angle_bits[level][slot]);
       batch_.SetPose(count, sample->poses[level][slot]);
-      words_changed[count++] = sample->columns.words_changed[slot] > base->frame;
+      words_changed[count++] = sample->words_age[slot] < baseline.lead;
     }
     batch_.FindMisses(count, Prediction::RatioOf(baseline));
     for (size_t lane = 0; lane < count; ++lane) {
       Residual residual = batch_.MissOf(lane);
       residual.words_changed = words_changed[lane];
-      const int32_t context = batch_.ContextOf(lane);
-      if (context != Prediction::kResting || batch_.SymbolOf(lane) != 0 || residual.words_changed)
-        visit(context, residual);
+      if (batch_.HasRecord(lane) || residual.words_changed) visit(batch_.ContextOf(lane), residual);
     }
   }
 }
@@ -63,14 +61,13 @@ void CodebookTrainer::ForEachRecord(const SampleHistory& history, FrameNumber no
 void CodebookTrainer::Study(const SampleHistory& history, FrameNumber now) {
   const size_t actors = std::min(kActorsPerCount, history.Find(now)->poses.foreground.size());
   for (const Level level : kNearLevels) {
-    const int period = kFramesPerUpdate[level];
     int shortest = 1;
     for (const int longest : kLongestLeadOfClass) {
-      // The last class is open, but most of its leads are near its start.
+      // The last class is open, but most of its leads are near its start. Views prefer even ones.
       const int widest = std::min(longest, 2 * shortest) - shortest;
       const int any_lead = shortest + static_cast<int>(random_.Below(static_cast<uint32_t>(widest) + 1));
-      const int rounded = (any_lead + period - 1) / period * period;
-      const auto lead = static_cast<uint8_t>(rounded > longest ? rounded - period : rounded);
+      const int even = any_lead + any_lead % 2;
+      const auto lead = static_cast<uint8_t>(even > longest ? even - 2 : even);
       CompareSpans(history, now, level, lead, std::min(actors, kActorsPerComparison));
       Count(history, now, level, {lead, spans_[level][Codebook::ClassOf(lead)]}, actors);
       Count(history, now, level, {lead, 0}, (actors + kRecordsPerNewcomer - 1) / kRecordsPerNewcomer);

@@ -12,7 +12,7 @@ namespace throng {
 
 class CodebookTrainer {
  public:
-  explicit CodebookTrainer(const GameDefinition& game);
+  CodebookTrainer();
 
   // Counts the symbols of a few actors. Every two seconds, replaces the codebook if a new one would soon
   // repay the bytes of sending it.
@@ -35,7 +35,6 @@ class CodebookTrainer {
   void Review();
   std::span<uint32_t> CountsOf(size_t code);
 
-  const GameDefinition& game_;
   PredictionBatch batch_;
   Random random_{0};
   std::vector<uint32_t> counts_;  // by code, then symbol

@@ -10,10 +10,9 @@
 #include "protocol/slice_piece.h"
 #include "protocol/stream_messages.h"
 #include "server/frame/frame.h"
+#include "server/replication/sample.h"
 
 namespace throng {
-
-static_assert(kSlotRestFrames >= kHistoryFrames);
 
 // An encoded reliable message, shared by all the streams that carry it.
 using StreamMessage = std::shared_ptr<const std::vector<uint8_t>>;
@@ -35,34 +34,6 @@ struct ViewSettings {
   int max_origins = 0;
 
   bool operator==(const ViewSettings&) const = default;
-};
-
-// What is kept of a frame for as long as it can be a baseline.
-struct Sample {
-  FrameNumber frame;
-  ActorColumns columns;
-  PerLevel<std::vector<QuantisedPose>> poses;  // by slot, for the near levels
-
-  bool Holds(size_t slot) const { return columns.occupants[slot].generation != 0; }
-};
-
-class SampleHistory {
- public:
-  void Add(std::shared_ptr<const Sample> sample) {
-    const size_t place = Place(sample->frame);
-    samples_[place] = std::move(sample);
-  }
-
-  // Null if the frame is too old, or from before the start.
-  const Sample* Find(FrameNumber frame) const {
-    const Sample* sample = samples_[Place(frame)].get();
-    return sample != nullptr && sample->frame == frame ? sample : nullptr;
-  }
-
- private:
-  static size_t Place(FrameNumber frame) { return static_cast<size_t>(frame.value) % kHistoryFrames; }
-
-  std::array<std::shared_ptr<const Sample>, kHistoryFrames> samples_;
 };
 
 // One step of a slice, coded both ways.

@@ -11,15 +11,13 @@ namespace throng {
 
 class FrameEncoder {
  public:
-  explicit FrameEncoder(const GameDefinition& game) : game_(game), background_(game), trainer_(game) {}
+  explicit FrameEncoder(const GameDefinition& game) : game_(game), background_(game) {}
 
   // Takes every frame, in order.
   std::shared_ptr<const CodedFrame> Encode(std::shared_ptr<const Frame> frame, Instant due,
                                            ViewSettings settings, bool sheds_load);
 
  private:
-  std::shared_ptr<const Sample> TakeSample(const Frame& frame) const;
-
   const GameDefinition& game_;
   SampleHistory history_;
   BackgroundEncoder background_;

@@ -42,7 +42,10 @@ void Newsletter::Compose(const FrameEvents& events) {
   events_ = &events;
   ComposeLifecycle();
 
-  for (const Slot slot : subjects_) first_about_[slot] = kEnd;
+  for (const Slot slot : subjects_) {
+    first_about_[slot] = kEnd;
+    is_subject_[slot] = 0;
+  }
   subjects_.clear();
   by_connection_.clear();
   by_run_.clear();
@@ -65,6 +68,7 @@ void Newsletter::Compose(const FrameEvents& events) {
     } else {
       next_about_[i] = std::exchange(first_about_[audience.foreground_of.slot], i);
       if (next_about_[i] == kEnd) subjects_.push_back(audience.foreground_of.slot);
+      is_subject_[audience.foreground_of.slot] = 1;
     }
   }
   std::ranges::sort(by_connection_);
@@ -105,6 +109,11 @@ void Newsletter::FindOfRun(RunId run, std::vector<uint32_t>& found) const { Find
 void Newsletter::FindAbout(std::span<const Slot> members, Level level, ConnectionId viewer,
                            std::vector<uint32_t>& found) const {
   if (subjects_.empty()) return;
+  // Most views have no subject among their members.
+  uint8_t any = 0;
+#pragma GCC unroll 8
+  for (const Slot slot : members) any |= is_subject_[slot];
+  if (any == 0) return;
   for (const Slot slot : members) {
     for (uint32_t notice = first_about_[slot]; notice != kEnd; notice = next_about_[notice]) {
       const Audience& audience = events_->notices[notice].audience;

@@ -58,6 +58,7 @@ class Newsletter {
   std::vector<uint32_t> first_about_ = std::vector<uint32_t>(kMaxActors, kEnd);
   std::vector<uint32_t> next_about_;
   std::vector<Slot> subjects_;
+  std::vector<uint8_t> is_subject_ = std::vector<uint8_t>(kMaxActors);
 };
 
 // The messages that list every actor of a frame, for a client that joins on it.

@@ -34,7 +34,7 @@ constexpr float kInfinity = std::numeric_limits<float>::infinity();
 constexpr float kWholeWorld = 4.0F * kWorldExtent;
 
 // Each of these loops is flat, over whole vectors, and sure of what it aliases. That makes it vector code.
-constexpr size_t kVectorBytes = 32;
+constexpr size_t kVectorBytes = 64;
 size_t Whole(size_t count) { return (count + kVectorBytes - 1) / kVectorBytes * kVectorBytes; }
 
 void TakeKeys(const Grid::Block& block, Vec3 origin, int32_t* __restrict keys) {

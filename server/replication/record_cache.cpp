@@ -9,15 +9,23 @@ namespace {
 
 constexpr size_t kMaxPrefetched = 64;
 
+// In blocks, which become vector code.
+void Blank(std::vector<ReadyRecord>& records, size_t count) {
+  constexpr size_t kBlock = 16;
+  records.resize(count);
+  ReadyRecord* next = records.data();
+  for (size_t blocks = count / kBlock; blocks > 0; --blocks) next = std::fill_n(next, kBlock, ReadyRecord{});
+  std::fill_n(next, count % kBlock, ReadyRecord{});
+}
+
 }  // namespace
 
 void RecordCache::BeginFrame(const CodedFrame& coded) {
   coded_ = &coded;
   coder_.BeginFrame(*coded.history.Find(coded.frame->number));
-  if (!keys_.empty()) popular_.clear();
-  for (size_t i = 0; i < keys_.size(); ++i) {
-    if (tables_[i].asked >= tables_[i].records.size()) popular_.push_back(keys_[i]);
-  }
+  joiners_.BeginFrame(coded.frame->number, coded.frame->SlotCount());
+  if (!keys_.empty()) demands_.clear();
+  for (size_t i = 0; i < keys_.size(); ++i) demands_.push_back({keys_[i], tables_[i].asked});
   Clear();
 }
 
@@ -28,8 +36,8 @@ void RecordCache::PrefetchRecords(const Codebook& codebook, Baseline baseline,
   for (const Slot slot : members.first(std::min(members.size(), kMaxPrefetched))) {
     if (table.base != nullptr) {
       Prefetch(&table.records[slot]);
-    } else {
-      coder_.PrefetchLong(table.records[slot]);
+    } else if (table.records[slot].IsCoded() && table.records[slot].IsLong()) {
+      Prefetch(coder_.Pieces() + table.records[slot].FirstPiece(), 1);
     }
   }
 }
@@ -41,14 +49,9 @@ void RecordCache::Write(const Codebook& codebook, Baseline baseline, std::span<c
   Table& table = Find(codebook, baseline);
   const size_t first = writer.Next();
   do {
-    const Slot slot = members[writer.Next()];
-    if (table.records[slot] == 0) Fill(table, members.first(end).subspan(writer.Next()));
-    if (ShortRecord::Is(table.records[slot])) {
-      writer.AddRun(members.first(end).subspan(writer.Next()), table.records);
-    } else {
-      const auto [bits, wakes] = coder_.Find(table.records[slot]);
-      writer.Add(bits, wakes);
-    }
+    const std::span left = members.first(end).subspan(writer.Next());
+    if (!table.records[left.front()].IsCoded()) Fill(table, left);
+    writer.Add(left, table.records.data(), coder_.Pieces());
   } while (writer.Next() < end && writer.HasRoom());
   table.asked += writer.Next() - first;
 }
@@ -67,10 +70,22 @@ RecordCache::Table& RecordCache::Find(const Codebook& codebook, Baseline baselin
   table.ratio = Prediction::RatioOf(key.baseline);
   table.base = lead > 0 ? coded_->history.Find(coded_->frame->number - lead) : nullptr;
   table.older = span > 0 ? coded_->history.Find(coded_->frame->number - lead - span) : nullptr;
-  table.records.assign(coded_->frame->SlotCount(), 0);
+  Blank(table.records, coded_->frame->SlotCount());
   table.asked = 0;
-  if (std::ranges::count(popular_, key) > 0) coder_.Sweep(table);
+  CodeAhead(table, key);
   return table;
+}
+
+// By how much was asked of this table on the last frame. One view lacks only a few records at a time, which
+// is a poor use of vectors. Those without a velocity are of the actors that joined just before the baseline.
+void RecordCache::CodeAhead(Table& table, const Key& key) {
+  const auto demand = std::ranges::find(demands_, key, &Demand::key);
+  if (demand == demands_.end()) return;
+  if (demand->asked >= table.records.size()) return coder_.Sweep(table);
+  if (table.base == nullptr || table.older != nullptr || demand->asked < PredictionBatch::kCapacity) return;
+  joiners_.List(table.base->frame - coded_->spans[level_][Codebook::ClassOf(key.baseline.lead)],
+                table.base->frame, uncoded_);
+  if (2 * demand->asked >= uncoded_.size()) coder_.Code(table, uncoded_);
 }
 
 void RecordCache::Clear() {
@@ -78,21 +93,20 @@ void RecordCache::Clear() {
   coder_.ForgetLong();
 }
 
-// That may happen many times in a frame, so nothing more is swept on the last frame's word.
+// That may happen many times in a frame, so nothing more is coded on the last frame's word.
 void RecordCache::StartAfresh() {
-  popular_.clear();
+  demands_.clear();
   Clear();
 }
 
-// All that these members lack is coded at once. A table that proves popular is finished in one sweep, and on
-// the next frame is begun with one.
+// All that these members lack is coded at once. A table that proves popular is finished in one sweep.
 void RecordCache::Fill(Table& table, std::span<const Slot> members) {
   if (table.asked >= table.records.size()) return coder_.Sweep(table);
   uncoded_.resize(std::max(uncoded_.size(), members.size()));
   size_t count = 0;
   for (const Slot slot : members) {
     uncoded_[count] = slot;
-    count += table.records[slot] == 0 ? 1 : 0;
+    count += table.records[slot].IsCoded() ? 0 : 1;
   }
   coder_.Code(table, std::span(uncoded_).first(count));
 }

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "server/replication/recent_slots.h"
 #include "server/replication/record_coder.h"
 
 namespace throng {
@@ -19,6 +20,9 @@ class RecordCache {
 
   // With which a joiner's record begins.
   int SlotBits() const { return coder_.SlotBits(); }
+
+  // On this frame, these have joined the level of some view.
+  void NoteJoiners(std::span<const Slot> slots) { joiners_.Add(slots); }
 
   // Few members lack a velocity or a baseline, so their records are seldom in the processor's cache.
   void PrefetchRecords(const Codebook& codebook, Baseline baseline, std::span<const Slot> members);
@@ -39,11 +43,17 @@ class RecordCache {
     bool operator==(const Key&) const = default;
   };
 
+  struct Demand {
+    Key key;
+    size_t asked = 0;
+  };
+
   struct Table : RecordTable {
     size_t asked = 0;  // how many records views have wanted of it
   };
 
   Table& Find(const Codebook& codebook, Baseline baseline);
+  void CodeAhead(Table& table, const Key& key);
   void Clear();
   void StartAfresh();
   void Fill(Table& table, std::span<const Slot> members);
@@ -53,7 +63,8 @@ class RecordCache {
   const CodedFrame* coded_ = nullptr;
   std::vector<Key> keys_;  // of the tables in use
   std::vector<Table> tables_;
-  std::vector<Key> popular_;  // on the last frame that had any tables
+  std::vector<Demand> demands_;  // on the last frame that had any tables
+  RecentSlots joiners_;
   std::vector<Slot> uncoded_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <numeric>
 
 #include "common/prefetch.h"
 #include "common/wide.h"
@@ -10,23 +11,37 @@
 namespace throng {
 namespace {
 
-// It comes before the bits of a record that is not short.
-struct LongRecord {
-  static constexpr size_t kBytes = 2;
+constexpr size_t kBatch = PredictionBatch::kCapacity;
 
-  size_t bit_count = 0;
-  bool wakes = false;
+// A symbol's code, and its length from bit 16 on. The escape's is too long for a short record.
+uint32_t HeadOf(const PrefixCode::Entry& entry) {
+  return entry.bits | (entry.symbol == PrefixCode::kEscape ? ReadyRecord::kMaxShortBits + 1 : entry.length)
+                          << 16;
+}
 
-  static LongRecord At(const uint8_t* bytes) {
-    return {size_t{bytes[0]} >> 1 | size_t{bytes[1]} << 7, (bytes[0] & 1) != 0};
+// The short records of a batch. Any other is left uncoded. A third of a crowd rests, in no order, so nothing
+// here is a branch.
+void JoinShort(const PredictionBatch& batch, const uint32_t* heads, ReadyRecord* __restrict records) {
+  for (size_t lane = 0; lane < kBatch; ++lane) {
+    const PredictionBatch::Tail tail = batch.TailOf(lane);
+    const uint32_t length = heads[lane] >> 16;
+    const uint32_t mask = batch.HasRecord(lane) ? ~0U : 0U;
+    records[lane] = ReadyRecord::IfShort(((heads[lane] & 0xffff) | tail.bits << length) & mask,
+                                         (length + tail.count) & mask,
+                                         (batch.ContextOf(lane) == Prediction::kResting ? mask : 0) != 0);
   }
-  void PutAt(uint8_t* bytes) const {
-    bytes[0] = static_cast<uint8_t>(bit_count << 1 | (wakes ? 1 : 0));
-    bytes[1] = static_cast<uint8_t>(bit_count >> 7);
-  }
-};
+}
 
-size_t PlaceOf(uint32_t record) { return record >> ShortRecord::kShift; }
+// A bit for each byte, which is 0 or 1. The product adds up each of eight in a bit of its top byte.
+uint64_t MaskOf(const std::array<uint8_t, kBatch>& flags) {
+  uint64_t mask = 0;
+  for (size_t first = 0; first < kBatch; first += 8) {
+    uint64_t eight = 0;
+    std::memcpy(&eight, &flags[first], sizeof eight);
+    mask |= eight * 0x0102'0408'1020'4080 >> 56 << first;
+  }
+  return mask;
+}
 
 }  // namespace
 
@@ -35,21 +50,13 @@ void RecordCoder::BeginFrame(const Sample& sample) {
   coded_words_.resize(sample.poses[level_].size());
 }
 
-RecordCoder::Long RecordCoder::Find(uint32_t record) const {
-  const auto* bytes = reinterpret_cast<const uint8_t*>(&long_records_[PlaceOf(record)]);
-  const auto [bit_count, wakes] = LongRecord::At(bytes);
-  return {{bytes + LongRecord::kBytes, bit_count}, wakes};
-}
-
-void RecordCoder::PrefetchLong(uint32_t record) const { Prefetch(&long_records_[PlaceOf(record)]); }
-
 void RecordCoder::Code(RecordTable& table, std::span<const Slot> slots) {
   while (!slots.empty()) {
-    const std::span batch = slots.first(std::min(slots.size(), PredictionBatch::kCapacity));
-    for (const Slot slot : batch) PrefetchSources(table, slot);
+    const std::span batch = slots.first(std::min(slots.size(), kBatch));
     if (table.base != nullptr) {
       CodeDeltas(table, batch);
     } else {
+      for (const Slot slot : batch) PrefetchAbsolute(slot);
       for (const Slot slot : batch) table.records[slot] = CodeAbsolute(slot);
     }
     slots = slots.subspan(batch.size());
@@ -60,38 +67,37 @@ void RecordCoder::Code(RecordTable& table, std::span<const Slot> slots) {
 void RecordCoder::Sweep(RecordTable& table) {
   if (table.base == nullptr) {
     for (size_t slot = 0; slot < table.records.size(); ++slot) {
-      if (table.records[slot] == 0 && sample_->Holds(slot))
+      if (!table.records[slot].IsCoded() && sample_->Holds(slot))
         table.records[slot] = CodeAbsolute(static_cast<Slot>(slot));
     }
     return;
   }
   const size_t slots = (table.older != nullptr ? table.older : table.base)->poses[level_].size();
-  for (size_t first = 0; first < slots; first += PredictionBatch::kCapacity)
-    CodeRun(table, first, std::min(slots - first, PredictionBatch::kCapacity));
+  for (size_t first = 0; first + kBatch <= slots; first += kBatch) CodeRun(table, first);
+  std::array<Slot, kBatch> rest{};
+  std::iota(rest.begin(), rest.end(), static_cast<Slot>(slots - slots % kBatch));
+  Code(table, std::span(rest).first(slots % kBatch));
 }
 
-void RecordCoder::PrefetchSources(const RecordTable& table, Slot slot) const {
-  Prefetch(&sample_->columns.occupants[slot]);
-  Prefetch(&sample_->columns.words_changed[slot]);
-  if (table.base == nullptr) Prefetch(&coded_words_[slot]);
-  for (const Sample* sample : {sample_, table.base, table.older}) {
-    if (sample != nullptr) Prefetch(&sample->poses[level_][slot]);
-  }
+void RecordCoder::PrefetchAbsolute(Slot slot) const {
+  Prefetch(&sample_->columns.occupants[slot], 1);
+  Prefetch(&sample_->poses[level_][slot]);
+  Prefetch(&coded_words_[slot]);
 }
 
-uint32_t RecordCoder::CodeAbsolute(Slot slot) {
+ReadyRecord RecordCoder::CodeAbsolute(Slot slot) {
   const Occupant& occupant = sample_->columns.occupants[slot];
   scratch_.Clear();
   scratch_.Put(slot, SlotBits());
   WriteAbsoluteState(scratch_, game_, level_,
                      {occupant.type, IncarnationOf(occupant.generation), sample_->poses[level_][slot]});
   WriteWords(slot, game_.Type(occupant.type));
-  return Keep(false, false);
+  return ReadyRecord::Of(scratch_, false, pieces_);
 }
 
 void RecordCoder::WriteWords(Slot slot, const ActorType& type) {
   CodedWords& coded = coded_words_[slot];
-  if (coded.count > 0 && sample_->columns.words_changed[slot] <= coded.frame)
+  if (coded.count > 0 && sample_->frame - sample_->words_age[slot] <= coded.frame)
     return scratch_.Put(coded.bits, static_cast<int>(coded.count));
   const auto words = std::span(words_).first(type.layout.word_count[level_]);
   sample_->columns.CopyWords(slot, words);
@@ -105,104 +111,67 @@ void RecordCoder::WriteWords(Slot slot, const ActorType& type) {
   coded = {written.Peek(static_cast<int>(count)) & LowBits(kMaxBitsAtOnce), count & 0xff, sample_->frame};
 }
 
-// `words_changed` has a bit for each lane.
-void RecordCoder::FinishBatch(RecordTable& table, size_t count, uint64_t words_changed, const auto& slot_of) {
+void RecordCoder::FinishBatch(RecordTable& table, size_t count, const uint8_t* words_ages,
+                              const auto& slot_of) {
   batch_.FindMisses(count, table.ratio);
-  const uint64_t unusual =
-      RunWide([&batch = batch_, codes = table.codes, records = table.records.data(), count, slot_of] {
-        uint64_t found = 0;
-        for (size_t lane = 0; lane < count; ++lane) {
-          const int32_t context = batch.ContextOf(lane);
-          const PrefixCode::Symbol symbol = batch.SymbolOf(lane);
-          const PrefixCode::Entry& entry = codes[context].Find(symbol);
-          const PredictionBatch::Tail tail = batch.TailOf(lane);
-          // A third of a crowd rests, in no order, so that is decided without a branch.
-          const bool was_resting = context == Prediction::kResting;
-          const uint32_t has_record = (symbol | (context ^ Prediction::kResting)) != 0 ? ~0U : 0U;
-          const uint32_t bit_count = (entry.length + tail.count +
-                                      (entry.symbol == PrefixCode::kEscape ? ShortRecord::kMaxBits + 1 : 0)) &
-                                     has_record;
-          records[slot_of(lane)] =
-              ShortRecord::Pack((entry.bits | tail.bits << entry.length) & has_record,
-                                static_cast<int>(bit_count), (has_record & was_resting) != 0);
-          if (bit_count > ShortRecord::kMaxBits) found |= uint64_t{1} << lane;
-        }
-        return found;
-      });
-  for (uint64_t left = unusual | words_changed; left != 0; left &= left - 1) {
+  const auto lead = static_cast<uint8_t>(sample_->frame - table.base->frame);
+  const uint64_t others = RunWide([&, codes = table.codes.data(), records = table.records.data()] {
+    for (size_t lane = 0; lane < count; ++lane)
+      heads_[lane] = HeadOf(codes[batch_.ContextOf(lane)].Find(batch_.SymbolOf(lane)));
+    JoinShort(batch_, heads_.data(), short_.data());
+    for (size_t lane = 0; lane < count; ++lane) records[slot_of(lane)] = short_[lane];
+    std::array<uint8_t, kBatch> is_other{};
+    for (size_t lane = 0; lane < kBatch; ++lane)
+      is_other[lane] = (short_[lane].IsCoded() ? 0 : 1) | (words_ages[lane] < lead ? 1 : 0);
+    return MaskOf(is_other) & ~uint64_t{0} >> (kBatch - count);
+  });
+  for (uint64_t left = others; left != 0; left &= left - 1) {
     const size_t lane = std::countr_zero(left);
-    table.records[slot_of(lane)] = CodeAnyDelta(table, slot_of(lane), lane);
+    table.records[slot_of(lane)] = CodeAnyDelta(table, static_cast<Slot>(slot_of(lane)), lane);
   }
 }
 
 void RecordCoder::CodeDeltas(RecordTable& table, std::span<const Slot> slots) {
-  const std::vector<QuantisedPose>& base = table.base->poses[level_];
-  const std::vector<QuantisedPose>& older = table.older != nullptr ? table.older->poses[level_] : base;
-  uint64_t words_changed = 0;
+  const QuantisedPose* const base = table.base->poses[level_].data();
+  const QuantisedPose* const older = table.older != nullptr ? table.older->poses[level_].data() : base;
+  const QuantisedPose* const poses = sample_->poses[level_].data();
+  const AngleBits* const angle_bits = sample_->angle_bits[level_].data();
+  std::array<uint8_t, kBatch> words_ages{};
   for (size_t lane = 0; lane < slots.size(); ++lane) {
     const Slot slot = slots[lane];
-    batch_.SetPast(lane, base[slot], older[slot],
-                   game_.Type(sample_->columns.occupants[slot].type).precision[level_]);
-    batch_.SetPose(lane, sample_->poses[level_][slot]);
-    if (sample_->columns.words_changed[slot] > table.base->frame) words_changed |= uint64_t{1} << lane;
+    batch_.SetPast(lane, base[slot], older[slot], angle_bits[slot]);
+    batch_.SetPose(lane, poses[slot]);
+    words_ages[lane] = sample_->words_age[slot];
   }
-  FinishBatch(table, slots.size(), words_changed, [slots](size_t lane) { return slots[lane]; });
+  FinishBatch(table, slots.size(), words_ages.data(), [slots](size_t lane) { return slots[lane]; });
 }
 
-void RecordCoder::CodeRun(RecordTable& table, size_t first, size_t count) {
-  static_assert(kChunkSlots % PredictionBatch::kCapacity == 0);
+void RecordCoder::CodeRun(RecordTable& table, size_t first) {
   const QuantisedPose* const base = &table.base->poses[level_][first];
-  batch_.SetRun(count, base, table.older != nullptr ? &table.older->poses[level_][first] : base,
-                &sample_->poses[level_][first]);
-  const std::span<const Occupant> occupants = sample_->columns.occupants.From(first);
-  const std::span<const FrameNumber> changes = sample_->columns.words_changed.From(first);
-  const FrameNumber since = table.base->frame;
-  uint64_t words_changed = 0;
-  for (size_t lane = 0; lane < count;) {
-    const TypeId type = occupants[lane].type;
-    const PosePrecision precision = game_.Type(type).precision[level_];
-    for (; lane < count && occupants[lane].type == type; ++lane) {
-      batch_.SetPrecision(lane, precision);
-      if (changes[lane] > since) words_changed |= uint64_t{1} << lane;
-    }
-  }
-  FinishBatch(table, count, words_changed, [first](size_t lane) { return static_cast<Slot>(first + lane); });
+  batch_.SetRun(base, table.older != nullptr ? &table.older->poses[level_][first] : base,
+                &sample_->poses[level_][first], &sample_->angle_bits[level_][first]);
+  FinishBatch(table, kBatch, &sample_->words_age[first], [first](size_t lane) { return first + lane; });
 }
 
-uint32_t RecordCoder::CodeAnyDelta(const RecordTable& table, Slot slot, size_t lane) {
-  if (!sample_->Holds(slot)) return 0;
+ReadyRecord RecordCoder::CodeAnyDelta(const RecordTable& table, Slot slot, size_t lane) {
+  if (!sample_->Holds(slot)) return {};
   const int32_t context = batch_.ContextOf(lane);
   Residual residual = batch_.MissOf(lane);
   const bool was_resting = context == Prediction::kResting;
   const ActorType& type = game_.Type(sample_->columns.occupants[slot].type);
   const auto words = std::span(words_).first(type.layout.word_count[level_]);
   const auto base_words = std::span(base_words_).first(words.size());
-  if (sample_->columns.words_changed[slot] > table.base->frame) {
+  if (sample_->words_age[slot] < sample_->frame - table.base->frame) {
     sample_->columns.CopyWords(slot, words);
     table.base->columns.CopyWords(slot, base_words);
     residual.words_changed = !std::ranges::equal(words, base_words);
   }
-  if (was_resting && residual == Residual{}) return ShortRecord::Pack(0, 0);
+  if (was_resting && residual == Residual{}) return ReadyRecord::IfShort(0, 0, false);
 
   scratch_.Clear();
   WriteResidual(scratch_, table.codes[context], residual);
   if (residual.words_changed) WriteWordChanges(scratch_, type, base_words, words);
-  return Keep(was_resting, true);
-}
-
-// What has been written to scratch_. The last word is always spare, so that any record can be read eight
-// bytes at a time.
-uint32_t RecordCoder::Keep(bool wakes, bool is_delta) {
-  const size_t bit_count = scratch_.BitCount();
-  if (is_delta && bit_count <= ShortRecord::kMaxBits)
-    return ShortRecord::Pack(BitReader(scratch_.Written()).Peek(static_cast<int>(bit_count)),
-                             static_cast<int>(bit_count), wakes);
-  const size_t place = long_records_.size() - 1;
-  long_records_.resize(place + (LongRecord::kBytes + scratch_.ByteCount() + 7) / 8 + 1);
-  auto* bytes = reinterpret_cast<uint8_t*>(&long_records_[place]);
-  LongRecord{bit_count, wakes}.PutAt(bytes);
-  std::memcpy(bytes + LongRecord::kBytes, scratch_.Written().data(), scratch_.ByteCount());
-  return static_cast<uint32_t>(place << ShortRecord::kShift);
+  return ReadyRecord::Of(scratch_, was_resting, pieces_);
 }
 
 }  // namespace throng

@@ -17,17 +17,11 @@ struct RecordTable {
   int32_t ratio = 0;
   const Sample* base = nullptr;
   const Sample* older = nullptr;
-  // By slot. A record is 0 until it is coded. Then it is a ShortRecord, or else names a long one.
-  std::vector<uint32_t> records;
+  std::vector<ReadyRecord> records;  // by slot
 };
 
 class RecordCoder {
  public:
-  struct Long {
-    BitString bits;
-    bool wakes = false;
-  };
-
   RecordCoder(const GameDefinition& game, Level level) : game_(game), level_(level) {}
 
   // The sample must outlive the calls that follow.
@@ -40,17 +34,13 @@ class RecordCoder {
   void Code(RecordTable& table, std::span<const Slot> slots);
   void Sweep(RecordTable& table);
 
-  Long Find(uint32_t record) const;
-  void PrefetchLong(uint32_t record) const;
+  const ReadyRecord::Piece* Pieces() const { return pieces_.data(); }
 
   // Until it is full, there is room for one more table of the longest records.
-  bool IsFull() const { return long_records_.size() > kMaxLongWords; }
-  void ForgetLong() { long_records_.assign(2, 0); }
+  bool IsFull() const { return pieces_.size() > ReadyRecord::kMaxPieces / 4; }
+  void ForgetLong() { pieces_.clear(); }
 
  private:
-  // A place must fit the bits that a ShortRecord leaves free.
-  static constexpr size_t kMaxLongWords = size_t{1} << 24;
-
   // The end of an absolute record. It outlives the frame, since reading each word's column misses the cache.
   struct CodedWords {
     uint64_t bits : kMaxBitsAtOnce = 0;
@@ -58,21 +48,22 @@ class RecordCoder {
     FrameNumber frame{-1};
   };
 
-  void PrefetchSources(const RecordTable& table, Slot slot) const;
-  uint32_t CodeAbsolute(Slot slot);
+  void PrefetchAbsolute(Slot slot) const;
+  ReadyRecord CodeAbsolute(Slot slot);
   void WriteWords(Slot slot, const ActorType& type);
   void CodeDeltas(RecordTable& table, std::span<const Slot> slots);
-  void CodeRun(RecordTable& table, size_t first, size_t count);
-  void FinishBatch(RecordTable& table, size_t count, uint64_t words_changed, const auto& slot_of);
-  uint32_t CodeAnyDelta(const RecordTable& table, Slot slot, size_t lane);
-  uint32_t Keep(bool wakes, bool is_delta);
+  void CodeRun(RecordTable& table, size_t first);
+  void FinishBatch(RecordTable& table, size_t count, const uint8_t* words_ages, const auto& slot_of);
+  ReadyRecord CodeAnyDelta(const RecordTable& table, Slot slot, size_t lane);
 
   const GameDefinition& game_;
   Level level_;
   const Sample* sample_ = nullptr;
-  std::vector<uint64_t> long_records_;
-  std::vector<CodedWords> coded_words_;  // by slot
+  std::vector<ReadyRecord::Piece> pieces_;  // of the long records
+  std::vector<CodedWords> coded_words_;     // by slot
   PredictionBatch batch_;
+  std::array<uint32_t, PredictionBatch::kCapacity> heads_{};
+  std::array<ReadyRecord, PredictionBatch::kCapacity> short_{};
   BitWriter scratch_;
   std::array<Word, kMaxWords> words_{};
   std::array<Word, kMaxWords> base_words_{};

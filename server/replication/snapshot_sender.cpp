@@ -71,11 +71,13 @@ LevelProgress SnapshotSender::GetProgress() const {
   return {newest_, acknowledged, last_news_ <= acknowledged ? last_turn_ : acknowledged};
 }
 
-// The newest acknowledged frame, and for velocity the one that lies nearest to the wanted span before it.
+// The newest acknowledged frame, or the one before if that makes the lead even: clients then need half as
+// many tables of records. For velocity, the one that lies nearest to the wanted span before it.
 Baseline SnapshotSender::ChooseBaseline(FrameNumber now, const VelocitySpans& spans) {
   const uint64_t usable = Aged(acknowledged_, now - newest_) & AtMost(now - oldest_usable_);
   if (usable == 0) return {};
-  const int lead = std::countr_zero(usable);
+  int lead = std::countr_zero(usable);
+  if (lead % 2 != 0 && (usable >> lead & 2) != 0) ++lead;
 
   const uint64_t before = usable >> lead;
   const int wanted = spans[Codebook::ClassOf(lead)];

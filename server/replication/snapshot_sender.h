@@ -35,6 +35,7 @@ class SnapshotSender {
   const Membership& GetMembership() const { return membership_; }
   void Change(const MemberChange& change, FrameNumber now, SnapshotWorkspace& workspace) {
     membership_.Change(change, now, std::max(oldest_usable_, now - kHistoryFrames), workspace.scratch);
+    workspace.cache.NoteJoiners(change.joined);
   }
 
   // Frames that were not sent are ignored.

@@ -1,6 +1,8 @@
 // Properties of the codec: whatever is written reads back, and whatever is read is safe.
 #include <rapidcheck.h>
 
+#include <numeric>
+
 #include "common/scalar.h"
 #include "common/wide.h"
 #include "protocol/prediction_batch.h"
@@ -198,7 +200,7 @@ TEST_CASE("Any pose is its prediction corrected by its miss whichever processor 
                            angle(precision.yaw_bits),
                            angle(precision.pitch_bits)};
     };
-    for (int round = 0; round < 8; ++round) {
+    for (int round = 0; round < 9; ++round) {
       const Baseline baseline{static_cast<uint8_t>(1 + random.Below(62)),
                               static_cast<uint8_t>(random.Chance(0.2) ? 0 : 1 + random.Below(12))};
       PredictionBatch encoder;
@@ -207,17 +209,17 @@ TEST_CASE("Any pose is its prediction corrected by its miss whichever processor 
       for (size_t lane = 0; lane < actual.size(); ++lane) {
         const QuantisedPose older = near({});
         const QuantisedPose base = random.Chance(0.1) ? older : near(older);
-        encoder.SetPast(lane, base, older, precision);
-        decoder.SetPast(lane, base, older, precision);
+        encoder.SetPast(lane, base, older, AngleBitsOf(precision));
+        decoder.SetPast(lane, base, older, AngleBitsOf(precision));
         encoder.SetPose(lane, actual[lane] = near(base));
       }
-      allows_wide = round % 2 == 0;
+      widest_allowed = kAllVectors[round % 3];
       encoder.FindMisses(actual.size(), Prediction::RatioOf(baseline));
       for (size_t lane = 0; lane < actual.size(); ++lane) decoder.SetMiss(lane, encoder.MissOf(lane));
-      allows_wide = round / 2 % 2 == 0;
+      widest_allowed = kAllVectors[round / 3];
       decoder.FindContexts(actual.size(), Prediction::RatioOf(baseline));
       decoder.FindPoses(actual.size(), Prediction::RatioOf(baseline));
-      allows_wide = true;
+      widest_allowed = kAllVectors.back();
 
       for (size_t lane = 0; lane < actual.size(); ++lane) {
         const bool reads_back = decoder.PoseOf(lane) == actual[lane];
@@ -240,7 +242,7 @@ TEST_CASE("A runner who turns the way that it faces is foreseen to within two ce
   };
   for (int frame = 0; frame < 200; ++frame) {
     PredictionBatch batch;
-    batch.SetPast(0, at(frame + 6), at(frame), precision);
+    batch.SetPast(0, at(frame + 6), at(frame), AngleBitsOf(precision));
     batch.SetPose(0, at(frame + 12));
     batch.FindMisses(1, Prediction::RatioOf({6, 6}));
     const Residual miss = batch.MissOf(0);
@@ -279,16 +281,21 @@ TEST_CASE(
     SnapshotWriter writer(TestGame(), kMaxStateBodyBytes);
     writer.Begin({kept, kept, history.back().size(), departures, 16});
 
+    std::vector<ReadyRecord> records(next);
+    std::vector<ReadyRecord::Piece> pieces;
+    for (size_t place = 0; const Slot slot : history.back()) {
+      BitWriter record;
+      if (place++ >= kept) {
+        record.Put(slot, 16);
+        WriteAbsolute(record, TestGame(), kLevel, {}, std::vector<Word>(kMaxWords));
+      }
+      records[slot] = ReadyRecord::Of(record, false, pieces);
+    }
+
     std::vector<Slot> decoded;
     for (MemberRange range{0, 0}; range.end != kMaxActors;) {
-      while (writer.HasRoom()) {
-        BitWriter record;
-        if (writer.Next() >= kept) {
-          record.Put(history.back()[writer.Next()], 16);
-          WriteAbsolute(record, TestGame(), kLevel, {}, std::vector<Word>(kMaxWords));
-        }
-        writer.Add({record.Written().data(), record.BitCount()}, false);
-      }
+      while (writer.HasRoom())
+        writer.Add(std::span(history.back()).subspan(writer.Next()), records.data(), pieces.data());
       const SnapshotWriter::Part part = writer.FinishPart();
       range = part.range;
       split += range.first > 0 ? 1 : 0;
@@ -301,6 +308,46 @@ TEST_CASE(
     }
     RC_ASSERT(decoded == history.back());
   }));
+  CHECK(split > 0);
+}
+
+TEST_CASE("Records of any length are gathered in order and every part fits") {
+  int split = 0;
+  CHECK(rc::check([&](uint64_t seed) {
+    Random random(seed);
+    const uint32_t longest = std::array{4U, 12U, 24U, 300U}[random.Below(4)];
+    const double wake_share = std::pow(random.Fraction(), 4);
+    std::vector<Slot> slots(1 + random.Below(3000));
+    std::iota(slots.rbegin(), slots.rend(), Slot{0});
+    std::vector<ReadyRecord> records(slots.size());
+    std::vector<ReadyRecord::Piece> pieces;
+    std::vector<std::vector<bool>> bits(slots.size());
+    for (const Slot slot : slots) {
+      BitWriter record;
+      for (uint32_t count = random.Below(random.Chance(0.03) ? 300 : longest); count > 0; --count)
+        record.PutFlag(bits[slot].emplace_back(random.Chance(0.5)));
+      records[slot] = ReadyRecord::Of(record, random.Chance(wake_share), pieces);
+    }
+
+    widest_allowed = kAllVectors[random.Below(3)];
+    SnapshotWriter writer(TestGame(), kMaxStateBodyBytes);
+    writer.Begin({slots.size(), slots.size(), slots.size()});
+    for (MemberRange range{0, 0}; range.end != kMaxActors;) {
+      writer.Add(std::span(slots).subspan(writer.Next()), records.data(), pieces.data());
+      BitWriter expected;
+      for (size_t place = range.end; place < writer.Next(); ++place) {
+        for (const bool bit : bits[slots[place]]) expected.PutFlag(bit);
+      }
+      const SnapshotWriter::Part part = writer.FinishPart();
+      range = part.range;
+      split += range.first > 0 ? 1 : 0;
+      const bool fits_and_agrees =
+          part.body.size() <= kMaxStateBodyBytes && part.body.size() > expected.ByteCount() &&
+          std::ranges::equal(part.body.last(expected.ByteCount()), expected.Written());
+      RC_ASSERT(fits_and_agrees);
+    }
+  }));
+  widest_allowed = kAllVectors.back();
   CHECK(split > 0);
 }
 
@@ -317,7 +364,9 @@ TEST_CASE("A damaged snapshot is refused or yields members with valid values") {
       BitWriter record;
       record.Put(random.Below(4096), 12);
       WriteAbsolute(record, TestGame(), kLevel, subject.state, subject.WordsAt(kLevel));
-      writer.Add({record.Written().data(), record.BitCount()}, false);
+      std::vector<ReadyRecord::Piece> pieces;
+      const ReadyRecord ready = ReadyRecord::Of(record, false, pieces);
+      writer.Add(std::array<Slot, 1>{}, &ready, pieces.data());
     }
     const auto [range, body] = writer.FinishPart();
     RC_ASSERT(body.size() <= kMaxStateBodyBytes);

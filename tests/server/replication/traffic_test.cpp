@@ -41,8 +41,8 @@ TEST_CASE("The levels bring fresh states at 60 and 30 and 6 Hz") {
 }
 
 TEST_CASE("A processor without wide vectors sends as many bytes and decodes the same world") {
-  const auto play = [](bool wide) {
-    allows_wide = wide;
+  const auto play = [](Vectors vectors) {
+    widest_allowed = vectors;
     Stage stage(WithCaps(20, 300));
     stage.AddCrowd(1200);
     for (int others = 0; others < 5; ++others) stage.Connect(GoodLink(), {.decode = false});
@@ -50,12 +50,13 @@ TEST_CASE("A processor without wide vectors sends as many bytes and decodes the 
     stage.Run(3s);
     std::vector<Pose> poses;
     viewer.client.ForEachActor([&](const Actor& actor) { poses.push_back(actor.pose); });
-    allows_wide = true;
+    widest_allowed = kAllVectors.back();
     return std::pair(viewer.BytesReceived(), poses);
   };
-  const auto narrow = play(false);
+  const auto narrow = play(Vectors::kBaseline);
   CHECK(narrow.second.size() > 1200);
-  CHECK((narrow == play(true)));
+  CHECK((narrow == play(Vectors::kAvx2)));
+  CHECK((narrow == play(Vectors::kAvx512)));
 }
 
 TEST_CASE("Clients who share a baseline see a crowd that grows and changes hands") {
