@@ -1,11 +1,15 @@
 #include "server/replication/snapshot_sender.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace throng {
 namespace {
 
 static_assert(kHistoryFrames == 64, "a bit of a uint64_t stands for each frame");
+
+// When a lead grows, as it does with jitter, the older snapshot may lie this much before the last one used.
+constexpr int kSpareFrames = 2;
 
 uint64_t Aged(uint64_t frames, int64_t by) { return by < kHistoryFrames ? frames << by : 0; }
 
@@ -83,7 +87,7 @@ Baseline SnapshotSender::ChooseBaseline(FrameNumber now, const VelocitySpans& sp
   const int wanted = spans[Codebook::ClassOf(lead)];
   const uint64_t far_enough = before >> wanted;
   const int span = far_enough != 0 ? wanted + std::countr_zero(far_enough) : BitWidth(before) - 1;
-  oldest_usable_ = now - lead - span;
+  oldest_usable_ = std::max(oldest_usable_, now - lead - span - kSpareFrames);
   return {static_cast<uint8_t>(lead), static_cast<uint8_t>(span)};
 }
 
