@@ -42,15 +42,12 @@ class Interpolator {
   Pose PoseOf(const Actor& actor) const;
 
   // For an Add that is to come: first the one, and a little later the other.
-  // A near level's samples lie outside the track.
-  void PrefetchTrack(Slot slot, Level level) const {
-    if (slot < tracks_.size())
-      Prefetch(&tracks_[slot],
-               sizeof(Track) - (level == Level::kBackground ? 0 : kFarSamples * sizeof(Sample)));
+  void PrefetchTrack(Slot slot) const {
+    if (slot < tracks_.size()) Prefetch(&tracks_[slot]);
   }
   void PrefetchSamples(Slot slot) const {
-    if (slot >= tracks_.size() || tracks_[slot].samples.empty()) return;
-    Prefetch(&tracks_[slot].samples.back(), 2 * sizeof(Sample));
+    if (slot < tracks_.size() && !tracks_[slot].samples.empty())
+      Prefetch(&tracks_[slot].samples.back(), 3 * sizeof(Sample));
   }
 
   // Of the foreground.

@@ -99,11 +99,11 @@ void Replica::ShowBriefly(ActorId id) {
     Show(*entry, MinimumOf(entry->actor));
 }
 
-void Replica::Expect(size_t slot, Level level) const {
+void Replica::Expect(size_t slot) const {
   if (slot >= entries_.size()) return;
   Prefetch(&entries_[slot]);
-  Prefetch(&words_[slot * stride_], level == Level::kBackground ? 1 : stride_ * sizeof(Word));
-  interpolator_.PrefetchTrack(static_cast<Slot>(slot), level);
+  Prefetch(&words_[slot * stride_]);
+  interpolator_.PrefetchTrack(static_cast<Slot>(slot));
 }
 
 void Replica::Apply(const Sighting& sighting) {
@@ -122,7 +122,7 @@ void Replica::Apply(const Sighting& sighting) {
 [[gnu::flatten]] void Replica::Apply(const Snapshot& snapshot, Level level, FrameNumber frame) {
   const auto apply_all = [&, members = std::span(snapshot.members)](auto constant) {
     for (size_t i = 0; i < members.size() + kLookAhead; ++i) {
-      if (i < members.size()) Expect(members[i].slot, constant);
+      if (i < members.size()) Expect(members[i].slot);
       if (i - kLookAhead / 2 < members.size())
         interpolator_.PrefetchSamples(members[i - kLookAhead / 2].slot);
       if (i >= kLookAhead) Apply(SightingOf(snapshot, i - kLookAhead, constant, frame));
@@ -136,7 +136,7 @@ void Replica::Apply(const Sighting& sighting) {
                                      size_t end_row) {
   for (size_t row = first_row; row < end_row; ++row) {
     if (!contents.rows[row].present) continue;
-    Expect(first_slot + row + kLookAhead, Level::kBackground);
+    Expect(first_slot + row + kLookAhead);
     Apply({static_cast<Slot>(first_slot + row), Level::kBackground, contents.frame, &contents.rows[row].state,
            contents.WordsOf(row)});
   }

@@ -101,7 +101,7 @@ class Replica {
     return id && id.slot < entries_.size() && entries_[id.slot].actor.id == id ? &entries_[id.slot] : nullptr;
   }
   Entry* SubjectOf(const Sighting& sighting);
-  void Expect(size_t slot, Level level) const;
+  void Expect(size_t slot) const;
   void ApplyPose(Entry& entry, const Sighting& sighting, const ActorType& type);
   void ApplyWords(Entry& entry, const Sighting& sighting, const Layout& layout);
   void ChangeWords(Entry& entry, Level level, FrameNumber frame, Words sighted);

@@ -36,15 +36,22 @@ inline Vectors WidestVectors() {
 
 [[gnu::flatten, gnu::noinline]] auto RunWithBaseline(const auto& work) { return work(); }
 
+// AVX-512 takes a while to start up, so a short piece of work asks for less.
+template <Vectors kMost = Vectors::kAvx512>
 auto RunWide(const auto& work) {
   const Vectors vectors = WidestVectors();
-  if (vectors == Vectors::kAvx512) return RunWithAvx512(work);
-  return vectors == Vectors::kAvx2 ? RunWithAvx2(work) : RunWithBaseline(work);
+  if constexpr (kMost == Vectors::kAvx512) {
+    if (vectors == Vectors::kAvx512) return RunWithAvx512(work);
+  }
+  return vectors >= Vectors::kAvx2 ? RunWithAvx2(work) : RunWithBaseline(work);
 }
 
 #else
 
-auto RunWide(const auto& work) { return work(); }
+template <Vectors = Vectors::kBaseline>
+auto RunWide(const auto& work) {
+  return work();
+}
 
 #endif
 

@@ -43,7 +43,7 @@ void Remember(const std::array<Column, 3>& taken, int16_t* __restrict paces, int
 }  // namespace
 
 Gaits::Round::Round(Gaits& gaits) : gaits_(gaits) {
-  RunWide([this, &gaits] {
+  RunWide<Vectors::kAvx2>([this, &gaits] {
     GuessMoves(gaits.paces_, gaits.rises_, moves_.data());
     for (size_t axis = 0; axis < 2; ++axis)
       GuessAxis(gaits.steps_[axis], gaits.steps_[1 - axis][0], forward_[axis].data(), contexts_[axis].data());
@@ -51,7 +51,7 @@ Gaits::Round::Round(Gaits& gaits) : gaits_(gaits) {
 }
 
 void Gaits::Round::Finish() {
-  RunWide([this] { Remember(taken_, gaits_.paces_.data(), gaits_.rises_.data()); });
+  RunWide<Vectors::kAvx2>([this] { Remember(taken_, gaits_.paces_.data(), gaits_.rises_.data()); });
   for (size_t axis = 0; axis < 2; ++axis) {
     auto& [last, second, third] = gaits_.steps_[axis];
     third = second;

@@ -1,13 +1,12 @@
 #include "protocol/prediction_batch.h"
 
-#include "common/wide.h"
-
 namespace throng {
 
 // Whole vectors only. The lanes beyond the count hold earlier actors, whose results nobody reads.
+template <Vectors kMost>
 void PredictionBatch::ForEachPrediction(size_t count, int32_t ratio, const auto& visit) {
-  constexpr size_t kVector = 16;
-  RunWide([this, count, ratio, visit] {
+  constexpr size_t kVector = kMost == Vectors::kAvx512 ? 16 : 8;
+  RunWide<kMost>([this, count, ratio, visit] {
     const size_t end = (std::min(count, kCapacity) + kVector - 1) / kVector * kVector;
     const int32_t own_ratio = ratio;
     PredictionBatch& batch = *this;
@@ -45,29 +44,32 @@ inline void PredictionBatch::Pack(size_t lane, const Residual& miss) {
 }
 
 void PredictionBatch::FindMisses(size_t count, int32_t ratio) {
-  ForEachPrediction(count, ratio, [](PredictionBatch& batch, size_t lane, const Prediction& prediction) {
-    const Residual miss = prediction.MissOf(batch.poses_[lane].Widen());
-    batch.contexts_[lane] = prediction.Context();
-    batch.SetMiss(lane, miss);
-    batch.Pack(lane, miss);
-  });
+  ForEachPrediction<Vectors::kAvx512>(count, ratio,
+                                      [](PredictionBatch& batch, size_t lane, const Prediction& prediction) {
+                                        const Residual miss = prediction.MissOf(batch.poses_[lane].Widen());
+                                        batch.contexts_[lane] = prediction.Context();
+                                        batch.SetMiss(lane, miss);
+                                        batch.Pack(lane, miss);
+                                      });
 }
 
 void PredictionBatch::FindContexts(size_t count, int32_t ratio) {
-  ForEachPrediction(count, ratio, [](PredictionBatch& batch, size_t lane, const Prediction& prediction) {
-    batch.contexts_[lane] = prediction.Context();
-  });
+  ForEachPrediction<Vectors::kAvx2>(count, ratio,
+                                    [](PredictionBatch& batch, size_t lane, const Prediction& prediction) {
+                                      batch.contexts_[lane] = prediction.Context();
+                                    });
 }
 
 void PredictionBatch::FindPoses(size_t count, int32_t ratio) {
-  ForEachPrediction(count, ratio, [](PredictionBatch& batch, size_t lane, const Prediction& prediction) {
-    const WidePose pose = prediction.With(batch.MissOf(lane));
-    Packed& packed = batch.poses_[lane];
-    packed.x = pose.x;
-    packed.y = pose.y;
-    packed.z = pose.z;
-    packed.angles = pose.yaw | pose.pitch << 16;
-  });
+  ForEachPrediction<Vectors::kAvx2>(count, ratio,
+                                    [](PredictionBatch& batch, size_t lane, const Prediction& prediction) {
+                                      const WidePose pose = prediction.With(batch.MissOf(lane));
+                                      Packed& packed = batch.poses_[lane];
+                                      packed.x = pose.x;
+                                      packed.y = pose.y;
+                                      packed.z = pose.z;
+                                      packed.angles = pose.yaw | pose.pitch << 16;
+                                    });
 }
 
 }  // namespace throng

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "common/wide.h"
 #include "protocol/prediction.h"
 
 namespace throng {
@@ -84,6 +85,7 @@ class PredictionBatch {
     WidePose Widen() const { return {x, y, z, angles & 0xffff, angles >> 16 & 0xffff}; }
   };
 
+  template <Vectors kMost>
   void ForEachPrediction(size_t count, int32_t ratio, const auto& visit);
   void Pack(size_t lane, const Residual& miss);
 

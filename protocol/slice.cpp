@@ -171,7 +171,7 @@ bool Slice::ApplyDelta(Bytes delta) {
     ReadChange(decoder.plain, row);
   }
   Gaits::Round round(gaits_);
-  RunWide([&] {
+  RunWide<Vectors::kAvx2>([&] {
     Decoder own = decoder;  // which can then stay in registers
     for (size_t row = 0; row < kSliceSlots; ++row) {
       if (contents_.rows[row].present) CodeMove(own, round, row, {});

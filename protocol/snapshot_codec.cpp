@@ -77,7 +77,7 @@ class PartReader {
     const size_t kept = range.end == kMaxActors ? left : places - std::min(joiners, places);
     if (!in_.Ok() || kept > left || kept + joiners > places || novices > kept) return false;
     CopyKept(kept, departures);
-    if (!RunWide([&] { return ReadKept(kept - novices, wakes); })) return false;
+    if (!RunWide<Vectors::kAvx2>([&] { return ReadKept(kept - novices, wakes); })) return false;
     for (size_t i = 0; i < joiners && in_.Ok(); ++i) ReadJoiner(slot_bits);
     return in_.Ok();
   }
@@ -256,7 +256,7 @@ void SnapshotWriter::Add(std::span<const Slot> slots, const ReadyRecord* records
     }
     next_ += slot - slots.data();
   };
-  RunWide([&] { records_.Write(capacity_, gather); });
+  RunWide<Vectors::kAvx2>([&] { records_.Write(capacity_, gather); });
 }
 
 void SnapshotWriter::NoteWake(size_t place) {
