@@ -44,6 +44,20 @@ def two_threads() -> Figures:
     return {**pairs[-1][1], "speed_ups": speed_ups}
 
 
+def middle_of_three(measure: Callable[[], Figures], key: Callable[[Figures], float]) -> Figures:
+    return sorted((measure() for _ in range(3)), key=key)[1]
+
+
+def daemon_us(udp: Figures) -> float:
+    """For each client and second, beyond the same world with no clients."""
+    return float((udp["cores"] - udp["idle_cores"]) * 1e6 / udp["connected"])
+
+
+def times_floor(udp: Figures) -> float:
+    """The floor sends every frame, so it is scaled to the frames that the daemon sent."""
+    return daemon_us(udp) / float(udp["floor_us"] * udp["messages_hz"]["foreground"] / 60)
+
+
 def colyseus() -> Figures:
     folder = RESULTS / "colyseus"
     folder.mkdir(exist_ok=True)
@@ -131,15 +145,15 @@ def plan(traces: Path | None) -> dict[str, Callable[[], Figures]]:
         runs[f"trace-{trace.stem}"] = functools.partial(bench, "--trace", trace, "--seconds", 5)
     for name in ("sine-y", "sine-xyz", "wander"):
         runs[name] = functools.partial(bench, "--workload", name, "--seconds", 30)
-    runs["one-client"] = functools.partial(bench, "--clients", 1)
+    runs["one-client"] = lambda: middle_of_three(lambda: bench("--clients", 1), lambda run: float(run["decoding_percent_of_core"]))
     for size in CROWD_SIZES:
         runs[f"plaza-{size}"] = functools.partial(crowd, size)
     runs["colyseus"] = colyseus
     runs["huddle-10000"] = functools.partial(crowd, WORLD, "--workload", "huddle")
     runs["two-threads"] = two_threads
     runs["players"] = functools.partial(crowd, WORLD, "--game", ROOT / "config/arena", "--threads", 2)
-    for count in (500, 1000):
-        runs[f"udp-{count}"] = functools.partial(real_udp, count)
+    runs["udp-500"] = functools.partial(real_udp, 500)
+    runs["udp-1000"] = lambda: middle_of_three(lambda: real_udp(1000), times_floor)
     runs["connections"] = many_connections
     return runs
 

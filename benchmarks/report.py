@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import charts
-from measure import CROWD_SIZES, RESULTS, ROOT, WORLD, Figures
+from measure import CROWD_SIZES, RESULTS, ROOT, WORLD, Figures, daemon_us, times_floor
 
 LEVELS = ("foreground", "midground", "background")
 FULL_HZ = {"foreground": 60, "midground": 30, "background": 6}
@@ -35,16 +35,6 @@ def workloads() -> dict[str, Figures]:
     return {name.removeprefix("trace-"): run(name) for name in names}
 
 
-def daemon_us(udp: Figures) -> float:
-    """For each client and second, beyond the same world with no clients."""
-    return float((udp["cores"] - udp["idle_cores"]) * 1e6 / udp["connected"])
-
-
-def times_floor(udp: Figures) -> float:
-    """The floor sends every frame, so it is scaled to the frames that the daemon sent."""
-    return daemon_us(udp) / float(udp["floor_us"] * udp["messages_hz"]["foreground"] / 60)
-
-
 def targets() -> Table:
     table: Table = [("Measure", "Target", "Measured", "")]
 
@@ -66,11 +56,11 @@ def targets() -> Table:
     row("A wake with 10,000 casting players, mean", players["wake_ms"]["mean"], 8.3, " ms", 1)
     row("The same, 99th percentile", players["wake_ms"]["p99"], 16.7, " ms", 1)
     row("Memory a client, 10,000 in-process", plaza["server_kb_per_client"], 100, " kB")
-    row("One client decoding 10,000 actors", run("one-client")["decoding_percent_of_core"], 1, "% of a core", 2)
+    row("One client decoding 10,000 actors: median of three", run("one-client")["decoding_percent_of_core"], 1, "% of a core", 2)
     slowest = min(udp["hz"][level] / FULL_HZ[level] for level in LEVELS)
     row("1,000 real bots: the slowest level's rate", 100 * slowest, 95, "%", at_least=True)
     row("The same: frames that overran", 100 * udp["overrun_share"], 1, "%", 1)
-    row("The same: daemon CPU, over the floor's", times_floor(udp), 2, "×", 2)
+    row("The same: daemon CPU, over the floor's: median of three", times_floor(udp), 2, "×", 2)
     many = run("connections")
     row("Real connections to one daemon", min(many["connected"], WORLD - many["dropped"]), WORLD, "", at_least=True)
     return table
