@@ -25,9 +25,9 @@ int ClassOf(unsigned symbol, int axis) {
 void PutResidual(BitCursor& out, const PrefixCode& code, const Residual& residual) {
   const PrefixCode::Symbol symbol = SymbolOf(residual);
   const bool extras = (symbol & kExtrasFlag) != 0;
-  const PrefixCode::Entry& entry = code.Find(symbol);
-  out.Put(entry.bits, entry.length);
-  if (entry.symbol != symbol) {
+  const PrefixCode::Entry entry = code.Find(symbol);
+  out.Put(entry.Bits(), entry.Length());
+  if (entry.IsEscape()) {
     for (int axis = 0; axis < kAxes; ++axis) out.PutUnsigned(static_cast<uint32_t>(ClassOf(symbol, axis)));
     out.PutFlag(extras);
   }
@@ -60,9 +60,9 @@ PrefixCode::Symbol SymbolOf(const Residual& residual) {
 }
 
 int SymbolBits(const PrefixCode& code, PrefixCode::Symbol symbol) {
-  const PrefixCode::Entry& entry = code.Find(symbol);
-  if (entry.symbol == symbol) return entry.length;
-  int bits = entry.length + 1;
+  const PrefixCode::Entry entry = code.Find(symbol);
+  if (!entry.IsEscape()) return entry.Length();
+  int bits = entry.Length() + 1;
   for (int axis = 0; axis < kAxes; ++axis) bits += 2 * BitWidth(ClassOf(symbol, axis) + 1) - 1;
   return bits;
 }

@@ -74,17 +74,17 @@ class Prediction {
     const int32_t along = (x * way.X() + y * way.Y()) >> (Heading::kBits - kFineBits);
     const int32_t across = (y * way.X() - x * way.Y()) >> (Heading::kBits - kFineBits);
     // A cell for the rounding of the positions, half a step for that of the yaw, and a quarter of the turn.
-    const int32_t slack = kCell + Scale(std::abs(along), (2 + std::abs(turned)) * 25 << yaw_spare_, 20);
+    const int32_t slack = kCell + ScaleWide(std::abs(along), (2 + std::abs(turned)) * 25 << yaw_spare_, 20);
     const Mask is_known = Above(ratio, 0);
     faces_ =
         ~is_known | (Above(yaw_bits, 0) & Above(std::abs(along), kCell) & ~Above(std::abs(across), slack));
 
-    const auto ahead = [ratio](int32_t fine) { return Scale(fine, ratio, 16); };
-    ground_first_ = ahead(Pick(faces_, along, x * kCell));
-    ground_second_ = ahead(y * kCell);
-    rise_ = Round(ahead(z * kCell));
-    turn_ = Round(ahead(turned * kCell));
-    tilt_ = Round(ahead(tilted * kCell));
+    const auto ahead = [ratio](int32_t whole) { return Scale(ratio, whole, 16 - kFineBits); };
+    ground_first_ = ScaleWide(Pick(faces_, along, x * kCell), ratio, 16);
+    ground_second_ = ahead(y);
+    rise_ = Round(ahead(z));
+    turn_ = Round(ahead(turned));
+    tilt_ = Round(ahead(tilted));
     const int32_t moving = kMoving + (NonZero(turned) & 1) + (NonZero(z) & 2) + (faces_ & 4);
     context_ = is_known & Pick(NonZero(x | y | z | turned | tilted), moving, kResting);
   }
@@ -145,7 +145,12 @@ class Prediction {
   static int32_t Within(int32_t value, int32_t limit) { return std::max(std::min(value, limit), -limit); }
   static int32_t Plus(uint32_t a, uint32_t b) { return static_cast<int32_t>(a + b); }
   static int32_t Minus(uint32_t a, uint32_t b) { return static_cast<int32_t>(a - b); }
+
+  // Both give the product, shifted down. The first is far quicker in vectors, but `factor << shift` must fit.
   static int32_t Scale(int32_t value, int32_t factor, int shift) {
+    return (value >> shift) * factor + ((value & ((1 << shift) - 1)) * factor >> shift);
+  }
+  static int32_t ScaleWide(int32_t value, int32_t factor, int shift) {
     return static_cast<int32_t>(static_cast<uint64_t>(int64_t{value} * factor) >> shift);
   }
 

@@ -2,24 +2,38 @@
 
 namespace throng {
 
+// Not in wider vectors, which some processors shuffle slowly. Nor inline, where it would lose `__restrict`.
+[[gnu::noinline]] void PredictionBatch::PoseLanes::SetAll(const QuantisedPose* __restrict poses) {
+  for (size_t lane = 0; lane < kCapacity; ++lane) Set(lane, poses[lane]);
+}
+
+void PredictionBatch::SetRun(const QuantisedPose* base, const QuantisedPose* older,
+                             const QuantisedPose* poses, const AngleBits* angle_bits) {
+  base_.SetAll(base);
+  older_.SetAll(older);
+  poses_.SetAll(poses);
+  for (size_t lane = 0; lane < kCapacity; ++lane) angle_bits_[lane] = static_cast<int32_t>(angle_bits[lane]);
+}
+
 // Whole vectors only. The lanes beyond the count hold earlier actors, whose results nobody reads.
 template <Vectors kMost>
-void PredictionBatch::ForEachPrediction(size_t count, int32_t ratio, const auto& visit) {
+void PredictionBatch::ForEachLane(size_t count, const auto& visit) {
   constexpr size_t kVector = kMost == Vectors::kAvx512 ? 16 : 8;
-  RunWide<kMost>([this, count, ratio, visit] {
+  RunWide<kMost>([this, count, visit] {
     const size_t end = (std::min(count, kCapacity) + kVector - 1) / kVector * kVector;
-    const int32_t own_ratio = ratio;
+    const auto own_visit = visit;
     PredictionBatch& batch = *this;
-    for (size_t lane = 0; lane < end; ++lane) {
-      visit(batch, lane,
-            Prediction(batch.base_[lane].Widen(), batch.older_[lane].Widen(), own_ratio,
-                       batch.angle_bits_[lane] & 0xff, batch.angle_bits_[lane] >> 8));
-    }
+    for (size_t lane = 0; lane < end; ++lane) own_visit(batch, lane);
   });
 }
 
+inline Prediction PredictionBatch::PredictionOf(size_t lane, int32_t ratio) const {
+  return {base_.GetWide(lane), older_.GetWide(lane), ratio, angle_bits_[lane] & 0xff, angle_bits_[lane] >> 8};
+}
+
 // As WriteResidual does it. A float's exponent gives the width of a magnitude.
-inline void PredictionBatch::Pack(size_t lane, const Residual& miss) {
+inline void PredictionBatch::Pack(size_t lane) {
+  const Residual miss = MissOf(lane);
   uint32_t symbol = 0;
   uint32_t tail = 0;
   uint32_t tail_count = 0;
@@ -43,33 +57,26 @@ inline void PredictionBatch::Pack(size_t lane, const Residual& miss) {
   tail_counts_[lane] = static_cast<int32_t>(tail_count);
 }
 
+// In two loops, since one would not fit the registers.
 void PredictionBatch::FindMisses(size_t count, int32_t ratio) {
-  ForEachPrediction<Vectors::kAvx512>(count, ratio,
-                                      [](PredictionBatch& batch, size_t lane, const Prediction& prediction) {
-                                        const Residual miss = prediction.MissOf(batch.poses_[lane].Widen());
-                                        batch.contexts_[lane] = prediction.Context();
-                                        batch.SetMiss(lane, miss);
-                                        batch.Pack(lane, miss);
-                                      });
+  ForEachLane<Vectors::kAvx512>(count, [ratio](PredictionBatch& batch, size_t lane) {
+    const Prediction prediction = batch.PredictionOf(lane, ratio);
+    batch.contexts_[lane] = prediction.Context();
+    batch.SetMiss(lane, prediction.MissOf(batch.poses_.GetWide(lane)));
+  });
+  ForEachLane<Vectors::kAvx512>(count, [](PredictionBatch& batch, size_t lane) { batch.Pack(lane); });
 }
 
 void PredictionBatch::FindContexts(size_t count, int32_t ratio) {
-  ForEachPrediction<Vectors::kAvx2>(count, ratio,
-                                    [](PredictionBatch& batch, size_t lane, const Prediction& prediction) {
-                                      batch.contexts_[lane] = prediction.Context();
-                                    });
+  ForEachLane<Vectors::kAvx2>(count, [ratio](PredictionBatch& batch, size_t lane) {
+    batch.contexts_[lane] = batch.PredictionOf(lane, ratio).Context();
+  });
 }
 
 void PredictionBatch::FindPoses(size_t count, int32_t ratio) {
-  ForEachPrediction<Vectors::kAvx2>(count, ratio,
-                                    [](PredictionBatch& batch, size_t lane, const Prediction& prediction) {
-                                      const WidePose pose = prediction.With(batch.MissOf(lane));
-                                      Packed& packed = batch.poses_[lane];
-                                      packed.x = pose.x;
-                                      packed.y = pose.y;
-                                      packed.z = pose.z;
-                                      packed.angles = pose.yaw | pose.pitch << 16;
-                                    });
+  ForEachLane<Vectors::kAvx2>(count, [ratio](PredictionBatch& batch, size_t lane) {
+    batch.poses_.SetWide(lane, batch.PredictionOf(lane, ratio).With(batch.MissOf(lane)));
+  });
 }
 
 }  // namespace throng

@@ -4,7 +4,6 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <cstring>
 
 #include "common/wide.h"
 #include "protocol/prediction.h"
@@ -30,20 +29,14 @@ class PredictionBatch {
 
   // An actor that the older snapshot lacks has its base for both.
   void SetPast(size_t lane, const QuantisedPose& base, const QuantisedPose& older, AngleBits angle_bits) {
-    base_[lane] = std::bit_cast<Packed>(base);
-    older_[lane] = std::bit_cast<Packed>(older);
+    base_.Set(lane, base);
+    older_.Set(lane, older);
     angle_bits_[lane] = static_cast<int32_t>(angle_bits);
   }
 
   // The past and the poses of all lanes, from actors that lie side by side.
   void SetRun(const QuantisedPose* base, const QuantisedPose* older, const QuantisedPose* poses,
-              const AngleBits* angle_bits) {
-    std::memcpy(base_.data(), base, sizeof base_);
-    std::memcpy(older_.data(), older, sizeof older_);
-    std::memcpy(poses_.data(), poses, sizeof poses_);
-    for (size_t lane = 0; lane < kCapacity; ++lane)
-      angle_bits_[lane] = static_cast<int32_t>(angle_bits[lane]);
-  }
+              const AngleBits* angle_bits);
 
   // Each works on the first `count` lanes, with a ratio as Prediction takes it. The encoder sets poses and
   // finds misses, with their contexts. The decoder finds contexts, sets misses and finds poses.
@@ -51,8 +44,8 @@ class PredictionBatch {
   void FindContexts(size_t count, int32_t ratio);
   void FindPoses(size_t count, int32_t ratio);
 
-  void SetPose(size_t lane, const QuantisedPose& pose) { poses_[lane] = std::bit_cast<Packed>(pose); }
-  QuantisedPose PoseOf(size_t lane) const { return std::bit_cast<QuantisedPose>(poses_[lane]); }
+  void SetPose(size_t lane, const QuantisedPose& pose) { poses_.Set(lane, pose); }
+  QuantisedPose PoseOf(size_t lane) const { return poses_.Get(lane); }
 
   void SetMiss(size_t lane, const Residual& miss) {
     misses_[0][lane] = miss.axes[0];
@@ -78,20 +71,44 @@ class PredictionBatch {
   template <class T>
   using Lanes = std::array<T, kCapacity>;
 
-  // A QuantisedPose, with both angles in one number.
-  struct Packed {
-    int32_t x, y, z, angles;
+  // A QuantisedPose is four numbers, with both angles in the last.
+  struct PoseLanes {
+    using Number [[gnu::may_alias]] = int32_t;
+    static_assert(sizeof(QuantisedPose) == 4 * sizeof(Number));
 
-    WidePose Widen() const { return {x, y, z, angles & 0xffff, angles >> 16 & 0xffff}; }
+    void Set(size_t lane, const QuantisedPose& pose) {
+      const auto* numbers = reinterpret_cast<const Number*>(&pose);
+      x[lane] = numbers[0];
+      y[lane] = numbers[1];
+      z[lane] = numbers[2];
+      angles[lane] = numbers[3];
+    }
+    void SetAll(const QuantisedPose* __restrict poses);
+    QuantisedPose Get(size_t lane) const {
+      return std::bit_cast<QuantisedPose>(std::array{x[lane], y[lane], z[lane], angles[lane]});
+    }
+
+    void SetWide(size_t lane, WidePose pose) {
+      x[lane] = pose.x;
+      y[lane] = pose.y;
+      z[lane] = pose.z;
+      angles[lane] = pose.yaw | pose.pitch << 16;
+    }
+    WidePose GetWide(size_t lane) const {
+      return {x[lane], y[lane], z[lane], angles[lane] & 0xffff, angles[lane] >> 16 & 0xffff};
+    }
+
+    Lanes<int32_t> x, y, z, angles;
   };
 
   template <Vectors kMost>
-  void ForEachPrediction(size_t count, int32_t ratio, const auto& visit);
-  void Pack(size_t lane, const Residual& miss);
+  void ForEachLane(size_t count, const auto& visit);
+  Prediction PredictionOf(size_t lane, int32_t ratio) const;
+  void Pack(size_t lane);
 
-  Lanes<Packed> base_{};
-  Lanes<Packed> older_{};
-  Lanes<Packed> poses_{};
+  PoseLanes base_{};
+  PoseLanes older_{};
+  PoseLanes poses_{};
   Lanes<int32_t> angle_bits_{};
   std::array<Lanes<int32_t>, 5> misses_{};
   Lanes<int32_t> contexts_{};

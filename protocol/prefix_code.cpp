@@ -68,10 +68,10 @@ PrefixCode::PrefixCode(std::vector<Entry> entries)
   for (int length = 1; length <= kMaxLength; ++length, code <<= 1) {
     for (size_t i = 0; i < entries_.size(); ++i) {
       Entry& entry = entries_[i];
-      if (entry.length != length) continue;
-      entry.bits = Reversed(code++, length);
-      by_symbol_[entry.symbol] = static_cast<uint8_t>(i);
-      for (size_t prefix = entry.bits; prefix < by_prefix_.size(); prefix += size_t{1} << length) {
+      if (entry.Length() != length) continue;
+      entry = Entry(entry.GetSymbol(), length, Reversed(code++, length));
+      by_symbol_[entry.GetSymbol()] = static_cast<uint8_t>(i);
+      for (size_t prefix = entry.Bits(); prefix < by_prefix_.size(); prefix += size_t{1} << length) {
         by_prefix_[prefix] = static_cast<uint8_t>(i);
       }
     }
@@ -97,10 +97,8 @@ PrefixCode PrefixCode::FromCounts(std::span<const uint32_t> counts) {
 
   const std::vector<int> lengths = LimitedLengths(leaves);
   std::vector<Entry> entries(leaves.size());
-  for (size_t i = 0; i < leaves.size(); ++i) {
-    entries[i] = {.symbol = leaves[i].symbol, .length = static_cast<uint8_t>(lengths[i])};
-  }
-  std::ranges::sort(entries, {}, &Entry::symbol);
+  for (size_t i = 0; i < leaves.size(); ++i) entries[i] = Entry(leaves[i].symbol, lengths[i]);
+  std::ranges::sort(entries, {}, &Entry::GetSymbol);
   return PrefixCode(std::move(entries));
 }
 
@@ -108,10 +106,10 @@ void PrefixCode::Write(BitWriter& out) const {
   out.PutUnsigned(static_cast<uint32_t>(entries_.size() - 1));
   if (entries_.size() == 1) return;
   uint32_t next = 0;
-  for (const Entry& entry : entries_) {
-    if (entry.symbol != kEscape) out.PutUnsigned(entry.symbol - next, kSymbolGapOrder);
-    out.Put(entry.length, kLengthBits);
-    next = entry.symbol + 1U;
+  for (const Entry entry : entries_) {
+    if (!entry.IsEscape()) out.PutUnsigned(entry.GetSymbol() - next, kSymbolGapOrder);
+    out.Put(entry.Length(), kLengthBits);
+    next = entry.GetSymbol() + 1U;
   }
 }
 
@@ -124,14 +122,16 @@ std::optional<PrefixCode> PrefixCode::Read(BitReader& in) {
   uint64_t next = 0;
   size_t prefixes = 0;
   for (Entry& entry : entries) {
+    Symbol symbol = kEscape;
     if (&entry != &entries.back()) {
       next += in.GetUnsigned(kSymbolGapOrder);
       if (next >= kAlphabetSize) return std::nullopt;
-      entry.symbol = static_cast<Symbol>(next++);
+      symbol = static_cast<Symbol>(next++);
     }
-    entry.length = static_cast<uint8_t>(in.Get(kLengthBits));
-    if (entry.length == 0 || entry.length > kMaxLength) return std::nullopt;
-    prefixes += size_t{1} << (kMaxLength - entry.length);
+    const uint32_t length = in.Get(kLengthBits);
+    if (length == 0 || length > kMaxLength) return std::nullopt;
+    entry = Entry(symbol, length);
+    prefixes += size_t{1} << (kMaxLength - length);
   }
   if (!in.Ok() || prefixes != size_t{1} << kMaxLength) return std::nullopt;
   return PrefixCode(std::move(entries));

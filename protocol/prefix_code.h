@@ -18,10 +18,19 @@ class PrefixCode {
   static constexpr int kMaxLength = 11;
   static constexpr size_t kMaxEntries = 256;  // the escape is one of them
 
-  struct Entry {
-    Symbol symbol = kEscape;
-    uint16_t bits = 0;  // in the order written
-    uint8_t length = 0;
+  // In one word, so that many can be looked up and then taken apart in vectors.
+  class Entry {
+   public:
+    Entry() = default;
+    Entry(Symbol symbol, uint32_t length, uint32_t bits = 0) : word_(symbol << 16 | bits << 4 | length) {}
+
+    Symbol GetSymbol() const { return static_cast<Symbol>(word_ >> 16); }
+    bool IsEscape() const { return word_ >> 16 == kEscape; }
+    uint32_t Bits() const { return word_ >> 4 & 0xfff; }  // in the order written
+    int Length() const { return static_cast<int>(word_ & 0xf); }
+
+   private:
+    uint32_t word_ = kEscape << 16;
   };
 
   // The code that knows no symbol: its escape takes no bits.
@@ -34,12 +43,12 @@ class PrefixCode {
   void Write(BitWriter& out) const;
 
   // The symbol's entry, or the escape's.
-  const Entry& Find(Symbol symbol) const { return entries_[by_symbol_.empty() ? 0 : by_symbol_[symbol]]; }
+  Entry Find(Symbol symbol) const { return entries_[by_symbol_.empty() ? 0 : by_symbol_[symbol]]; }
 
   Symbol Decode(BitReader& in) const {
-    const Entry& entry = entries_[by_prefix_.empty() ? 0 : by_prefix_[in.Peek(kMaxLength)]];
-    in.Skip(entry.length);
-    return entry.symbol;
+    const Entry entry = entries_[by_prefix_.empty() ? 0 : by_prefix_[in.Peek(kMaxLength)]];
+    in.Skip(entry.Length());
+    return entry.GetSymbol();
   }
 
  private:

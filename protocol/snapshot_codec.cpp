@@ -174,10 +174,13 @@ Joined JoinFour(const Slot* slots, const ReadyRecord* records) {
           ReadyRecord::CountOf(four[0], four[1], four[2], four[3])};
 }
 
-// Returns where it stopped: a little beyond `full`, at a record that is not plain, or after four long ones.
+// Returns where it stopped: a little beyond `full`, at a record that is not plain, or after four that are too
+// long for one Put.
 const Slot* PutPlain(BitCursor& out, const uint8_t* full, const Slot* slot, const Slot* end,
                      const ReadyRecord* records) {
-  while (end - slot >= 8 && out.next < full) {
+  while (end - slot >= 8) {
+    if (out.next >= full) [[unlikely]]
+      return slot;
     const Joined front = JoinFour(slot, records);
     const Joined back = JoinFour(slot + 4, records);
     if (front.count + back.count <= kMaxBitsAtOnce) [[likely]] {

@@ -13,22 +13,17 @@ namespace {
 
 constexpr size_t kBatch = PredictionBatch::kCapacity;
 
-// A symbol's code, and its length from bit 16 on. The escape's is too long for a short record.
-uint32_t HeadOf(const PrefixCode::Entry& entry) {
-  return entry.bits | (entry.symbol == PrefixCode::kEscape ? ReadyRecord::kMaxShortBits + 1 : entry.length)
-                          << 16;
-}
-
 // The short records of a batch. Any other is left uncoded. A third of a crowd rests, in no order, so nothing
 // here is a branch.
-void JoinShort(const PredictionBatch& batch, const uint32_t* heads, ReadyRecord* __restrict records) {
+void JoinShort(const PredictionBatch& batch, const PrefixCode::Entry* heads,
+               ReadyRecord* __restrict records) {
   for (size_t lane = 0; lane < kBatch; ++lane) {
     const PredictionBatch::Tail tail = batch.TailOf(lane);
-    const uint32_t length = heads[lane] >> 16;
+    const uint32_t length = heads[lane].IsEscape() ? ReadyRecord::kMaxShortBits + 1 : heads[lane].Length();
     const uint32_t mask = batch.HasRecord(lane) ? ~0U : 0U;
-    records[lane] = ReadyRecord::IfShort(((heads[lane] & 0xffff) | tail.bits << length) & mask,
-                                         (length + tail.count) & mask,
-                                         (batch.ContextOf(lane) == Prediction::kResting ? mask : 0) != 0);
+    records[lane] =
+        ReadyRecord::IfShort((heads[lane].Bits() | tail.bits << length) & mask, (length + tail.count) & mask,
+                             (batch.ContextOf(lane) == Prediction::kResting ? mask : 0) != 0);
   }
 }
 
@@ -115,16 +110,18 @@ void RecordCoder::FinishBatch(RecordTable& table, size_t count, const uint8_t* w
                               const auto& slot_of) {
   batch_.FindMisses(count, table.ratio);
   const auto lead = static_cast<uint8_t>(sample_->frame - table.base->frame);
-  const uint64_t others = RunWide([&, codes = table.codes.data(), records = table.records.data()] {
-    for (size_t lane = 0; lane < count; ++lane)
-      heads_[lane] = HeadOf(codes[batch_.ContextOf(lane)].Find(batch_.SymbolOf(lane)));
-    JoinShort(batch_, heads_.data(), short_.data());
-    for (size_t lane = 0; lane < count; ++lane) records[slot_of(lane)] = short_[lane];
-    std::array<uint8_t, kBatch> is_other{};
-    for (size_t lane = 0; lane < kBatch; ++lane)
-      is_other[lane] = (short_[lane].IsCoded() ? 0 : 1) | (words_ages[lane] < lead ? 1 : 0);
-    return MaskOf(is_other) & ~uint64_t{0} >> (kBatch - count);
-  });
+  const uint64_t others =
+      RunWide([&, count, slot_of, codes = table.codes.data(), records = table.records.data()] {
+#pragma GCC unroll 4
+        for (size_t lane = 0; lane < count; ++lane)
+          heads_[lane] = codes[batch_.ContextOf(lane)].Find(batch_.SymbolOf(lane));
+        JoinShort(batch_, heads_.data(), short_.data());
+        for (size_t lane = 0; lane < count; ++lane) records[slot_of(lane)] = short_[lane];
+        std::array<uint8_t, kBatch> is_other{};
+        for (size_t lane = 0; lane < kBatch; ++lane)
+          is_other[lane] = (short_[lane].IsCoded() ? 0 : 1) | (words_ages[lane] < lead ? 1 : 0);
+        return MaskOf(is_other) & ~uint64_t{0} >> (kBatch - count);
+      });
   for (uint64_t left = others; left != 0; left &= left - 1) {
     const size_t lane = std::countr_zero(left);
     table.records[slot_of(lane)] = CodeAnyDelta(table, static_cast<Slot>(slot_of(lane)), lane);

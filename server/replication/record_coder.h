@@ -62,7 +62,7 @@ class RecordCoder {
   std::vector<ReadyRecord::Piece> pieces_;  // of the long records
   std::vector<CodedWords> coded_words_;     // by slot
   PredictionBatch batch_;
-  std::array<uint32_t, PredictionBatch::kCapacity> heads_{};
+  std::array<PrefixCode::Entry, PredictionBatch::kCapacity> heads_{};
   std::array<ReadyRecord, PredictionBatch::kCapacity> short_{};
   BitWriter scratch_;
   std::array<Word, kMaxWords> words_{};
