@@ -39,7 +39,7 @@ def crowd(size: int, *flags: object) -> Figures:
 
 def two_threads() -> Figures:
     """A shared machine's speed drifts, so each run on two threads follows its own run on one."""
-    pairs = [(crowd(WORLD), crowd(WORLD, "--threads", 2)) for _ in range(3)]
+    pairs = [(crowd(WORLD), crowd(WORLD, "--threads", 2)) for _ in range(5)]
     speed_ups = [one["elapsed_ms_per_frame"]["all"] / two["elapsed_ms_per_frame"]["all"] for one, two in pairs]
     return {**pairs[-1][1], "speed_ups": speed_ups}
 

@@ -52,7 +52,7 @@ def targets() -> Table:
     row("CPU a client at 10,000, over that at 1,000", plaza[CPU] / run("plaza-1000")[CPU], 2, "×", 2)
     row("CPU a client in the huddle, over the plaza's", run(f"huddle-{WORLD}")[CPU] / plaza[CPU], 3, "×", 2)
     speed_up = statistics.median(threads["speed_ups"])
-    row("The benchmark's speed on two threads, over one: median of three pairs", speed_up, 1.7, "×", 2, at_least=True)
+    row("The benchmark's speed on two threads, over one: median of five pairs", speed_up, 1.7, "×", 2, at_least=True)
     row("A wake with 10,000 casting players, mean", players["wake_ms"]["mean"], 8.3, " ms", 1)
     row("The same, 99th percentile", players["wake_ms"]["p99"], 16.7, " ms", 1)
     row("Memory a client, 10,000 in-process", plaza["server_kb_per_client"], 100, " kB")
