@@ -98,7 +98,7 @@ PrefixCode PrefixCode::FromCounts(std::span<const uint32_t> counts) {
   const std::vector<int> lengths = LimitedLengths(leaves);
   std::vector<Entry> entries(leaves.size());
   for (size_t i = 0; i < leaves.size(); ++i) entries[i] = Entry(leaves[i].symbol, lengths[i]);
-  std::ranges::sort(entries, {}, &Entry::GetSymbol);
+  std::ranges::sort(entries, {}, [](Entry entry) { return entry.GetSymbol(); });
   return PrefixCode(std::move(entries));
 }
 
