@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import select
 
 from support import Case, Daemon, eventually
 
@@ -63,8 +64,12 @@ class Tests(Case):
         def files():
             return len(os.listdir(f"/proc/{daemon.child.pid}/fd"))
         before = files()
-        for _ in range(120):
-            self.open_socket(daemon.admin_port)
+        idle = [self.open_socket(daemon.admin_port) for _ in range(120)]
+
+        # A connection that waits to be accepted takes no file yet, so only its own end can tell that it is over.
+        def are_all_cut_off():
             self.assertLessEqual(files(), before + 85)
+            return len(select.select(idle, [], [], 0)[0]) == len(idle)
+        eventually(are_all_cut_off, "every idle connection to be cut off")
         eventually(lambda: files() <= before)
         self.assertEqual(daemon.http("GET", "/healthz").status, 200)
