@@ -335,8 +335,6 @@ TEST_CASE("Through the C API an execution is predicted and seen and synced and e
       player->Await(THRONG_EVENT_ATTRIBUTE_CHANGED, "Mana 100 90");
       player->Await(THRONG_EVENT_TAG_CHANGED, "State.Lit true");
     }
-    REQUIRE(throng_ability_request(caster, "Blast", nullptr, nullptr) == THRONG_OK);
-    caster.Await(THRONG_EVENT_ABILITY_JUDGED, "Blast cooldown");
 
     REQUIRE(throng_ability_execute(caster, "Cursed", nullptr, nullptr, &execution) == THRONG_OK);
     CHECK(caster.Await(THRONG_EVENT_ABILITY_ENDED, "Cursed rejected").event.execution == execution);
@@ -351,6 +349,8 @@ TEST_CASE("Through the C API an execution is predicted and seen and synced and e
     REQUIRE(throng_ability_deactivate(caster, nullptr) == THRONG_OK);
     caster.Await(THRONG_EVENT_ABILITY_JUDGED, "Zap accepted");
     caster.Await(THRONG_EVENT_AIMING_CHANGED, "Zap false");
+    REQUIRE(throng_ability_request(caster, "Zap", nullptr, nullptr) == THRONG_OK);
+    caster.Await(THRONG_EVENT_ABILITY_JUDGED, "Zap cooldown");
   }
   CHECK(viewer.Await(THRONG_EVENT_DESTROYED).event.actor == caster_id);
 }

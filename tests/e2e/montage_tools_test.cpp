@@ -79,6 +79,12 @@ json Bake(const std::string& file, const std::string& output, const std::string&
   return bake.Finish() == 0 ? json::parse(bake.Output()) : json(bake.Errors());
 }
 
+// On the server too: a correction may put the end of a play later, and the owner is not shown that again.
+bool IsAtRest(const json& pawn) {
+  const double lead = pawn["position"][0].get<double>() - pawn["server_position"][0].get<double>();
+  return pawn["montage"].is_null() && pawn["tags"].empty() && std::abs(lead) < 0.01;
+}
+
 }  // namespace
 
 TEST_CASE("A baked clip plays back within a millimetre and is drawn and is never overwritten unasked") {
@@ -163,7 +169,7 @@ TEST_CASE("A terminal client dodges and combos and another sees each play") {
   const json dodge = watcher.AwaitEvent("montage_started");
   CHECK((dodge["actor"] == id && dodge["montage"] == "Dodge" && dodge["play"] == 1));
   json self;
-  for (int attempt = 0; attempt < 100 && (self.is_null() || !self["montage"].is_null()); ++attempt) {
+  for (int attempt = 0; attempt < 100 && (self.is_null() || !IsAtRest(self)); ++attempt) {
     fighter.Type("wait 0.3\nget self\n");
     self = fighter.AwaitEvent("actor");
   }

@@ -27,7 +27,8 @@ TEST_CASE("Two terminal clients see each other move and write and cast") {
   watcher.AwaitEvent("ready");
 
   mover.Type("set Name \"a \\\"b\\\"\\né\"\r\nset Hat 3\nface 90\nmove 0 -2\n");
-  const json seen = AwaitActor(watcher, id, [](const json& actor) { return actor["position"][1] < -6; });
+  const json seen =
+      AwaitActor(watcher, id, [](const json& a) { return a["position"][1] < -6 && a["yaw"] == 90; });
   CHECK(seen["position"][1] < -6);
   CHECK(seen["type"] == "Player");
   CHECK(seen["level"] == "foreground");

@@ -31,7 +31,7 @@ class Tests(Case):
     def test_metrics_pass_promtool_and_count_what_happened_and_have_no_text_of_a_player(self):
         daemon = Daemon(self, self.with_tokens(), "LoadTest.Crowd=700", "Server.Shards=2", "Backend.Services.Other.Url=http://127.0.0.1:1")
         client = daemon.join(HOSTILE)
-        client.type("set Name " + json.dumps(HOSTILE), "request ForcePush", "request ForcePush", "request Polymorph")
+        client.type("set Name " + json.dumps(HOSTILE), "request Wave", "request Wave", "request Polymorph")
         self.assertEqual(daemon.connect().event("disconnected")["reason"], "bad_token")
         for series in ('rejections_total{kind="ability",reason="not_granted"}', 'rejections_total{kind="ability",reason="cooldown"}',
                        'disconnects_total{reason="bad_token"}', "clients"):
