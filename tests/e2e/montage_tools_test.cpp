@@ -168,11 +168,7 @@ TEST_CASE("A terminal client dodges and combos and another sees each play") {
   const double start = fighter.AwaitEvent("actor")["position"][0];
   const json dodge = watcher.AwaitEvent("montage_started");
   CHECK((dodge["actor"] == id && dodge["montage"] == "Dodge" && dodge["play"] == 1));
-  json self;
-  for (int attempt = 0; attempt < 100 && (self.is_null() || !IsAtRest(self)); ++attempt) {
-    fighter.Type("wait 0.3\nget self\n");
-    self = fighter.AwaitEvent("actor");
-  }
+  const json self = AwaitActor(fighter, id, IsAtRest);
   CHECK(self["position"][0].get<double>() - start > 3);
 
   fighter.Type("execute LightAttack\nexecute LightAttack\nsection jump Nowhere\nstats\n");

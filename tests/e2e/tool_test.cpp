@@ -4,20 +4,8 @@
 #include "tests/support/process.h"
 
 namespace throng {
-namespace {
 
 using nlohmann::json;
-
-json AwaitActor(Process& client, const json& id, const std::function<bool(const json&)>& wanted) {
-  json actor;
-  for (int attempt = 0; attempt < 300 && (actor.is_null() || !wanted(actor)); ++attempt) {
-    client.Type("wait 0.1\nget " + id.dump() + "\n");
-    actor = client.AwaitEvent("actor");
-  }
-  return actor;
-}
-
-}  // namespace
 
 TEST_CASE("Two terminal clients see each other move and write and cast") {
   const Daemon daemon;

@@ -100,6 +100,16 @@ int Process::Finish() {
 std::string Process::Output() const { return Contents(folder_.Path("out")); }
 std::string Process::Errors() const { return Contents(folder_.Path("err")); }
 
+nlohmann::json AwaitActor(Process& client, const nlohmann::json& id,
+                          const std::function<bool(const nlohmann::json&)>& wanted) {
+  nlohmann::json actor;
+  for (int attempt = 0; attempt < 300 && (actor.is_null() || !wanted(actor)); ++attempt) {
+    client.Type("wait 0.1\nget " + id.dump() + "\n");
+    actor = client.AwaitEvent("actor");
+  }
+  return actor;
+}
+
 Daemon::Daemon(const std::string& settings, const std::vector<std::string>& flags)
     : process(Joined({"throngd", "--config", folder.Write("throng.toml", settings), kArenaFlag}, flags),
               {"THRONG_SERVER_PORT=0", "THRONG_ADMIN_PORT=0", "THRONG_SERVER_SHEDLOAD=false"}) {

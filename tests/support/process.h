@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <sys/types.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -43,6 +44,10 @@ class Process {
   size_t read_up_to_ = 0;
   std::optional<int> status_;
 };
+
+// Asks a terminal client for an actor until it is as wanted. If it never is, returns the last answer.
+nlohmann::json AwaitActor(Process& client, const nlohmann::json& id,
+                          const std::function<bool(const nlohmann::json&)>& wanted);
 
 // throngd on the demo game and a free loopback port, with a settings file of its own. It sheds no load unless
 // a flag says so, since no test may depend on the machine's speed.
