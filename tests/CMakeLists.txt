@@ -31,67 +31,13 @@ function(throng_tests name label)
 endfunction()
 
 # In one thread, on virtual time.
-throng_tests(throng_tests simulated
-  client/client_test.cpp
-  client/interpolation_test.cpp
-  client/montages_test.cpp
-  client/prediction_test.cpp
-  client/reconciliation_test.cpp
-  common/movement_test.cpp
-  common/rules_test.cpp
-  common/values_test.cpp
-  fuzz/targets_test.cpp
-  protocol/coding_test.cpp
-  protocol/golden_test.cpp
-  protocol/messages_test.cpp
-  protocol/sealing_test.cpp
-  server/config/game_loader_test.cpp
-  server/config/live_settings_test.cpp
-  server/config/montage_reader_test.cpp
-  server/config/settings_test.cpp
-  server/crowd/workload_test.cpp
-  server/gameplay/abilities_test.cpp
-  server/gameplay/calls_test.cpp
-  server/gameplay/effects_test.cpp
-  server/gameplay/lifecycle_test.cpp
-  server/gameplay/melee_test.cpp
-  server/gameplay/owner_movers_test.cpp
-  server/gameplay/owner_writes_test.cpp
-  server/gameplay/pawn_test.cpp
-  server/gameplay/validation_test.cpp
-  server/net/admission_test.cpp
-  server/net/limits_test.cpp
-  server/net/shard_test.cpp
-  server/replication/convergence_test.cpp
-  server/replication/levels_test.cpp
-  server/replication/ranker_test.cpp
-  server/replication/relevancy_test.cpp
-  server/replication/sample_test.cpp
-  server/replication/traffic_test.cpp
-  server/scripting/ability_scripts_test.cpp
-  server/scripting/api_test.cpp
-  server/scripting/arena_test.cpp
-  server/scripting/duel_test.cpp
-  server/scripting/montage_scripts_test.cpp
-  server/scripting/requests_test.cpp
-  server/scripting/sandbox_test.cpp
-  server/threads/wake_schedule_test.cpp
-  server/world/properties_test.cpp
-  server/world/streamed_test.cpp)
-
+file(GLOB_RECURSE simulated_tests CONFIGURE_DEPENDS client/*_test.cpp common/*_test.cpp fuzz/*_test.cpp protocol/*_test.cpp server/*_test.cpp)
+throng_tests(throng_tests simulated ${simulated_tests})
 target_link_libraries(throng_tests PRIVATE throng_fuzz_targets)
 
 # Over loopback, and against the real binaries.
-throng_tests(throng_e2e_tests threaded
-  e2e/auth_test.cpp
-  e2e/c_api_test.cpp
-  e2e/daemon_test.cpp
-  e2e/enet_test.cpp
-  e2e/montage_tools_test.cpp
-  e2e/scripting_test.cpp
-  e2e/tool_test.cpp
-  support/process.cpp
-  support/udp_relay.cpp)
+file(GLOB threaded_tests CONFIGURE_DEPENDS e2e/*_test.cpp)
+throng_tests(throng_e2e_tests threaded ${threaded_tests} support/process.cpp support/udp_relay.cpp)
 target_link_libraries(throng_e2e_tests PRIVATE throng_enet_clock Throng::Client)
 add_dependencies(throng_e2e_tests throngd throng throng_floor)
 
