@@ -5,6 +5,11 @@ add_executable(throng_minimal ${PROJECT_SOURCE_DIR}/client/examples/minimal.c)
 set_target_properties(throng_minimal PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF LINKER_LANGUAGE CXX)
 target_link_libraries(throng_minimal PRIVATE Throng::Client)
 
+# It sees only the released headers, and loads today's library.
+add_executable(throng_release_1_player ../golden/release-1/player.cpp)
+target_include_directories(throng_release_1_player BEFORE PRIVATE ../golden/release-1/include)
+target_link_libraries(throng_release_1_player PRIVATE Throng::Client)
+
 # Each method of each file is a test, named by its words.
 function(throng_system_tests label)
   foreach(module ${ARGN})
@@ -24,5 +29,5 @@ throng_system_tests(threaded admin admin_access agones backend replay)
 
 # These load the library into other programs, or need the server at its full speed.
 if(NOT THRONG_SANITIZE)
-  throng_system_tests(outside examples inspector install protocol)
+  throng_system_tests(outside examples inspector install protocol release_1)
 endif()

@@ -1,0 +1,7 @@
+local Latch = {}
+
+function Latch:Try()
+  return true
+end
+
+return Latch

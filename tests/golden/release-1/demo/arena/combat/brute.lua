@@ -1,0 +1,56 @@
+local Fighter = require("combat.fighter")
+
+local Brute = setmetatable({}, { __index = Fighter })
+
+local TERRITORY = 11 -- metres around its home
+local STRIKING_DISTANCE = 2.2
+local HIDE = 0.3 -- the share of a hit that gets through
+local CHARGE_SECONDS = 1
+
+function Brute:OnBeginPlay()
+  self.home = self:GetPosition()
+  self:Every(0.1, "Think")
+end
+
+function Brute:OnHit(hit)
+  local scale = Fighter.OnHit(self, hit)
+  return scale and scale * HIDE
+end
+
+function Brute:FindPrey()
+  for _, player in ipairs(Throng.FindInRadius(self:GetPosition(), 2 * TERRITORY, { Type = "Player", Limit = 8 })) do
+    local trespasses = player:GetPosition():DistanceTo(self.home) <= TERRITORY
+    if trespasses and not player:HasTag("Guard.Spared") then return player end
+  end
+end
+
+function Brute:Think()
+  self:SetMoveInput(Vector())
+  if self:GetMontage() then return end
+  local prey = self:FindPrey()
+  local way = (prey and prey:GetPosition() or self.home) - self:GetPosition()
+  if way:Length() > STRIKING_DISTANCE then self:SetMoveInput(way) end
+  if prey or way:Length() > STRIKING_DISTANCE then self:SetYaw(math.deg(math.atan(way.Y, way.X))) end
+  if prey and way:Length() <= STRIKING_DISTANCE then self:ExecuteAbility("Roar") end
+end
+
+-- It does not turn once it has roared, so a player who steps aside has an opening.
+function Brute:OnMontageEvent(name)
+  if name ~= "Strike" then return end
+  local choice = math.random(3)
+  if choice == 1 then
+    self:ExecuteAbility("LightAttack")
+    self:ExecuteAbility("LightAttack") -- which waits for the combo window
+  elseif choice == 2 then
+    self:ExecuteAbility("HeavyAttack")
+  else
+    self:ExecuteAbility("ChargeAttack")
+    self:After(CHARGE_SECONDS, "LetGo")
+  end
+end
+
+function Brute:LetGo()
+  self:ReleaseAbility("ChargeAttack")
+end
+
+return Brute

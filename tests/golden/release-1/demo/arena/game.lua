@@ -1,0 +1,40 @@
+local Saves = require("player.saves")
+
+local Game = {}
+
+local function follow_festival_setting()
+  if Throng.Settings.Festival == Throng.IsMapLoaded("Festival") then return end
+  if Throng.Settings.Festival then
+    Throng.LoadMap("Festival")
+  else
+    Throng.UnloadMap("Festival")
+  end
+end
+
+function Game:OnStart()
+  self.scoreboard = Throng.GetActors("Scoreboard")[1]
+  follow_festival_setting()
+end
+
+function Game:OnSettingChanged()
+  follow_festival_setting()
+end
+
+function Game:OnJoin(client)
+  Saves.Load(client)
+end
+
+function Game:OnLeave(client)
+  Saves.Store(client)
+  self.scoreboard:Strike(client:GetPawn())
+end
+
+-- curl -d '"The gates close at ten."' http://127.0.0.1:7778/api/messages/Announce
+function Game:OnMessage(name, text)
+  assert(name == "Announce", "arena knows only the message Announce")
+  for _, client in ipairs(Throng.GetClients()) do
+    client:GetPawn():Tell(text)
+  end
+end
+
+return Game
