@@ -85,13 +85,13 @@ class SimulatedNetwork::Endpoint final : public Transport {
     events_.clear();
     held_.clear();
     next_event_ = 0;
-    while (!arriving_.empty() && arriving_.front().first <= network_.now_) {
+    while (!arriving_.empty() && arriving_.front().first <= network_.Now()) {
       Datagram datagram = std::move(arriving_.front().second);
       arriving_.pop_front();
       Accept(std::move(datagram));
     }
     for (Side* side : peers_) {
-      if (side != nullptr && network_.now_ - side->last_heard > side->silence_limit)
+      if (side != nullptr && network_.Now() - side->last_heard > side->silence_limit)
         Close(*side, DisconnectReason::kTimeout);
     }
   }
@@ -119,12 +119,12 @@ class SimulatedNetwork::Endpoint final : public Transport {
   }
 
   void Flush() override {
-    while (!resends_.empty() && resends_.begin()->first <= network_.now_) {
+    while (!resends_.empty() && resends_.begin()->first <= network_.Now()) {
       const Datagram lost = std::move(resends_.extract(resends_.begin()).mapped());
       lost.side->queued.insert(lost.side->queued.end(), lost.commands.begin(), lost.commands.end());
     }
     for (Side* side : peers_) {
-      if (side != nullptr && network_.now_ - side->last_reliable >= kPingInterval)
+      if (side != nullptr && network_.Now() - side->last_reliable >= kPingInterval)
         QueueReliable(*side, Verb::kPing);
     }
     for (Side* side : peers_) {
@@ -161,7 +161,7 @@ class SimulatedNetwork::Endpoint final : public Transport {
     Duration silence_limit = kSilenceLimit;
     Instant last_heard;
     Instant last_reliable;
-    Instant line_free;  // when all that it has sent will have left
+    Line line;
     Buffer queued;
     uint32_t next_to_send = 0;
     uint32_t next_to_deliver = 0;
@@ -182,7 +182,7 @@ class SimulatedNetwork::Endpoint final : public Transport {
       peers_.emplace_back();
     }
     side.peer = free_peers_.back();
-    side.last_heard = network_.now_;
+    side.last_heard = network_.Now();
     peers_[IndexOf(free_peers_.back())] = &side;
     free_peers_.pop_back();
   }
@@ -198,13 +198,13 @@ class SimulatedNetwork::Endpoint final : public Transport {
 
   void QueueReliable(Side& side, Verb verb, Bytes payload = {}, uint8_t argument = 0) {
     Queue(side, {.sequence = side.next_to_send++, .verb = verb, .argument = argument}, payload);
-    side.last_reliable = network_.now_;
+    side.last_reliable = network_.Now();
   }
 
   // Sends one datagram's worth, and returns the rest.
   Bytes Transmit(Side& side, Bytes commands) {
     const Faults& faults = *side.faults;
-    const bool lost = network_.random_.Chance(faults.loss) || side.line_free - network_.now_ > faults.buffer;
+    const bool lost = side.line.LosesNext(faults, network_.Now(), network_.Dice());
     const size_t acks = std::min(side.acks_owed, kMaxUnreliableBytes / kAckBytes);
     side.acks_owed -= acks;
     Datagram datagram{.side = side.far, .wire_bytes = kDatagramHeaderBytes + acks * kAckBytes};
@@ -223,7 +223,7 @@ class SimulatedNetwork::Endpoint final : public Transport {
         datagram.commands.insert(datagram.commands.end(), stored.begin(), stored.end());
       } else if (command.verb != Verb::kUnreliable) {
         const Duration round_trip = faults.delay + side.far->faults->delay + 2 * faults.jitter;
-        resends_.emplace(network_.now_ + round_trip + kResendMargin,
+        resends_.emplace(network_.Now() + round_trip + kResendMargin,
                          Datagram{.side = &side, .commands = {stored.begin(), stored.end()}});
       }
       commands = commands.subspan(stored.size());
@@ -232,20 +232,14 @@ class SimulatedNetwork::Endpoint final : public Transport {
     traffic_.sent += datagram.wire_bytes;
 
     if (lost) return commands;
-    if (faults.kbit_per_second > 0)
-      side.line_free = std::max(side.line_free, network_.now_) +
-                       Duration{datagram.wire_bytes * 8000 / faults.kbit_per_second};
-    if (network_.random_.Chance(faults.duplication)) Launch(datagram, side);
+    if (side.line.Queue(faults, datagram.wire_bytes, network_.Now(), network_.Dice()) > 1) Launch(datagram, side);
     Launch(std::move(datagram), side);
     return commands;
   }
 
   void Launch(Datagram datagram, const Side& from) {
-    const Faults& faults = *from.faults;
-    const Duration delay =
-        faults.delay + FromSeconds(ToSeconds(faults.jitter) * network_.random_.Between(-1, 1));
     auto& arriving = datagram.side->endpoint->arriving_;
-    const Instant due = std::max(network_.now_, from.line_free) + delay;
+    const Instant due = from.line.DrawArrival(*from.faults, network_.Now(), network_.Dice());
     const auto before = std::find_if(arriving.rbegin(), arriving.rend(),
                                      [&](const auto& other) { return other.first <= due; });
     arriving.emplace(before.base(), due, std::move(datagram));
@@ -254,7 +248,7 @@ class SimulatedNetwork::Endpoint final : public Transport {
   void Accept(Datagram datagram) {
     Side& side = *datagram.side;
     traffic_.received += datagram.wire_bytes;
-    side.last_heard = network_.now_;
+    side.last_heard = network_.Now();
     for (Bytes left = held_.emplace_back(std::move(datagram.commands)); !left.empty() && !side.closed;) {
       const Command command = CommandAt(left);
       const Bytes stored = left.first(command.StoredBytes());
@@ -321,7 +315,7 @@ class SimulatedNetwork::Endpoint final : public Transport {
   Traffic traffic_;
 };
 
-SimulatedNetwork::SimulatedNetwork(uint64_t seed, Instant start) : random_(seed), now_(start) {}
+SimulatedNetwork::SimulatedNetwork(uint64_t seed, Instant start) : VirtualNetwork(seed, start) {}
 SimulatedNetwork::~SimulatedNetwork() = default;
 
 Transport& SimulatedNetwork::Listen(uint16_t port) {

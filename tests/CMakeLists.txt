@@ -35,6 +35,13 @@ file(GLOB_RECURSE simulated_tests CONFIGURE_DEPENDS client/*_test.cpp common/*_t
 throng_tests(throng_tests simulated ${simulated_tests})
 target_link_libraries(throng_tests PRIVATE throng_fuzz_targets)
 
+# The same, over real ENet. An object library, because nothing refers by name to the functions that it replaces.
+add_library(throng_enet_network OBJECT support/enet_network.cpp)
+target_link_libraries(throng_enet_network PUBLIC throng_udp_port)
+file(GLOB link_tests CONFIGURE_DEPENDS links/*_test.cpp)
+throng_tests(throng_link_tests simulated ${link_tests})
+target_link_libraries(throng_link_tests PRIVATE throng_enet_network)
+
 # Over loopback, and against the real binaries.
 file(GLOB threaded_tests CONFIGURE_DEPENDS e2e/*_test.cpp)
 throng_tests(throng_e2e_tests threaded ${threaded_tests} support/process.cpp support/udp_relay.cpp)
@@ -47,7 +54,7 @@ add_test(NAME "A scripted fight gives the pinned hash" COMMAND throng_fight)
 
 add_executable(throng_simulation simulation/main.cpp simulation/witness.cpp)
 target_compile_definitions(throng_simulation PRIVATE THRONG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(throng_simulation PRIVATE throng_rig throng_config spdlog::spdlog)
+target_link_libraries(throng_simulation PRIVATE throng_rig throng_config throng_enet_network spdlog::spdlog)
 add_test(NAME "The whole system keeps its promises through faults" COMMAND throng_simulation 1 40)
 
 throng_library(throng_fuzz_targets

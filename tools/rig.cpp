@@ -19,8 +19,8 @@ std::chrono::nanoseconds CpuOf(const auto& work) {
 Rig::Rig(GameContent game, const RigOptions& options)
     : threads_(options.is_threaded ? options.shards : 1), start_(options.start) {
   for (size_t shard = 0; shard < options.shards; ++shard) {
-    if (shard == 0 || options.is_threaded) lanes_.emplace_back(options.seed + shard, options.start);
-    listeners_.push_back(&lanes_.back().network.Listen(kAddress.port));
+    if (shard == 0 || options.is_threaded) lanes_.push_back({options.make_network(options.seed + shard, options.start)});
+    listeners_.push_back(&lanes_.back().network->Listen(kAddress.port));
   }
   server_ = std::make_unique<Server>(std::move(game), options.server, listeners_);
   for (size_t shard = 0; shard < options.shards; ++shard)
@@ -36,7 +36,7 @@ Rig::Player& Rig::Join(Link link, const ClientOptions& options) {
   threads_.Run([&](size_t index) {
     if (index != chosen) return;
     Lane& lane = lanes_[index];
-    lane.players.push_back(&players_.emplace_back(lane.network, std::move(link), options));
+    lane.players.push_back(&players_.emplace_back(*lane.network, std::move(link), options));
   });
   return players_.back();
 }
@@ -52,7 +52,7 @@ Traffic Rig::ServerTraffic() const {
 
 void Rig::Step(const std::function<void()>& meddle) {
   const Instant due = start_ + DurationOfFrames(frames_++);
-  for (Lane& lane : lanes_) lane.network.AdvanceTo(due);
+  for (Lane& lane : lanes_) lane.network->AdvanceTo(due);
   const bool shards_run = !shards_stalled_ && !tick_stalled_;
   if (shards_run) {
     threads_.Run([&](size_t index) {
@@ -63,7 +63,7 @@ void Rig::Step(const std::function<void()>& meddle) {
   threads_.Run([&](size_t index) {
     Lane& lane = lanes_[index];
     if (shards_run) Send(lane);
-    lane.network.AdvanceTo(due + DurationOfFrames(1) / 2);
+    lane.network->AdvanceTo(due + DurationOfFrames(1) / 2);
     UpdatePlayers(lane);
   });
 
@@ -92,7 +92,7 @@ void Rig::Send(Lane& lane) {
 void Rig::UpdatePlayers(Lane& lane) {
   for (Player* player : lane.players) {
     if (player->frozen) continue;
-    const auto update = [&] { player->host.Update(lane.network.Now() + player->clock_error); };
+    const auto update = [&] { player->host.Update(lane.network->Now() + player->clock_error); };
     if (player->cpu) {
       *player->cpu += CpuOf(update);
     } else {

@@ -1,4 +1,4 @@
-// A real server and real clients in one process, on virtual time, over a simulated network.
+// A real server and real clients in one process, on virtual time, over a virtual network.
 #pragma once
 
 #include <deque>
@@ -20,6 +20,7 @@ struct RigOptions {
   uint64_t seed = 1;
   Instant start;
   bool is_threaded = false;  // each shard has a thread, with its clients on a network of their own
+  std::unique_ptr<VirtualNetwork> (*make_network)(uint64_t seed, Instant start) = SimulatedNetwork::Make;
 };
 
 class Rig {
@@ -28,7 +29,7 @@ class Rig {
 
   // A client on a machine of its own.
   struct Player {
-    Player(SimulatedNetwork& network, Link initial_link, const ClientOptions& options)
+    Player(VirtualNetwork& network, Link initial_link, const ClientOptions& options)
         : link(std::move(initial_link)),
           host(network.Open(link)),
           client(**host.Connect(kAddress, options)) {}
@@ -66,9 +67,9 @@ class Rig {
 
   Server& GetServer() { return *server_; }
   World& GetWorld() { return server_->GetWorld(); }
-  SimulatedNetwork& Network() { return lanes_.front().network; }
+  VirtualNetwork& Network() { return *lanes_.front().network; }
   std::deque<Player>& Players() { return players_; }
-  Instant Now() const { return lanes_.front().network.Now(); }
+  Instant Now() const { return lanes_.front().network->Now(); }
   Traffic ServerTraffic() const;
 
   const Cost& LastCost() const { return cost_; }
@@ -79,9 +80,7 @@ class Rig {
  private:
   // What one thread runs, on cache lines of its own.
   struct alignas(128) Lane {
-    Lane(uint64_t seed, Instant start) : network(seed, start) {}
-
-    SimulatedNetwork network;
+    std::unique_ptr<VirtualNetwork> network;
     std::vector<Shard*> shards;
     std::vector<Player*> players;
     std::chrono::nanoseconds replicate{};

@@ -1,7 +1,7 @@
 // usage: throng_simulation FIRST-SEED COUNT
 // For each seed, clients join, leave, move, cast and call while the network, the server and the settings
 // misbehave. Promises are checked on every frame. Then all is healed, and every replica must come to equal
-// the world.
+// the world. It all runs over real ENet, on virtual time.
 #include <spdlog/spdlog.h>
 
 #include <iostream>
@@ -11,6 +11,7 @@
 #include "common/text.h"
 #include "server/config/game_loader.h"
 #include "tests/simulation/witness.h"
+#include "tests/support/enet_network.h"
 #include "tools/referee.h"
 #include "tools/rig.h"
 
@@ -20,6 +21,11 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr int kChaosFrames = 10 * kFramesPerSecond;
+
+// One seed in this many lasts well beyond any timeout, and another has a game that takes seconds to send.
+constexpr uint64_t kSeedsPerRarity = 10;
+constexpr int kLongChaosFrames = 3 * kChaosFrames;
+
 constexpr int kMaxHealingFrames = 20 * kFramesPerSecond;
 constexpr uint32_t kAccounts = 6;
 constexpr uint32_t kMaxFaultFrames = 2 * kFramesPerSecond;
@@ -33,7 +39,7 @@ constexpr Duration kCooldownSlack =
 class Trial {
  public:
   Trial(const GameContent& content, uint64_t seed)
-      : content_(content), random_(seed), rig_(content, Options(seed)) {
+      : content_(content), chaos_frames_(seed % kSeedsPerRarity == 0 ? kLongChaosFrames : kChaosFrames), random_(seed), rig_(content, Options(seed)) {
     const AbilityId zap = Named("Zap");
     rig_.GetServer().GetSimulation().GetAbilities().HooksOf(zap).on_end = [this](const Execution& run,
                                                                                  Ending) {
@@ -44,7 +50,7 @@ class Trial {
 
   void Play() {
     for (int i = 0; i < 3; ++i) LogIn();
-    for (; frame_ < kChaosFrames; ++frame_) {
+    for (; frame_ < chaos_frames_; ++frame_) {
       Disturb();
       for (Guest& guest : guests_) Act(guest);
       Step();
@@ -53,7 +59,7 @@ class Trial {
     Heal();
     std::string difference = "nothing was compared";
     for (int calm = 0; calm < kFramesPerSecond / 2; ++frame_) {
-      if (frame_ > kChaosFrames + kMaxHealingFrames)
+      if (frame_ > chaos_frames_ + kMaxHealingFrames)
         throw Violation("a healed replica equals the world: " + difference);
       Step();
       if (frame_ % 5 == 0) difference = Compare();
@@ -71,13 +77,12 @@ class Trial {
     bool is_greedy = false;  // it asks for abilities whatever its own check says
     Witness witness{player.client};
     bool has_left = false;
-    bool was_welcomed = false;
     int fault_ends = 0;
     int64_t said = 0;
   };
 
   RigOptions Options(uint64_t seed) {
-    RigOptions options{.shards = 1 + random_.Below(3), .seed = seed};
+    RigOptions options{.shards = 1 + random_.Below(3), .seed = seed, .make_network = EnetNetwork::Make};
     options.server.seed = seed;
     options.server.origin.frame = {random_.Chance(0.5) ? 0 : 65'536 - random_.Below(kChaosFrames)};
     options.server.views = views_ = DrawViews();
@@ -107,6 +112,7 @@ class Trial {
                         {}, random_.Between(0, 0.2));
     link.up.jitter = link.down.jitter = link.up.delay * random_.Below(50) / 100;
     link.down.kbit_per_second = random_.Chance(0.15) ? 128 : 0;
+    link.down.buffer = random_.Chance(0.3) ? 1500ms : 150ms;
     return link;
   }
 
@@ -127,6 +133,7 @@ class Trial {
     if (random_.Chance(0.005)) server.SetViewSettings(views_ = DrawViews());
     if (random_.Chance(0.001)) server.ReloadScripts(content_.sources);
     if (random_.Chance(0.002)) server.SetTokenKeys({"another key", key_});
+    if (random_.Chance(0.0005)) EnetNetwork::Current().StepWallClock(FromSeconds(random_.Between(-100, 100)));
     if (frame_ >= stall_ends_) rig_.StallServer(false);
     if (frame_ >= stall_ends_ && random_.Chance(0.002)) {
       random_.Chance(0.5) ? rig_.StallServer(true) : rig_.StallShards(true);
@@ -203,7 +210,6 @@ class Trial {
       guest.witness.Observe(largest_);
       if (client.State() <= ClientState::kReady) referee_.Check(client);
       for (const ClientEvent& event : client.Events()) {
-        guest.was_welcomed |= std::holds_alternative<on::Welcomed>(event);
         if (const auto* end = std::get_if<on::Disconnected>(&event)) CheckEnd(guest, end->reason);
       }
     }
@@ -216,7 +222,7 @@ class Trial {
     const bool has_rival = std::ranges::count(guests_, guest.account, &Guest::account) > 1;
     const bool is_due = (reason == DisconnectReason::kLeft && guest.has_left) ||
                         (reason == DisconnectReason::kReplaced && has_rival) ||
-                        (reason == DisconnectReason::kTimeout && !guest.was_welcomed);
+                        (reason == DisconnectReason::kTimeout && guest.player.host.TotalTraffic().received == 0);
     if (!is_due) throw Violation("no honest client is dropped: " + std::string(NameOf(reason)));
   }
 
@@ -263,6 +269,7 @@ class Trial {
   }
 
   const GameContent& content_;
+  int chaos_frames_;
   const std::string key_ = "the simulation's key";
   Random random_;
   Caps largest_;
@@ -277,14 +284,29 @@ class Trial {
   int stall_ends_ = 0;
 };
 
+GameContent LoadGameWithHills(int side) {
+  const std::filesystem::path folder = THRONG_SOURCE_DIR "/tests/simulation/game";
+  Result<GameTexts> texts = ReadGameFolder(folder);
+  if (!texts) throw std::runtime_error(texts.GetError().message);
+  std::string row;
+  std::string rows;
+  for (int x = 0; x < side; ++x) row += "1,";
+  for (int y = 0; y < side; ++y) rows += "[" + row + "],\n";
+  texts->documents["hills.toml"] =
+      "[Maps.Hills.Heightfield]\nOrigin = [99, 0, 0]\nCellSize = 1\nHeights = [\n" + rows + "]";
+  Result<GameContent> content = LoadGame(folder, *texts);
+  if (!content) throw std::runtime_error(content.GetError().message);
+  return std::move(*content);
+}
+
 int Main(std::span<char*> arguments) {
   const auto number = [&](size_t index) {
     return arguments.size() == 3 ? ParseNumber(arguments[index]).value_or(-1) : -1;
   };
   if (std::min(number(1), number(2)) < 0 || std::max(number(1), number(2)) > 1e15)
     throw std::invalid_argument("usage: throng_simulation FIRST-SEED COUNT");
-  const Result<GameContent> content = LoadGame(THRONG_SOURCE_DIR "/tests/simulation/game");
-  if (!content) throw std::runtime_error(content.GetError().message);
+  const GameContent small = LoadGameWithHills(2);
+  const GameContent large = LoadGameWithHills(200);
   spdlog::set_level(spdlog::level::off);
 
   const auto first = static_cast<uint64_t>(number(1));
@@ -293,7 +315,7 @@ int Main(std::span<char*> arguments) {
   for (uint64_t seed = first; seed < first + count; ++seed) {
     // Shown even if the run crashes.
     std::cerr << "seed " << seed << '\r';
-    Trial run(*content, seed);
+    Trial run(seed % kSeedsPerRarity == 1 ? large : small, seed);
     try {
       run.Play();
     } catch (const Violation& violation) {
