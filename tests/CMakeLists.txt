@@ -14,6 +14,8 @@ target_compile_options(throng_test_options INTERFACE -O0 -fPIC)
 add_library(throng_test_headers OBJECT support/scratch_folder.cpp)
 target_link_libraries(throng_test_headers PUBLIC throng_test_options)
 target_precompile_headers(throng_test_headers PRIVATE support/catch.h support/stage.h <filesystem> <fstream> <deque> <set>)
+# ccache would key a new precompiled header by the old one that it finds beside it, and hand out a stale one.
+set_target_properties(throng_test_headers PROPERTIES CXX_COMPILER_LAUNCHER "")
 
 add_library(throng_test_main OBJECT support/main.cpp)
 target_link_libraries(throng_test_main PUBLIC throng_test_options)
