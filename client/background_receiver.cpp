@@ -17,10 +17,9 @@ const SliceContents* BackgroundReceiver::ContentsOf(size_t slice) const {
   return slice < chains_.size() && chains_[slice].slice ? &chains_[slice].slice->Contents() : nullptr;
 }
 
-bool BackgroundReceiver::HasFirstSlices(size_t count) const {
-  return count <= chains_.size() &&
-         std::ranges::all_of(std::span(chains_).first(count),
-                             [](const Chain& chain) { return chain.link.has_value(); });
+size_t BackgroundReceiver::CountAmongFirst(size_t slices) const {
+  return std::ranges::count_if(std::span(chains_).first(std::min(slices, chains_.size())),
+                               [](const Chain& chain) { return chain.link.has_value(); });
 }
 
 bool BackgroundReceiver::Take(const SlicePiece& piece) {

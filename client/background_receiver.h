@@ -25,7 +25,7 @@ class BackgroundReceiver {
 
   // Null before the slice's first keyframe.
   const SliceContents* ContentsOf(size_t slice) const;
-  bool HasFirstSlices(size_t count) const;
+  size_t CountAmongFirst(size_t slices) const;
 
   Acks GetAcks() const { return acks_; }
   double RoundsPerSlice() const { return rounds_per_slice_; }

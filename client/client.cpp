@@ -66,6 +66,7 @@ Result<> CheckChange(const GameDefinition& /*game*/, const auto& origin_change) 
 }  // namespace
 
 ClientState Client::State() const { return session_->State(); }
+JoinProgress Client::GetJoinProgress() const { return session_->GetJoinProgress(); }
 std::span<const ClientEvent> Client::Events() const { return session_->Events(); }
 const GameDefinition& Client::Game() const { return session_->Game(); }
 ActorId Client::Pawn() const { return session_->Pawn(); }

@@ -39,11 +39,20 @@ struct ClientOptions {
 
 enum class ClientState : uint8_t { kConnecting, kLoading, kJoining, kReady, kLeaving, kDisconnected };
 
+struct JoinProgress {
+  size_t definition_bytes = 0;  // 0 until the server has begun to send it
+
+  // The shares that have arrived, from 0 to 1.
+  double definition = 0;
+  double world = 0;
+};
+
 class Client {
  public:
   explicit Client(Session& session) : session_(&session) {}
 
   ClientState State() const;
+  JoinProgress GetJoinProgress() const;
 
   // For a client that is kLoading.
   void EnterWorld();

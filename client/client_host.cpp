@@ -13,7 +13,7 @@ constexpr uint16_t kDefaultPort = 7777;
 }  // namespace
 
 Result<std::unique_ptr<ClientHost>> ClientHost::Open(size_t max_clients) {
-  Result<EnetHost> socket = CreateEnetHost(max_clients, kMaxServerMessageBytes);
+  Result<EnetHost> socket = CreateEnetHost(max_clients, HostRole::kClient);
   if (!socket) return socket.GetError();
   std::vector<EnetHost> sockets;
   sockets.push_back(std::move(*socket));
@@ -68,7 +68,7 @@ void ClientHost::Abandon() {
 
 void ClientHost::Update(Instant now) {
   for (const auto& session : sessions_) session->BeginUpdate(now);
-  transport_->Receive();
+  transport_->Receive(now);
   while (const std::optional<TransportEvent> event = transport_->Poll()) {
     Session* session = IndexOf(event->peer) < by_peer_.size() ? by_peer_[IndexOf(event->peer)] : nullptr;
     if (session != nullptr) session->Handle(*event);

@@ -24,7 +24,6 @@ void Session::BeginUpdate(Instant now) {
   now_ = now;
   requests_.SetTime(now);
   events_.clear();
-  if (state_ == ClientState::kConnecting && !deadline_) deadline_ = now + kConnectLimit;
 }
 
 void Session::Handle(const TransportEvent& event) {
@@ -41,9 +40,8 @@ void Session::Handle(const TransportEvent& event) {
 }
 
 void Session::EndUpdate() {
-  const bool overdue = deadline_ && now_ >= *deadline_;
-  if (overdue && state_ == ClientState::kConnecting) Disconnect(DisconnectReason::kTimeout);
-  if (overdue && state_ == ClientState::kLeaving) End(DisconnectReason::kLeft);
+  if (owes_receipt_ && state_ < ClientState::kJoining) SendDownloadReceipt();
+  if (state_ == ClientState::kLeaving && now_ >= leave_deadline_) End(DisconnectReason::kLeft);
   if (state_ > ClientState::kReady) abilities_.EndAll();
   if (!IsInWorld()) return;
 
@@ -53,6 +51,7 @@ void Session::EndUpdate() {
       (body_.IsPlaced() || replica_.Find(pawn_) == nullptr) && replica_.HiddenCount() == 0 &&
       state_receiver_->HasEveryLevel(slices_at_join_)) {
     state_ = ClientState::kReady;
+    was_ready_ = true;
     events_.emplace_back(on::Ready{});
   }
   Play();
@@ -87,10 +86,20 @@ std::optional<Pose> Session::DrawnPose(ActorId id) const {
   return actor != nullptr ? std::optional(interpolator_.PoseOf(*actor)) : std::nullopt;
 }
 
+// The roster and the near levels count as one more slice of the background.
+JoinProgress Session::GetJoinProgress() const {
+  const auto share = [](size_t part, size_t whole) {
+    return static_cast<double>(part) / static_cast<double>(std::max<size_t>(whole, 1));
+  };
+  if (definition_bytes_ == 0)
+    return {stream_.ExpectedBytes(), share(stream_.PartialBytes(), stream_.ExpectedBytes())};
+  const size_t slices = state_receiver_ ? state_receiver_->SlicesAmongFirst(slices_at_join_) : 0;
+  return {definition_bytes_, 1, was_ready_ ? 1 : share(slices, slices_at_join_ + 1)};
+}
+
 void Session::EnterWorld() {
   if (state_ != ClientState::kLoading) return;
   state_ = ClientState::kJoining;
-  transport_.SetSilenceLimit(peer_, kSilenceLimit);
   requests_.Send(message::EnterWorld{});
 }
 
@@ -100,12 +109,17 @@ void Session::Disconnect(DisconnectReason reason) {
   transport_.Disconnect(peer_, reason);
   if (reason != DisconnectReason::kLeft) return End(reason);
   state_ = ClientState::kLeaving;
-  deadline_ = now_ + kLeaveLimit;
+  leave_deadline_ = now_ + kLeaveLimit;
 }
 
 bool Session::Receive(Channel channel, Bytes bytes) {
-  if (channel != Channel::kInput) received_ += static_cast<uint32_t>(CostOnWire(bytes));
-  if (channel == Channel::kEvents) return ReceiveFromStream(bytes);
+  if (channel == Channel::kEvents)
+    return stream_.Read(bytes, [this](Bytes message) { return ReceiveFromStream(message); });
+  if (const auto mark = channel == Channel::kForeground ? DecodeFrameMark(bytes) : std::nullopt) {
+    frame_marks_.Add(mark->frame);
+    owes_receipt_ = true;
+    return true;
+  }
 
   // State can overtake WorldBegin. It is not acknowledged, so it comes again.
   if (!state_receiver_) return true;
@@ -118,7 +132,9 @@ bool Session::Receive(Channel channel, Bytes bytes) {
   return pong.has_value();
 }
 
+// A hook may have left the world since the chunk's last message.
 bool Session::ReceiveFromStream(Bytes bytes) {
+  if (state_ > ClientState::kReady) return true;
   std::optional<ServerMessage> message = DecodeServerMessage(bytes);
   if (!message) return false;
   ++stream_position_;
@@ -143,9 +159,8 @@ bool Session::ReceiveUnreliable(Bytes bytes) {
 
 bool Session::Take(message::Welcome& welcome) {
   game_ = std::move(welcome.game);
-
+  definition_bytes_ = stream_.ExpectedBytes();
   state_ = ClientState::kLoading;
-  transport_.SetSilenceLimit(peer_, kLoadingLimit);
   events_.emplace_back(on::Welcomed{});
   if (options_.enter_world) EnterWorld();
   return true;
@@ -263,7 +278,7 @@ bool Session::Hold(ActorId actor, ClientEvent event) {
 }
 
 void Session::SendInput() {
-  message::Input input{.receipt = {state_receiver_->GetAcks(), Wrap(stream_position_), received_}};
+  message::Input input{.receipt = MakeReceipt(state_receiver_->GetAcks())};
   body_.Fill(input);
   const int64_t shown = RoundToInteger(interpolator_.ViewFrame());
   input.view_frame = Wrap(shown);
@@ -273,6 +288,18 @@ void Session::SendInput() {
   requests_.FlushWrites();
   if (clock_.TakePingTurn(now_)) input.ping = now_.time_since_epoch();
   transport_.Send(peer_, Channel::kInput, encoder_.Encode(input));
+}
+
+void Session::SendDownloadReceipt() {
+  if (now_ < next_download_receipt_) return;
+  owes_receipt_ = false;
+  next_download_receipt_ = now_ + DurationOfFrames(1) * 3 / 4;
+  transport_.Send(peer_, Channel::kInput,
+                  encoder_.Encode(message::Input{MakeReceipt({.foreground = frame_marks_})}));
+}
+
+message::Receipt Session::MakeReceipt(const PerLevel<Acks>& levels) const {
+  return {levels, static_cast<uint32_t>(stream_.BytesRead()), transport_.BytesFrom(peer_)};
 }
 
 void Session::End(DisconnectReason reason) {

@@ -15,6 +15,7 @@
 #include "client/server_clock.h"
 #include "client/state_receiver.h"
 #include "client/step_clock.h"
+#include "protocol/stream_framing.h"
 #include "protocol/stream_messages.h"
 #include "protocol/transport.h"
 
@@ -22,7 +23,6 @@ namespace throng {
 
 class Session {
  public:
-  static constexpr Duration kConnectLimit = std::chrono::seconds(5);
   static constexpr Duration kLeaveLimit = std::chrono::seconds(1);
 
   Session(Transport& transport, PeerId peer, ClientOptions options);
@@ -52,6 +52,7 @@ class Session {
     return state_receiver_ ? state_receiver_->UpdatesReceived() : PerLevel<double>{};
   }
   size_t WorldSize() const { return world_size_; }
+  JoinProgress GetJoinProgress() const;
 
  private:
   // Each returns false if the server has broken the protocol.
@@ -79,6 +80,8 @@ class Session {
 
   void Play();
   void SendInput();
+  void SendDownloadReceipt();
+  message::Receipt MakeReceipt(const PerLevel<Acks>& levels) const;
   void End(DisconnectReason reason);
 
   Transport& transport_;
@@ -86,7 +89,7 @@ class Session {
   ClientOptions options_;
   ClientState state_ = ClientState::kConnecting;
   Instant now_;
-  std::optional<Instant> deadline_;  // for connecting, or for leaving
+  Instant leave_deadline_;
   std::vector<ClientEvent> events_;
 
   GameDefinition game_;
@@ -95,11 +98,16 @@ class Session {
   HeldEvents held_{replica_, events_};
   std::unique_ptr<StateReceiver> state_receiver_;  // from WorldBegin on
   ActorId pawn_;
+  StreamReader stream_;
   int64_t stream_position_ = 0;
-  uint32_t received_ = 0;
+  size_t definition_bytes_ = 0;  // once it has arrived
+  Acks frame_marks_;
+  bool owes_receipt_ = false;  // for one of those
+  Instant next_download_receipt_ = Instant::min();
   size_t world_size_ = 0;
   size_t slices_at_join_ = 0;
   bool stream_is_ready_ = false;
+  bool was_ready_ = false;
 
   ServerClock clock_;
   RequestSender requests_;

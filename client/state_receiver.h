@@ -30,7 +30,8 @@ class StateReceiver {
   FrameNumber NewestFrame() const { return newest_frame_; }
   const PerLevel<FrameNumber>& NewestByLevel() const { return newest_by_level_; }
   FrameNumber PlacedFrame() const { return placed_frame_.value_or(FrameNumber{}); }
-  bool HasEveryLevel(size_t slices) const { return placed_frame_ && background_.HasFirstSlices(slices); }
+  size_t SlicesAmongFirst(size_t slices) const { return background_.CountAmongFirst(slices); }
+  bool HasEveryLevel(size_t slices) const { return placed_frame_ && SlicesAmongFirst(slices) == slices; }
   PerLevel<Acks> GetAcks() const {
     return {background_.GetAcks(), midground_.GetAcks(), foreground_.GetAcks()};
   }

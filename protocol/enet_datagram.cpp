@@ -98,6 +98,7 @@ std::optional<EnetDatagram> InspectDatagram(std::span<uint8_t> bytes, size_t max
       .body = bytes.subspan(timed ? sizeof(ENetProtocolHeader) : offsetof(ENetProtocolHeader, sentTime))};
   ForEachCommand(datagram.body, [&](ENetProtocol& command, std::span<uint8_t> place) {
     ++datagram.commands;
+    datagram.acknowledgements += KindOf(command) == ENET_PROTOCOL_COMMAND_ACKNOWLEDGE ? 1 : 0;
     datagram.has_reliable |= IsReliableMessage(command);
     datagram.is_foreign |= IsForeign(command, max_message_bytes);
     if (KindOf(command) != ENET_PROTOCOL_COMMAND_CONNECT) return;

@@ -15,6 +15,7 @@ struct EnetDatagram {
   uint16_t peer = 0;  // the receiver's number for the sender
   uint8_t session = 0;
   size_t commands = 0;
+  size_t acknowledgements = 0;  // among those
   bool has_reliable = false;
   bool has_connect = false;
   bool is_foreign = false;  // it has a command that is not Throng's, or a message that is too long

@@ -16,11 +16,6 @@ constexpr int kMaxServicesPerReceive = 64;
 
 constexpr size_t kPeerHeadroom = 64;
 
-// What ENet assumes of a new peer.
-constexpr uint32_t kUnknownRoundTripMs = ENET_PEER_DEFAULT_ROUND_TRIP_TIME;
-
-constexpr Duration kSweepInterval = std::chrono::milliseconds(100);
-
 // ENet walks every peer to send. Between frames, a few unreliable messages go without that.
 constexpr Duration kServiceInterval = std::chrono::milliseconds(12);
 
@@ -45,7 +40,7 @@ void EnetHostDeleter::operator()(ENetHost* host) const {
   enet_deinitialize();
 }
 
-Result<EnetHost> CreateEnetHost(size_t peers, size_t max_message_bytes) {
+Result<EnetHost> CreateEnetHost(size_t peers, HostRole role) {
   if (peers == 0 || peers > kMaxPeersPerHost) {
     return Error{"a socket carries 1 to " + std::to_string(kMaxPeersPerHost) + " connections"};
   }
@@ -56,8 +51,9 @@ Result<EnetHost> CreateEnetHost(size_t peers, size_t max_message_bytes) {
     return Error{"cannot open a UDP socket"};
   }
   host->mtu = kMaxDatagramBytes;
-  host->maximumPacketSize = max_message_bytes + kMaxSealBytes;
-  host->maximumWaitingData = 8 * max_message_bytes;
+  host->maximumPacketSize = kMaxClientMessageBytes + kMaxSealBytes;
+  host->maximumWaitingData =
+      role == HostRole::kServer ? 8 * kMaxClientMessageBytes : 2 * kMaxReliableBytesInFlight;
   enet_socket_set_option(host->socket, ENET_SOCKOPT_RCVBUF, kWantedSocketBufferBytes);
   enet_socket_set_option(host->socket, ENET_SOCKOPT_SNDBUF, kWantedSocketBufferBytes);
   return host;
@@ -101,7 +97,10 @@ bool EnetTransport::Screen(ENetHost& host) {
   const std::optional<EnetDatagram> datagram =
       InspectDatagram({host.receivedData, host.receivedDataLength}, host.maximumPacketSize);
   if (!datagram || !Accepts(host, *datagram)) return false;
-  if (datagram->peer == ENET_PROTOCOL_MAXIMUM_PEER_ID) return true;
+  if (datagram->peer == ENET_PROTOCOL_MAXIMUM_PEER_ID) {
+    next_sweep_ = {};  // the new peer has ENet's own timeout until then
+    return true;
+  }
   const ENetPeer& peer = host.peers[datagram->peer];
   if (peer.state != ENET_PEER_STATE_CONNECTED || datagram->session != peer.incomingSessionID) return true;
   const size_t moved = datagram->MoveUnreliable(IdOf(served_host_, datagram->peer), inbox_);
@@ -111,7 +110,8 @@ bool EnetTransport::Screen(ENetHost& host) {
 
 bool EnetTransport::Accepts(const ENetHost& host, const EnetDatagram& datagram) {
   if (datagram.peer == ENET_PROTOCOL_MAXIMUM_PEER_ID)
-    return datagram.has_connect && datagram.commands == 1 && gate_.Allow(host.receivedAddress.host, now_);
+    return datagram.has_connect && datagram.commands == 1 &&
+           gate_.Allow(host.receivedAddress.host, clock_.Now());
   if (datagram.peer >= host.peerCount) return false;
   const ENetPeer& peer = host.peers[datagram.peer];
   if (peer.channels == nullptr) return !datagram.is_foreign;
@@ -120,8 +120,12 @@ bool EnetTransport::Accepts(const ENetHost& host, const EnetDatagram& datagram) 
 
   Notes& notes = notes_[IndexOf(IdOf(served_host_, datagram.peer))];
   if (datagram.is_foreign) notes.fault = DisconnectReason::kBadMessage;
-  for (size_t i = 0; i < datagram.commands && !connects_; ++i) {
-    if (!notes.commands.Admit(now_)) notes.fault = DisconnectReason::kFlooding;
+  notes.received += static_cast<uint32_t>(host.receivedDataLength + kIpAndUdpHeaderBytes);
+  notes.resends.NoteDatagram();
+  const size_t commands = datagram.commands - datagram.acknowledgements * (kAcknowledgementsPerCommand - 1) /
+                                                  kAcknowledgementsPerCommand;
+  for (size_t i = 0; i < commands && !connects_; ++i) {
+    if (!notes.commands.Admit(clock_.Now())) notes.fault = DisconnectReason::kFlooding;
   }
   const bool is_known = connects_ || notes.admitted == peer.connectID;
   return !notes.fault &&
@@ -129,40 +133,43 @@ bool EnetTransport::Accepts(const ENetHost& host, const EnetDatagram& datagram) 
                                         (is_known ? kMaxLead : kMaxLeadOfStranger));
 }
 
-// ENet's clock has 32 bits and, in a program that does not replace it, may step.
-void EnetTransport::ReadTime() {
-  const uint32_t time = enet_time_get();
-  now_ += std::chrono::milliseconds(
-      std::clamp(static_cast<int32_t>(time - std::exchange(enet_time_, time)), 0, 1000));
-}
-
 void EnetTransport::Sweep() {
-  next_sweep_ = now_ + kSweepInterval;
+  next_sweep_ = clock_.Now() + EnetResends::kInterval;
+  next_service_ = {};
   gate_.ForgetWaiting();
+  const uint32_t enet_time = enet_time_get();
   for (size_t host = 0; host < hosts_.size(); ++host) {
-    for (size_t peer = 0; peer < hosts_[host]->peerCount; ++peer) Sweep(IdOf(host, peer));
+    for (size_t peer = 0; peer < hosts_[host]->peerCount; ++peer) Sweep(IdOf(host, peer), enet_time);
   }
 }
 
-void EnetTransport::Sweep(PeerId id) {
+void EnetTransport::Sweep(PeerId id, uint32_t enet_time) {
   ENetPeer& peer = PeerOf(id);
   Notes& notes = notes_[IndexOf(id)];
   if (peer.state == ENET_PEER_STATE_DISCONNECTED) {
     notes = {};
     return;
   }
-  if (notes.admitted != peer.connectID) gate_.CountWaiting(peer.address.host);
+  const bool is_admitted = notes.admitted == peer.connectID;
+  if (!is_admitted) gate_.CountWaiting(peer.address.host);
+  notes.resends.Adjust(peer, enet_time, is_admitted || connects_);
   if (peer.state == ENET_PEER_STATE_CONNECTED && WaitingCommands(peer) > kMaxWaitingCommands)
     notes.fault = DisconnectReason::kTooSlow;
   if (peer.state == ENET_PEER_STATE_CONNECTED && notes.fault) Disconnect(id, *notes.fault);
+  ForgetIfHalfOpen(id);
+}
 
+void EnetTransport::ForgetIfHalfOpen(PeerId id) {
+  ENetPeer& peer = PeerOf(id);
+  Notes& notes = notes_[IndexOf(id)];
   const bool was_connected =
       peer.state == ENET_PEER_STATE_DISCONNECTING || peer.state == ENET_PEER_STATE_DISCONNECT_LATER;
   if (!was_connected && peer.state != ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) return;
   if (const std::pair half_open(peer.connectID, peer.state);
       std::exchange(notes.half_open, half_open) != half_open)
-    notes.half_open_since = now_;
-  if (now_ - notes.half_open_since < kHalfOpenLimit) return;
+    notes.half_open_since = clock_.Now();
+  const Duration limit = !was_connected && notes.received > 0 ? kSilenceLimit : kHalfOpenLimit;
+  if (clock_.Now() - notes.half_open_since < limit) return;
   enet_peer_reset(&peer);
   if (was_connected)
     forgotten_.push_back({.kind = TransportEvent::Kind::kDisconnected,
@@ -184,7 +191,7 @@ void EnetTransport::KeepHeadroom(size_t index) {
 
 std::optional<PeerId> EnetTransport::Connect(Address address) {
   connects_ = true;
-  next_service_ = {};
+  next_sweep_ = {};
   KeepHeadroom(0);
   const ENetAddress remote{address.host, address.port};
   const ENetPeer* peer = enet_host_connect(hosts_.front().get(), &remote, kChannelCount, 0);
@@ -192,9 +199,8 @@ std::optional<PeerId> EnetTransport::Connect(Address address) {
   return IdOf(0, peer->incomingPeerID);
 }
 
-void EnetTransport::Receive() {
-  ReadTime();
-  if (now_ >= next_sweep_) Sweep();
+void EnetTransport::Receive(Instant now) {
+  clock_.Advance(now);
   for (size_t index = 0; index < hosts_.size(); ++index) {
     const EnetHost& host = hosts_[served_host_ = index];
     for (int service = 0; service < kMaxServicesPerReceive; ++service) {
@@ -235,7 +241,6 @@ TransportEvent EnetTransport::Translate(const ENetEvent& event) {
   }
   if (event.type == ENET_EVENT_TYPE_CONNECT) {
     notes_[IndexOf(peer)] = {};
-    SetSilenceLimit(peer, kSilenceLimit);
     DisableThrottle(*event.peer);
     return {.kind = TransportEvent::Kind::kConnected, .peer = peer};
   }
@@ -259,36 +264,20 @@ void EnetTransport::Send(PeerId peer, Channel channel, Bytes bytes) {
       bytes.data(), bytes.size(), reliable ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED);
   if (packet == nullptr) throw std::bad_alloc();
 
-  // ENet applies its limit on what it accepts to what it sends as well.
-  const size_t accepted_bytes =
-      std::exchange(target.host->maximumPacketSize, kMaxServerMessageBytes + kMaxSealBytes);
   DisableThrottle(target);
   if (enet_peer_send(&target, static_cast<uint8_t>(channel), packet) != 0) enet_packet_destroy(packet);
-  target.host->maximumPacketSize = accepted_bytes;
 }
 
 void EnetTransport::Flush() {
-  ReadTime();
+  if (clock_.Now() >= next_sweep_) Sweep();
   const bool needs_enet =
-      now_ >= next_service_ ||
+      clock_.Now() >= next_service_ ||
       std::ranges::all_of(outboxes_, [](const EnetOutbox& outbox) { return outbox.Peers().empty(); });
-  if (needs_enet) next_service_ = now_ + kServiceInterval;
+  if (needs_enet) next_service_ = clock_.Now() + kServiceInterval;
   for (size_t index = 0; index < hosts_.size(); ++index) {
     driver_.send(*hosts_[index], outboxes_[index], needs_enet);
     outboxes_[index].Clear();
     CollectTraffic(*hosts_[index]);
-  }
-}
-
-void EnetTransport::SetSilenceLimit(PeerId peer, Duration limit) {
-  ENetPeer& target = PeerOf(peer);
-  const auto milliseconds = static_cast<uint32_t>(limit.count() / 1000);
-  enet_peer_timeout(&target, 0, milliseconds, milliseconds);
-
-  // ENet takes a ping that was answered after a long silence for a slow path, and would resend too late.
-  if (target.roundTripTime + target.roundTripTimeVariance > 4 * kUnknownRoundTripMs) {
-    target.roundTripTime = kUnknownRoundTripMs;
-    target.roundTripTimeVariance = 0;
   }
 }
 

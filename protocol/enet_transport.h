@@ -12,6 +12,8 @@
 #include "protocol/connect_gate.h"
 #include "protocol/enet_datagram.h"
 #include "protocol/enet_outbox.h"
+#include "protocol/enet_resends.h"
+#include "protocol/running_clock.h"
 #include "protocol/transport.h"
 
 namespace throng {
@@ -26,8 +28,10 @@ struct EnetHostDeleter {
 };
 using EnetHost = std::unique_ptr<ENetHost, EnetHostDeleter>;
 
+enum class HostRole : uint8_t { kServer, kClient };
+
 // A host with Throng's limits, whose socket is not bound yet.
-Result<EnetHost> CreateEnetHost(size_t peers, size_t max_message_bytes);
+Result<EnetHost> CreateEnetHost(size_t peers, HostRole role);
 
 // From a name or a dotted address. A name may block on DNS.
 Result<Address> ResolveAddress(const std::string& host, uint16_t port);
@@ -45,7 +49,8 @@ EnetDriver StockEnetDriver();
 
 class EnetTransport final : public Transport {
  public:
-  // A peer that has begun to connect or to disconnect, and not finished within this, is forgotten.
+  // A peer that has begun to connect or to disconnect, and not finished within this, is forgotten. One
+  // that is heard from while it connects has until kSilenceLimit.
   static constexpr Duration kHalfOpenLimit = std::chrono::seconds(3);
 
   // A peer for which more messages and fragments wait than this is too slow. ENet's own queue has no bound.
@@ -55,6 +60,9 @@ class EnetTransport final : public Transport {
   static constexpr int kCommandsPerSecond = 5000;
   static constexpr int kCommandBurst = 10'000;
 
+  // An honest client sends more of these the more it is sent, so only so many count as one command.
+  static constexpr size_t kAcknowledgementsPerCommand = 4;
+
   // A reliable message further ahead of a gap than this is dropped, and so comes again.
   static constexpr int kMaxLead = 2048;
   static constexpr int kMaxLeadOfStranger = 32;
@@ -63,15 +71,19 @@ class EnetTransport final : public Transport {
   explicit EnetTransport(std::vector<EnetHost> hosts, EnetDriver driver = StockEnetDriver());
 
   std::optional<PeerId> Connect(Address address) override;
-  void Receive() override;
+  void Receive(Instant now) override;
   std::optional<TransportEvent> Poll() override;
   void Send(PeerId peer, Channel channel, Bytes bytes) override;
   void Flush() override;
   void Admit(PeerId peer) override { notes_[IndexOf(peer)].admitted = PeerOf(peer).connectID; }
-  void SetSilenceLimit(PeerId peer, Duration limit) override;
+  void Pace(PeerId peer, int kbit_per_second) override {
+    notes_[IndexOf(peer)].resends.Pace(kbit_per_second);
+  }
   void Disconnect(PeerId peer, DisconnectReason reason) override;
   void Wait(Duration limit) override;
   Traffic TotalTraffic() const override { return traffic_; }
+  uint32_t BytesFrom(PeerId peer) const override { return notes_[IndexOf(peer)].received; }
+  size_t TakeResentBytes(PeerId peer) override { return notes_[IndexOf(peer)].resends.TakeResentBytes(); }
 
  private:
   struct PacketDeleter {
@@ -84,15 +96,17 @@ class EnetTransport final : public Transport {
     std::optional<std::pair<uint32_t, ENetPeerState>> half_open;
     Instant half_open_since;
     RateLimit commands{kCommandsPerSecond, kCommandBurst};
+    uint32_t received = 0;
+    EnetResends resends;
     std::optional<DisconnectReason> fault;  // nothing more is taken from it
   };
 
   static int Intercept(ENetHost* host, ENetEvent* event);
   bool Screen(ENetHost& host);
   bool Accepts(const ENetHost& host, const EnetDatagram& datagram);
-  void ReadTime();
   void Sweep();
-  void Sweep(PeerId id);
+  void Sweep(PeerId id, uint32_t enet_time);
+  void ForgetIfHalfOpen(PeerId id);
   PeerId IdOf(size_t host, size_t peer) const;
   ENetPeer& PeerOf(PeerId id) const;
   void KeepHeadroom(size_t index);
@@ -108,8 +122,7 @@ class EnetTransport final : public Transport {
   std::vector<Notes> notes_;  // by PeerId
   std::vector<TransportEvent> forgotten_;
   bool connects_ = false;  // it is a client's
-  uint32_t enet_time_ = enet_time_get();
-  Instant now_;
+  RunningClock clock_;
   Instant next_sweep_;
   Instant next_service_;  // until then a flush may leave ENet out
   size_t served_host_ = 0;

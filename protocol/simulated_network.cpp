@@ -20,6 +20,7 @@ using namespace std::chrono_literals;
 
 constexpr Duration kPingInterval = 500ms;
 constexpr Duration kResendMargin = 20ms;
+constexpr Duration kLeaveLimit = 3s;
 
 // The sizes of ENet's headers and commands.
 constexpr size_t kDatagramHeaderBytes = 2;
@@ -81,7 +82,7 @@ class SimulatedNetwork::Endpoint final : public Transport {
     return near.peer;
   }
 
-  void Receive() override {
+  void Receive(Instant /*now*/) override {
     events_.clear();
     held_.clear();
     next_event_ = 0;
@@ -91,7 +92,7 @@ class SimulatedNetwork::Endpoint final : public Transport {
       Accept(std::move(datagram));
     }
     for (Side* side : peers_) {
-      if (side != nullptr && network_.Now() - side->last_heard > side->silence_limit)
+      if (side != nullptr && side->leaving && network_.Now() - side->left_at > kLeaveLimit)
         Close(*side, DisconnectReason::kTimeout);
     }
   }
@@ -134,20 +135,23 @@ class SimulatedNetwork::Endpoint final : public Transport {
     }
   }
 
-  void SetSilenceLimit(PeerId peer, Duration limit) override {
-    if (Side* side = peers_[IndexOf(peer)]) side->silence_limit = limit;
-  }
-
   void Disconnect(PeerId peer, DisconnectReason reason) override {
     Side* side = peers_[IndexOf(peer)];
     if (side == nullptr || side->leaving) return;
     QueueReliable(*side, Verb::kDisconnect, {}, static_cast<uint8_t>(reason));
     side->leaving = true;
+    side->left_at = network_.Now();
   }
 
   void Admit(PeerId /*peer*/) override {}
+  void Pace(PeerId /*peer*/, int /*kbit_per_second*/) override {}
+  size_t TakeResentBytes(PeerId /*peer*/) override { return 0; }
   void Wait(Duration /*limit*/) override {}
   Traffic TotalTraffic() const override { return traffic_; }
+  uint32_t BytesFrom(PeerId peer) const override {
+    const Side* side = peers_[IndexOf(peer)];
+    return side != nullptr ? side->received : 0;
+  }
 
  private:
   // One end of a connection.
@@ -158,8 +162,8 @@ class SimulatedNetwork::Endpoint final : public Transport {
     std::optional<PeerId> peer;
     bool leaving = false;
     bool closed = false;
-    Duration silence_limit = kSilenceLimit;
-    Instant last_heard;
+    uint32_t received = 0;
+    Instant left_at;
     Instant last_reliable;
     Line line;
     Buffer queued;
@@ -182,7 +186,6 @@ class SimulatedNetwork::Endpoint final : public Transport {
       peers_.emplace_back();
     }
     side.peer = free_peers_.back();
-    side.last_heard = network_.Now();
     peers_[IndexOf(free_peers_.back())] = &side;
     free_peers_.pop_back();
   }
@@ -232,7 +235,8 @@ class SimulatedNetwork::Endpoint final : public Transport {
     traffic_.sent += datagram.wire_bytes;
 
     if (lost) return commands;
-    if (side.line.Queue(faults, datagram.wire_bytes, network_.Now(), network_.Dice()) > 1) Launch(datagram, side);
+    if (side.line.Queue(faults, datagram.wire_bytes, network_.Now(), network_.Dice()) > 1)
+      Launch(datagram, side);
     Launch(std::move(datagram), side);
     return commands;
   }
@@ -248,7 +252,7 @@ class SimulatedNetwork::Endpoint final : public Transport {
   void Accept(Datagram datagram) {
     Side& side = *datagram.side;
     traffic_.received += datagram.wire_bytes;
-    side.last_heard = network_.Now();
+    side.received += static_cast<uint32_t>(datagram.wire_bytes);
     for (Bytes left = held_.emplace_back(std::move(datagram.commands)); !left.empty() && !side.closed;) {
       const Command command = CommandAt(left);
       const Bytes stored = left.first(command.StoredBytes());

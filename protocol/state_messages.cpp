@@ -3,6 +3,7 @@
 //
 //   snapshot    frame 16, lead 6, span 6, codebook 2, and flags for needs and for a part; then, as
 //               flagged, needs 16, and the part's first place and its end, 16 each; then the body
+//   frame mark  frame 16
 //   background  sequence 16; then the pieces
 #include "protocol/state_messages.h"
 
@@ -57,6 +58,10 @@ Bytes StateEncoder::Encode(const message::Snapshot& snapshot) {
   });
 }
 
+Bytes StateEncoder::Encode(message::FrameMark mark) {
+  return builder_->Prefix({}, [&](BitCursor& out) { out.Put(mark.frame, 16); });
+}
+
 Bytes StateEncoder::Encode(const message::Background& background) {
   return builder_->Prefix(background.pieces, [&](BitCursor& out) { out.Put(background.sequence, 16); });
 }
@@ -69,7 +74,7 @@ Bytes StateEncoder::Encode(const message::Input& input) {
   }
   const auto& [background, midground, foreground] = input.receipt.levels;
   const wire::Receipt receipt(foreground.mask, midground.mask, background.mask, input.receipt.received,
-                              foreground.newest, midground.newest, background.newest, input.receipt.stream);
+                              input.receipt.stream, foreground.newest, midground.newest, background.newest);
   flatbuffers::Optional<int64_t> ping;
   if (input.ping) ping = input.ping->count();
   const auto [pose, placement] = input.claim.value_or(PoseClaim{});
@@ -105,6 +110,11 @@ std::optional<message::Snapshot> DecodeSnapshot(Bytes bytes) {
   const bool sound = in.Ok() && lead + span < kHistoryFrames && (lead > 0 || span == 0) &&
                      snapshot.range.first < snapshot.range.end;
   return sound ? std::optional(snapshot) : std::nullopt;
+}
+
+std::optional<message::FrameMark> DecodeFrameMark(Bytes bytes) {
+  if (bytes.size() != sizeof(uint16_t)) return std::nullopt;
+  return message::FrameMark{static_cast<uint16_t>(BitReader(bytes).Get(16))};
 }
 
 std::optional<message::Background> DecodeBackground(Bytes bytes) {

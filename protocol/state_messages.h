@@ -40,6 +40,11 @@ struct Snapshot {
   Bytes body;
 };
 
+// Stands in for the foreground's snapshots while the definition downloads, so that the link can be measured.
+struct FrameMark {
+  uint16_t frame = 0;
+};
+
 struct Background {
   uint16_t sequence = 0;
   Bytes pieces;
@@ -47,8 +52,9 @@ struct Background {
 
 struct Receipt {
   PerLevel<Acks> levels;  // frames for the near levels, sequence numbers for the background
-  uint16_t stream = 0;
-  uint32_t received = 0;  // the CostOnWire of all messages but pongs; it wraps
+  // In bytes, which wrap: of the server's stream, and of all that the transport has had from the server.
+  uint32_t stream = 0;
+  uint32_t received = 0;
 };
 
 struct EarlyRequest {
@@ -84,6 +90,7 @@ class StateEncoder {
   ~StateEncoder();
 
   Bytes Encode(const message::Snapshot& snapshot);
+  Bytes Encode(message::FrameMark mark);
   Bytes Encode(const message::Background& background);
   Bytes Encode(const message::Input& input);
   Bytes Encode(const message::Pong& pong);
@@ -94,6 +101,7 @@ class StateEncoder {
 };
 
 std::optional<message::Snapshot> DecodeSnapshot(Bytes bytes);
+std::optional<message::FrameMark> DecodeFrameMark(Bytes bytes);
 std::optional<message::Background> DecodeBackground(Bytes bytes);
 std::optional<message::Input> DecodeInput(Bytes bytes);
 std::optional<message::Pong> DecodePong(Bytes bytes);

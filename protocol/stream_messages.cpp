@@ -7,7 +7,6 @@
 #include "protocol/body_messages.h"
 #include "protocol/game_schema.h"
 #include "protocol/lists.h"
-#include "protocol/transport.h"
 #include "protocol/verify.h"
 
 namespace throng {
@@ -19,7 +18,9 @@ using flatbuffers::Offset;
 constexpr size_t kTypicalMessageBytes = 128;
 
 // A table that is no copy of another takes 8 bytes or more.
-constexpr flatbuffers::uoffset_t kMaxServerTables = kMaxServerMessageBytes / 8;
+flatbuffers::uoffset_t MostTablesIn(Bytes message) {
+  return static_cast<flatbuffers::uoffset_t>(message.size() / 8);
+}
 
 auto Vector(FlatBufferBuilder& out, Bytes bytes) { return out.CreateVector(bytes.data(), bytes.size()); }
 uint16_t Raw(auto id) { return static_cast<uint16_t>(id); }
@@ -178,7 +179,7 @@ std::optional<ClientMessage> DecodeClientMessage(Bytes bytes) {
 }
 
 std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
-  const auto* root = VerifiedRoot<wire::ServerMessage>(bytes, kMaxServerTables);
+  const auto* root = VerifiedRoot<wire::ServerMessage>(bytes, MostTablesIn(bytes));
   if (root == nullptr) return std::nullopt;
   if (const auto* m = root->body_as_Welcome()) {
     Result<GameDefinition> game = UnpackGame(*m->game());

@@ -34,9 +34,14 @@ inline constexpr size_t kMaxSealBytes = 19;
 constexpr size_t CostOnWire(Bytes message) { return message.size() + kMaxSealBytes + 8; }
 
 inline constexpr size_t kMaxClientMessageBytes = size_t{16} << 10;
-inline constexpr size_t kMaxServerMessageBytes = size_t{4} << 20;
 
-// A connection that is silent for this long has timed out.
+// Of the server's stream to one client.
+inline constexpr size_t kMaxReliableBytesInFlight = size_t{1} << 20;
+
+// A connect that gets no answer at all for this long has timed out.
+inline constexpr Duration kConnectLimit = std::chrono::seconds(5);
+
+// And so has a connection that brings no authentic message for this long.
 inline constexpr Duration kSilenceLimit = std::chrono::seconds(10);
 
 // But between its welcome and asking for the world, a client may load its level for this long, in silence.
@@ -68,7 +73,7 @@ struct Traffic {
   uint64_t sent = 0;
 };
 
-// Used by one thread at a time.
+// Used by one thread at a time. It ends no connection for silence: SealedTransport does.
 class Transport {
  public:
   Transport() = default;
@@ -79,8 +84,8 @@ class Transport {
   // Nothing if every peer is in use.
   virtual std::optional<PeerId> Connect(Address address) = 0;
 
-  // Takes in what has arrived. Poll until nothing is left before the next call.
-  virtual void Receive() = 0;
+  // Takes in what has arrived, by a steady clock. Poll until nothing is left before the next call.
+  virtual void Receive(Instant now) = 0;
   virtual std::optional<TransportEvent> Poll() = 0;
 
   // Queues a copy for Flush.
@@ -90,8 +95,8 @@ class Transport {
   // Until this is called, a peer that came in counts against its address's limit.
   virtual void Admit(PeerId peer) = 0;
 
-  // It is kSilenceLimit until this is called.
-  virtual void SetSilenceLimit(PeerId peer, Duration limit) = 0;
+  // Holds the peer's reliable messages, with their resends, to about this rate.
+  virtual void Pace(PeerId peer, int kbit_per_second) = 0;
 
   // Tells the other side why. A Disconnected event follows, unless the peer had not connected yet.
   virtual void Disconnect(PeerId peer, DisconnectReason reason) = 0;
@@ -100,6 +105,12 @@ class Transport {
   virtual void Wait(Duration limit) = 0;
 
   virtual Traffic TotalTraffic() const = 0;
+
+  // What has come from one peer, with every header. It wraps.
+  virtual uint32_t BytesFrom(PeerId peer) const = 0;
+
+  // About how much has been sent to it again since the last call.
+  virtual size_t TakeResentBytes(PeerId peer) = 0;
 };
 
 }  // namespace throng

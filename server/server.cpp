@@ -13,7 +13,8 @@ Server::Server(GameContent game, const ServerOptions& options, std::span<Transpo
       encoder_(game_.definition),
       doorkeeper_(options.max_clients, options.auth),
       view_settings_(options.views) {
-  const Shard::Shared shared{game_.definition, feed_, doorkeeper_, options.origin.frame};
+  const Shard::Shared shared{game_.definition, Share(message::Welcome{game_.definition}), feed_, doorkeeper_,
+                             options.origin.frame};
   for (Transport* transport : transports) {
     shards_.push_back(std::make_unique<Shard>(static_cast<uint16_t>(shards_.size()), *transport, shared));
   }

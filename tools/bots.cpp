@@ -112,7 +112,7 @@ class Swarm {
 
   Result<> AddBot() {
     if (bots_.size() % BotsPerSocket() == 0) {
-      Result<EnetHost> socket = CreateEnetHost(BotsPerSocket(), kMaxServerMessageBytes);
+      Result<EnetHost> socket = CreateEnetHost(BotsPerSocket(), HostRole::kClient);
       if (!socket) return socket.GetError();
       std::vector<EnetHost> sockets;
       sockets.push_back(std::move(*socket));

@@ -19,7 +19,8 @@ std::chrono::nanoseconds CpuOf(const auto& work) {
 Rig::Rig(GameContent game, const RigOptions& options)
     : threads_(options.is_threaded ? options.shards : 1), start_(options.start) {
   for (size_t shard = 0; shard < options.shards; ++shard) {
-    if (shard == 0 || options.is_threaded) lanes_.push_back({options.make_network(options.seed + shard, options.start)});
+    if (shard == 0 || options.is_threaded)
+      lanes_.push_back({options.make_network(options.seed + shard, options.start)});
     listeners_.push_back(&lanes_.back().network->Listen(kAddress.port));
   }
   server_ = std::make_unique<Server>(std::move(game), options.server, listeners_);

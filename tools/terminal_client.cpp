@@ -1,4 +1,5 @@
 // `throng client`: keeps a client playing while it feeds a Console from standard input.
+#include <fmt/format.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 #include "server/clock.h"
 #include "tools/commands.h"
 #include "tools/console.h"
+#include "tools/report.h"
 
 namespace throng {
 namespace {
@@ -25,6 +27,9 @@ constexpr Duration kVerdictPatience = 2s;
 // A script runs no faster than the server's limit on messages allows.
 constexpr int kCommandsPerSecond = 200;
 constexpr int kCommandBurst = 200;
+
+// The download of a larger one is worth showing.
+constexpr size_t kLargeDefinitionBytes = 250'000;
 
 // Reads standard input without ever blocking.
 class LineReader {
@@ -84,12 +89,17 @@ Result<int> RunTerminalClient(const TerminalOptions& options) {
   Console console(client);
   LineReader input;
   RateLimit pace(kCommandsPerSecond, kCommandBurst);
+  Progress progress;
   Instant last_busy;
   for (;; host.Wait(kIdleWait)) {
     const Instant now = ReadClock();
     host.Update(now);
     console.Observe(now);
     if (client.State() == ClientState::kDisconnected) return EXIT_FAILURE;
+    if (const JoinProgress join = client.GetJoinProgress();
+        join.definition_bytes > kLargeDefinitionBytes && join.definition < 1 && progress.IsDue())
+      progress.Show(
+          fmt::format("joining: {:.0f}% of {} kB", 100 * join.definition, join.definition_bytes / 1000));
 
     if (!input.IsAtEnd() || !console.TakesCommands()) {
       last_busy = now;

@@ -96,6 +96,14 @@ int32_t throng_client_state(const throng_client* client) {
                            : int32_t{THRONG_STATE_DISCONNECTED};
 }
 
+throng_status throng_client_get_join_progress(throng_client* client, const throng_join_progress** progress) {
+  return Guarded([&] {
+    const auto [definition_bytes, definition, world] = ClientOf(client).GetJoinProgress();
+    client->join_progress = {definition_bytes, definition, world};
+    *Given(progress, "the place for the progress") = &client->join_progress;
+  });
+}
+
 throng_actor throng_client_pawn(const throng_client* client) {
   return client != nullptr ? client->client->Pawn().Packed() : 0;
 }

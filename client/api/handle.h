@@ -18,6 +18,7 @@ struct throng_client {  // NOLINT(readability-identifier-naming): as in throng.h
   throng::api::Exports until_update;
   throng::api::Exports for_good;
   const throng_value* description = nullptr;
+  throng_join_progress join_progress{};
 };
 
 namespace throng::api {

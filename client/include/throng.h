@@ -115,6 +115,13 @@ typedef struct throng_montage {
   uint32_t play; /* counts the actor's plays, and wraps at 256 */
 } throng_montage;
 
+/* Only the library makes one. The shares go from 0 to 1, and never back. */
+typedef struct throng_join_progress {
+  uint64_t definition_bytes; /* the size of the game's definition, or 0 until it has begun to arrive */
+  double definition;         /* the share of that which has arrived: 1 from THRONG_EVENT_WELCOMED on */
+  double world;              /* the share of the world: 1 from THRONG_EVENT_READY on */
+} throng_join_progress;
+
 /* ---- The connection ---- */
 
 enum {
@@ -155,6 +162,9 @@ throng_status throng_client_leave(throng_client* client);
 
 int32_t throng_client_state(const throng_client* client);
 throng_actor throng_client_pawn(const throng_client* client);
+
+/* For a loading screen. A join takes as long as it needs, and ends early only if nothing arrives. */
+throng_status throng_client_get_join_progress(throng_client* client, const throng_join_progress** progress);
 
 /* The server's clock, as of the last update. */
 double throng_client_time(const throng_client* client);

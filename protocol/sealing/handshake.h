@@ -12,7 +12,7 @@
 
 namespace throng {
 
-inline constexpr uint32_t kProtocolVersion = 1;
+inline constexpr uint32_t kProtocolVersion = 2;
 inline constexpr size_t kHandshakeBytes = 96;  // of either message
 
 std::vector<uint8_t> MakeGreeting(const KeyPair& fresh, uint32_t version = kProtocolVersion);

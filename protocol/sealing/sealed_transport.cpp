@@ -11,47 +11,57 @@ namespace {
 // A peer's keys are asked for this many messages before their use.
 constexpr size_t kLookAhead = 2;
 
+constexpr Duration kCheckInterval = std::chrono::milliseconds(100);
+
 }  // namespace
 
 std::optional<PeerId> SealedTransport::Connect(Address address, std::optional<Key> server_key) {
   const std::optional<PeerId> peer = inner_.Connect(address);
-  if (peer) StateOf(*peer) = AwaitingAnswer{KeyPair::Of(RandomKey()), server_key};
+  if (peer) {
+    PeerOf(*peer) = {.heard = clock_.Now(),
+                     .silence_limit = kConnectLimit,
+                     .state = AwaitingAnswer{KeyPair::Of(RandomKey()), server_key}};
+  }
   return peer;
 }
 
-SealedTransport::State& SealedTransport::StateOf(PeerId peer) {
-  if (IndexOf(peer) >= states_.size()) states_.resize(IndexOf(peer) + 1);
-  return states_[IndexOf(peer)];
+SealedTransport::Peer& SealedTransport::PeerOf(PeerId peer) {
+  if (IndexOf(peer) >= peers_.size()) peers_.resize(IndexOf(peer) + 1);
+  return peers_[IndexOf(peer)];
 }
 
 // A peer's number may be another's afterwards.
-void SealedTransport::Receive() {
+void SealedTransport::Receive(Instant now) {
+  clock_.Advance(now);
   SealQueued();
-  inner_.Receive();
+  inner_.Receive(now);
 }
 
+// Silence is judged last, when all that has arrived has been heard.
 std::optional<TransportEvent> SealedTransport::Poll() {
   while (std::optional<TransportEvent> event = inner_.Poll()) {
     if (event->kind == TransportEvent::Kind::kConnected) {
       event = Greet(*event);
     } else if (event->kind == TransportEvent::Kind::kReceived) {
       event = Open(*event);
-    } else if (std::holds_alternative<Failed>(std::exchange(StateOf(event->peer), Closed{}))) {
+    } else if (std::holds_alternative<Failed>(std::exchange(PeerOf(event->peer).state, Closed{}))) {
       continue;
     }
     if (event) return event;
   }
-  return std::nullopt;
+  const std::optional<TransportEvent> failure = identity_ ? AnswerGreetings(*identity_) : std::nullopt;
+  return failure ? failure : CheckSilence();
 }
 
 std::optional<TransportEvent> SealedTransport::Greet(const TransportEvent& event) {
-  State& state = StateOf(event.peer);
+  Peer& peer = PeerOf(event.peer);
   if (identity_) {
-    state = AwaitingGreeting{};
+    peer = {.heard = clock_.Now(), .state = AwaitingGreeting{}};
     return event;
   }
   // ENet accepts connects on any socket, so a client's peer may be a stranger.
-  if (const auto* awaiting = std::get_if<AwaitingAnswer>(&state)) {
+  if (const auto* awaiting = std::get_if<AwaitingAnswer>(&peer.state)) {
+    SetSilenceLimit(event.peer, kSilenceLimit);
     SendPlain(event.peer, MakeGreeting(awaiting->fresh));
   } else {
     Fail(event.peer, DisconnectReason::kRefused);
@@ -60,27 +70,46 @@ std::optional<TransportEvent> SealedTransport::Greet(const TransportEvent& event
 }
 
 std::optional<TransportEvent> SealedTransport::Open(TransportEvent event) {
-  State& state = StateOf(event.peer);
-  auto* seals = std::get_if<Seals>(&state);
+  Peer& peer = PeerOf(event.peer);
+  auto* seals = std::get_if<Seals>(&peer.state);
   if (seals != nullptr && seals->Open(event.channel, event.bytes, opened_)) {
+    if (peer.is_admitted) peer.heard = clock_.Now();
+    if (event.channel == Channel::kInput && opened_.empty()) return std::nullopt;
     event.bytes = opened_;
     return event;
   }
   if (event.channel != Channel::kEvents) return std::nullopt;
   if (seals != nullptr) return Fail(event.peer, DisconnectReason::kBadMessage);
-  if (identity_ && std::holds_alternative<AwaitingGreeting>(state)) return Answer(event, *identity_);
-  if (const auto* awaiting = std::get_if<AwaitingAnswer>(&state)) return Finish(event, *awaiting);
+  if (std::holds_alternative<AwaitingGreeting>(peer.state)) return QueueGreeting(event);
+  if (const auto* awaiting = std::get_if<AwaitingAnswer>(&peer.state)) return Finish(event, *awaiting);
   return std::nullopt;
 }
 
-std::optional<TransportEvent> SealedTransport::Answer(const TransportEvent& greeting,
-                                                      const KeyPair& identity) {
+std::optional<TransportEvent> SealedTransport::QueueGreeting(const TransportEvent& greeting) {
   if (VersionOf(greeting.bytes).value_or(kProtocolVersion) != kProtocolVersion)
     return Fail(greeting.peer, DisconnectReason::kVersion);
-  const std::optional<Answered> answered = AnswerGreeting(identity, KeyPair::Of(RandomKey()), greeting.bytes);
-  if (!answered) return Fail(greeting.peer, DisconnectReason::kBadMessage);
-  SendPlain(greeting.peer, answered->answer);
-  StateOf(greeting.peer) = answered->seals;
+  if (greeting.bytes.size() != kHandshakeBytes) return Fail(greeting.peer, DisconnectReason::kBadMessage);
+  PeerOf(greeting.peer) = {.heard = clock_.Now(),
+                           .state = AwaitingTurn{{greeting.bytes.begin(), greeting.bytes.end()}}};
+  greeters_.push_back(greeting.peer);
+  return std::nullopt;
+}
+
+// It stops at the first that fails.
+std::optional<TransportEvent> SealedTransport::AnswerGreetings(const KeyPair& identity) {
+  while (!greeters_.empty()) {
+    const PeerId id = greeters_.front();
+    const auto* waiting = std::get_if<AwaitingTurn>(&PeerOf(id).state);
+    if (waiting != nullptr && !may_answer_()) break;
+    greeters_.pop_front();
+    if (waiting == nullptr) continue;
+
+    const std::optional<Answered> answered =
+        AnswerGreeting(identity, KeyPair::Of(RandomKey()), waiting->greeting);
+    if (!answered) return Fail(id, DisconnectReason::kBadMessage);
+    SendPlain(id, answered->answer);
+    PeerOf(id) = {.heard = clock_.Now(), .state = answered->seals};
+  }
   return std::nullopt;
 }
 
@@ -90,13 +119,40 @@ std::optional<TransportEvent> SealedTransport::Finish(const TransportEvent& answ
   if (!greeted) return Fail(answer.peer, DisconnectReason::kBadMessage);
   if (awaiting.server_key.value_or(greeted->server_key) != greeted->server_key)
     return Fail(answer.peer, DisconnectReason::kWrongServerKey);
-  StateOf(answer.peer) = greeted->seals;
+  PeerOf(answer.peer) = {.heard = clock_.Now(), .is_admitted = true, .state = greeted->seals};
   return TransportEvent{.kind = TransportEvent::Kind::kConnected, .peer = answer.peer};
+}
+
+// It stops at each peer that has timed out, and goes on from there at the next call.
+std::optional<TransportEvent> SealedTransport::CheckSilence() {
+  const Instant now = clock_.Now();
+  if (now < next_check_) return std::nullopt;
+  while (checked_ < peers_.size()) {
+    const auto id = static_cast<PeerId>(checked_);
+    const Peer& peer = peers_[checked_++];
+    if (std::holds_alternative<Closed>(peer.state) || std::holds_alternative<Failed>(peer.state)) continue;
+    if (now - peer.heard >= peer.silence_limit) return Fail(id, DisconnectReason::kTimeout);
+    if (peer.is_admitted && now - peer.spoke >= kKeepAliveInterval) Send(id, Channel::kInput, {});
+  }
+  checked_ = 0;
+  next_check_ = now + kCheckInterval;
+  return std::nullopt;
+}
+
+void SealedTransport::Admit(PeerId peer) {
+  inner_.Admit(peer);
+  PeerOf(peer).is_admitted = true;
+  SetSilenceLimit(peer, kSilenceLimit);
+}
+
+void SealedTransport::SetSilenceLimit(PeerId peer, Duration limit) {
+  PeerOf(peer).heard = clock_.Now();
+  PeerOf(peer).silence_limit = limit;
 }
 
 TransportEvent SealedTransport::Fail(PeerId peer, DisconnectReason reason) {
   Disconnect(peer, reason);
-  StateOf(peer) = Failed{};
+  PeerOf(peer).state = Failed{};
   return {.kind = TransportEvent::Kind::kDisconnected, .peer = peer, .reason = reason};
 }
 
@@ -114,9 +170,10 @@ void SealedTransport::Send(PeerId peer, Channel channel, Bytes bytes) {
 void SealedTransport::SealQueued() {
   Bytes left = queued_bytes_;
   for (size_t i = 0; i < queued_.size(); ++i) {
-    if (i + kLookAhead < queued_.size()) Prefetch(&StateOf(queued_[i + kLookAhead].peer));
+    if (i + kLookAhead < queued_.size()) Prefetch(&PeerOf(queued_[i + kLookAhead].peer));
     const auto [peer, channel, size] = queued_[i];
-    if (auto* seals = std::get_if<Seals>(&StateOf(peer))) {
+    if (auto* seals = std::get_if<Seals>(&PeerOf(peer).state)) {
+      PeerOf(peer).spoke = clock_.Now();
       seals->Seal(channel, left.first(size), sealed_);
       inner_.Send(peer, channel, sealed_);
     }
@@ -136,7 +193,7 @@ void SealedTransport::Flush() {
 void SealedTransport::Disconnect(PeerId peer, DisconnectReason reason) {
   SealQueued();
   inner_.Disconnect(peer, reason);
-  if (reason != DisconnectReason::kLeft) StateOf(peer) = Closed{};
+  if (reason != DisconnectReason::kLeft) PeerOf(peer).state = Closed{};
   has_queued_ = true;
 }
 

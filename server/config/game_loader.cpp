@@ -4,8 +4,8 @@
 #include <deque>
 
 #include "common/text.h"
+#include "protocol/stream_framing.h"
 #include "protocol/stream_messages.h"
-#include "protocol/transport.h"
 #include "server/config/game_folder.h"
 #include "server/config/map_reader.h"
 #include "server/config/montage_reader.h"

@@ -1,5 +1,5 @@
 throng_library(throng_net
-  SOURCES doorkeeper.cpp shard.cpp token.cpp
+  SOURCES doorkeeper.cpp join_queue.cpp shard.cpp token.cpp
   PUBLIC throng_replication throng_sealing
   PRIVATE PkgConfig::Sodium throng_json spdlog::spdlog)
 throng_library(throng_udp_port SOURCES batched_sockets.cpp udp_port.cpp PUBLIC throng_enet PRIVATE ${CMAKE_DL_LIBS})

@@ -168,7 +168,7 @@ Function* StockFunction(const char* name) {
 }  // namespace
 
 EnetDriver BatchedEnetDriver() {
-  const Result<EnetHost> probe = CreateEnetHost(1, 1);
+  const Result<EnetHost> probe = CreateEnetHost(1, HostRole::kServer);
   EnetOutbox nothing;
   if (probe) SocketBatch::OfThread().Send(**probe, nothing, true);
   if (!SocketBatch::OfThread().WasAsked()) return StockEnetDriver();

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/text.h"
+#include "protocol/stream_framing.h"
 
 namespace throng {
 namespace {
@@ -16,16 +17,16 @@ constexpr Duration kExpiryCheckInterval = std::chrono::milliseconds(250);
 
 Shard::Shard(uint16_t index, Transport& transport, const Shared& shared)
     : index_(index),
-      transport_(transport, shared.doorkeeper.Identity()),
+      transport_(transport, shared.doorkeeper.Identity(), [this] { return joins_.TakeHandshake(); }),
       feed_(shared.feed),
       doorkeeper_(shared.doorkeeper),
-      welcome_(EncodeServerMessage(message::Welcome{shared.game})),
-      replicator_(shared.game, transport_),
+      joins_(shared.welcome, transport_),
+      replicator_(shared.game, transport_, FramedSize(*shared.welcome)),
       next_frame_(shared.first_frame) {}
 
 void Shard::Receive(Instant now) {
   now_ = now;
-  transport_.Receive();
+  transport_.Receive(now);
   while (const std::optional<TransportEvent> event = transport_.Poll()) {
     if (event->kind == TransportEvent::Kind::kConnected) Accept(event->peer);
     if (event->kind == TransportEvent::Kind::kDisconnected) Part(*event);
@@ -33,7 +34,8 @@ void Shard::Receive(Instant now) {
       Read(connections_[IndexOf(event->peer)], event->channel, event->bytes);
   }
   DropReplaced();
-  if (now >= next_expiry_check_) ExpireHandshakes();
+  ForwardEntries();
+  if (now >= next_expiry_check_) ExpireLoading();
   room_ = queue_.Offer(batch_);
 }
 
@@ -41,6 +43,7 @@ bool Shard::Replicate() {
   const FrameFeed::Delivery delivery = feed_.Take(next_frame_);
   if (!delivery.coded) return false;
   const Frame& frame = *delivery.coded->frame;
+  const int64_t frames = frame.number + 1 - next_frame_;
   next_frame_ = frame.number + 1;
   epoch_ = delivery.coded->epoch;
 
@@ -56,10 +59,12 @@ bool Shard::Replicate() {
        replicator_.Replicate(delivery, load_.IsOverloaded() || doorkeeper_.IsOverloaded())) {
     Drop(connections_[slow.index], DisconnectReason::kTooSlow);
   }
+  ServeDownloads(*delivery.coded, frames);
   return true;
 }
 
 void Shard::NoteLoad(Duration work) {
+  joins_.NoteLoad(work);
   if (load_.Note(work))
     spdlog::warn("shard {} {}", index_,
                  load_.IsOverloaded() ? "is overloaded: it halves the midground's rate" : "has recovered");
@@ -117,10 +122,8 @@ void Shard::Accept(PeerId peer) {
   Connection& connection = connections_[IndexOf(peer)];
   Vacate(connection);
   const uint32_t generation = std::max(connection.id.generation + 1, 1U);
-  connection = {.id = {index_, static_cast<uint16_t>(peer), generation},
-                .stage = Stage::kConnected,
-                .opened = now_,
-                .deadline = now_ + kHelloLimit};
+  connection = {
+      .id = {index_, static_cast<uint16_t>(peer), generation}, .stage = Stage::kConnected, .opened = now_};
   if (closed_) Drop(connection, *closed_);
 }
 
@@ -176,17 +179,15 @@ void Shard::Handle(Connection& connection, const message::Hello& hello) {
 
   connection.account = decision.account;
   transport_.Admit(connection.Peer());
-  connection.stage = Stage::kWelcomed;
-  connection.deadline = now_ + kLoadingLimit;
-  transport_.SetSilenceLimit(connection.Peer(), kLoadingLimit);
-  transport_.Send(connection.Peer(), Channel::kEvents, welcome_);
+  connection.stage = Stage::kDownloading;
+  joins_.StartDownload(connection.id, next_frame_);
 }
 
+// A client that has no level to load need not wait for the end of its download to ask.
 void Shard::Handle(Connection& connection, const message::EnterWorld& /*enter*/) {
-  if (connection.stage != Stage::kWelcomed) return Drop(connection, DisconnectReason::kBadMessage);
-  connection.stage = Stage::kEntering;
-  transport_.SetSilenceLimit(connection.Peer(), kSilenceLimit);
-  batch_.commands.push_back({connection.id, command::Join{connection.account}});
+  if (connection.stage == Stage::kConnected || std::exchange(connection.wants_world, true))
+    return Drop(connection, DisconnectReason::kBadMessage);
+  if (connection.stage == Stage::kLoading) QueueEntry(connection);
 }
 
 void Shard::Handle(Connection& connection, message::Edits writes) {
@@ -210,6 +211,7 @@ void Shard::Handle(Connection& connection, const RelevancyChange& change) {
 }
 
 void Shard::Handle(Connection& connection, const message::Input& input) {
+  if (connection.stage < Stage::kQueued) joins_.Acknowledge(connection.id, input.receipt);
   if (connection.stage != Stage::kPlaying) return;
   replicator_.Acknowledge(connection.id, input.receipt);
   if (input.ping)
@@ -264,10 +266,39 @@ void Shard::Admit(const event::Joined& join, const Frame& frame) {
   spdlog::debug("client {} has joined as actor {}", NameOf(connection.id), join.pawn.Packed());
 }
 
-void Shard::ExpireHandshakes() {
+void Shard::ServeDownloads(const CodedFrame& coded, int64_t frames) {
+  const JoinQueue::Downloads ended = joins_.Serve(coded, frames);
+  for (const ConnectionId id : ended.stuck) Drop(connections_[id.index], DisconnectReason::kTooSlow);
+  for (const ConnectionId id : ended.sent) {
+    Connection& connection = connections_[id.index];
+    connection.wants_world ? QueueEntry(connection) : StartLoading(connection);
+  }
+}
+
+void Shard::StartLoading(Connection& connection) {
+  connection.stage = Stage::kLoading;
+  connection.loading_since = now_;
+  transport_.SetSilenceLimit(connection.Peer(), kLoadingLimit);
+}
+
+void Shard::QueueEntry(Connection& connection) {
+  connection.stage = Stage::kQueued;
+  transport_.SetSilenceLimit(connection.Peer(), kSilenceLimit);
+  joins_.QueueEntry(connection.id);
+}
+
+void Shard::ForwardEntries() {
+  while (const std::optional<ConnectionId> id = joins_.TakeEntry()) {
+    Connection& connection = connections_[id->index];
+    connection.stage = Stage::kEntering;
+    batch_.commands.push_back({connection.id, command::Join{connection.account}});
+  }
+}
+
+void Shard::ExpireLoading() {
   next_expiry_check_ = now_ + kExpiryCheckInterval;
   for (Connection& connection : connections_) {
-    if (connection.stage < Stage::kEntering && now_ >= connection.deadline)
+    if (connection.stage == Stage::kLoading && now_ - connection.loading_since >= kLoadingLimit)
       Drop(connection, DisconnectReason::kTimeout);
   }
 }
@@ -297,8 +328,9 @@ void Shard::Drop(Connection& connection, DisconnectReason reason, const std::str
 // Gives back all that the connection holds.
 void Shard::Vacate(Connection& connection) {
   const Stage stage = std::exchange(connection.stage, Stage::kClosing);
-  if (stage < Stage::kWelcomed || stage == Stage::kClosing) return;
+  if (stage < Stage::kDownloading || stage == Stage::kClosing) return;
   doorkeeper_.Release(connection.id, *std::exchange(connection.account, nullptr));
+  if (stage < Stage::kEntering) joins_.Remove(connection.id);
   replicator_.Close(connection.id);
   if (stage >= Stage::kEntering) batch_.commands.push_back({connection.id, command::Leave{}});
 }

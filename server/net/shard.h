@@ -12,6 +12,7 @@
 #include "protocol/transport.h"
 #include "server/frame/commands.h"
 #include "server/net/doorkeeper.h"
+#include "server/net/join_queue.h"
 #include "server/net/load_gauge.h"
 #include "server/net/shard_reports.h"
 #include "server/replication/frame_feed.h"
@@ -21,8 +22,6 @@ namespace throng {
 
 class Shard {
  public:
-  static constexpr Duration kHelloLimit = std::chrono::seconds(5);
-
   // Inputs beyond these are dropped, as are unreliable calls beyond the rate of the stream.
   static constexpr int kInputsPerSecond = 240;
   static constexpr int kInputBurst = 60;
@@ -39,6 +38,7 @@ class Shard {
   // What the shards have in common.
   struct Shared {
     const GameDefinition& game;
+    StreamMessage welcome;
     const FrameFeed& feed;
     Doorkeeper& doorkeeper;
     FrameNumber first_frame;
@@ -78,13 +78,24 @@ class Shard {
   const ChannelBytes& BytesSent() const { return replicator_.BytesSent(); }
 
  private:
-  enum class Stage : uint8_t { kFree, kConnected, kWelcomed, kEntering, kPlaying, kClosing };
+  // From kDownloading on it has a seat, and from kEntering on the tick thread knows of it.
+  enum class Stage : uint8_t {
+    kFree,
+    kConnected,
+    kDownloading,
+    kLoading,
+    kQueued,
+    kEntering,
+    kPlaying,
+    kClosing
+  };
 
   struct Connection {
     ConnectionId id;
     Stage stage = Stage::kFree;
+    bool wants_world = false;
     Instant opened;
-    Instant deadline;                        // for the next step of the handshake
+    Instant loading_since;
     std::shared_ptr<const Account> account;  // while it has a seat
     ActorId pawn;
     std::optional<uint16_t> newest_move;
@@ -116,7 +127,11 @@ class Shard {
   void TakeEarlyRequests(Connection& connection, const message::Input& input);
   void Forward(Connection& connection, Command command);
   void Admit(const event::Joined& join, const Frame& frame);
-  void ExpireHandshakes();
+  void ServeDownloads(const CodedFrame& coded, int64_t frames);
+  void StartLoading(Connection& connection);
+  void QueueEntry(Connection& connection);
+  void ForwardEntries();
+  void ExpireLoading();
   void DropReplaced();
   void Warn(const Connection& connection, DisconnectReason reason, const std::string& cause);
   void Drop(Connection& connection, DisconnectReason reason, const std::string& cause = {});
@@ -126,7 +141,7 @@ class Shard {
   SealedTransport transport_;
   const FrameFeed& feed_;
   Doorkeeper& doorkeeper_;
-  std::vector<uint8_t> welcome_;
+  JoinQueue joins_;
   std::vector<Connection> connections_;  // by PeerId
   Replicator replicator_;
   StateEncoder encoder_;

@@ -79,7 +79,7 @@ Result<UdpPort> OpenUdpPort(const std::string& address, uint16_t port, int shard
   for (int shard = 0; shard < shards; ++shard) {
     std::vector<EnetHost> hosts;
     while (hosts.size() < hosts_per_shard) {
-      Result<EnetHost> host = CreateEnetHost(kMaxPeersPerHost, kMaxClientMessageBytes);
+      Result<EnetHost> host = CreateEnetHost(kMaxPeersPerHost, HostRole::kServer);
       if (!host) return host.GetError();
       if (const Result<> bound = Bind(**host, local, first == nullptr, name); !bound) return bound.GetError();
       if (first == nullptr) first = host->get();

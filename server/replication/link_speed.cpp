@@ -1,99 +1,136 @@
 #include "server/replication/link_speed.h"
 
 #include <algorithm>
-#include <utility>
-
-#include "server/replication/byte_budget.h"
+#include <cmath>
 
 namespace throng {
 namespace {
 
-// Even the slowest link delivers something this often.
-constexpr int kMaxGapFrames = 15;
+// A round trip this far above the path's own is long. One that differs by less than the second has not moved.
+constexpr int kMaxQueueFrames = 7;
+constexpr int kJitterFrames = 2;
 
-// A full link is sent this share of what it delivered, so that its queue drains.
+// A long round trip that neither grows nor loses for this many samples is a longer path.
+constexpr int kSamplesOfLongerPath = 10;
+
+// As shares of what the path usually delivers. The first is a sign of overflow where there is a queue, and
+// the second even where there is none, if it lasts.
+constexpr double kOverflowDelivery = 0.93;
+constexpr double kLossyDelivery = 0.7;
+constexpr int kLossySamples = 3;
+
+// A full link is sent this share of what it carries, or the second while a deep queue drains.
 constexpr double kBackOff = 0.85;
+constexpr double kDrain = 0.6;
+constexpr int kDeepQueueFrames = 20;
 
-// The limit then rises by this much in each window and, once the link has been clear for a while, by this.
+// The limit then rises by this much with each sample and, once the link has been clear for a while, by this.
 constexpr double kProbe = 1.04;
 constexpr double kRecovery = 1.4;
-constexpr int kWindowsOfProbing = 10;
+constexpr int kSamplesOfProbing = 8;
 
-// A delay that backing off does not shorten in this many windows, after a round trip, is the path's own.
-constexpr int kMaxStubbornWindows = 3;
+// Until then the limit is still below what the link carried.
+constexpr int kSamplesOfTrial = 4;
+constexpr double kStillFull = 0.93;
 
-// A change of path looks like a queue for up to two windows. After those a queue grows on, or overflows.
-constexpr int kWindowsOfChange = 2;
-constexpr int kMaxPlateauFrames = 2;
-constexpr double kFullDelivery = 0.93;
-constexpr int kWindowsOfPlateau = 10;
+// The expected delivery follows each sample by this share, but only a trial proves that the path loses more.
+constexpr double kSmoothing = 0.1;
 
 }  // namespace
 
-void LinkSpeed::Hear(uint32_t received, FrameNumber heard_up_to, FrameNumber now) {
-  if (!window_) return;
-  if (std::exchange(received_, received) != received) {
-    window_->had_gap |= now - std::exchange(received_on_, now) > kMaxGapFrames;
-  }
-  if (heard_up_to > heard_up_to_ && heard_up_to <= now) {
-    heard_up_to_ = heard_up_to;
-    window_->round_trip = std::min(window_->round_trip, now - heard_up_to);
-  }
+void LinkSpeed::Run::Add(const LinkSample& sample) {
+  ++count;
+  delivery_sum += sample.delivery;
+  most_delivered_kbit = std::max(most_delivered_kbit, sample.delivered_kbit);
 }
 
-int LinkSpeed::Allow(FrameNumber now, uint32_t sent, int max_kbit_per_second) {
-  if (!window_) heard_up_to_ = now;
-  if (!window_ || now - window_->start >= kWindowFrames) {
-    if (window_) Judge(*window_, now, sent);
-    window_ = {now, sent, received_};
-  }
+void LinkSpeed::NoteReceipt(uint32_t received, FrameNumber heard_up_to, FrameNumber now) {
+  if (const std::optional<LinkSample> sample = meter_.NoteReceipt(received, heard_up_to, now)) Judge(*sample);
+}
+
+int LinkSpeed::Allow(FrameNumber now, int max_kbit_per_second) {
+  meter_.Start(now);
   if (limit_kbit_ >= max_kbit_per_second) limit_kbit_.reset();
+  if (IsSilent(now)) return kSilentKbitPerSecond;
   return limit_kbit_ ? static_cast<int>(*limit_kbit_) : max_kbit_per_second;
 }
 
-void LinkSpeed::Judge(const Window& window, FrameNumber now, uint32_t sent) {
-  const double delivered = received_ - window.received;
-  const double bytes_per_frame =
-      delivered / static_cast<double>(now - window.start) + ByteBudget::kDatagramOverhead;
-  const double kbit = bytes_per_frame * kFramesPerSecond * 8 / 1000;
-  const double delivery = delivered / std::max(sent - window.sent, 1U);
-  const bool is_steady = !window.had_gap && now - received_on_ <= kMaxGapFrames;
-  const bool has_queue = window.round_trip != kUnknown && HasQueue(window.round_trip, delivery);
+void LinkSpeed::Judge(const LinkSample& sample) {
+  base_round_trip_ = std::min(base_round_trip_, sample.least_round_trip);
+  if (clear_samples_ >= kSamplesOfTrial) trial_.reset();
+  if (Reverts(sample)) return;
 
-  // One window may be short only because a burst is still on its way.
-  const bool is_lossy = is_steady && sent != window.sent && delivery < kMinDelivery;
-  const std::optional<double> before =
-      std::exchange(lossy_kbit_, is_lossy ? std::optional(kbit) : std::nullopt);
+  const bool has_queue = HasQueue(sample);
+  const bool is_lossy = !sample.had_gap && sample.sent_kbit > kMinKbitPerSecond &&
+                        sample.delivery < kLossyDelivery * base_delivery_;
+  if (is_lossy) {
+    lossy_.Add(sample);
+  } else {
+    lossy_ = {};
+    if (!sample.had_gap && !has_queue)
+      base_delivery_ = std::max(std::lerp(base_delivery_, sample.delivery, kSmoothing), proved_delivery_);
+  }
 
-  lossy_windows_ = is_lossy ? lossy_windows_ + 1 : 0;
-  if (is_steady && (has_queue || lossy_windows_ > (limit_kbit_ ? 1 : kWindowsOfChange))) {
-    limit_kbit_ = std::max<double>(kBackOff * std::max(kbit, before.value_or(0)), kMinKbitPerSecond);
-    clear_windows_ = 0;
-  } else if (limit_kbit_ && !has_queue && !is_lossy) {
-    *limit_kbit_ *= ++clear_windows_ > kWindowsOfProbing ? kRecovery : kProbe;
+  if (has_queue && !sample.had_gap) {
+    const bool is_deep = sample.round_trip - base_round_trip_ > kDeepQueueFrames;
+    BackOff((is_deep ? kDrain : kBackOff) * sample.delivered_kbit / base_delivery_, sample, sample.delivery);
+  } else if (lossy_.count >= kLossySamples - (limit_kbit_ ? 1 : 0)) {
+    BackOff(kBackOff * lossy_.most_delivered_kbit, sample, lossy_.Delivery());
+  } else if (limit_kbit_ && !has_queue) {
+    // What arrives while a queue drains is what the link carries.
+    *limit_kbit_ = std::max(*limit_kbit_ * (++clear_samples_ > kSamplesOfProbing ? kRecovery : kProbe),
+                            kBackOff * sample.delivered_kbit);
   }
 }
 
-bool LinkSpeed::HasQueue(int64_t round_trip, double delivery) {
-  const bool is_long = round_trip - base_round_trip_ > kMaxQueueFrames;
-  const bool has_shrunk = round_trip < std::exchange(last_round_trip_, round_trip) - 1;
-  long_windows_ = is_long ? long_windows_ + 1 : 0;
-  if (long_windows_ <= kWindowsOfChange) plateau_ = round_trip;
-  // While more is sent than arrives, a queue cannot shrink.
-  stubborn_windows_ = is_long && !has_shrunk && limit_kbit_ && !lossy_kbit_ ? stubborn_windows_ + 1 : 0;
-  if (round_trip < base_round_trip_ ||
-      stubborn_windows_ >= kMaxStubbornWindows + round_trip / kWindowFrames ||
-      (!limit_kbit_ && long_windows_ > kWindowsOfPlateau)) {
-    if (is_long) clear_windows_ = kWindowsOfProbing;
-    base_round_trip_ = round_trip;
+// Goes on with any trial. Returns whether it has failed, and is undone.
+bool LinkSpeed::Reverts(const LinkSample& sample) {
+  // A link that delivers as much as before is still full, and shows nothing of the path.
+  if (!trial_ || sample.had_gap || sample.delivered_kbit > kStillFull * trial_->delivered_kbit_before)
     return false;
+  const bool has_failed = HasFailed(*trial_, sample);
+  if (has_failed) {
+    limit_kbit_ = trial_->limit_before;
+    base_round_trip_ = sample.least_round_trip;
+    clear_samples_ = kSamplesOfProbing;
+    lossy_ = {};
   }
+  if (has_failed || trial_->since.count > 1) base_delivery_ = proved_delivery_ = trial_->since.Delivery();
+  if (has_failed) trial_.reset();
+  return has_failed;
+}
+
+// It helps if the queue shrinks, or if the loss is halved.
+bool LinkSpeed::HasFailed(Trial& trial, const LinkSample& sample) {
+  trial.since.Add(sample);
+  const bool had_queue = trial.round_trip_before > base_round_trip_ + kJitterFrames;
+  const bool had_loss = trial.loss_before > 1 - kOverflowDelivery;
+  return !(had_queue && sample.round_trip < trial.round_trip_before - kJitterFrames) &&
+         !(had_loss && 1 - trial.since.Delivery() < trial.loss_before / 2);
+}
+
+bool LinkSpeed::HasQueue(const LinkSample& sample) {
+  const int64_t queue = sample.round_trip - base_round_trip_;
+  const bool is_long = queue > kMaxQueueFrames;
+  long_samples_ = is_long ? long_samples_ + 1 : 0;
+  if (long_samples_ == 1) first_long_round_trip_ = sample.round_trip;
+
+  // The more the path loses at random, the more a sample's delivery varies.
+  const double least_delivery = std::max(kOverflowDelivery - (1 - base_delivery_), kLossyDelivery);
+  const bool overflows =
+      sample.sent_kbit > kMinKbitPerSecond && sample.delivery < least_delivery * base_delivery_;
+
   // A short buffer overflows before its queue is long.
-  if (limit_kbit_)
-    return is_long || (round_trip > base_round_trip_ + kMaxPlateauFrames && delivery < kFullDelivery);
-  // Older baselines make longer snapshots, so deliveries lag for one window more.
-  return long_windows_ > kWindowsOfChange + 1 &&
-         (round_trip > plateau_ + kMaxPlateauFrames || delivery < kFullDelivery);
+  if (limit_kbit_) return is_long || (queue > kJitterFrames && overflows);
+  if (long_samples_ > kSamplesOfLongerPath) base_round_trip_ = sample.round_trip;
+  return is_long && (overflows || sample.round_trip > first_long_round_trip_ + kJitterFrames);
+}
+
+void LinkSpeed::BackOff(double kbit, const LinkSample& sample, double delivery) {
+  trial_ = Trial{limit_kbit_, sample.delivered_kbit, sample.round_trip, 1 - delivery};
+  limit_kbit_ = std::max<double>(kbit, kMinKbitPerSecond);
+  lossy_ = {};
+  clear_samples_ = 0;
 }
 
 }  // namespace throng

@@ -1,11 +1,12 @@
-// Finds how much a client's link carries. A link is full when a queue stands on it, or when much of what is
-// sent never arrives. Some loss, a longer path and an outage are none of those, and slow nothing down.
+// Finds how much a client's link carries. A queue or heavy loss may mean that the link is full, so it is sent
+// less. If that relieves neither, they are the path's own: the rate goes back, and they are expected from
+// then on.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 
-#include "common/time.h"
+#include "server/replication/link_meter.h"
 
 namespace throng {
 
@@ -13,48 +14,60 @@ class LinkSpeed {
  public:
   static constexpr int kMinKbitPerSecond = 48;
 
-  // It judges the link once in each such window.
-  static constexpr int kWindowFrames = 30;
-  static constexpr int kMaxQueueFrames = 7;
-  static constexpr double kMinDelivery = 0.7;
+  // A client that has reported nothing new for this long is silent. It gets no state, and a trickle of the
+  // stream.
+  static constexpr int kSilentFrames = kFramesPerSecond;
+  static constexpr int kSilentKbitPerSecond = 24;
 
-  // From a receipt: the bytes that have arrived in all, and the newest frame among them.
-  void Hear(uint32_t received, FrameNumber heard_up_to, FrameNumber now);
+  // As for LinkMeter.
+  void NoteSent(FrameNumber now, uint32_t sent) { meter_.NoteSent(now, sent); }
+  void NoteReceipt(uint32_t received, FrameNumber heard_up_to, FrameNumber now);
 
-  // Before each frame is sent, with the bytes sent in all. Returns the rate to send at, in kbit/s.
-  int Allow(FrameNumber now, uint32_t sent, int max_kbit_per_second);
+  // Before each frame is sent. Returns the rate to send at, in kbit/s.
+  int Allow(FrameNumber now, int max_kbit_per_second);
 
   bool IsNarrow() const { return limit_kbit_.has_value(); }
+  bool IsSilent(FrameNumber now) const { return meter_.FramesOfSilence(now) > kSilentFrames; }
 
  private:
-  static constexpr int64_t kUnknown = INT32_MAX;
+  // Samples in a row.
+  struct Run {
+    int count = 0;
+    double delivery_sum = 0;
+    double most_delivered_kbit = 0;
 
-  struct Window {
-    FrameNumber start;
-    uint32_t sent = 0;  // before it
-    uint32_t received = 0;
-    int64_t round_trip = kUnknown;  // the shortest in it
-    bool had_gap = false;
+    void Add(const LinkSample& sample);
+    double Delivery() const { return delivery_sum / count; }
   };
 
-  void Judge(const Window& window, FrameNumber now, uint32_t sent);
-  bool HasQueue(int64_t round_trip, double delivery);
+  // A lower rate, until it is known whether it helps.
+  struct Trial {
+    std::optional<double> limit_before;
+    double delivered_kbit_before = 0;
+    int64_t round_trip_before = 0;
+    double loss_before = 0;
+    Run since;
+  };
 
-  std::optional<Window> window_;
-  uint32_t received_ = 0;
-  FrameNumber received_on_;
-  FrameNumber heard_up_to_;
+  void Judge(const LinkSample& sample);
+  bool Reverts(const LinkSample& sample);
+  bool HasFailed(Trial& trial, const LinkSample& sample);
+  bool HasQueue(const LinkSample& sample);
+  void BackOff(double kbit, const LinkSample& sample, double delivery);
 
-  int64_t base_round_trip_ = kUnknown;
-  int64_t last_round_trip_ = kUnknown;
-  int long_windows_ = 0;      // in a row
-  int64_t plateau_ = 0;       // the round trip in the second of those
-  int stubborn_windows_ = 0;  // in which a queue did not shrink
-  int clear_windows_ = 0;
-  int lossy_windows_ = 0;
-  // What the last window delivered, if that was too little of what was sent.
-  std::optional<double> lossy_kbit_;
+  LinkMeter meter_;
   std::optional<double> limit_kbit_;
+  std::optional<Trial> trial_;
+
+  // Of the path when it is not full.
+  int64_t base_round_trip_ = INT32_MAX;
+  double base_delivery_ = 1;
+  double proved_delivery_ = 1;  // by the last trial
+
+  Run lossy_;
+  int clear_samples_ = 0;
+  int long_samples_ = 0;
+  int64_t first_long_round_trip_ = 0;
 };
 
 }  // namespace throng

@@ -18,8 +18,8 @@ struct Replicator::Shelf {
   std::array<std::optional<View>, kViews> views;
 };
 
-Replicator::Replicator(const GameDefinition& game, Transport& transport)
-    : workspace_(std::make_unique<ViewWorkspace>(game, transport)),
+Replicator::Replicator(const GameDefinition& game, Transport& transport, size_t welcome_bytes)
+    : workspace_(std::make_unique<ViewWorkspace>(game, transport, welcome_bytes)),
       newsletter_(std::make_unique<Newsletter>(game)) {}
 Replicator::~Replicator() = default;
 
@@ -40,7 +40,8 @@ void Replicator::Open(ConnectionId connection, ActorId pawn, const Frame& frame)
   if (connection.index >= views_.size()) views_.resize(connection.index + 1U);
   receipts_.resize(views_.size());
   receipts_[connection.index].reset();
-  views_[connection.index] = &PlaceOf(connection).emplace(connection, pawn, frame, roster_);
+  views_[connection.index] =
+      &PlaceOf(connection).emplace(connection, pawn, frame, roster_, workspace_->welcome_bytes);
 }
 
 void Replicator::Close(ConnectionId connection) {

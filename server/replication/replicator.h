@@ -20,7 +20,8 @@ struct ViewWorkspace;
 
 class Replicator {
  public:
-  Replicator(const GameDefinition& game, Transport& transport);
+  // Each client's stream has had `welcome_bytes` when its view opens.
+  Replicator(const GameDefinition& game, Transport& transport, size_t welcome_bytes);
   ~Replicator();
 
   // Opens a view on the frame that the next Replicate will be given.

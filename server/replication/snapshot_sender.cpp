@@ -23,11 +23,17 @@ void SnapshotSender::Acknowledge(Acks acks) {
   if (age >= 0) acknowledged_ |= Aged(acks.mask, age) & sent_;
 }
 
-void SnapshotSender::Send(FrameNumber now, message::Snapshot header, const Codebook& codebook,
+void SnapshotSender::Send(FrameNumber now, int round_trip, message::Snapshot header, const Codebook& codebook,
                           SnapshotWorkspace& workspace, const Outlet& outlet) {
+  const auto [lead, span] = header.baseline = ChooseBaseline(now, workspace.spans);
+  lead_ = lead;
+  if (lead == 0) {
+    const int pause = std::min(kFramesPerFullSnapshot[level_], round_trip > 0 ? round_trip : kHistoryFrames);
+    if (now - last_full_ < pause) return;
+    last_full_ = now;
+  }
   last_turn_ = now;
   header.frame = Wrap(now.value);
-  const auto [lead, span] = header.baseline = ChooseBaseline(now, workspace.spans);
   const std::span<const Slot> members = membership_.Members();
   const auto [kept, departures] = lead > 0 ? membership_.FateOf(now - lead) : Membership::Fate{};
   const size_t veterans = span > 0 ? membership_.FateOf(now - lead - span).stayed : 0;

@@ -30,12 +30,13 @@ const News* NewsIn(const Notice& notice) {
 
 }  // namespace
 
-View::View(ConnectionId connection, ActorId pawn, const Frame& frame, std::span<const StreamMessage> roster)
+View::View(ConnectionId connection, ActorId pawn, const Frame& frame, std::span<const StreamMessage> roster,
+           size_t welcome_bytes)
     : connection_(connection),
       pawn_(pawn),
       opened_(frame.number),
       last_sent_(frame.number - 1),
-      stream_(frame.number),
+      stream_(frame.number, welcome_bytes),
       background_(frame.number),
       foreground_(Level::kForeground, foreground_members_, frame.number),
       midground_(Level::kMidground, midground_members_, frame.number) {
@@ -145,8 +146,13 @@ void View::HearDestroys(const Newsletter& newsletter) {
 void View::Send(const CodedFrame& coded, ViewWorkspace& workspace) {
   const Frame& frame = *coded.frame;
   const FrameNumber now = frame.number;
-  const int kbit_per_second = link_.Allow(now, budget_.Spent(), coded.settings.max_kbit_per_second);
-  budget_.Refill(now - last_sent_, kbit_per_second, link_.IsNarrow());
+  const Outlet outlet{workspace.transport,
+                      static_cast<PeerId>(connection_.index),
+                      budget_,
+                      workspace.encoder,
+                      workspace.chunk,
+                      workspace.sent};
+  outlet.BeginFrame(link_, now, now - last_sent_, coded.settings.max_kbit_per_second);
 
   // A ranking goes with a midground snapshot, so that the client sees both levels change together.
   const bool midground_due = IsDue(now, kFramesPerUpdate.midground * (workspace.sheds_load ? 2 : 1));
@@ -156,23 +162,28 @@ void View::Send(const CodedFrame& coded, ViewWorkspace& workspace) {
   if (now == opened_ || IsDue(now, kFramesPerCodebookOffer)) OfferCodebook(coded);
   if (now == opened_) stream_.Push(Share(message::Ready{}), now);
 
-  const Outlet outlet{workspace.transport, static_cast<PeerId>(connection_.index), budget_, workspace.encoder,
-                      workspace.sent};
-  const Codebook& codebook = codebook_ ? codebook_->book : workspace.default_codebook;
-  const int64_t reached = stream_.Acknowledged();
-  message::Snapshot header{.codebook = codebooks_acknowledged_};
-  if (link_.IsNarrow() || midground_due) midground_.SendHeldParts(outlet);
-  stream_.Send(outlet);
+  const bool sends_state = !link_.IsSilent(now) && !stream_.IsBehind(now);
+  if (sends_state && (link_.IsNarrow() || midground_due)) midground_.SendHeldParts(outlet);
+  stream_.Send(now, outlet);
   SendUnreliable(outlet);
-  if (midground_due && budget_.Allows(Channel::kMidground)) {
-    midground_.Send(now, header, codebook, workspace.midground, outlet);
-  }
+  if (sends_state) SendState(coded, midground_due, workspace, outlet);
+  last_sent_ = now;
+}
+
+void View::SendState(const CodedFrame& coded, bool midground_due, ViewWorkspace& workspace,
+                     const Outlet& outlet) {
+  const FrameNumber now = coded.frame->number;
+  const Codebook& codebook = codebook_ ? codebook_->book : workspace.default_codebook;
+  message::Snapshot header{.codebook = codebooks_acknowledged_};
+  if (midground_due && budget_.Allows(Channel::kMidground))
+    midground_.Send(now, foreground_.Lead(), header, codebook, workspace.midground, outlet);
   if (budget_.Allows(Channel::kForeground)) {
+    const int64_t reached = stream_.Acknowledged();
     if (needs_ > reached) header.needs = Wrap(std::min(needs_, reached + kMaxNeedsAhead));
-    foreground_.Send(now, header, codebook, workspace.foreground, outlet);
+    foreground_.Send(now, foreground_.Lead(), header, codebook, workspace.foreground, outlet);
   }
   background_.Send(now, coded.slices, workspace.background, outlet);
-  last_sent_ = now;
+  if (foreground_.NewestSent() == now) link_.NoteSent(now, budget_.Spent());
 }
 
 void View::SendUnreliable(const Outlet& outlet) {
@@ -224,13 +235,13 @@ ViewReport View::Report(std::shared_ptr<const CodedFrame> coded) const {
 }
 
 void View::Acknowledge(const message::Receipt& receipt) {
-  stream_.Acknowledge(receipt.stream);
+  stream_.Acknowledge(receipt.stream, last_sent_);
   foreground_.Acknowledge(receipt.levels.foreground);
   midground_.Acknowledge(receipt.levels.midground);
   const Acks& heard = receipt.levels.foreground;
-  const FrameNumber heard_up_to = heard.mask != 0 ? Unwrap(heard.newest, last_sent_) : opened_;
+  const FrameNumber heard_up_to = heard.mask != 0 ? Unwrap(heard.newest, last_sent_) : opened_ - 1;
   background_.Acknowledge(receipt.levels.background, heard_up_to);
-  link_.Hear(receipt.received, heard_up_to, last_sent_);
+  link_.NoteReceipt(receipt.received, heard_up_to, last_sent_);
   if (offered_codebook_ && stream_.Acknowledged() >= offered_position_) {
     codebook_ = std::exchange(offered_codebook_, nullptr);
     ++codebooks_acknowledged_;

@@ -21,15 +21,17 @@ namespace throng {
 
 // What all the views of one shard share. No part of it carries over from one view to the next.
 struct ViewWorkspace {
-  ViewWorkspace(const GameDefinition& definition, Transport& sink)
+  ViewWorkspace(const GameDefinition& definition, Transport& sink, size_t welcome_size)
       : game(definition),
         transport(sink),
+        welcome_bytes(welcome_size),
         values(definition),
         foreground(definition, Level::kForeground),
         midground(definition, Level::kMidground) {}
 
   const GameDefinition& game;
   Transport& transport;
+  size_t welcome_bytes;  // of each stream, before the view's part
   ValueCache values;
   Ranker ranker;
   std::vector<Caps> caps;
@@ -38,6 +40,7 @@ struct ViewWorkspace {
   SnapshotWorkspace midground;
   BitWriter background;
   StateEncoder encoder;
+  std::vector<uint8_t> chunk;
   std::vector<uint32_t> notices;
   Codebook default_codebook;
   ChannelBytes sent{};
@@ -49,7 +52,8 @@ struct ViewWorkspace {
 class View {
  public:
   // Begins at `frame`, of which `roster` lists the actors.
-  View(ConnectionId connection, ActorId pawn, const Frame& frame, std::span<const StreamMessage> roster);
+  View(ConnectionId connection, ActorId pawn, const Frame& frame, std::span<const StreamMessage> roster,
+       size_t welcome_bytes);
 
   View(const View&) = delete;
   View& operator=(const View&) = delete;
@@ -106,6 +110,7 @@ class View {
   void Promote(const Frame& frame, Slot slot, ValueCache& values);
   void Demote(const Frame& frame, Slot slot, const GameDefinition& game);
   void SendUnreliable(const Outlet& outlet);
+  void SendState(const CodedFrame& coded, bool midground_due, ViewWorkspace& workspace, const Outlet& outlet);
 
   // In the order of how often they are used. First on every frame:
   ConnectionId connection_;

@@ -80,13 +80,18 @@ TEST_CASE("A client skips a kind of message that it does not know and leaves a s
   ClientHost host(network.Open(link));
   const Client& client = **host.Connect({.port = 1});
   const auto say = [&](const ServerMessage& message) {
-    server.Send({}, Channel::kEvents, EncodeServerMessage(message));
+    const std::vector<uint8_t> bytes = EncodeServerMessage(message);
+    for (size_t sent = 0; sent < FramedSize(bytes);) {
+      std::vector<uint8_t> chunk;
+      sent += AppendFramed(bytes, sent, chunk);
+      server.Send({}, Channel::kEvents, chunk);
+    }
     server.Flush();
     host.Update({});
   };
   for (int trip = 0; trip < 3; ++trip) {
     host.Update({});
-    for (server.Receive(); server.Poll();) {
+    for (server.Receive({}); server.Poll();) {
     }
     server.Flush();
   }

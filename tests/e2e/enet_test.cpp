@@ -29,7 +29,7 @@ ENetHost* Stock(ENetHost& host) {
 }
 
 size_t CountEvents(Transport& transport, TransportEvent::Kind kind) {
-  transport.Receive();
+  transport.Receive(ReadClock());
   transport.Flush();
   size_t count = 0;
   while (const auto event = transport.Poll()) {
@@ -55,7 +55,7 @@ struct Forger {
 
   void Serve() {
     std::this_thread::sleep_for(1ms);
-    for (server.Receive(); const auto event = server.Poll();) {
+    for (server.Receive(ReadClock()); const auto event = server.Poll();) {
       if (event->kind == TransportEvent::Kind::kDisconnected) ended_for = NameOf(event->reason);
     }
     server.Flush();
@@ -70,7 +70,7 @@ struct Forger {
     const std::array<ENetBuffer, 3> parts{
         {{&header, 2}, {&command, sizeof command}, {payload.data(), payload_bytes}}};
     enet_socket_send(host->socket, &peer.address, parts.data(), parts.size());
-    server.Receive();
+    server.Receive(ReadClock());
   }
 
   UdpPort port = std::move(*OpenUdpPort("127.0.0.1", 0, 1, 10));
@@ -98,7 +98,7 @@ struct Loopback {
     for (int i = 0; i < 4; ++i) {
       std::this_thread::sleep_for(4ms);
       relay.Pump();
-      if (!client_frozen) host.Update(ReadClock());
+      host.Update(ReadClock());
       relay.Pump();
       for (const ClientEvent& event : client.Events())
         verdicts += std::holds_alternative<on::AbilityJudged>(event) ? 1 : 0;
@@ -124,7 +124,6 @@ struct Loopback {
   std::unique_ptr<Transport> transport = StockTransport();
   ClientHost host{*transport};
   Client& client;
-  bool client_frozen = false;
   int verdicts = 0;
 };
 
@@ -163,30 +162,6 @@ TEST_CASE("No update is dropped when the round trip jumps from 40 to 100 ms") {
   }
 }
 
-TEST_CASE("ENet keeps a client that is silent for longer than the usual limit while it loads its level") {
-  Loopback loopback({.enter_world = false});
-  loopback.RunUntil([&] { return loopback.client.State() == ClientState::kLoading; });
-  loopback.client_frozen = true;
-  for (const Instant end = ReadClock() + 20s; ReadClock() < end;) loopback.Step();
-  loopback.client_frozen = false;
-  loopback.client.EnterWorld();
-  loopback.Join();
-  CHECK(loopback.client.WorldSize() == 701);
-}
-
-TEST_CASE("A step of the wall clock drops no client") {
-  Loopback loopback;
-  loopback.relay.one_way_delay = 30ms;
-  loopback.Join();
-  REQUIRE(loopback.client.RequestAbility(AbilityNamed("Wave")));
-  loopback.Step();
-
-  // To ENet's own clock this is the wall clock going forward an hour, with a message unacknowledged.
-  enet_time_set(enet_time_get() + 3'600'000);
-  loopback.RunUntil([&] { return loopback.verdicts == 1; });
-  CHECK(loopback.client.State() == ClientState::kReady);
-}
-
 TEST_CASE("One receive takes every waiting datagram even behind an oversized one") {
   const UdpPort port = std::move(*OpenUdpPort("127.0.0.1", 0, 1, 10));
   const Address address = *ResolveAddress("127.0.0.1", port.port);
@@ -221,7 +196,7 @@ TEST_CASE("The daemon's sockets answer nothing while they receive and lose none 
   const uint64_t sent = forger.server.TotalTraffic().sent;
   size_t received = 0;
   for (int turn = 0; turn < 1000 && received <= kMessages; ++turn, std::this_thread::sleep_for(1ms)) {
-    for (forger.server.Receive(); const auto event = forger.server.Poll();)
+    for (forger.server.Receive(ReadClock()); const auto event = forger.server.Poll();)
       received += std::ranges::equal(event->bytes, message) ? 1 : 0;
   }
   // A kernel that grants small buffers drops some.
@@ -242,7 +217,7 @@ TEST_CASE("A frame's messages and acknowledgements share a datagram that stock E
   forger.client->Send({}, Channel::kEvents, std::vector<uint8_t>(5));
   forger.client->Flush();
   std::this_thread::sleep_for(20ms);
-  for (forger.server.Receive(); forger.server.Poll();) {
+  for (forger.server.Receive(ReadClock()); forger.server.Poll();) {
   }
   const uint64_t sent = forger.server.TotalTraffic().sent;
   forger.server.Send({}, Channel::kForeground, std::vector<uint8_t>(100, 1));
@@ -299,7 +274,7 @@ TEST_CASE("Each message of a mixed datagram arrives once and aligned and no brok
   std::this_thread::sleep_for(50ms);
 
   std::map<Channel, std::vector<size_t>> received;
-  for (forger.server.Receive(); const auto event = forger.server.Poll();) {
+  for (forger.server.Receive(ReadClock()); const auto event = forger.server.Poll();) {
     received[event->channel].push_back(event->bytes.size());
     CHECK(std::cmp_equal(std::ranges::count(event->bytes, event->bytes.size() / 3), event->bytes.size()));
     CHECK(reinterpret_cast<uintptr_t>(event->bytes.data()) % 8 == 0);
@@ -314,10 +289,10 @@ TEST_CASE("A burst of messages leaves no memory behind once it is read") {
   for (int i = 0; i < 1000; ++i) {
     forger.client->Send({}, Channel::kInput, std::array<uint8_t, 1000>{});
     forger.client->Flush();
-    forger.server.Receive();
+    forger.server.Receive(ReadClock());
   }
   std::this_thread::sleep_for(20ms);
-  for (forger.server.Receive(); forger.server.Poll();) ++received;
+  for (forger.server.Receive(ReadClock()); forger.server.Poll();) ++received;
   CHECK(received == 1000);
   CHECK(HeapBytes() < memory + 100'000);
 }
@@ -403,7 +378,7 @@ TEST_CASE("Abandoned connects hold only so many peers of one address and only fo
   for (int i = 0; i < 400; ++i) {
     abandoned->Connect(address);
     abandoned->Flush();
-    server.Receive();
+    server.Receive(ReadClock());
     server.Flush();
   }
   // ENet answers a connect with 48 bytes, and may have begun to repeat that.
@@ -416,7 +391,7 @@ TEST_CASE("Abandoned connects hold only so many peers of one address and only fo
   std::optional<TransportEvent> event;
   for (; !event && CountEvents(*honest, TransportEvent::Kind::kDisconnected) == 0;
        std::this_thread::sleep_for(5ms)) {
-    server.Receive();
+    server.Receive(ReadClock());
     server.Flush();
     event = server.Poll();
   }
@@ -486,7 +461,6 @@ TEST_CASE("A peer that takes nothing of what ENet holds for it is let go") {
     CountEvents(*client, TransportEvent::Kind::kConnected);
     std::this_thread::sleep_for(1ms);
   }
-  server.SetSilenceLimit({}, kLoadingLimit);
   for (size_t i = 0; i < EnetTransport::kMaxWaitingCommands + 1000; ++i)
     server.Send({}, Channel::kEvents, std::array<uint8_t, 1000>{});
 

@@ -60,7 +60,7 @@ struct Visit {
   void Step() {
     peer.Flush();
     rig.Step([] {});
-    peer.Receive();
+    peer.Receive(rig.Now());
     while (const std::optional<TransportEvent> event = peer.Poll()) {
       is_connected |= event->kind == TransportEvent::Kind::kConnected;
       if (event->kind == TransportEvent::Kind::kReceived) hear(event->channel, event->bytes);
@@ -148,7 +148,7 @@ void FuzzClient(std::string_view bytes) {
     network.AdvanceTo(network.Now() + DurationOfFrames(1));
     server.Flush();
     host.Update(network.Now());
-    for (server.Receive(); server.Poll();) {
+    for (server.Receive(network.Now()); server.Poll();) {
     }
     client.ForEachActor([&](const Actor& actor) {
       std::ignore = client.GetPose(actor.id);
@@ -171,14 +171,12 @@ std::vector<std::string> ClientSeeds() {
   visit.hear = [&](Channel channel, Bytes bytes) {
     records += RecordOf(channel, bytes, channel == Channel::kForeground ? 1 : 0);
     for (const Level level : kLevels) {
-      if (channel != kChannelOf[level]) continue;
+      if (channel != kChannelOf[level] || DecodeFrameMark(bytes)) continue;
       input.receipt.levels[level].Add(level == Level::kBackground ? DecodeBackground(bytes).value().sequence
                                                                   : DecodeSnapshot(bytes).value().frame);
     }
-    if (channel != Channel::kEvents) return;
-    const ServerMessage message = DecodeServerMessage(bytes).value();
-    const auto* begin = std::get_if<message::WorldBegin>(&message);
-    input.receipt.stream = Wrap(begin != nullptr ? begin->frame.value : input.receipt.stream + 1);
+    input.receipt.received += static_cast<uint32_t>(CostOnWire(bytes));
+    if (channel == Channel::kEvents) input.receipt.stream += static_cast<uint32_t>(bytes.size());
   };
 
   Client& fighter = visit.rig.Join({}).client;
@@ -231,7 +229,7 @@ std::vector<std::string> HandshakeSeeds() {
 void FuzzDatagram(std::string_view text) {
   const Bytes received = AsBytes(text.substr(0, 4096));
   std::vector<uint8_t> bytes(received.begin(), received.end());
-  const std::optional<EnetDatagram> datagram = InspectDatagram(bytes, kMaxServerMessageBytes);
+  const std::optional<EnetDatagram> datagram = InspectDatagram(bytes, kMaxClientMessageBytes);
   if (!datagram) return;
   std::ignore = datagram->LeadOver(7);
   EnetInbox inbox;

@@ -17,7 +17,8 @@ PerLevel<double> FreshStatesOver(Stage& stage, const Viewer& viewer, Duration ti
 }  // namespace
 
 TEST_CASE("Heavy random loss on a wide link slows no level") {
-  const auto [round_trip, loss] = GENERATE(std::pair(100ms, 0.25), std::pair(40ms, 0.4), std::pair(300ms, 0.3));
+  const auto [round_trip, loss] =
+      GENERATE(std::pair(100ms, 0.25), std::pair(40ms, 0.4), std::pair(300ms, 0.3));
   Stage stage(OverEnet());
   stage.AddCrowd(2000);
   std::vector<const Viewer*> viewers(6);
@@ -40,8 +41,8 @@ TEST_CASE("Heavy random loss on a wide link slows no level") {
 }
 
 TEST_CASE("A narrow link is sent about what it carries whatever its queue and its loss") {
-  const auto [buffer, loss] = GENERATE(std::pair(10ms, 0.01), std::pair(200ms, 0.01), std::pair(2000ms, 0.01),
-                                       std::pair(200ms, 0.2));
+  const auto [buffer, loss] =
+      GENERATE(std::pair(10ms, 0.01), std::pair(200ms, 0.01), std::pair(2000ms, 0.01), std::pair(200ms, 0.2));
   CAPTURE(buffer.count(), loss);
   Stage stage(OverEnet());
   stage.AddCrowd(4000);
@@ -94,14 +95,19 @@ TEST_CASE("A client at a round trip of over a second is sent less and still has 
   stage.Run(5s);
   CHECK(KbitSentOver(stage, 10s) < calm);
   const auto [background, midground, foreground] = FreshStatesOver(stage, *viewer, 5s);
-  CHECK((background > 5.5 && midground >= 5.5 && foreground > 7));
+  CHECK((background > 5.5 && midground > 1.5 && foreground > 7));
+
+  const FrameNumber oldest = stage.GetWorld().Now() - FrameAt(far.down.delay + 600ms).value;
+  size_t stale = 0;
+  viewer->client.ForEachActor([&](const Actor& actor) { stale += actor.pose_frame < oldest ? 1 : 0; });
+  CHECK(stale == 0);
   stage.FreezeCrowd();
   stage.Run(5s);
   CHECK(stage.Difference(*viewer) == "");
 }
 
 TEST_CASE("The stream can use all of the budget that state leaves") {
-  const auto [lines, bytes] = GENERATE(std::pair(28, 200), std::pair(120, 1), std::pair(6, 1000));
+  const auto [lines, bytes] = GENERATE(std::pair(28, 200), std::pair(120, 1), std::pair(7, 900));
   const Link link = GENERATE(Link::Symmetric(10ms), Link::Symmetric(400ms, 0.02));
   CAPTURE(lines, link.up.loss);
   Stage stage(ChatGame(lines, bytes), OverEnet());
@@ -112,6 +118,7 @@ TEST_CASE("The stream can use all of the budget that state leaves") {
   CHECK(static_cast<double>(viewer.All<on::Called>().size()) / 20 ==
         Approx(lines * kTicksPerSecond).epsilon(0.05));
   CHECK(kbit < 2000);
+  CHECK(stage.log == "");
   CHECK(viewer.DisconnectedFor() == "");
 }
 

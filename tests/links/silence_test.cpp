@@ -54,9 +54,8 @@ TEST_CASE("Each side ends a connection when it has had no authentic message for 
 
   // ENet's own pings and acknowledgements are shorter than any sealed message.
   const size_t longest = GENERATE(0, 20);
-  viewer.link.up.drop_datagram = viewer.link.down.drop_datagram = [=](Bytes datagram) {
-    return datagram.size() > longest;
-  };
+  viewer.link.up.drop_datagram =
+      viewer.link.down.drop_datagram = [=](Bytes datagram) { return datagram.size() > longest; };
   stage.Run(kSilenceLimit - 100ms);
   CHECK(viewer.DisconnectedFor() == "");
   CHECK(stage.GetServer().ClientCount() == 1);

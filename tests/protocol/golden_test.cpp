@@ -6,7 +6,7 @@
 
 namespace throng {
 
-TEST_CASE("The library decodes the golden bytes of protocol 1 to the pinned poses") {
+TEST_CASE("The library decodes the golden bytes of protocol 2 to the pinned poses") {
   SimulatedNetwork network(1, {});
   SealedTransport server(network.Listen(1), KeyPair::Of({}));
   const Link link;
@@ -16,13 +16,13 @@ TEST_CASE("The library decodes the golden bytes of protocol 1 to the pinned pose
     network.AdvanceTo(network.Now() + 5ms);
     server.Flush();
     host.Update(network.Now());
-    for (server.Receive(); server.Poll();) {
+    for (server.Receive(network.Now()); server.Poll();) {
     }
   };
   for (int trip = 0; trip < 3; ++trip) step();
 
   size_t poses = 0;
-  std::ifstream file(THRONG_SOURCE_DIR "/tests/golden/session-1.txt");
+  std::ifstream file(THRONG_SOURCE_DIR "/tests/golden/session-2.txt");
   for (std::string line; std::getline(file, line);) {
     INFO(line);
     if (line.starts_with("pose ")) {

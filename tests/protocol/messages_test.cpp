@@ -1,5 +1,6 @@
 #include "client/request_sender.h"
 #include "protocol/state_messages.h"
+#include "protocol/stream_framing.h"
 #include "protocol/stream_messages.h"
 #include "server/config/game_loader.h"
 #include "tests/support/catch.h"

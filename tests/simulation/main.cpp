@@ -39,7 +39,10 @@ constexpr Duration kCooldownSlack =
 class Trial {
  public:
   Trial(const GameContent& content, uint64_t seed)
-      : content_(content), chaos_frames_(seed % kSeedsPerRarity == 0 ? kLongChaosFrames : kChaosFrames), random_(seed), rig_(content, Options(seed)) {
+      : content_(content),
+        chaos_frames_(seed % kSeedsPerRarity == 0 ? kLongChaosFrames : kChaosFrames),
+        random_(seed),
+        rig_(content, Options(seed)) {
     const AbilityId zap = Named("Zap");
     rig_.GetServer().GetSimulation().GetAbilities().HooksOf(zap).on_end = [this](const Execution& run,
                                                                                  Ending) {
@@ -220,9 +223,10 @@ class Trial {
 
   void CheckEnd(const Guest& guest, DisconnectReason reason) const {
     const bool has_rival = std::ranges::count(guests_, guest.account, &Guest::account) > 1;
-    const bool is_due = (reason == DisconnectReason::kLeft && guest.has_left) ||
-                        (reason == DisconnectReason::kReplaced && has_rival) ||
-                        (reason == DisconnectReason::kTimeout && guest.player.host.TotalTraffic().received == 0);
+    const bool is_due =
+        (reason == DisconnectReason::kLeft && guest.has_left) ||
+        (reason == DisconnectReason::kReplaced && has_rival) ||
+        (reason == DisconnectReason::kTimeout && guest.player.host.TotalTraffic().received == 0);
     if (!is_due) throw Violation("no honest client is dropped: " + std::string(NameOf(reason)));
   }
 

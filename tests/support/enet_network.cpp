@@ -75,8 +75,8 @@ Transport& EnetNetwork::Open(const Link& link) {
 EnetNetwork::Socket& EnetNetwork::AddSocket(Address address, const Link* link) {
   constexpr size_t kServerPeers = 1280;
   std::vector<EnetHost> hosts;
-  hosts.push_back(std::move(link != nullptr ? *CreateEnetHost(1, kMaxServerMessageBytes)
-                                            : *CreateEnetHost(kServerPeers, kMaxClientMessageBytes)));
+  hosts.push_back(std::move(link != nullptr ? *CreateEnetHost(1, HostRole::kClient)
+                                            : *CreateEnetHost(kServerPeers, HostRole::kServer)));
   enet_socket_destroy(std::exchange(hosts[0]->socket, kFirstSocket + static_cast<int>(sockets_.size())));
   hosts[0]->randomSeed = static_cast<uint32_t>(Dice().Next());
 
@@ -135,7 +135,9 @@ ssize_t sendmsg(int socket, const msghdr* header, int /*flags*/) {
   return static_cast<ssize_t>(throng::SendDatagram(socket, *header));
 }
 
-ssize_t recvmsg(int socket, msghdr* header, int /*flags*/) { return throng::ReceiveDatagram(socket, *header); }
+ssize_t recvmsg(int socket, msghdr* header, int /*flags*/) {
+  return throng::ReceiveDatagram(socket, *header);
+}
 
 int sendmmsg(int socket, mmsghdr* headers, unsigned count, int /*flags*/) {
   for (const mmsghdr& header : std::span(headers, count)) throng::SendDatagram(socket, header.msg_hdr);

@@ -209,22 +209,27 @@ void RawPeer::Run(Duration time) {
   for (int64_t frames = FrameAt(time).value; frames > 0; --frames) {
     transport_.Flush();
     stage_.Step();
-    transport_.Receive();
+    transport_.Receive(stage_.GetRig().Now());
     while (const std::optional<TransportEvent> event = greets_ ? transport_.Poll() : wire_.Poll()) {
       if (event->kind == TransportEvent::Kind::kDisconnected) disconnected_for = NameOf(event->reason);
       if (event->kind != TransportEvent::Kind::kReceived) continue;
       ++messages_received;
       pongs += event->channel == Channel::kInput ? 1 : 0;
-      if (event->channel != Channel::kEvents || !greets_) continue;
-      stream.append(event->bytes.begin(), event->bytes.end());
-      const ServerMessage message = DecodeServerMessage(event->bytes).value();
-      if (const auto* refusal = std::get_if<message::CallRefused>(&message))
-        refusals.push_back(refusal->reason);
-      if (const auto* begin = std::get_if<message::WorldBegin>(&message)) pawn = begin->pawn;
-      if (const auto* verdict = std::get_if<news::AbilityJudged>(std::get_if<AbilityNews>(&message)))
-        verdicts.push_back(verdict->verdict);
+      if (event->channel == Channel::kEvents && greets_)
+        REQUIRE(reader_.Read(event->bytes, [this](Bytes bytes) { return Take(bytes); }));
     }
   }
+}
+
+bool RawPeer::Take(Bytes bytes) {
+  stream.append(bytes.begin(), bytes.end());
+  const std::optional<ServerMessage> message = DecodeServerMessage(bytes);
+  if (!message) return false;
+  if (const auto* refusal = std::get_if<message::CallRefused>(&*message)) refusals.push_back(refusal->reason);
+  if (const auto* begin = std::get_if<message::WorldBegin>(&*message)) pawn = begin->pawn;
+  if (const auto* verdict = std::get_if<news::AbilityJudged>(std::get_if<AbilityNews>(&*message)))
+    verdicts.push_back(verdict->verdict);
+  return true;
 }
 
 }  // namespace throng

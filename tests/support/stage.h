@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "protocol/stream_framing.h"
 #include "server/crowd/crowd.h"
 #include "tools/referee.h"
 #include "tools/rig.h"
@@ -147,12 +148,15 @@ class RawPeer {
   int pongs = 0;
 
  private:
+  bool Take(Bytes bytes);
+
   Stage& stage_;
   Link link_;
   Transport& wire_;
   bool greets_;
   SealedTransport transport_{wire_};
   PeerId peer_;
+  StreamReader reader_;
 };
 
 std::ostream& operator<<(std::ostream& out, const Value& value);

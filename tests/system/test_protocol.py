@@ -91,7 +91,7 @@ class Tests(Case):
 
     def test_an_independent_client_decodes_the_golden_bytes(self):
         world = World()
-        text = (SOURCE / "tests/golden/session-1.txt").read_text()
+        text = (SOURCE / "tests/golden/session-2.txt").read_text()
         for channel, data in re.findall(r"(?m)^(\d) (\w+)$", text):
             world.receive(int(channel), bytes.fromhex(data))
         self.check_sightings(world)

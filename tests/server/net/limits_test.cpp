@@ -280,8 +280,11 @@ TEST_CASE("Calls that wait for their actor to reach the foreground are held only
 
 TEST_CASE("A stream with more than its limit of bytes unacknowledged is too slow") {
   const size_t excess = GENERATE(0, 1);
+  constexpr size_t kLengthBytes = 4;
   StreamSender stream({1});
-  stream.Push(std::make_shared<const std::vector<uint8_t>>(StreamSender::kMaxBacklogBytes + excess), {1});
+  stream.Push(
+      std::make_shared<const std::vector<uint8_t>>(StreamSender::kMaxBacklogBytes - kLengthBytes + excess),
+      {1});
   CHECK(stream.IsHopeless({1}) == (excess > 0));
 }
 

@@ -42,7 +42,7 @@ TEST_CASE("A client of another protocol version is told so and gets nothing else
 TEST_CASE("A connection that never says hello expires") {
   Stage stage;
   RawPeer peer(stage, GENERATE(true, false));
-  peer.Run(Shard::kHelloLimit - 500ms);
+  peer.Run(kSilenceLimit - 500ms);
   CHECK(peer.disconnected_for == "");
   peer.Run(1s);
   CHECK(peer.disconnected_for == "timeout");

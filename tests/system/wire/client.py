@@ -38,7 +38,7 @@ class Client:
             self.reason = event.data
         elif event.type == enet.EVENT_TYPE_RECEIVE:
             self.receive(event.channelID, event.packet.data)
-        if self.world.levels and self.reason is None and time.monotonic() >= self.next_input:
+        if (self.world.levels or self.world.marks.mask) and self.reason is None and time.monotonic() >= self.next_input:
             self.next_input = time.monotonic() + 1 / 60
             self.send_input()
 
@@ -57,8 +57,9 @@ class Client:
         if self.world.messages["Correction"]:
             self.moves.append(self.move)
         newest = FIRST_MOVE + len(self.moves) if self.moves else 0
-        receipts = [level.receipts for level in reversed(self.world.levels)]
-        self.send(1, tables.input_message(receipts, self.world.received, self.world.position, self.moves[-6:], newest))
+        receipts = [level.receipts for level in reversed(self.world.levels)] if self.world.levels else 3 * [self.world.marks]
+        received = self.host.totalReceivedData + 28 * self.host.totalReceivedPackets
+        self.send(1, tables.input_message(receipts, received, self.world.stream_bytes, self.moves[-6:], newest))
 
     def cast(self, ability):
         self.requests += 1

@@ -7,7 +7,7 @@ import struct
 
 from nacl import bindings
 
-VERSION = struct.pack("<I", 1)
+VERSION = struct.pack("<I", 2)
 
 
 def derive(chain, material):

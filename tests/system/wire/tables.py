@@ -109,9 +109,9 @@ def input_message(receipts, received, stream, moves, newest_move):
     prepend_raw(out, b"".join(struct.pack("<hhHHH", *move, 0, 0) for move in moves))
     packed_moves = out.EndVector()
     out.StartObject(3)
-    out.Prep(4, 24)
-    counters = [level.newest for level in receipts] + [stream]
-    prepend_raw(out, struct.pack("<4I4H", *(level.mask for level in receipts), received % 2**32, *(counter % 2**16 for counter in counters)))
+    out.Prep(4, 28)
+    newest = (level.newest % 2**16 for level in receipts)
+    prepend_raw(out, struct.pack("<5I3H2x", *(level.mask for level in receipts), received % 2**32, stream % 2**32, *newest))
     out.PrependStructSlot(0, out.Offset(), 0)
     out.PrependUOffsetTRelativeSlot(1, packed_moves, 0)
     out.PrependUint16Slot(2, newest_move % 2**16, 0)

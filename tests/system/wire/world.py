@@ -3,7 +3,7 @@
 from collections import Counter, namedtuple
 
 from .background import Background
-from .bits import Bits
+from .bits import Bits, Receipts
 from .game import ARRAY, BACKGROUND, FOREGROUND, MIDGROUND, Game
 from .snapshots import ONLY_ESCAPES, NearLevel, read_codebook
 from .tables import read_server_message
@@ -24,7 +24,8 @@ class Sighting(namedtuple("Sighting", "level frame slot state")):
 class World:
     def __init__(self):
         self.game = self.pawn = self.levels = None
-        self.position = self.received = 0
+        self.stream, self.stream_bytes = b"", 0
+        self.marks = Receipts()
         self.types = {}  # by actor
         self.streamed = {}  # by actor and name
         self.codebooks = [[ONLY_ESCAPES] * 100]
@@ -32,18 +33,33 @@ class World:
         self.messages = Counter()
 
     def receive(self, channel, data):
-        self.received += len(data) + 27 if channel != 1 else 0
-        self.position += channel == 0
-        if channel == 0 or channel == 5 and self.levels:
-            kind, body = read_server_message(data)
-            self.messages[kind] += 1
-            getattr(self, "on_" + kind.lower(), lambda body: None)(body)
+        if channel == 0:
+            self.receive_chunk(data)
+        elif channel == 5 and self.levels:
+            self.receive_message(data)
+        elif channel == 2 and len(data) == 2:
+            self.marks.add(int.from_bytes(data, "little"))
         elif channel == 4 and self.levels:
             for frame, members in self.levels[BACKGROUND].receive(data):
                 self.see(BACKGROUND, frame, members)
         elif channel in (2, 3) and self.levels:
             level = FOREGROUND if channel == 2 else MIDGROUND
             self.see(level, *self.levels[level].receive(data, self.codebooks))
+
+    def receive_chunk(self, data):
+        self.stream += data
+        self.stream_bytes += len(data)
+        while head := next((place + 1 for place, byte in enumerate(self.stream[:4]) if byte < 0x80), 0):
+            end = head + sum((byte & 0x7F) << 7 * place for place, byte in enumerate(self.stream[:head]))
+            if end > len(self.stream):
+                return
+            message, self.stream = self.stream[head:end], self.stream[end:]
+            self.receive_message(message)
+
+    def receive_message(self, data):
+        kind, body = read_server_message(data)
+        self.messages[kind] += 1
+        getattr(self, "on_" + kind.lower(), lambda body: None)(body)
 
     def see(self, level, frame, members):
         self.sightings += [Sighting(level, frame, slot, state) for slot, state in members]
@@ -52,8 +68,8 @@ class World:
         self.game = Game(body.table(0))
 
     def on_worldbegin(self, body):
-        self.position, self.pawn = body.number(0, "q"), body.number(1, "I")
-        self.levels = [Background(self.game), *(NearLevel(self.game, level, self.position) for level in (MIDGROUND, FOREGROUND))]
+        frame, self.pawn = body.number(0, "q"), body.number(1, "I")
+        self.levels = [Background(self.game), *(NearLevel(self.game, level, frame) for level in (MIDGROUND, FOREGROUND))]
 
     def on_roster(self, body):
         bits, slot, generation = Bits(body.blob(0)), -1, 0
