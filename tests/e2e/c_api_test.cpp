@@ -197,8 +197,13 @@ TEST_CASE(
   REQUIRE(throng_client_describe_game(player, &description) == THRONG_OK);
   CHECK(CauseOf(throng_pawn_equip(player, 1), THRONG_ERROR_STATE) == "the client is not in the world");
   CHECK(throng_client_state(player) == THRONG_STATE_LOADING);
+  const throng_join_progress* progress = nullptr;
+  REQUIRE(throng_client_get_join_progress(player, &progress) == THRONG_OK);
+  CHECK((progress->definition_bytes > 100 && progress->definition == 1 && progress->world == 0));
   REQUIRE(throng_client_enter_world(player) == THRONG_OK);
   player.Await(THRONG_EVENT_READY);
+  REQUIRE(throng_client_get_join_progress(player, &progress) == THRONG_OK);
+  CHECK(progress->world == 1);
   CHECK(player.Await(THRONG_EVENT_SPAWNED, "Player").event.actor == player.Pawn());
   CHECK_THAT(Show(*throng_value_field(description, "maps")),
              Mentions("name=Yard blocks=[[position=0/90/0 size=1/2/3 yaw=0 is_ramp=false]]"));
