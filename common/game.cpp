@@ -71,7 +71,7 @@ void AddAttributeWords(const GameDefinition& game, const AbilityKit& kit, Level 
   for (const auto& [id, amount] : kit.attributes) {
     const AttributeDefinition& attribute = game.Attribute(id);
     if (attribute.level != level) continue;
-    layout.words.push_back({id, static_cast<int>(std::bit_width(attribute.Quantise(attribute.max))),
+    layout.words.push_back({id, static_cast<int>(std::bit_width(attribute.GetQuantiser().LargestWord())),
                             attribute.Quantise(amount)});
   }
 }

@@ -28,18 +28,29 @@ double StepOf(const ValueType& type) {
   return WordKind(type) == ValueKind::kFloat ? type.step : 1;
 }
 
+Quantiser QuantiserOf(const ValueType& type) { return {type.min, type.max, type.step}; }
+
 Word Quantise(const ValueType& type, double number) {
   if (IsRawFloat(type)) return std::bit_cast<Word>(static_cast<float>(number));
+  if (WordKind(type) == ValueKind::kFloat) return QuantiserOf(type).Quantise(number);
   if (WordKind(type) == ValueKind::kAngle) {
     return static_cast<Word>(RoundToInteger(number / StepOf(type))) & ((1U << type.angle_bits) - 1);
   }
-  return static_cast<Word>(RoundToInteger((number - type.min) / StepOf(type)));
+  return static_cast<Word>(RoundToInteger(number - type.min));
+}
+
+// The float that is nearest to an end of the range stands for that end.
+double DequantiseRawFloat(const ValueType& type, float number) {
+  if (number != 0 && number == static_cast<float>(type.min)) return type.min;
+  if (number != 0 && number == static_cast<float>(type.max)) return type.max;
+  return std::clamp<double>(number, type.min, type.max);
 }
 
 double Dequantise(const ValueType& type, Word word) {
-  if (IsRawFloat(type)) return std::clamp<double>(std::bit_cast<float>(word), type.min, type.max);
+  if (IsRawFloat(type)) return DequantiseRawFloat(type, std::bit_cast<float>(word));
+  if (WordKind(type) == ValueKind::kFloat) return QuantiserOf(type).Dequantise(word);
   if (WordKind(type) == ValueKind::kAngle) return word * StepOf(type);
-  return std::min(type.min + word * StepOf(type), type.max);
+  return std::min(type.min + word, type.max);
 }
 
 Word LargestWord(const ValueType& type) {
@@ -48,7 +59,8 @@ Word LargestWord(const ValueType& type) {
     case ValueKind::kEnum: return static_cast<Word>(type.choices.size() - 1);
     case ValueKind::kAngle: return (1U << type.angle_bits) - 1;
     case ValueKind::kActor: return UINT32_MAX;
-    default: return IsRawFloat(type) ? UINT32_MAX : Quantise(type, type.max);
+    case ValueKind::kFloat: return IsRawFloat(type) ? UINT32_MAX : QuantiserOf(type).LargestWord();
+    default: return Quantise(type, type.max);
   }
 }
 

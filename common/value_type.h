@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "common/quantiser.h"
 #include "common/result.h"
 #include "common/value.h"
 
@@ -31,9 +32,6 @@ enum class ValueKind : uint8_t {
 // A value as Throng keeps it. It is quantised when written, so server and clients hold the same bits, and
 // two values are equal if their bytes are. value_type.cpp has the layout.
 using Packed = std::string;
-
-// One quantised number of a value.
-using Word = uint32_t;
 
 inline constexpr size_t kMaxNameBytes = 64;
 inline constexpr int kMaxStringBytes = 1024;

@@ -53,8 +53,12 @@ struct AttributeDefinition {
   std::optional<Level> level;            // without one, only the owner gets it
   Amount step = 1;                       // of what the others get
 
-  Word Quantise(Amount amount) const { return static_cast<Word>(DivideRounded(amount - min, step)); }
-  Amount Dequantise(Word word) const { return std::min(min + word * step, max); }
+  // A double holds any amount exactly.
+  Quantiser GetQuantiser() const {
+    return {static_cast<double>(min), static_cast<double>(max), static_cast<double>(step)};
+  }
+  Word Quantise(Amount amount) const { return GetQuantiser().Quantise(static_cast<double>(amount)); }
+  Amount Dequantise(Word word) const { return static_cast<Amount>(GetQuantiser().Dequantise(word)); }
   bool operator==(const AttributeDefinition&) const = default;
 };
 

@@ -15,7 +15,7 @@ namespace {
 // An operator who writes 0.1 should not be shown the nearest 32-bit float.
 Value LoadSetting(const ValueType& type, const Packed& packed) {
   Value value = Load(type, packed);
-  if (!IsRawFloat(type)) return value;
+  if (!IsRawFloat(type) || value == Value{type.min} || value == Value{type.max}) return value;
   std::array<char, 32> digits{};
   char* end =
       std::to_chars(digits.data(), digits.data() + digits.size(), static_cast<float>(std::get<double>(value)))

@@ -18,6 +18,34 @@ def nearest(number):
     return math.floor(number + 0.5)
 
 
+class Range:
+    """The words of a quantised range."""
+
+    def __init__(self, low, high, step):
+        def is_full(word):
+            return word + 1 in (1 << 8, 1 << 16, 1 << 24, 1 << 32)
+
+        self.low, self.high, self.step = low, high, step
+        steps = (high - low) / step
+        top = nearest(steps)
+        if (steps - top > 1e-5 if top else high > low) and not is_full(top):
+            top += 1
+        self.top, self.zero = top, None
+        if low < 0 < high:
+            near = nearest(-low / step)
+            on_a_step = 0 < near < top and abs(-low / step - near) <= 1e-5
+            self.zero = min(max(near, 1), top - 1) if on_a_step or is_full(top) else top + 1
+        self.bits = max(top, self.zero or 0).bit_length()
+
+    def number(self, word):
+        return 0 if word == self.zero else self.high if word == self.top else self.low + word * self.step
+
+    def word(self, number):
+        steps = (number - self.low) / self.step
+        words = [nearest(steps), int(steps), min(int(steps) + 1, self.top), self.top, self.zero or 0]
+        return min(words, key=lambda word: abs(self.number(word) - number))
+
+
 class ValueType:
     def __init__(self, table):
         self.name, self.kind = table.text(0), table.number(1, "B")
@@ -25,6 +53,7 @@ class ValueType:
         self.angle_bits, self.choices = table.number(6, "B"), table.texts(7)
         self.members = [ValueType(member) for member in table.tables(8)]
         self.initial = table.blob(9)
+        self.range = Range(self.min, self.max, self.step) if self.kind in (FLOAT, VECTOR) and self.step else None
         self.word_count = {STRING: 0, STRUCT: 0, ARRAY: 0, VECTOR: 3, ROTATION: 3}.get(self.kind, 1)
         self.bits = self.word_bits() if self.word_count else 0
 
@@ -35,14 +64,14 @@ class ValueType:
             return 32
         if self.kind in (BOOL, ENUM):
             return 1 if self.kind == BOOL else (len(self.choices) - 1).bit_length()
-        return nearest((self.max - self.min) / (1 if self.kind == INT else self.step)).bit_length()
+        return self.range.bits if self.range else nearest(self.max - self.min).bit_length()
 
     def take_words(self, bits):
         return [bits.take(8 * max((self.bits + 7) // 8, 1)) for _ in range(self.word_count)]
 
     def of_word(self, word):
         if self.kind in (FLOAT, VECTOR):
-            return min(self.min + word * self.step, self.max) if self.step else struct.unpack("<f", struct.pack("<I", word))[0]
+            return self.range.number(word) if self.range else struct.unpack("<f", struct.pack("<I", word))[0]
         if self.kind in (ANGLE, ROTATION):
             return word * 360 / (1 << self.angle_bits)
         return self.choices[word] if self.kind == ENUM else {BOOL: bool(word), INT: int(self.min) + word, ACTOR: word}[self.kind]
@@ -88,9 +117,9 @@ class ActorType:
     def add_attributes(self, kit, game, level):
         for amount, index in kit.records(2, "qH6x"):
             attribute = game.attributes[index]
-            low, high, step = (attribute.number(place, "q") for place in (1, 2, 5))
             if attribute.number(4, "B", None) == level:
-                self.words.append(Word(((high - low + step // 2) // step).bit_length(), (amount - low + step // 2) // step))
+                amounts = Range(*(attribute.number(place, "q") for place in (1, 2, 5)))
+                self.words.append(Word(amounts.bits, amounts.word(amount)))
 
     def add_tags(self, kit, game):
         held = [game.tags[index] + "." for index, in kit.records(3, "H")]
