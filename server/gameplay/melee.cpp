@@ -56,14 +56,15 @@ void Melee::Sweep(std::span<const Stride> strides) {
   };
   for (const Stride& stride : strides) {
     if (!stride.strikes || !stride.playback.attack || past_.empty()) continue;
-    Swing& swing = swings_[stride.actor.slot];
-    if (swing.key != stride.playback.key || std::ranges::any_of(stride.fired, opens_swing))
-      swing = {stride.playback.key};
-    Sweep(stride, game.Attack(*stride.playback.attack), swing.struck);
+    const AttackDefinition& attack = game.Attack(*stride.playback.attack);
+    std::shared_ptr<Swing>& swing = swings_[stride.actor.slot];
+    if (!swing || swing->key != stride.playback.key || std::ranges::any_of(stride.fired, opens_swing))
+      swing = std::make_shared<Swing>(Swing{stride.playback.key, attack.max_targets});
+    if (swing->hits_left > 0 && waiting_.size() < kMaxWaitingSweeps) Sweep(stride, attack, swing);
   }
 }
 
-void Melee::Sweep(const Stride& stride, const AttackDefinition& attack, std::vector<ActorId>& struck) {
+void Melee::Sweep(const Stride& stride, const AttackDefinition& attack, const std::shared_ptr<Swing>& swing) {
   const Pose& pose = world_.PoseOf(stride.actor);
   const PlacedShape shape(attack.shape, pose);
   const size_t behind = PlaceOfFrame(stride.view_lag);
@@ -76,8 +77,9 @@ void Melee::Sweep(const Stride& stride, const AttackDefinition& attack, std::vec
       // The shape comes first: most actors fail on it, and all else that is known of them misses the cache.
       if (!shape.Touches(seen, widest_ + kTolerance, tallest_)) return;
       const ActorId actor = past_[place]->IdAt(slot);
-      if (actor == stride.actor || std::ranges::count(struck, actor) > 0 || !world_.Contains(actor) ||
-          !past_[behind]->Contains(actor) || place != (IsSeenAhead(*past_[behind], slot) ? ahead : behind))
+      if (actor == stride.actor || std::ranges::binary_search(swing->touched, actor) ||
+          !world_.Contains(actor) || !past_[behind]->Contains(actor) ||
+          place != (IsSeenAhead(*past_[behind], slot) ? ahead : behind))
         return;
       const MovementTuning size = world_.TypeOf(actor).movement.value_or(MovementTuning{});
       const auto touches = [&](Vec3 at) { return shape.Touches(at, size.radius + kTolerance, size.height); };
@@ -89,11 +91,15 @@ void Melee::Sweep(const Stride& stride, const AttackDefinition& attack, std::vec
   if (ahead != behind) search(ahead);
 
   std::ranges::sort(touched);
-  for (const auto& [distance, target] : touched) {
-    if (struck.size() == attack.max_targets || waiting_.size() == kMaxWaiting) break;
-    struck.push_back(target);
-    waiting_.push_back({stride.actor, target, &attack, PowerOf(attack, stride.playback.held)});
-  }
+  touched.resize(std::min(touched.size(), kMaxWaitingTargets - waiting_targets_));
+  if (touched.empty()) return;
+  std::vector<ActorId> targets(touched.size());
+  std::ranges::transform(touched, targets.rbegin(), &std::pair<int64_t, ActorId>::second);
+  swing->touched.insert(swing->touched.end(), targets.begin(), targets.end());
+  std::ranges::sort(swing->touched);
+  waiting_targets_ += targets.size();
+  waiting_.push_back(
+      {swing, {stride.actor, {}, &attack, PowerOf(attack, stride.playback.held)}, std::move(targets)});
 }
 
 // A lag beyond the limit counts as the limit.
@@ -129,14 +135,25 @@ bool Melee::CanBeHit(ActorId actor, const AttackDefinition& attack) const {
 }
 
 void Melee::Land() {
-  for (const Allowance allowance(hooks_); !waiting_.empty() && allowance.IsLeft(); waiting_.pop_front())
-    Land(waiting_.front());
+  for (const Allowance allowance(hooks_); !waiting_.empty() && allowance.IsLeft();) {
+    auto& [swing, hit, targets] = waiting_.front();
+    if (swing->hits_left == 0 || targets.empty()) {
+      waiting_targets_ -= targets.size();
+      waiting_.pop_front();
+      continue;
+    }
+    hit.target = targets.back();
+    targets.pop_back();
+    --waiting_targets_;
+    if (Land(hit)) --swing->hits_left;
+  }
 }
 
-void Melee::Land(const Hit& hit) {
-  if (!world_.Contains(hit.target)) return;
+// Returns false if the target has gone, or refuses the hit.
+bool Melee::Land(const Hit& hit) {
+  if (!world_.Contains(hit.target)) return false;
   const std::optional<Amount> power = hooks_.judge_hit(hit);
-  if (!power || !world_.Contains(hit.target)) return;
+  if (!power || !world_.Contains(hit.target)) return power.has_value();
   components_.Change(hit.target, [&](AbilityComponent& component) {
     for (const auto& [attribute, amount] : hit.attack->damage)
       component.Modify({attribute, Operation::kAdd, -Times(amount, *power)});
@@ -144,6 +161,7 @@ void Melee::Land(const Hit& hit) {
       if (component.Apply(effect, {hit.attacker})) components_.FireCue(hit.target, effect, hit.attacker);
     }
   });
+  return true;
 }
 
 }  // namespace throng
