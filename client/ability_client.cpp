@@ -149,7 +149,7 @@ void AbilityClient::Equip(size_t slot) {
 // A request names the next tick, so it is in time from the frame before that tick.
 Duration AbilityClient::CooldownLeft(AbilityId id) {
   const AbilityComponent& component = Pawn().Get();
-  const TickNumber ready = std::max(component.ReadyAt(id), component.State().all_ready);
+  const TickNumber ready = std::max(component.ReadyAt(id), component.AllReadyAt());
   return std::max(DurationOfFrames(ready.value * kFramesPerTick - 1) - now_, Duration::zero());
 }
 

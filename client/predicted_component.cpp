@@ -73,7 +73,7 @@ void PredictedComponent::Report(std::vector<ClientEvent>& events) {
       events.emplace_back(on::AbilityGrantChanged{actor_, ability, predicted_.IsGranted(ability)});
     ReportCooldown(ability, reported_ready_[i], predicted_.ReadyAt(ability), events);
   }
-  ReportCooldown(std::nullopt, reported_all_ready_, predicted_.State().all_ready, events);
+  ReportCooldown(std::nullopt, reported_all_ready_, predicted_.AllReadyAt(), events);
   for (const AttributeAmount& start : predicted_.Type().kit.attributes) {
     const Amount from = reported_.Current(start.attribute).value_or(0);
     const Amount to = predicted_.Current(start.attribute).value_or(0);

@@ -48,7 +48,22 @@ constexpr FrameNumber FrameAt(Duration server_time) {
   return {((server_time.count() + 1) * kFramesPerSecond - 1) / 1'000'000};
 }
 
-constexpr double ToSeconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
+// The time of effects and cooldowns. A frame and a microsecond are both whole numbers of it, so what lasts
+// a part of a tick leaves no error to add up.
+using ExactTime = std::chrono::duration<int64_t, std::ratio<1, 3'000'000>>;
+inline constexpr ExactTime kTickLength = ExactTime{std::chrono::seconds(1)} / kTicksPerSecond;
+
+constexpr ExactTime TimeOf(TickNumber tick) { return tick.value * kTickLength; }
+constexpr TickNumber TickAtOrAfter(ExactTime time) {
+  return {(time + kTickLength - ExactTime{1}) / kTickLength};
+}
+
+// It rounds down, so that seven periods of 2/7 s fit in 2 s, but not for a double's own error.
+constexpr ExactTime ToExactTime(double seconds) {
+  return ExactTime{static_cast<int64_t>(seconds * ExactTime::period::den + 1e-3)};
+}
+
+constexpr double ToSeconds(std::chrono::duration<double> duration) { return duration.count(); }
 // Whole ticks, and never less than was asked for.
 constexpr int64_t TicksOf(double seconds) {
   const double ticks = seconds * kTicksPerSecond - 1e-6;

@@ -71,17 +71,17 @@ Offset<wire::AbilityState> PackMessage(FlatBufferBuilder& out, const news::Abili
   const AbilityState& state = m.state;
   const auto bases = PackList(out, state.bases, [](Amount base) { return base; });
   const auto effects = PackList(out, state.effects, [](const ActiveEffect& e) {
-    return wire::ActiveEffect(e.ends.value, e.next_period.value, static_cast<int32_t>(e.cause.scale),
+    return wire::ActiveEffect(e.ends.count(), e.next_period.count(), static_cast<int32_t>(e.cause.scale),
                               e.cause.source.Packed(), Long(e.cause.run), Short(e.effect), e.stacks);
   });
   const auto granted = PackIds(out, state.granted);
   const auto cooldowns = PackList(out, state.cooldowns, [](const Cooldown& c) {
-    return wire::Cooldown(c.ready.value, Short(c.ability));
+    return wire::Cooldown(c.ready.count(), Short(c.ability));
   });
   const auto items =
       PackList(out, state.items, [](std::optional<ItemId> item) { return item ? Short(*item) : kNoItem; });
   return wire::CreateAbilityState(out, m.actor.Packed(), m.answered, state.tick.value, bases, effects,
-                                  granted, cooldowns, state.all_ready.value, items, state.equipped);
+                                  granted, cooldowns, state.all_ready.count(), items, state.equipped);
 }
 
 news::AbilitiesChanged UnpackMessage(const wire::AbilityState& m) {
@@ -89,11 +89,11 @@ news::AbilitiesChanged UnpackMessage(const wire::AbilityState& m) {
     return ActiveEffect{static_cast<EffectId>(e.effect()),
                         e.stacks(),
                         {ActorId::Unpack(e.source()), static_cast<RunId>(e.run()), e.scale()},
-                        {e.ends()},
-                        {e.next_period()}};
+                        ExactTime{e.ends()},
+                        ExactTime{e.next_period()}};
   };
   const auto cooldown = [](const wire::Cooldown& c) {
-    return Cooldown{static_cast<AbilityId>(c.ability()), {c.ready()}};
+    return Cooldown{static_cast<AbilityId>(c.ability()), ExactTime{c.ready()}};
   };
   const auto item = [](uint16_t id) {
     return id == kNoItem ? std::nullopt : std::optional(static_cast<ItemId>(id));
@@ -105,7 +105,7 @@ news::AbilitiesChanged UnpackMessage(const wire::AbilityState& m) {
            .effects = UnpackList(m.effects(), effect),
            .granted = UnpackIds<AbilityId>(m.granted()),
            .cooldowns = UnpackList(m.cooldowns(), cooldown),
-           .all_ready = {m.all_ready()},
+           .all_ready = ExactTime{m.all_ready()},
            .items = UnpackList(m.items(), item),
            .equipped = m.equipped()}};
 }

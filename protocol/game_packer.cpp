@@ -114,8 +114,8 @@ class GamePacker {
       return wire::Modifier(modifier.amount, static_cast<uint16_t>(modifier.attribute),
                             static_cast<uint8_t>(modifier.operation));
     });
-    return wire::CreateEffect(out_, Pack(effect.name), effect.duration_ticks, effect.period_ticks, modifiers,
-                              static_cast<uint8_t>(effect.stacking), effect.max_stacks,
+    return wire::CreateEffect(out_, Pack(effect.name), effect.duration.count(), effect.period.count(),
+                              modifiers, static_cast<uint8_t>(effect.stacking), effect.max_stacks,
                               effect.stacks_by_source, PackIds(out_, effect.tags),
                               PackIds(out_, effect.granted_tags), PackIds(out_, effect.immune_to),
                               PackIds(out_, effect.removes), Pack(effect.cue));
@@ -129,7 +129,7 @@ class GamePacker {
     const auto [cooldown, cost, effects, execution] = ability.predicted;
     const wire::PredictedParts predicted(cooldown, cost, effects, execution);
     const wire::MontagePlay play = Pack(ability.montage.value_or(MontagePlay{}));
-    return wire::CreateAbility(out_, Pack(ability.name), ability.cooldown_ticks, ability.requires_ground,
+    return wire::CreateAbility(out_, Pack(ability.name), ability.cooldown.count(), ability.requires_ground,
                                PackIds(out_, ability.required_tags), PackIds(out_, ability.blocking_tags),
                                PackIds(out_, ability.interrupted_by), Pack(ability.costs),
                                static_cast<uint8_t>(ability.targeting), ability.max_targets, ability.range,
@@ -145,7 +145,7 @@ class GamePacker {
   }
 
   Offset<wire::AbilityKit> Pack(const AbilityKit& kit) {
-    return wire::CreateAbilityKit(out_, PackIds(out_, kit.abilities), kit.global_cooldown_ticks,
+    return wire::CreateAbilityKit(out_, PackIds(out_, kit.abilities), kit.global_cooldown.count(),
                                   Pack(kit.attributes), PackIds(out_, kit.tags), PackIds(out_, kit.effects),
                                   kit.slots, PackIds(out_, kit.items));
   }

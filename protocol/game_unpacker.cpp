@@ -142,8 +142,8 @@ class GameUnpacker {
                       m.amount()};
     };
     return {.name = Unpack(*effect.name()),
-            .duration_ticks = effect.duration_ticks(),
-            .period_ticks = effect.period_ticks(),
+            .duration = ExactTime{effect.duration()},
+            .period = ExactTime{effect.period()},
             .modifiers = UnpackList(Afforded(effect.modifiers()), modifier),
             .stacking = static_cast<Stacking>(effect.stacking()),
             .max_stacks = effect.max_stacks(),
@@ -160,7 +160,7 @@ class GameUnpacker {
     const wire::PredictedParts& predicted = *ability.predicted();
     return {
         .name = Unpack(*ability.name()),
-        .cooldown_ticks = ability.cooldown_ticks(),
+        .cooldown = ExactTime{ability.cooldown()},
         .requires_ground = ability.requires_ground(),
         .required_tags = Ids<TagId>(ability.required_tags()),
         .blocking_tags = Ids<TagId>(ability.blocking_tags()),
@@ -188,8 +188,8 @@ class GameUnpacker {
   }
 
   AbilityKit Unpack(const wire::AbilityKit& kit) {
-    return {Ids<AbilityId>(kit.abilities()), kit.global_cooldown_ticks(),  Amounts(kit.attributes()),
-            Ids<TagId>(kit.tags()),          Ids<EffectId>(kit.effects()), kit.slots(),
+    return {Ids<AbilityId>(kit.abilities()), ExactTime{kit.global_cooldown()}, Amounts(kit.attributes()),
+            Ids<TagId>(kit.tags()),          Ids<EffectId>(kit.effects()),     kit.slots(),
             Ids<ItemId>(kit.items())};
   }
 

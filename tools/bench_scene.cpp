@@ -31,7 +31,7 @@ GameDefinition BenchGame() {
                                     property({.name = "Emote", .kind = ValueKind::kInt, .max = kChoices - 1},
                                              Level::kBackground)},
                      .kit = {.abilities = {AbilityId{0}}}}},
-          .abilities = {{.name = "Wave", .cooldown_ticks = kTicksPerSecond / 2, .montage = MontagePlay{}}},
+          .abilities = {{.name = "Wave", .cooldown = ToExactTime(0.5), .montage = MontagePlay{}}},
           .montages = {{.name = "Wave",
                         .length = kWaveSteps,
                         .blend_in = 6,

@@ -60,8 +60,8 @@ void Summarise(const std::string& config, const LiveSettings& live, const GameCo
                              type->properties.size(), type->rpcs.size(), type->kit.abilities.size());
   }
   for (const AbilityDefinition& ability : game.definition.abilities)
-    std::cout << fmt::format("  ability {}, with a cooldown of {} ticks\n", ability.name,
-                             ability.cooldown_ticks);
+    std::cout << fmt::format("  ability {}, with a cooldown of {} s\n", ability.name,
+                             ToSeconds(ability.cooldown));
   for (const MontageDefinition& montage : game.definition.montages)
     std::cout << fmt::format("  montage {}, with {} steps and {} actions\n", montage.name, montage.length,
                              montage.actions.size());

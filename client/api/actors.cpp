@@ -53,8 +53,7 @@ Value AbilitiesOf(const Client& client, const Actor& actor) {
     Record effect{{"name", game.Effect(active.effect).name},
                   {"stacks", int64_t{active.stacks}},
                   {"source", active.cause.source}};
-    if (active.ends < kNeverTick)
-      effect.push_back({"ends", static_cast<double>(active.ends.value) / kTicksPerSecond});
+    if (active.ends < kNeverTime) effect.push_back({"ends", ToSeconds(active.ends)});
     effects.emplace_back(std::move(effect));
   }
   List items;

@@ -67,7 +67,7 @@ Record DescribeAbility(const AbilityDefinition& ability) {
   return {{"name", ability.name},
           {"targeting", NameAmong(ability.targeting, {"none", "self", "actor", "point", "direction"})},
           {"range", ToMetres(ability.range)},
-          {"cooldown", static_cast<double>(ability.cooldown_ticks) / kTicksPerSecond},
+          {"cooldown", ToSeconds(ability.cooldown)},
           {"sync_delay", ToSeconds(ability.sync_delay)},
           {"parameters", ListOf(ability.parameters.members, DescribeValue)}};
 }

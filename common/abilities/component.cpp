@@ -16,23 +16,25 @@ Amount Operate(Amount value, const Modifier& modifier, int stacks, Amount scale)
 }
 
 bool IsTick(TickNumber tick) { return tick >= TickNumber{} && tick <= kNeverTick; }
+bool IsMoment(ExactTime time) { return time >= ExactTime::zero() && time <= kNeverTime; }
 
 }  // namespace
 
 bool IsSound(const AbilityState& state, const GameDefinition& game, const ActorType& type) {
   const auto is_effect = [&](const ActiveEffect& active) {
     return IndexOf(active.effect) < game.effects.size() && active.stacks <= kMaxStacks &&
-           active.cause.scale >= -kMaxFactor && active.cause.scale <= kMaxFactor && IsTick(active.ends) &&
-           IsTick(active.next_period);
+           active.cause.scale >= -kMaxFactor && active.cause.scale <= kMaxFactor && IsMoment(active.ends) &&
+           IsMoment(active.next_period);
   };
   const auto is_ability = [&](AbilityId id) { return IndexOf(id) < game.abilities.size(); };
-  return IsTick(state.tick) && IsTick(state.all_ready) && state.bases.size() == type.kit.attributes.size() &&
+  return IsTick(state.tick) && IsMoment(state.all_ready) &&
+         state.bases.size() == type.kit.attributes.size() &&
          std::ranges::all_of(state.bases,
                              [](Amount base) { return base >= -kMaxAmount && base <= kMaxAmount; }) &&
          state.effects.size() <= kMaxActiveEffects && std::ranges::all_of(state.effects, is_effect) &&
          std::ranges::is_sorted(state.granted) && std::ranges::all_of(state.granted, is_ability) &&
          std::ranges::all_of(state.cooldowns,
-                             [&](const Cooldown& c) { return is_ability(c.ability) && IsTick(c.ready); }) &&
+                             [&](const Cooldown& c) { return is_ability(c.ability) && IsMoment(c.ready); }) &&
          state.items.size() == type.kit.slots && std::ranges::all_of(state.items, [&](const auto& item) {
            return !item || IndexOf(*item) < game.items.size();
          });
@@ -42,31 +44,45 @@ AbilityComponent::AbilityComponent(const GameDefinition& game, const ActorType& 
     : AbilityComponent(game, type, AbilityState{.tick = now}) {
   for (const AttributeAmount& start : type.kit.attributes) state_.bases.push_back(start.amount);
   state_.items.resize(type.kit.slots);
+  Tidy();
 }
 
 void AbilityComponent::Advance(TickNumber tick) {
-  for (int events = 0; NextEvent() <= tick && events < kMaxEventsPerAdvance; ++events) {
-    const TickNumber now = NextEvent();
+  for (int events = 0; events < kMaxEventsPerAdvance; ++events) {
+    const ExactTime now = TimeOfNextEvent();
+    if (now > TimeOf(tick)) break;
     for (ActiveEffect& active : state_.effects) {
       if (active.next_period != now) continue;
       const EffectDefinition& effect = game_->Effect(active.effect);
-      ModifyBases(effect, active.stacks, active.cause.scale);
-      active.next_period = now + effect.period_ticks;
+      ModifyBases(effect.modifiers, active.stacks, active.cause.scale);
+      Tidy();
+      active.next_period += effect.period;
     }
     RemoveEffects([&](const ActiveEffect& active) { return active.ends == now; });
   }
   state_.tick = std::max(state_.tick, tick);
 }
 
-TickNumber AbilityComponent::NextEvent() const {
-  TickNumber next = kNeverTick;
+ExactTime AbilityComponent::TimeOfNextEvent() const {
+  ExactTime next = kNeverTime;
   for (const ActiveEffect& active : state_.effects) next = std::min({next, active.ends, active.next_period});
   return next;
 }
 
 std::optional<Amount> AbilityComponent::Base(AttributeId attribute) const {
   const std::optional<size_t> place = type_->kit.PlaceOf(attribute);
-  return place ? std::optional(Clamp(attribute, state_.bases[*place])) : std::nullopt;
+  return place ? std::optional(state_.bases[*place]) : std::nullopt;
+}
+
+// The modifiers of the attribute's current value, each with its effect, oldest first.
+void AbilityComponent::ForEachLasting(AttributeId attribute, Operation operation, const auto& visit) const {
+  for (const ActiveEffect& active : state_.effects) {
+    const EffectDefinition& effect = game_->Effect(active.effect);
+    if (effect.IsPeriodic()) continue;
+    for (const Modifier& modifier : effect.modifiers) {
+      if (modifier.attribute == attribute && modifier.operation == operation) visit(modifier, active);
+    }
+  }
 }
 
 // All additions come first, then all multiplications, and the newest override beats both.
@@ -75,35 +91,59 @@ std::optional<Amount> AbilityComponent::Current(AttributeId attribute) const {
   if (!base) return std::nullopt;
   Amount value = *base;
   for (const Operation operation : {Operation::kAdd, Operation::kMultiply, Operation::kOverride}) {
-    for (const ActiveEffect& active : state_.effects) {
-      const EffectDefinition& effect = game_->Effect(active.effect);
-      for (const Modifier& modifier : effect.modifiers) {
-        if (effect.period_ticks == 0 && modifier.attribute == attribute && modifier.operation == operation)
-          value = Operate(value, modifier, active.stacks, active.cause.scale);
-      }
-    }
+    ForEachLasting(attribute, operation, [&](const Modifier& modifier, const ActiveEffect& active) {
+      value = Operate(value, modifier, active.stacks, active.cause.scale);
+    });
   }
-  return Clamp(attribute, value);
+  return std::clamp(value, game_->Attribute(attribute).min, Ceiling(attribute));
 }
 
-Amount AbilityComponent::Clamp(AttributeId attribute, Amount amount) const {
+Amount AbilityComponent::Ceiling(AttributeId attribute) const {
   const AttributeDefinition& definition = game_->Attribute(attribute);
-  if (definition.capped_by) amount = std::min(amount, Current(*definition.capped_by).value_or(amount));
-  return std::clamp(amount, definition.min, definition.max);
+  const std::optional<Amount> cap = definition.capped_by ? Current(*definition.capped_by) : std::nullopt;
+  return std::clamp(cap.value_or(definition.max), definition.min, definition.max);
+}
+
+// Where the bonuses bring the current value up to the minimum and no further. Penalties do not count, or
+// one that came and went would lift a base that is down there.
+Amount AbilityComponent::LowestBase(AttributeId attribute) const {
+  Amount lowest = game_->Attribute(attribute).min;
+  ForEachLasting(attribute, Operation::kMultiply, [&](const Modifier& modifier, const ActiveEffect& active) {
+    for (int stack = 0; stack < active.stacks && lowest > 0 && modifier.amount > kAmountOfOne; ++stack)
+      lowest = lowest * kAmountOfOne / modifier.amount;
+  });
+  ForEachLasting(attribute, Operation::kAdd, [&](const Modifier& modifier, const ActiveEffect& active) {
+    lowest -= std::max<Amount>(Operate(0, modifier, active.stacks, active.cause.scale), 0);
+  });
+  return std::max(lowest, -kMaxAmount);
 }
 
 void AbilityComponent::Modify(const Modifier& modifier) {
-  ModifyBases({.modifiers = {modifier}}, 1, kAmountOfOne);
+  ModifyBases({&modifier, 1}, 1, kAmountOfOne);
+  Tidy();
 }
 
-void AbilityComponent::ModifyBases(const EffectDefinition& effect, int stacks, Amount scale) {
-  for (const Modifier& modifier : effect.modifiers) {
-    if (const std::optional<size_t> place = type_->kit.PlaceOf(modifier.attribute)) {
-      Amount& base = state_.bases[*place];
-      base = Clamp(modifier.attribute, Operate(Clamp(modifier.attribute, base), modifier, stacks, scale));
-    }
+void AbilityComponent::Subtract(std::span<const AttributeAmount> amounts, Amount factor) {
+  for (const auto& [attribute, amount] : amounts) {
+    if (const std::optional<size_t> place = type_->kit.PlaceOf(attribute))
+      state_.bases[*place] -= Times(amount, factor);
   }
   Tidy();
+}
+
+// What damage has taken of a bonus is not multiplied, since halving it would heal.
+void AbilityComponent::ModifyBases(std::span<const Modifier> modifiers, int stacks, Amount scale) {
+  for (size_t place = 0; place < state_.bases.size(); ++place) {
+    const AttributeId attribute = type_->kit.attributes[place].attribute;
+    Amount value = std::max(state_.bases[place], game_->Attribute(attribute).min);
+    Amount taken = value - state_.bases[place];
+    for (const Modifier& modifier : modifiers) {
+      if (modifier.attribute != attribute) continue;
+      value = Operate(value, modifier, stacks, scale);
+      if (modifier.operation == Operation::kOverride) taken = 0;
+    }
+    state_.bases[place] = value - taken;
+  }
 }
 
 void AbilityComponent::RemoveEffects(const std::function<bool(const ActiveEffect&)>& doomed) {
@@ -120,8 +160,17 @@ void AbilityComponent::Tidy() {
     if (active.cause.run != RunId{} && StacksOf(active.effect) < game_->Effect(active.effect).max_stacks)
       active.stacks = 1;
   }
-  for (size_t i = 0; i < state_.bases.size(); ++i)
-    state_.bases[i] = Clamp(type_->kit.attributes[i].attribute, state_.bases[i]);
+  // A cap has no cap itself, so two passes clamp each before what it caps.
+  for (const bool capped : {false, true}) {
+    for (size_t place = 0; place < state_.bases.size(); ++place) {
+      const AttributeId attribute = type_->kit.attributes[place].attribute;
+      const AttributeDefinition& definition = game_->Attribute(attribute);
+      if (definition.capped_by.has_value() != capped) continue;
+      Amount& base = state_.bases[place];
+      base =
+          base < definition.min ? std::max(base, LowestBase(attribute)) : std::min(base, Ceiling(attribute));
+    }
+  }
 }
 
 TagSet AbilityComponent::GetOwnTags() const {
@@ -132,35 +181,56 @@ TagSet AbilityComponent::GetOwnTags() const {
 }
 
 bool AbilityComponent::Apply(EffectId effect, const EffectCause& cause) {
-  const EffectDefinition& definition = game_->Effect(effect);
-  const TagSet traits = game_->Expand(definition.tags);
+  const bool applied = ApplyUnclamped(effect, cause);
+  Tidy();
+  return applied;
+}
+
+// A starting value may rely on any of the lasting effects for its cap, so only an instant one clamps early.
+std::vector<EffectId> AbilityComponent::ApplyKit(ActorId self) {
+  std::ranges::transform(type_->kit.attributes, state_.bases.begin(), &AttributeAmount::amount);
+  std::vector<EffectId> applied;
+  for (const EffectId effect : type_->kit.effects) {
+    const bool instant = game_->Effect(effect).IsInstant();
+    if (instant) Tidy();
+    if (instant ? Apply(effect, {self}) : ApplyUnclamped(effect, {self})) applied.push_back(effect);
+  }
+  Tidy();
+  return applied;
+}
+
+bool AbilityComponent::ApplyUnclamped(EffectId id, const EffectCause& cause) {
+  const EffectDefinition& effect = game_->Effect(id);
+  const TagSet traits = game_->Expand(effect.tags);
   const auto gives_immunity = [&](const ActiveEffect& active) {
     return HasAny(traits, game_->Effect(active.effect).immune_to);
   };
   if ((traits & windows_.immune_to).any() || std::ranges::any_of(state_.effects, gives_immunity))
     return false;
-  RemoveEffects([&](const ActiveEffect& active) {
-    return HasAny(game_->Expand(game_->Effect(active.effect).tags), definition.removes);
-  });
-  if (definition.duration_ticks == EffectDefinition::kInstant) {
-    ModifyBases(definition, 1, cause.scale);
-    return true;
-  }
-  const bool applied = Stack(effect, cause);
-  Tidy();
-  return applied;
-}
 
-bool AbilityComponent::Stack(EffectId id, const EffectCause& cause) {
-  const EffectDefinition& effect = game_->Effect(id);
-  const ActiveEffect fresh{
+  const ExactTime now = TimeOf(state_.tick);
+  ActiveEffect fresh{
       .effect = id,
       .cause = cause,
-      .ends = effect.duration_ticks == EffectDefinition::kInfinite ? kNeverTick
-                                                                   : state_.tick + effect.duration_ticks,
-      .next_period = effect.period_ticks == 0 ? kNeverTick : state_.tick + effect.period_ticks};
+      .ends = effect.duration == EffectDefinition::kInfinite ? kNeverTime : now + effect.duration,
+      .next_period = effect.IsPeriodic() ? now + effect.period : kNeverTime};
+  // One that removes itself keeps its beat too.
+  const auto earlier = std::ranges::find(state_.effects, id, &ActiveEffect::effect);
+  if (earlier != state_.effects.end() && HasAny(traits, effect.removes))
+    fresh.next_period = earlier->next_period;
+  std::erase_if(state_.effects, [&](const ActiveEffect& active) {
+    return HasAny(game_->Expand(game_->Effect(active.effect).tags), effect.removes);
+  });
+  if (!effect.IsInstant()) return Stack(fresh);
+  ModifyBases(effect.modifiers, 1, cause.scale);
+  return true;
+}
+
+bool AbilityComponent::Stack(ActiveEffect fresh) {
+  const EffectDefinition& effect = game_->Effect(fresh.effect);
+  const EffectCause& cause = fresh.cause;
   const auto is_same = [&](const ActiveEffect& active) {
-    return active.effect == id && active.cause.run == cause.run &&
+    return active.effect == fresh.effect && active.cause.run == cause.run &&
            (!effect.stacks_by_source || active.cause.source == cause.source);
   };
   const auto oldest = std::ranges::find_if(state_.effects, is_same);
@@ -172,7 +242,10 @@ bool AbilityComponent::Stack(EffectId id, const EffectCause& cause) {
     std::rotate(oldest, std::next(oldest), state_.effects.end());
     return true;
   }
-  if (std::ranges::count_if(state_.effects, is_same) >= effect.max_stacks) state_.effects.erase(oldest);
+  if (std::ranges::count_if(state_.effects, is_same) >= effect.max_stacks) {
+    fresh.next_period = oldest->next_period;
+    state_.effects.erase(oldest);
+  }
   if (state_.effects.size() == kMaxActiveEffects) return false;
   state_.effects.push_back(fresh);
   return true;
@@ -195,18 +268,22 @@ bool AbilityComponent::IsGranted(AbilityId ability) const {
          (item && std::ranges::count(game_->Item(*item).abilities, ability) > 0);
 }
 
-TickNumber AbilityComponent::ReadyAt(AbilityId ability) const {
+ExactTime AbilityComponent::EndOfCooldown(AbilityId ability) const {
   const auto cooldown = std::ranges::find(state_.cooldowns, ability, &Cooldown::ability);
-  return cooldown == state_.cooldowns.end() ? TickNumber{} : cooldown->ready;
+  return cooldown == state_.cooldowns.end() ? ExactTime::zero() : cooldown->ready;
 }
 
+// A tick stands for all the time since the one before, and a use counts from the first moment of it at which
+// the ability was ready. So the remainder carries over, and a caller that keeps to the rate is never refused.
 // A cooldown of nothing must not block a request that names a slightly earlier tick.
 void AbilityComponent::StartCooldowns(AbilityId ability, TickNumber tick) {
-  if (const int32_t ticks = game_->Ability(ability).cooldown_ticks; ticks > 0) {
+  const ExactTime start =
+      std::max({TimeOf(tick - 1) + ExactTime{1}, EndOfCooldown(ability), state_.all_ready});
+  if (const ExactTime length = game_->Ability(ability).cooldown; length > ExactTime::zero()) {
     std::erase_if(state_.cooldowns, [&](const Cooldown& cooldown) { return cooldown.ability == ability; });
-    state_.cooldowns.push_back({ability, tick + ticks});
+    state_.cooldowns.push_back({ability, start + length});
   }
-  if (type_->kit.global_cooldown_ticks > 0) state_.all_ready = tick + type_->kit.global_cooldown_ticks;
+  if (type_->kit.global_cooldown > ExactTime::zero()) state_.all_ready = start + type_->kit.global_cooldown;
 }
 
 std::optional<ItemId> AbilityComponent::ItemIn(size_t slot) const {

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "common/game.h"
@@ -15,6 +16,7 @@ enum class RunId : uint32_t {};
 
 inline constexpr size_t kMaxActiveEffects = 64;
 inline constexpr TickNumber kNeverTick{kMaxFrame.value};
+inline constexpr ExactTime kNeverTime = TimeOf(kNeverTick);
 
 // Where an effect comes from.
 struct EffectCause {
@@ -29,15 +31,15 @@ struct ActiveEffect {
   EffectId effect{};
   uint8_t stacks = 1;
   EffectCause cause;
-  TickNumber ends;
-  TickNumber next_period;
+  ExactTime ends{};
+  ExactTime next_period{};
 
   bool operator==(const ActiveEffect&) const = default;
 };
 
 struct Cooldown {
   AbilityId ability{};
-  TickNumber ready;
+  ExactTime ready{};
 
   bool operator==(const Cooldown&) const = default;
 };
@@ -48,7 +50,7 @@ struct AbilityState {
   std::vector<ActiveEffect> effects;
   std::vector<AbilityId> granted;  // in order, apart from those of the equipped item
   std::vector<Cooldown> cooldowns;
-  TickNumber all_ready;
+  ExactTime all_ready{};
   std::vector<std::optional<ItemId>> items;  // by slot
   uint8_t equipped = 0;                      // a slot counted from 1, or 0
 
@@ -70,12 +72,15 @@ class AbilityComponent {
 
   // Runs the periods and the ends of effects, up to and including this tick.
   void Advance(TickNumber tick);
-  TickNumber NextEvent() const;
+  TickNumber NextEvent() const { return TickAtOrAfter(TimeOfNextEvent()); }
 
-  // Nothing for an attribute that the type lacks.
+  // Nothing for an attribute that the type lacks. A base is below the minimum by as much as damage has taken
+  // of a bonus.
   std::optional<Amount> Base(AttributeId attribute) const;
   std::optional<Amount> Current(AttributeId attribute) const;
-  void Modify(const Modifier& modifier);  // the base, within its clamps
+  // Each is one application to the bases, as an instant effect is.
+  void Modify(const Modifier& modifier);
+  void Subtract(std::span<const AttributeAmount> amounts, Amount factor = kAmountOfOne);
   // Of its type, its effects and its montage, or of the first two.
   TagSet GetTags() const { return GetOwnTags() | windows_.tags; }
   TagSet GetOwnTags() const;
@@ -85,6 +90,8 @@ class AbilityComponent {
 
   // Returns false if the actor is immune, or has too many effects.
   bool Apply(EffectId effect, const EffectCause& cause);
+  // Gives it the type's starting values and effects. Returns the effects that applied.
+  std::vector<EffectId> ApplyKit(ActorId self);
 
   void RemoveEffects(const std::function<bool(const ActiveEffect&)>& doomed);
   int StacksOf(EffectId effect) const;
@@ -93,8 +100,9 @@ class AbilityComponent {
   void SetGranted(AbilityId ability, bool granted);
   bool IsGranted(AbilityId ability) const;
 
-  // When its own cooldown ends. The global one is in the state.
-  TickNumber ReadyAt(AbilityId ability) const;
+  // The first tick after its own cooldown, and after the global one.
+  TickNumber ReadyAt(AbilityId ability) const { return TickAtOrAfter(EndOfCooldown(ability)); }
+  TickNumber AllReadyAt() const { return TickAtOrAfter(state_.all_ready); }
   void StartCooldowns(AbilityId ability, TickNumber tick);
 
   // Slots count from 1. Emptying the equipped one unequips it, and so does equipping any that has no item.
@@ -104,10 +112,17 @@ class AbilityComponent {
   std::optional<AbilityId> EquippedAbility() const;
 
  private:
-  Amount Clamp(AttributeId attribute, Amount amount) const;
-  void ModifyBases(const EffectDefinition& effect, int stacks, Amount scale);
+  ExactTime TimeOfNextEvent() const;
+  ExactTime EndOfCooldown(AbilityId ability) const;
+  void ForEachLasting(AttributeId attribute, Operation operation, const auto& visit) const;
+  Amount Ceiling(AttributeId attribute) const;
+  Amount LowestBase(AttributeId attribute) const;
+
+  // These three clamp nothing. Tidy ends each application.
+  bool ApplyUnclamped(EffectId id, const EffectCause& cause);
+  void ModifyBases(std::span<const Modifier> modifiers, int stacks, Amount scale);
+  bool Stack(ActiveEffect fresh);
   void Tidy();
-  bool Stack(EffectId id, const EffectCause& cause);
 
   const GameDefinition* game_;
   const ActorType* type_;

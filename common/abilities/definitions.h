@@ -27,7 +27,8 @@ inline constexpr size_t kMaxInventorySlots = 64;
 inline constexpr size_t kMaxTargets = 16;
 inline constexpr size_t kMaxParameterBytes = 2048;
 inline constexpr int kMaxStacks = 100;
-inline constexpr int32_t kMaxTicks = 24 * 60 * 60 * kTicksPerSecond;  // of a cooldown or an effect
+inline constexpr ExactTime kMaxDuration = std::chrono::hours(24);  // of a cooldown or an effect
+inline constexpr ExactTime kMinPeriod = std::chrono::milliseconds(1);
 inline constexpr Duration kMaxSyncDelay = std::chrono::seconds(60);
 
 // An attribute's value or a modifier's, in fixed point.
@@ -84,12 +85,12 @@ struct Modifier {
 enum class Stacking : uint8_t { kRefresh, kKeepTime, kIndependent };
 
 struct EffectDefinition {
-  static constexpr int32_t kInstant = 0;
-  static constexpr int32_t kInfinite = -1;
+  static constexpr ExactTime kInstant{0};
+  static constexpr ExactTime kInfinite{-1};
 
   std::string name;
-  int32_t duration_ticks = kInstant;
-  int32_t period_ticks = 0;
+  ExactTime duration = kInstant;
+  ExactTime period{};
 
   // They change the base if the effect is instant or periodic, and otherwise the current value while it
   // lasts.
@@ -103,6 +104,8 @@ struct EffectDefinition {
   Tags removes;    // effects with these tags
   std::string cue;
 
+  bool IsInstant() const { return duration == kInstant; }
+  bool IsPeriodic() const { return period > ExactTime::zero(); }
   bool operator==(const EffectDefinition&) const = default;
 };
 
@@ -129,7 +132,7 @@ struct TargetFilter {
 
 struct AbilityDefinition {
   std::string name;
-  int32_t cooldown_ticks = 0;
+  ExactTime cooldown{};
   bool requires_ground = false;
   Tags required_tags;
   Tags blocking_tags;
@@ -167,7 +170,7 @@ struct ItemDefinition {
 // What an actor of some type starts with.
 struct AbilityKit {
   std::vector<AbilityId> abilities;
-  int32_t global_cooldown_ticks = 0;
+  ExactTime global_cooldown{};
   std::vector<AttributeAmount> attributes;
   Tags tags;  // which it never loses
   std::vector<EffectId> effects;

@@ -5,6 +5,8 @@
 namespace throng {
 namespace {
 
+bool IsDuration(ExactTime time) { return time >= ExactTime::zero() && time <= kMaxDuration; }
+
 bool IsSound(const TagDefinition& /*tag*/, const GameDefinition& /*game*/) { return true; }
 
 bool IsSound(const AttributeDefinition& attribute, const GameDefinition& game) {
@@ -22,18 +24,19 @@ bool IsSound(const EffectDefinition& effect, const GameDefinition& game) {
     return IndexOf(modifier.attribute) < game.attributes.size() &&
            modifier.operation <= Operation::kOverride && IsBetween(modifier.amount, -limit, limit);
   };
-  return IsBetween(effect.duration_ticks, EffectDefinition::kInfinite, kMaxTicks) &&
-         IsBetween(effect.period_ticks, 0, kMaxTicks) && effect.modifiers.size() <= kMaxModifiers &&
-         std::ranges::all_of(effect.modifiers, is_sound) && effect.stacking <= Stacking::kIndependent &&
-         IsBetween(effect.max_stacks, 1, kMaxStacks) && AllIn(effect.tags, game.tags) &&
-         AllIn(effect.granted_tags, game.tags) && AllIn(effect.immune_to, game.tags) &&
-         AllIn(effect.removes, game.tags) && (effect.cue.empty() || IsName(effect.cue));
+  return (effect.duration == EffectDefinition::kInfinite || IsDuration(effect.duration)) &&
+         IsDuration(effect.period) && (!effect.IsPeriodic() || effect.period >= kMinPeriod) &&
+         effect.modifiers.size() <= kMaxModifiers && std::ranges::all_of(effect.modifiers, is_sound) &&
+         effect.stacking <= Stacking::kIndependent && IsBetween(effect.max_stacks, 1, kMaxStacks) &&
+         AllIn(effect.tags, game.tags) && AllIn(effect.granted_tags, game.tags) &&
+         AllIn(effect.immune_to, game.tags) && AllIn(effect.removes, game.tags) &&
+         (effect.cue.empty() || IsName(effect.cue));
 }
 
 bool IsSound(const AbilityDefinition& ability, const GameDefinition& game) {
   const ValueType& parameters = ability.parameters;
   const TargetFilter& filter = ability.filter;
-  return IsBetween(ability.cooldown_ticks, 0, kMaxTicks) && AllIn(ability.required_tags, game.tags) &&
+  return IsDuration(ability.cooldown) && AllIn(ability.required_tags, game.tags) &&
          AllIn(ability.blocking_tags, game.tags) && AllIn(ability.interrupted_by, game.tags) &&
          AreAmounts(ability.costs, game) && ability.targeting <= Targeting::kDirection &&
          IsBetween(ability.max_targets, 1, kMaxTargets) && IsBetween(ability.range, 0, kWorldExtent) &&
@@ -86,7 +89,7 @@ bool IsSound(const AbilityKit& kit, const GameDefinition& game) {
   const auto is_in_range = [&](const AttributeAmount& start) {
     return IsBetween(start.amount, game.Attribute(start.attribute).min, game.Attribute(start.attribute).max);
   };
-  return IsBetween(kit.global_cooldown_ticks, 0, kMaxTicks) &&
+  return IsDuration(kit.global_cooldown) &&
          std::ranges::all_of(kit.abilities,
                              [&](AbilityId id) { return IndexOf(id) < game.abilities.size(); }) &&
          AreAmounts(kit.attributes, game) && std::ranges::all_of(kit.attributes, is_in_range) &&

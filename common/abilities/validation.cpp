@@ -11,11 +11,12 @@ namespace {
 
 constexpr int64_t kDirectionTolerance = kUnitsPerMetre / 100;
 
-// A bonus from an effect cannot be spent, since a cost comes off the base.
+// A bonus from an effect cannot be spent, though damage can take it.
 bool CanAfford(const AbilityComponent& component, const AttributeAmount& cost) {
   const std::optional<Amount> base = component.Base(cost.attribute);
-  return base && std::min(*base, component.Current(cost.attribute).value_or(0)) - cost.amount >=
-                     component.Game().Attribute(cost.attribute).min;
+  return base &&
+         (cost.amount == 0 || std::min(*base, component.Current(cost.attribute).value_or(0)) - cost.amount >=
+                                  component.Game().Attribute(cost.attribute).min);
 }
 
 // The ability's and the attack's, with one entry for each attribute.
@@ -136,7 +137,7 @@ Verdict CheckCaster(const AbilityComponent& component, AbilityId id, TickNumber 
   if (posture.timing != Verdict::kAccepted) return posture.timing;
   if (ability.requires_ground && !posture.grounded) return Verdict::kCannotExecute;
   if (tick < component.ReadyAt(id)) return Verdict::kCooldown;
-  if (tick < component.State().all_ready) return Verdict::kGlobalCooldown;
+  if (tick < component.AllReadyAt()) return Verdict::kGlobalCooldown;
   if (!std::ranges::all_of(CostsOf(component.Game(), id, posture.attack),
                            [&](const AttributeAmount& cost) { return CanAfford(component, cost); }))
     return Verdict::kCost;
@@ -183,9 +184,7 @@ std::vector<EffectId> Commit(AbilityComponent& component, AbilityId id, TickNumb
                              const PredictedParts& parts) {
   const AbilityDefinition& ability = component.Game().Ability(id);
   if (parts.cooldown) component.StartCooldowns(id, tick);
-  for (const AttributeAmount& cost : CostsOf(component.Game(), id, attack)) {
-    if (parts.cost) component.Modify({cost.attribute, Operation::kAdd, -cost.amount});
-  }
+  if (parts.cost) component.Subtract(CostsOf(component.Game(), id, attack));
   std::vector<EffectId> applied;
   if (!parts.effects) return applied;
   for (const EffectId effect : ability.effects) {

@@ -13,9 +13,9 @@ namespace {
 constexpr double kLargestAmount = FromAmount(kMaxAmount);
 constexpr double kDefaultAttributeMax = 1'000'000;
 
-int32_t ReadTicks(TableReader& table, std::string_view key) {
-  const double seconds = table.Number(key, 0, 1.0 * kMaxTicks / kTicksPerSecond).value_or(0);
-  return static_cast<int32_t>(TicksOf(seconds));
+ExactTime ReadTime(TableReader& table, std::string_view key, ExactTime shortest = ExactTime{1}) {
+  const double seconds = table.Number(key, 0, ToSeconds(kMaxDuration)).value_or(0);
+  return seconds > 0 ? std::max(ToExactTime(seconds), shortest) : ExactTime::zero();
 }
 
 Amount ReadAmount(TableReader& table, std::string_view key, double usual, double min = -kLargestAmount,
@@ -103,8 +103,8 @@ void AbilityReader::ReadEffect(TableReader& table) {
     table.Report(*duration, "must be seconds or \"Infinite\", not " + duration->Describe());
   EffectDefinition effect{
       .name = table.Key(),
-      .duration_ticks = word != nullptr ? EffectDefinition::kInfinite : ReadTicks(table, "Duration"),
-      .period_ticks = ReadTicks(table, "Period"),
+      .duration = word != nullptr ? EffectDefinition::kInfinite : ReadTime(table, "Duration"),
+      .period = ReadTime(table, "Period", kMinPeriod),
       .stacking = table.Enum("Stacking", {"Refresh", "KeepTime", "Independent"}, Stacking::kRefresh),
       .max_stacks = static_cast<uint8_t>(table.Integer("MaxStacks", 1, kMaxStacks).value_or(1)),
       .stacks_by_source = table.Bool("StacksBySource").value_or(false),
@@ -118,7 +118,7 @@ void AbilityReader::ReadEffect(TableReader& table) {
   if (effect.modifiers.size() > kMaxModifiers)
     table.Report("an effect has at most " + std::to_string(kMaxModifiers) + " Modifiers");
   for (const char* key : {"Period", "Stacking", "MaxStacks", "StacksBySource", "GrantedTags", "ImmuneTo"}) {
-    if (effect.duration_ticks == EffectDefinition::kInstant && table.Find(key) != nullptr)
+    if (effect.IsInstant() && table.Find(key) != nullptr)
       table.Report(*table.Find(key), "needs a Duration, since an instant effect does not last");
   }
   table.RejectOthers();
@@ -185,7 +185,7 @@ void AbilityReader::ReadTargeting(TableReader& table, AbilityDefinition& ability
 void AbilityReader::ReadAbility(TableReader& table) {
   AbilityDefinition ability{
       .name = table.Key(),
-      .cooldown_ticks = ReadTicks(table, "Cooldown"),
+      .cooldown = ReadTime(table, "Cooldown"),
       .interrupted_by = tags_.Read(table, "InterruptedBy", TagBook::Use::kAsks),
       .costs = ReadAmounts(table, "Cost", false),
       .effects = ReadIds<EffectId>(table, "Effects", names_.effects),
@@ -213,7 +213,7 @@ void AbilityReader::ReadAbility(TableReader& table) {
 
 AbilityKit AbilityReader::ReadKit(TableReader& type) {
   AbilityKit kit{.abilities = ReadIds<AbilityId>(type, "Abilities", names_.abilities),
-                 .global_cooldown_ticks = ReadTicks(type, "GlobalCooldown"),
+                 .global_cooldown = ReadTime(type, "GlobalCooldown"),
                  .attributes = ReadAmounts(type, "Attributes", true),
                  .tags = tags_.Read(type, "Tags", TagBook::Use::kGives),
                  .effects = ReadIds<EffectId>(type, "Effects", names_.effects)};

@@ -23,9 +23,7 @@ void AbilityComponents::HandOutKit(ActorId actor) {
     holder.grants[{ability, ""}] = 1;
     holder.component.SetGranted(ability, true);
   }
-  for (const EffectId effect : kit.effects) {
-    if (holder.component.Apply(effect, {actor})) FireCue(actor, effect, actor);
-  }
+  for (const EffectId effect : holder.component.ApplyKit(actor)) FireCue(actor, effect, actor);
   for (size_t i = 0; i < kit.items.size(); ++i) holder.component.SetItem(i + 1, kit.items[i]);
   untold_.insert(actor);
   holder.attributes = CurrentValues(holder.component);

@@ -155,8 +155,7 @@ bool Melee::Land(const Hit& hit) {
   const std::optional<Amount> power = hooks_.judge_hit(hit);
   if (!power || !world_.Contains(hit.target)) return power.has_value();
   components_.Change(hit.target, [&](AbilityComponent& component) {
-    for (const auto& [attribute, amount] : hit.attack->damage)
-      component.Modify({attribute, Operation::kAdd, -Times(amount, *power)});
+    component.Subtract(hit.attack->damage, *power);
     for (const EffectId effect : hit.attack->target_effects) {
       if (component.Apply(effect, {hit.attacker})) components_.FireCue(hit.target, effect, hit.attacker);
     }

@@ -113,9 +113,10 @@ void StateHash::PutNews(const AbilityNews& news) {
 
 void StateHash::PutState(const AbilityState& state) {
   for (const Amount base : state.bases) Put(base);
-  for (const ActiveEffect& active : state.effects) Put(active.effect, active.stacks, active.ends.value);
+  for (const ActiveEffect& active : state.effects)
+    Put(active.effect, active.stacks, TickAtOrAfter(active.ends).value);
   for (const AbilityId granted : state.granted) Put(granted);
-  for (const Cooldown& cooldown : state.cooldowns) Put(cooldown.ability, cooldown.ready.value);
+  for (const Cooldown& cooldown : state.cooldowns) Put(cooldown.ability, TickAtOrAfter(cooldown.ready).value);
   for (const std::optional<ItemId> item : state.items) Put(item.has_value(), item.value_or(ItemId{}));
   Put(state.equipped);
 }

@@ -87,7 +87,7 @@ int SendEvent(lua_State* lua) {
 int GetCooldownLeft(lua_State* lua) {
   const AbilityComponent& component = ComponentOfSelf(lua);
   const int64_t ticks =
-      std::max(component.ReadyAt(CheckAbility(lua)), component.State().all_ready) - component.State().tick;
+      std::max(component.ReadyAt(CheckAbility(lua)), component.AllReadyAt()) - component.State().tick;
   return GiveNumber(lua, static_cast<double>(std::max<int64_t>(ticks, 0)) / kTicksPerSecond);
 }
 

@@ -35,8 +35,8 @@ GameDefinition MakeGame() {
   GameDefinition game{.name = "Fight"};
   game.attributes = {{"Health", 0, ToAmount(1e6)}, {"Stamina", 0, ToAmount(100)}};
   game.effects = {{.name = "Breath",
-                   .duration_ticks = EffectDefinition::kInfinite,
-                   .period_ticks = 7,
+                   .duration = EffectDefinition::kInfinite,
+                   .period = 7 * kTickLength,
                    .modifiers = {{kStamina, Operation::kAdd, ToAmount(3.3)},
                                  {kHealth, Operation::kMultiply, ToAmount(0.9999)}}}};
   game.montages = {Swing("Slash", {130, 0, 0, 0}), Swing("Whirl", {90, 40, 0, 1456}),
@@ -60,7 +60,7 @@ GameDefinition MakeGame() {
   game.attacks[2].charge_steps = 50;
   game.attacks[2].full_power = ToAmount(2.5);
   game.abilities = {
-      {.name = "Dodge", .cooldown_ticks = 40, .montage = MontagePlay{MontageId{2}, 1100, 0, 3, 900}},
+      {.name = "Dodge", .cooldown = 40 * kTickLength, .montage = MontagePlay{MontageId{2}, 1100, 0, 3, 900}},
       {.name = "Light", .attack = AttackId{0}},
       {.name = "Charge", .attack = AttackId{2}}};
   for (AbilityDefinition& ability : game.abilities) ability.parameters.name = "Parameters";

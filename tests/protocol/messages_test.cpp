@@ -39,8 +39,9 @@ TEST_CASE("A game with the most types and properties and abilities fits its welc
   number.initial = ZeroOf(number);
   type.properties.assign(kMaxProperties, {number, Level::kMidground, Writer::kOwner});
   type.kit.abilities.resize(kMaxAbilities);
-  GameDefinition game{
-      .name = name, .types = {kMaxDeclaredTypes, type}, .abilities = {kMaxAbilities, {name, 1, true}}};
+  GameDefinition game{.name = name,
+                      .types = {kMaxDeclaredTypes, type},
+                      .abilities = {kMaxAbilities, {name, kTickLength, true}}};
   const std::vector<uint8_t> welcome = EncodeServerMessage(message::Welcome{*LayOut(game)});
   CHECK(welcome.size() <= kMaxServerMessageBytes);
   CHECK(DecodeServerMessage(welcome));

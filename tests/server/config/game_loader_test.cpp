@@ -31,7 +31,7 @@ TEST_CASE("The demo game has what its players expect") {
   CHECK(player.Property(*player.FindProperty("Name")).level == Level::kForeground);
   CHECK(player.Property(*player.FindProperty("Hat")).level == Level::kMidground);
   CHECK(player.Property(*player.FindProperty("Emote")).level == Level::kBackground);
-  CHECK(game.Ability(*game.FindAbility("Wave")).cooldown_ticks == 15);
+  CHECK(game.Ability(*game.FindAbility("Wave")).cooldown == 15 * kTickLength);
   CHECK(std::ranges::count(player.kit.abilities, *game.FindAbility("Polymorph")) == 0);
 }
 

@@ -113,4 +113,136 @@ TEST_CASE("Each attribute reaches only its own level and a periodic effect costs
   CHECK(stage.GetServer().Shards()[0]->BytesSent()[IndexOf(Channel::kEvents)] == before);
 }
 
+TEST_CASE("A periodic effect acts once for each period that fits in its duration") {
+  const auto [timing, times] =
+      GENERATE(table<std::string, double>({{"Duration = 5\nPeriod = 0.25", 20},
+                                           {"Duration = 3\nPeriod = 0.04", 75},
+                                           {"Duration = 0.75\nPeriod = 0.01", 75},
+                                           {"Duration = 1.01\nPeriod = 0.34", 2},
+                                           {"Duration = 2\nPeriod = 0.6666666667", 3},
+                                           {"Duration = 2\nPeriod = 0.2857142857142857", 7},
+                                           {"Duration = 0.05\nPeriod = 0.000001", 50}}));
+  Patient patient("[Effects.Burn]\nModifiers = [{ Attribute = 'Health', Add = -1 }]\n" + timing);
+  patient.Apply("Burn");
+  CAPTURE(timing);
+  CHECK(100 - patient.After(6s, "Health") == times);
+}
+
+TEST_CASE("An effect that is applied more often than it acts keeps its beat") {
+  const auto [rule, damage] =
+      GENERATE(table<std::string, double>({{"", 5},
+                                           {"Stacking = 'KeepTime'", 5},
+                                           {"Stacking = 'Independent'", 5},
+                                           {"Stacking = 'Independent'\nMaxStacks = 3", 15},
+                                           {"Stacking = 'Independent'\nStacksBySource = true", 5},
+                                           {"Tags = ['Venom']\nRemoves = ['Venom']", 5}}));
+  Patient patient(
+      "[Effects.Bleed]\nDuration = 6\nPeriod = 1\nModifiers = [{ Attribute = 'Health', Add = -1 }]\n" + rule);
+  for (int time = 0; time < 29; ++time) {
+    patient.Apply("Bleed");
+    patient.stage.Run(200ms);
+  }
+  CAPTURE(rule);
+  CHECK(100 - patient.After(0s, "Health") == damage);
+}
+
+TEST_CASE("Damage takes the base and then a bonus") {
+  Patient patient(R"([Effects.Room]
+    Duration = "Infinite"
+    Modifiers = [{ Attribute = "MaxHealth", Add = 400 }]
+    [Effects.Courage]
+    Duration = 2
+    Modifiers = [{ Attribute = "Health", Add = 50 }]
+    [Effects.Boulder]
+    Modifiers = [{ Attribute = "Health", Add = -120 }]
+    [Effects.Halve]
+    Modifiers = [{ Attribute = "Health", Multiply = 0.5 }])");
+  for (const char* effect : {"Room", "Courage", "Boulder"}) patient.Apply(effect);
+  CHECK(patient.After(200ms, "Health") == 30);
+  patient.Apply("Halve");
+  CHECK(patient.After(200ms, "Health") == 30);
+  patient.Apply("Boulder");
+  CHECK(patient.After(200ms, "Health") == 0);
+  patient.Apply("Heal");
+  CHECK(patient.After(200ms, "Health") == 30);
+  CHECK(patient.After(2s, "Health") == 0);
+  patient.Apply("Heal");
+  CHECK(patient.After(200ms, "Health") == 30);
+}
+
+TEST_CASE("Damage takes an attribute to its minimum under any bonus") {
+  const std::string min = GENERATE("-20", "0", "1");
+  const std::string bonus =
+      GENERATE("{ Attribute = 'Life', Add = 50 }", "{ Attribute = 'Life', Multiply = 1.7 }",
+               "{ Attribute = 'Life', Add = 7 }, { Attribute = 'Life', Multiply = 3 }");
+  const std::string toml = R"(Attributes = ["Life"]
+    [Attributes]
+    Life = { Min = MIN, Default = 100 }
+    [Effects]
+    Rot = { Duration = 1, Period = 0.1, Modifiers = [{ Attribute = "Life", Add = -33 }] }
+    Bonus = { Duration = 9, MaxStacks = 2, Modifiers = [BONUS] })";
+  Stage stage(SmallGame(ReplaceAll(ReplaceAll(toml, "MIN", min), "BONUS", bonus)));
+  const Wizard owner(stage);
+  for (const char* effect : {"Bonus", "Bonus", "Rot"}) ApplyEffect(stage, owner.pawn, effect);
+  stage.Run(2s);
+  CAPTURE(bonus);
+  CHECK(owner.Attribute("Life") == std::stod(min));
+}
+
+TEST_CASE("One application is clamped once at its end") {
+  const auto [effect, health] = GENERATE(table<std::string, double>(
+      {{"Duration = 9\nRemoves = ['Meal']\nModifiers = [{ Attribute = 'MaxHealth', Add = 100 }]", 150},
+       {"Duration = 9\nRemoves = ['Meal']\nModifiers = [{ Attribute = 'MaxHealth', Add = 20 }]", 120},
+       {"Removes = ['Meal']\nModifiers = [{ Attribute = 'MaxHealth', Add = 50 }]", 150},
+       {"Modifiers = [{ Attribute = 'Health', Add = 40 }, { Attribute = 'MaxHealth', Add = 40 }]", 190},
+       {"Modifiers = [{ Attribute = 'Health', Add = -200 }, { Attribute = 'Health', Add = 80 }]", 30},
+       {"Duration = 0.1\nPeriod = 0.1\n"
+        "Modifiers = [{ Attribute = 'Health', Add = 40 }, { Attribute = 'MaxHealth', Add = 40 }]",
+        190}}));
+  Patient patient(
+      "[Effects.Snack]\nDuration = 9\nTags = ['Meal']\nModifiers = [{ Attribute = 'MaxHealth', Add = 50 }]\n"
+      "[Effects.Next]\n" +
+      effect);
+  for (const char* name : {"Snack", "Heal", "Heal", "Next"}) patient.Apply(name);
+  CAPTURE(effect);
+  CHECK(patient.After(400ms, "Health") == health);
+}
+
+TEST_CASE("A starting value waits for the type's own effects to raise its cap") {
+  Stage stage(SmallGame(R"(Attributes = { Health = 150, MaxHealth = 100 }
+    Effects = ["Calm", "Tough", "Scar"]
+    [Attributes]
+    Health = { CappedBy = "MaxHealth" }
+    MaxHealth = {}
+    [Effects]
+    Calm = { Duration = "Infinite" }
+    Tough = { Duration = "Infinite", Modifiers = [{ Attribute = "MaxHealth", Add = 40 }] }
+    Scar = { Modifiers = [{ Attribute = "Health", Add = -1 }] })"));
+  CHECK(Wizard(stage).Attribute("Health") == 139);
+}
+
+TEST_CASE("A cost of an attribute and of its cap is paid once and no cost takes a bonus") {
+  Stage stage(SmallGame(R"(Attributes = ["MaxMana", "Mana"]
+    Abilities = ["Pact", "Spark", "Free"]
+    [Attributes]
+    MaxMana = { Default = 100 }
+    Mana = { Default = 100, CappedBy = "MaxMana" }
+    [Effects]
+    Focus = { Duration = 9, Modifiers = [{ Attribute = "Mana", Add = 50 }] }
+    Drain = { Modifiers = [{ Attribute = "Mana", Add = -100 }] }
+    [Abilities]
+    Pact = { Cost = { MaxMana = 10, Mana = 10 } }
+    Spark = { Cost.Mana = 1 }
+    Free = { Cost.Mana = 0 })"));
+  const Wizard caster(stage);
+  REQUIRE(caster.Execute("Pact") == "accepted");
+  CHECK(caster.Attribute("Mana") == 90);
+  stage.Run(200ms);
+  for (const char* effect : {"Focus", "Drain"}) ApplyEffect(stage, caster.pawn, effect);
+  stage.Run(200ms);
+  CHECK(caster.Attribute("Mana") == 40);
+  CHECK(caster.Execute("Spark") == "cost");
+  CHECK(caster.Execute("Free") == "accepted");
+}
+
 }  // namespace throng

@@ -222,4 +222,37 @@ TEST_CASE("Withholding moves does not stretch a defensive window") {
   CHECK(frames == Approx(30).margin(1));
 }
 
+TEST_CASE("A hit that OnHit refuses leaves its place among the MaxTargets to the next nearest") {
+  // The slow allies use up the scripts' share of several frames.
+  const auto [allies, work] = GENERATE(table<int, std::string>({{2, "0"}, {150, "0"}, {40, "300000"}}));
+  Stage stage(MovesGame({{"player.lua", R"(function T:OnHit()
+      if self:GetPosition().X > 1 then return end
+      print("refused")
+      for _ = 1, )" + work + R"( do end
+      return false
+    end)"}}));
+  const Wizard attacker(stage);
+  for (int ally = 0; ally < allies; ++ally) SpawnDummy(stage, At(0.5));
+  const std::array foes{SpawnDummy(stage, At(1.5)), SpawnDummy(stage, At(1.1)), SpawnDummy(stage, At(1.3))};
+  stage.Run(1s);
+  REQUIRE(attacker.Execute("Light") == "accepted");
+  stage.Run(1s);
+  CHECK(std::array{DamageTo(stage, foes[0]), DamageTo(stage, foes[1]), DamageTo(stage, foes[2])} ==
+        std::array<double, 3>{0, 10, 10});
+  CHECK(std::ranges::count(stage.log, '\n') == allies);
+}
+
+TEST_CASE("A swing's damage takes a bonus too") {
+  Stage stage(MovesGame({},
+                        "[Effects.Courage]\nDuration = 9\nModifiers = [{ Attribute = 'Health', Add = 40 }]\n"
+                        "[Effects.Faint]\nModifiers = [{ Attribute = 'Health', Override = 5 }]"));
+  const Wizard attacker(stage);
+  const ActorId dummy = SpawnDummy(stage, At(1));
+  for (const char* effect : {"Faint", "Courage"}) ApplyEffect(stage, dummy, effect);
+  stage.Run(1s);
+  REQUIRE(attacker.Execute("Heavy") == "accepted");
+  stage.Run(1s);
+  CHECK(AttributeOf(stage, dummy, "Health") == 0);
+}
+
 }  // namespace throng
