@@ -63,9 +63,11 @@ class Execution : public Cast {
   // If that moment has passed, the task runs as soon as the present hook returns.
   void WaitForSync(Task task) { waits_.push_back({Wait::kTime, sync_time, {}, std::move(task)}); }
   void WaitForRelease(Task task) { waits_.push_back({Wait::kRelease, {}, {}, std::move(task)}); }
-  // These two never run before the next frame or event, so a task can safely set itself again.
+  // These two never run before the next frame or event, so a task can safely set itself again. A delay that
+  // follows another makes up for that one's lateness, so a row of them takes their sum.
   void WaitForDelay(Duration delay, Task task) {
-    waits_.push_back({Wait::kTime, *now_ + std::max(delay, Duration{1}), {}, std::move(task)});
+    waits_.push_back(
+        {Wait::kTime, *now_ + std::max(delay - lateness_, Duration{1}), {}, std::move(task), true});
   }
   void WaitForEvent(std::string name, Task task) {
     waits_.push_back({Wait::kEvent, {}, std::move(name), std::move(task)});
@@ -90,6 +92,8 @@ class Execution : public Cast {
 
   // More tasks that are due at once wait for the next frame.
   static constexpr int kMaxTasksAtOnce = 64;
+  // More than this is a stall, which would otherwise cut the next delay short.
+  static constexpr Duration kMaxLateness = DurationOfFrames(kFramesPerTick);
 
   struct Wait {
     enum Kind : uint8_t { kTime, kRelease, kEvent, kMontage };
@@ -98,6 +102,7 @@ class Execution : public Cast {
     Duration until{};
     std::string event;
     Task task;
+    bool is_delay = false;
   };
 
   struct Montage {
@@ -150,8 +155,10 @@ class Execution : public Cast {
       });
       if (due == waits_.end() || ended_) return;
       const Task task = std::move(due->task);
+      if (due->is_delay) lateness_ = std::min(*now_ - due->until, kMaxLateness);
       waits_.erase(due);
       if (task) task();
+      lateness_ = {};
     }
   }
 
@@ -179,6 +186,7 @@ class Execution : public Cast {
 
   const Duration* now_;
   std::vector<Wait> waits_;
+  Duration lateness_{};  // of the delay whose task is running
   bool released_ = false;
   bool ended_ = false;
   bool busy_ = false;  // in a hook or a task
