@@ -1,5 +1,6 @@
 #include <rapidcheck.h>
 
+#include <bit>
 #include <cmath>
 
 #include "common/random.h"
@@ -32,7 +33,7 @@ double AsStored(const ValueType& type, double number) {
 Word LastStepOf(const ValueType& type) {
   return static_cast<Word>(std::lround((type.max - type.min) / type.step));
 }
-size_t BytesFor(Word word) { return word < 1 << 8 ? 1 : word < 1 << 16 ? 2 : 3; }
+size_t BytesFor(Word word) { return (static_cast<size_t>(std::bit_width(word | 1)) + 7) / 8; }
 bool FillsItsBytes(const ValueType& type) {
   return BytesFor(LastStepOf(type) + 2) > BytesFor(LastStepOf(type));
 }

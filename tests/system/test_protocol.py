@@ -67,6 +67,21 @@ class Tests(Case):
         self.assertIn(len(world.types), (1101, 1102))
         self.check_sightings(world)
 
+    def test_an_independent_client_reads_zero_and_the_ends_of_ranges_whose_steps_miss_them(self):
+        ranges = {"Short": (-1, 1.2, 0.3), "Byte": (-1.275, 1.275, 0.01), "Tiny": (-0.1, 0.1, 1), "Even": (-0.7, 0.7, 0.1)}
+        toml = "Attributes = ['Mood']\n" + "".join(f"Properties.{name} = {{ Type = 'vector', Min = {low}, Max = {high}, Step = {step} }}\n"
+                                                   for name, (low, high, step) in ranges.items())
+        values = ", ".join(f"{name} = Vector({low}, 0, {high})" for name, (low, high, _) in ranges.items())
+        script = f"function Game:OnStart() Throng.Spawn('Player', {{ Values = {{ {values} }} }}):SetAttributeBase('Mood', 0) end"
+        client = Client(Daemon(self, game=self.game(script, toml + "[Attributes.Mood]\nMin = -1\nMax = 1.2\nStep = 0.3\nDefault = 1.2")).port)
+
+        def others():
+            return [seen for seen in client.world.sightings if seen.level == FOREGROUND and seen.slot != client.world.pawn & 0xFFFF]
+        play_until(client, others)
+        for name, (low, high, _) in ranges.items():
+            self.assertEqual(others()[-1].property(name), [low, 0, high])
+        self.assertEqual((others()[-1].state.type.words[-1], others()[-1].state.words[-1]), ((4, 8), 9))
+
     def test_an_independent_client_joins_arena_with_a_token_and_moves_and_casts_and_calls(self):
         daemon = Daemon(self, self.with_tokens())
         client = Client(daemon.port, run(BIN / "throng", "token", "sign", "snake", "--token-key-file", self.folder / "token.key").strip())
