@@ -37,7 +37,7 @@ Backend::Backend(const Settings& settings, std::vector<std::string> tokens)
       return inbox.bytes < kMaxWaitingReplyBytes;
     };
     clients_.emplace_back(HttpClient::Limits{std::chrono::seconds(settings.request_seconds), kMaxBodyBytes,
-                                             static_cast<size_t>(settings.max_connections), has_room});
+                                             static_cast<size_t>(settings.max_connections), has_room, true});
   }
 }
 

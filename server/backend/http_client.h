@@ -1,4 +1,5 @@
-// Makes HTTP requests on a thread of its own, with libcurl. It follows no redirect and uses no proxy.
+// Makes HTTP requests on a thread of its own, with libcurl. It follows no redirect and uses no proxy, and
+// sends a POST or a PATCH at most once.
 #pragma once
 
 #include <functional>
@@ -36,6 +37,8 @@ class HttpClient {
     size_t reply_bytes = 0;
     size_t connections = 0;
     std::function<bool()> may_start = [] { return true; };  // asked on the client's thread
+    // Whether a request that fails is tried again while it has time, if that is safe and may help.
+    bool retries = false;
   };
 
   explicit HttpClient(Limits limits);

@@ -7,6 +7,7 @@ import os
 import re
 import signal
 import socket
+import ssl
 import subprocess
 import tempfile
 import threading
@@ -137,17 +138,32 @@ class Daemon(Process):
 
 
 class StandIn(http.server.ThreadingHTTPServer):
-    """A service whose port refuses connections until `start`. `answer` gives a status and a body for what it heard, and may block."""
+    """A service whose port refuses connections until `start`.
+
+    `answer` gives a status and a body for what it heard, or None to hang up, and may block.
+    """
 
     request_queue_size = 256
 
-    def __init__(self, case, answer=lambda heard: (200, {})):
+    def __init__(self, case, answer=lambda heard: (200, {}), keeps_connections=False):
         super().__init__(("127.0.0.1", 0), StandInHandler, bind_and_activate=False)
         self.server_bind()
         self.case, self.answer, self.heard = case, answer, []
+        self.protocol = "HTTP/1.1" if keeps_connections else "HTTP/1.0"
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.released = threading.Event()
         case.addCleanup(self.server_close)
+
+    def secure(self):
+        """Makes it speak HTTPS, with a new `certificate` that has signed itself."""
+        key, self.certificate = (self.case.folder / f"{self.server_port}.{kind}" for kind in ("key", "pem"))
+        run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=stand-in",
+            "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", self.certificate)
+        self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        self.tls.load_cert_chain(self.certificate, key)
+        self.socket = self.tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
+        self.url = self.url.replace("http:", "https:")
+        return self
 
     def start(self):
         self.server_activate()
@@ -164,11 +180,18 @@ class StandIn(http.server.ThreadingHTTPServer):
 
 
 class StandInHandler(http.server.BaseHTTPRequestHandler):
+    def setup(self):
+        super().setup()
+        self.protocol_version = self.server.protocol
+
     def handle_any(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         heard = Heard(self.command, self.path, self.headers, json.loads(body) if body else None)
         self.server.heard.append(heard)
-        status, reply, *headers = self.server.answer(heard)
+        if (answer := self.server.answer(heard)) is None:
+            self.close_connection = True
+            return
+        status, reply, *headers = answer
         reply = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
         self.send_response(status)
         for header in [("Content-Length", len(reply)), *headers]:

@@ -1,6 +1,7 @@
 """Scripts' requests, against stand-ins for a studio's services."""
 
 import threading
+import time
 
 from support import BIN, Case, Daemon, StandIn, eventually, run
 
@@ -138,6 +139,65 @@ class Tests(Case):
             daemon.tell("Hung", {"Order": "same"})
         for _ in range(3):
             daemon.expect("reply false nil timeout")
+
+    def test_a_burst_of_saves_over_https_reads_the_certificates_once_and_resumes_its_sessions(self):
+        service, stranger = StandIn(self).secure().start(), StandIn(self).secure().start()
+        trusted = self.write("trusted.pem", service.certificate.read_text())
+        game = self.game(RELAY + """
+          function Game:OnShutdown()
+            for i = 1, 500 do Throng.Request("Players", { Method = "PUT", Path = { i }, Body = { Coins = i } }) end
+          end""")
+        daemon = Daemon(self, f"Backend.Services.Players.Url={service.url}", f"Backend.Services.Stranger.Url={stranger.url}",
+                        "Backend.TimeoutSeconds=600", "Backend.ShutdownSeconds=600", game=game, environment={"SSL_CERT_FILE": str(trusted)})
+        daemon.tell("Stranger")
+        daemon.expect("reply false nil unreachable")
+        daemon.tell("Players")
+        daemon.expect("reply true")
+        trusted.unlink()
+        self.assertEqual(daemon.stop(), 0)
+        self.assertEqual(({heard.body["Coins"] for heard in service.heard[1:]}, stranger.heard), (set(range(1, 501)), []))
+        self.assertGreater(service.tls.session_stats()["hits"], 250)
+
+    def test_a_get_or_put_or_delete_is_tried_again_and_a_post_or_patch_arrives_once(self):
+        warming = threading.Barrier(8)
+
+        def answer(heard):
+            if heard.path == "/warm":
+                warming.wait()
+            elif service.count(heard.path) <= 3:
+                return None if heard.path.endswith("dropped") else (503, {})
+            return 200, {}
+        service = StandIn(self, answer, keeps_connections=True).start()
+        daemon = Daemon(self, f"Backend.Services.Shop.Url={service.url}", "Backend.TimeoutSeconds=600", game=self.game(RELAY))
+        for fault, failure in [("dropped", "false nil unreachable"), ("busy", "false 503 status")]:
+            for method in ("POST", "PATCH", "GET", "PUT", "DELETE"):
+                for _ in range(warming.parties):
+                    daemon.tell("Shop", {"Path": "warm"})
+                for _ in range(warming.parties):
+                    daemon.expect("reply true")
+                daemon.tell("Shop", {"Method": method, "Path": [method, fault]})
+                outcome = daemon.expect(r"reply (\S+ \S+ \S+)")[1], service.count(f"/{method}/{fault}")
+                self.assertEqual(outcome, (failure, 1) if method in ("POST", "PATCH") else ("true 200 nil", 4), method)
+
+    def test_requests_wait_in_their_order_for_a_service_that_is_starting(self):
+        service = StandIn(self, lambda heard: (503, {}) if len(service.heard) == 1 else (200, {}))
+        daemon = Daemon(self, f"Backend.Services.Shop.Url={service.url}", "Backend.TimeoutSeconds=600", game=self.game(RELAY))
+        for number, method in enumerate(("PUT", "PUT", "POST")):
+            daemon.tell("Shop", {"Method": method, "Body": number, "Order": "one"})
+        daemon.await_frames(30)
+        service.start()
+        eventually(lambda: daemon.output().count("reply true") == 3)
+        self.assertEqual([heard.body for heard in service.heard], [0, 0, 1, 2])
+
+    def test_retries_heed_the_service_and_end_with_its_last_answer(self):
+        times = []
+        answers = {"/later": (429, {}, ("Retry-After", 1)), "/never": (503, {}, ("Retry-After", 9999)), "/wrong": (400, {})}
+        service = StandIn(self, lambda heard: times.append(time.monotonic()) or answers.pop(heard.path, (200, {}))).start()
+        daemon = Daemon(self, f"Backend.Services.Shop.Url={service.url}", "Backend.TimeoutSeconds=600", game=self.game(RELAY))
+        for path, expected in [("later", "true 200"), ("never", "false 503"), ("wrong", "false 400")]:
+            daemon.tell("Shop", {"Path": path})
+            self.assertEqual(daemon.expect(r"reply (\S+ \S+)")[1], expected)
+        self.assertGreaterEqual(times[1] - times[0], 1)
 
     def test_a_wrong_service_is_named_with_its_line_and_without_its_secret(self):
         for text, cause in [("Url = 'ftp://a'", ":2: Backend.Services.A.Url: must start with http"),
