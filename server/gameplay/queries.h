@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 #include "server/world/world.h"
@@ -31,16 +30,20 @@ struct Query {
   Vec3 centre;
   double radius = kEverywhere;  // in units
   std::optional<Cone> cone;     // with its tip at the centre
-  std::string_view type;        // or any
+  std::optional<TypeId> type;   // with its variants; or any
   ActorId except;
   size_t limit = kMaxActors;
 };
 
 struct Findings {
   std::vector<ActorId> actors;  // nearest first
-  size_t examined = 0;
+  size_t cost = 0;              // in a script's instructions
 };
 
+// It looks at no actor of another type than the query's.
 Findings Find(World& world, const Query& query);
+
+// In the order of their slots.
+std::vector<ActorId> ActorsOf(const World& world, TypeId type);
 
 }  // namespace throng

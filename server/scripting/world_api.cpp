@@ -42,12 +42,12 @@ double CheckRadius(lua_State* lua, int index) {
 }
 
 std::vector<ActorId> Run(lua_State* lua, Query query, const Options& filter) {
-  if (filter.Push("Type")) query.type = WorldOf(lua).Game().Type(CheckType(lua, -1)).name;
+  if (filter.Push("Type")) query.type = CheckType(lua, -1);
   if (filter.Push("Except")) query.except = CheckObject<Part>(lua, -1).actor;
   if (filter.Push("Limit"))
     query.limit = static_cast<size_t>(CheckNumber(lua, -1, "Limit", 0, kMaxActors, true));
   Findings findings = Find(WorldOf(lua), query);
-  Sandbox::Charge(lua, static_cast<int64_t>(2 * findings.examined));
+  Sandbox::Charge(lua, static_cast<int64_t>(findings.cost));
   return std::move(findings.actors);
 }
 
@@ -77,12 +77,9 @@ int FindNearest(lua_State* lua) {
 
 int GetActors(lua_State* lua) {
   const World& world = WorldOf(lua);
-  std::vector<ActorId> actors = world.Actors();
+  const std::vector<ActorId> actors =
+      lua_isnoneornil(lua, 1) ? world.Actors() : ActorsOf(world, CheckType(lua, 1));
   Sandbox::Charge(lua, std::ssize(actors));
-  if (!lua_isnoneornil(lua, 1)) {
-    const std::string& name = world.Game().Type(CheckType(lua, 1)).name;
-    std::erase_if(actors, [&](ActorId actor) { return world.TypeOf(actor).name != name; });
-  }
   return GiveActors(lua, actors);
 }
 

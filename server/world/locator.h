@@ -1,40 +1,74 @@
-// Finds the actors near a point of the live world. It costs nothing on a frame with no query.
+// Finds the actors near a point of the live world, among all or among those of one type. It makes no grid on
+// a frame with few queries.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "common/game.h"
 #include "server/frame/grid.h"
 
 namespace throng {
 
 class Locator {
  public:
-  // For a slot whose actor has spawned or moved.
+  struct Nearby {
+    std::vector<Slot> slots;  // in no order
+    size_t looks = 0;         // at a position, to find them
+  };
+
+  explicit Locator(const GameDefinition& game);
+
+  void Add(Slot slot, TypeId type);
+  void Remove(Slot slot);
   void NoteMove(Slot slot) {
-    if (!grid_) return;
-    moved_.push_back(slot);
-    if (moved_.size() > kMinMovesPerGrid + grid_->Size() / 8) Forget();
+    if (!searched_.empty()) NoteStale(slot);
   }
 
-  void Forget() {
-    grid_.reset();
-    moved_.clear();
-    scans_ = 0;
-  }
+  // Drops the grids. A slot that was removed may be added again only after this.
+  void Forget();
 
-  // Slots in ascending order, among them that of every actor within `radius` units.
-  std::vector<Slot> Candidates(Vec3 centre, int64_t radius, std::span<const Pose> poses);
+  // In no order. A type stands for all of its variants, and none for every type.
+  std::span<const Slot> SlotsOf(std::optional<TypeId> type) const { return indices_[IndexFor(type)].slots; }
+
+  // Those in the square around a circle of `radius` units.
+  Nearby Near(Vec3 centre, int64_t radius, std::optional<TypeId> type, std::span<const Pose> poses);
 
  private:
-  static constexpr size_t kMinMovesPerGrid = 64;
-  // A grid costs about as much to make as this many looks at every actor.
+  static constexpr size_t kMinStalePerGrid = 64;
+  // A grid costs about as much to make as this many looks at each of its actors.
   static constexpr int kScansPerGrid = 8;
 
-  std::optional<Grid> grid_;
-  std::vector<Slot> moved_;  // since the grid was made
-  int scans_ = 0;            // since it was forgotten
+  struct Index {
+    std::vector<Slot> slots;
+    std::optional<Grid> grid;
+    std::vector<Slot> stale;  // that have come, moved or gone since the grid was made
+    int scans = 0;            // since it was dropped
+    bool is_searched = false;
+  };
+
+  // Each actor is in the index of all, and in that of its type.
+  struct Membership {
+    uint32_t index = 0;
+    uint16_t place = 0;  // in its `slots`
+    bool is_stale = false;
+  };
+  struct Entry {
+    bool is_present = false;
+    std::array<Membership, 2> memberships;
+  };
+
+  size_t IndexFor(std::optional<TypeId> type) const { return type ? index_of_type_[IndexOf(*type)] : 0; }
+  Membership& MembershipOf(Slot slot, size_t index) { return entries_[slot].memberships[index == 0 ? 0 : 1]; }
+  void NoteStale(Slot slot);
+  void DropGrid(size_t index);
+
+  std::vector<uint32_t> index_of_type_;
+  std::vector<Index> indices_;
+  std::vector<Entry> entries_;    // by slot
+  std::vector<size_t> searched_;  // the indices that have been, since Forget
 };
 
 }  // namespace throng

@@ -26,7 +26,7 @@ std::optional<ActorId> World::Spawn(TypeId type, const Pose& pose, ConnectionId 
   Touch(slot);
   occupants_.Edit(slot) = {actor->generation, type, owner, game_.Type(type).group};
   SetPose(*actor, pose);
-  locator_.NoteMove(slot);
+  locator_.Add(slot, type);
   properties_.Open(slot, type, Now());
 
   ++actor_count_;
@@ -48,6 +48,7 @@ void World::Destroy(ActorId actor) {
   priorities_.erase(actor);
   occupants_.Edit(actor.slot) = {};
   Touch(actor.slot);
+  locator_.Remove(actor.slot);
   --actor_count_;
   slots_.Release(actor, Now());
   events_.destroys.push_back(actor);
@@ -64,14 +65,6 @@ std::vector<ActorId> World::Actors() const {
 std::vector<ActorId> World::OwnedBy(ConnectionId owner) const {
   std::vector<ActorId> actors;
   for (auto [entry, end] = owned_.equal_range(owner); entry != end; ++entry) actors.push_back(entry->second);
-  return actors;
-}
-
-std::vector<ActorId> World::ActorsAround(Vec3 centre, int64_t radius) {
-  std::vector<ActorId> actors;
-  for (const Slot slot : locator_.Candidates(centre, radius, poses_)) {
-    if (const ActorId actor = IdAt(slot)) actors.push_back(actor);
-  }
   return actors;
 }
 

@@ -50,8 +50,12 @@ class World {
   std::vector<ActorId> Actors() const;
   std::vector<ActorId> OwnedBy(ConnectionId owner) const;
 
-  // All that are within `radius` units, and some that are not.
-  std::vector<ActorId> ActorsAround(Vec3 centre, int64_t radius);
+  // These two are as the Locator's.
+  std::span<const Slot> SlotsOf(std::optional<TypeId> type) const { return locator_.SlotsOf(type); }
+  Locator::Nearby Near(Vec3 centre, int64_t radius, std::optional<TypeId> type) {
+    return locator_.Near(centre, radius, type, poses_);
+  }
+  ActorId IdAt(size_t slot) const { return {static_cast<Slot>(slot), occupants_[slot].generation}; }
 
   TypeId TypeIdOf(ActorId actor) const { return occupants_[actor.slot].type; }
   const ActorType& TypeOf(ActorId actor) const { return game_.Type(TypeIdOf(actor)); }
@@ -94,7 +98,6 @@ class World {
 
  private:
   void Touch(Slot slot) { touched_[slot / kChunkSlots] = Now(); }
-  ActorId IdAt(size_t slot) const { return {static_cast<Slot>(slot), occupants_[slot].generation}; }
   void Describe(event::Spawned& spawn) const;
   RankingIndex BuildIndex();
 
@@ -106,7 +109,7 @@ class World {
   LiveColumn<Occupant> occupants_;
   std::vector<FrameNumber> spawned_on_;
   PropertyStore properties_;
-  Locator locator_;
+  Locator locator_{game_};
   std::set<ActorId> teleported_;  // on this frame
   std::multimap<ConnectionId, ActorId> owned_;
   FrameEvents events_;
