@@ -6,12 +6,16 @@
 
 #include "server/frame/commands.h"
 #include "server/gameplay/content.h"
+#include "server/gameplay/share_out.h"
 #include "server/scripting/mail.h"
 
 namespace throng {
 
 struct FrameInputs {
   CommandBatch batch;
+
+  // Where the clock stopped the scripts. A replay gives them, and a live frame leaves them here.
+  ShareOut::Cutoffs cutoffs;
 
   // Only on a tick.
   std::optional<ScriptSources> scripts;

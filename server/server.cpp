@@ -41,7 +41,10 @@ void Server::Simulate(FrameInputs& inputs) {
   for (BackendReply& reply : std::exchange(inputs.replies, {})) scripts_.Hear(std::move(reply));
   for (const OperatorMessage& message : std::exchange(inputs.messages, {})) scripts_.Hear(message);
   is_stopping_ |= std::exchange(inputs.stop, false);
+  ShareOut& share_out = simulation_.GetHooks().share_out;
+  share_out.BeginFrame(std::move(inputs.cutoffs));
   simulation_.Step(inputs.batch);
+  inputs.cutoffs = share_out.EndFrame();
   if (is_stopping_ && !simulation_.HasJoinsOrLeavesWaiting() && !std::exchange(has_stopped_, true))
     scripts_.Stop();
 }

@@ -255,7 +255,7 @@ void Abilities::Pump(Run& run, const std::function<void()>& first) {
 // Those that the allowance does not reach go first on the next frame.
 void Abilities::RunTasks() {
   constexpr size_t kRunsAhead = 4;
-  const Allowance allowance(hooks_);
+  const Allowance allowance(hooks_.share_out, Work::kTasks);
   const size_t count = turns_.size();
   size_t taken = 0;
   for (; taken < count && allowance.IsLeft(); ++taken) {

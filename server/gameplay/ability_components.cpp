@@ -76,7 +76,7 @@ void AbilityComponents::FireCue(ActorId actor, EffectId effect, ActorId source, 
 }
 
 void AbilityComponents::Tick() {
-  const Allowance allowance(hooks_);
+  const Allowance allowance(hooks_.share_out, Work::kEffects);
   while (!schedule_.empty() && schedule_.begin()->first <= TickAtOrBefore(world_.Now()) &&
          allowance.IsLeft()) {
     const ActorId actor = schedule_.extract(schedule_.begin()).value().second;

@@ -9,6 +9,7 @@
 #include "common/attack.h"
 #include "common/edit.h"
 #include "server/frame/commands.h"
+#include "server/gameplay/share_out.h"
 
 namespace throng {
 
@@ -56,22 +57,9 @@ struct Hooks {
 
   // Returns what the damage is multiplied by, or nothing if the hit does not land.
   std::function<std::optional<Amount>(const Hit&)> judge_hit = [](const Hit& hit) { return hit.power; };
-  // All the work that the hooks have done, in budgets of one call.
-  std::function<double()> work_done = [] { return 0.0; };
-};
 
-// One kind of work's share of a tick. What does not fit waits for the next, so no flood of slow calls
-// stalls the world, and no kind starves another.
-class Allowance {
- public:
-  static constexpr double kBudgets = 2;
-
-  explicit Allowance(const Hooks& hooks) : hooks_(hooks), start_(hooks.work_done()) {}
-  bool IsLeft() const { return hooks_.work_done() - start_ < kBudgets; }
-
- private:
-  const Hooks& hooks_;
-  double start_;
+  // Whatever calls the hooks over and over takes an Allowance of this.
+  mutable ShareOut share_out;
 };
 
 }  // namespace throng

@@ -135,7 +135,7 @@ bool Melee::CanBeHit(ActorId actor, const AttackDefinition& attack) const {
 }
 
 void Melee::Land() {
-  for (const Allowance allowance(hooks_); !waiting_.empty() && allowance.IsLeft();) {
+  for (const Allowance allowance(hooks_.share_out, Work::kHits); !waiting_.empty() && allowance.IsLeft();) {
     auto& [swing, hit, targets] = waiting_.front();
     if (swing->hits_left == 0 || targets.empty()) {
       waiting_targets_ -= targets.size();

@@ -18,7 +18,7 @@ void OwnerWrites::Receive(ConnectionId from, const PackedEdit& write) {
 }
 
 void OwnerWrites::ApplyDue() {
-  const Allowance allowance(hooks_);
+  const Allowance allowance(hooks_.share_out, Work::kOwnerWrites);
   auto write = waiting_.lower_bound(resume_at_);
   for (size_t left = waiting_.size(); left > 0 && allowance.IsLeft(); --left) {
     if (write == waiting_.end()) write = waiting_.begin();

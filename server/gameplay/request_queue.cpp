@@ -22,7 +22,7 @@ void RequestQueue::Hurry(ConnectionId from) {
 }
 
 void RequestQueue::ServeDue(const std::function<void(const WaitingRequest&)>& serve) {
-  const Allowance allowance(hooks_);
+  const Allowance allowance(hooks_.share_out, Work::kAbilityRequests);
   std::set<ConnectionId> held_up;
   for (WaitingRequest& waiting : std::exchange(waiting_, {})) {
     if (!IsDue(waiting) || held_up.contains(waiting.from) || !allowance.IsLeft()) {

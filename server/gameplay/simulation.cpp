@@ -67,8 +67,10 @@ void Simulation::Take(Command& command) {
 // A client's last requests run before it leaves.
 void Simulation::Tick() {
   calls_.RunWaiting();
-  for (const Allowance allowance(hooks_); !passages_.empty() && allowance.IsLeft(); passages_.pop_front()) {
+  for (const Allowance allowance(hooks_.share_out, Work::kJoins); !passages_.empty() && allowance.IsLeft();
+       passages_.pop_front()) {
     const auto [connection, account] = passages_.front();
+    if (calls_.HasWaiting(connection)) break;
     account ? lifecycle_.Join(connection, account, PickSpawnPose()) : lifecycle_.Leave(connection);
   }
   hooks_.tick();

@@ -116,6 +116,7 @@ std::optional<RecordedFrame> DecodeRecordedFrame(Bytes bytes) {
                                    move.view_frame(),
                                    move.view_lead()}});
   });
+  if (root->cutoffs() != nullptr) inputs.cutoffs.assign(root->cutoffs()->begin(), root->cutoffs()->end());
   if (root->scripts() != nullptr) inputs.scripts = FilesOf(root->scripts());
   if (root->game_settings() != nullptr) inputs.game_settings = As<List>(root->game_settings());
   ForEachOf(root->replies(), [&](const tape::Reply& reply) {

@@ -41,7 +41,7 @@ class TapeWriter {
     return Finish(tape::CreateFrame(
         out_, frame.hash, commands, moves.empty() ? 0 : out_.CreateVectorOfStructs(moves),
         inputs.scripts ? Files(*inputs.scripts) : 0, inputs.game_settings ? Pack(*inputs.game_settings) : 0,
-        replies, letters, inputs.stop));
+        replies, letters, inputs.stop, inputs.cutoffs.empty() ? 0 : out_.CreateVector(inputs.cutoffs)));
   }
 
  private:

@@ -53,6 +53,7 @@ void TickThread::Wake(Instant due) {
   end_phase();
 
   server_.Simulate(inputs);
+  recorded.cutoffs = inputs.cutoffs;
   crowd_.Step();
   end_phase();
 

@@ -45,6 +45,19 @@ class Tests(Case):
         self.assertEqual(daemon.file.stat().st_mode & 0o777, 0o600)
         self.assertNotIn((self.folder / "token.key").read_bytes().strip(), daemon.file.read_bytes())
 
+    def test_a_run_whose_scripts_the_clock_cut_off_replays_to_the_same_hash(self):
+        self.write("game/player.lua", """return { OnTick = function(self, seconds)
+          for _ = 1, 50 do self.N = (self.N + math.random(9)) % 1000 end
+          if seconds > 0.05 then print("waited") end
+        end }""")
+        game = self.game("function Game:OnStart() for _ = 1, 5000 do Throng.Spawn('Player') end end",
+                         "Script = 'player.lua'\nProperties.N = { Type = 'int' }")
+        daemon = self.record("Scripts.MaxInstructions=1000000000", game=game)
+        daemon.expect("waited")
+        daemon.await_frames(30)
+        self.assertEqual(daemon.stop(), 0)
+        self.assertTrue(replay(daemon.file)["matches"])
+
     def test_the_first_tick_that_differs_is_named(self):
         script = """
           function Game:OnStart() self.actor = Throng.Spawn("Player") end
