@@ -1,17 +1,28 @@
 #include "server/gameplay/calls.h"
 
 namespace throng {
+namespace {
+
+constexpr size_t kBytesAroundCall = 64;
+
+size_t QueuedBytesOf(const RpcCall& call) { return kBytesAroundCall + call.arguments.size(); }
+
+}  // namespace
 
 void Calls::Receive(ConnectionId from, RpcCall call) {
   // An honest call may cross the actor's destruction on the wire.
   if (!world_.Contains(call.actor)) return;
   if (const std::optional<RpcRefusal> reason = Judge(from, call)) return Refuse(from, call, *reason);
   waiting_.emplace_back(from, std::move(call));
+  ++waiting_by_caller_[from];
 }
 
 void Calls::RunWaiting() {
-  for (const Allowance allowance(hooks_); !waiting_.empty() && allowance.IsLeft(); waiting_.pop_front()) {
+  SendQueued();
+  for (const Allowance allowance(hooks_.share_out, Work::kCalls); !waiting_.empty() && allowance.IsLeft();
+       waiting_.pop_front()) {
     const auto& [from, call] = waiting_.front();
+    if (--waiting_by_caller_[from] == 0) waiting_by_caller_.erase(from);
     if (!world_.Contains(call.actor) || !lifecycle_.IsConnected(from)) continue;
     if (const auto arguments = UnpackArguments(world_.TypeOf(call.actor).Rpc(call.rpc), call.arguments)) {
       hooks_.call(call.actor, call.rpc, from, *arguments);
@@ -26,16 +37,64 @@ Result<> Calls::Send(ActorId actor, RpcId id, std::span<const Value> arguments) 
   if (rpc.kind == RpcKind::kServer) return Error{rpc.name + " is a Server RPC, which clients call"};
   Result<Packed> packed = PackArguments(rpc, arguments);
   if (!packed) return packed.GetError();
-  if (!sent_.Admit({actor, id}, rpc.Limit(), world_.Time())) return rpc.TooOften();
+  if (rpc.kind == RpcKind::kClient && !world_.OwnerOf(actor)) return {};
 
-  const ConnectionId owner = world_.OwnerOf(actor);
-  if (rpc.kind == RpcKind::kClient && !owner) return {};
-  // Only the stream can hold a call from begin-play until its actor has arrived.
-  world_.Notify(
-      {.audience = rpc.kind == RpcKind::kClient ? Audience::Only(owner) : Audience::ForegroundOf(actor),
-       .body = RpcCall{actor, id, std::move(*packed)},
-       .reliable = rpc.reliable || world_.SpawnedOn(actor) == world_.Now()});
+  RpcCall call{actor, id, std::move(*packed)};
+  if ((rpc.reliable && queues_.contains(actor)) || !IsWithinRate(call))
+    return rpc.reliable ? Enqueue(std::move(call)) : rpc.TooOften();
+  Transmit(std::move(call));
   return {};
+}
+
+void Calls::SendAllQueued(ActorId actor) {
+  const auto queue = queues_.extract(actor);
+  if (!queue) return;
+  queued_bytes_ -= queue.mapped().bytes;
+  if (!world_.Contains(actor)) return;
+  for (RpcCall& call : queue.mapped().calls) Transmit(std::move(call));
+}
+
+bool Calls::IsWithinRate(const RpcCall& call) {
+  return sent_.Admit({call.actor, call.rpc}, world_.TypeOf(call.actor).Rpc(call.rpc).Limit(), world_.Time());
+}
+
+Result<> Calls::Enqueue(RpcCall call) {
+  const auto refuse = [&](const std::string& cause) {
+    return Error{world_.TypeOf(call.actor).Rpc(call.rpc).TooOften().message + ", and " + cause};
+  };
+  const size_t bytes = QueuedBytesOf(call);
+  if (queued_bytes_ + bytes > kMaxQueuedBytes)
+    return refuse(std::to_string(kMaxQueuedBytes >> 20) + " MiB of calls are waiting already");
+  Queue& queue = queues_[call.actor];
+  if (queue.calls.size() == kMaxQueuedOfActor || queue.bytes + bytes > kMaxQueuedBytesOfActor)
+    return refuse(std::to_string(queue.calls.size()) + " calls of this actor are waiting already");
+  queue.calls.push_back(std::move(call));
+  queue.bytes += bytes;
+  queued_bytes_ += bytes;
+  return {};
+}
+
+void Calls::SendQueued() {
+  for (auto next = queues_.begin(); next != queues_.end();) {
+    auto& [actor, queue] = *next++;
+    const bool exists = world_.Contains(actor);
+    for (; exists && !queue.calls.empty() && IsWithinRate(queue.calls.front()); queue.calls.pop_front()) {
+      queue.bytes -= QueuedBytesOf(queue.calls.front());
+      queued_bytes_ -= QueuedBytesOf(queue.calls.front());
+      Transmit(std::move(queue.calls.front()));
+    }
+    if (!exists || queue.calls.empty()) SendAllQueued(actor);
+  }
+}
+
+// Only the stream can hold a call from begin-play until its actor has arrived.
+void Calls::Transmit(RpcCall call) {
+  const ActorId actor = call.actor;
+  const RpcDefinition& rpc = world_.TypeOf(actor).Rpc(call.rpc);
+  world_.Notify({.audience = rpc.kind == RpcKind::kClient ? Audience::Only(world_.OwnerOf(actor))
+                                                          : Audience::ForegroundOf(actor),
+                 .body = std::move(call),
+                 .reliable = rpc.reliable || world_.SpawnedOn(actor) == world_.Now()});
 }
 
 std::optional<RpcRefusal> Calls::Judge(ConnectionId from, const RpcCall& call) {

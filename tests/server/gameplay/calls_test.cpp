@@ -49,6 +49,27 @@ GameFiles SparkGame(const std::string& spark_keys, bool reliable = true) {
                      "T:Ack() print('ack') end"}});
 }
 
+// Go runs `body` on a Board that the player has in its foreground.
+GameFiles BoardGame(const std::string& body) {
+  return SmallGame(
+      R"(Rpcs.Go = { Kind = "Server" }
+    [Types.Board.Rpcs]
+    Line = { Kind = "Multicast", CallsPerSecond = 10, Arguments = [{ Name = "Number", Type = "int" }] }
+    Page = { Kind = "Multicast", CallsPerSecond = 1, Arguments = [{ Name = "Text", Type = "string", MaxBytes = 900 }] }
+    Clear = { Kind = "Client" }
+    Blink = { Kind = "Multicast", Reliable = false, CallsPerSecond = 2 })",
+      {{"player.lua",
+        "function T:OnBeginPlay() self.board = Throng.Spawn('Board', { Owner = self:GetOwner() }) end "
+        "function T:Go() local board = self.board " +
+            body + " end"}});
+}
+
+Lines Numbered(int count) {
+  Lines lines;
+  for (int i = 1; i <= count; ++i) lines.push_back("Line(" + std::to_string(i) + ")");
+  return lines;
+}
+
 Lines Story(const Viewer& viewer) {
   Lines story;
   for (const ClientEvent& event : viewer.log) {
@@ -168,13 +189,52 @@ TEST_CASE("An RPC's rate is kept by the client and by the server and by scripts"
   REQUIRE(viewer.Call(pawn, "Spam"));
   RawPeer cheat(stage);
   cheat.Enter();
-  CHECK(viewer.Calls().size() == 20);
-  CHECK_THAT(stage.log, Mentions("player.lua:4: Said is called too often"));
+  CHECK(viewer.Calls().size() >= 20);
+  CHECK(viewer.Calls().size() <= 40);
+  CHECK(stage.log == "");
 
   for (int i = 0; i < 100; ++i)
     cheat.Send(message::Call{cheat.pawn, *viewer.TypeOf(pawn).FindRpc("Say"), std::string(2, 0)});
   cheat.Run(500ms);
   CHECK(std::ranges::count(cheat.refusals, RpcRefusal::kTooOften) == 100 - 5 * 3);
+}
+
+TEST_CASE("A script's reliable calls over their rate wait and all arrive in order at that rate") {
+  Stage stage(BoardGame("for i = 1, 50 do board:Line(i) end board:Clear()"));
+  const Viewer& viewer = stage.Join(BadLink());
+  REQUIRE(viewer.Call(viewer.client.Pawn(), "Go"));
+  stage.Run(2s);
+  CHECK(viewer.Calls().size() <= 30);
+  stage.Run(5s);
+  Lines expected = Numbered(50);
+  expected.emplace_back("Clear()");
+  CHECK(viewer.Calls() == expected);
+  CHECK(stage.log == "");
+}
+
+TEST_CASE("The calls that wait are sent before their actor is destroyed") {
+  Stage stage(BoardGame("for i = 1, 4000 do board:Line(i) end board:After(0.5, 'Destroy')"));
+  const Viewer& viewer = stage.Join();
+  REQUIRE(viewer.Call(viewer.client.Pawn(), "Go"));
+  stage.Run(4s);
+  CHECK(viewer.Calls() == Numbered(4000));
+  CHECK(Story(viewer).back() == "destroyed");
+}
+
+TEST_CASE("A call for which the queue has no room is an error and so is an unreliable one over its rate") {
+  const auto [call, error] = GENERATE(
+      table<std::string, std::string>({{"Line(1)",
+                                        "Line is called too often: its CallsPerSecond is 10, and 4096 calls "
+                                        "of this actor are waiting already"},
+                                       {"Page(('x'):rep(900))",
+                                        "Page is called too often: its CallsPerSecond is 1, and 1085 calls "
+                                        "of this actor are waiting already"},
+                                       {"Blink()", "Blink is called too often: its CallsPerSecond is 2"}}));
+  Stage stage(BoardGame("while true do board:" + call + " end"));
+  const Viewer& viewer = stage.Join();
+  REQUIRE(viewer.Call(viewer.client.Pawn(), "Go"));
+  stage.Run(500ms);
+  CHECK(stage.log == "player.lua:1: " + error + " (in Go)\n");
 }
 
 TEST_CASE("A client that keeps to the rate loses no reliable call on a bad link") {
