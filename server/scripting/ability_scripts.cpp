@@ -82,10 +82,6 @@ void AbilityScripts::Open(lua_State* lua) {
     if (RunOf(l) != nullptr && RunOf(l)->IsReleased()) return 0;
     return Wait(l, [](Run& run, Execution::Task task) { run.WaitForRelease(std::move(task)); });
   };
-  const lua_CFunction wait_for_delay = [](lua_State* l) {
-    const Duration delay = FromSeconds(CheckNumber(l, 2, "the delay", 0, kMaxWaitSeconds)) - Duration{1};
-    return Wait(l, [delay](Run& run, Execution::Task task) { run.WaitForDelay(delay, std::move(task)); });
-  };
   const lua_CFunction wait_for_event = [](lua_State* l) {
     const std::string name = CheckEventName(l, 2);
     return Wait(l, [&name](Run& run, Execution::Task task) { run.WaitForEvent(name, std::move(task)); });
@@ -98,7 +94,7 @@ void AbilityScripts::Open(lua_State* lua) {
         [](lua_State* l) { return GiveNumber(l, std::max(0.0, -SecondsSinceSync(l))); }},
        {"WaitForSync", wait_for_sync},
        {"WaitForRelease", wait_for_release},
-       {"WaitForDelay", wait_for_delay},
+       {"WaitForDelay", WaitForDelay},
        {"WaitForEvent", wait_for_event},
        {"IsActive", [](lua_State* l) { return GiveFlag(l, RunOf(l) != nullptr); }},
        {"PlayMontageAndWait", PlayMontageAndWait},
@@ -152,9 +148,22 @@ int AbilityScripts::Wait(lua_State* lua, const std::function<void(Run&, Executio
   const auto script = self.scripts_.find(id);
   if (script == self.scripts_.end() || script->second->thread.lua != lua || lua_isyieldable(lua) == 0)
     Fail(lua, "an execution can wait only in its own ExecuteRemote");
+  script->second->remainder = {};
   if (Run* run = RunOf(lua)) set_task(*run, [&self, id] { self.Continue(id, {}); });
   script->second->waits = true;
   return lua_yieldk(lua, 0, static_cast<lua_KContext>(id), on_resume);
+}
+
+int AbilityScripts::WaitForDelay(lua_State* lua) {
+  const double frames = CheckNumber(lua, 2, "the delay", 0, kMaxWaitSeconds) * kFramesPerSecond;
+  const auto& scripts = ContextOf(lua).abilities.scripts_;
+  const auto script = scripts.find(CheckObject<ScriptExecution>(lua, 1).run);
+  Remainder remainder = script != scripts.end() ? script->second->remainder : Remainder();
+  return Wait(lua, [&](Run& run, Execution::Task task) {
+    // The clock rounds each frame down to a microsecond.
+    run.WaitForDelay(DurationOfFrames(remainder.RoundToAtLeastOne(frames)) - Duration{1}, std::move(task));
+    script->second->remainder = remainder;
+  });
 }
 
 // The callbacks are called outside the coroutine, which goes on after the last if the execution does.

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "server/gameplay/abilities.h"
+#include "server/scripting/remainder.h"
 #include "server/scripting/sandbox.h"
 
 namespace throng {
@@ -37,11 +38,13 @@ class AbilityScripts {
     bool waits = false;        // it has yielded to a task
     Reference callbacks;       // the options of the montage that it waits for
     const char* outcome = "";  // of that montage
+    Remainder remainder;       // of the delays that it has waited for in a row
   };
 
   static int Confirm(lua_State* lua);
   static int Wait(lua_State* lua, const std::function<void(Run&, Execution::Task)>& set_task,
                   lua_KFunction on_resume = nullptr);
+  static int WaitForDelay(lua_State* lua);
   // The table of callbacks is at `index`.
   static int AwaitMontage(lua_State* lua, int index,
                           const std::function<void(Run&, MontageHooks)>& set_hooks);

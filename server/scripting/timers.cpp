@@ -10,6 +10,12 @@ namespace {
 
 constexpr double kMaxDelaySeconds = 1e9;
 
+// A shorter period means every tick.
+constexpr double kMinPeriodSeconds = 0.001;
+
+// A repeating timer that has fallen further behind gives up the calls that it has missed.
+constexpr int64_t kMaxTicksOwed = kTicksPerSecond;
+
 struct TimerHandle {
   static constexpr const char* kClass = "Timer";
   int64_t id = 0;
@@ -20,7 +26,6 @@ struct TimerHandle {
 int Timers::Start(lua_State* lua, int first, bool repeats, ActorId actor) {
   const TickNumber now = TickAtOrAfter(WorldOf(lua).Now());
   const double seconds = CheckNumber(lua, first, "the delay", 0, kMaxDelaySeconds);
-  const auto ticks = std::max<int64_t>(1, TicksOf(seconds));
   luaL_checktype(lua, first + 1, LUA_TFUNCTION);
   Timers& self = ContextOf(lua).timers;
   if (self.timers_.size() == kMaxTimers)
@@ -29,8 +34,17 @@ int Timers::Start(lua_State* lua, int first, bool repeats, ActorId actor) {
   const int64_t id = ++self.last_id_;
   PushObject(lua, TimerHandle{id});
   lua_pushvalue(lua, first + 1);
-  self.timers_.emplace(id, Timer{Reference(lua), now + ticks, repeats ? ticks : 0, actor});
-  self.schedule_.emplace(now + ticks, id);
+  Timer& timer = self.timers_[id] = {.function = Reference(lua), .actor = actor};
+  const double ticks = seconds * kTicksPerSecond;
+  if (repeats) {
+    timer.period = seconds < kMinPeriodSeconds ? 0 : ticks;
+    timer.due = now + std::max<int64_t>(timer.remainder.Round(*timer.period), 1);
+  } else {
+    timer.remainder = self.carried_;
+    timer.due = now + timer.remainder.RoundToAtLeastOne(ticks);
+  }
+  timer.turn = timer.due;
+  self.schedule_.emplace(timer.turn, id);
   if (actor) self.by_actor_.emplace(actor, id);
   return 1;
 }
@@ -47,14 +61,29 @@ void Timers::Open(lua_State* lua) {
   DefineClass(lua, TimerHandle::kClass, {{"__tostring", describe}}, {{"Cancel", cancel}});
 }
 
+void Timers::RunDue(ScriptContext& context, TickNumber now) {
+  for (const Allowance allowance(context.GetShareOut(), Work::kTimers);
+       !schedule_.empty() && schedule_.begin()->first <= now && allowance.IsLeft(); carried_ = {})
+    context.invoker.Report(context.sandbox.Call([&](lua_State* lua) { PushDue(lua, now); }), "a timer");
+}
+
 void Timers::PushDue(lua_State* lua, TickNumber now) {
   const int64_t id = schedule_.begin()->second;
   Timer& timer = timers_.at(id);
   timer.function.Push(lua);
-  if (timer.period == 0) return Cancel(id);
+  if (!timer.period) {
+    carried_ = timer.remainder;
+    return Cancel(id);
+  }
   schedule_.erase(schedule_.begin());
-  timer.due = std::max(timer.due + timer.period, now + 1);
-  schedule_.emplace(timer.due, id);
+  if (*timer.period == 0) {
+    timer.due = now + 1;
+  } else {
+    timer.due = (now - timer.due > kMaxTicksOwed ? now : timer.due) + timer.remainder.Round(*timer.period);
+  }
+  // While timers wait for their turns, none has a second one in a tick.
+  timer.turn = std::max(timer.due, timer.turn < now ? now + 1 : now);
+  schedule_.emplace(timer.turn, id);
 }
 
 void Timers::CancelAllOf(ActorId actor) {
@@ -65,7 +94,7 @@ void Timers::CancelAllOf(ActorId actor) {
 void Timers::Cancel(int64_t id) {
   const auto timer = timers_.extract(id);
   if (!timer) return;
-  schedule_.erase({timer.mapped().due, id});
+  schedule_.erase({timer.mapped().turn, id});
   by_actor_.erase({timer.mapped().actor, id});
 }
 

@@ -3,13 +3,17 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 
 #include "common/ids.h"
 #include "common/time.h"
 #include "server/scripting/binding.h"
+#include "server/scripting/remainder.h"
 
 namespace throng {
+
+struct ScriptContext;
 
 class Timers {
  public:
@@ -20,10 +24,8 @@ class Timers {
   static int Start(lua_State* lua, int first, bool repeats, ActorId actor = {});
   static void Open(lua_State* lua);
 
-  bool IsDue(TickNumber now) const { return !schedule_.empty() && schedule_.begin()->first <= now; }
-
-  // Pushes the function of the timer that is due first, and ends it or sets it again.
-  void PushDue(lua_State* lua, TickNumber now);
+  // As many as this tick has time for.
+  void RunDue(ScriptContext& context, TickNumber now);
 
   void CancelAllOf(ActorId actor);
 
@@ -31,16 +33,21 @@ class Timers {
   struct Timer {
     Reference function;
     TickNumber due;
-    int64_t period = 0;  // in ticks, or 0
+    TickNumber turn;               // in the schedule, which is later once the tick has had no time for it
+    std::optional<double> period;  // in ticks; 0 is each tick that has time
+    Remainder remainder;
     ActorId actor;
   };
 
+  // Pushes the function of the timer whose turn is first, and ends it or sets it again.
+  void PushDue(lua_State* lua, TickNumber now);
   void Cancel(int64_t id);
 
   std::map<int64_t, Timer> timers_;
   std::set<std::pair<TickNumber, int64_t>> schedule_;
   std::set<std::pair<ActorId, int64_t>> by_actor_;
   int64_t last_id_ = 0;
+  Remainder carried_;  // from the After that is running, to those that it starts
 };
 
 }  // namespace throng

@@ -1,0 +1,34 @@
+// What rounding a wait up to whole ticks or frames has added. The next wait of a series is that much shorter,
+// so the series keeps time.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+namespace throng {
+
+class Remainder {
+ public:
+  // The whole steps until the end of a wait of `steps`. That is none if it ends within the present one.
+  int64_t Round(double steps) {
+    const double left = steps - added_;
+    const double whole = std::max(std::ceil(left - kTolerance), 0.0);
+    added_ = whole - left;
+    return static_cast<int64_t>(whole);
+  }
+
+  // For a wait that always takes a step. A shorter one can never be made up for, so it starts a new series.
+  int64_t RoundToAtLeastOne(double steps) {
+    if (steps >= 1) return std::max<int64_t>(Round(steps), 1);
+    added_ = 0;
+    return 1;
+  }
+
+ private:
+  static constexpr double kTolerance = 1e-6;
+
+  double added_ = 0;
+};
+
+}  // namespace throng
