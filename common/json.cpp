@@ -4,6 +4,22 @@
 #include "common/text.h"
 
 namespace throng {
+namespace {
+
+constexpr std::string_view kLargeIntegerKey = "\xff";  // which is not UTF-8
+
+}  // namespace
+
+Value WrapLargeInteger(uint64_t number) {
+  return Record{{std::string(kLargeIntegerKey), static_cast<int64_t>(number)}};
+}
+
+std::optional<uint64_t> UnwrapLargeInteger(const Record& record) {
+  const int64_t* bits = record.size() == 1 && record[0].name == kLargeIntegerKey
+                            ? std::get_if<int64_t>(&record[0].value)
+                            : nullptr;
+  return bits != nullptr ? std::optional(static_cast<uint64_t>(*bits)) : std::nullopt;
+}
 
 Json ValueToJson(const Value& value) {
   return std::visit(Overloaded{[](ActorId actor) { return actor ? Json(actor.Packed()) : Json(); },
@@ -13,6 +29,7 @@ Json ValueToJson(const Value& value) {
                                  return json;
                                },
                                [](const Record& record) {
+                                 if (const auto number = UnwrapLargeInteger(record)) return Json(*number);
                                  // Its names differ, so none need be looked for first.
                                  Json::object_t fields;
                                  fields.reserve(record.size());
@@ -28,10 +45,12 @@ std::string WriteJson(const Json& json) { return json.dump(-1, ' ', false, Json:
 
 std::optional<Value> JsonToValue(const nlohmann::json& json, int depth) {
   if (json.is_string()) return json.get<std::string>();
-  if (json.is_number_float() || (json.is_number_unsigned() && json.get<uint64_t>() > INT64_MAX))
-    return json.get<double>();
+  if (json.is_number_float()) return json.get<double>();
+  if (json.is_number_unsigned() && json.get<uint64_t>() > INT64_MAX)
+    return WrapLargeInteger(json.get<uint64_t>());
   if (json.is_number()) return json.get<int64_t>();
-  if (!json.is_structured()) return Value{json.is_boolean() && json.get<bool>()};
+  if (json.is_boolean()) return json.get<bool>();
+  if (!json.is_structured()) return ActorId{};
   if (depth == 0) return std::nullopt;
 
   List list;
@@ -41,7 +60,7 @@ std::optional<Value> JsonToValue(const nlohmann::json& json, int depth) {
     if (!value) return std::nullopt;
     if (json.is_array()) {
       list.push_back(std::move(*value));
-    } else if (!item.value().is_null()) {
+    } else {
       record.push_back({item.key(), std::move(*value)});
     }
   }

@@ -25,7 +25,12 @@ inline Json ToJson(Vec3 point) { return {ToMetres(point.x), ToMetres(point.y), T
 // On one line. Bytes that are not UTF-8 become U+FFFD.
 std::string WriteJson(const Json& json);
 
-// A null is left out of an object, and is otherwise false. Nothing if it nests more than `depth` deep.
+// A whole number beyond int64_t, such as a hash. No game declares one, so a Value has no kind for it: it is a
+// record of a form that no JSON text can have, which ValueToJson writes as the number again.
+Value WrapLargeInteger(uint64_t number);
+std::optional<uint64_t> UnwrapLargeInteger(const Record& record);
+
+// A null is no actor, so ValueToJson gives the same JSON back. Nothing if it nests more than `depth` deep.
 std::optional<Value> JsonToValue(const nlohmann::json& json, int depth = kMaxValueDepth);
 
 // Null if the text is blank or null.

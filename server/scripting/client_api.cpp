@@ -1,5 +1,6 @@
 // The Client class.
 #include "server/scripting/context.h"
+#include "server/scripting/json_shapes.h"
 #include "server/scripting/values.h"
 
 namespace throng {
@@ -31,7 +32,7 @@ int GetAccount(lua_State* lua) {
 
 int GetClaims(lua_State* lua) {
   const Account* account = ContextOf(lua).objects.AccountOf(SelfOf(lua));
-  PushValue(lua, account != nullptr ? account->claims : Record{});
+  PushJson(lua, account != nullptr ? account->claims : Record{});
   return 1;
 }
 

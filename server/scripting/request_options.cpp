@@ -7,6 +7,7 @@
 #include "common/json.h"
 #include "common/overloaded.h"
 #include "server/scripting/context.h"
+#include "server/scripting/json_shapes.h"
 #include "server/scripting/options.h"
 #include "server/scripting/values.h"
 
@@ -35,7 +36,7 @@ class BodyCheck {
                           },
                           [&](const Record& record) {
                             for (const auto& [name, field] : record) {
-                              TakeText(name);
+                              Spend(name.size());
                               Take(field);
                             }
                           },
@@ -63,9 +64,9 @@ class BodyCheck {
 };
 
 std::string CheckBody(lua_State* lua) {
-  const Value body = CheckValue(lua, -1);
+  const Value body = CheckJson(lua, -1);
   BodyCheck(lua).Take(body);
-  std::string text = body == Value{List{}} ? "{}" : WriteJson(ValueToJson(body));
+  std::string text = body == Value{List{}} && !IsFromJson(lua, -1) ? "{}" : WriteJson(ValueToJson(body));
   BodyCheck(lua).Spend(text.size());
   Sandbox::Charge(lua, std::ssize(text));
   return text;

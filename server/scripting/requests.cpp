@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "server/scripting/context.h"
+#include "server/scripting/json_shapes.h"
 #include "server/scripting/request_options.h"
 #include "server/scripting/values.h"
 
@@ -22,7 +23,7 @@ void PushReply(lua_State* lua, const BackendReply& reply) {
     fields.push_back({"Error", std::string(kRequestOutcomeNames[IndexOf(reply.outcome)])});
   PushValue(lua, fields);
   if (!reply.body) return;
-  PushValue(lua, *reply.body);
+  PushJson(lua, *reply.body);
   lua_setfield(lua, -2, "Body");
 }
 
@@ -67,7 +68,7 @@ int Requests::Start(lua_State* lua) {
 
 // A reply that a callback leads to waits for the next tick.
 void Requests::Deliver() {
-  const Allowance allowance(context_.simulation.GetHooks());
+  const Allowance allowance(context_.GetShareOut(), Work::kReplies);
   size_t bytes = 0;
   for (size_t left = replies_.size(); left > 0 && bytes < kReplyBytesPerTick && allowance.IsLeft(); --left) {
     const BackendReply reply = std::move(replies_.front());

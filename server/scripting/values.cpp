@@ -4,27 +4,42 @@
 
 #include "common/overloaded.h"
 #include "server/scripting/context.h"
-#include "server/scripting/property_view.h"
+#include "server/scripting/json_shapes.h"
 #include "server/scripting/vector.h"
 
 namespace throng {
 namespace {
 
-constexpr size_t kMaxKeyBytes = 256;
-
 // A table may hold another many times over, so a small one could convert to any size.
 constexpr size_t kMaxConvertedValues = size_t{1} << 20;
 constexpr size_t kTextBytesPerValue = 16;
 
+// Reading a property is this much quicker than reading tables.
+constexpr size_t kStoredValuesPerValue = 4;
+
+size_t CountWithin(const Value& value) {
+  size_t count = 1;
+  if (const auto* list = std::get_if<List>(&value)) {
+    for (const Value& element : *list) count += CountWithin(element);
+  } else if (const auto* record = std::get_if<Record>(&value)) {
+    for (const NamedValue& field : *record) count += CountWithin(field.value);
+  }
+  return count;
+}
+
 class Converter {
  public:
-  explicit Converter(lua_State* lua) : lua_(lua) {}
+  explicit Converter(lua_State* lua, bool is_for_json = false) : lua_(lua), is_for_json_(is_for_json) {}
 
-  size_t Count() const { return count_; }
+  // Fails the call, or charges it for the work.
+  Value Check(int index) {
+    Result<Value> value = Convert(index, 0);
+    Sandbox::Charge(lua_, static_cast<int64_t>(4 * count_));
+    return OrFail(lua_, std::move(value));
+  }
 
   Result<Value> Convert(int index, int depth) {
-    count_ += 1 + TextAt(lua_, index).size() / kTextBytesPerValue;
-    if (count_ > kMaxConvertedValues) return Error{"the table is too large to be a value"};
+    if (!Count(1 + TextAt(lua_, index).size() / kTextBytesPerValue)) return TooLarge();
     switch (lua_type(lua_, index)) {
       case LUA_TNIL: return Value{ActorId{}};
       case LUA_TBOOLEAN: return Value{lua_toboolean(lua_, index) != 0};
@@ -38,55 +53,83 @@ class Converter {
       return Error{"the table nests too deeply to be a value"};
     const int top = lua_gettop(lua_);
     index = lua_absindex(lua_, index);
-    Result<Value> value =
-        lua_istable(lua_, index) ? ConvertTable(index, depth + 1) : ConvertObject(index, depth);
+    Result<Value> value = lua_istable(lua_, index) ? ConvertTable(index, depth + 1) : ConvertObject(index);
     lua_settop(lua_, top);
     return value;
   }
 
  private:
-  Result<Value> ConvertObject(int index, int depth) {
+  using Numbered = std::vector<std::pair<lua_Integer, Value>>;
+
+  static Error TooLarge() { return {"the table is too large to be a value"}; }
+
+  // Returns whether there is room for that many more values.
+  bool Count(size_t values) {
+    count_ += std::min(values, kMaxConvertedValues + 1);
+    return count_ <= kMaxConvertedValues;
+  }
+
+  Result<Value> ConvertObject(int index) {
     if (const auto* vector = TestObject<ScriptVector>(lua_, index)) return Value{vector->axes};
     if (const auto* part = TestObject<Part>(lua_, index)) return Value{part->actor};
-    const auto* view = TestObject<PropertyView>(lua_, index);
-    if (view == nullptr)
-      return Error{std::string("this ") + luaL_typename(lua_, index) + " is not a value that can be sent"};
-    if (lua_getiuservalue(lua_, index, 1) == LUA_TTABLE) return Convert(-1, depth);
+    return Error{std::string("this ") + luaL_typename(lua_, index) + " is not a value that can be sent"};
+  }
+
+  Result<Value> ConvertView(const PropertyPlace& place) {
     const World& world = ContextOf(lua_).world;
-    if (!world.Contains(view->actor)) return Error{"the array's actor is destroyed"};
-    count_ += world.LengthOf(view->actor, view->property);
-    return world.Read(view->actor, view->property);
+    std::optional<Value> value = world.Contains(place.actor) ? ReadAt(world, place) : std::nullopt;
+    if (!value) return Error{"the property's actor is destroyed"};
+    if (!Count(CountWithin(*value) / kStoredValuesPerValue)) return TooLarge();
+    return std::move(*value);
   }
 
   Result<Value> ConvertTable(int index, int depth) {
-    const Error mixed{"a table must be a list without gaps, or have only names for keys"};
-    std::vector<std::pair<lua_Integer, Value>> numbered;
+    if (const Views::View* view = ContextOf(lua_).views.Find(lua_, index)) return ConvertView(view->home);
+    Numbered numbered;
     Record named;
     for (lua_pushnil(lua_); lua_next(lua_, index) != 0; lua_pop(lua_, 1)) {
       Result<Value> value = Convert(-1, depth);
       if (!value) return value;
       if (lua_type(lua_, -2) == LUA_TSTRING) {
         const std::string_view key = TextAt(lua_, -2);
-        if (key.size() > kMaxKeyBytes)
-          return Error{"a table's key is longer than " + std::to_string(kMaxKeyBytes) + " bytes"};
+        if (!Count(key.size() / kTextBytesPerValue)) return TooLarge();
+        if (is_for_json_ && !IsUtf8(key)) return Error{"a table has a key that is not UTF-8: " + Quote(key)};
         named.push_back({std::string(key), std::move(*value)});
       } else {
         numbered.emplace_back(lua_isinteger(lua_, -2) != 0 ? lua_tointeger(lua_, -2) : 0, std::move(*value));
       }
     }
-    if (!named.empty()) {
-      std::ranges::sort(named, {}, &NamedValue::name);
-      return numbered.empty() ? Result<Value>(std::move(named)) : mixed;
+    if (!named.empty() && !numbered.empty()) return Mixed();
+    std::ranges::sort(named, {}, &NamedValue::name);
+    Result<Value> value = named.empty() ? ListOf(std::move(numbered)) : Result<Value>(std::move(named));
+    if (value && is_for_json_) RestoreJsonShape(lua_, index, *value);
+    return value;
+  }
+
+  // JSON has a null for each gap.
+  Result<Value> ListOf(Numbered numbered) {
+    size_t length = 0;
+    for (const auto& [key, value] : numbered) {
+      if (key < 1) return Mixed();
+      length = std::max(length, static_cast<size_t>(key));
     }
-    List list(numbered.size());
-    for (auto& [key, value] : numbered) {
-      if (key < 1 || key > std::ssize(list)) return mixed;
-      list[key - 1] = std::move(value);
-    }
+    if (length > numbered.size() && !is_for_json_) return Mixed();
+    if (length > kMaxBodyBytes && length > numbered.size())
+      return Error{"a list with gaps is too long for JSON at index " + std::to_string(length) +
+                   "; use text for such keys"};
+    if (!Count(length - numbered.size())) return TooLarge();
+    List list(length, ActorId{});
+    for (auto& [key, value] : numbered) list[key - 1] = std::move(value);
     return Value{std::move(list)};
   }
 
+  Error Mixed() const {
+    return {is_for_json_ ? "a table must be a list from 1, or have only names for keys"
+                         : "a table must be a list without gaps, or have only names for keys"};
+  }
+
   lua_State* lua_;
+  bool is_for_json_;
   size_t count_ = 0;
 };
 
@@ -127,12 +170,9 @@ void PushValue(lua_State* lua, const Value& value, bool in_array) {
 
 Result<Value> ToValue(lua_State* lua, int index) { return Converter(lua).Convert(index, 0); }
 
-Value CheckValue(lua_State* lua, int index) {
-  Converter converter(lua);
-  Result<Value> value = converter.Convert(index, 0);
-  Sandbox::Charge(lua, static_cast<int64_t>(4 * converter.Count()));
-  return OrFail(lua, std::move(value));
-}
+Value CheckValue(lua_State* lua, int index) { return Converter(lua).Check(index); }
+
+Value CheckJson(lua_State* lua, int index) { return Converter(lua, true).Check(index); }
 
 Record CheckRecord(lua_State* lua, int index, const std::string& what) {
   Value value = lua_isnoneornil(lua, index) ? Value{Record{}} : CheckValue(lua, index);

@@ -19,6 +19,9 @@ Result<Value> ToValue(lua_State* lua, int index);
 // For a script's argument: it fails the call, or charges for the work.
 Value CheckValue(lua_State* lua, int index);
 
+// The same for what will be JSON. A list may have gaps, and what came from JSON has its shape back.
+Value CheckJson(lua_State* lua, int index);
+
 // A table by name, or nil.
 Record CheckRecord(lua_State* lua, int index, const std::string& what);
 std::string CheckEventName(lua_State* lua, int index);
