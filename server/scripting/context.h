@@ -7,8 +7,10 @@
 #include "server/scripting/invoker.h"
 #include "server/scripting/modules.h"
 #include "server/scripting/objects.h"
+#include "server/scripting/property_view.h"
 #include "server/scripting/requests.h"
 #include "server/scripting/timers.h"
+#include "server/scripting/views.h"
 
 namespace throng {
 
@@ -22,6 +24,8 @@ struct ScriptContext {
   Sandbox sandbox{options.limits, options.stopwatch};
   Modules modules;
   Objects objects{world};
+  Views views{world, sandbox};
+  ElementCache elements;
   Timers timers;
   Requests requests{*this, options.backend.services.size()};
   Invoker invoker{*this};
@@ -29,6 +33,8 @@ struct ScriptContext {
   Reference game;  // the `self` of the game's script
   RateLimit prints{100, 200};
   bool loading = false;
+
+  ShareOut& GetShareOut() { return simulation.GetHooks().share_out; }
 
   // Empty if the part has none.
   const std::string& ScriptOf(TypeId type, size_t part) const {

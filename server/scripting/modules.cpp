@@ -97,6 +97,7 @@ int Modules::RequirePath(lua_State* lua) {
     file.running = true;
     const std::unique_ptr<File, void (*)(File*)> however_it_ends(&file,
                                                                  [](File* done) { done->running = false; });
+    const Sandbox::MakingConstants constants(Sandbox::Of(lua));
     file.chunk.Push(lua);
     lua_call(lua, 0, 1);
     if (lua_isnil(lua, -1)) lua_pushboolean(lua, 1);

@@ -26,7 +26,7 @@ void Objects::PushActor(lua_State* lua, ActorId actor, size_t part) {
   if (!world_.Contains(actor)) return lua_pushnil(lua);
   ActorObjects& objects = ObjectsOf(actor);
   if (!objects.parts[part]) {
-    PushObject(lua, Part{actor, world_.TypeIdOf(actor), part}, 2);
+    PushObject(lua, Part{actor, world_.TypeIdOf(actor), part}, 1);
     objects.parts[part] = Reference(lua);
   }
   objects.parts[part].Push(lua);

@@ -40,12 +40,19 @@ Rank RankOf(lua_State* lua, int index) {
   }
 }
 
+bool HasOwnNext(lua_State* lua, int index) {
+  const bool found = luaL_getmetafield(lua, index, kNextMetafield) != LUA_TNIL;
+  if (found) lua_pop(lua, 1);
+  return found;
+}
+
 // Its upvalues are the table, its keys in order, and how many of them are done.
 int NextOfPairs(lua_State* lua) {
   for (lua_Integer place = lua_tointeger(lua, lua_upvalueindex(3)) + 1;
        lua_rawgeti(lua, lua_upvalueindex(2), place) != LUA_TNIL; ++place) {
     lua_pushvalue(lua, -1);
-    if (lua_rawget(lua, lua_upvalueindex(1)) != LUA_TNIL) {
+    const auto get = HasOwnNext(lua, lua_upvalueindex(1)) ? lua_gettable : lua_rawget;
+    if (get(lua, lua_upvalueindex(1)) != LUA_TNIL) {
       lua_pushinteger(lua, place);
       lua_replace(lua, lua_upvalueindex(3));
       return 2;
@@ -65,6 +72,12 @@ int OrderedPairs(lua_State* lua) {
     return 3;
   }
   luaL_checktype(lua, 1, LUA_TTABLE);
+  if (HasOwnNext(lua, 1)) {
+    lua_pushcfunction(lua, OrderedNext);
+    lua_insert(lua, 1);
+    lua_pushnil(lua);
+    return 3;
+  }
   constexpr int kFound = 2;
   lua_newtable(lua);
   std::vector<std::pair<Rank, lua_Integer>> keys;
@@ -93,6 +106,11 @@ int OrderedPairs(lua_State* lua) {
 int OrderedNext(lua_State* lua) {
   luaL_checktype(lua, 1, LUA_TTABLE);
   lua_settop(lua, 2);
+  if (luaL_getmetafield(lua, 1, kNextMetafield) != LUA_TNIL) {
+    lua_insert(lua, 1);
+    lua_call(lua, 2, LUA_MULTRET);
+    return lua_gettop(lua);
+  }
   const Rank after = lua_isnil(lua, 2) ? Rank{.kind = -1} : RankOf(lua, 2);
   constexpr int kBest = 3;
   lua_pushnil(lua);

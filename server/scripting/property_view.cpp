@@ -1,6 +1,7 @@
 #include "server/scripting/property_view.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "server/scripting/context.h"
 #include "server/scripting/ordered_keys.h"
@@ -10,216 +11,236 @@ namespace throng {
 namespace {
 
 constexpr int64_t kAccessCost = 10;
-constexpr int kViewed = 4;  // where the metamethods keep the view's table, after self, key and value
+constexpr int64_t kPackedBytesPerCost = 4;
+constexpr size_t kMaxCachedElements = 16;
 
-const PropertyDefinition& DefinitionOf(lua_State* lua, const PropertyView& view) {
+using Places = std::vector<PropertyPlace>;
+
+// The one at index 1.
+const Views::View& CheckView(lua_State* lua) {
+  const Views::View* view = ContextOf(lua).views.Find(lua, 1);
+  if (view == nullptr || !WorldOf(lua).Contains(view->home.actor))
+    Fail(lua, "the property's actor is destroyed");
+  return *view;
+}
+
+const ValueType& TypeOfView(lua_State* lua) { return TypeAt(WorldOf(lua), CheckView(lua).home); }
+
+Places ChildrenOf(const Views::View& view, size_t index) {
+  Places places = view.Places();
+  for (PropertyPlace& place : places) place = place.Child(index);
+  return places;
+}
+
+// Of any place but a whole array property. It lasts until the next use of a property.
+const Value& Peek(lua_State* lua, const PropertyPlace& place) {
   const World& world = WorldOf(lua);
-  if (!world.Contains(view.actor)) Fail(lua, "the property's actor is destroyed");
-  return world.TypeOf(view.actor).Property(view.property);
+  ElementCache& cache = ContextOf(lua).elements;
+  const PropertyPlace element = StoredElementOf(world, place).value_or(place);
+  if (!cache.contains(element)) {
+    const std::optional<Packed> packed = ReadStoredElement(world, element);
+    if (!packed) Fail(lua, "this element is no longer in its array");
+    Sandbox::Charge(lua, kAccessCost + std::ssize(*packed) / kPackedBytesPerCost);
+    if (cache.size() == kMaxCachedElements) cache.clear();
+    cache.emplace(element, Load(TypeAt(world, element), *packed));
+  }
+  const Value* value = Descend(&cache.at(element), element.Depth(), place);
+  if (value == nullptr) Fail(lua, "this element is no longer in its array");
+  return *value;
 }
 
-size_t LiveLength(lua_State* lua, const PropertyView& view) {
-  DefinitionOf(lua, view);
-  return WorldOf(lua).LengthOf(view.actor, view.property);
-}
-
-Value LoadElement(lua_State* lua, const PropertyView& view) {
-  if (view.element >= LiveLength(lua, view)) Fail(lua, "this element is no longer in its array");
-  const Packed packed = WorldOf(lua).ReadElement(view.actor, view.property, view.element);
-  Sandbox::Charge(lua, kAccessCost + std::ssize(packed) / 4);
-  return Load(ElementOf(DefinitionOf(lua, view)), packed);
-}
-
-// Replaces a table on top of the stack with the view of it.
-int WrapTable(lua_State* lua, const PropertyView& view) {
-  if (!lua_istable(lua, -1)) return 1;
-  PushObject(lua, view, 1);
-  lua_insert(lua, -2);
-  lua_setiuservalue(lua, -2, 1);
-  return 1;
-}
-
-int PushElement(lua_State* lua, PropertyView view, size_t element) {
-  const PropertyDefinition& property = DefinitionOf(lua, view);
-  view.element = element;
-  view.type = &ElementOf(property);
-  PushValue(lua, LoadElement(lua, view), property.IsArray());
-  return WrapTable(lua, view);
+// Of the view at index 1. A struct has none.
+size_t LengthOfArray(lua_State* lua) {
+  const PropertyPlace& place = CheckView(lua).home;
+  if (!TypeOfView(lua).IsArray()) return 0;
+  return place.Depth() == 0 ? WorldOf(lua).LengthOf(place.actor, place.property)
+                            : std::get<List>(Peek(lua, place)).size();
 }
 
 // Of the key at index 2, from 0, or beyond any end if the type has no such key.
-size_t PlaceOfKey(lua_State* lua, const ValueType& type) {
+size_t IndexOfKey(lua_State* lua, const ValueType& type) {
   if (!type.IsArray())
     return std::ranges::find(type.members, TextAt(lua, 2), &ValueType::name) - type.members.begin();
   return lua_type(lua, 2) == LUA_TNUMBER ? static_cast<size_t>(lua_tointeger(lua, 2)) - 1 : SIZE_MAX;
 }
 
-// Returns false if the view is live.
-bool PushViewedTable(lua_State* lua) {
-  lua_settop(lua, kViewed - 1);
-  return lua_getiuservalue(lua, 1, 1) == LUA_TTABLE;
+// Nil if the view at index 1 has none.
+void PushChild(lua_State* lua, size_t index) {
+  const Views::View& view = CheckView(lua);
+  const ValueType& type = TypeOfView(lua);
+  if (index >= (type.IsArray() ? LengthOfArray(lua) : type.members.size())) return lua_pushnil(lua);
+  if (!HasMembers(MemberOf(type, index)))
+    return PushValue(lua, Peek(lua, view.home.Child(index)), type.IsArray());
+  Sandbox::Charge(lua, 1 + std::ssize(view.aliases));
+  ContextOf(lua).views.Push(lua, ChildrenOf(view, index));
 }
 
-int IndexView(lua_State* lua) {
-  PropertyView view = CheckObject<PropertyView>(lua, 1);
-  const size_t place = PlaceOfKey(lua, *view.type);
-  if (!PushViewedTable(lua)) return place < LiveLength(lua, view) ? PushElement(lua, view, place) : 0;
-  lua_pushvalue(lua, 2);
-  if (lua_rawget(lua, kViewed) != LUA_TTABLE || view.detached) return 1;
-  view.type = &view.type->members[view.type->IsArray() ? 0 : place];
-  view.path[view.depth++] = static_cast<uint16_t>(place);
-  return WrapTable(lua, view);
+void Apply(lua_State* lua, const PropertyPlace& place, const Edit& edit) {
+  WorldOf(lua).Write(place.actor, place.property, edit);
+  ContextOf(lua).elements.clear();
+}
+
+// Gives each place the value at `index`, or with no index ends its array there. Whatever can fail comes
+// first.
+void Replace(lua_State* lua, const Places& places, std::optional<int> index) {
+  const World& world = WorldOf(lua);
+  Views& views = ContextOf(lua).views;
+  if (const Views::View* same = index ? views.Find(lua, *index) : nullptr;
+      same != nullptr && (same->home == places.front() || same->aliases.contains(places.front())))
+    return;
+
+  const std::optional<Value> value = index ? std::optional(CheckValue(lua, *index)) : std::nullopt;
+  std::optional<Edit> only;
+  for (const PropertyPlace& place : places) {
+    only = OrFail(lua, EditAt(world, place, value));
+    const bool is_part = place.Depth() > 0 && !only->elements.empty();
+    Sandbox::Charge(
+        lua, kAccessCost + (is_part ? std::ssize(only->elements.begin()->second) / kPackedBytesPerCost : 0));
+  }
+
+  for (const PropertyPlace& place : places) views.Detach(lua, place);
+  // Two places may be within one element, so each edit is made from the last one's result.
+  for (const PropertyPlace& place : places)
+    Apply(lua, place, places.size() == 1 ? *only : OrFail(lua, EditAt(world, place, value)));
+  if (!index) return;
+  for (const PropertyPlace& place : places) views.Attach(lua, *index, place);
 }
 
 // Lua's own lists grow by one at the end, and shrink when the last element is set to nil.
-void CheckArrayPlace(lua_State* lua, size_t place, size_t length) {
-  if (place > length || (lua_isnil(lua, 3) && place + 1 < length)) {
+void SetElement(lua_State* lua, size_t index, int value_index) {
+  const size_t length = LengthOfArray(lua);
+  const bool removes = lua_isnil(lua, value_index);
+  if (removes && index >= length) return;
+  if (index > length || (removes && index + 1 < length)) {
     Fail(lua, "this array has " + std::to_string(length) +
                   " elements: set one of them, add the next, or set the last to nil");
   }
+  Replace(lua, ChildrenOf(CheckView(lua), index), removes ? std::nullopt : std::optional(value_index));
 }
 
-Value* ChildOf(Value* parent, size_t place) {
-  if (auto* list = std::get_if<List>(parent)) return place < list->size() ? &(*list)[place] : nullptr;
-  auto* record = std::get_if<Record>(parent);
-  return record != nullptr && place < record->size() ? &(*record)[place].value : nullptr;
-}
-
-Value* Follow(Value& element, const PropertyView& view) {
-  Value* value = &element;
-  for (size_t i = 0; i < view.depth; ++i) value = ChildOf(value, view.path[i]);
-  return value;
-}
-
-void AssignLive(lua_State* lua, const PropertyView& view, size_t place) {
-  CheckArrayPlace(lua, place, LiveLength(lua, view));
-  Sandbox::Charge(lua, kAccessCost);
-  const Edit edit = lua_isnil(lua, 3)
-                        ? Edit{.keep = static_cast<uint16_t>(place)}
-                        : OrFail(lua, MakeEdit(DefinitionOf(lua, view), place, CheckValue(lua, 3)));
-  WorldOf(lua).Write(view.actor, view.property, edit);
-}
-
-void AssignWithin(lua_State* lua, const PropertyView& view, size_t place) {
-  Value element = LoadElement(lua, view);
-  Value* parent = Follow(element, view);
-  if (parent == nullptr) Fail(lua, "this element is no longer in its array");
-  if (auto* list = std::get_if<List>(parent)) {
-    CheckArrayPlace(lua, place, list->size());
-    list->resize(lua_isnil(lua, 3) ? place : std::max(list->size(), place + 1));
-  } else if (ChildOf(parent, place) == nullptr) {
-    Fail(lua, DefinitionOf(lua, view).name + " has no field " + Quote(PushDescription(lua, 2)));
-  }
-  if (Value* child = ChildOf(parent, place)) *child = CheckValue(lua, 3);
-  const PropertyDefinition& property = DefinitionOf(lua, view);
-  WorldOf(lua).Write(view.actor, view.property,
-                     OrFail(lua, property.IsArray() ? MakeEdit(property, view.element, element)
-                                                    : MakeEdit(property, element)));
-
-  // The view shows what was stored, as it was quantised.
-  element = LoadElement(lua, view);
-  lua_pushvalue(lua, 2);
-  const Value* stored = ChildOf(Follow(element, view), place);
-  stored != nullptr ? PushValue(lua, *stored, view.type->IsArray()) : lua_pushnil(lua);
-  lua_rawset(lua, kViewed);
+int IndexView(lua_State* lua) {
+  PushChild(lua, IndexOfKey(lua, TypeOfView(lua)));
+  return 1;
 }
 
 int AssignInView(lua_State* lua) {
-  const PropertyView& view = CheckObject<PropertyView>(lua, 1);
-  const size_t place = PlaceOfKey(lua, *view.type);
-  const bool has_table = PushViewedTable(lua);
-  if (view.detached) {
-    lua_rotate(lua, 2, 1);
-    lua_rawset(lua, 2);
-  } else if (place != SIZE_MAX ||
-             !lua_isnil(lua, 3)) {  // table.remove sets element 0 of an empty list to nil
-    has_table ? AssignWithin(lua, view, place) : AssignLive(lua, view, place);
+  const ValueType& type = TypeOfView(lua);
+  const size_t index = IndexOfKey(lua, type);
+  if (type.IsArray()) {
+    SetElement(lua, index, 3);
+  } else if (index < type.members.size()) {
+    Replace(lua, ChildrenOf(CheckView(lua), index), 3);
+  } else {
+    const PropertyPlace& place = CheckView(lua).home;
+    Fail(lua, TypeAt(WorldOf(lua), {place.actor, place.property}).name + " has no field " +
+                  Quote(PushDescription(lua, 2)));
   }
   return 0;
 }
 
 int LengthOfView(lua_State* lua) {
-  const PropertyView& view = CheckObject<PropertyView>(lua, 1);
-  lua_pushinteger(
-      lua, static_cast<lua_Integer>(PushViewedTable(lua) ? lua_rawlen(lua, kViewed) : LiveLength(lua, view)));
+  lua_pushinteger(lua, static_cast<lua_Integer>(LengthOfArray(lua)));
   return 1;
 }
 
-int PairsOfView(lua_State* lua) {
-  const ValueType& type = *CheckObject<PropertyView>(lua, 1).type;
-  const lua_Integer length = luaL_len(lua, 1);
-  lua_newtable(lua);
-  for (lua_Integer i = 1; i <= length; ++i) {
-    lua_geti(lua, 1, i);
-    lua_rawseti(lua, -2, i);
+// In the order that `next` has for plain tables.
+int NextOfView(lua_State* lua) {
+  const ValueType& type = TypeOfView(lua);
+  if (type.IsArray()) {
+    const lua_Integer last = lua_tointeger(lua, 2);
+    lua_pushinteger(lua, luaL_intop(+, last, 1));
+    PushChild(lua, static_cast<size_t>(last));
+    return lua_isnil(lua, -1) ? 1 : 2;
   }
-  for (size_t i = 0; !type.IsArray() && i < type.members.size(); ++i) {
-    lua_getfield(lua, 1, type.members[i].name.c_str());
-    lua_setfield(lua, -2, type.members[i].name.c_str());
+  for (std::string_view after = TextAt(lua, 2);; lua_pop(lua, 2)) {
+    Sandbox::Charge(lua, std::ssize(type.members));
+    const ValueType* next = nullptr;
+    for (const ValueType& field : type.members) {
+      if (field.name > after && (next == nullptr || field.name < next->name)) next = &field;
+    }
+    if (next == nullptr) return lua_pushnil(lua), 1;
+    after = next->name;
+    PushText(lua, after);
+    PushChild(lua, static_cast<size_t>(next - type.members.data()));
+    if (!lua_isnil(lua, -1)) return 2;
   }
-  lua_replace(lua, 1);
-  return OrderedPairs(lua);
 }
 
-int DescribeView(lua_State* lua) {
-  PushText(lua, CheckObject<PropertyView>(lua, 1).type->IsArray() ? "array" : "struct");
-  return 1;
-}
-
-// The actor's live views by property, which are its second user value.
-void PushLiveViews(lua_State* lua, ActorId actor) {
-  ContextOf(lua).objects.PushActor(lua, actor);
-  if (lua_getiuservalue(lua, -1, 2) == LUA_TTABLE) return;
-  lua_newtable(lua);
-  lua_pushvalue(lua, -1);
-  lua_setiuservalue(lua, -4, 2);
-}
-
-// A variable that holds the array keeps the old elements, as it would keep a table.
-void DetachLiveView(lua_State* lua, ActorId actor, PropertyId property, int successor) {
-  const auto key = static_cast<lua_Integer>(property);
-  PushLiveViews(lua, actor);
-  if (lua_rawgeti(lua, -1, key) == LUA_TNIL || lua_rawequal(lua, -1, successor) != 0) return;
-  Sandbox::Charge(lua, static_cast<int64_t>(WorldOf(lua).LengthOf(actor, property)));
-  PushValue(lua, WorldOf(lua).Read(actor, property));
-  lua_setiuservalue(lua, -2, 1);
-  CheckObject<PropertyView>(lua, -1).detached = true;
-  lua_pushnil(lua);
-  lua_rawseti(lua, -3, key);
+// Moves the last element of the view at index 1 to `index`, or the one that is there to the end.
+void Rotate(lua_State* lua, size_t index, bool to_end) {
+  std::vector<size_t> order(LengthOfArray(lua) - index);
+  if (order.size() < 2) return;
+  std::iota(order.begin(), order.end(), index);
+  std::ranges::rotate(order, to_end ? order.begin() + 1 : order.end() - 1);
+  ReorderView(lua, index, order);
 }
 
 }  // namespace
 
 void OpenPropertyViews(lua_State* lua) {
-  DefineClass(lua, PropertyView::kClass,
+  DefineClass(lua, Views::kClass,
               {{"__index", IndexView},
                {"__newindex", AssignInView},
                {"__len", LengthOfView},
-               {"__pairs", PairsOfView},
-               {"__tostring", DescribeView}},
+               {kNextMetafield, NextOfView}},
               {});
 }
 
 void PushProperty(lua_State* lua, ActorId actor, PropertyId property) {
-  const PropertyView view{actor, property, &WorldOf(lua).TypeOf(actor).Property(property)};
-  if (!view.type->IsArray()) {
-    PushElement(lua, view, 0);
-    return;
-  }
-  PushLiveViews(lua, actor);
-  if (lua_rawgeti(lua, -1, static_cast<lua_Integer>(property)) != LUA_TNIL) return;
-  PushObject(lua, view, 1);
-  lua_pushvalue(lua, -1);
-  lua_rawseti(lua, -4, static_cast<lua_Integer>(property));
+  const PropertyPlace place{actor, property};
+  const World& world = WorldOf(lua);
+  const ValueType& type = TypeAt(world, place);
+  if (HasMembers(type)) return ContextOf(lua).views.Push(lua, {&place, 1});
+  const Packed packed = world.ReadElement(actor, property, 0);
+  Sandbox::Charge(lua, kAccessCost + std::ssize(packed) / kPackedBytesPerCost);
+  PushValue(lua, Load(type, packed));
 }
 
 void WriteProperty(lua_State* lua, ActorId actor, PropertyId property, int value_index) {
-  Sandbox::Charge(lua, kAccessCost);
-  World& world = WorldOf(lua);
-  const PropertyDefinition& definition = world.TypeOf(actor).Property(property);
-  const Edit edit = OrFail(lua, MakeEdit(definition, CheckValue(lua, value_index)));
-  if (definition.IsArray()) DetachLiveView(lua, actor, property, value_index);
-  world.Write(actor, property, edit);
+  Replace(lua, {{actor, property}}, value_index);
+}
+
+bool IsArrayView(lua_State* lua, int index) {
+  const ScriptContext& context = ContextOf(lua);
+  const Views::View* view = context.views.Find(lua, index);
+  return view != nullptr && context.world.Contains(view->home.actor) &&
+         TypeAt(context.world, view->home).IsArray();
+}
+
+int InsertInView(lua_State* lua) {
+  const auto length = static_cast<lua_Integer>(LengthOfArray(lua));
+  const int arguments = lua_gettop(lua);
+  if (arguments != 2 && arguments != 3) Fail(lua, "wrong number of arguments to 'insert'");
+  const lua_Integer position = arguments == 3 ? luaL_checkinteger(lua, 2) : length + 1;
+  luaL_argcheck(lua, position >= 1 && position <= length + 1, 2, "position out of bounds");
+  if (lua_isnil(lua, arguments) && position <= length) Fail(lua, "an array cannot hold a nil");
+  Sandbox::Charge(lua, length + 1 - position);
+  SetElement(lua, static_cast<size_t>(length), arguments);
+  Rotate(lua, static_cast<size_t>(position - 1), false);
+  return 0;
+}
+
+int RemoveFromView(lua_State* lua) {
+  const auto length = static_cast<lua_Integer>(LengthOfArray(lua));
+  const lua_Integer position = luaL_optinteger(lua, 2, length);
+  luaL_argcheck(lua, position == length || (position >= 1 && position <= length + 1), 2,
+                "position out of bounds");
+  PushChild(lua, static_cast<size_t>(position - 1));
+  if (lua_isnil(lua, -1)) return 1;
+  Sandbox::Charge(lua, length - position);
+  Rotate(lua, static_cast<size_t>(position - 1), true);
+  Replace(lua, ChildrenOf(CheckView(lua), static_cast<size_t>(length - 1)), std::nullopt);
+  return 1;
+}
+
+void ReorderView(lua_State* lua, size_t first, std::span<const size_t> order) {
+  if (first + order.size() != LengthOfArray(lua)) Fail(lua, "the array has changed its length meanwhile");
+  const Views::View& view = CheckView(lua);
+  if (!view.aliases.empty()) Sandbox::Charge(lua, std::ssize(view.aliases) * std::ssize(order));
+  for (const PropertyPlace& array : view.Places()) {
+    Apply(lua, array, OrFail(lua, ReorderAt(WorldOf(lua), array, first, order)));
+    ContextOf(lua).views.Reorder(array, first, order);
+  }
 }
 
 }  // namespace throng

@@ -1,32 +1,30 @@
-// How a script reads and writes a property. A struct or an array comes as a view, so that assigning to one
-// field or element changes the property, and sends no more than that element.
+// How a script reads and writes a property. A struct or an array comes as a view (views.h), so that assigning
+// to one field or element changes the property, and sends no more than that element.
 #pragma once
 
-#include <array>
+#include <map>
+#include <span>
 
-#include "common/value_type.h"
 #include "server/scripting/binding.h"
+#include "server/scripting/property_place.h"
 
 namespace throng {
 
-// The view of a whole array property is live. Any other shows the values as they were when it was read, as a
-// table taken out of another would, and keeps them as its user value.
-struct PropertyView {
-  static constexpr const char* kClass = "Property";
-
-  ActorId actor;
-  PropertyId property{};
-  const ValueType* type = nullptr;  // of what it shows
-  bool detached = false;            // from a property that has been given another array
-  size_t element = 0;
-  size_t depth = 0;
-  std::array<uint16_t, kMaxNesting> path{};  // from the element, by places among fields and nested elements
-};
+// The few stored elements that the running call has last read, unpacked.
+using ElementCache = std::map<PropertyPlace, Value>;
 
 void OpenPropertyViews(lua_State* lua);
 
-// It may leave other values below its own on the stack.
 void PushProperty(lua_State* lua, ActorId actor, PropertyId property);
 void WriteProperty(lua_State* lua, ActorId actor, PropertyId property, int value_index);
+
+// Whether the value is the view of an array.
+bool IsArrayView(lua_State* lua, int index);
+
+// table.insert, table.remove and the end of table.sort, for such a view at index 1. Lua's own copy one
+// element at a time, so an error on the way would leave one of them there twice.
+int InsertInView(lua_State* lua);
+int RemoveFromView(lua_State* lua);
+void ReorderView(lua_State* lua, size_t first, std::span<const size_t> order);
 
 }  // namespace throng

@@ -8,6 +8,7 @@
 
 #include "server/scripting/ordered_keys.h"
 #include "server/scripting/pattern_cost.h"
+#include "server/scripting/property_view.h"
 #include "server/scripting/sandbox.h"
 
 namespace throng {
@@ -158,6 +159,11 @@ void ChargeList(lua_State* lua) {
 
 void ChargeMove(lua_State* lua) { ChargeSpan(lua, luaL_checkinteger(lua, 2), luaL_checkinteger(lua, 3)); }
 
+template <lua_CFunction OnView, lua_CFunction OnTable>
+int ChangeList(lua_State* lua) {
+  return IsArrayView(lua, 1) ? OnView(lua) : OnTable(lua);
+}
+
 // A stable merge sort. Lua's own picks its pivots by the clock.
 int Sort(lua_State* lua) {
   if (!lua_isnoneornil(lua, 2)) luaL_checktype(lua, 2, LUA_TFUNCTION);
@@ -191,6 +197,13 @@ int Sort(lua_State* lua) {
       std::merge(order.begin() + first, middle, middle, order.begin() + std::min(first + 2 * width, length),
                  merged.begin() + first, precedes);
     }
+  }
+  if (IsArrayView(lua, 1)) {
+    std::vector<size_t> indices(order.size());
+    std::ranges::transform(order, indices.begin(),
+                           [](lua_Integer place) { return static_cast<size_t>(place - 1); });
+    ReorderView(lua, 0, indices);
+    return 0;
   }
   for (lua_Integer i = 0; i < length; ++i) {
     lua_rawgeti(lua, kCopy, order[i]);
@@ -240,9 +253,9 @@ void OpenSafeLibrary(lua_State* lua, uint64_t seed) {
   luaL_requiref(lua, LUA_TABLIBNAME, luaopen_table, 1);
   SetFunctions(lua, {{"sort", Sort}});
   WrapFunctions(lua, {{"concat", Guarded<ChargeList<3>>},
-                      {"insert", Guarded<ChargeList<2, 3>>},
+                      {"insert", ChangeList<InsertInView, Guarded<ChargeList<2, 3>>>},
                       {"move", Guarded<ChargeMove>},
-                      {"remove", Guarded<ChargeList<2, 2>>},
+                      {"remove", ChangeList<RemoveFromView, Guarded<ChargeList<2, 2>>>},
                       {"unpack", Guarded<ChargeList<2>>}});
 
   luaL_requiref(lua, LUA_MATHLIBNAME, luaopen_math, 1);

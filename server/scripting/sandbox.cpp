@@ -10,8 +10,10 @@ namespace {
 
 constexpr int kInstructionsPerCheck = 200;
 constexpr size_t kBytesPerInstruction = 64;
-constexpr size_t kSerialBytes = sizeof(uint64_t);  // before each block
+constexpr size_t kSerialBytes = sizeof(uint64_t);     // before each block
+constexpr uint64_t kConstantBit = uint64_t{1} << 63;  // of a serial
 constexpr size_t kTextHeaderBytes = 25;
+constexpr size_t kMaxSharedTextBytes = 40;  // Lua allocates such a string only if it has none like it
 
 // Lua's own small blocks never fail a call, so that a script can still run to let go of its memory.
 constexpr size_t kMaxCallFrameBytes = 4096;
@@ -21,6 +23,13 @@ constexpr size_t kCapsBeforeRefusal = 3;
 
 // Lua bounds the native stack of one call, but cannot see those that led to it.
 constexpr uintptr_t kMaxStackBytes = 1 << 20;
+
+// Lua gives a table's or a closure's own block as its pointer.
+uint64_t MarkedSerialOf(lua_State* lua, int index) {
+  uint64_t serial = 0;
+  std::memcpy(&serial, static_cast<const char*>(lua_topointer(lua, index)) - kSerialBytes, kSerialBytes);
+  return serial;
+}
 
 }  // namespace
 
@@ -99,6 +108,7 @@ int Sandbox::Resume(lua_State* thread, int arguments) {
   metered_ = false;
   --depth_;
   if (is_timed) time_spent_ += stopwatch_();
+  if (depth_ == 0) on_return();
   breach_ = Breach::kNone;
   runaways_ += InstructionsLeft() < 0 ? 1 : 0;
 
@@ -156,11 +166,10 @@ std::string Sandbox::OutOfMemory() const {
          " MB (Scripts.MaxMegabytes)";
 }
 
-// Lua gives a table's or a closure's own block as its pointer.
-uint64_t Sandbox::SerialOf(lua_State* lua, int index) {
-  uint64_t serial = 0;
-  std::memcpy(&serial, static_cast<const char*>(lua_topointer(lua, index)) - kSerialBytes, kSerialBytes);
-  return serial;
+uint64_t Sandbox::SerialOf(lua_State* lua, int index) { return MarkedSerialOf(lua, index) & ~kConstantBit; }
+
+bool Sandbox::IsConstant(lua_State* lua, int index) {
+  return (MarkedSerialOf(lua, index) & kConstantBit) != 0;
 }
 
 // For a new block, `old_size` is the type of what it will hold.
@@ -177,7 +186,10 @@ void* Sandbox::Allocate(void* self, void* block, size_t old_size, size_t size) {
   char* moved = static_cast<char*>(std::realloc(whole, size + kSerialBytes));
   if (moved == nullptr) return nullptr;
   sandbox.used_bytes_ += size - old_size;
-  if (type == LUA_TTABLE || type == LUA_TFUNCTION) std::memcpy(moved, &++sandbox.serials_, kSerialBytes);
+  if (type == LUA_TTABLE || type == LUA_TFUNCTION) {
+    const uint64_t serial = ++sandbox.serials_ | (sandbox.making_constants_ ? kConstantBit : 0);
+    std::memcpy(moved, &serial, kSerialBytes);
+  }
   return moved + kSerialBytes;
 }
 
@@ -188,7 +200,10 @@ bool Sandbox::MayGrow(size_t by, size_t type) {
     spent_ += static_cast<int64_t>(used_bytes_ / kBytesPerInstruction);
     return false;
   }
-  spent_ += static_cast<int64_t>(by / kBytesPerInstruction);
+  const auto cost = static_cast<int64_t>(by / kBytesPerInstruction);
+  spent_ += cost;
+  if (type == LUA_TNIL || (type == LUA_TSTRING && by <= kMaxSharedTextBytes + kTextHeaderBytes))
+    spent_by_chance_ += cost;
   if (type == LUA_TSTRING && by > kMaxTextBytes + kTextHeaderBytes) breach_ = Breach::kText;
   const bool counts = type != LUA_TNIL || by > kMaxCallFrameBytes;
   if (breach_ == Breach::kNone && counts && used_bytes_ + by > cap_bytes_) breach_ = Breach::kMemory;

@@ -71,11 +71,32 @@ class Sandbox {
     bool was_;
   };
 
+  // For memory of Lua's that the host keeps alive for its own ends, which is outside the cap meanwhile.
+  void StopCounting(size_t bytes) { used_bytes_ -= bytes; }
+  void CountAgain(size_t bytes) { used_bytes_ += bytes; }
+
+  // The tables that are made while one of these lasts are constants.
+  class MakingConstants {
+   public:
+    explicit MakingConstants(Sandbox& sandbox)
+        : making_(sandbox.making_constants_), was_(std::exchange(making_, true)) {}
+    MakingConstants(const MakingConstants&) = delete;
+    MakingConstants& operator=(const MakingConstants&) = delete;
+    ~MakingConstants() { making_ = was_; }
+
+   private:
+    bool& making_;
+    bool was_;
+  };
+  static bool IsConstant(lua_State* lua, int index);
+
   // For work done in C. It fails the call if that uses up the budget.
   static void Charge(lua_State* lua, int64_t instructions);
   int64_t InstructionsLeft() const { return deadline_ - spent_; }
+
+  // It is the same in every run with the same inputs.
   double BudgetsSpent() const {
-    return static_cast<double>(spent_) / static_cast<double>(limits_.instructions);
+    return static_cast<double>(spent_ - spent_by_chance_) / static_cast<double>(limits_.instructions);
   }
 
   // In calls, with all that they have asked of the server.
@@ -83,6 +104,9 @@ class Sandbox {
 
   // How many tables and functions were made before this table or Lua function. It stands in for the address.
   static uint64_t SerialOf(lua_State* lua, int index);
+
+  // After each call that no other has led to.
+  std::function<void()> on_return = [] {};
 
  private:
   enum class Breach : uint8_t { kNone, kMemory, kText };
@@ -105,6 +129,7 @@ class Sandbox {
   std::chrono::nanoseconds time_spent_{};
   size_t used_bytes_ = 0;
   uint64_t serials_ = 0;
+  bool making_constants_ = false;
   bool metered_ = false;
   size_t cap_bytes_ = limits_.bytes;
   Breach breach_ = Breach::kNone;
@@ -114,6 +139,7 @@ class Sandbox {
   int64_t spent_ = 0;
   int64_t deadline_ = 0;
   int64_t last_deadline_ = 0;
+  int64_t spent_by_chance_ = 0;  // on allocations that depend on where Lua's hashes fall
   int runaways_ = 0;
   uintptr_t stack_base_ = 0;
 

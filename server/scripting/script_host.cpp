@@ -4,6 +4,7 @@
 #include <array>
 
 #include "server/scripting/context.h"
+#include "server/scripting/json_shapes.h"
 #include "server/scripting/safe_library.h"
 #include "server/scripting/targets.h"
 #include "server/scripting/values.h"
@@ -77,9 +78,13 @@ class ScriptHost::Dispatcher {
     OpenSafeLibrary(lua, seed);
     lua_register(lua, "require", Modules::Require);
     for (const auto open :
-         {OpenVector, Timers::Open, OpenActorApi, OpenClientApi, OpenWorldApi, OpenAbilityApi, OpenMontageApi,
-          OpenMovementApi, OpenTargets, AbilityScripts::Open, Requests::Open})
+         {OpenVector, OpenJsonShapes, Timers::Open, OpenActorApi, OpenClientApi, OpenWorldApi, OpenAbilityApi,
+          OpenMontageApi, OpenMovementApi, OpenTargets, AbilityScripts::Open, Requests::Open})
       open(lua);
+    context_.sandbox.on_return = [this] {
+      context_.views.DropAliases();
+      context_.elements.clear();
+    };
   }
 
   ScriptContext& Context() { return context_; }
@@ -186,7 +191,8 @@ class ScriptHost::Dispatcher {
     };
     hooks.judge_hit = std::bind_front(&Dispatcher::JudgeHit, this);
     hooks.tick = std::bind_front(&Dispatcher::Tick, this);
-    hooks.work_done = [this] { return context_.sandbox.BudgetsSpent(); };
+    hooks.share_out.work_done = [this] { return context_.sandbox.BudgetsSpent(); };
+    hooks.share_out.stopwatch = context_.options.stopwatch;
   }
 
   // A hook that fails lets no one in.
@@ -298,17 +304,23 @@ class ScriptHost::Dispatcher {
       }
     }
     const Sandbox::Unmetered unmetered(context_.sandbox);
+    context_.simulation.GetCalls().SendAllQueued(actor);
     context_.timers.CancelAllOf(actor);
+    context_.views.DetachAll(context_.sandbox.State(), actor);
     context_.objects.Forget(actor);
   }
 
   bool ReviewWrite(ActorId actor, PropertyId id, const Edit& undo) {
     const PropertyDefinition& property = context_.world.TypeOf(actor).Property(id);
     const auto member = SplitMember(context_.world.TypeOf(actor), property.name);
-    return CallPart(actor, member.first, "OnOwnerWrite", [&](lua_State* lua) {
+    context_.views.DetachOverwritten(context_.sandbox.State(), {actor, id}, undo);
+    const bool stands = CallPart(actor, member.first, "OnOwnerWrite", [&](lua_State* lua) {
       PushText(lua, member.second);
       PushOldValue(lua, property, undo);
     });
+    if (!stands && context_.world.Contains(actor))
+      context_.views.DetachBefore(context_.sandbox.State(), {actor, id}, undo);
+    return stands;
   }
 
   void HandleRpc(ActorId actor, RpcId rpc, ConnectionId caller, const List& arguments) {
@@ -330,19 +342,26 @@ class ScriptHost::Dispatcher {
   }
 
   void Tick() {
-    const auto seconds_of = [](int64_t ticks) {
-      return [ticks](lua_State* lua) { lua_pushnumber(lua, static_cast<double>(ticks) / kTicksPerSecond); };
-    };
     context_.sandbox.Tick();
-    const Hooks& hooks = context_.simulation.GetHooks();
-    for (const Allowance allowance(hooks); context_.timers.IsDue(Now()) && allowance.IsLeft();)
-      invoker_.Report(context_.sandbox.Call([&](lua_State* lua) { context_.timers.PushDue(lua, Now()); }),
-                      "a timer");
+    context_.timers.RunDue(context_, Now());
     context_.requests.Deliver();
-    CallGame("OnTick", seconds_of(1));
+    TickGame();
+    TickActors();
+  }
 
-    // It goes on from where the last tick's allowance ran out. A call may add and remove any ticker.
-    const Allowance allowance(hooks);
+  static Sandbox::Step SecondsOf(int64_t ticks) {
+    return [ticks](lua_State* lua) { lua_pushnumber(lua, static_cast<double>(ticks) / kTicksPerSecond); };
+  }
+
+  void TickGame() {
+    ++game_ticks_owed_;
+    if (const Allowance allowance(context_.GetShareOut(), Work::kGameTick); allowance.IsLeft())
+      CallGame("OnTick", SecondsOf(std::exchange(game_ticks_owed_, 0)));
+  }
+
+  // It goes on from where the last tick's allowance ran out. A call may add and remove any ticker.
+  void TickActors() {
+    const Allowance allowance(context_.GetShareOut(), Work::kActorTicks);
     const Ticker first = std::exchange(resume_at_, {});
     for (const bool wrapped : {false, true}) {
       for (auto next = wrapped ? tickers_.begin() : tickers_.lower_bound(first); next != tickers_.end();) {
@@ -353,7 +372,7 @@ class ScriptHost::Dispatcher {
           return;
         }
         const int64_t ticks = Now() - std::exchange(next->second, Now());
-        if (ticks > 0) CallPart(ticker.first, ticker.second, "OnTick", seconds_of(ticks));
+        if (ticks > 0) CallPart(ticker.first, ticker.second, "OnTick", SecondsOf(ticks));
         next = tickers_.upper_bound(ticker);
       }
     }
@@ -366,6 +385,7 @@ class ScriptHost::Dispatcher {
   std::set<ActorId> playing_;             // those with a script
   std::map<Ticker, TickNumber> tickers_;  // and when each last ticked
   Ticker resume_at_;
+  int64_t game_ticks_owed_ = 0;
 };
 
 ScriptHost::ScriptHost(const GameContent& content, World& world, Simulation& simulation,
@@ -397,7 +417,7 @@ void ScriptHost::Hear(const OperatorMessage& message) {
                                "the game has no OnMessage for the message " + Quote(message.name));
   dispatcher_->CallGame("OnMessage", [&](lua_State* lua) {
     PushText(lua, message.name);
-    if (message.body) PushValue(lua, *message.body);
+    if (message.body) PushJson(lua, *message.body);
   });
 }
 

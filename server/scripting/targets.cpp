@@ -40,10 +40,11 @@ Vec3 CheckDirection(lua_State* lua, int index) {
 
 // Of the list on top of the stack.
 void ForEachListed(lua_State* lua, const auto& visit) {
-  if (!lua_istable(lua, -1) || lua_rawlen(lua, -1) > kMaxTargets)
+  const lua_Integer length = lua_istable(lua, -1) ? luaL_len(lua, -1) : -1;
+  if (static_cast<size_t>(length) > kMaxTargets)
     Fail(lua, "a target has lists of at most " + std::to_string(kMaxTargets));
-  for (lua_Integer i = 1; i <= static_cast<lua_Integer>(lua_rawlen(lua, -1)); ++i) {
-    lua_rawgeti(lua, -1, i);
+  for (lua_Integer i = 1; i <= length; ++i) {
+    lua_geti(lua, -1, i);
     visit();
     lua_pop(lua, 1);
   }
@@ -80,7 +81,7 @@ TargetHandle CheckTargetHandle(lua_State* lua, int index, Targeting targeting) {
   };
   if (lua_isnoneornil(lua, index) || TestObject<Part>(lua, index) != nullptr) {
     add_actor(index);
-  } else if (!lua_istable(lua, index) || lua_rawlen(lua, index) > 0) {
+  } else if (!lua_istable(lua, index) || luaL_len(lua, index) > 0) {
     if (targeting == Targeting::kDirection) return TargetHandle::OfDirection(CheckDirection(lua, index));
     return TargetHandle::OfLocation(CheckPosition(lua, index));
   } else {

@@ -71,9 +71,9 @@ Triple CheckVector(lua_State* lua, int index) {
   if (const auto* vector = TestObject<ScriptVector>(lua, index)) return vector->axes;
   index = lua_absindex(lua, index);
   Triple axes{};
-  bool sound = lua_istable(lua, index) && lua_rawlen(lua, index) == axes.size();
+  bool sound = lua_istable(lua, index) && luaL_len(lua, index) == std::ssize(axes);
   for (size_t i = 0; sound && i < axes.size(); ++i) {
-    sound = lua_rawgeti(lua, index, static_cast<lua_Integer>(i) + 1) == LUA_TNUMBER;
+    sound = lua_geti(lua, index, static_cast<lua_Integer>(i) + 1) == LUA_TNUMBER;
     axes[i] = lua_tonumber(lua, -1);
     lua_pop(lua, 1);
   }

@@ -64,7 +64,7 @@ TEST_CASE(
         "(in OnStart)\n");
 }
 
-TEST_CASE("An array in a variable follows its property until that is given another array") {
+TEST_CASE("An array in a variable follows its elements when two properties swap theirs") {
   CHECK(
       WithPlayer(R"(local q = Throng.Spawn("Player", { Values = { Bag = { { Count = 1 }, { Count = 2 } } } })
     local bag = p.Bag
@@ -73,7 +73,7 @@ TEST_CASE("An array in a variable follows its property until that is given anoth
     bag[1].Count = 0
     table.insert(bag, {})
     print(#p.Bag, #q.Bag, q.Bag[1].Count, #bag, bag[1].Count, table.remove(p.Stats.Best), table.remove(p.Party)))") ==
-      "game.lua:7: 2 1 9 2 0 nil nil\n");
+      "game.lua:7: 2 2 0 2 0 nil nil\n");
 }
 
 TEST_CASE("A script's mistake names its cause") {
@@ -83,8 +83,6 @@ TEST_CASE("A script's mistake names its cause") {
       {"p.Stats.Kils = 1", "Stats has no field \"Kils\""},
       {"p.Bag[2] = {}", "this array has 0 elements"},
       {"p.Bag = { { Count = 10 } }", "Bag[].Count must be a whole number from 0 to 9"},
-      {"p.Bag = { {} } local first = p.Bag[1] p.Bag = {} first.Count = 1",
-       "this element is no longer in its array"},
       {"p.Party = { p, nil, p }", "a table must be a list without gaps"},
       {"local t = {} t[1] = t p.Bag = t", "the table nests too deeply"},
       {"p.Aim = print", "this function is not a value that can be sent"},
@@ -160,13 +158,20 @@ TEST_CASE("Queries by radius and cone and nearest see this tick's spawns and mov
 }
 
 TEST_CASE("A query finds what a search of every actor finds") {
-  World world(TestGame(), {});
+  const GameContent game = *LoadGameOf(SmallGame(R"(Components = { Weapon = ["Axe", "Bow"] }
+    [Components.Axe]
+    [Components.Bow]
+    [Types.Rock])"));
+  const std::vector<ActorType>& types = game.definition.types;
+  REQUIRE(types.size() == 3);
+  World world(game.definition, {});
   Random random(1);
   const auto anywhere = [&] {
     return At(random.Between(-90, 90), random.Between(-90, 90), random.Between(0, 9));
   };
-  for (int round = 0; round < 600; ++round) {
-    std::ignore = world.Spawn({}, anywhere());
+  const auto any_type = [&] { return static_cast<TypeId>(random.Below(3)); };
+  for (int round = 0; round < 900; ++round) {
+    std::ignore = world.Spawn(any_type(), anywhere());
     const std::vector<ActorId> before = world.Actors();
     const ActorId subject = before[random.Below(static_cast<uint32_t>(before.size()))];
     random.Chance(0.2) ? world.Destroy(subject) : world.SetPose(subject, anywhere());
@@ -174,16 +179,39 @@ TEST_CASE("A query finds what a search of every actor finds") {
 
     const Query query{.centre = anywhere().position,
                       .radius = random.Between(0, 60) * kUnitsPerMetre,
+                      .type = random.Chance(0.5) ? std::optional(any_type()) : std::nullopt,
                       .limit = random.Chance(0.5) ? 3 : kMaxActors};
+    std::vector<ActorId> expected = world.Actors();
+    if (query.type) {
+      std::erase_if(expected, [&](ActorId actor) {
+        return world.TypeOf(actor).name != types[IndexOf(*query.type)].name;
+      });
+      REQUIRE(ActorsOf(world, *query.type) == expected);
+    }
     const auto distance = [&](ActorId actor) {
       return ExactDistance(world.PoseOf(actor).position, query.centre);
     };
-    std::vector<ActorId> expected = world.Actors();
     std::erase_if(expected, [&](ActorId actor) { return distance(actor) > query.radius; });
     std::ranges::sort(expected, {}, distance);
     expected.resize(std::min(expected.size(), query.limit));
     REQUIRE(Find(world, query).actors == expected);
   }
+}
+
+TEST_CASE("A query for a type costs the same however many actors of other types are around") {
+  const std::string query =
+      GENERATE("FindNearest(Vector(), { Type = 'Rock' })", "FindInRadius(Vector(), 10, { Type = 'Rock' })",
+               "FindInCone(Vector(), Vector(1), 90, 10, { Type = 'Rock' })", "GetActors('Rock')");
+  const auto cost_among = [&](int others) {
+    Stage stage(SmallGame(kManyTypes, {{"game.lua", "function T:OnTick() for _ = 1, 20 do assert(Throng." +
+                                                        query + ") end end"}}));
+    stage.Spawn(At(5), "Rock");
+    for (int i = 0; i < others; ++i) stage.Spawn(At(i % 9));
+    stage.Run(100ms);
+    CHECK(stage.log == "");
+    return stage.GetServer().Scripts().BudgetsSpent();
+  };
+  CHECK(cost_among(2000) == cost_among(0));
 }
 
 TEST_CASE("A script changes groups and priorities and one client's caps and origin") {
