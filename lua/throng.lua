@@ -262,7 +262,7 @@ function Throng.IsMapLoaded(name) end
 ---@return Timer
 function Throng.After(seconds, callback) end
 
----@param seconds number
+---@param seconds number Rounding to ticks does not add up. 0 is once a tick.
 ---@param callback fun()
 ---@return Timer
 function Throng.Every(seconds, callback) end
@@ -276,7 +276,7 @@ function Throng.GetGame() end
 -- The studio's backend. docs/backend.md is its reference.
 
 ---@class RequestOptions
----@field Method? "GET"|"POST"|"PUT"|"PATCH"|"DELETE"
+---@field Method? "GET"|"POST"|"PUT"|"PATCH"|"DELETE" A POST or a PATCH arrives at most once; the others are retried.
 ---@field Path? string|(string|number)[] Give a list if any segment comes from a player.
 ---@field Query? table<string, string|number|boolean>
 ---@field Body? any

@@ -25,15 +25,19 @@ function Game:OnJoin(client)
 end
 
 function Game:OnLeave(client)
-  Saves.Store(client)
-  self.scoreboard:Strike(client:GetPawn())
+  Saves.Leave(client)
+end
+
+function Game:OnShutdown()
+  Saves.Flush()
 end
 
 -- curl -d '"The gates close at ten."' http://127.0.0.1:7778/api/messages/Announce
 function Game:OnMessage(name, text)
   assert(name == "Announce", "arena knows only the message Announce")
   for _, client in ipairs(Throng.GetClients()) do
-    client:GetPawn():Tell(text)
+    local pawn = client:GetPawn()
+    if pawn then pawn:Tell(text) end
   end
 end
 

@@ -1,6 +1,13 @@
+local Saves = require("player.saves")
+
 local Player = setmetatable({}, { __index = require("combat.fighter") })
 
 local BANNER_PRICE = 5
+
+function Player:OnEndPlay()
+  Saves.Remember(self)
+  Throng.GetGame().scoreboard:Strike(self)
+end
 
 -- The server has the last word on what an owner writes, before anyone else hears of it.
 function Player:OnOwnerWrite(property, old)
