@@ -41,6 +41,7 @@ class Tls {
  public:
   Tls() {
     curl_share_setopt(sessions_.get(), CURLSHOPT_SHARE, CURL_LOCK_DATA_SSL_SESSION);
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets a variable
     char* bundle = std::getenv("SSL_CERT_FILE");
     const Easy defaults(curl_easy_init());
     if (bundle == nullptr || *bundle == '\0') curl_easy_getinfo(defaults.get(), CURLINFO_CAINFO, &bundle);

@@ -90,18 +90,18 @@ void Replace(lua_State* lua, const Places& places, std::optional<int> index) {
     return;
 
   const std::optional<Value> value = index ? std::optional(CheckValue(lua, *index)) : std::nullopt;
-  std::optional<Edit> only;
+  Edit edit;
   for (const PropertyPlace& place : places) {
-    only = OrFail(lua, EditAt(world, place, value));
-    const bool is_part = place.Depth() > 0 && !only->elements.empty();
+    edit = OrFail(lua, EditAt(world, place, value));
+    const bool is_part = place.Depth() > 0 && !edit.elements.empty();
     Sandbox::Charge(
-        lua, kAccessCost + (is_part ? std::ssize(only->elements.begin()->second) / kPackedBytesPerCost : 0));
+        lua, kAccessCost + (is_part ? std::ssize(edit.elements.begin()->second) / kPackedBytesPerCost : 0));
   }
 
   for (const PropertyPlace& place : places) views.Detach(lua, place);
   // Two places may be within one element, so each edit is made from the last one's result.
   for (const PropertyPlace& place : places)
-    Apply(lua, place, places.size() == 1 ? *only : OrFail(lua, EditAt(world, place, value)));
+    Apply(lua, place, places.size() == 1 ? edit : OrFail(lua, EditAt(world, place, value)));
   if (!index) return;
   for (const PropertyPlace& place : places) views.Attach(lua, *index, place);
 }

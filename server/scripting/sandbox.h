@@ -14,6 +14,19 @@
 
 namespace throng {
 
+// Gives a flag a value while it lasts.
+class ScopedFlag {
+ public:
+  ScopedFlag(bool& flag, bool value) : flag_(flag), was_(std::exchange(flag, value)) {}
+  ScopedFlag(const ScopedFlag&) = delete;
+  ScopedFlag& operator=(const ScopedFlag&) = delete;
+  ~ScopedFlag() { flag_ = was_; }
+
+ private:
+  bool& flag_;
+  bool was_;
+};
+
 class Sandbox {
  public:
   // Lua compares and converts strings in single instructions, so their length must be bounded too.
@@ -59,16 +72,8 @@ class Sandbox {
   void WithFreshMemory(const std::function<void()>& replace);
 
   // Lifts the memory cap while it lasts, for the host's own work outside a protected call.
-  class Unmetered {
-   public:
-    explicit Unmetered(Sandbox& sandbox) : metered_(sandbox.metered_), was_(std::exchange(metered_, false)) {}
-    Unmetered(const Unmetered&) = delete;
-    Unmetered& operator=(const Unmetered&) = delete;
-    ~Unmetered() { metered_ = was_; }
-
-   private:
-    bool& metered_;
-    bool was_;
+  struct Unmetered : ScopedFlag {
+    explicit Unmetered(Sandbox& sandbox) : ScopedFlag(sandbox.metered_, false) {}
   };
 
   // For memory of Lua's that the host keeps alive for its own ends, which is outside the cap meanwhile.
@@ -76,17 +81,8 @@ class Sandbox {
   void CountAgain(size_t bytes) { used_bytes_ += bytes; }
 
   // The tables that are made while one of these lasts are constants.
-  class MakingConstants {
-   public:
-    explicit MakingConstants(Sandbox& sandbox)
-        : making_(sandbox.making_constants_), was_(std::exchange(making_, true)) {}
-    MakingConstants(const MakingConstants&) = delete;
-    MakingConstants& operator=(const MakingConstants&) = delete;
-    ~MakingConstants() { making_ = was_; }
-
-   private:
-    bool& making_;
-    bool was_;
+  struct MakingConstants : ScopedFlag {
+    explicit MakingConstants(Sandbox& sandbox) : ScopedFlag(sandbox.making_constants_, true) {}
   };
   static bool IsConstant(lua_State* lua, int index);
 
