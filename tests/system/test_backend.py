@@ -151,12 +151,13 @@ class Tests(Case):
                         "Backend.TimeoutSeconds=600", "Backend.ShutdownSeconds=600", game=game, environment={"SSL_CERT_FILE": str(trusted)})
         daemon.tell("Stranger")
         daemon.expect("reply false nil unreachable")
-        daemon.tell("Players")
-        daemon.expect("reply true")
+        for is_resumed in (False, True):
+            daemon.tell("Players")
+            daemon.expect("reply true")
+            self.assertEqual(service.tls.session_stats()["hits"] > 0, is_resumed)
         trusted.unlink()
         self.assertEqual(daemon.stop(), 0)
-        self.assertEqual(({heard.body["Coins"] for heard in service.heard[1:]}, stranger.heard), (set(range(1, 501)), []))
-        self.assertGreater(service.tls.session_stats()["hits"], 250)
+        self.assertEqual(({heard.body["Coins"] for heard in service.heard[2:]}, stranger.heard), (set(range(1, 501)), []))
 
     def test_a_get_or_put_or_delete_is_tried_again_and_a_post_or_patch_arrives_once(self):
         warming = threading.Barrier(8)
