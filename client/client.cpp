@@ -144,8 +144,10 @@ Result<> Client::ChangeRelevancy(const RelevancyChange& change) {
   if (Result<> sound = std::visit([this](const auto& body) { return CheckChange(Game(), body); }, change);
       !sound)
     return sound;
-  session_->Requests().Send(change);
-  return {};
+  return session_->Requests().ChangeView(change, Game(), [this](ActorId actor) {
+    const Actor* known = session_->GetReplica().FindEvenHidden(actor);
+    return actor == Pawn() || (known != nullptr && known->owned);
+  });
 }
 
 std::optional<double> Client::GetAttribute(ActorId actor, AttributeId attribute) const {

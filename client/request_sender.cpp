@@ -1,6 +1,26 @@
 #include "client/request_sender.h"
 
+#include "common/overloaded.h"
+
 namespace throng {
+namespace {
+
+Error TurnedOff(const std::string& request, const std::string& key) {
+  return {"this server lets no client " + request + ": its PlayerClient.Networking." + key + " is 0"};
+}
+
+// Where raising them is on, the server cuts caps down to its bounds.
+Result<> CheckCaps(Caps asked, Caps usual, Caps most) {
+  if (most.foreground == 0 && asked.foreground > usual.foreground)
+    return TurnedOff("raise this foreground cap above " + std::to_string(usual.foreground),
+                     "MaxNumInForeground");
+  if (most.midground == 0 && asked.midground > usual.midground)
+    return TurnedOff("raise this midground cap above " + std::to_string(usual.midground),
+                     "MaxNumInMidground");
+  return {};
+}
+
+}  // namespace
 
 Result<> RequestSender::CheckRoom() const {
   if (messages_.HasRoom(now_) && edits_.HasRoom(now_)) return {};
@@ -66,6 +86,30 @@ Result<> RequestSender::Call(ActorId actor, TypeId type, RpcId id, const RpcDefi
     return Error{"this client is making too many unreliable calls; try again on a later frame", true};
   }
   return {};
+}
+
+Result<> RequestSender::ChangeView(const RelevancyChange& change, const GameDefinition& game,
+                                   const std::function<bool(ActorId)>& is_owned) {
+  if (!view_limits_) return Error{"the server's limits have yet to arrive; try again on a later frame", true};
+  const message::ViewLimits& limits = *view_limits_;
+  const Overloaded check{
+      [&](const relevancy::SetCaps& set) {
+        const Caps usual = set.group == kProximityBased ? limits.usual : game.groups[IndexOf(set.group)].caps;
+        return CheckCaps(set.caps.value_or(usual), usual, limits.most);
+      },
+      [&](const relevancy::SetPriority& set) -> Result<> {
+        if (set.priority && limits.priorities == 0) return TurnedOff("set a priority", "MaxPriorities");
+        return {};
+      },
+      [&](const relevancy::PushOrigin& push) -> Result<> {
+        const auto* actor = std::get_if<ActorId>(&push.origin);
+        if (limits.origins > 0 || (actor != nullptr && is_owned(*actor))) return {};
+        return TurnedOff("push an origin other than its own actors", "MaxOrigins");
+      },
+      [](const relevancy::RemoveOrigin& /*remove*/) { return Result<>(); }};
+  Result<> allowed = std::visit(check, change);
+  if (allowed) Send(change);
+  return allowed;
 }
 
 void RequestSender::Transmit(const ClientMessage& message) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <deque>
+#include <functional>
+#include <optional>
 #include <utility>
 
 #include "common/rate_limits.h"
@@ -34,6 +36,11 @@ class RequestSender {
   Result<> Call(ActorId actor, TypeId type, RpcId id, const RpcDefinition& rpc,
                 std::span<const Value> arguments);
 
+  // What the server's settings have turned off is refused here, with the key, where the caller can be told.
+  void SetViewLimits(const message::ViewLimits& limits) { view_limits_ = limits; }
+  Result<> ChangeView(const RelevancyChange& change, const GameDefinition& game,
+                      const std::function<bool(ActorId)>& is_owned);
+
  private:
   // A larger request travels on the stream alone.
   static constexpr size_t kMaxRepeatedParameterBytes = 64;
@@ -54,6 +61,7 @@ class RequestSender {
   message::Edits writes_;
   size_t write_bytes_ = 0;
   RateLimits<std::pair<TypeId, RpcId>> calls_;
+  std::optional<message::ViewLimits> view_limits_;
 
   // Less than the server allows, because a loss bunches messages together.
   RateLimit messages_{kClientMessagesPerSecond * 7 / 8, kClientMessageBurst / 2};

@@ -72,6 +72,10 @@ class Session {
   bool Take(const message::CallRefused& refusal);
   bool Take(const Correction& correction) { return body_.Take(correction); }
   bool Take(const Pacing& pacing);
+  bool Take(const message::ViewLimits& limits) {
+    requests_.SetViewLimits(limits);
+    return true;
+  }
   bool Take(const AbilityNews& news);
   bool Take(const news::AbilityExecuted& executed);
   bool Take(const news::CueFired& cue);

@@ -90,6 +90,11 @@ auto Pack(FlatBufferBuilder& out, const message::Ownership& m) {
 auto Pack(FlatBufferBuilder& out, const message::Codes& m) {
   return wire::CreateCodes(out, Vector(out, m.codebook));
 }
+auto Pack(FlatBufferBuilder& out, const message::ViewLimits& m) {
+  const wire::Caps usual(m.usual.foreground, m.usual.midground);
+  const wire::Caps most(m.most.foreground, m.most.midground);
+  return wire::CreateViewLimits(out, &usual, &most, m.priorities, m.origins);
+}
 // An empty table, which no union has as a member, and so is tagged NONE.
 Offset<wire::Game> Pack(FlatBufferBuilder& out, const message::Unknown&) {
   return out.EndTable(out.StartTable());
@@ -156,6 +161,11 @@ std::optional<RelevancyChange> Unpack(const wire::ChangeOrigin& m) {
   return relevancy::PushOrigin{origin};
 }
 
+message::ViewLimits Unpack(const wire::ViewLimits& m) {
+  const auto caps = [](const wire::Caps* both) { return Caps{both->foreground(), both->midground()}; };
+  return {caps(m.usual()), caps(m.most()), m.priorities(), m.origins()};
+}
+
 bool IsPlausible(int64_t frame) { return frame >= 0 && frame < kMaxFrame.value; }
 
 }  // namespace
@@ -213,6 +223,7 @@ std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
   if (const auto* m = root->body_as_AbilityEnd()) return UnpackMessage(*m);
   if (const auto* m = root->body_as_AbilitySignal()) return UnpackMessage(*m);
   if (const auto* m = root->body_as_Cue()) return UnpackMessage(*m);
+  if (const auto* m = root->body_as_ViewLimits()) return Unpack(*m);
   return message::Unknown{};
 }
 

@@ -71,6 +71,13 @@ struct CallRefused {
   RpcId rpc{};
   RpcRefusal reason{};
 };
+// What the settings let a client ask of its view.
+struct ViewLimits {
+  Caps usual;  // everyone's, for ProximityBased
+  Caps most;
+  uint16_t priorities = 0;
+  uint16_t origins = 0;
+};
 // A kind of message that a later server added. A client skips it.
 struct Unknown {};
 
@@ -79,10 +86,10 @@ struct Unknown {};
 using ClientMessage = std::variant<message::Hello, message::EnterWorld, message::Edits, AbilityRequest,
                                    RelevancyChange, message::Call>;
 
-using ServerMessage =
-    std::variant<message::Welcome, message::WorldBegin, message::Roster, message::Ready, message::Spawns,
-                 message::Destroys, message::Ownership, message::Codes, message::Edits, AbilityNews,
-                 message::Call, message::CallRefused, Correction, Pacing, message::Unknown>;
+using ServerMessage = std::variant<message::Welcome, message::WorldBegin, message::Roster, message::Ready,
+                                   message::Spawns, message::Destroys, message::Ownership, message::Codes,
+                                   message::Edits, AbilityNews, message::Call, message::CallRefused,
+                                   Correction, Pacing, message::ViewLimits, message::Unknown>;
 
 std::vector<uint8_t> EncodeClientMessage(const ClientMessage& message);
 std::vector<uint8_t> EncodeServerMessage(const ServerMessage& message);

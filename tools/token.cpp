@@ -54,11 +54,11 @@ Result<std::string> MakeToken(const TokenOptions& options, const std::string& ke
   if (options.account.empty() || options.account.size() > kMaxAccountBytes)
     return Error{"an account is 1 to " + std::to_string(kMaxAccountBytes) + " bytes long"};
 
-  const double now = ReadCalendar();
+  const int64_t now = std::llround(ReadCalendar());
   Json claims{{"sub", options.account},
               {"aud", options.audience},
-              {"iat", static_cast<int64_t>(now)},
-              {"exp", std::llround(now + options.seconds)},
+              {"iat", now},
+              {"exp", now + std::llround(options.seconds)},
               {"jti", ToHex(RandomKey()).substr(0, kKeyBytes)}};
   claims.update(*extra);
   std::string token = SignToken(claims.dump(-1, ' ', false, Json::error_handler_t::replace), key);
@@ -72,6 +72,9 @@ Result<int> RunSignToken(const TokenOptions& options) {
   if (!keys) return Error{"--token-key-file: " + keys.GetError().message};
   const Result<std::string> token = MakeToken(options, keys->front());
   if (!token) return token.GetError();
+  if (options.seconds > kDefaultMaxTokenSeconds)
+    std::cerr
+        << "warning: a server refuses a token of so long a life unless Auth.MaxTokenSeconds is raised\n";
   std::cout << *token << '\n';
   return EXIT_SUCCESS;
 }

@@ -321,6 +321,10 @@ throng_status throng_execution_play_montage(throng_client* client, throng_execut
 
 /* ---- Relevancy: requests to rank this client's view otherwise, within the server's bounds ---- */
 
+/* Priorities, caps above everyone's, and origins other than the client's own actors are off unless the
+ * server's settings turn them on. Asking for one is then THRONG_ERROR_INVALID, and the message names the key.
+ */
+
 /* A group of NULL is ProximityBased. Caps of -1 go back to everyone's. */
 throng_status throng_view_set_caps(throng_client* client, const char* group, int32_t foreground,
                                    int32_t midground);

@@ -35,6 +35,7 @@ struct Settings {  // NOLINT(clang-analyzer-optin.performance.Padding): in the o
   std::filesystem::path token_key_file;
   std::filesystem::path server_key_file;
   std::string audience;
+  int max_token_seconds{};
   bool allow_anonymous{};
   std::string admin_address;
   int admin_port{};

@@ -24,8 +24,10 @@ Result<std::vector<std::string>> ReadBearerTokens(const std::string& key, const 
 
 Result<KeyRing> KeyRing::Open(const Settings& settings) {
   KeyRing ring;
-  ring.options_ = {
-      .audience = settings.audience, .allow_anonymous = settings.allow_anonymous, .calendar = ReadCalendar};
+  ring.options_ = {.audience = settings.audience,
+                   .max_token_seconds = settings.max_token_seconds,
+                   .allow_anonymous = settings.allow_anonymous,
+                   .calendar = ReadCalendar};
   if (!settings.server_key_file.empty()) {
     const Result<Key> key = ReadServerKey(settings.server_key_file);
     if (!key) return Error{"Auth.ServerKeyFile: " + key.GetError().message};

@@ -35,6 +35,11 @@ Doorkeeper::Decision Doorkeeper::Admit(ConnectionId connection, std::string_view
   const double now = options_.calendar();
   Result<Token> verified = VerifyToken(token, options_.token_keys, options_.audience, now);
   if (!verified) return {DisconnectReason::kBadToken, verified.GetError().message};
+  if (verified->expires - verified->issued > options_.max_token_seconds) {
+    return {DisconnectReason::kBadToken, "its exp is more than Auth.MaxTokenSeconds (" +
+                                             std::to_string(options_.max_token_seconds) +
+                                             ") after its iat; both count seconds, not milliseconds"};
+  }
   // A calendar that steps back must not revive the tokens that have been forgotten.
   if (verified->expires <= forgotten_up_to_) return {DisconnectReason::kBadToken, "it has expired"};
   if (verified->issued < started_ - kMaxClockSkewSeconds)

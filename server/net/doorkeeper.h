@@ -21,6 +21,7 @@ namespace throng {
 struct AuthOptions {
   std::vector<std::string> token_keys;  // with none, everyone is anonymous
   std::string audience = "throng";
+  int max_token_seconds = kDefaultMaxTokenSeconds;
   bool allow_anonymous = false;
   std::optional<Key> server_key;                          // the secret one; or else a new one
   std::function<double()> calendar = [] { return 0.0; };  // seconds since 1970

@@ -63,30 +63,55 @@ std::string NameIn(const nlohmann::json& claim) {
   return claim.is_number_integer() ? claim.dump() : "";
 }
 
+// It searches instead of parsing, since nothing has vouched for the header, and so quotes only our own words.
+Error RefuseSignature(std::string_view encoded_header) {
+  const std::string header = FromBase64(encoded_header).value_or("");
+  const auto names = [&](const std::string& algorithm) {
+    return header.find('"' + algorithm + '"') != std::string::npos;
+  };
+  if (names("HS256")) return {"no key in Auth.TokenKeyFile signed it"};
+  for (const std::string other : {"HS384", "HS512", "RS256", "RS384", "RS512", "PS256", "PS384", "PS512",
+                                  "ES256", "ES256K", "ES384", "ES512", "EdDSA", "none"}) {
+    if (names(other)) return {"its algorithm is " + other + ", and only HS256 is taken"};
+  }
+  return {"its header does not give HS256 as its algorithm"};
+}
+
+// All at once, since a token that was made for another service lacks several.
+Result<> CheckPresence(const nlohmann::json& claims) {
+  std::string missing;
+  for (const std::string name : {"sub", "aud", "iat", "exp", "jti"}) {
+    if (!claims.contains(name) || claims[name].is_null())
+      missing += (missing.empty() ? "no " : ", no ") + name;
+  }
+  if (!missing.empty()) return Error{"it has " + missing};
+  return {};
+}
+
 Result<Token> ReadClaims(nlohmann::json claims, std::string_view audience, double now) {
   if (!claims.is_object())
     return Error{"its claims are no JSON object of up to " + std::to_string(kMaxClaimDepth) + " levels"};
+  if (const Result<> present = CheckPresence(claims); !present) return present.GetError();
   Token token{.claims = std::get<Record>(JsonToValue(claims).value_or(Record{}))};
   token.account = NameIn(claims["sub"]);
   token.id = NameIn(claims["jti"]);
   if (token.account.empty() || token.account.size() > kMaxAccountBytes)
     return Error{"it has no sub of 1 to " + std::to_string(kMaxAccountBytes) + " bytes"};
-  if (token.id.empty()) return Error{"it has no jti"};
+  if (token.id.empty()) return Error{"it has no jti that is text or an integer"};
 
   const nlohmann::json& aud = claims["aud"];
   if (aud.is_object() || std::count(aud.begin(), aud.end(), nlohmann::json(audience)) == 0)
     return Error{"its aud is not Auth.Audience"};
 
-  const nlohmann::json& not_before = claims["nbf"];
-  if (!claims["iat"].is_number() || !claims["exp"].is_number() ||
-      !(not_before.is_null() || not_before.is_number()))
-    return Error{"its iat, exp or nbf is not a number"};
+  if (claims["nbf"].is_null()) claims["nbf"] = 0;
+  for (const std::string name : {"iat", "exp", "nbf"}) {
+    if (!claims[name].is_number()) return Error{"its " + name + " is not a number"};
+    if (name != "exp" && claims[name].get<double>() > now + kMaxClockSkewSeconds)
+      return Error{"its " + name + " is in the future; it counts seconds, not milliseconds"};
+  }
   token.issued = claims["iat"];
   token.expires = claims["exp"];
   if (token.expires <= now) return Error{"it has expired"};
-  if (std::max(token.issued, not_before.is_null() ? 0 : not_before.get<double>()) >
-      now + kMaxClockSkewSeconds)
-    return Error{"its iat or nbf is in the future"};
   return token;
 }
 
@@ -103,13 +128,14 @@ Result<Token> VerifyToken(std::string_view text, std::span<const std::string> ke
   const auto signed_it = [&](const std::string& key) {
     return crypto_verify_32(Unsigned(signature), Unsigned(SignatureOf(signed_part, key))) == 0;
   };
-  if (signature.size() != crypto_auth_hmacsha256_BYTES || std::ranges::none_of(keys, signed_it))
-    return Error{"no key in Auth.TokenKeyFile signed it with HS256"};
-
   const size_t dot = signed_part.find('.');
+  if (signature.size() != crypto_auth_hmacsha256_BYTES || std::ranges::none_of(keys, signed_it))
+    return RefuseSignature(signed_part.substr(0, dot));
+
   nlohmann::json header = ParsePart(signed_part.substr(0, dot));
-  if (!header.is_object() || header["alg"] != "HS256" || header.contains("crit"))
-    return Error{"its header does not say HS256, or has a crit"};
+  if (!header.is_object() || header["alg"] != "HS256")
+    return Error{"its header does not give HS256 as its algorithm"};
+  if (header.contains("crit")) return Error{"its header has a crit"};
   return ReadClaims(ParsePart(signed_part.substr(dot + 1)), audience, now);
 }
 

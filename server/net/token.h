@@ -13,6 +13,7 @@ namespace throng {
 
 // The clocks of a backend and a server may differ by this much. It does not put off an expiry.
 inline constexpr double kMaxClockSkewSeconds = 60;
+inline constexpr int kDefaultMaxTokenSeconds = 86'400;
 inline constexpr size_t kMaxAccountBytes = 256;
 
 struct Token {

@@ -265,7 +265,8 @@ bool View::IsDue(FrameNumber now, int period) const {
 // Without a pawn or any other origin, the view stays where it was.
 Vec3 View::FindOrigin(const CodedFrame& coded) {
   const Frame& frame = *coded.frame;
-  if (const std::optional<Vec3> pushed = rules_.FindOrigin(frame, coded.settings)) return *pushed;
+  if (const std::optional<Vec3> pushed = rules_.FindOrigin(frame, coded.settings, connection_))
+    return *pushed;
   return frame.Contains(pawn_) ? frame.poses[pawn_.slot].position : origin_;
 }
 
@@ -276,6 +277,7 @@ bool View::NeedsRanking(const CodedFrame& coded) {
 
 void View::Rank(const CodedFrame& coded, ViewWorkspace& workspace) {
   const Frame& frame = *coded.frame;
+  if (coded.settings != ranked_with_) stream_.Push(Share(ViewLimitsOf(coded.settings)), frame.number);
   origin_ = FindOrigin(coded);
   workspace.caps.resize(workspace.game.groups.size());
   for (size_t group = 0; group < workspace.caps.size(); ++group) {

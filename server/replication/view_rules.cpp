@@ -7,12 +7,19 @@
 namespace throng {
 namespace {
 
-// Keeps only an author's newest entries.
-void Limit(auto& entries, Author author, size_t limit) {
-  const auto is_theirs = [&](const auto& entry) { return entry.author == author; };
-  for (auto count = static_cast<size_t>(std::ranges::count_if(entries, is_theirs)); count > limit; --count) {
-    entries.erase(std::ranges::find_if(entries, is_theirs));
+// Of the entries that count, keeps only the newest.
+void Limit(auto& entries, const auto& counts, size_t limit) {
+  for (auto count = static_cast<size_t>(std::ranges::count_if(entries, counts)); count > limit; --count) {
+    entries.erase(std::ranges::find_if(entries, counts));
   }
+}
+
+auto WrittenBy(Author author) {
+  return [author](const auto& entry) { return entry.author == author; };
+}
+
+Caps ToCaps(int foreground, int midground) {
+  return {static_cast<uint16_t>(foreground), static_cast<uint16_t>(midground)};
 }
 
 }  // namespace
@@ -30,11 +37,11 @@ void ViewRules::Apply(const RelevancyChange& change, Author author) {
                      return e.author == author && e.value.actor == set.actor;
                    });
                    if (set.priority) priorities_.push_back({set, author});
-                   Limit(priorities_, author, kMaxPriorities);
+                   Limit(priorities_, WrittenBy(author), kMaxPriorities);
                  },
                  [&](const relevancy::PushOrigin& push) {
                    origins_.push_back({push.origin, author});
-                   Limit(origins_, author, kMaxOrigins);
+                   Limit(origins_, WrittenBy(author), kMaxOrigins);
                  },
                  [&](const relevancy::RemoveOrigin& remove) {
                    const auto newest = std::find_if(origins_.rbegin(), origins_.rend(), [&](const auto& e) {
@@ -47,8 +54,7 @@ void ViewRules::Apply(const RelevancyChange& change, Author author) {
 }
 
 Caps ViewRules::CapsOf(GroupId group, const GameDefinition& game, const ViewSettings& settings) const {
-  const Caps live{static_cast<uint16_t>(settings.foreground_cap),
-                  static_cast<uint16_t>(settings.midground_cap)};
+  const Caps live = ToCaps(settings.foreground_cap, settings.midground_cap);
   const Caps usual = group == kProximityBased ? live : game.groups[IndexOf(group)].caps;
 
   // A client may always ask for as much as everyone gets.
@@ -69,7 +75,7 @@ Caps ViewRules::CapsOf(GroupId group, const GameDefinition& game, const ViewSett
 void ViewRules::ListPriorities(const Frame& frame, const ViewSettings& settings,
                                std::vector<Favourite>& out) {
   std::erase_if(priorities_, [&](const auto& entry) { return !frame.Contains(entry.value.actor); });
-  Limit(priorities_, Author::kClient, static_cast<size_t>(settings.max_priorities));
+  Limit(priorities_, WrittenBy(Author::kClient), static_cast<size_t>(settings.max_priorities));
   out.clear();
   for (const Author wanted : {Author::kServer, Author::kClient}) {
     for (const auto& [set, author] : priorities_) {
@@ -87,17 +93,29 @@ std::optional<Author> ViewRules::AuthorOfPriority(ActorId actor) const {
   return found;
 }
 
-std::optional<Vec3> ViewRules::FindOrigin(const Frame& frame, const ViewSettings& settings) {
+std::optional<Vec3> ViewRules::FindOrigin(const Frame& frame, const ViewSettings& settings,
+                                          ConnectionId client) {
   if (origins_.empty()) return std::nullopt;
   std::erase_if(origins_, [&](const auto& entry) {
     const auto* actor = std::get_if<ActorId>(&entry.value);
     return actor != nullptr && !frame.Contains(*actor);
   });
-  Limit(origins_, Author::kClient, static_cast<size_t>(settings.max_origins));
+  const auto is_bounded = [&](const Entry<Origin>& entry) {
+    const auto* actor = std::get_if<ActorId>(&entry.value);
+    return entry.author == Author::kClient &&
+           (actor == nullptr || frame.columns.occupants[actor->slot].owner != client);
+  };
+  Limit(origins_, is_bounded, static_cast<size_t>(settings.max_origins));
   if (origins_.empty()) return std::nullopt;
   return std::visit(Overloaded{[&](ActorId actor) { return frame.poses[actor.slot].position; },
                                [](Vec3 point) { return point; }},
                     origins_.back().value);
+}
+
+message::ViewLimits ViewLimitsOf(const ViewSettings& settings) {
+  return {ToCaps(settings.foreground_cap, settings.midground_cap),
+          ToCaps(settings.max_foreground_cap, settings.max_midground_cap),
+          static_cast<uint16_t>(settings.max_priorities), static_cast<uint16_t>(settings.max_origins)};
 }
 
 }  // namespace throng

@@ -31,8 +31,8 @@ class ViewRules {
   // Whose priority counts for the actor, if either has given it one.
   std::optional<Author> AuthorOfPriority(ActorId actor) const;
 
-  // The top of the stack, if it has anything.
-  std::optional<Vec3> FindOrigin(const Frame& frame, const ViewSettings& settings);
+  // The top of the stack, if it has anything. The settings do not bound the client's own actors.
+  std::optional<Vec3> FindOrigin(const Frame& frame, const ViewSettings& settings, ConnectionId client);
 
  private:
   template <class T>
@@ -46,5 +46,8 @@ class ViewRules {
   std::vector<Entry<relevancy::SetPriority>> priorities_;
   std::vector<Entry<Origin>> origins_;
 };
+
+// For the client, so that it can tell its caller of a request that these rules would ignore.
+message::ViewLimits ViewLimitsOf(const ViewSettings& settings);
 
 }  // namespace throng

@@ -67,7 +67,9 @@ Length = 2
 )";
 
 struct ApiGame {
-  ApiGame() : daemon("", {"--set=Game.Path=" + Write(folder)}) {}
+  ApiGame()
+      : daemon("PlayerClient.Networking = { MaxPriorities = 1, MaxOrigins = 1 }",
+               {"--set=Game.Path=" + Write(folder)}) {}
 
   static std::string Write(const ScratchFolder& files) {
     files.Write("game.toml", kApiGame);
@@ -232,6 +234,8 @@ TEST_CASE(
   const auto await_levels = [&](int of_near, int of_far) {
     player.Until([&] { return player.LevelOf(near) == of_near && player.LevelOf(far) == of_far; });
   };
+  CHECK(throng_view_set_caps(player, nullptr, 51, 0) == THRONG_ERROR_INVALID);
+  CHECK_THAT(throng_error_message(), Mentions("PlayerClient.Networking.MaxNumInForeground"));
   REQUIRE(throng_view_set_caps(player, nullptr, 1, 0) == THRONG_OK);
   CHECK(player.Await(THRONG_EVENT_LEVEL_CHANGED, "2 0").event.actor == far);
   CHECK(throng_client_read_actors(player, THRONG_MIDGROUND, nullptr, 0, 0) == 2);

@@ -108,7 +108,7 @@ class Tests(Case):
         self.assertEqual(daemon.http("GET", "/readyz").body, "ok\n")
 
     def test_one_query_says_why_a_client_sees_an_actor_as_it_does(self):
-        daemon = Daemon(self, text=CAPS.format(3), game=self.game(STONES, STONE_TYPES))
+        daemon = Daemon(self, text=CAPS.format(3) + "MaxPriorities = 1\nMaxNumInForeground = 4", game=self.game(STONES, STONE_TYPES))
         client = daemon.join()
         at = {round(actor["position"][0]): actor["id"] for actor in daemon.get("/api/actors")["actors"]}
 

@@ -72,11 +72,18 @@ TEST_CASE("A token from an ordinary library is taken once") {
 TEST_CASE("A wrong token is refused within a second and the log has the cause but not the token") {
   const auto [changes, cause] = GENERATE(table<std::string, std::string>({
       {R"({"exp": 1000})", "it has expired"},
-      {R"({"exp": null})", "not a number"},
-      {R"({"exp": "9999"})", "not a number"},
+      {R"({"exp": null})", "it has no exp"},
+      {R"({"iat": null})", "it has no iat"},
+      {R"({"sub": null, "iat": null, "jti": null})", "it has no sub, no iat, no jti"},
+      {R"({"exp": "9999"})", "its exp is not a number"},
+      {R"({"nbf": "0"})", "its nbf is not a number"},
+      {R"({"exp": 1060000})", "more than Auth.MaxTokenSeconds (86400) after its iat"},
+      {R"({"exp": 1e308})", "Auth.MaxTokenSeconds"},
+      {R"({"iat": 1000000, "exp": 1060000})",
+       "its iat is in the future; it counts seconds, not milliseconds"},
       {R"({"aud": "other"})", "its aud is not Auth.Audience"},
       {R"({"aud": {"a": "throng"}})", "its aud is not Auth.Audience"},
-      {R"({"aud": null})", "its aud is not Auth.Audience"},
+      {R"({"aud": null})", "it has no aud"},
       {R"({"sub": ""})", "no sub"},
       {R"({"sub": ")" + std::string(kMaxAccountBytes + 1, 'a') + R"("})", "no sub of 1 to 256 bytes"},
       {R"({"jti": null})", "no jti"},
@@ -109,6 +116,31 @@ TEST_CASE("Only HS256 with a present key signs a token and keys rotate while pla
   gate.stage.GetServer().SetTokenKeys({"new"});
   CHECK(gate.Try(gate.Token()) == "bad_token");
   CHECK(stayer.client.State() == ClientState::kReady);
+}
+
+TEST_CASE("A token may live as long as the settings say and no longer") {
+  Gated gate("", [](RigOptions& options) { options.server.auth.max_token_seconds = 300; });
+  CHECK(gate.Try(gate.Token(R"({"exp": 1300})")) == "ready");
+  CHECK(gate.Try(gate.Token(R"({"exp": 1301})")) == "bad_token");
+}
+
+TEST_CASE("The log tells a wrong algorithm from a wrong key") {
+  const auto [header, cause] = GENERATE(table<std::string, std::string>({
+      {R"({"alg":"RS256","kid":"a"})", "its algorithm is RS256, and only HS256 is taken"},
+      {R"({ "typ": "JWT", "alg": "ES256K" })", "its algorithm is ES256K"},
+      {R"({"alg":"HS512"})", "its algorithm is HS512"},
+      {R"({"alg":"none"})", "its algorithm is none"},
+      {R"({"alg":"a stranger's words"})", "its header does not give HS256"},
+      {R"({"alg":"HS256","kid":"none"})", "no key in Auth.TokenKeyFile signed it"},
+  }));
+  Gated gate;
+  const LogCapture log;
+  // A token's middle part is its claims in base64, as a header is written.
+  const std::string other = SignToken(header, kSecret);
+  const size_t start = other.find('.') + 1;
+  const std::string good = gate.Token();
+  CHECK(gate.Try(other.substr(start, other.rfind('.') - start) + good.substr(good.find('.'))) == "bad_token");
+  CHECK_THAT(log.Text(), Mentions(cause) && !Mentions("stranger"));
 }
 
 TEST_CASE("A token may be as long as its limit and no longer") {

@@ -1,4 +1,5 @@
 // Groups, a client's own caps, priorities, origins and minimum levels.
+#include "server/config/settings_loader.h"
 #include "tests/support/catch.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/stage.h"
@@ -28,6 +29,18 @@ void Ask(const Viewer& viewer, const RelevancyChange& change) {
 
 void Order(Stage& stage, const Viewer& viewer, const RelevancyChange& change) {
   stage.GetWorld().OrderView(stage.GetWorld().OwnerOf(viewer.client.Pawn()), change);
+}
+
+// What a client may ask for is as the daemon has it with no settings.
+RigOptions WithDefaultBounds(int foreground, int midground) {
+  const Settings defaults = LoadSettings({})->effective;
+  RigOptions options = WithCaps(foreground, midground);
+  ViewSettings& views = options.server.views;
+  views.max_foreground_cap = defaults.max_foreground_cap;
+  views.max_midground_cap = defaults.max_midground_cap;
+  views.max_priorities = defaults.max_priorities;
+  views.max_origins = defaults.max_origins;
+  return options;
 }
 
 }  // namespace
@@ -163,14 +176,89 @@ TEST_CASE("Ranking centres on the top origin and returns as origins are removed 
 TEST_CASE("A client's priorities and origins beyond the live limits are forgotten oldest first") {
   RigOptions options = WithCaps(2, 0);
   options.server.views.max_priorities = 1;
-  options.server.views.max_origins = 0;
+  options.server.views.max_origins = 1;
   Stage stage(options);
   const auto actors = Row(stage, 4);
   const Viewer& viewer = stage.Join();
   Ask(viewer, relevancy::SetPriority{actors[2], 0});
   Ask(viewer, relevancy::SetPriority{actors[3], 0});
   Ask(viewer, relevancy::PushOrigin{actors[2]});
+  Ask(viewer, relevancy::PushOrigin{actors[1]});
+  CHECK(Levels(stage, viewer, actors) == "bfbf");
+  Ask(viewer, relevancy::RemoveOrigin{actors[1]});
   CHECK(Levels(stage, viewer, actors) == "fbbf");
+}
+
+TEST_CASE("By default a client cannot ask for far actors and is told the key that would let it") {
+  Stage stage(WithDefaultBounds(1, 1));
+  const auto actors = Row(stage, 3);
+  const Viewer& viewer = stage.Join();
+  const auto refusal = [&](const RelevancyChange& change) {
+    return ErrorOf(viewer.client.ChangeRelevancy(change));
+  };
+  CHECK_THAT(refusal(relevancy::SetPriority{actors[2], 0}),
+             Mentions("PlayerClient.Networking.MaxPriorities"));
+  CHECK_THAT(refusal(relevancy::PushOrigin{actors[2]}), Mentions("PlayerClient.Networking.MaxOrigins"));
+  CHECK_THAT(refusal(relevancy::PushOrigin{At(30).position}), Mentions("MaxOrigins"));
+  CHECK_THAT(refusal(relevancy::SetCaps{kProximityBased, Caps{2, 1}}), Mentions("MaxNumInForeground"));
+  CHECK_THAT(refusal(relevancy::SetCaps{kProximityBased, Caps{1, 2}}), Mentions("MaxNumInMidground"));
+  const GroupId herd = *TestGame().FindGroup("Herd");
+  CHECK_THAT(refusal(relevancy::SetCaps{herd, Caps{2, 2}}), Mentions("MaxNumInForeground"));
+  CHECK(Levels(stage, viewer, actors) == "fmb");
+
+  Ask(viewer, relevancy::SetCaps{herd, Caps{1, 2}});
+  Ask(viewer, relevancy::SetPriority{actors[2]});
+  Ask(viewer, relevancy::SetCaps{kProximityBased, Caps{0, 1}});
+  CHECK(Levels(stage, viewer, actors) == "mbb");
+}
+
+TEST_CASE("By default the server sends nothing of a far actor to a client that asks for it regardless") {
+  const bool is_default = GENERATE(true, false);
+  Stage stage(is_default ? WithDefaultBounds(1, 0) : WithCaps(1, 0));
+  stage.Spawn(At(10));
+  const ActorId far = stage.Spawn(At(1000));
+  stage.Write(far, "Name", "a far secret");
+  RawPeer peer(stage);
+  peer.Enter();
+  peer.Send(GENERATE_COPY(values<RelevancyChange>({relevancy::SetPriority{far, 0}, relevancy::PushOrigin{far},
+                                                   relevancy::PushOrigin{At(1000).position},
+                                                   relevancy::SetCaps{kProximityBased, Caps{9, 9}}})));
+  peer.Run(500ms);
+  CHECK(peer.disconnected_for == "");
+  CHECK((peer.stream.find("a far secret") == std::string::npos) == is_default);
+}
+
+TEST_CASE("By default a client may centre on its own actors and the server may order anything") {
+  Stage stage(WithDefaultBounds(1, 0));
+  const auto actors = Row(stage, 4);
+  const Viewer& viewer = stage.Join();
+  World& world = stage.GetWorld();
+  const ActorId scout = *world.Spawn(TestGame().pawn_type, At(31), world.OwnerOf(viewer.client.Pawn()));
+  CHECK(Levels(stage, viewer, actors) == "fbbb");
+  Ask(viewer, relevancy::PushOrigin{scout});
+  CHECK(Levels(stage, viewer, actors) == "bbfb");
+
+  Order(stage, viewer, relevancy::PushOrigin{actors[1]});
+  Order(stage, viewer, relevancy::SetPriority{actors[3], 0});
+  Order(stage, viewer, relevancy::SetCaps{kProximityBased, Caps{2, 0}});
+  CHECK(Levels(stage, viewer, actors) == "bfbf");
+}
+
+TEST_CASE("A client's requests are turned on and off while it plays") {
+  Stage stage(WithDefaultBounds(1, 0));
+  const auto actors = Row(stage, 3);
+  const Viewer& viewer = stage.Join();
+  stage.GetServer().SetViewSettings(WithCaps(1, 0).server.views);
+  stage.Run(200ms);
+  Ask(viewer, relevancy::SetCaps{kProximityBased, Caps{2, 0}});
+  Ask(viewer, relevancy::SetPriority{actors[1], 0});
+  Ask(viewer, relevancy::PushOrigin{actors[2]});
+  CHECK(Levels(stage, viewer, actors) == "bff");
+
+  stage.GetServer().SetViewSettings(WithDefaultBounds(1, 0).server.views);
+  CHECK(Levels(stage, viewer, actors) == "fbb");
+  CHECK_THAT(ErrorOf(viewer.client.ChangeRelevancy(relevancy::PushOrigin{actors[2]})),
+             Mentions("MaxOrigins"));
 }
 
 TEST_CASE("A request that makes no sense is refused by the client and by the server") {

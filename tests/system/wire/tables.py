@@ -6,7 +6,7 @@ import flatbuffers
 from flatbuffers.table import Table
 
 SERVER_BODIES = """None Welcome WorldBegin Roster Ready Spawns Destroys Ownership Codes Edits Call CallRefused Correction Pacing
-                   AbilityState AbilityVerdict AbilityExecution AbilityEnd AbilitySignal Cue""".split()
+                   AbilityState AbilityVerdict AbilityExecution AbilityEnd AbilitySignal Cue ViewLimits""".split()
 HELLO, ENTER_WORLD, ABILITY_REQUEST, CALL = 1, 2, 4, 8
 
 
