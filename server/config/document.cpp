@@ -33,11 +33,12 @@ size_t StringLength(std::string_view text) {
   return std::min(end, text.size());
 }
 
-// toml++ recurses once for each level, so a deep enough document overflows the stack before it can be
-// refused.
-Result<> CheckDepth(std::string_view text, const std::string& file) {
+// toml++ recurses once for each level and allocates for each value, so a document could use up the stack or
+// the memory before it is refused. Each value is a part of a key, or has a comma or a bracket after it.
+Result<> CheckSize(std::string_view text, const std::string& file) {
   int brackets = 0;
   int key_parts = 1;
+  size_t values = 0;
   for (size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
     if (c == '"' || c == '\'') at += StringLength(text.substr(at)) - 1;
@@ -45,10 +46,16 @@ Result<> CheckDepth(std::string_view text, const std::string& file) {
     if (c == '[' || c == '{') ++brackets;
     if (c == ']' || c == '}') brackets = std::max(brackets - 1, 0);
     if (c == '.') ++key_parts;
-    if (c == '\n' || c == '=' || c == ',') key_parts = 1;
-    if (brackets > kMaxDocumentDepth || key_parts > kMaxDocumentDepth) {
+    if (c == ',') ++values;
+    if (c == '=' || c == ']') values += key_parts;
+    if (c == '\n' || c == '=' || c == ',' || c == ']') key_parts = 1;
+    const bool too_deep = brackets > kMaxDocumentDepth || key_parts > kMaxDocumentDepth;
+    if (too_deep || values > kMaxDocumentValues) {
       return At(file, 1 + std::ranges::count(text.substr(0, at), '\n'),
-                "nested more deeply than the limit of " + std::to_string(kMaxDocumentDepth) + " levels");
+                too_deep
+                    ? "nested more deeply than the limit of " + std::to_string(kMaxDocumentDepth) + " levels"
+                    : "the file has more than the limit of " + std::to_string(kMaxDocumentValues) +
+                          " keys and values; split it");
     }
   }
   return {};
@@ -61,9 +68,11 @@ Node Convert(const toml::node& source, std::string_view key) {
             .column = static_cast<int>(source.source().begin.column)};
   if (const auto* table = source.as_table()) {
     node.kind = Node::Kind::kTable;
+    node.children.reserve(table->size());
     for (const auto& [name, child] : *table) node.children.push_back(Convert(child, name.str()));
   } else if (const auto* array = source.as_array()) {
     node.kind = Node::Kind::kArray;
+    node.children.reserve(array->size());
     for (const toml::node& element : *array) node.children.push_back(Convert(element, {}));
   } else if (const auto* flag = source.as_boolean()) {
     node.value = flag->get();
@@ -84,6 +93,7 @@ Result<> MergeSpellings(Node& node, const std::string& file) {
     std::ranges::stable_sort(node.children, {},
                              [](const Node& child) { return std::pair(child.line, child.column); });
     std::vector<Node> merged;
+    merged.reserve(node.children.size());
     std::map<std::string, size_t> places;
     for (Node& child : node.children) {
       const auto [place, fresh] = places.try_emplace(Fold(child.key), merged.size());
@@ -146,8 +156,14 @@ Value Node::ToValue() const {
   return record;
 }
 
+size_t Node::CountValues() const {
+  size_t count = 1;
+  for (const Node& child : children) count += child.CountValues();
+  return count;
+}
+
 Result<Node> ParseDocument(std::string_view text, const std::string& file) {
-  if (const Result<> shallow = CheckDepth(text, file); !shallow) return shallow.GetError();
+  if (const Result<> fits = CheckSize(text, file); !fits) return fits.GetError();
   try {
     Node root = Convert(toml::parse(text), {});
     if (const Result<> merged = MergeSpellings(root, file); !merged) return merged.GetError();
@@ -163,8 +179,8 @@ Result<Node> ParseDocument(std::string_view text, const std::string& file) {
   }
 }
 
-Result<Node> ReadDocument(const std::filesystem::path& file) {
-  const Result<std::string> text = ReadTextFile(file, kMaxDocumentBytes);
+Result<Node> ReadDocument(const std::filesystem::path& file, size_t max_bytes) {
+  const Result<std::string> text = ReadTextFile(file, max_bytes);
   if (!text) return text.GetError();
   return ParseDocument(*text, file.string());
 }

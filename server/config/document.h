@@ -11,7 +11,11 @@
 
 namespace throng {
 
-inline constexpr size_t kMaxDocumentBytes = size_t{1} << 20;
+inline constexpr size_t kMaxSettingsBytes = size_t{1} << 20;
+// The largest heightfield fits, with every digit of each height and a line to each.
+inline constexpr size_t kMaxDocumentBytes = size_t{16} << 20;
+// Memory goes by these and not by bytes: two bytes of text can take 300 while they are parsed.
+inline constexpr size_t kMaxDocumentValues = 1'500'000;
 inline constexpr int kMaxDocumentDepth = 16;  // of brackets, and of the parts of one dotted key
 
 struct Node {
@@ -29,11 +33,14 @@ struct Node {
 
   // A date becomes a NaN, which no type takes.
   Value ToValue() const;
+
+  // Itself and all below it.
+  size_t CountValues() const;
 };
 
 // Tables whose keys differ only in letter case or underscores are one table. Two such values are an error.
 Result<Node> ParseDocument(std::string_view text, const std::string& file);
 
-Result<Node> ReadDocument(const std::filesystem::path& file);
+Result<Node> ReadDocument(const std::filesystem::path& file, size_t max_bytes);
 
 }  // namespace throng

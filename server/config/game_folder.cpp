@@ -58,8 +58,8 @@ Result<std::map<std::string, std::string>> ReadAll(const fs::path& folder, const
     if (!text) return text.GetError();
     bytes += text->size();
     if (bytes > max_bytes)
-      return Error{folder.string() + ": the " + kind + " come to more than " + std::to_string(max_bytes) +
-                   " bytes"};
+      return Error{folder.string() + ": the " + kind + " come to more than " +
+                   std::to_string(max_bytes >> 20) + " MiB"};
     texts[file.lexically_relative(folder)] = std::move(*text);
   }
   return texts;

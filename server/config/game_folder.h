@@ -15,6 +15,7 @@ inline constexpr int kMaxGameFolderDepth = 8;
 inline constexpr size_t kMaxScriptBytes = size_t{1} << 20;
 inline constexpr size_t kMaxBytesOfAllScripts = size_t{16} << 20;
 inline constexpr size_t kMaxBytesOfAllDocuments = size_t{64} << 20;
+inline constexpr size_t kMaxValuesOfAllDocuments = 5'000'000;
 
 // Those in the folder and below it, in the order of their paths. The extension is in lower case.
 Result<std::vector<std::filesystem::path>> ListGameFiles(const std::filesystem::path& folder,

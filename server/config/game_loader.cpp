@@ -36,7 +36,7 @@ class Definitions {
       if (earlier != names_.end()) {
         table.Report("already defined at " + tables_[earlier - names_.begin()].Place());
       } else if (tables_.size() == limit_) {
-        table.Report("a game has at most " + std::to_string(limit_) + " " + kind_);
+        return table.Report("a game has at most " + std::to_string(limit_) + " " + kind_);
       } else {
         names_.push_back(table.Key());
         tables_.push_back(std::move(table));
@@ -86,11 +86,11 @@ class GameReader {
   GameReader(const fs::path& folder, ScriptSources sources)
       : game_{.sources = std::move(sources)}, scripts_{folder, game_.sources} {}
 
-  Result<GameContent> Read(const std::map<fs::path, std::string>& documents) {
+  Result<GameContent> Read(const std::map<fs::path, std::string_view>& documents) {
     const std::string folder = scripts_.folder.string();
     for (const auto& [name, text] : documents) {
       const std::string path = scripts_.folder / name;
-      Collect(path, ParseDocument(text, path));
+      if (!Collect(path, ParseDocument(text, path))) break;
     }
     if (problems_.Count() > 0) return problems_.ToError();
     if (!header_) return Error{folder + ": no TOML file in the game folder has a [Game] table"};
@@ -113,7 +113,9 @@ class GameReader {
   }
 
   Result<GameDefinition> ReadOnlyMontages(std::span<const fs::path> files) {
-    for (const fs::path& file : files) Collect(file, ReadDocument(file));
+    for (const fs::path& file : files) {
+      if (!Collect(file, ReadDocument(file, kMaxDocumentBytes))) break;
+    }
     ReadMontages();
     if (problems_.Count() > 0) return problems_.ToError();
     game_.definition.name = "Montages";
@@ -123,9 +125,20 @@ class GameReader {
   }
 
  private:
-  void Collect(const fs::path& path, Result<Node> document) {
-    if (!document) return problems_.Add(document.GetError().message);
-    TableReader file(documents_.emplace_back(std::move(*document)), path.string(), problems_);
+  // Returns whether there is room for more.
+  bool Collect(const fs::path& path, Result<Node> document) {
+    values_ += document ? document->CountValues() : 0;
+    if (values_ > kMaxValuesOfAllDocuments) {
+      problems_.Add(path.string() + ": with this file the game has more than the limit of " +
+                    std::to_string(kMaxValuesOfAllDocuments) + " keys and values");
+      return false;
+    }
+    if (document) CollectTables({documents_.emplace_back(std::move(*document)), path, tally_});
+    if (!document) problems_.Add(document.GetError().message);
+    return true;
+  }
+
+  void CollectTables(TableReader file) {
     if (std::optional<TableReader> table = file.Table("Game")) {
       if (header_) table->Report("already defined at " + header_->Place());
       if (!header_) header_ = std::move(table);
@@ -195,7 +208,9 @@ class GameReader {
 
   GameContent game_;
   ScriptShelf scripts_;
-  Problems problems_;
+  Tally tally_;
+  Problems& problems_ = tally_.problems;
+  size_t values_ = 0;
   std::deque<Node> documents_;
   std::optional<TableReader> header_;
   TagBook tags_;

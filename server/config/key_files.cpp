@@ -11,8 +11,10 @@ namespace {
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 Error WithoutPath(const Error& error, const std::filesystem::path& file) {
-  const std::string lead = file.string() + ": ";
-  return {error.message.starts_with(lead) ? error.message.substr(lead.size()) : "the file cannot be read"};
+  const std::string lead = file.string() + ":";
+  if (!error.message.starts_with(lead)) return {"the file cannot be read"};
+  const std::string rest = error.message.substr(lead.size());
+  return {rest.starts_with(' ') ? rest.substr(1) : "line " + rest};
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ std::string Shadowed(const std::string& key, const std::string& origin, const st
 }  // namespace
 
 Result<LiveSettings> LiveSettings::Start(SettingSources sources) {
-  auto watch = sources.file.empty() ? nullptr : std::make_unique<FileWatch>(sources.file, kMaxDocumentBytes);
+  auto watch = sources.file.empty() ? nullptr : std::make_unique<FileWatch>(sources.file, kMaxSettingsBytes);
   const Result<Node> document = watch ? Parse(watch->Read(), sources.file) : Node{};
   if (!document) return document.GetError();
   const Result<LoadedSettings> loaded = LoadSettings(sources, *document);

@@ -82,7 +82,8 @@ std::string ScriptShelf::Read(TableReader& table) const {
 
   std::vector<std::string> known;
   for (const auto& [name, text] : sources) known.push_back(name);
-  table.Report(*table.Find("Script"), "the game folder has no script " + Quote(path) + Suggest(path, known));
+  table.Report(*table.Find("Script"),
+               "the game folder has no script " + Quote(path) + Suggest(path, known, '/'));
   return {};
 }
 

@@ -222,7 +222,7 @@ std::map<std::string, std::string> ReadEnvironment() {
 
 Result<LoadedSettings> LoadSettings(const SettingSources& sources) {
   if (sources.file.empty()) return LoadSettings(sources, Node{});
-  const Result<Node> document = ReadDocument(sources.file);
+  const Result<Node> document = ReadDocument(sources.file, kMaxSettingsBytes);
   if (!document) return document.GetError();
   return LoadSettings(sources, *document);
 }
@@ -269,7 +269,8 @@ std::vector<std::string> UnknownVariableWarnings(const SettingSources& sources,
   for (const auto& [name, text] : sources.environment) {
     if (std::ranges::count(variables, Fold(name), Fold) == 0 &&
         !name.starts_with(VariableFor(ServicePrefix()))) {
-      warnings.push_back("ignoring " + ShowKey(name) + ", which names no setting" + Suggest(name, variables));
+      warnings.push_back("ignoring " + ShowKey(name) + ", which names no setting" +
+                         Suggest(name, variables, '_'));
     }
   }
   return warnings;

@@ -7,8 +7,8 @@
 
 namespace throng {
 
-// "; did you mean X?" for the nearest of `known`, or nothing if there are none. A name that matches the
-// last part of a dotted one is taken to be in the wrong table.
-std::string Suggest(std::string_view name, std::span<const std::string> known);
+// "; did you mean X?" for the nearest of `known`, or nothing unless one is a slip or two of the fingers away.
+// Names with a `separator` are judged by their last parts, so one in the wrong table or folder is found too.
+std::string Suggest(std::string_view name, std::span<const std::string> known, char separator = '.');
 
 }  // namespace throng

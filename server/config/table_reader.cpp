@@ -1,5 +1,7 @@
 #include "server/config/table_reader.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -10,6 +12,8 @@
 
 namespace throng {
 namespace {
+
+constexpr size_t kMaxListedChoices = 12;
 
 template <class T>
 const T* ValueOf(const Node& node) {
@@ -119,7 +123,10 @@ std::optional<size_t> TableReader::Match(const Node& holder, const Node& name,
   }
   const auto choice = std::ranges::find(choices, Fold(*text), Fold);
   if (choice != choices.end()) return choice - choices.begin();
-  Report(holder, "there is no " + Quote(*text) + Suggest(*text, choices));
+  std::string help = Suggest(*text, choices);
+  if (help.empty() && !choices.empty() && choices.size() <= kMaxListedChoices)
+    help = fmt::format("; the choices are {}", fmt::join(choices, ", "));
+  Report(holder, "there is no " + Quote(*text) + help);
   return std::nullopt;
 }
 
@@ -150,8 +157,7 @@ std::vector<TableReader> TableReader::ListedTables(std::string_view key) {
   std::vector<TableReader> tables;
   tables.reserve(node->children.size());
   for (const Node& element : node->children)
-    tables.emplace_back(element, file_, *problems_,
-                        PathOf(*node) + "[" + std::to_string(tables.size() + 1) + "]");
+    tables.push_back({element, *this, PathOf(*node) + "[" + std::to_string(tables.size() + 1) + "]"});
   return tables;
 }
 
@@ -168,7 +174,7 @@ std::optional<std::string> TableReader::Name(std::string_view key) {
 }
 
 std::optional<TableReader> TableReader::Open(const Node& child) const {
-  if (child.kind == Node::Kind::kTable) return TableReader(child, file_, *problems_, PathOf(child));
+  if (child.kind == Node::Kind::kTable) return TableReader(child, *this, PathOf(child));
   Report(child, "must be a table, not " + child.Describe());
   return std::nullopt;
 }
@@ -180,11 +186,11 @@ bool TableReader::Require(std::string_view key) {
 }
 
 void TableReader::Report(const std::string& cause) const {
-  problems_->Add(Place() + ": " + path_ + ": " + cause);
+  tally_->problems.Add(Place() + ": " + path_ + ": " + cause);
 }
 
 void TableReader::Report(const Node& child, const std::string& cause) const {
-  problems_->Add(file_ + ":" + std::to_string(child.line) + ": " + PathOf(child) + ": " + cause);
+  tally_->problems.Add(*file_ + ":" + std::to_string(child.line) + ": " + PathOf(child) + ": " + cause);
 }
 
 void TableReader::RejectOthers() const {
@@ -192,6 +198,14 @@ void TableReader::RejectOthers() const {
     if (std::ranges::count(known_, Fold(child.key), Fold) == 0)
       Report(child, "unknown key" + Suggest(child.key, known_));
   }
+}
+
+bool TableReader::Expand(size_t bytes) const {
+  tally_->expanded_bytes += bytes;
+  if (tally_->expanded_bytes <= kMaxExpandedBytes) return true;
+  Report("with each default filled in and each choice of components made, the game takes more than " +
+         std::to_string(kMaxExpandedBytes >> 20) + " MiB");
+  return false;
 }
 
 std::string TableReader::PathOf(const Node& child) const {

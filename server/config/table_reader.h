@@ -1,6 +1,7 @@
 // Reads typed values from one table of a document, and reports each mistake with its file, line and key.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,15 +13,25 @@
 
 namespace throng {
 
+// A little text can stand for much: each element of an array gets its fields' defaults, and each choice of a
+// type's components a copy of its members.
+inline constexpr size_t kMaxExpandedBytes = size_t{128} << 20;
+
+// What the readers of one game's files add to.
+struct Tally {
+  Problems problems;
+  size_t expanded_bytes = 0;
+};
+
 // A getter returns nothing for a key that is absent, or that is wrong and has been reported.
 class TableReader {
  public:
-  TableReader(const Node& table, std::string file, Problems& problems, std::string path = {})
-      : table_(&table), file_(std::move(file)), path_(std::move(path)), problems_(&problems) {}
+  TableReader(const Node& document, const std::string& file, Tally& tally)
+      : table_(&document), file_(std::make_shared<const std::string>(file)), tally_(&tally) {}
 
   const std::string& Key() const { return table_->key; }
-  const std::string& File() const { return file_; }
-  std::string Place() const { return file_ + ":" + std::to_string(table_->line); }
+  const std::string& File() const { return *file_; }
+  std::string Place() const { return *file_ + ":" + std::to_string(table_->line); }
 
   const Node* Find(std::string_view key);
 
@@ -64,9 +75,15 @@ class TableReader {
   // Reports each key that no getter has asked for.
   void RejectOthers() const;
 
-  int ProblemCount() const { return problems_->Count(); }
+  // Before this table's text is made into so many bytes. It reports if the game has no room for them.
+  bool Expand(size_t bytes) const;
+
+  int ProblemCount() const { return tally_->problems.Count(); }
 
  private:
+  TableReader(const Node& table, const TableReader& parent, std::string path)
+      : table_(&table), file_(parent.file_), path_(std::move(path)), tally_(parent.tally_) {}
+
   template <class T>
   std::optional<T> Plain(std::string_view key, const std::string& expected);
   std::optional<size_t> Match(const Node& holder, const Node& name,
@@ -75,9 +92,9 @@ class TableReader {
   std::string PathOf(const Node& child) const;
 
   const Node* table_;
-  std::string file_;
+  std::shared_ptr<const std::string> file_;
   std::string path_;
-  Problems* problems_;
+  Tally* tally_;
   std::vector<std::string> known_;
 };
 

@@ -1,4 +1,4 @@
-// Reads text files as people save them, whatever the encoding, byte order mark or line ending.
+// Reads text files: UTF-8, or UTF-16 with its byte order mark, and with any line ending.
 #pragma once
 
 #include <filesystem>
@@ -9,10 +9,14 @@
 
 namespace throng {
 
-// UTF-8 with \n line endings, from UTF-8, UTF-16 in either byte order, or Windows-1252.
-Result<std::string> DecodeText(std::string_view bytes);
+// An error is only the cause.
+Result<std::string> ReadFileBytes(const std::filesystem::path& path, size_t max_bytes);
 
-// An error starts with the path.
+// UTF-8 with \n line endings. An error starts with the number of the first line that is not text, as in
+// "5: ...", and quotes none of it.
+Result<std::string> DecodeText(std::string bytes);
+
+// An error starts with the path, and then any line.
 Result<std::string> ReadTextFile(const std::filesystem::path& path, size_t max_bytes);
 
 }  // namespace throng

@@ -1,5 +1,7 @@
 #include "server/config/type_reader.h"
 
+#include <algorithm>
+
 #include "common/geometry.h"
 
 namespace throng {
@@ -73,6 +75,34 @@ void AppendUnder(const std::string& prefix, const std::vector<Member>& members, 
   for (const Member& member : members) all.emplace_back(member).name.insert(0, prefix + ".");
 }
 
+size_t BytesHeldBy(const ValueType& type) {
+  size_t bytes = sizeof type + type.initial.size();
+  for (const std::string& choice : type.choices) bytes += sizeof(std::string) + choice.size();
+  for (const ValueType& member : type.members) bytes += BytesHeldBy(member);
+  return bytes;
+}
+
+size_t BytesHeldBy(const Members& members) {
+  size_t bytes = 0;
+  for (const ValueType& property : members.properties) bytes += BytesHeldBy(property);
+  for (const RpcDefinition& rpc : members.rpcs) {
+    for (const ValueType& argument : rpc.arguments) bytes += BytesHeldBy(argument);
+  }
+  return bytes;
+}
+
+// Of all the variants of a type, or of as many as a game may have.
+size_t BytesOfVariants(const Members& own, std::span<const ComponentSlot> slots, const TypeContext& context) {
+  size_t variants = 1;
+  size_t mean = BytesHeldBy(own);
+  for (const ComponentSlot& slot : slots) {
+    variants = std::min(variants * slot.choices.size(), kMaxTypes);
+    for (const size_t choice : slot.choices)
+      mean += BytesHeldBy(context.components[choice]) / slot.choices.size();
+  }
+  return variants * mean;
+}
+
 // Adds a variant for each choice of the remaining slots. Returns why it could not, or nothing.
 std::string AddVariants(const ActorType& type, const TypeScripts& scripts,
                         std::span<const ComponentSlot> slots, const TypeContext& context, GameContent& game) {
@@ -126,7 +156,8 @@ void ReadActorType(TableReader& table, const TypeContext& context, GameContent& 
       table.Report("the component " + slot.name + " has the name of a property or an RPC");
   }
   table.RejectOthers();
-  if (table.ProblemCount() > problems_before) return;
+  if (table.ProblemCount() > problems_before || !table.Expand(BytesOfVariants(members, slots, context)))
+    return;
   const std::string problem = AddVariants(type, {members.script}, slots, context, game);
   if (!problem.empty()) table.Report(problem);
 }

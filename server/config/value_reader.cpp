@@ -1,5 +1,6 @@
 #include "server/config/value_reader.h"
 
+#include <algorithm>
 #include <limits>
 
 namespace throng {
@@ -68,6 +69,20 @@ void ReadShape(TableReader& table, int depth, ValueType& type) {
   }
 }
 
+// What the defaults of struct fields add to a value as it is written.
+size_t FilledInBytes(const ValueType& type, const Node& written) {
+  size_t bytes = 0;
+  if (type.IsArray()) {
+    for (const Node& element : written.children) bytes += FilledInBytes(type.members.front(), element);
+    return bytes;
+  }
+  for (const ValueType& field : type.members) {
+    const auto given = std::ranges::find(written.children, field.name, &Node::key);
+    bytes += given != written.children.end() ? FilledInBytes(field, *given) : field.initial.size();
+  }
+  return bytes;
+}
+
 }  // namespace
 
 std::optional<ValueType> ReadValueType(TableReader& table, std::string name, int depth) {
@@ -85,6 +100,8 @@ std::optional<ValueType> ReadValueType(TableReader& table, std::string name, int
     return std::nullopt;
   }
 
+  if (!table.Expand(written != nullptr ? FilledInBytes(type, *written) : FilledInBytes(type, {})))
+    return std::nullopt;
   const Result<Packed> initial = written != nullptr ? Store(type, written->ToValue()) : ZeroOf(type);
   if (!initial) {
     table.Report(*written, ExplainRefusal(initial.GetError(), *written));

@@ -21,8 +21,8 @@ std::string TrimCell(std::string_view cell) {
 bool CsvReader::Next() {
   while (!rest_.empty()) {
     ReadRow();
-    while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
-    if (!cells_.empty()) return true;
+    while (!SplitsAtBlanks() && !cells_.empty() && cells_.back().empty()) cells_.pop_back();
+    if (!cells_.empty() || IsTooLong()) return true;
   }
   return false;
 }
@@ -31,7 +31,12 @@ void CsvReader::ReadRow() {
   line_ = next_line_;
   cells_.clear();
   std::string cell;
-  while (!rest_.empty()) {
+  bool quoted = false;
+  const auto end_cell = [&] {
+    cells_.push_back(TrimCell(std::exchange(cell, {})));
+    if (!std::exchange(quoted, false) && SplitsAtBlanks() && cells_.back().empty()) cells_.pop_back();
+  };
+  for (row_bytes_ = 0; !rest_.empty() && !IsTooLong(); ++row_bytes_) {
     const char c = rest_.front();
     rest_.remove_prefix(1);
     if (c == '\n') ++next_line_;
@@ -40,15 +45,16 @@ void CsvReader::ReadRow() {
       rest_.remove_prefix(1);
     } else if (c == '"' && (open_quote_ || Trim(cell).empty())) {
       open_quote_ = !open_quote_;
-    } else if (open_quote_ || (c != delimiter_ && c != '\n')) {
+      quoted = true;
+    } else if (open_quote_ || (c != delimiter_ && c != '\n' && (c != '\t' || !SplitsAtBlanks()))) {
       cell += c;
     } else if (c == '\n') {
       break;
     } else {
-      cells_.push_back(TrimCell(std::exchange(cell, {})));
+      end_cell();
     }
   }
-  cells_.push_back(TrimCell(cell));
+  end_cell();
 }
 
 }  // namespace throng

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <deque>
 #include <map>
 #include <utility>
 
@@ -49,14 +50,46 @@ size_t RequiredColumnsIn(const std::vector<std::string>& cells) {
       }));
 }
 
-// A reader at the row that looks most like the header, with the delimiter that makes it so.
+// Blanks also split "x (m)", and set apart what leads "# columns: time id x y".
+std::vector<std::string> HeadingsOf(const CsvReader& header) {
+  if (!header.SplitsAtBlanks()) return header.Cells();
+  std::vector<std::string> headings;
+  for (const std::string& word : header.Cells()) {
+    if (headings.empty() && (word == "#" || word.ends_with(':'))) continue;
+    if (!headings.empty() && word.find_first_of("([") == 0) {
+      headings.back() += " " + word;
+    } else {
+      headings.push_back(word);
+    }
+  }
+  return headings;
+}
+
+// A spreadsheet's #N/A is not one.
+bool IsComment(const CsvReader& row, size_t columns) {
+  if (row.Cells().empty()) return false;
+  const std::string& first = row.Cells().front();
+  if (row.SplitsAtBlanks()) return first == "#" || (first.starts_with('#') && row.Cells().size() != columns);
+  return first.starts_with("# ") || (first.starts_with('#') && row.Cells().size() == 1);
+}
+
+bool SplitsTheRowBelow(CsvReader reader) {
+  for (const size_t columns = HeadingsOf(reader).size(); reader.Next();) {
+    if (!IsComment(reader, columns)) return reader.Cells().size() > 1;
+  }
+  return true;
+}
+
+// A reader at the row that looks most like the header, with the delimiter that makes it so. A header with
+// tabs may stand over rows with spaces.
 std::optional<CsvReader> FindHeader(std::string_view text) {
   std::optional<CsvReader> best;
   size_t best_count = 0;
-  for (const char delimiter : {',', ';', '\t', '|'}) {
+  for (const char delimiter : {',', ';', '\t', '|', CsvReader::kBlanks}) {
     CsvReader reader(text, delimiter);
-    for (size_t row = 0; row <= kMaxTitleRows && best_count < kRequiredColumns && reader.Next(); ++row) {
-      const size_t count = RequiredColumnsIn(reader.Cells());
+    for (size_t row = 0; row <= kMaxTitleRows && reader.Next(); ++row) {
+      const size_t count = RequiredColumnsIn(HeadingsOf(reader));
+      if (count == kRequiredColumns && SplitsTheRowBelow(reader)) return reader;
       if (count > best_count) best = reader;
       best_count = std::max(best_count, count);
     }
@@ -67,13 +100,18 @@ std::optional<CsvReader> FindHeader(std::string_view text) {
 class TraceParser {
  public:
   TraceParser(CsvReader at_header, const std::string& file)
-      : reader_(std::move(at_header)), file_(file), header_(reader_.Cells()) {}
+      : reader_(std::move(at_header)),
+        file_(file),
+        header_row_(reader_.Cells()),
+        header_(HeadingsOf(reader_)) {}
 
   Result<Trace> Parse() {
     if (const Result<> mapped = MapColumns(); !mapped) return mapped.GetError();
     while (reader_.Next()) {
       if (reader_.HasOpenQuote()) return Refuse("a quote is never closed");
-      if (IsComment() || IsUnitsRow() || reader_.Cells() == header_) continue;
+      if (reader_.IsTooLong())
+        return Refuse("the row is longer than " + std::to_string(CsvReader::kMaxRowBytes >> 20) + " MiB");
+      if (IsComment(reader_, header_.size()) || IsUnitsRow() || reader_.Cells() == header_row_) continue;
       if (const Result<> read = ReadRow(); !read) return read.GetError();
     }
     return Finish();
@@ -115,12 +153,6 @@ class TraceParser {
     return places_[column] < reader_.Cells().size() ? reader_.Cells()[places_[column]] : std::string();
   }
 
-  // A spreadsheet's #N/A is not one.
-  bool IsComment() const {
-    const std::string& first = reader_.Cells().front();
-    return first.starts_with("# ") || (first.starts_with('#') && reader_.Cells().size() == 1);
-  }
-
   bool IsUnitsRow() const {
     return people_.empty() && std::ranges::all_of(std::array{kTime, kX, kY, kZ, kYaw}, [this](Column column) {
              const std::string cell = CellOf(column);
@@ -154,6 +186,12 @@ class TraceParser {
   }
 
   Result<> ReadRow() {
+    if (++rows_ > kMaxTraceRows) return Refuse("more than " + std::to_string(kMaxTraceRows) + " rows");
+    if (reader_.SplitsAtBlanks() && reader_.Cells().size() != header_.size()) {
+      return Refuse("the row has " + std::to_string(reader_.Cells().size()) + " cells and the header " +
+                    std::to_string(header_.size()) +
+                    "; with spaces between the columns, a cell that is empty or has a space needs quotes");
+    }
     if (reader_.Cells().size() > header_.size()) {
       return Refuse(
           "the row has more cells than the header; numbers with decimal commas need quotes or semicolons");
@@ -182,8 +220,9 @@ class TraceParser {
     if (people_.empty()) return Error{file_ + ": there are no rows below the header"};
     Trace trace;
     for (auto& [id, rows] : people_) {
-      std::ranges::stable_sort(rows, {}, [](const Row& row) { return row.point.time; });
+      std::ranges::sort(rows, {}, [](const Row& row) { return std::pair(row.point.time, row.line); });
       Track& track = trace.emplace_back();
+      track.reserve(rows.size());
       for (const Row& row : rows) {
         if (track.empty() || track.back().time != row.point.time) track.push_back(row.point);
         if (track.back() == row.point) continue;
@@ -197,10 +236,12 @@ class TraceParser {
 
   CsvReader reader_;
   const std::string& file_;
+  std::vector<std::string> header_row_;
   std::vector<std::string> header_;
   std::array<size_t, kColumnCount> places_{};
   char decimal_mark_ = 0;
-  std::map<std::string, std::vector<Row>> people_;
+  size_t rows_ = 0;
+  std::map<std::string, std::deque<Row>> people_;  // a growing vector would hold up to three times as much
 };
 
 }  // namespace

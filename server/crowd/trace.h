@@ -1,4 +1,4 @@
-// Recorded movement: a CSV file with the columns time, id, x and y, and perhaps z and yaw.
+// Recorded movement: a table of text with the columns time, id, x and y, and perhaps z and yaw.
 #pragma once
 
 #include <filesystem>
@@ -12,6 +12,7 @@
 namespace throng {
 
 inline constexpr size_t kMaxTraceBytes = size_t{256} << 20;
+inline constexpr size_t kMaxTraceRows = 10'000'000;
 inline constexpr size_t kMaxTracePeople = 60'000;
 
 // Seconds, metres and degrees.

@@ -71,6 +71,21 @@ TEST_CASE("A protected daemon takes the tool's tokens and bots and rotates its k
     CHECK_THAT(daemon.process.Output() + daemon.process.Errors(), !Mentions(hidden));
 }
 
+TEST_CASE("A daemon takes a token of more than a day only if its settings say so") {
+  const ScratchFolder keys;
+  const std::string file = keys.Write("token.key", "a secret that is long enough to draw no warning");
+  const auto lasting = [&](const std::string& seconds) -> std::vector<std::string> {
+    return {"--token",
+            OutputOf({"throng", "token", "sign", "a", "--token-key-file", file, "--seconds", seconds})};
+  };
+  Daemon usual("", {"--set=Auth.TokenKeyFile=" + file});
+  CHECK(OutcomeOf(usual, lasting("86400")) == "ready");
+  CHECK(OutcomeOf(usual, lasting("86401")) == "bad_token");
+  usual.process.Await("Auth.MaxTokenSeconds");
+  const Daemon lenient("Auth.MaxTokenSeconds = 31536000", {"--set=Auth.TokenKeyFile=" + file});
+  CHECK(OutcomeOf(lenient, lasting("31536000")) == "ready");
+}
+
 TEST_CASE("A secret in the wrong place is not repeated in the error") {
   const std::string secret = "f00dfeed0123456789abcdef0123456789abcdef0123456789abcdef01234567";
   const ScratchFolder folder;
@@ -101,6 +116,7 @@ TEST_CASE("A key file that is wrong stops the daemon with its cause and without 
       {"Auth.TokenKeyFile", "hush\n-----BEGIN PUBLIC KEY-----\n", "is PEM"},
       {"Auth.TokenKeyFile", "hush\n# hush\n", "line 2 looks like a comment"},
       {"Auth.TokenKeyFile", std::string(70'000, 'x'), "64 KiB"},
+      {"Auth.TokenKeyFile", "hush\nhush\x92\n", "line 2: this line has a byte that is not UTF-8"},
       {"Auth.ServerKeyFile", "hush", "not 64 hexadecimal digits"},
   }));
   const ScratchFolder folder;

@@ -73,6 +73,7 @@ std::vector<std::string> TraceSeeds() {
   return {"time,id,x,y\n0.00,1,2.157,2.659\n0.04,1,2.161,2.640\n0,2,1,1\n",
           "A title\r\n\"Time (s)\";ID;x (m);y;z;yaw\r\ns;;m;m;m;deg\r\n0,5;a;1,5;2;0;90\r\n# "
           "note\r\n1;a;2;2;1;-45\r\n",
+          "# time id x (m) y (m)\n  0.0  1  1.00\t2.00\n  0.4  \"a b\"  1.50  2.00\n",
           ToUtf16("id\ttime\tx\ty\n7\t0\t0\t0\n7\t1e1\t5\t5\n")};
 }
 

@@ -71,6 +71,46 @@ TEST_CASE("A mistake in a game file names its file and line and key and cause") 
   CHECK_THAT(ErrorIn("[[Types.A]]"), Mentions("must be a table, not an array"));
 }
 
+TEST_CASE("A name is suggested only when it is close") {
+  CHECK(ErrorInProperty("Type = 'double'") ==
+        ".Type: there is no \"double\"; the choices are bool, int, float, string, enum, angle, vector, "
+        "rotation, actor, struct, array");
+  CHECK_THAT(ErrorInProperty("Type = 'flaot'"), Mentions("did you mean float?"));
+  CHECK(ErrorInProperty("Type = 'int', Size = 1") == ".Size: unknown key");
+
+  const ScratchFolder folder;
+  folder.Write("lua/hero.lua", "");
+  const auto error_for = [&](const std::string& script) {
+    folder.Write("game.toml", kHeader + ("Script = '" + script + "'"));
+    return ErrorOf(LoadGame(folder.Path()));
+  };
+  CHECK_THAT(error_for("hero.lua"), Mentions("did you mean lua/hero.lua?"));
+  CHECK_THAT(error_for("lua/dragon.lua"), Mentions("has no script") && !Mentions("did you mean"));
+}
+
+TEST_CASE("A stray byte in a game file or a script is refused with its line") {
+  CHECK_THAT(ErrorIn("[Types.A]\n# Café, it\x92s"),
+             Mentions("more.toml:2: this line has a byte that is not UTF-8"));
+  const ScratchFolder folder;
+  folder.Write("game.toml", kHeader);
+  folder.Write("a.lua", "\r\n\r\nreturn 'Café' -- \xa9");
+  CHECK_THAT(ErrorOf(LoadGame(folder.Path())), Mentions("a.lua:3: this line has a byte"));
+}
+
+TEST_CASE("The largest heightfield loads with every digit of each height and a line to each") {
+  std::string heights;
+  for (size_t x = 0; x < kMaxHeightfieldSide; ++x) heights += "        -1234.5678000000001,\r\n";
+  std::string text = std::string(kHeader) + "[Maps.M.Heightfield]\r\nCellSize = 1\r\nHeights = [\r\n";
+  for (size_t y = 0; y < kMaxHeightfieldSide; ++y) text += "    [\r\n" + heights + "    ],\r\n";
+  const ScratchFolder folder;
+  folder.Write("game.toml", ToUtf16(text + "]\r\n"));
+
+  const Result<GameContent> game = LoadGame(folder.Path());
+  REQUIRE(ErrorOf(game) == "(no error)");
+  const auto& loaded = game->definition.sceneries.at(0).field.heights;
+  CHECK(std::ranges::count(loaded, FromMetres(-1234.5678)) == 512 * 512);
+}
+
 TEST_CASE("A property that cannot work says why") {
   CHECK(ErrorInProperty("Level = 'Midground'") == ": Type is missing");
   CHECK_THAT(ErrorInProperty("Type = 'string', Level = 'Background'"),

@@ -43,9 +43,9 @@ TEST_CASE("A path in a file is relative to that file and one in a flag is not") 
 TEST_CASE("A settings file reads the same however it was saved") {
   const std::string crlf = ReplaceAll(kCleanSettings, "\n", "\r\n");
   const std::string text = GENERATE_COPY(values<std::string>(
-      {crlf, "\xef\xbb\xbf" + crlf, ToUtf16(crlf), ToUtf16(crlf, false), ToUtf16(crlf).substr(2),
-       crlf + "\x1a", ReplaceAll(kCleanSettings, "\n", "\r"), ReplaceAll(kCleanSettings, "\n", "\r\r\n"),
-       ReplaceAll(kCleanSettings, "Settings", "R\xe9glages"),
+      {crlf, "\xef\xbb\xbf" + crlf, ToUtf16(crlf), ToUtf16(crlf, false), crlf + "\x1a",
+       ReplaceAll(kCleanSettings, "\n", "\r"), ReplaceAll(kCleanSettings, "\n", "\r\r\n"),
+       ReplaceAll(kCleanSettings, "Settings", "Réglages"),
        std::string("[server]\nPORT = 9_000\n[player_client.networking]\nnum_in_foreground = 12.0"),
        std::string(
            "server = { port = 9000 }\n[Server]\n[player-client]\nNetworking.num-in-foreground = 12")}));
@@ -94,6 +94,16 @@ TEST_CASE("An unknown key suggests the nearest one") {
              Mentions("THRONG_SERVER_PORT?"));
 }
 
+TEST_CASE("An unknown key that is close to none gets no suggestion") {
+  for (const char* key :
+       {"Server.Host", "Server.Name", "Log.File", "PlayerClient.Networking.Speed", "Colour"})
+    CHECK(ErrorInSettings(std::string(key) + " = 1") == "t.toml:1: " + std::string(key) + ": unknown key");
+  CHECK(UnknownVariableWarnings({.environment = {{"THRONG_SERVICE_HOST", "1"}}}, {}).at(0) ==
+        "ignoring THRONG_SERVICE_HOST, which names no setting");
+  CHECK_THAT(UnknownVariableWarnings({.environment = {{"THRONG_SERVER_MAX_CLIENT", "1"}}}, {}).at(0),
+             Mentions("did you mean THRONG_SERVER_MAXCLIENTS?"));
+}
+
 TEST_CASE("Listening beyond loopback needs AllowAnonymous") {
   CHECK_THAT(ErrorInSettings("Server.Address = '0.0.0.0'"), Mentions("set Auth.AllowAnonymous = true"));
   CHECK(ErrorInSettings("Server.Address = '0.0.0.0'\nAuth.AllowAnonymous = true") == "(no error)");
@@ -101,8 +111,8 @@ TEST_CASE("Listening beyond loopback needs AllowAnonymous") {
 }
 
 TEST_CASE("A file beyond the limits on size and nesting is refused") {
-  CHECK(ErrorInSettings(std::string(kMaxDocumentBytes, '\n')) == "(no error)");
-  CHECK_THAT(ErrorInSettings(std::string(kMaxDocumentBytes + 1, '\n')),
+  CHECK(ErrorInSettings(std::string(kMaxSettingsBytes, '\n')) == "(no error)");
+  CHECK_THAT(ErrorInSettings(std::string(kMaxSettingsBytes + 1, '\n')),
              Mentions("larger than the limit of 1 MiB"));
   const auto repeat = [](const std::string& part) {
     return ReplaceAll(std::string(100'000, '@'), "@", part);
@@ -120,8 +130,27 @@ TEST_CASE("What is not a text file is refused with the cause") {
   CHECK_THAT(ErrorOf(LoadSettings({folder.Path("none.toml")})),
              Mentions("none.toml: cannot read the file: No such file"));
   CHECK_THAT(ErrorOf(LoadSettings({"/dev/zero"})), Mentions("not a regular file"));
-  CHECK_THAT(ErrorInSettings(std::string("PK\x03\x04\0\0", 6)), Mentions("not a text file"));
-  CHECK_THAT(ErrorInSettings(ToUtf16(kCleanSettings) + "x"), Mentions("damaged or cut short"));
+  CHECK_THAT(ErrorInSettings(std::string("PK\x03\x04\0\0", 6)),
+             Mentions("t.toml:1: this line has a zero byte"));
+}
+
+TEST_CASE("A file that is neither UTF-8 nor marked UTF-16 is refused with its line") {
+  CHECK(ErrorInSettings("# Café\n\n# it\x92s\n") ==
+        "t.toml:3: this line has a byte that is not UTF-8; save the file as UTF-8");
+  CHECK_THAT(ErrorInSettings("\xef\xbb\xbf#\r\n#\r\r\n#\r\xe9"), Mentions("t.toml:4: this line has a byte"));
+  CHECK_THAT(ErrorInSettings("\n# cut short \xe2\x82"), Mentions("t.toml:2: this line has a byte"));
+  CHECK_THAT(ErrorInSettings(ToUtf16(kCleanSettings).substr(2)),
+             Mentions("t.toml:1: this line has a zero byte"));
+  CHECK_THAT(ErrorInSettings(ToUtf16(kCleanSettings) + "x"),
+             Mentions("t.toml:7: this line has UTF-16 that is damaged"));
+}
+
+TEST_CASE("Text beyond ASCII reads the same from UTF-8 and from UTF-16") {
+  const std::string wide =
+      ToUtf16("Auth.Audience = '") + std::string("\xe9\x00\xac\x20\x3d\xd8\x00\xde'\x00", 10);
+  const ScratchFolder folder;
+  for (const std::string& text : {wide, std::string("Auth.Audience = 'é€😀'")})
+    CHECK(LoadSettings({folder.Write("t.toml", text)})->effective.audience == "é€😀");
 }
 
 TEST_CASE("The reference page lists exactly the declared settings") {
@@ -139,9 +168,14 @@ TEST_CASE("The reference page lists exactly the declared settings") {
   CHECK(page.str().find(expected + "\n") != std::string::npos);
 }
 
-TEST_CASE("The shipped settings file states the defaults") {
+TEST_CASE("The shipped settings file states the defaults but lets clients ask for far actors") {
   const std::string file = THRONG_SOURCE_DIR "/config/throng.toml";
-  CHECK(LoadSettings({file})->effective == LoadSettings({file}, Node{})->effective);
+  Settings expected = LoadSettings({file}, Node{})->effective;
+  expected.max_foreground_cap = 200;
+  expected.max_midground_cap = 2000;
+  expected.max_priorities = 256;
+  expected.max_origins = 16;
+  CHECK(LoadSettings({file})->effective == expected);
 }
 
 }  // namespace throng

@@ -76,6 +76,31 @@ TEST_CASE("A trace exported from a spreadsheet reads the same as a clean one") {
   CHECK(*Read(text) == Trace{{{0, -1.5, 2}, {1, 0.5, 2}}, {{0, 5, 5.25}, {1, 5, 6.25}}});
 }
 
+TEST_CASE("A trace with spaces between its columns reads the same as one with commas") {
+  const std::string spaced = ReplaceAll(kCleanTrace, ",", " ");
+  const std::string rows = spaced.substr(spaced.find('\n'));
+  const std::string text =
+      GENERATE_COPY(std::string(spaced), ReplaceAll(ReplaceAll(spaced, " ", "    "), "\n", " \r\n  "),
+                    ReplaceAll(spaced, ".", ","), "# A walk, day 2\n#framerate: 25\n# time id x y" + rows,
+                    "#time id x y" + rows + "# the end\n", "# columns: Time (s) ID X [m] y/m" + rows,
+                    "time\tid\tx\ty" + rows, "time id x y" + ReplaceAll(rows, " ", " \t"), spaced + spaced,
+                    std::string("\"time\" \"id\" \"a note\" x y z\n0 1 \"b c\" -1.5 2 0\n0 2 \"\" 5 5.25 "
+                                "\"\"\n1 1 d 0.5 2 0\n1 2 e 5 6.25 0"));
+  CAPTURE(text);
+  REQUIRE(ErrorOf(Read(text)) == "(no error)");
+  CHECK(*Read(text) == *Read(kCleanTrace));
+}
+
+TEST_CASE("With spaces between its columns a row that lacks a cell is refused and not shifted") {
+  CHECK_THAT(ErrorOf(Read("time id x y z\n0 1 2 3 4\n1 1   3 4")),
+             Mentions("t.csv:3: the row has 4 cells and the header 5"));
+  CHECK_THAT(ErrorOf(Read("time id x y\n0 1 1 000.5 3")), Mentions("t.csv:2: the row has 5 cells"));
+  CHECK_THAT(ErrorOf(Read("time id x y\n0 1 2 3\n#VALUE! 1 2 3")),
+             Mentions("t.csv:3: time must be a number"));
+  CHECK_THAT(ErrorOf(Read("time id x (cm) y (cm)\n0 1 2 3")), Mentions("\"x (cm)\" must be in metres"));
+  CHECK_THAT(ErrorOf(Read("# id frame x y\n1 0 2 3")), Mentions("no column named time"));
+}
+
 TEST_CASE("A trace that is wrong or ambiguous is refused with its line and the cause") {
   const auto error = [](const std::string& rows) { return ErrorOf(Read("time,id,x,y\n" + rows)); };
   CHECK_THAT(error("0,1,NaN,2"), Mentions("t.csv:2: x must be a number, not \"NaN\""));
@@ -88,6 +113,8 @@ TEST_CASE("A trace that is wrong or ambiguous is refused with its line and the c
   CHECK_THAT(error("0.5,1,\"1,234\",2"), Mentions("mixes points and commas"));
   CHECK_THAT(error("0,1,1,2\n0,1,3,4"), Mentions("t.csv:3: id \"1\" is in two places at time 0"));
   CHECK_THAT(error("0,1,\"1,2\n"), Mentions("a quote is never closed"));
+  CHECK_THAT(error("0,1,1,2\n1,\xe9,1,2"), Mentions("t.csv:3: this line has a byte that is not UTF-8"));
+  CHECK_THAT(error(std::string(2 << 20, ',')), Mentions("t.csv:2: the row is longer than 1 MiB"));
   CHECK_THAT(error(""), Mentions("no rows"));
   CHECK_THAT(ErrorOf(Read("time,id,x\n0,1,2")), Mentions("no column named y"));
   CHECK_THAT(ErrorOf(Read("time (ms),id,x,y\n0,1,2,3")), Mentions("must be in seconds"));
