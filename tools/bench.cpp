@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iostream>
 
 #include "server/clock.h"
 #include "server/crowd/crowd.h"
@@ -34,6 +35,10 @@ RigOptions RigOptionsFor(const BenchOptions& options, const BenchScene& scene) {
   rig.server.views.midground_cap = scene.caps.midground;
   for (const ValueType& setting : scene.game.settings)
     rig.server.scripts.settings.push_back(Load(setting, setting.initial));
+  rig.server.scripts.log = [](Severity severity, const std::string& line) {
+    if (severity != Severity::kInfo)
+      std::cerr << (severity == Severity::kError ? "error: " : "warning: ") << line << '\n';
+  };
   return rig;
 }
 
@@ -96,6 +101,9 @@ class Bench {
   // Whether the clients really got what the figures claim. A game may have just spawned or destroyed some
   // actors.
   Result<> Verify() {
+    if (ScriptErrors() > 0)
+      return Error{
+          fmt::format("{} calls into scripts failed, so these are not the game's figures", ScriptErrors())};
     if (Count(ClientState::kReady) < scene_.clients) return Error{"some clients were disconnected"};
     if (referee_.Violations() > 0) {
       return Error{fmt::format("{} decoded poses were off by more than half a step", referee_.Violations())};
@@ -114,6 +122,7 @@ class Bench {
   // It stops the server, to see what memory that frees.
   Json Report() {
     const Totals after = TakeTotals();
+    const uint64_t script_errors = ScriptErrors();
     const size_t heap = HeapBytes();
     rig_.StopServer();
     const auto clients = static_cast<double>(scene_.clients);
@@ -164,7 +173,8 @@ class Bench {
          {{"replication", ms_of_frame(replication_elapsed_)}, {"all", ms_of_frame(elapsed_)}}},
         {"decoding_percent_of_core", Round(decoding_us / seconds / 10'000, 2)},
         {"server_kb_per_client", Round(server_bytes / 1000 / clients, 1)},
-        {"casts_per_second", Round(static_cast<double>(after.casts - before_.casts) / seconds, 0)}};
+        {"casts_per_second", Round(static_cast<double>(after.casts - before_.casts) / seconds, 0)},
+        {"script_errors", script_errors}};
   }
 
  private:
@@ -215,6 +225,8 @@ class Bench {
       if (actor.moves > 0) ages_[actor.level].Add(static_cast<size_t>(now - actor.pose_frame));
     });
   }
+
+  uint64_t ScriptErrors() { return rig_.GetServer().Scripts().Failures(); }
 
   size_t Count(ClientState state) {
     return static_cast<size_t>(std::ranges::count(

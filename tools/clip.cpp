@@ -5,54 +5,17 @@
 #include <glm/gtc/type_ptr.hpp>
 
 #include <algorithm>
-#include <fstream>
 #include <map>
 #include <optional>
 
 #include "common/text.h"
-#include "server/config/text_file.h"
 #include "tools/clip_curve.h"
+#include "tools/gltf_file.h"
 
 namespace throng {
 namespace {
 
 constexpr size_t kMaxNodeDepth = 256;
-constexpr size_t kMaxComplaintBytes = 300;
-
-Result<std::string> ReadBytes(const std::filesystem::path& file) {
-  std::error_code error;
-  const uintmax_t size = std::filesystem::file_size(file, error);
-  if (error) return Error{error.message()};
-  if (size > kMaxGltfBytes) return Error{"it is larger than " + std::to_string(kMaxGltfBytes >> 20) + " MiB"};
-  std::string bytes(size, '\0');
-  if (!std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes)))
-    return Error{"it cannot be read"};
-  return bytes;
-}
-
-Result<tinygltf::Model> ReadModel(const std::filesystem::path& file) {
-  Result<std::string> bytes = ReadBytes(file);
-  const bool is_binary = bytes && bytes->starts_with("glTF");
-  if (bytes && !is_binary) bytes = DecodeText(*bytes);
-  if (!bytes) return bytes.GetError();
-
-  tinygltf::TinyGLTF loader;
-  loader.SetImageLoader([](auto...) { return true; }, nullptr);
-  tinygltf::Model model;
-  std::string errors;
-  std::string warnings;
-  const auto size = static_cast<unsigned>(bytes->size());
-  const std::string folder = std::filesystem::absolute(file).parent_path();
-  const bool loaded =
-      is_binary
-          ? loader.LoadBinaryFromMemory(&model, &errors, &warnings,
-                                        reinterpret_cast<const unsigned char*>(bytes->data()), size, folder)
-          : loader.LoadASCIIFromString(&model, &errors, &warnings, bytes->data(), size, folder);
-  if (!loaded) return Error{"it is not a whole glTF 2 file: " + Printable(Trim(errors), kMaxComplaintBytes)};
-  if (std::ranges::count(model.extensionsRequired, "EXT_meshopt_compression") > 0)
-    return Error{"its buffers are compressed; export it without EXT_meshopt_compression"};
-  return model;
-}
 
 // A thing without a name goes by its index.
 std::string LabelOf(const auto& things, size_t index) {
@@ -87,6 +50,19 @@ class Lineages {
     return lineage;
   }
 
+  bool AreInLine(int a, int b) const {
+    return std::ranges::count(Of(a), b) + std::ranges::count(Of(b), a) > 0;
+  }
+
+  // For each node, itself and all below it.
+  std::vector<size_t> CountCarried(size_t nodes) const {
+    std::vector<size_t> counts(nodes);
+    for (int node = 0; node < std::ssize(counts); ++node) {
+      for (const int carrier : Of(node)) ++counts[carrier];
+    }
+    return counts;
+  }
+
  private:
   std::map<int, int> parents_;
 };
@@ -104,6 +80,27 @@ Result<bool> Travels(const tinygltf::Model& model, const tinygltf::AnimationSamp
   return false;
 }
 
+// A rig's feet and other IK targets are often the body's siblings, and travel too. The body is told by how
+// much more it carries.
+Result<int> GuessRoot(const tinygltf::Model& model, const std::map<int, bool>& travels_by_node) {
+  const Lineages lineages(model);
+  const std::vector<size_t> carried = lineages.CountCarried(model.nodes.size());
+  const int root = std::ranges::max_element(travels_by_node, {}, [&](const auto& entry) {
+                     return std::pair(entry.second, carried[entry.first]);
+                   })->first;
+
+  std::optional<int> rival;
+  for (const auto& [node, travels] : travels_by_node) {
+    if ((!rival || carried[node] > carried[*rival]) && !lineages.AreInLine(node, root)) rival = node;
+  }
+  if (!rival || carried[root] > 2 * carried[*rival]) return root;
+  const auto describe = [&](int node) {
+    return Quote(LabelOf(model.nodes, node)) + ", which carries " + std::to_string(carried[node] - 1);
+  };
+  return Error{"choose the node to follow with --root: it could be " + describe(root) + " nodes, or " +
+               describe(*rival)};
+}
+
 Result<int> ChooseRoot(const tinygltf::Model& model, const tinygltf::Animation& animation, double seconds,
                        const std::string& name) {
   for (size_t i = 0; i < model.nodes.size() && !name.empty(); ++i) {
@@ -111,19 +108,17 @@ Result<int> ChooseRoot(const tinygltf::Model& model, const tinygltf::Animation& 
   }
   if (!name.empty()) return Error{"it has no node " + Quote(name)};
 
-  const Lineages lineages(model);
-  std::optional<std::tuple<bool, size_t, int>> best;
+  std::map<int, bool> keyed;  // and whether it travels
   for (const tinygltf::AnimationChannel& channel : animation.channels) {
     if (channel.target_node < 0 || channel.target_path == "weights") continue;
     const Result<bool> travels = channel.target_path == "translation"
                                      ? Travels(model, animation.samplers[channel.sampler], seconds)
                                      : false;
     if (!travels) return travels.GetError();
-    const std::tuple candidate{!*travels, lineages.Of(channel.target_node).size(), channel.target_node};
-    best = std::min(best.value_or(candidate), candidate);
+    keyed[channel.target_node] |= *travels;
   }
-  if (!best) return Error{"the animation moves no node"};
-  return std::get<2>(*best);
+  if (keyed.empty()) return Error{"the animation moves no node"};
+  return GuessRoot(model, keyed);
 }
 
 struct Joint {
@@ -196,12 +191,17 @@ Result<Clip> ReadFrom(const tinygltf::Model& model, const std::string& name, con
   if (!root) return root.GetError();
   clip.root = LabelOf(model.nodes, *root);
   std::vector<Joint> lineage;
+  size_t keys = 0;
   for (const int node : Lineages(model).Of(*root)) {
     if (lineage.size() == kMaxNodeDepth)
       return Error{"the root is its own ancestor, or more than " + std::to_string(kMaxNodeDepth) +
                    " nodes deep"};
     Result<Joint> joint = ReadJoint(model, animation, node);
     if (!joint) return joint.GetError();
+    for (const std::optional<ClipCurve>& curve : joint->curves) keys += curve ? curve->KeyCount() : 0;
+    if (keys > kMaxClipKeys)
+      return Error{"the root and the nodes above it have more than " + std::to_string(kMaxClipKeys) +
+                   " keys"};
     lineage.push_back(std::move(*joint));
   }
   clip.at = [lineage = std::move(lineage)](double seconds) { return PoseAt(lineage, seconds); };
@@ -211,7 +211,7 @@ Result<Clip> ReadFrom(const tinygltf::Model& model, const std::string& name, con
 }  // namespace
 
 Result<Clip> ReadClip(const std::filesystem::path& file, const std::string& name, const std::string& root) {
-  const Result<tinygltf::Model> model = ReadModel(file);
+  const Result<tinygltf::Model> model = ReadGltfFile(file);
   Result<Clip> clip = model ? ReadFrom(*model, name, root) : model.GetError();
   if (!clip) return Error{file.string() + ": " + clip.GetError().message};
   return clip;

@@ -10,8 +10,6 @@
 
 namespace throng {
 
-inline constexpr size_t kMaxGltfBytes = size_t{512} << 20;
-
 // From where the node starts. A glTF model faces +Z, has +X on its left and +Y above it.
 struct RootPose {
   Triple position{};  // forward, left and up, in metres
@@ -25,7 +23,8 @@ struct Clip {
   std::function<RootPose(double seconds)> at;
 };
 
-// Without a name it is the file's only animation, and without a root the topmost node that it moves.
+// Without a name it is the file's only animation. Without a root it is the moving node that carries the most
+// others, and an error if that leaves a doubt.
 Result<Clip> ReadClip(const std::filesystem::path& file, const std::string& name, const std::string& root);
 
 }  // namespace throng

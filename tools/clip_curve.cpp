@@ -65,6 +65,7 @@ Result<std::vector<glm::dvec4>> ReadAccessor(const tinygltf::Model& model, int i
       view.byteOffset + view.byteLength > bytes.size() ||
       accessor.byteOffset + (accessor.count - 1) * stride + size * width > view.byteLength)
     return fault("runs past the end of its buffer");
+  if (accessor.count > kMaxClipKeys) return fault("has more than " + std::to_string(kMaxClipKeys) + " keys");
 
   std::vector<glm::dvec4> values(accessor.count, glm::dvec4(0));
   for (size_t i = 0; i < values.size(); ++i) {

@@ -10,6 +10,9 @@
 
 namespace throng {
 
+// Of one accessor, and of all that a clip keeps.
+inline constexpr size_t kMaxClipKeys = 2'000'000;
+
 class ClipCurve {
  public:
   // The library leaves every index and offset unchecked.
@@ -19,6 +22,8 @@ class ClipCurve {
 
   // A rotation is x, y, z and w, and need not be of length 1.
   glm::dvec4 At(double seconds) const;
+
+  size_t KeyCount() const { return values_.size(); }
 
  private:
   enum class Interpolation : uint8_t { kStep, kLinear, kSpherical, kCubic };

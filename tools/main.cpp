@@ -105,7 +105,8 @@ void AddBenchOptions(CLI::App& command, BenchOptions& options) {
 void AddBakeOptions(CLI::App& command, BakeOptions& options) {
   command.add_option("FILE", options.file, "A .gltf or .glb file")->required();
   command.add_option("--clip", options.clip, "The animation, if the file has several");
-  command.add_option("--root", options.root, "The node to follow; by default the topmost that moves");
+  command.add_option("--root", options.root,
+                     "The node to follow; by default the moving one that carries the most");
   command.add_option("--name", options.name, "Of the montage; by default the animation's");
   command.add_option("-o,--output", options.output, "The montage file; by default NAME.toml")
       ->type_name("FILE");

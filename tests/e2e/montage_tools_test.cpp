@@ -18,10 +18,10 @@ struct Gltf {
   std::string buffer;
 
   void Animate(const std::string& path, const std::string& interpolation, const std::vector<float>& times,
-               const std::vector<float>& values) {
+               const std::vector<float>& values, int node = 1) {
     json& animation = document["animations"][0];
     animation["channels"].push_back(
-        {{"sampler", animation["samplers"].size()}, {"target", {{"node", 1}, {"path", path}}}});
+        {{"sampler", animation["samplers"].size()}, {"target", {{"node", node}, {"path", path}}}});
     animation["samplers"].push_back({{"input", Store(times, 1)},
                                      {"output", Store(values, path == "rotation" ? 4 : 3)},
                                      {"interpolation", interpolation}});
@@ -121,6 +121,33 @@ TEST_CASE("Bake follows each interpolation and reports what sixty steps a second
   CHECK(result.at("travel_m").at("forward") == 1.01);
   CHECK(result.at("max_error_m") == 0.5);
   CHECK(result.at("max_error_at_seconds").get<double>() == Approx(0.51).margin(0.005));
+}
+
+TEST_CASE("Bake follows the body and not a foot beside it or above it and asks when it cannot tell") {
+  const ScratchFolder folder;
+  const auto bake = [&](const std::string& nodes, float body_travel, const std::string& flag = "--force") {
+    Gltf gltf;
+    gltf.document["nodes"] = json::parse(nodes);
+    gltf.Animate("translation", "LINEAR", {0, 1}, {0, 0, 0, 0, 0, 0}, 0);
+    gltf.Animate("translation", "LINEAR", {0, 1}, {0, 0, 0, 0, 0, 0.5}, 1);
+    gltf.Animate("translation", "LINEAR", {0, 1}, {0, 0, 0, 0, 0, body_travel}, 2);
+    std::filesystem::remove(folder.Path("m.toml"));
+    return Bake(gltf.SaveBinary(folder), folder.Path("m.toml"), flag);
+  };
+  const std::string beside =
+      R"([{"children": [1, 2]}, {"name": "Foot"}, {"name": "Body", "children": [3, 4]}, {}, {}])";
+  const std::string above =
+      R"([{"children": [1, 5]}, {"name": "Foot"}, {"name": "Body", "children": [3, 4]}, {}, {}, {"children": [2]}])";
+  for (const std::string& nodes : {beside, above}) {
+    const json baked = bake(nodes, 2);
+    CHECK(baked.at("root") == "Body");
+    CHECK(baked.at("travel_m").at("forward") == 2);
+  }
+
+  const std::string alike = R"([{"children": [1, 2]}, {"name": "Foot"}, {"name": "Body"}])";
+  for (const json& doubt : {bake(alike, 2), bake(beside, 0)})
+    CHECK_THAT(doubt.dump(), Mentions("with --root") && Mentions("Foot") && Mentions("Body"));
+  CHECK(bake(alike, 2, "--root=Body").at("travel_m").at("forward") == 2);
 }
 
 TEST_CASE("Bake names what is wrong with a clip and writes nothing") {

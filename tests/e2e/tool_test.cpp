@@ -110,7 +110,8 @@ TEST_CASE("A terminal client writes structs and single elements") {
 }
 
 TEST_CASE("A terminal client sets its own caps and a priority and an origin") {
-  const Daemon daemon("LoadTest.Crowd = 700", {kTestGameFlag});
+  const Daemon daemon("LoadTest.Crowd = 700\nPlayerClient.Networking = { MaxPriorities = 1, MaxOrigins = 2 }",
+                      {kTestGameFlag});
   Process client(daemon.Tool("client"));
   const auto await_level = [&](const json& id, const char* level) {
     CHECK(AwaitActor(client, id, [&](const json& actor) { return actor["level"] == level; })["level"] ==
@@ -142,21 +143,25 @@ TEST_CASE("Check warns where a minimum level defeats a group's caps") {
 TEST_CASE("A wrong command is an error event and the client goes on") {
   const Daemon daemon;
   Process client(daemon.Tool("client"));
-  const std::vector<std::pair<std::string, std::string>> mistakes{{"dance\xff", "unknown command"},
-                                                                  {"move 1", "usage: move X Y"},
-                                                                  {"move nan 0", "not a finite number"},
-                                                                  {"wait -1", "a wait is 0 to"},
-                                                                  {"get 12345", "there is no actor"},
-                                                                  {"execute Fly", "no ability"},
-                                                                  {"set Hat 16", "from 0 to 15"},
-                                                                  {"set Name Ada", "double quotes"},
-                                                                  {"set Hats 1", "no property"},
-                                                                  {"list near", "the levels are"},
-                                                                  {"caps -1 0", "not a whole number"},
-                                                                  {"caps 1 1 Herd", "no group"},
-                                                                  {"origin pop self", "push or remove"},
-                                                                  {"origin push 1e9 0 0", "within the world"},
-                                                                  {std::string(100'000, 'x'), "longer than"}};
+  const std::vector<std::pair<std::string, std::string>> mistakes{
+      {"dance\xff", "unknown command"},
+      {"move 1", "usage: move X Y"},
+      {"move nan 0", "not a finite number"},
+      {"wait -1", "a wait is 0 to"},
+      {"get 12345", "there is no actor"},
+      {"execute Fly", "no ability"},
+      {"set Hat 16", "from 0 to 15"},
+      {"set Name Ada", "double quotes"},
+      {"set Hats 1", "no property"},
+      {"list near", "the levels are"},
+      {"caps -1 0", "not a whole number"},
+      {"caps 1 1 Herd", "no group"},
+      {"origin pop self", "push or remove"},
+      {"origin push 1e9 0 0", "within the world"},
+      {"origin push 9 0 0", "Networking.MaxOrigins"},
+      {"priority self 0", "Networking.MaxPriorities"},
+      {"caps 51 0", "Networking.MaxNumInForeground"},
+      {std::string(100'000, 'x'), "longer than"}};
   for (const auto& [command, complaint] : mistakes) {
     client.Type(command + "\n");
     CHECK_THAT(client.AwaitEvent("error")["message"].get<std::string>(), Mentions(complaint));
@@ -232,6 +237,19 @@ TEST_CASE("The benchmark's festival and its players cast as often as they should
   CHECK(result["casts_per_second"].get<double>() == Approx(casts).epsilon(0.35));
   CHECK(result["hz"]["foreground"].get<double>() == Approx(60).epsilon(0.05));
   CHECK(result["update_age_ms_mean"]["foreground"].get<double>() == Approx(60).margin(5));
+}
+
+TEST_CASE("The benchmark of a game reports the errors of its scripts and fails") {
+  const bool is_broken = GENERATE(false, true);
+  const ScratchFolder game;
+  game.Write("game.toml", "[Game]\nPawn = 'A'\nScript = 'game.lua'\n[Types.A]\nMovement = {}");
+  game.Write("game.lua", std::string("return { OnJoin = function(_, client)\n") +
+                             (is_broken ? "client:Fly()" : "") + " end }");
+  Process bench(
+      {"throng", "bench", "--game", game.Path(), "--actors=9", "--clients=3", "--seconds=0.2", "--json"});
+  CHECK(bench.Finish() == (is_broken ? 1 : 0));
+  CHECK(json::parse(bench.Output())["script_errors"] == (is_broken ? 3 : 0));
+  CHECK((bench.Errors().find("error: game.lua:2: ") != std::string::npos) == is_broken);
 }
 
 TEST_CASE("Check validates the settings and the game folder") {
