@@ -73,9 +73,8 @@ Result<std::string> DecodeText(std::string bytes) {
   UnifyLineEndings(text);
   if (const size_t zero = text.find('\0'); zero != std::string::npos || in_left > 0) {
     const auto line = 1 + std::ranges::count(std::string_view(text).substr(0, zero), '\n');
-    const std::string fault = zero != std::string::npos ? "a zero byte, which no text file has"
-                              : is_utf16                ? "UTF-16 that is damaged or cut short"
-                                                        : "a byte that is not UTF-8";
+    std::string fault = is_utf16 ? "UTF-16 that is damaged or cut short" : "a byte that is not UTF-8";
+    if (zero != std::string::npos) fault = "a zero byte, which no text file has";
     return Error{std::to_string(line) + ": this line has " + fault + "; save the file as UTF-8"};
   }
   size_t marks = 0;

@@ -27,7 +27,7 @@ endfunction()
 
 throng_system_tests(threaded admin admin_access agones backend replay)
 
-# These load the library into other programs, or need the server at its full speed.
+# These load the library into other programs, need the server at its full speed, or limit its address space.
 if(NOT THRONG_SANITIZE)
-  throng_system_tests(outside examples inspector install protocol release_1)
+  throng_system_tests(outside examples files inspector install protocol release_1)
 endif()
