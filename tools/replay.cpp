@@ -5,6 +5,7 @@
 
 #include <iostream>
 
+#include "server/recording/recording_codec.h"
 #include "tools/commands.h"
 #include "tools/report.h"
 
@@ -23,15 +24,23 @@ Result<int> RunReplay(const ReplayCommandOptions& options) {
   if (!outcome) return outcome.GetError();
 
   const std::optional<FrameNumber>& difference = outcome->first_difference;
-  PrintResult({{"matches", !difference},
-               {"first_differing_tick", difference ? Json(TickAtOrBefore(*difference).value) : Json()},
-               {"first_differing_frame", difference ? Json(difference->value) : Json()},
-               {"frames", outcome->frames},
-               {"seconds", Round(ToSeconds(DurationOfFrames(outcome->frames)), 2)},
-               {"hash", fmt::format("{:016x}", outcome->hash)},
-               {"cut_short", outcome->was_cut_short},
-               {"recorded_by", outcome->server_version}},
-              options.json);
+  Json result{{"matches", outcome->is_comparable ? Json(!difference) : Json()},
+              {"comparable", outcome->is_comparable},
+              {"first_differing_tick", difference ? Json(TickAtOrBefore(*difference).value) : Json()},
+              {"first_differing_frame", difference ? Json(difference->value) : Json()},
+              {"frames", outcome->frames},
+              {"seconds", Round(ToSeconds(DurationOfFrames(outcome->frames)), 2)},
+              {"hash", fmt::format("{:016x}", outcome->hash)},
+              {"cut_short", outcome->was_cut_short},
+              {"recorded_by", outcome->server_version},
+              {"rules", outcome->rules}};
+  if (!outcome->is_comparable) {
+    result["note"] = fmt::format(
+        "it was played to its end, but its hashes cannot be compared: it was recorded under revision {} of "
+        "the rules, and this Throng has revision {}",
+        outcome->rules, kRulesRevision);
+  }
+  PrintResult(result, options.json);
   return difference ? kReplayDiffers : EXIT_SUCCESS;
 }
 

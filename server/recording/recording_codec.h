@@ -12,6 +12,10 @@
 
 namespace throng {
 
+// Raise it in each release that makes the same inputs give another world. Hashes of different revisions
+// cannot be compared.
+inline constexpr uint32_t kRulesRevision = 2;
+
 // All that decides a run, but for its inputs.
 struct RunStart {
   std::string server_version;
@@ -24,6 +28,7 @@ struct RunStart {
   size_t max_pending = 0;
   size_t crowd = 0;
   std::string trace;  // its path
+  uint32_t rules = kRulesRevision;
 };
 
 struct RecordedFrame {

@@ -92,7 +92,8 @@ std::optional<RunStart> DecodeRunStart(Bytes bytes) {
                  .services = NamesOf(root->services()),
                  .max_pending = root->max_pending(),
                  .crowd = root->crowd(),
-                 .trace = flatbuffers::GetString(root->trace())};
+                 .trace = flatbuffers::GetString(root->trace()),
+                 .rules = root->rules()};
 
   if (!IsBetween(start.limits.instructions, 1, INT32_MAX) || start.crowd > kMaxActors) return std::nullopt;
   return start;

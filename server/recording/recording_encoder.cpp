@@ -16,7 +16,8 @@ class TapeWriter {
         out_, Text(start.server_version), start.seed, Files(start.game.documents), Files(start.game.scripts),
         out_.CreateVectorOfStrings(start.setting_names), Pack(start.game_settings), start.limits.instructions,
         start.limits.bytes, out_.CreateVectorOfStrings(start.services),
-        static_cast<uint32_t>(start.max_pending), static_cast<uint32_t>(start.crowd), Text(start.trace)));
+        static_cast<uint32_t>(start.max_pending), static_cast<uint32_t>(start.crowd), Text(start.trace),
+        start.rules));
   }
 
   std::vector<uint8_t> Write(const RecordedFrame& frame) {

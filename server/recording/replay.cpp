@@ -40,7 +40,7 @@ Result<ReplayOutcome> RunFrames(RecordReader& reader, const RunStart& start, con
   if (!workload)
     return Error{"the run had a LoadTest.Trace; give it with --trace: " + workload.GetError().message};
 
-  ReplayOutcome outcome{start.server_version};
+  ReplayOutcome outcome{start.server_version, start.rules};
   const auto log = [&](Severity severity, const std::string& line) {
     options.log({outcome.frames}, severity, line);
   };
@@ -57,7 +57,8 @@ Result<ReplayOutcome> RunFrames(RecordReader& reader, const RunStart& start, con
 
   for (StateHash hash;; options.on_frame({++outcome.frames})) {
     const Result<std::optional<Bytes>> record = reader.Next();
-    const std::string after = ", after " + std::to_string(outcome.frames) + " frames that matched";
+    const std::string after = ", after " + std::to_string(outcome.frames) +
+                              (outcome.is_comparable ? " frames that matched" : " frames");
     if (!record) return Error{record.GetError().message + after};
     const std::optional<Bytes>& bytes = *record;
     outcome.was_cut_short = reader.WasCutShort();
@@ -72,11 +73,13 @@ Result<ReplayOutcome> RunFrames(RecordReader& reader, const RunStart& start, con
     server.Simulate(inputs);
     crowd.Step();
     const PublishedFrame frame = server.GetSimulation().Publish();
-    if (hash.Add(server.Game(), *frame.state, frame.events) != recorded->hash) {
+    const uint64_t played = hash.Add(server.Game(), *frame.state, frame.events);
+    if (played != recorded->hash && start.rules == kRulesRevision) {
       outcome.first_difference = frame.state->number;
       return outcome;
     }
-    outcome.hash = recorded->hash;
+    outcome.is_comparable &= played == recorded->hash;
+    outcome.hash = played;
   }
 }
 

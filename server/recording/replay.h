@@ -21,9 +21,12 @@ struct ReplayOptions {
 
 struct ReplayOutcome {
   std::string server_version;  // that made the recording
-  int64_t frames = 0;          // that matched
+  uint32_t rules = 0;          // and their revision
+  int64_t frames = 0;          // that were played, up to any difference
   uint64_t hash = 0;           // after those
   std::optional<FrameNumber> first_difference;
+  // False once a recording of other rules has played otherwise, which is no difference. It is played on.
+  bool is_comparable = true;
   bool was_cut_short = false;
 };
 

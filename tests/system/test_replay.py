@@ -1,16 +1,56 @@
 """Recording a run, and `throng replay`."""
 
+import collections
 import json
 import resource
+import select
 import shutil
+import socket
+import struct
+import threading
+import time
+import zlib
 
 from support import ARENA, BIN, SOURCE, Case, Daemon, StandIn, eventually, run
 
 DIFFERS = 2
+RULES_FIELD = 12  # of Start, in recording.fbs
 
 
 def replay(file, *flags, status=0):
     return json.loads(run(BIN / "throng", "replay", file, "--json", *flags, status=status))
+
+
+def of_release_1(recording):
+    """The same, but its first record lacks the revision of the rules."""
+    size, = struct.unpack_from("<I", recording, 12)
+    start = bytearray(recording[24:24 + size])
+    table, = struct.unpack_from("<I", start)
+    fields = table - struct.unpack_from("<i", start, table)[0]
+    struct.pack_into("<H", start, fields + 4 + 2 * RULES_FIELD, 0)
+    return recording[:20] + struct.pack("<I", zlib.crc32(start)) + start + recording[24 + size:]
+
+
+def slow_link(case, port, delay):
+    """A port that relays one client's datagrams to that one and back, each so much later."""
+    relay = case.enterContext(socket.socket(type=socket.SOCK_DGRAM))
+    relay.bind(("127.0.0.1", 0))
+    server, is_over = ("127.0.0.1", port), threading.Event()
+
+    def carry():
+        waiting, client = collections.deque(), None
+        while not is_over.is_set():
+            if select.select([relay], [], [], 0.002)[0]:
+                data, sender = relay.recvfrom(2048)
+                client = client or sender
+                waiting.append((time.monotonic() + delay, data, client if sender == server else server))
+            while waiting and waiting[0][0] <= time.monotonic():
+                relay.sendto(*waiting.popleft()[1:])
+    thread = threading.Thread(target=carry)
+    thread.start()
+    case.addCleanup(thread.join)
+    case.addCleanup(is_over.set)
+    return relay.getsockname()[1]
 
 
 class Tests(Case):
@@ -79,6 +119,35 @@ class Tests(Case):
             outcome = replay(daemon.file, "--game", game(action, "changed"), status=DIFFERS)
             self.assertEqual((outcome["matches"], outcome["first_differing_tick"]), (False, tick), action)
 
+    def test_a_recording_of_other_rules_that_plays_otherwise_is_played_to_its_end_and_said_to_be_incomparable(self):
+        daemon = self.record(game=self.game("function Game:OnMessage() print('at the end') end"))
+        daemon.join().type("move 1 0")
+        daemon.await_frames(30)
+        daemon.tell("Go")
+        daemon.expect("at the end")
+        daemon.stop()
+        old = self.folder / "old.throngrec"
+        old.write_bytes(of_release_1(daemon.file.read_bytes()))
+        whole = replay(daemon.file)
+        self.assertEqual((whole["matches"], whole["comparable"], whole["rules"]), (True, True, 2))
+        self.assertEqual(replay(old), {**whole, "rules": 1})
+
+        # As a corrected rule may, this gives every later actor another id.
+        changed = ["--game", self.game("function Game:OnStart() Throng.Spawn('Player') end", name="changed")]
+        self.assertEqual(replay(daemon.file, *changed, status=DIFFERS)["first_differing_frame"], 0)
+        outcome = replay(old, *changed)
+        self.assertEqual([outcome[key] for key in ("matches", "comparable", "first_differing_frame", "frames")], [None, False, None, whole["frames"]])
+        self.assertIn("its hashes cannot be compared: it was recorded under revision 1 of the rules", run(BIN / "throng", "replay", old, *changed))
+
+    def test_a_sync_time_that_only_a_slow_link_explains_replays_to_the_same_hash(self):
+        daemon = self.record(game=self.game("", "Abilities = ['Nova']\n[Abilities.Nova]\nSyncDelay = 1"))
+        daemon.address = f"127.0.0.1:{slow_link(self, daemon.port, 0.25)}"
+        client = daemon.join()
+        client.type("wait 1", "execute Nova")
+        client.event("ability_accepted")
+        daemon.stop()
+        self.assertTrue(replay(daemon.file)["matches"])
+
     def test_a_file_that_a_crash_cut_short_replays_up_to_the_cut_and_damage_is_named(self):
         daemon = self.record()
         daemon.join().type("move 0 1")
@@ -122,6 +191,6 @@ class Tests(Case):
         self.assertLessEqual(daemon.file.stat().st_size, 1 << 20)
         self.assertFalse(replay(daemon.file)["cut_short"])
 
-    def test_a_recording_of_format_1_still_replays(self):
+    def test_a_recording_of_release_1_plays_to_its_end(self):
         outcome = replay(SOURCE / "tests/golden/format-1.throngrec")
-        self.assertEqual((outcome["matches"], outcome["frames"], outcome["hash"]), (True, 121, "b9374117710904cc"))
+        self.assertEqual([outcome[key] for key in ("frames", "cut_short", "rules", "matches")], [121, False, 1, None])
