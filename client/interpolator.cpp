@@ -48,7 +48,9 @@ void Interpolator::Append(Track& track, const Sample& sample, Level level) const
   if (level != track.level) {
     while (samples.size() > 1 && samples.back().frame > sample.frame - interval) samples.pop_back();
     track.level = level;
-    track.shift = static_cast<float>(time - TimeOf(level));
+    // A new actor waits at its first pose, and can skip that wait unseen.
+    const double drawn_at = std::max(time, std::min(samples.front().frame, TimeOf(level)));
+    track.shift = static_cast<float>(drawn_at - TimeOf(level));
     track.shifted_at = now_;
   }
   track.has_course = true;

@@ -59,7 +59,7 @@ void Referee::Record(const World& world) {
   Truth& truth =
       recent_.emplace_back(Truth{world.Now(), std::vector<Pose>(slots), std::vector<uint16_t>(slots)});
   for (const ActorId actor : actors) {
-    truth.poses[actor.slot] = world.PoseOf(actor);
+    truth.poses[actor.slot] = world.PublishedPoseOf(actor);
     truth.generations[actor.slot] = actor.generation;
   }
 }

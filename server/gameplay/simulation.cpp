@@ -38,7 +38,7 @@ void Simulation::FollowSteps() {
 }
 
 void Simulation::Move(ActorId actor, const Pose& pose) {
-  world_.SetPose(actor, pose);
+  world_.MoveSmoothly(actor, pose);
   bodies_.NoteMove(actor, false);
 }
 

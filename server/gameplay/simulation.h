@@ -36,8 +36,8 @@ class Simulation {
   // Ends the frame and begins the next.
   PublishedFrame Publish();
 
-  // A pawn's owner is told of either. After a teleport observers snap to the new pose, and the actor has lost
-  // its speed.
+  // A pawn's owner is told of either. Observers see a move spread over the frames until the next. After a
+  // teleport they snap to the new pose, and the actor has lost its speed.
   void Move(ActorId actor, const Pose& pose);
   void Teleport(ActorId actor, const Pose& pose);
 

@@ -1,1 +1,1 @@
-throng_library(throng_world SOURCES locator.cpp property_store.cpp world.cpp PUBLIC throng_frame)
+throng_library(throng_world SOURCES locator.cpp move_smoother.cpp property_store.cpp world.cpp PUBLIC throng_frame)

@@ -46,6 +46,7 @@ void World::Destroy(ActorId actor) {
   }
   properties_.Close(actor, Now());
   priorities_.erase(actor);
+  smoother_.Forget(actor.slot);
   occupants_.Edit(actor.slot) = {};
   Touch(actor.slot);
   locator_.Remove(actor.slot);
@@ -77,8 +78,17 @@ void World::SetPose(ActorId actor, const Pose& pose) {
   locator_.NoteMove(actor.slot);
 }
 
+// Clients draw no way to where an actor appears on this frame.
+void World::MoveSmoothly(ActorId actor, const Pose& pose) {
+  const Pose from = PoseOf(actor);
+  SetPose(actor, pose);
+  if (SpawnedOn(actor) != Now() && !teleported_.contains(actor))
+    smoother_.NoteMove(actor.slot, from, PoseOf(actor), Now());
+}
+
 void World::Teleport(ActorId actor, const Pose& pose) {
   SetPose(actor, pose);
+  smoother_.Snap(actor.slot);
   if (!teleported_.insert(actor).second) return;
   const Word count = properties_.WordAt(actor.slot, Layout::kTeleportWord) + 1;
   SetWord(actor, Layout::kTeleportWord, count % (1U << Layout::kTeleportBits));
@@ -141,10 +151,10 @@ PublishedFrame World::Publish() {
   }
   auto frame = std::make_shared<Frame>();
   frame->number = Now();
-  frame->poses = poses_;
+  frame->poses = PublishPoses();
   frame->touched = touched_;
   frame->columns.occupants = occupants_.Publish();
-  frame->index = BuildIndex();
+  frame->index = BuildIndex(frame->poses);
   std::vector<Notice> edits = properties_.Publish(*frame);
   events_.notices.insert(events_.notices.begin(), std::make_move_iterator(edits.begin()),
                          std::make_move_iterator(edits.end()));
@@ -163,7 +173,17 @@ void World::Describe(event::Spawned& spawn) const {
     spawn.background_words[i] = properties_.WordAt(spawn.actor.slot, i);
 }
 
-RankingIndex World::BuildIndex() {
+std::vector<Pose> World::PublishPoses() {
+  std::vector<Pose> poses = poses_;
+  for (const Slot slot : smoother_.Moving()) {
+    poses[slot] = smoother_.Smoothed(slot, poses[slot], Now());
+    Touch(slot);
+  }
+  smoother_.EndFrame(Now());
+  return poses;
+}
+
+RankingIndex World::BuildIndex(std::span<const Pose> poses) {
   RankingIndex index{.priorities = priorities_, .changed = ranking_changed_};
   for (size_t row = 0; row < poses_.size(); ++row) {
     const auto slot = static_cast<Slot>(row);
@@ -172,7 +192,7 @@ RankingIndex World::BuildIndex() {
     const Level floor = FloorOf(game_, occupant);
     if (floor != Level::kBackground) index.floors[floor].push_back(slot);
     if (floor != Level::kForeground)
-      grid_entries_[IndexOf(occupant.group)].push_back({poses_[slot].position, slot});
+      grid_entries_[IndexOf(occupant.group)].push_back({poses[slot].position, slot});
   }
   for (std::vector<Grid::Entry>& entries : grid_entries_) {
     const std::span<const Slot> slots = index.grids.emplace_back(entries).Slots();

@@ -11,6 +11,7 @@
 #include "server/frame/events.h"
 #include "server/frame/frame.h"
 #include "server/world/locator.h"
+#include "server/world/move_smoother.h"
 #include "server/world/property_store.h"
 #include "server/world/slot_pool.h"
 
@@ -65,6 +66,11 @@ class World {
   const Pose& PoseOf(ActorId actor) const { return poses_[actor.slot]; }
   void SetPose(ActorId actor, const Pose& pose);
 
+  // For a move that is not made anew on every frame. The published pose follows it over the next few.
+  void MoveSmoothly(ActorId actor, const Pose& pose);
+  // What this frame will say, as things stand.
+  Pose PublishedPoseOf(ActorId actor) const { return smoother_.Smoothed(actor.slot, PoseOf(actor), Now()); }
+
   // Also tells every client not to show the way there.
   void Teleport(ActorId actor, const Pose& pose);
 
@@ -99,7 +105,8 @@ class World {
  private:
   void Touch(Slot slot) { touched_[slot / kChunkSlots] = Now(); }
   void Describe(event::Spawned& spawn) const;
-  RankingIndex BuildIndex();
+  std::vector<Pose> PublishPoses();
+  RankingIndex BuildIndex(std::span<const Pose> poses);
 
   const GameDefinition& game_;
   SlotPool slots_;
@@ -110,6 +117,7 @@ class World {
   std::vector<FrameNumber> spawned_on_;
   PropertyStore properties_;
   Locator locator_{game_};
+  MoveSmoother smoother_;
   std::set<ActorId> teleported_;  // on this frame
   std::multimap<ConnectionId, ActorId> owned_;
   FrameEvents events_;

@@ -25,6 +25,17 @@ def true_pose(index, tick):
     return [radius * math.cos(angle) + leap, radius * math.sin(angle), z], 30 if kind == 1 else math.degrees(angle) + way * 90, 20 * z
 
 
+def sent_pose(index, frame, movers):
+    """On a tick's own frame an actor is half way from its last pose, unless it is new. A leap is made at once."""
+    tick = frame // 2
+    (start, *angles_before), (end, *angles) = true_pose(index, tick - 1), true_pose(index, tick)
+    is_new = tick == 0 or tick % 10 == 0 and index == tick // 10 % movers + 1
+    if frame % 2 or is_new:
+        return end, *angles
+    start = end if math.dist(start, end) > 33 else start
+    return [(a + b) / 2 for a, b in zip(start, end)], *((a + b) / 2 for a, b in zip(angles_before, angles))
+
+
 def play_until(client, condition):
     def play():
         for _ in range(200):
@@ -34,12 +45,12 @@ def play_until(client, condition):
 
 
 class Tests(Case):
-    def check_sightings(self, world):
+    def check_sightings(self, world, pose_of):
         movers = [seen for seen in world.sightings if seen.state.type.name == "Mover"]
         self.assertEqual({seen.level for seen in movers}, {FOREGROUND, MIDGROUND, BACKGROUND})
         for seen in movers:
             tick, precision = seen.frame // 2, seen.state.type.precision[seen.level]
-            position, yaw, pitch = true_pose(seen.property("Index"), tick)
+            position, yaw, pitch = pose_of(seen.property("Index"), seen.frame)
             self.assertLessEqual(max(abs(a - b) for a, b in zip(seen.position(), position)), precision.step / 20000 + 0.0001, seen)
             for decoded, true, bits in ((seen.state.yaw, yaw, precision.yaw_bits), (seen.state.pitch, pitch, precision.pitch_bits)):
                 self.assertLessEqual(abs((decoded * 360 / 2**bits - true + 180) % 360 - 180), 180 / 2**bits + 0.01, seen)
@@ -65,7 +76,7 @@ class Tests(Case):
         frame = world.levels[FOREGROUND].newest
         play_until(client, lambda: world.levels[FOREGROUND].newest > frame + 90)
         self.assertIn(len(world.types), (1101, 1102))
-        self.check_sightings(world)
+        self.check_sightings(world, lambda index, frame: sent_pose(index, frame, 1100))
 
     def test_an_independent_client_reads_zero_and_the_ends_of_ranges_whose_steps_miss_them(self):
         ranges = {"Short": (-1, 1.2, 0.3), "Byte": (-1.275, 1.275, 0.01), "Tiny": (-0.1, 0.1, 1), "Even": (-0.7, 0.7, 0.1)}
@@ -109,7 +120,7 @@ class Tests(Case):
         text = (SOURCE / "tests/golden/session-2.txt").read_text()
         for channel, data in re.findall(r"(?m)^(\d) (\w+)$", text):
             world.receive(int(channel), bytes.fromhex(data))
-        self.check_sightings(world)
+        self.check_sightings(world, lambda index, frame: true_pose(index, frame // 2))
         self.assertGreater(len(world.codebooks), 1)
         example = re.search(r"```hex\n(.*?)```", (SOURCE / "docs/protocol.md").read_text(), re.DOTALL)[1]
         self.assertIn("".join(example.split()), text)
