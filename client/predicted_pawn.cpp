@@ -27,6 +27,7 @@ void PredictedPawn::Step() {
   const bool is_carried = body_.carried > 0;
   Made& made = At(++step_);
   made = {pose_ ? MoveInput{.yaw = pose_->yaw} : input_, 0, pose_};
+  made.input.yaw = std::exchange(turned_to_, std::nullopt).value_or(made.input.yaw);
   input_.jump = false;
   Run(made);
 
@@ -95,15 +96,25 @@ bool PredictedPawn::Take(const Correction& correction) {
   for (Command& command : commands_) command.step = std::max(command.step, step + 1);
   oldest_ = step;
 
+  const bool teleported = std::exchange(teleports_, correction.teleports) != correction.teleports;
+  has_teleported_ |= teleported;
+  if (teleported && correction.turned_to) Turn(*correction.turned_to, step);
+
   ListFired(game_, body.playback, fired_);
   Replay(step, body, overrules && Type().IsOwnerMoved());
-  // An impulse places an owner-moved pawn too, but that is no teleport.
-  if (placed && (body.carried == 0 || !Type().IsOwnerMoved())) error_ = {};
+  // An impulse places an owner-moved pawn too, and that is eased.
+  if (is_first || teleported || (placed && body.carried == 0)) error_ = {};
   if (overrules && Type().IsOwnerMoved()) {
     if (placed && body.carried == 0) input_.yaw = body_.motion.pose.yaw;
     ReportPlacement();
   }
   return true;
+}
+
+// The server makes the moves that are on their way with this yaw too.
+void PredictedPawn::Turn(Angle yaw, int64_t after_step) {
+  for (int64_t step = after_step + 1; step <= step_; ++step) At(step).input.yaw = yaw;
+  turned_to_ = input_.yaw = yaw;
 }
 
 // The server has ignored the poses that were claimed since it `placed` the pawn, so those are not made again.

@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "client/events.h"
@@ -41,6 +42,8 @@ class PredictedPawn {
   void Reject(uint32_t request);
   // Returns false if the correction is unsound.
   bool Take(const Correction& correction);
+  // Whether a correction has brought a teleport since the last call.
+  bool TakeTeleport() { return std::exchange(has_teleported_, false); }
 
   const Body& Get() const { return body_; }
   uint16_t NextStep() const { return Wrap(step_ + 1); }
@@ -74,6 +77,7 @@ class PredictedPawn {
   Motion RestingAt(const Pose& pose) const;
 
   void Run(Made& made);
+  void Turn(Angle yaw, int64_t after_step);
   void Redo(const Command& command);
   void Replay(int64_t from, const Body& body, bool placed);
   void ReportPlacement();
@@ -94,7 +98,10 @@ class PredictedPawn {
 
   std::optional<uint16_t> serial_;
   uint64_t corrections_ = 0;
-  Pose previous_;  // before the last step
+  uint8_t teleports_ = 0;
+  bool has_teleported_ = false;
+  std::optional<Angle> turned_to_;  // by a teleport, until a step has told the server that it was heard of
+  Pose previous_;                   // before the last step
   FadingError error_;
 };
 

@@ -247,7 +247,7 @@ void Replica::ApplyPose(Entry& entry, const Sighting& sighting, const ActorType&
   Actor& actor = entry.actor;
   const auto teleports = static_cast<uint8_t>(sighting.words[Layout::kTeleportWord]);
   const bool teleported = std::exchange(actor.teleports, teleports) != teleports;
-  if (teleported && entry.shown) events_.emplace_back(on::Teleported{actor.id});
+  if (teleported && entry.shown && actor.id != predicted_) events_.emplace_back(on::Teleported{actor.id});
   const PosePrecision& precision = type.precision[sighting.level];
   const Pose pose = Dequantise(sighting.state->pose, precision);
   const bool comparable = sighting.level == actor.pose_level && actor.pose_frame != kNever;

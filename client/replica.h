@@ -45,6 +45,9 @@ class Replica {
   bool ExpectOwned(ActorId id);  // before it is added
   bool Apply(const PackedEdit& edit);
 
+  // The teleports of a predicted pawn are reported when they reach the prediction, not from here.
+  void SetPredicted(ActorId pawn) { predicted_ = pawn; }
+
   // For an actor about to be removed that never reached its minimum level.
   void ShowBriefly(ActorId id);
 
@@ -125,6 +128,7 @@ class Replica {
 
   std::vector<ActorId> montage_news_;
   std::set<ActorId> expected_;
+  ActorId predicted_;
   PerLevel<size_t> counts_;
   size_t hidden_ = 0;
 };

@@ -63,6 +63,8 @@ void Session::Play() {
   interpolator_.Advance(now_, server_time, state_receiver_->NewestByLevel());
   if (const Actor* pawn = replica_.Find(pawn_); pawn != nullptr && !body_.HasMovement())
     body_.Follow(pawn->pose);
+  if (replica_.Find(pawn_) != nullptr && body_.TakeTeleport() && body_.HasMovement())
+    events_.emplace_back(on::Teleported{pawn_});
   animator_.Watch(events_, replica_.TakeMontageNews());
   if (state_ == ClientState::kReady) animator_.Update(body_.Get().scenery);
   animator_.Report(events_);
@@ -174,6 +176,7 @@ bool Session::Take(const message::WorldBegin& begin) {
   steps_.Start(now_);
   body_.NumberStepsFrom(begin.frame.value);
   animator_.SetPawn(pawn_);
+  if (body_.HasMovement()) replica_.SetPredicted(pawn_);
   return true;
 }
 

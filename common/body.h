@@ -28,6 +28,10 @@ struct Correction {
   std::optional<uint16_t> step;  // that the body is after; the first correction is before any
   uint32_t answered = 0;         // the last ability request that it includes
   Body body;
+  uint8_t teleports = 0;  // counts the pawn's, and wraps
+  // A teleport has turned the pawn. This yaw stands in for that of the owner's moves until one of them has
+  // it.
+  std::optional<Angle> turned_to;
 };
 
 // And to one whose steps arrive too late or too early: how many to add to those that its clock gives.

@@ -15,7 +15,7 @@ flatbuffers::Offset<wire::Correction> PackMessage(flatbuffers::FlatBufferBuilder
   const wire::Point velocity = PackPoint(motion.velocity);
   return wire::CreateCorrection(out, m.serial, m.step, m.answered, &position, motion.pose.yaw,
                                 motion.pose.pitch, &velocity, motion.grounded, playback, m.body.scenery,
-                                m.body.placement, m.body.carried);
+                                m.body.placement, m.body.carried, m.teleports, m.turned_to);
 }
 
 Correction UnpackMessage(const wire::Correction& m) {
@@ -39,7 +39,9 @@ Correction UnpackMessage(const wire::Correction& m) {
                           Renumber<AttackId>(p.attack())};
   const Motion motion{
       {UnpackPoint(*m.position()), m.yaw(), m.pitch()}, UnpackPoint(*m.velocity()), m.grounded()};
-  return {m.serial(), m.step(), m.answered(), {motion, playback, m.scenery(), m.placement(), m.carried()}};
+  return {m.serial(),    m.step(),
+          m.answered(),  {motion, playback, m.scenery(), m.placement(), m.carried()},
+          m.teleports(), m.turned_to()};
 }
 
 }  // namespace throng

@@ -285,6 +285,10 @@ void Console::Print(const ClientEvent& event) {
             Complain("the server refused " + client_.Game().Type(e.type).Rpc(e.rpc).name + ": " +
                      std::string(NameOf(e.reason)));
           },
+          [&](const on::Teleported& e) {
+            if (e.actor == client_.Pawn()) input_.yaw = client_.GetPose(e.actor).value_or(Pose{}).yaw;
+            watcher_.Print(event);
+          },
           [](const on::Disconnected& e) {
             PrintJson({{"event", "disconnected"}, {"reason", NameOf(e.reason)}});
           },

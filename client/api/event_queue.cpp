@@ -46,7 +46,9 @@ class EventQueue::Translator {
     Change(Add(THRONG_EVENT_LEVEL_CHANGED, e.actor), static_cast<int64_t>(e.from),
            static_cast<int64_t>(e.to));
   }
-  void operator()(const on::Teleported& e) { Add(THRONG_EVENT_TELEPORTED, e.actor); }
+  void operator()(const on::Teleported& e) {
+    Add(THRONG_EVENT_TELEPORTED, e.actor).pose = Export(queue_.client_->GetPose(e.actor).value_or(Pose{}));
+  }
   void operator()(const on::PawnPlaced& e) { Add(THRONG_EVENT_PAWN_PLACED, pawn_).pose = Export(e.pose); }
 
   void operator()(const on::PropertyChanged& e) {

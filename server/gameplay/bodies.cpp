@@ -132,7 +132,7 @@ void Bodies::StepPawn(Entry& entry, bool by_move, std::vector<Stride>& strides) 
   Player& player = entry.player;
   const NumberedMove& move = player.inputs.Current();
   const bool is_claimed = by_move && entry.body.carried == 0;
-  const Headway headway = Advance(entry, move.input, strides);
+  const Headway headway = Advance(entry, TakeInput(player, by_move), strides);
   if (!strides.empty() && strides.back().actor == entry.id) {
     strides.back().view_lag = static_cast<int16_t>(world_.Now().value - move.view_frame);
     strides.back().view_lead = move.view_lead;
@@ -154,6 +154,14 @@ void Bodies::StepPawn(Entry& entry, bool by_move, std::vector<Stride>& strides) 
     player.correct_from = world_.Now() + kFramesPerCorrection;
     Correct(entry, move.number);
   }
+}
+
+MoveInput Bodies::TakeInput(Player& player, bool by_move) {
+  MoveInput input = player.inputs.Current().input;
+  if (!player.turned_to) return input;
+  const bool has_heard = std::exchange(input.yaw, *player.turned_to) == *player.turned_to;
+  if (by_move && (has_heard || ++player.turned_moves == kMaxTurnedMoves)) player.turned_to.reset();
+  return input;
 }
 
 Headway Bodies::Advance(Entry& entry, const MoveInput& input, std::vector<Stride>& strides) {
@@ -238,15 +246,29 @@ void Bodies::Jump(ActorId actor) {
   if (world_.TypeOf(actor).movement) Wake(actor).steering.jump = true;
 }
 
-void Bodies::NoteMove(ActorId actor, bool teleported) {
+void Bodies::NoteMove(ActorId actor) {
   Entry* entry = Find(actor);
   if (entry == nullptr) return;
   Add(actor);
-  if (teleported) {
-    entry->body.motion = RestingMotion(actor);
-    entry->body.carried = 0;
-  }
-  if (entry->is_pawn && (teleported || entry->player.claims)) Place(*entry);
+  if (entry->is_pawn && entry->player.claims) Place(*entry);
+}
+
+void Bodies::NoteTeleport(ActorId actor, bool turned) {
+  Entry* entry = Find(actor);
+  if (entry == nullptr) return;
+  Add(actor);
+  Body& body = entry->body;
+  body.motion = RestingMotion(actor);
+  body.carried = 0;
+  if (turned && body.playback.IsLive()) body.playback.heading = body.motion.pose.yaw;
+  if (!entry->is_pawn) return;
+
+  Place(*entry);
+  Player& player = entry->player;
+  ++player.teleports;
+  if (!turned || !entry->type->movement) return;
+  player.turned_to = body.motion.pose.yaw;
+  player.turned_moves = 0;
 }
 
 void Bodies::SetLoaded(size_t scenery, bool loaded) {
@@ -286,7 +308,9 @@ void Bodies::Place(Entry& entry) {
 void Bodies::Correct(Entry& entry, std::optional<uint16_t> step) {
   Player& player = entry.player;
   world_.Notify({Audience::Only(world_.OwnerOf(entry.id)),
-                 Correction{++player.corrections, step, player.answered, Of(entry.id)}, !step});
+                 Correction{++player.corrections, step, player.answered, Of(entry.id), player.teleports,
+                            player.turned_to},
+                 !step});
 }
 
 }  // namespace throng

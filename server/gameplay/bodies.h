@@ -31,6 +31,9 @@ class Bodies {
  public:
   // While its owner's checksums stay wrong, a pawn's state is sent again this often.
   static constexpr int kFramesPerCorrection = 3;
+  // The moves that were on their way do not undo a teleport's turn. It holds until a move has its yaw, or for
+  // this many.
+  static constexpr uint8_t kMaxTurnedMoves = kFramesPerSecond;
 
   explicit Bodies(World& world) : world_(world) {}
 
@@ -72,7 +75,8 @@ class Bodies {
   void Steer(ActorId actor, int16_t x, int16_t y);
   void Jump(ActorId actor);
   // After the world has been given the actor's new pose.
-  void NoteMove(ActorId actor, bool teleported);
+  void NoteMove(ActorId actor);
+  void NoteTeleport(ActorId actor, bool turned);
 
   void SetLoaded(size_t scenery, bool loaded);
   Terrain GetTerrain() const { return world_.Game().TerrainOf(scenery_); }
@@ -84,6 +88,9 @@ class Bodies {
     std::unique_ptr<ClaimTrack> claims;
     uint32_t answered = 0;
     uint16_t corrections = 0;
+    uint8_t teleports = 0;
+    uint8_t turned_moves = 0;
+    std::optional<Angle> turned_to;
     FrameNumber correct_from;
     int overdue = 0;
     std::pair<PlayKey, uint8_t> overdue_in;  // this visit of this play
@@ -115,6 +122,7 @@ class Bodies {
   static void AddOverdue(Entry& entry, int frames, std::vector<Stride>& strides);
   void StepOther(Entry& entry, std::vector<Stride>& strides);
   void StepPawn(Entry& entry, bool by_move, std::vector<Stride>& strides);
+  static MoveInput TakeInput(Player& player, bool by_move);
   Headway Advance(Entry& entry, const MoveInput& input, std::vector<Stride>& strides);
   bool Tell(Entry& entry);
   static void Place(Entry& entry);

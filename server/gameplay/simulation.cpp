@@ -39,29 +39,31 @@ void Simulation::FollowSteps() {
 
 void Simulation::Move(ActorId actor, const Pose& pose) {
   world_.MoveSmoothly(actor, pose);
-  bodies_.NoteMove(actor, false);
+  bodies_.NoteMove(actor);
 }
 
 void Simulation::Teleport(ActorId actor, const Pose& pose) {
+  const bool turns = pose.yaw != world_.PoseOf(actor).yaw;
   world_.Teleport(actor, pose);
-  bodies_.NoteMove(actor, true);
+  bodies_.NoteTeleport(actor, turns);
 }
 
 void Simulation::Take(Command& command) {
   const ConnectionId from = command.from;
-  std::visit(
-      Overloaded{
-          [&](const command::Join& join) { passages_.push_back({from, join.account}); },
-          [&](command::Leave) {
-            abilities_.Hurry(from);
-            passages_.push_back({from});
-          },
-          [&](const PackedEdit& write) { writes_.Receive(from, write); },
-          [&](const command::ClaimPose& move) { bodies_.Claim(move.pawn, move.step, move.claim); },
-          [&](const command::RequestAbility& asked) { abilities_.Receive(from, asked.pawn, asked.request); },
-          [&](RpcCall& call) { calls_.Receive(from, std::move(call)); },
-      },
-      command.body);
+  std::visit(Overloaded{
+                 [&](const command::Join& join) { passages_.push_back({from, join.account}); },
+                 [&](command::Leave) {
+                   abilities_.Hurry(from);
+                   passages_.push_back({from});
+                 },
+                 [&](const PackedEdit& write) { writes_.Receive(from, write); },
+                 [&](const command::ClaimPose& move) { bodies_.Claim(move.pawn, move.step, move.claim); },
+                 [&](const command::RequestAbility& asked) {
+                   abilities_.Receive(from, asked.pawn, asked.request);
+                 },
+                 [&](RpcCall& call) { calls_.Receive(from, std::move(call)); },
+             },
+             command.body);
 }
 
 // A client's last requests run before it leaves.

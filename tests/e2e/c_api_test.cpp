@@ -395,6 +395,21 @@ TEST_CASE("Through the C API montages are held and steered and predicted") {
   CHECK(throng_execution_play_montage(caster, execution, "Cheer", nullptr) == THRONG_ERROR_NOT_FOUND);
 }
 
+TEST_CASE("Through the C API a teleport's event has the owner's new position and yaw") {
+  const ScratchFolder folder;
+  folder.Write("game.toml", "Game = { Pawn = 'P' }\nTypes.P = { Script = 'p.lua', Movement = {} }");
+  folder.Write(
+      "p.lua",
+      "return { OnTick = function(self) if self:GetYaw() == 45 then self:Teleport({7, 0, 0}, 90) end end }");
+  const Daemon daemon("", {"--set=Game.Path=" + folder.Path()});
+  ApiPlayer player(daemon);
+  REQUIRE(throng_pawn_set_input(player, 0, 0, 45, 0) == THRONG_OK);
+  const throng_event event = player.Await(THRONG_EVENT_TELEPORTED).event;
+  CHECK(event.actor == player.Pawn());
+  CHECK(event.pose.position.x == 7);
+  CHECK(event.pose.yaw == 90);
+}
+
 // Games in other languages have these by heart.
 TEST_CASE("The structs that a game fills in or steps through keep their layout") {
   STATIC_REQUIRE((sizeof(throng_value) == 72 && offsetof(throng_value, vector) == 32 &&
