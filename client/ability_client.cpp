@@ -247,6 +247,7 @@ void AbilityClient::Handle(const on::AbilityJudged& judged) {
   if (judged.verdict == Verdict::kAccepted) {
     run->id = judged.run;
     run->server_is_done = judged.run == RunId{};
+    if (judged.sync_time != Duration::zero()) run->MoveSyncTime(judged.sync_time);
     return;
   }
   GetOrCreate(run->caster, run->ability).Rollback(*run, judged.verdict);

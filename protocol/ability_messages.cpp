@@ -112,12 +112,14 @@ news::AbilitiesChanged UnpackMessage(const wire::AbilityState& m) {
 
 Offset<wire::AbilityVerdict> PackMessage(FlatBufferBuilder& out, const news::AbilityJudged& m) {
   return wire::CreateAbilityVerdict(out, m.request, Short(m.ability), static_cast<uint8_t>(m.verdict),
-                                    Long(m.run));
+                                    Long(m.run), m.sync_time.count());
 }
 
-news::AbilityJudged UnpackMessage(const wire::AbilityVerdict& m) {
-  return {m.request(), static_cast<AbilityId>(m.ability()), static_cast<Verdict>(m.verdict()),
-          static_cast<RunId>(m.run())};
+std::optional<news::AbilityJudged> UnpackMessage(const wire::AbilityVerdict& m) {
+  if (!IsTime(m.sync_time())) return std::nullopt;
+  return news::AbilityJudged{m.request(), static_cast<AbilityId>(m.ability()),
+                             static_cast<Verdict>(m.verdict()), static_cast<RunId>(m.run()),
+                             Duration{m.sync_time()}};
 }
 
 Offset<wire::AbilityExecution> PackMessage(FlatBufferBuilder& out, const news::AbilityExecuted& m) {

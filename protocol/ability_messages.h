@@ -23,7 +23,7 @@ flatbuffers::Offset<wire::Cue> PackMessage(flatbuffers::FlatBufferBuilder& out, 
 
 std::optional<AbilityRequest> UnpackMessage(const wire::AbilityRequest& m);
 news::AbilitiesChanged UnpackMessage(const wire::AbilityState& m);
-news::AbilityJudged UnpackMessage(const wire::AbilityVerdict& m);
+std::optional<news::AbilityJudged> UnpackMessage(const wire::AbilityVerdict& m);
 std::optional<news::AbilityExecuted> UnpackMessage(const wire::AbilityExecution& m);
 news::AbilityEnded UnpackMessage(const wire::AbilityEnd& m);
 news::AbilitySignalled UnpackMessage(const wire::AbilitySignal& m);

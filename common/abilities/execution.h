@@ -120,6 +120,14 @@ class Execution : public Cast {
     }
   }
 
+  // Whatever waits for the sync time goes with it.
+  void MoveSyncTime(Duration to) {
+    for (Wait& wait : waits_) {
+      if (wait.kind == Wait::kTime && wait.until == sync_time) wait.until = to;
+    }
+    sync_time = to;
+  }
+
   // For a montage that is about to be played. Returns the key to play it under.
   PlayKey Await(const MontagePlay& play, MontageHooks hooks) {
     if (montage_) Hear(montage_->key, MontagePhase::kStopped);

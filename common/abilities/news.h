@@ -22,6 +22,7 @@ struct AbilityJudged {
   AbilityId ability{};
   Verdict verdict{};
   RunId run{};
+  Duration sync_time{};  // that the server has settled on; zero without a sync delay
 };
 struct AbilityExecuted {
   ActorId actor;

@@ -39,6 +39,7 @@ struct ClaimPose {
 struct RequestAbility {
   ActorId pawn;  // likewise
   AbilityRequest request;
+  Duration round_trip{};  // as the shard has measured it
 };
 
 }  // namespace command

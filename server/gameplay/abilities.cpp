@@ -17,8 +17,8 @@ Abilities::Abilities(World& world, Bodies& bodies, const Hooks& hooks)
   };
 }
 
-void Abilities::Receive(ConnectionId from, ActorId pawn, const AbilityRequest& request) {
-  if (!requests_.Add(from, pawn, request))
+void Abilities::Receive(ConnectionId from, ActorId pawn, const AbilityRequest& request, Duration round_trip) {
+  if (!requests_.Add(from, pawn, request, round_trip))
     world_.Notify(
         {Audience::Only(from), news::AbilityJudged{request.number, request.ability, Verdict::kBusy}});
 }
@@ -71,13 +71,11 @@ void Abilities::Judge(const WaitingRequest& waiting) {
   const AbilityDefinition& ability = world_.Game().Ability(request.ability);
   if (!IsValid(ability.parameters, request.parameters)) return reject(Verdict::kBadParameters);
   const bool synced = ability.sync_delay > Duration::zero();
-  const Duration lateness = world_.Clock() - (request.sync_time - ability.sync_delay);
-  if (synced && (lateness > kMaxSyncBehind || lateness < -kMaxSyncAhead))
-    return reject(Verdict::kBadSyncTime);
+  if (request.sync_time < ability.sync_delay) return reject(Verdict::kBadSyncTime);
 
   const Cast cast{waiting.pawn, request.ability, request.target,
                   std::get<Record>(Load(ability.parameters, request.parameters)),
-                  synced ? request.sync_time : world_.Clock()};
+                  synced ? waiting.SyncTimeAt(world_.Clock(), ability.sync_delay) : world_.Clock()};
   const Verdict verdict = Validate(cast, waiting.tick);
   if (verdict == Verdict::kBuffered) Buffer(cast);
   verdict == Verdict::kAccepted ? Begin(cast, waiting.tick, &waiting) : reject(verdict);
@@ -170,7 +168,8 @@ void Abilities::Begin(const Cast& cast, TickNumber tick, const WaitingRequest* r
     components_.Answer(cast.caster, number);
     world_.Notify(
         {Audience::Only(request->from), news::AbilityJudged{number, cast.ability, Verdict::kAccepted,
-                                                            run->lasts_for_owner ? run->id : RunId{}}});
+                                                            run->lasts_for_owner ? run->id : RunId{},
+                                                            synced ? cast.sync_time : Duration{}}});
   });
   if (const auto runs = RunsOf(cast.caster); runs.size() > kMaxRunsOfActor)
     End(runs.front()->id, Ending::kInterrupted);

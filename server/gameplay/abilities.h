@@ -37,10 +37,6 @@ struct AbilityHooks {
 
 class Abilities {
  public:
-  // How far the confirm that a sync time implies may lie from the request's arrival.
-  static constexpr Duration kMaxSyncBehind = std::chrono::seconds(1);
-  static constexpr Duration kMaxSyncAhead = std::chrono::milliseconds(100);
-
   static constexpr size_t kMaxRunsOfActor = 32;  // another interrupts the oldest
 
   Abilities(World& world, Bodies& bodies, const Hooks& hooks);
@@ -49,7 +45,7 @@ class Abilities {
   Montages& GetMontages() { return montages_; }
   AbilityHooks& HooksOf(AbilityId ability) { return ability_hooks_[IndexOf(ability)]; }
 
-  void Receive(ConnectionId from, ActorId pawn, const AbilityRequest& request);
+  void Receive(ConnectionId from, ActorId pawn, const AbilityRequest& request, Duration round_trip = {});
   void Hurry(ConnectionId from) { requests_.Hurry(from); }
   // Before each round of steps, and after it.
   void ServeDue();

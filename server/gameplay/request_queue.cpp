@@ -6,12 +6,18 @@
 
 namespace throng {
 
-bool RequestQueue::Add(ConnectionId from, ActorId pawn, const AbilityRequest& request) {
+Duration WaitingRequest::SyncTimeAt(Duration now, Duration sync_delay) const {
+  const Duration way = std::clamp(round_trip, Duration::zero(), kMaxRoundTrip) / 2;
+  const Duration next_tick = now + DurationOfFrames(kFramesPerTick);
+  return std::clamp(request.sync_time - sync_delay, now - way - kSyncSlack, next_tick) + sync_delay;
+}
+
+bool RequestQueue::Add(ConnectionId from, ActorId pawn, const AbilityRequest& request, Duration round_trip) {
   if (waiting_.size() >= kMaxWaiting) return false;
   const TickNumber now = TickAtOrAfter(world_.Now());
   const TickNumber tick =
       std::clamp(TickAtOrAfter(request.frame), now - kMaxTicksBehind, now + kMaxTicksAhead);
-  waiting_.push_back({from, pawn, tick, world_.Now(), request});
+  waiting_.push_back({from, pawn, tick, world_.Now(), request, round_trip});
   return true;
 }
 

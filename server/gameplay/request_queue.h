@@ -16,6 +16,15 @@ struct WaitingRequest {
   TickNumber tick;  // that its cooldown runs from
   FrameNumber arrived;
   AbilityRequest request;
+  Duration round_trip{};  // of its sender
+
+  // For the wait for a frame, a step or a tick at either end, and for jitter.
+  static constexpr Duration kSyncSlack = std::chrono::milliseconds(100);
+  static constexpr Duration kMaxRoundTrip = std::chrono::milliseconds(800);
+
+  // The sync time nearest to the request's own that its way here explains. A stall of the server, of the
+  // client or of the link puts an honest one as far out as a forged one, so neither is refused.
+  Duration SyncTimeAt(Duration now, Duration sync_delay) const;
 };
 
 class RequestQueue {
@@ -33,7 +42,7 @@ class RequestQueue {
       : world_(world), bodies_(bodies), hooks_(hooks) {}
 
   // Returns false if it is full.
-  bool Add(ConnectionId from, ActorId pawn, const AbilityRequest& request);
+  bool Add(ConnectionId from, ActorId pawn, const AbilityRequest& request, Duration round_trip);
   // For a client that is leaving: its requests wait for no step.
   void Hurry(ConnectionId from);
   void ServeDue(const std::function<void(const WaitingRequest&)>& serve);

@@ -59,7 +59,7 @@ void Simulation::Take(Command& command) {
                  [&](const PackedEdit& write) { writes_.Receive(from, write); },
                  [&](const command::ClaimPose& move) { bodies_.Claim(move.pawn, move.step, move.claim); },
                  [&](const command::RequestAbility& asked) {
-                   abilities_.Receive(from, asked.pawn, asked.request);
+                   abilities_.Receive(from, asked.pawn, asked.request, asked.round_trip);
                  },
                  [&](RpcCall& call) { calls_.Receive(from, std::move(call)); },
              },

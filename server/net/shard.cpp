@@ -202,7 +202,8 @@ void Shard::Handle(Connection& connection, message::Call call) {
 }
 
 void Shard::Handle(Connection& connection, AbilityRequest request) {
-  Forward(connection, {connection.id, command::RequestAbility{connection.pawn, std::move(request)}});
+  Forward(connection, {connection.id, command::RequestAbility{connection.pawn, std::move(request),
+                                                              connection.round_trip.Get()}});
 }
 
 void Shard::Handle(Connection& connection, const RelevancyChange& change) {
@@ -214,6 +215,7 @@ void Shard::Handle(Connection& connection, const message::Input& input) {
   if (connection.stage < Stage::kQueued) joins_.Acknowledge(connection.id, input.receipt);
   if (connection.stage != Stage::kPlaying) return;
   replicator_.Acknowledge(connection.id, input.receipt);
+  connection.round_trip.Hear(input.receipt.levels.foreground, next_frame_ - 1, epoch_, now_);
   if (input.ping)
     transport_.Send(connection.Peer(), Channel::kInput,
                     encoder_.Encode(message::Pong{*input.ping, now_ - epoch_}));

@@ -14,6 +14,7 @@
 #include "server/net/doorkeeper.h"
 #include "server/net/join_queue.h"
 #include "server/net/load_gauge.h"
+#include "server/net/round_trip_meter.h"
 #include "server/net/shard_reports.h"
 #include "server/replication/frame_feed.h"
 #include "server/replication/replicator.h"
@@ -99,6 +100,7 @@ class Shard {
     std::shared_ptr<const Account> account;  // while it has a seat
     ActorId pawn;
     std::optional<uint16_t> newest_move;
+    RoundTripMeter round_trip;
     // Of its messages on the stream: how many have arrived, and how many were handled, some from early
     // copies.
     int64_t arrived = 0;

@@ -71,7 +71,8 @@ std::optional<Command> CommandOf(const tape::Command& command) {
   const std::optional<ClientMessage> message = DecodeClientMessage(aligned);
   if (!message) return std::nullopt;
   if (const auto* request = std::get_if<AbilityRequest>(&*message))
-    return Command{from, command::RequestAbility{ActorId::Unpack(sent->pawn()), *request}};
+    return Command{
+        from, command::RequestAbility{ActorId::Unpack(sent->pawn()), *request, Duration{sent->round_trip()}}};
   if (const auto* call = std::get_if<RpcCall>(&*message)) return Command{from, *call};
   const auto* edits = std::get_if<message::Edits>(&*message);
   if (edits == nullptr || edits->edits.size() != 1) return std::nullopt;

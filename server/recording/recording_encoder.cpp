@@ -82,25 +82,27 @@ class TapeWriter {
       return tape::CreateCommand(out_, command.from.shard, command.from.index, command.from.generation,
                                  tape::BodyTraits<Body>::enum_value, body.Union());
     };
-    const auto as_message = [&](const ClientMessage& message, ActorId pawn = {}) {
-      return around(
-          tape::CreateMessage(out_, pawn.Packed(), out_.CreateVector(EncodeClientMessage(message))));
+    const auto as_message = [&](const ClientMessage& message, ActorId pawn = {}, Duration round_trip = {}) {
+      return around(tape::CreateMessage(out_, pawn.Packed(), out_.CreateVector(EncodeClientMessage(message)),
+                                        round_trip.count()));
     };
     return std::visit(
-        Overloaded{
-            [&](const command::Join& join) {
-              const Account& account = *join.account;
-              return around(tape::CreateJoin(out_, Text(account.name), Pack(account.claims), account.login));
-            },
-            [&](command::Leave) { return around(tape::CreateLeave(out_)); },
-            [&](const command::ClaimPose& claim) {
-              const auto& [at, yaw, pitch] = claim.claim.pose;
-              return around(tape::CreateClaim(out_, claim.pawn.Packed(), claim.step, at.x, at.y, at.z, yaw,
-                                              pitch, claim.claim.placement));
-            },
-            [&](const command::RequestAbility& asked) { return as_message(asked.request, asked.pawn); },
-            [&](const PackedEdit& edit) { return as_message(message::Edits{{edit}}); },
-            [&](const RpcCall& call) { return as_message(call); }},
+        Overloaded{[&](const command::Join& join) {
+                     const Account& account = *join.account;
+                     return around(
+                         tape::CreateJoin(out_, Text(account.name), Pack(account.claims), account.login));
+                   },
+                   [&](command::Leave) { return around(tape::CreateLeave(out_)); },
+                   [&](const command::ClaimPose& claim) {
+                     const auto& [at, yaw, pitch] = claim.claim.pose;
+                     return around(tape::CreateClaim(out_, claim.pawn.Packed(), claim.step, at.x, at.y, at.z,
+                                                     yaw, pitch, claim.claim.placement));
+                   },
+                   [&](const command::RequestAbility& asked) {
+                     return as_message(asked.request, asked.pawn, asked.round_trip);
+                   },
+                   [&](const PackedEdit& edit) { return as_message(message::Edits{{edit}}); },
+                   [&](const RpcCall& call) { return as_message(call); }},
         command.body);
   }
 

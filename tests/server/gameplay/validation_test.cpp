@@ -85,9 +85,8 @@ TEST_CASE("The server trusts no target or parameter or sync time of a request") 
   CHECK(ask("Nova", {.sync_time = stage.GetWorld().Clock() + 500ms, .target = {{viewer.pawn}}}) ==
         "bad_target");
   CHECK(ask("Shout", {.parameters = "x"}) == "bad_parameters");
-  for (const Duration off : {-1100ms, 200ms})
-    CHECK(ask("Nova", {.sync_time = stage.GetWorld().Clock() + 500ms + off, .target = {{cheat.pawn}}}) ==
-          "bad_sync_time");
+  for (const Duration before_the_start : {0ms, 499ms})
+    CHECK(ask("Nova", {.sync_time = before_the_start, .target = {{cheat.pawn}}}) == "bad_sync_time");
   cheat.Send(AbilityRequest{.kind = AbilityRequest::Kind::kEquip, .slot = 200});
   CHECK(ask("Spark", {}) == "not_granted");
   CHECK(viewer.diary.empty());
