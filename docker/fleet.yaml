@@ -1,4 +1,5 @@
 # An Agones Fleet. docs/deployment.md says how to make the Secret, and where to name your image.
+# allocation.yaml finds a player one of its servers.
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -15,6 +16,7 @@ data:
     Shards = 3              # one fewer than the CPUs below
     DrainOnSigterm = true
     DrainSeconds = 300
+    EmptySeconds = 60       # longer than a player takes from an allocation to connecting
 
     [PlayerClient.Networking]
     NumInForeground = 50
@@ -40,8 +42,15 @@ metadata:
   name: throng
 spec:
   replicas: 1
+  # Agones neither updates nor removes an allocated server, but gives it this label. The daemon then offers no
+  # more room, and ends once it has emptied.
+  allocationOverflow:
+    labels: { throng-retiring: "true" }
   template:
     spec:
+      # A node may be drained: on SIGTERM the server drains too, within the ten minutes that this promises.
+      eviction:
+        safe: Always
       ports:
         - name: game
           portPolicy: Dynamic

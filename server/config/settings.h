@@ -21,6 +21,7 @@ struct Settings {  // NOLINT(clang-analyzer-optin.performance.Padding): in the o
   bool shed_load{};
   int drain_seconds{};
   bool drain_on_sigterm{};
+  int empty_seconds{};
   int foreground_cap{};
   int midground_cap{};
   int max_kbit_per_second{};

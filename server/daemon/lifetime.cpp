@@ -30,8 +30,13 @@ bool Lifetime::Poll(Instant now) {
   const TickStats tick = running_.tick.Stats();
   Advance(now, tick);
   if (!agones_) return stage_ != Stage::kOver;
-  agones_->Poll(now, {tick.wakes.count, running_.server.ClientCount(), settings_.max_clients,
-                      stage_ == Stage::kServing, stage_ == Stage::kOver});
+  agones_->Poll(
+      now, {tick.wakes.count, running_.server.ClientCount(), settings_.max_clients, stage_ == Stage::kServing,
+            stage_ == Stage::kOver, std::chrono::seconds(settings_.empty_seconds)});
+  if (agones_->HasStoodEmpty() && !running_.server.IsDraining()) {
+    spdlog::info("this allocated server has stood empty for Server.EmptySeconds");
+    running_.server.Drain();
+  }
   return stage_ != Stage::kOver || signals_ == 0 ||
          (!agones_->HasShutDown() && now - entered_ < kFarewellLimit);
 }
