@@ -1,6 +1,7 @@
 # From the repository's root:
 #   docker build -f docker/Dockerfile -t throng .
-#   docker run -p 7777:7777/udp -v "$PWD/config:/etc/throng:ro" -e THRONG_AUTH_ALLOWANONYMOUS=true throng
+#   docker run -p 127.0.0.1:7777:7777/udp --stop-timeout 30 -v "$PWD/config:/etc/throng:ro" \
+#     -e THRONG_AUTH_ALLOWANONYMOUS=true throng
 ARG BASE=debian:12-slim
 
 FROM ${BASE} AS build

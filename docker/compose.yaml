@@ -6,7 +6,8 @@ services:
       dockerfile: docker/Dockerfile
     image: throng
     ports:
-      - "7777:7777/udp"
+      # This machine only. Give the server keys before you publish it further.
+      - "127.0.0.1:7777:7777/udp"
     environment:
       # Anyone who can reach the port may play.
       THRONG_AUTH_ALLOWANONYMOUS: "true"
@@ -14,5 +15,5 @@ services:
       - ../config:/etc/throng:ro
     read_only: true
     cap_drop: [ALL]
-    stop_grace_period: 20s   # longer than Backend.ShutdownSeconds
+    stop_grace_period: 30s   # longer than Backend.ShutdownSeconds and the backstop's 10 s
     restart: unless-stopped

@@ -1,5 +1,6 @@
 // throngd, the Throng server.
 #include <CLI/CLI.hpp>
+#include <unistd.h>
 
 #include <csignal>
 #include <iostream>
@@ -9,7 +10,14 @@
 
 namespace {
 
+// With the status that a shell gives a process that the signal has killed.
+void ExitBySignal(int signal) { _exit(128 + signal); }
+
 int Main(int argc, char** argv) {
+  // A container's first process ignores a signal that has no handler. SIGALRM is the backstop of a shutdown,
+  // and the supervisor takes over the other two once the settings have been read.
+  for (const int signal : {SIGALRM, SIGTERM, SIGINT}) std::ignore = std::signal(signal, ExitBySignal);
+
   throng::SettingSources sources{.environment = throng::ReadEnvironment()};
   CLI::App app{"The Throng game server.", "throngd"};
   app.failure_message([](const CLI::App* failed, const CLI::Error& error) {

@@ -20,7 +20,8 @@ function(throng_system_tests label)
       string(REPLACE "_" " " name ${method})
       add_test(NAME ${name} COMMAND ${SYSTEM_PYTHON} -B -m unittest test_${module}.Tests.test_${method}
                WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-      set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT BUILD_FOLDER=${PROJECT_BINARY_DIR})
+      set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT BUILD_FOLDER=${PROJECT_BINARY_DIR}
+                                              SKIP_REGULAR_EXPRESSION "OK \\(skipped")
     endforeach()
   endforeach()
 endfunction()
@@ -29,5 +30,5 @@ throng_system_tests(threaded admin admin_access agones backend replay)
 
 # These load the library into other programs, need the server at its full speed, or limit its address space.
 if(NOT THRONG_SANITIZE)
-  throng_system_tests(outside examples files inspector install protocol release_1)
+  throng_system_tests(outside container examples files inspector install protocol release_1)
 endif()
