@@ -77,7 +77,7 @@ EnetDriver StockEnetDriver() {
 
 EnetTransport::EnetTransport(std::vector<EnetHost> hosts, EnetDriver driver)
     : hosts_(std::move(hosts)), driver_(driver), outboxes_(hosts_.size()) {
-  assert(!hosts_.empty() && hosts_.size() * kMaxPeersPerHost <= UINT16_MAX);
+  assert(!hosts_.empty() && hosts_.size() <= kMaxHostsOfTransport);
   for (const EnetHost& host : hosts_) {
     capacities_.push_back(std::exchange(host->peerCount, 0));
     host->intercept = Intercept;

@@ -19,6 +19,7 @@
 namespace throng {
 
 inline constexpr size_t kMaxPeersPerHost = ENET_PROTOCOL_MAXIMUM_PEER_ID;
+inline constexpr size_t kMaxHostsOfTransport = UINT16_MAX / kMaxPeersPerHost;  // a PeerId has 16 bits
 // One service call reads at most this many datagrams, and its result does not say whether more are waiting.
 inline constexpr uint32_t kDatagramsPerService = 256;
 inline constexpr int kWantedSocketBufferBytes = 4 << 20;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <random>
+#include <utility>
 
 #include "common/text.h"
 #include "protocol/enet_transport.h"
@@ -88,10 +89,9 @@ class Daemon {
     const Result<UdpPort> port = OpenUdpPort(settings_.address, static_cast<uint16_t>(settings_.port),
                                              ShardCount(settings_), settings_.max_clients);
     if (!port) return Error{port.GetError().message + " (see Server.Address and Server.Port)"};
-    if (port->receive_buffer_bytes < kWantedSocketBufferBytes) {
-      spdlog::warn(
-          "the kernel granted a receive buffer of {} bytes; for many clients raise net.core.rmem_max to {}",
-          port->receive_buffer_bytes, kWantedSocketBufferBytes);
+    if (std::cmp_less(port->buffered_clients, settings_.max_clients)) {
+      spdlog::warn("the kernel's socket buffers suit {} clients; for more, raise net.core.rmem_max to {}",
+                   port->buffered_clients, kWantedSocketBufferBytes);
     }
     Result<std::unique_ptr<HttpPort>> admin_port = OpenAdminPort(settings_);
     return admin_port ? Serve(*port, std::move(*admin_port)) : admin_port.GetError();

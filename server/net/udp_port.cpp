@@ -3,6 +3,7 @@
 #include <linux/filter.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <system_error>
@@ -11,6 +12,9 @@
 
 namespace throng {
 namespace {
+
+// Linux charges a small datagram about 800 bytes, so this holds two frames of a client's inputs.
+constexpr size_t kBufferBytesOfClient = 2048;
 
 Error SystemError(const std::string& action) {
   return {"cannot " + action + ": " + std::generic_category().message(errno)};
@@ -55,31 +59,45 @@ Result<> Bind(ENetHost& host, ENetAddress& address, bool first, const std::strin
   return {};
 }
 
-int ReceiveBufferBytes(const ENetHost& host) {
+Result<EnetHost> CreateHost(size_t peers, int buffer_bytes) {
+  Result<EnetHost> host = CreateEnetHost(peers, HostRole::kServer);
+  if (host) enet_socket_set_option((*host)->socket, ENET_SOCKOPT_RCVBUF, buffer_bytes);
+  return host;
+}
+
+// Of those that the socket's buffer serves.
+size_t CountClients(const ENetHost& host) {
   int bytes = 0;
   socklen_t size = sizeof bytes;
   getsockopt(host.socket, SOL_SOCKET, SO_RCVBUF, &bytes, &size);
-  return bytes / 2;  // Linux reports twice what it granted
+  return std::clamp<size_t>(static_cast<size_t>(bytes) / kBufferBytesOfClient, 1, kMaxPeersPerHost);
 }
 
 }  // namespace
 
-Result<UdpPort> OpenUdpPort(const std::string& address, uint16_t port, int shards, int max_clients) {
+Result<UdpPort> OpenUdpPort(const std::string& address, uint16_t port, int shards, int max_clients,
+                            int wanted_buffer_bytes) {
   const std::string name = "UDP " + address + ":" + std::to_string(port);
   ENetAddress local{.port = port};
   if (enet_address_set_host_ip(&local, address.c_str()) != 0) return Error{name + " is not an IPv4 address"};
+  if (shards < 1) return Error{"a server needs at least one shard"};
+  const Result<EnetHost> probe = CreateHost(1, wanted_buffer_bytes);
+  if (!probe) return probe.GetError();
 
   // Clients spread unevenly, so the hosts together have a fifth to spare. A full server says so from those
   // too.
-  const auto clients = static_cast<size_t>(max_clients);
-  const size_t hosts_per_shard = clients * 6 / 5 / static_cast<size_t>(shards) / kMaxPeersPerHost + 1;
+  const size_t clients_per_shard = static_cast<size_t>(max_clients) * 6 / 5 / static_cast<size_t>(shards);
+  const size_t buffered = CountClients(**probe);
+  const size_t hosts_per_shard = std::min(clients_per_shard / buffered + 1, kMaxHostsOfTransport);
+  const size_t peers =
+      std::min(4 * std::max(buffered, clients_per_shard / hosts_per_shard), kMaxPeersPerHost);
 
   UdpPort opened;
   const ENetHost* first = nullptr;
   for (int shard = 0; shard < shards; ++shard) {
     std::vector<EnetHost> hosts;
     while (hosts.size() < hosts_per_shard) {
-      Result<EnetHost> host = CreateEnetHost(kMaxPeersPerHost, HostRole::kServer);
+      Result<EnetHost> host = CreateHost(peers, wanted_buffer_bytes);
       if (!host) return host.GetError();
       if (const Result<> bound = Bind(**host, local, first == nullptr, name); !bound) return bound.GetError();
       if (first == nullptr) first = host->get();
@@ -88,10 +106,9 @@ Result<UdpPort> OpenUdpPort(const std::string& address, uint16_t port, int shard
     opened.transports.push_back(std::make_unique<EnetTransport>(std::move(hosts), BatchedEnetDriver()));
   }
   const auto sockets = static_cast<uint32_t>(hosts_per_shard) * static_cast<uint32_t>(shards);
-  if (first == nullptr) return Error{"a server needs at least one shard"};
   if (sockets > 1 && !Steer(*first, sockets)) return SystemError("steer clients on " + name);
   opened.port = local.port;
-  opened.receive_buffer_bytes = ReceiveBufferBytes(*first);
+  opened.buffered_clients = sockets * buffered;
   return opened;
 }
 

@@ -6,17 +6,19 @@
 #include <vector>
 
 #include "common/result.h"
-#include "protocol/transport.h"
+#include "protocol/enet_transport.h"
 
 namespace throng {
 
 struct UdpPort {
   std::vector<std::unique_ptr<Transport>> transports;
   uint16_t port = 0;
-  int receive_buffer_bytes = 0;  // as the kernel granted it
+  size_t buffered_clients = 0;  // how many can each send a datagram at once, and none is dropped
 };
 
 // Port 0 picks a free one. Fails if any other socket holds the port, another daemon's included.
-Result<UdpPort> OpenUdpPort(const std::string& address, uint16_t port, int shards, int max_clients);
+// The smaller the buffers that the kernel grants, the more sockets share the port.
+Result<UdpPort> OpenUdpPort(const std::string& address, uint16_t port, int shards, int max_clients,
+                            int wanted_buffer_bytes = kWantedSocketBufferBytes);
 
 }  // namespace throng

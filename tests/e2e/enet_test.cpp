@@ -200,7 +200,7 @@ TEST_CASE("The daemon's sockets answer nothing while they receive and lose none 
       received += std::ranges::equal(event->bytes, message) ? 1 : 0;
   }
   // A kernel that grants small buffers drops some.
-  const bool has_room = forger.port.receive_buffer_bytes >= kWantedSocketBufferBytes;
+  const bool has_room = forger.port.buffered_clients == kMaxPeersPerHost;
   CHECK((has_room ? received == kMessages + 1 : received > 0));
   CHECK(forger.server.TotalTraffic().sent == sent);
 
@@ -310,6 +310,17 @@ TEST_CASE("A host takes a burst of connects up to all the peers that it was made
     connected += CountEvents(*port.transports[0], TransportEvent::Kind::kConnected);
   }
   CHECK(connected == 300);
+}
+
+TEST_CASE(
+    "With the small socket buffers of a stock kernel a datagram from each of 2000 clients at once arrives") {
+  constexpr int kClients = 2000;
+  constexpr size_t kBytes = 150;
+  const UdpPort port = std::move(*OpenUdpPort("127.0.0.1", 0, 1, kClients, 212'992));
+  for (int i = 0; i < kClients; ++i) UdpRelay(*ResolveAddress("127.0.0.1", port.port)).SendJunk(kBytes);
+  std::this_thread::sleep_for(50ms);
+  port.transports[0]->Receive(ReadClock());
+  CHECK(port.transports[0]->TotalTraffic().received == kClients * (kBytes + kIpAndUdpHeaderBytes));
 }
 
 TEST_CASE("A stranger that connects to a client's socket is ignored") {
