@@ -74,9 +74,10 @@ struct CommandBatch {
 // From one shard to the tick thread. Each takes the lock once for a whole batch.
 class CommandQueue {
  public:
-  // A shard adds no more of either kind than Offer left room for, except Join and Leave: connections bound
-  // those.
+  // A shard adds no more of either kind than Offer left room for, except what connections bound: Join, Leave
+  // and this many reliable commands of each, so that a few clients cannot fill it for the rest.
   static constexpr size_t kCapacity = size_t{1} << 17;
+  static constexpr size_t kReservedOfClient = 32;
 
   struct Room {
     size_t commands = kCapacity;

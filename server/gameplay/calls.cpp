@@ -13,8 +13,8 @@ void Calls::Receive(ConnectionId from, RpcCall call) {
   // An honest call may cross the actor's destruction on the wire.
   if (!world_.Contains(call.actor)) return;
   if (const std::optional<RpcRefusal> reason = Judge(from, call)) return Refuse(from, call, *reason);
+  if (!shares_.Add(from)) return Refuse(from, call, RpcRefusal::kBusy);
   waiting_.emplace_back(from, std::move(call));
-  ++waiting_by_caller_[from];
 }
 
 void Calls::RunWaiting() {
@@ -22,7 +22,7 @@ void Calls::RunWaiting() {
   for (const Allowance allowance(hooks_.share_out, Work::kCalls); !waiting_.empty() && allowance.IsLeft();
        waiting_.pop_front()) {
     const auto& [from, call] = waiting_.front();
-    if (--waiting_by_caller_[from] == 0) waiting_by_caller_.erase(from);
+    shares_.Remove(from);
     if (!world_.Contains(call.actor) || !lifecycle_.IsConnected(from)) continue;
     if (const auto arguments = UnpackArguments(world_.TypeOf(call.actor).Rpc(call.rpc), call.arguments)) {
       hooks_.call(call.actor, call.rpc, from, *arguments);
@@ -105,7 +105,6 @@ std::optional<RpcRefusal> Calls::Judge(ConnectionId from, const RpcCall& call) {
   if (!rpc.open && world_.OwnerOf(call.actor) != from) return RpcRefusal::kNotOwner;
   if (!received_.Admit({from, world_.TypeIdOf(call.actor), call.rpc}, rpc.Limit(kBunching), world_.Time()))
     return RpcRefusal::kTooOften;
-  if (waiting_.size() == kMaxWaiting) return RpcRefusal::kBusy;
   return std::nullopt;
 }
 

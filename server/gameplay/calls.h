@@ -9,6 +9,7 @@
 
 #include "common/rate_limits.h"
 #include "server/gameplay/lifecycle.h"
+#include "server/gameplay/queue_shares.h"
 
 namespace throng {
 
@@ -29,7 +30,7 @@ class Calls {
 
   // Keeps the call for the next tick, or tells the caller why not.
   void Receive(ConnectionId from, RpcCall call);
-  bool HasWaiting(ConnectionId from) const { return waiting_by_caller_.contains(from); }
+  bool HasWaiting(ConnectionId from) const { return shares_.Has(from); }
 
   // On each tick: sends the queued calls whose time has come, and runs the clients'.
   void RunWaiting();
@@ -62,7 +63,7 @@ class Calls {
   RateLimits<std::tuple<ConnectionId, TypeId, RpcId>> received_;
   RateLimits<std::pair<ActorId, RpcId>> sent_;
   std::deque<std::pair<ConnectionId, RpcCall>> waiting_;
-  std::map<ConnectionId, size_t> waiting_by_caller_;
+  QueueShares shares_{kMaxWaiting};
   std::map<ActorId, Queue> queues_;
   size_t queued_bytes_ = 0;
   uint64_t refused_ = 0;

@@ -13,7 +13,7 @@ Duration WaitingRequest::SyncTimeAt(Duration now, Duration sync_delay) const {
 }
 
 bool RequestQueue::Add(ConnectionId from, ActorId pawn, const AbilityRequest& request, Duration round_trip) {
-  if (waiting_.size() >= kMaxWaiting) return false;
+  if (!shares_.Add(from)) return false;
   const TickNumber now = TickAtOrAfter(world_.Now());
   const TickNumber tick =
       std::clamp(TickAtOrAfter(request.frame), now - kMaxTicksBehind, now + kMaxTicksAhead);
@@ -35,6 +35,7 @@ void RequestQueue::ServeDue(const std::function<void(const WaitingRequest&)>& se
       held_up.insert(waiting.from);
       waiting_.push_back(std::move(waiting));
     } else {
+      shares_.Remove(waiting.from);
       serve(waiting);
     }
   }

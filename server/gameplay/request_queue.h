@@ -7,6 +7,7 @@
 #include "common/abilities/request.h"
 #include "server/gameplay/bodies.h"
 #include "server/gameplay/hooks.h"
+#include "server/gameplay/queue_shares.h"
 
 namespace throng {
 
@@ -41,7 +42,7 @@ class RequestQueue {
   RequestQueue(const World& world, const Bodies& bodies, const Hooks& hooks)
       : world_(world), bodies_(bodies), hooks_(hooks) {}
 
-  // Returns false if it is full.
+  // Returns false if it has no room for this client.
   bool Add(ConnectionId from, ActorId pawn, const AbilityRequest& request, Duration round_trip);
   // For a client that is leaving: its requests wait for no step.
   void Hurry(ConnectionId from);
@@ -54,6 +55,7 @@ class RequestQueue {
   const Bodies& bodies_;
   const Hooks& hooks_;
   std::deque<WaitingRequest> waiting_;
+  QueueShares shares_{kMaxWaiting};
 };
 
 }  // namespace throng

@@ -37,6 +37,7 @@ void Shard::Receive(Instant now) {
   ForwardEntries();
   if (now >= next_expiry_check_) ExpireLoading();
   room_ = queue_.Offer(batch_);
+  if (room_.commands > 0) reserved_used_.clear();
 }
 
 bool Shard::Replicate() {
@@ -252,7 +253,9 @@ void Shard::TakeEarlyRequests(Connection& connection, const message::Input& inpu
 
 void Shard::Forward(Connection& connection, Command command) {
   if (connection.stage != Stage::kPlaying) return Drop(connection, DisconnectReason::kBadMessage);
-  if (batch_.commands.size() >= room_.commands) return Drop(connection, DisconnectReason::kOverloaded);
+  if (batch_.commands.size() >= room_.commands &&
+      ++reserved_used_[connection.id] > CommandQueue::kReservedOfClient)
+    return Drop(connection, DisconnectReason::kOverloaded);
   batch_.commands.push_back(std::move(command));
 }
 

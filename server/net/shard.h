@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -151,6 +152,7 @@ class Shard {
   CommandQueue queue_;
   CommandQueue::Room room_;
   CommandBatch batch_;
+  std::map<ConnectionId, size_t> reserved_used_;  // since the queue last had room
 
   Instant now_;
   Instant epoch_;

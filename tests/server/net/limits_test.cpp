@@ -186,47 +186,56 @@ TEST_CASE("A message may have as many edits as its limit and no more") {
   CHECK(peer.disconnected_for == (excess == 0 ? "" : "bad_message"));
 }
 
-TEST_CASE("A client whose command finds the shard's queue full is dropped as overloaded") {
-  const size_t room = GENERATE(0, 1);
+TEST_CASE(
+    "Once others have filled the shard's queue only a client that sends much is dropped as overloaded") {
+  const size_t excess = GENERATE(0, 1);
   Stage stage;
   RawPeer peer(stage);
   peer.Enter();
   Shard& shard = *stage.GetServer().Shards()[0];
-  CommandBatch filler{std::vector(CommandQueue::kCapacity - room, Command{{}, command::ClaimPose{}})};
-  shard.Commands().Offer(filler);
-  shard.Receive(stage.GetRig().Now());
-  peer.Write(peer.pawn, PropertyNamed("Hat"), "\x01");
-  peer.Run(200ms);
-  CHECK(peer.disconnected_for == (room == 0 ? "overloaded" : ""));
+  for (int flood = 0; flood < 2; ++flood) {
+    CommandBatch filler{std::vector(CommandQueue::kCapacity, Command{{}, command::ClaimPose{}})};
+    shard.Commands().Offer(filler);
+    shard.Receive(stage.GetRig().Now());
+    peer.Send(message::Edits{std::vector(CommandQueue::kReservedOfClient + excess,
+                                         PackedEdit{peer.pawn, PropertyNamed("Hat"), "\x01"})});
+    peer.Run(200ms);
+    CHECK(peer.disconnected_for == (excess == 0 ? "" : "overloaded"));
+  }
 }
 
-TEST_CASE("An ability request that finds its queue full is answered as busy") {
-  const size_t room = GENERATE(0, 1);
+TEST_CASE("An ability request is answered as busy only if its sender or very many have filled the queue") {
+  const auto [flooders, each, is_busy] =
+      GENERATE(table<uint32_t, size_t, bool>({{4, RequestQueue::kMaxWaiting, false},
+                                              {2 * RequestQueue::kMaxWaiting - 1, 1, false},
+                                              {2 * RequestQueue::kMaxWaiting, 1, true}}));
   Stage stage;
   const Viewer& caster = stage.Join();
-  const ConnectionId owner = stage.GetWorld().OwnerOf(caster.client.Pawn());
   const AbilityRequest stuck{.kind = AbilityRequest::Kind::kRelease,
                              .step = Wrap(stage.GetWorld().Now().value + 9999)};
-  for (size_t i = room; i < RequestQueue::kMaxWaiting; ++i)
-    stage.GetAbilities().Receive({9, 9, owner.generation}, caster.client.Pawn(), stuck);
+  for (size_t i = 0; i < std::min(flooders * each, 2 * RequestQueue::kMaxWaiting); ++i)
+    stage.GetAbilities().Receive({9, 9, static_cast<uint32_t>(1 + i % flooders)}, caster.client.Pawn(),
+                                 stuck);
   REQUIRE(caster.client.ExecuteAbility("Wave"));
   stage.Run(200ms);
-  CHECK(caster.All<on::AbilityJudged>().at(0).verdict == (room == 0 ? Verdict::kBusy : Verdict::kAccepted));
+  CHECK(caster.All<on::AbilityJudged>().at(0).verdict == (is_busy ? Verdict::kBusy : Verdict::kAccepted));
 }
 
-TEST_CASE("A call that finds its queue full is answered as busy") {
-  const size_t room = GENERATE(0, 1);
-  Stage stage(SmallGame("Rpcs.Ping = { Kind = 'Server', Callers = 'Anyone' }",
+TEST_CASE(
+    "Once others have filled the queue of calls only those beyond a client's share are answered as busy") {
+  const size_t excess = GENERATE(0, 1);
+  Stage stage(SmallGame("Rpcs.Ping = { Kind = 'Server', Callers = 'Anyone', CallsPerSecond = 100 }",
                         {{"player.lua", "function T:Ping() end"}}));
   const Viewer& caller = stage.Join();
   const RpcCall ping{caller.client.Pawn(), {}};
   Calls& calls = stage.GetServer().GetSimulation().GetCalls();
-  for (uint32_t other = 1; other + room <= Calls::kMaxWaiting; ++other) calls.Receive({9, 9, other}, ping);
-  calls.Receive(stage.GetWorld().OwnerOf(ping.actor), ping);
+  for (uint32_t other = 1; other <= Calls::kMaxWaiting; ++other) calls.Receive({9, 9, other}, ping);
+  for (size_t i = 0; i < QueueShares::kReserved + excess; ++i)
+    calls.Receive(stage.GetWorld().OwnerOf(ping.actor), ping);
   stage.Run(200ms);
   const std::vector<on::CallRefused> refusals = caller.All<on::CallRefused>();
-  REQUIRE(refusals.size() == 1 - room);
-  CHECK((room == 1 || refusals[0].reason == RpcRefusal::kBusy));
+  REQUIRE(refusals.size() == excess);
+  CHECK((excess == 0 || refusals[0].reason == RpcRefusal::kBusy));
 }
 
 TEST_CASE("Inputs beyond their burst are dropped and end nothing") {
