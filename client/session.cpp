@@ -115,11 +115,11 @@ void Session::Disconnect(DisconnectReason reason) {
 }
 
 bool Session::Receive(Channel channel, Bytes bytes) {
+  owes_receipt_ = true;
   if (channel == Channel::kEvents)
     return stream_.Read(bytes, [this](Bytes message) { return ReceiveFromStream(message); });
   if (const auto mark = channel == Channel::kForeground ? DecodeFrameMark(bytes) : std::nullopt) {
     frame_marks_.Add(mark->frame);
-    owes_receipt_ = true;
     return true;
   }
 

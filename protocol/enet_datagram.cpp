@@ -102,7 +102,7 @@ std::optional<EnetDatagram> InspectDatagram(std::span<uint8_t> bytes, size_t max
     datagram.has_reliable |= IsReliableMessage(command);
     datagram.is_foreign |= IsForeign(command, max_message_bytes);
     if (KindOf(command) != ENET_PROTOCOL_COMMAND_CONNECT) return;
-    datagram.has_connect = true;
+    datagram.connect_id = uint32_t{command.connect.connectID};
     if (ENET_NET_TO_HOST_32(command.connect.mtu) > kMaxDatagramBytes)
       command.connect.mtu = ENET_HOST_TO_NET_32(kMaxDatagramBytes);
     std::memcpy(place.data(), &command, place.size());

@@ -17,8 +17,8 @@ struct EnetDatagram {
   size_t commands = 0;
   size_t acknowledgements = 0;  // among those
   bool has_reliable = false;
-  bool has_connect = false;
-  bool is_foreign = false;  // it has a command that is not Throng's, or a message that is too long
+  std::optional<uint32_t> connect_id;  // of its connect command
+  bool is_foreign = false;             // it has a command that is not Throng's, or a message that is too long
   std::span<uint8_t> body;
 
   // How far its reliable messages run ahead of this one.

@@ -99,6 +99,7 @@ bool EnetTransport::Screen(ENetHost& host) {
   if (!datagram || !Accepts(host, *datagram)) return false;
   if (datagram->peer == ENET_PROTOCOL_MAXIMUM_PEER_ID) {
     next_sweep_ = {};  // the new peer has ENet's own timeout until then
+    NoteRepeatedConnect(host, *datagram);
     return true;
   }
   const ENetPeer& peer = host.peers[datagram->peer];
@@ -110,7 +111,7 @@ bool EnetTransport::Screen(ENetHost& host) {
 
 bool EnetTransport::Accepts(const ENetHost& host, const EnetDatagram& datagram) {
   if (datagram.peer == ENET_PROTOCOL_MAXIMUM_PEER_ID)
-    return datagram.has_connect && datagram.commands == 1 &&
+    return datagram.connect_id && datagram.commands == 1 &&
            gate_.Allow(host.receivedAddress.host, clock_.Now());
   if (datagram.peer >= host.peerCount) return false;
   const ENetPeer& peer = host.peers[datagram.peer];
@@ -131,6 +132,14 @@ bool EnetTransport::Accepts(const ENetHost& host, const EnetDatagram& datagram) 
   return !notes.fault &&
          (!datagram.has_reliable || datagram.LeadOver(peer.channels[0].incomingReliableSequenceNumber) <=
                                         (is_known ? kMaxLead : kMaxLeadOfStranger));
+}
+
+// ENet ignores a connect that it has answered, though that says that the answer was lost.
+void EnetTransport::NoteRepeatedConnect(const ENetHost& host, const EnetDatagram& connect) {
+  for (const ENetPeer& peer : std::span(host.peers, host.peerCount)) {
+    if (peer.state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT && peer.connectID == connect.connect_id)
+      notes_[IndexOf(IdOf(served_host_, peer.incomingPeerID))].resends.NoteDatagram();
+  }
 }
 
 void EnetTransport::Sweep() {

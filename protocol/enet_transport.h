@@ -105,6 +105,7 @@ class EnetTransport final : public Transport {
   static int Intercept(ENetHost* host, ENetEvent* event);
   bool Screen(ENetHost& host);
   bool Accepts(const ENetHost& host, const EnetDatagram& datagram);
+  void NoteRepeatedConnect(const ENetHost& host, const EnetDatagram& connect);
   void Sweep();
   void Sweep(PeerId id, uint32_t enet_time);
   void ForgetIfHalfOpen(PeerId id);

@@ -79,7 +79,8 @@ std::optional<TransportEvent> SealedTransport::Open(TransportEvent event) {
     return event;
   }
   if (event.channel != Channel::kEvents) return std::nullopt;
-  if (seals != nullptr) return Fail(event.peer, DisconnectReason::kBadMessage);
+  if (seals != nullptr || std::holds_alternative<AwaitingTurn>(peer.state))
+    return Fail(event.peer, DisconnectReason::kBadMessage);
   if (std::holds_alternative<AwaitingGreeting>(peer.state)) return QueueGreeting(event);
   if (const auto* awaiting = std::get_if<AwaitingAnswer>(&peer.state)) return Finish(event, *awaiting);
   return std::nullopt;

@@ -103,7 +103,7 @@ class GameReader {
     if (!complete) return Error{folder + ": " + complete.GetError().message};
     game_.definition = std::move(*complete);
     if (EncodeServerMessage(message::Welcome{game_.definition}).size() > kMaxServerMessageBytes) {
-      return Error{folder + ": the types, with their defaults, take more than the " +
+      return Error{folder + ": the types, with their defaults, and the terrain take more than the " +
                    std::to_string(kMaxServerMessageBytes) + " bytes that a client is sent"};
     }
 

@@ -25,7 +25,7 @@ void LinkMeter::NoteSent(FrameNumber now, uint32_t sent) {
 std::optional<LinkSample> LinkMeter::NoteReceipt(uint32_t received, FrameNumber heard_up_to,
                                                  FrameNumber now) {
   if (std::exchange(received_, received) == received) return std::nullopt;
-  const bool ends_gap = FramesOfSilence(now) > kMaxGapFrames;
+  if (stretch_) stretch_->had_gap |= FramesOfSilence(now) > kMaxGapFrames;
   received_on_ = now;
   if (!stretch_ || heard_up_to < stretch_->first_sent.frame || heard_up_to > now) return std::nullopt;
 
@@ -37,11 +37,12 @@ std::optional<LinkSample> LinkMeter::NoteReceipt(uint32_t received, FrameNumber 
   if (!stretch.first_heard) {
     stretch.first_heard = heard;
     stretch.first_heard_on = now;
-    stretch.had_gap = heard_up_to - stretch.first_sent.frame > kMaxGapFrames;
     return std::nullopt;
   }
-  stretch.had_gap |= ends_gap;
-  if (!stretch.last_sent || heard_up_to < stretch.last_sent->frame) return std::nullopt;
+  // A link that overflows may lose all of the stretch's first frames.
+  if (!stretch.last_sent || heard_up_to < stretch.last_sent->frame ||
+      heard_up_to - stretch.first_heard->frame < kSampleFrames / 2)
+    return std::nullopt;
 
   // A queue that grows spreads the arrivals over more frames than their sending took.
   const double sent_kbit = stretch.last_sent->KbitSince(stretch.first_sent);

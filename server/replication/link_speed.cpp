@@ -19,6 +19,9 @@ constexpr double kOverflowDelivery = 0.93;
 constexpr double kLossyDelivery = 0.7;
 constexpr int kLossySamples = 3;
 
+// So little is tried for overflow at once.
+constexpr double kFloodedDelivery = 0.3;
+
 // A full link is sent this share of what it carries, or the second while a deep queue drains.
 constexpr double kBackOff = 0.85;
 constexpr double kDrain = 0.6;
@@ -65,16 +68,17 @@ void LinkSpeed::Judge(const LinkSample& sample) {
                         sample.delivery < kLossyDelivery * base_delivery_;
   if (is_lossy) {
     lossy_.Add(sample);
-  } else {
+  } else if (!sample.had_gap) {
     lossy_ = {};
-    if (!sample.had_gap && !has_queue)
+    if (!has_queue)
       base_delivery_ = std::max(std::lerp(base_delivery_, sample.delivery, kSmoothing), proved_delivery_);
   }
 
   if (has_queue && !sample.had_gap) {
     const bool is_deep = sample.round_trip - base_round_trip_ > kDeepQueueFrames;
     BackOff((is_deep ? kDrain : kBackOff) * sample.delivered_kbit / base_delivery_, sample, sample.delivery);
-  } else if (lossy_.count >= kLossySamples - (limit_kbit_ ? 1 : 0)) {
+  } else if (lossy_.count >= kLossySamples - (limit_kbit_ ? 1 : 0) ||
+             (is_lossy && sample.delivery < kFloodedDelivery * base_delivery_)) {
     BackOff(kBackOff * lossy_.most_delivered_kbit, sample, lossy_.Delivery());
   } else if (limit_kbit_ && !has_queue) {
     // What arrives while a queue drains is what the link carries.
@@ -127,7 +131,11 @@ bool LinkSpeed::HasQueue(const LinkSample& sample) {
 }
 
 void LinkSpeed::BackOff(double kbit, const LinkSample& sample, double delivery) {
-  trial_ = Trial{limit_kbit_, sample.delivered_kbit, sample.round_trip, 1 - delivery};
+  // A long round trip that the last trial did not move is still on trial.
+  const bool continues =
+      trial_ && long_samples_ > 1 && std::abs(sample.round_trip - trial_->round_trip_before) <= kJitterFrames;
+  trial_ = Trial{continues ? trial_->limit_before : limit_kbit_, sample.delivered_kbit, sample.round_trip,
+                 1 - delivery};
   limit_kbit_ = std::max<double>(kbit, kMinKbitPerSecond);
   lossy_ = {};
   clear_samples_ = 0;

@@ -42,6 +42,7 @@ TEST_CASE("The library decodes the golden bytes of protocol 2 to the pinned pose
         bytes.push_back(static_cast<uint8_t>(std::stoi(line.substr(digit, 2), nullptr, 16)));
       server.Send({}, static_cast<Channel>(line[0] - '0'), bytes);
       step();
+      REQUIRE(client.State() != ClientState::kDisconnected);
     }
   }
   CHECK(client.State() == ClientState::kJoining);

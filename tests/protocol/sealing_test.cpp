@@ -35,10 +35,10 @@ struct Conversation {
 TEST_CASE("The handshake and the seals are those of Noise NX") {
   Conversation talk;
   CHECK(ToHex(MakeGreeting(PairOfAll(1))) ==
-        "01000000a4e09292b651c278b9772c569f5fa9bb13d906b46ab68c9df9dc2b4409f8a209" + std::string(120, '0'));
+        "02000000a4e09292b651c278b9772c569f5fa9bb13d906b46ab68c9df9dc2b4409f8a209" + std::string(120, '0'));
   CHECK(ToHex(talk.server.answer) ==
         "ce8d3ad1ccb633ec7b70c17814a5c76ecd029685050d344745ba05870e587d590371d2a04ee5465efd1041627ed63aea"
-        "0207f49e661751190a4426a215ed6959899add6ffd50fe24f13055bde998bce9c6c35a0bc4f15e9cbe9ff0383b0c149e");
+        "0207f49e661751190a4426a215ed6959ec45f8168873260a507ca6d97fe52ba50e0c98014f048cbf6039c7fffed08f30");
   CHECK(talk.client.server_key == PairOfAll(3).public_key);
   CHECK(ToHex(talk.Say(Channel::kEvents)) == "5bbf5e5b0891d46101f6ceba69f88e1c9716");
 

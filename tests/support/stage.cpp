@@ -207,6 +207,7 @@ void RawPeer::Enter() {
 
 void RawPeer::Run(Duration time) {
   for (int64_t frames = FrameAt(time).value; frames > 0; --frames) {
+    if (sends_receipts && pawn && stage_.GetWorld().Now().value % kFramesPerReceipt == 0) SendReceipt();
     transport_.Flush();
     stage_.Step();
     transport_.Receive(stage_.GetRig().Now());
@@ -219,6 +220,12 @@ void RawPeer::Run(Duration time) {
         REQUIRE(reader_.Read(event->bytes, [this](Bytes bytes) { return Take(bytes); }));
     }
   }
+}
+
+void RawPeer::SendReceipt() {
+  const message::Receipt receipt{.stream = static_cast<uint32_t>(reader_.BytesRead()),
+                                 .received = transport_.BytesFrom(peer_)};
+  Send(Channel::kInput, StateEncoder().Encode(message::Input{receipt}));
 }
 
 bool RawPeer::Take(Bytes bytes) {

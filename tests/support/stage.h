@@ -139,6 +139,7 @@ class RawPeer {
   void Enter();
   void Run(Duration time);
 
+  bool sends_receipts = true;
   std::string disconnected_for;
   ActorId pawn;
   std::vector<Verdict> verdicts;
@@ -148,6 +149,9 @@ class RawPeer {
   int pongs = 0;
 
  private:
+  static constexpr int kFramesPerReceipt = 10;
+
+  void SendReceipt();
   bool Take(Bytes bytes);
 
   Stage& stage_;

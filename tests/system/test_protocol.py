@@ -120,7 +120,7 @@ class Tests(Case):
         text = (SOURCE / "tests/golden/session-2.txt").read_text()
         for channel, data in re.findall(r"(?m)^(\d) (\w+)$", text):
             world.receive(int(channel), bytes.fromhex(data))
-        self.check_sightings(world, lambda index, frame: true_pose(index, frame // 2))
+        self.check_sightings(world, lambda index, frame: sent_pose(index, frame, 24))
         self.assertGreater(len(world.codebooks), 1)
         example = re.search(r"```hex\n(.*?)```", (SOURCE / "docs/protocol.md").read_text(), re.DOTALL)[1]
         self.assertIn("".join(example.split()), text)

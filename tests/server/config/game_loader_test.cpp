@@ -234,14 +234,16 @@ TEST_CASE("A game may reach each limit on its size but not pass it") {
   const std::string wordy = "Types.T#.Properties.P = { Type = 'string', MaxBytes = 1024, Default = '" +
                             std::string(1024, 'x') + "' }";
   CHECK(ErrorIn(many(kMaxDeclaredTypes - 1, wordy)) == "(no error)");
-  const ScratchFolder folder;
-  folder.Write("game.toml", kHeader);
-  for (int file = 0; file < 70; ++file) {
-    const std::string name = "T" + std::to_string(file);
-    folder.Write(name + ".toml",
-                 many(kMaxProperties, ReplaceAll(wordy, "T#.Properties.P", name + ".Properties.P#")));
-  }
-  CHECK_THAT(ErrorOf(LoadGame(folder.Path())), Mentions("bytes that a client is sent"));
+
+  // Each type's default takes nearly a million bytes.
+  const std::string library =
+      "Types.T#.Properties.P = { Type = 'array', MaxLength = 970, Of = { Type = 'struct', Fields.Text = { "
+      "Type = 'string', MaxBytes = 1024, Default = '" +
+      std::string(1024, 'x') + "' } }, Default = [" + many(970, "{},") + "] }";
+  const std::string hills = "[Maps.Hills.Heightfield]\nOrigin = [0, 0, 0]\nCellSize = 1\nHeights = [" +
+                            many(400, "[" + many(400, "0,") + "],") + "]";
+  CHECK(ErrorIn(many(67, library)) == "(no error)");
+  CHECK_THAT(ErrorIn(many(67, library) + hills), Mentions("bytes that a client is sent"));
 }
 
 TEST_CASE("A folder that holds no game says so") {

@@ -287,7 +287,7 @@ TEST_CASE("A peer that has not proved its address gets one answer no longer than
   RawPeer peer(stage, false);
   peer.SendUnsealed(Channel::kEvents, MakeGreeting(KeyPair::Of({})));
   if (GENERATE(false, true)) peer.SendUnsealed(Channel::kEvents, EncodeClientMessage(message::Hello{}));
-  peer.Run(6s);
+  peer.Run(kSilenceLimit + 500ms);
   CHECK(peer.messages_received <= 1);
   CHECK(peer.BytesReceived() < 1200);
   CHECK(peer.disconnected_for != "");

@@ -102,6 +102,7 @@ TEST_CASE("A burst of messages up to the limit is served and one beyond it is fl
 TEST_CASE("A client that never takes its stream is dropped as too slow") {
   Stage stage;
   RawPeer peer(stage);
+  peer.sends_receipts = false;
   peer.Enter();
   peer.Run(DurationOfFrames(StreamSender::kMaxLagFrames) - 1s);
   CHECK(peer.disconnected_for == "");
