@@ -146,6 +146,7 @@ void EnetTransport::Sweep() {
   next_sweep_ = clock_.Now() + EnetResends::kInterval;
   next_service_ = {};
   gate_.ForgetWaiting();
+  has_many_half_open_ = std::exchange(half_open_, 0) > kFewHalfOpen;
   const uint32_t enet_time = enet_time_get();
   for (size_t host = 0; host < hosts_.size(); ++host) {
     for (size_t peer = 0; peer < hosts_[host]->peerCount; ++peer) Sweep(IdOf(host, peer), enet_time);
@@ -177,8 +178,10 @@ void EnetTransport::ForgetIfHalfOpen(PeerId id) {
   if (const std::pair half_open(peer.connectID, peer.state);
       std::exchange(notes.half_open, half_open) != half_open)
     notes.half_open_since = clock_.Now();
-  const Duration limit = !was_connected && notes.received > 0 ? kSilenceLimit : kHalfOpenLimit;
-  if (clock_.Now() - notes.half_open_since < limit) return;
+  ++half_open_;
+  const bool is_hurried = was_connected ? has_many_half_open_ || notes.fault || notes.is_shut_down
+                                        : has_many_half_open_ && notes.received == 0;
+  if (clock_.Now() - notes.half_open_since < (is_hurried ? kHalfOpenLimit : kSilenceLimit)) return;
   enet_peer_reset(&peer);
   if (was_connected)
     forgotten_.push_back({.kind = TransportEvent::Kind::kDisconnected,
@@ -295,6 +298,7 @@ void EnetTransport::Disconnect(PeerId peer, DisconnectReason reason) {
   const auto disconnect =
       reason == DisconnectReason::kLeft ? enet_peer_disconnect_later : enet_peer_disconnect;
   next_service_ = {};
+  notes_[IndexOf(peer)].is_shut_down = reason == DisconnectReason::kShutdown;
   disconnect(&PeerOf(peer), static_cast<uint32_t>(reason));
 }
 

@@ -50,9 +50,10 @@ EnetDriver StockEnetDriver();
 
 class EnetTransport final : public Transport {
  public:
-  // A peer that has begun to connect or to disconnect, and not finished within this, is forgotten. One
-  // that is heard from while it connects has until kSilenceLimit.
+  // A peer that has begun to connect or to disconnect has kSilenceLimit to finish, so that an outage neither
+  // strands it nor hides the reason. While there are many such, one that is not heard from has only this.
   static constexpr Duration kHalfOpenLimit = std::chrono::seconds(3);
+  static constexpr size_t kFewHalfOpen = 64;
 
   // A peer for which more messages and fragments wait than this is too slow. ENet's own queue has no bound.
   static constexpr size_t kMaxWaitingCommands = 8192;
@@ -96,6 +97,7 @@ class EnetTransport final : public Transport {
     std::optional<uint32_t> admitted;
     std::optional<std::pair<uint32_t, ENetPeerState>> half_open;
     Instant half_open_since;
+    bool is_shut_down = false;
     RateLimit commands{kCommandsPerSecond, kCommandBurst};
     uint32_t received = 0;
     EnetResends resends;
@@ -123,6 +125,8 @@ class EnetTransport final : public Transport {
   ConnectGate gate_;
   std::vector<Notes> notes_;  // by PeerId
   std::vector<TransportEvent> forgotten_;
+  size_t half_open_ = 0;  // in the present sweep
+  bool has_many_half_open_ = false;
   bool connects_ = false;  // it is a client's
   RunningClock clock_;
   Instant next_sweep_;

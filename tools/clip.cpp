@@ -89,9 +89,12 @@ Result<int> GuessRoot(const tinygltf::Model& model, const std::map<int, bool>& t
                      return std::pair(entry.second, carried[entry.first]);
                    })->first;
 
+  // A body that stays in place may have no keys at all, but so has every camera and light.
   std::optional<int> rival;
-  for (const auto& [node, travels] : travels_by_node) {
-    if ((!rival || carried[node] > carried[*rival]) && !lineages.AreInLine(node, root)) rival = node;
+  for (int node = 0; node < std::ssize(carried); ++node) {
+    const bool competes = travels_by_node.contains(node) || carried[node] > 2 * carried[root];
+    if (competes && (!rival || carried[node] > carried[*rival]) && !lineages.AreInLine(node, root))
+      rival = node;
   }
   if (!rival || carried[root] > 2 * carried[*rival]) return root;
   const auto describe = [&](int node) {

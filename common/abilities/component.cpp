@@ -55,6 +55,7 @@ void AbilityComponent::Advance(TickNumber tick) {
       if (active.next_period != now) continue;
       const EffectDefinition& effect = game_->Effect(active.effect);
       ModifyBases(effect.modifiers, active.stacks, active.cause.scale);
+      TakeBonusesOfEmptied(effect.modifiers);
       Tidy();
       active.next_period += effect.period;
     }
@@ -146,6 +147,17 @@ void AbilityComponent::ModifyBases(std::span<const Modifier> modifiers, int stac
   }
 }
 
+// An effect that sets an attribute to its minimum means all of it, as a killing blow does.
+void AbilityComponent::TakeBonusesOfEmptied(std::span<const Modifier> modifiers) {
+  for (const Modifier& modifier : modifiers) {
+    const bool sets = modifier.operation == Operation::kOverride ||
+                      (modifier.operation == Operation::kMultiply && modifier.amount == 0);
+    const std::optional<size_t> place = sets ? type_->kit.PlaceOf(modifier.attribute) : std::nullopt;
+    if (place && state_.bases[*place] <= game_->Attribute(modifier.attribute).min)
+      state_.bases[*place] = LowestBase(modifier.attribute);
+  }
+}
+
 void AbilityComponent::RemoveEffects(const std::function<bool(const ActiveEffect&)>& doomed) {
   if (std::erase_if(state_.effects, doomed) > 0) Tidy();
 }
@@ -182,6 +194,20 @@ TagSet AbilityComponent::GetOwnTags() const {
 
 bool AbilityComponent::Apply(EffectId effect, const EffectCause& cause) {
   const bool applied = ApplyUnclamped(effect, cause);
+  Tidy();
+  return applied;
+}
+
+std::vector<EffectId> AbilityComponent::ApplyAll(std::span<const EffectId> effects, const EffectCause& cause,
+                                                 std::span<const EffectId> lasting) {
+  std::vector<EffectId> applied;
+  const auto apply = [&](EffectId id, const EffectCause& own_cause) {
+    if (ApplyUnclamped(id, own_cause)) applied.push_back(id);
+    if (const EffectDefinition& effect = game_->Effect(id); effect.IsInstant() && !effect.modifiers.empty())
+      Tidy();
+  };
+  for (const EffectId effect : effects) apply(effect, {cause.source});
+  for (const EffectId effect : lasting) apply(effect, cause);
   Tidy();
   return applied;
 }
@@ -223,6 +249,7 @@ bool AbilityComponent::ApplyUnclamped(EffectId id, const EffectCause& cause) {
   });
   if (!effect.IsInstant()) return Stack(fresh);
   ModifyBases(effect.modifiers, 1, cause.scale);
+  TakeBonusesOfEmptied(effect.modifiers);
   return true;
 }
 
@@ -242,6 +269,9 @@ bool AbilityComponent::Stack(ActiveEffect fresh) {
     std::rotate(oldest, std::next(oldest), state_.effects.end());
     return true;
   }
+  // A stack that is shorter than its period would never act on a beat of its own.
+  if (oldest != state_.effects.end() && fresh.next_period > fresh.ends)
+    fresh.next_period = oldest->next_period;
   if (std::ranges::count_if(state_.effects, is_same) >= effect.max_stacks) {
     fresh.next_period = oldest->next_period;
     state_.effects.erase(oldest);

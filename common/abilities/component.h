@@ -90,6 +90,10 @@ class AbilityComponent {
 
   // Returns false if the actor is immune, or has too many effects.
   bool Apply(EffectId effect, const EffectCause& cause);
+  // Returns those that applied. It clamps only after an effect that changes a base, and at the end, so a cap
+  // that one removes and the next restores takes nothing. Those of `lasting` end with the cause's run.
+  std::vector<EffectId> ApplyAll(std::span<const EffectId> effects, const EffectCause& cause,
+                                 std::span<const EffectId> lasting = {});
   // Gives it the type's starting values and effects. Returns the effects that applied.
   std::vector<EffectId> ApplyKit(ActorId self);
 
@@ -118,9 +122,10 @@ class AbilityComponent {
   Amount Ceiling(AttributeId attribute) const;
   Amount LowestBase(AttributeId attribute) const;
 
-  // These three clamp nothing. Tidy ends each application.
+  // These four clamp nothing. Tidy ends each application.
   bool ApplyUnclamped(EffectId id, const EffectCause& cause);
   void ModifyBases(std::span<const Modifier> modifiers, int stacks, Amount scale);
+  void TakeBonusesOfEmptied(std::span<const Modifier> modifiers);
   bool Stack(ActiveEffect fresh);
   void Tidy();
 

@@ -185,15 +185,8 @@ std::vector<EffectId> Commit(AbilityComponent& component, AbilityId id, TickNumb
   const AbilityDefinition& ability = component.Game().Ability(id);
   if (parts.cooldown) component.StartCooldowns(id, tick);
   if (parts.cost) component.Subtract(CostsOf(component.Game(), id, attack));
-  std::vector<EffectId> applied;
-  if (!parts.effects) return applied;
-  for (const EffectId effect : ability.effects) {
-    if (component.Apply(effect, {cause.source})) applied.push_back(effect);
-  }
-  for (const EffectId effect : ability.while_active) {
-    if (component.Apply(effect, cause)) applied.push_back(effect);
-  }
-  return applied;
+  if (!parts.effects) return {};
+  return component.ApplyAll(ability.effects, cause, ability.while_active);
 }
 
 std::optional<MontagePlay> MontageOf(const GameDefinition& game, AbilityId id,

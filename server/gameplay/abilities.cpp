@@ -234,10 +234,13 @@ void Abilities::TellFollowers(const Run& run, AbilityNews news) {
 }
 
 void Abilities::ApplyToTargets(const Run& run) {
+  const std::vector<EffectId>& effects = world_.Game().Ability(run.ability).target_effects;
   for (const ActorId target : run.target.actors) {
-    for (const EffectId effect : world_.Game().Ability(run.ability).target_effects) {
-      if (world_.Contains(target)) components_.ApplyEffect(target, effect, {run.caster});
-    }
+    if (effects.empty() || !world_.Contains(target)) continue;
+    components_.Change(target, [&](AbilityComponent& component) {
+      for (const EffectId effect : component.ApplyAll(effects, {run.caster}))
+        components_.FireCue(target, effect, run.caster);
+    });
   }
 }
 

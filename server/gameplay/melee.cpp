@@ -156,9 +156,8 @@ bool Melee::Land(const Hit& hit) {
   if (!power || !world_.Contains(hit.target)) return power.has_value();
   components_.Change(hit.target, [&](AbilityComponent& component) {
     component.Subtract(hit.attack->damage, *power);
-    for (const EffectId effect : hit.attack->target_effects) {
-      if (component.Apply(effect, {hit.attacker})) components_.FireCue(hit.target, effect, hit.attacker);
-    }
+    for (const EffectId effect : component.ApplyAll(hit.attack->target_effects, {hit.attacker}))
+      components_.FireCue(hit.target, effect, hit.attacker);
   });
   return true;
 }

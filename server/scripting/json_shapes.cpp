@@ -12,6 +12,8 @@ namespace {
 constexpr const char* kIsObject = "JsonIsObject";
 // For those that have any, a table by key: true for a null, or the bits of a large integer.
 constexpr const char* kOriginals = "JsonOriginals";
+// A key of that table, for a list with nulls and no false. Its nulls are then known wherever they are moved.
+constexpr lua_Integer kEveryFalseIsNull = 0;
 
 // Pushes the table's entry, and returns its type.
 int PushEntry(lua_State* lua, const char* register_name, int table) {
@@ -66,6 +68,9 @@ void RestoreMember(lua_State* lua, Value& member, bool in_list) {
 
 // The originals are on top of the stack.
 void RestoreMembers(lua_State* lua, List& list) {
+  if (lua_rawgeti(lua, -1, kEveryFalseIsNull) != LUA_TNIL)
+    std::ranges::replace(list, Value{false}, Value{ActorId{}});
+  lua_pop(lua, 1);
   for (size_t i = 0; i < list.size(); ++i, lua_pop(lua, 1)) {
     lua_rawgeti(lua, -1, static_cast<lua_Integer>(i) + 1);
     RestoreMember(lua, list[i], true);
@@ -115,6 +120,12 @@ void PushJson(lua_State* lua, const Value& value, bool in_list) {
     for (const Value& element : *list) {
       lua_pushinteger(lua, ++place);
       SetMember(lua, element, true);
+    }
+    if (std::ranges::count(*list, Value{ActorId{}}) > 0 && std::ranges::count(*list, Value{false}) == 0) {
+      PushEntry(lua, kOriginals, -1);
+      lua_pushboolean(lua, 1);
+      lua_rawseti(lua, -2, kEveryFalseIsNull);
+      lua_pop(lua, 1);
     }
   } else {
     lua_createtable(lua, 0, static_cast<int>(record->size()));

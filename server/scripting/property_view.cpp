@@ -17,8 +17,8 @@ constexpr size_t kMaxCachedElements = 16;
 using Places = std::vector<PropertyPlace>;
 
 // The one at index 1.
-const Views::View& CheckView(lua_State* lua) {
-  const Views::View* view = ContextOf(lua).views.Find(lua, 1);
+Views::View& CheckView(lua_State* lua) {
+  Views::View* view = ContextOf(lua).views.Find(lua, 1);
   if (view == nullptr || !WorldOf(lua).Contains(view->home.actor))
     Fail(lua, "the property's actor is destroyed");
   return *view;
@@ -68,7 +68,8 @@ size_t IndexOfKey(lua_State* lua, const ValueType& type) {
 void PushChild(lua_State* lua, size_t index) {
   const Views::View& view = CheckView(lua);
   const ValueType& type = TypeOfView(lua);
-  if (index >= (type.IsArray() ? LengthOfArray(lua) : type.members.size())) return lua_pushnil(lua);
+  if (index >= (type.IsArray() ? LengthOfArray(lua) : type.members.size()) || view.gaps.contains(index))
+    return lua_pushnil(lua);
   if (!HasMembers(MemberOf(type, index)))
     return PushValue(lua, Peek(lua, view.home.Child(index)), type.IsArray());
   Sandbox::Charge(lua, 1 + std::ssize(view.aliases));
@@ -106,16 +107,36 @@ void Replace(lua_State* lua, const Places& places, std::optional<int> index) {
   for (const PropertyPlace& place : places) views.Attach(lua, *index, place);
 }
 
+// Of the view at index 1. Gaps that would be left at its end go too.
+void EndArrayAt(lua_State* lua, size_t index) {
+  Views::View& view = CheckView(lua);
+  for (;; --index) {
+    Replace(lua, ChildrenOf(view, index), std::nullopt);
+    view.gaps.erase(index);
+    if (!view.gaps.contains(index - 1)) return;
+  }
+}
+
+void OpenGap(lua_State* lua, size_t index, size_t length) {
+  Views::View& view = CheckView(lua);
+  // The first pays for closing them all.
+  Sandbox::Charge(lua, kAccessCost + static_cast<int64_t>(view.gaps.empty() ? length : 0));
+  for (const PropertyPlace& place : ChildrenOf(view, index)) ContextOf(lua).views.Detach(lua, place);
+  ContextOf(lua).views.AddGap(view, index);
+}
+
 // Lua's own lists grow by one at the end, and shrink when the last element is set to nil.
 void SetElement(lua_State* lua, size_t index, int value_index) {
   const size_t length = LengthOfArray(lua);
-  const bool removes = lua_isnil(lua, value_index);
-  if (removes && index >= length) return;
-  if (index > length || (removes && index + 1 < length)) {
-    Fail(lua, "this array has " + std::to_string(length) +
-                  " elements: set one of them, add the next, or set the last to nil");
+  if (lua_isnil(lua, value_index)) {
+    if (index < length) index + 1 == length ? EndArrayAt(lua, index) : OpenGap(lua, index, length);
+    return;
   }
-  Replace(lua, ChildrenOf(CheckView(lua), index), removes ? std::nullopt : std::optional(value_index));
+  if (index > length)
+    Fail(lua, "this array has " + std::to_string(length) + " elements: set one of them, or add the next");
+  Views::View& view = CheckView(lua);
+  Replace(lua, ChildrenOf(view, index), value_index);
+  view.gaps.erase(index);
 }
 
 int IndexView(lua_State* lua) {
@@ -147,7 +168,8 @@ int LengthOfView(lua_State* lua) {
 int NextOfView(lua_State* lua) {
   const ValueType& type = TypeOfView(lua);
   if (type.IsArray()) {
-    const lua_Integer last = lua_tointeger(lua, 2);
+    lua_Integer last = lua_tointeger(lua, 2);
+    for (; CheckView(lua).gaps.contains(static_cast<size_t>(last)); ++last) Sandbox::Charge(lua, 1);
     lua_pushinteger(lua, luaL_intop(+, last, 1));
     PushChild(lua, static_cast<size_t>(last));
     return lua_isnil(lua, -1) ? 1 : 2;
@@ -226,20 +248,48 @@ int RemoveFromView(lua_State* lua) {
   luaL_argcheck(lua, position == length || (position >= 1 && position <= length + 1), 2,
                 "position out of bounds");
   PushChild(lua, static_cast<size_t>(position - 1));
-  if (lua_isnil(lua, -1)) return 1;
+  if (position < 1 || position > length) return 1;
   Sandbox::Charge(lua, length - position);
   Rotate(lua, static_cast<size_t>(position - 1), true);
-  Replace(lua, ChildrenOf(CheckView(lua), static_cast<size_t>(length - 1)), std::nullopt);
+  EndArrayAt(lua, static_cast<size_t>(length - 1));
   return 1;
 }
 
 void ReorderView(lua_State* lua, size_t first, std::span<const size_t> order) {
   if (first + order.size() != LengthOfArray(lua)) Fail(lua, "the array has changed its length meanwhile");
-  const Views::View& view = CheckView(lua);
+  Views::View& view = CheckView(lua);
   if (!view.aliases.empty()) Sandbox::Charge(lua, std::ssize(view.aliases) * std::ssize(order));
   for (const PropertyPlace& array : view.Places()) {
     Apply(lua, array, OrFail(lua, ReorderAt(WorldOf(lua), array, first, order)));
     ContextOf(lua).views.Reorder(array, first, order);
+  }
+  if (view.gaps.empty()) return;
+  std::vector<size_t> moved;
+  for (size_t i = 0; i < order.size(); ++i) {
+    if (view.gaps.erase(order[i]) > 0) moved.push_back(first + i);
+  }
+  view.gaps.insert(moved.begin(), moved.end());
+}
+
+void CloseGaps(ScriptContext& context, std::span<Views::View* const> arrays) {
+  for (Views::View* array : arrays) {
+    if (array->gaps.empty() || !context.world.Contains(array->home.actor)) continue;
+    const std::set<size_t> gaps = std::exchange(array->gaps, {});
+    const size_t first = *gaps.begin();
+    const size_t length = std::get<List>(ReadAt(context.world, array->home).value_or(List{})).size();
+    std::vector<size_t> order(length - std::min(first, length));
+    std::iota(order.begin(), order.end(), first);
+    std::ranges::stable_partition(order, [&](size_t index) { return !gaps.contains(index); });
+
+    for (const PropertyPlace& place : array->Places()) {
+      const auto write = [&](const Result<Edit>& edit) {
+        if (edit) context.world.Write(place.actor, place.property, *edit);
+      };
+      write(ReorderAt(context.world, place, first, order));
+      context.views.Reorder(place, first, order);
+      write(EditAt(context.world, place.Child(length - gaps.size()), std::nullopt));
+    }
+    context.elements.clear();
   }
 }
 

@@ -6,9 +6,11 @@
 #include <span>
 
 #include "server/scripting/binding.h"
-#include "server/scripting/property_place.h"
+#include "server/scripting/views.h"
 
 namespace throng {
+
+struct ScriptContext;
 
 // The few stored elements that the running call has last read, unpacked.
 using ElementCache = std::map<PropertyPlace, Value>;
@@ -26,5 +28,8 @@ bool IsArrayView(lua_State* lua, int index);
 int InsertInView(lua_State* lua);
 int RemoveFromView(lua_State* lua);
 void ReorderView(lua_State* lua, size_t first, std::span<const size_t> order);
+
+// Moves the elements after each gap up.
+void CloseGaps(ScriptContext& context, std::span<Views::View* const> arrays);
 
 }  // namespace throng

@@ -82,6 +82,7 @@ class ScriptHost::Dispatcher {
           OpenMontageApi, OpenMovementApi, OpenTargets, AbilityScripts::Open, Requests::Open})
       open(lua);
     context_.sandbox.on_return = [this] {
+      CloseGaps(context_, context_.views.TakeGapped());
       context_.views.DropAliases();
       context_.elements.clear();
     };

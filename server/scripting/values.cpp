@@ -76,7 +76,9 @@ class Converter {
   }
 
   Result<Value> ConvertView(const PropertyPlace& place) {
-    const World& world = ContextOf(lua_).world;
+    ScriptContext& context = ContextOf(lua_);
+    CloseGaps(context, context.views.GappedWithin(place));
+    const World& world = context.world;
     std::optional<Value> value = world.Contains(place.actor) ? ReadAt(world, place) : std::nullopt;
     if (!value) return Error{"the property's actor is destroyed"};
     if (!Count(CountWithin(*value) / kStoredValuesPerValue)) return TooLarge();

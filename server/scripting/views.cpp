@@ -1,6 +1,7 @@
 #include "server/scripting/views.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "server/scripting/json_shapes.h"
 #include "server/scripting/values.h"
@@ -37,6 +38,10 @@ std::vector<PropertyPlace> Views::View::Places() const {
 const Views::View* Views::Find(lua_State* lua, int index) const {
   const auto view = lua_istable(lua, index) ? by_table_.find(lua_topointer(lua, index)) : by_table_.end();
   return view != by_table_.end() ? &view->second : nullptr;
+}
+
+Views::View* Views::Find(lua_State* lua, int index) {
+  return const_cast<View*>(std::as_const(*this).Find(lua, index));
 }
 
 void Views::Push(lua_State* lua, std::span<const PropertyPlace> places) {
@@ -143,6 +148,28 @@ void Views::Reorder(const PropertyPlace& array, size_t first, std::span<const si
   }
 }
 
+void Views::AddGap(View& array, size_t index) {
+  if (array.gaps.empty()) gapped_.push_back(array.address);
+  array.gaps.insert(index);
+}
+
+std::vector<Views::View*> Views::GappedWithin(const PropertyPlace& place) const {
+  std::vector<View*> arrays;
+  for (const auto& [at, view] : gapped_.empty() ? Entries{} : Within(place, place)) {
+    if (!view->gaps.empty()) arrays.push_back(view);
+  }
+  return arrays;
+}
+
+std::vector<Views::View*> Views::TakeGapped() {
+  std::vector<View*> arrays;
+  for (const void* address : std::exchange(gapped_, {})) {
+    if (const auto found = by_table_.find(address); found != by_table_.end())
+      arrays.push_back(&found->second);
+  }
+  return arrays;
+}
+
 void Views::DropAliases() {
   for (View* view : aliased_) {
     for (const PropertyPlace& place : std::exchange(view->aliases, {})) by_place_.erase(place);
@@ -183,7 +210,8 @@ void Views::Alias(View& view, const PropertyPlace& place) {
 
 // Makes the view at the place a plain table with that value.
 void Views::Refill(lua_State* lua, const PropertyPlace& place, const Value* value) const {
-  by_place_.at(place)->table.Push(lua);
+  const View& refilled = *by_place_.at(place);
+  refilled.table.Push(lua);
   lua_pushnil(lua);
   lua_setmetatable(lua, -2);
   const auto set = [&](size_t index, const Value& child, bool in_array) {
@@ -193,6 +221,7 @@ void Views::Refill(lua_State* lua, const PropertyPlace& place, const Value* valu
   };
   if (const auto* list = std::get_if<List>(value)) {
     for (size_t i = 0; i < list->size(); ++i) {
+      if (refilled.gaps.contains(i)) continue;
       lua_pushinteger(lua, static_cast<lua_Integer>(i) + 1);
       set(i, (*list)[i], true);
     }

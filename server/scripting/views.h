@@ -27,6 +27,8 @@ class Views {
     size_t bytes = 0;  // that the table is known to take
     PropertyPlace home;
     std::set<PropertyPlace> aliases;
+    // The elements of an array that were set to nil. The world has their old values until CloseGaps.
+    std::set<size_t> gaps;
 
     std::vector<PropertyPlace> Places() const;
   };
@@ -35,6 +37,7 @@ class Views {
 
   // Null if that value is no view.
   const View* Find(lua_State* lua, int index) const;
+  View* Find(lua_State* lua, int index);
 
   // The view at these places, which is made if there is none.
   void Push(lua_State* lua, std::span<const PropertyPlace> places);
@@ -54,6 +57,12 @@ class Views {
   // With the arguments of ReorderAt.
   void Reorder(const PropertyPlace& array, size_t first, std::span<const size_t> order);
 
+  void AddGap(View& array, size_t index);
+
+  // The arrays with gaps: those at or within a place, or all of this call's.
+  std::vector<View*> GappedWithin(const PropertyPlace& place) const;
+  std::vector<View*> TakeGapped();
+
   // Leaves each view in the place where it has been longest. The others keep their values as their own, so
   // one table that is given to two players does not tie them together.
   void DropAliases();
@@ -71,6 +80,7 @@ class Views {
   std::unordered_map<const void*, View> by_table_;
   std::map<PropertyPlace, View*> by_place_;
   std::set<View*> aliased_;
+  std::vector<const void*> gapped_;  // tables that have had a gap, and may be views no longer
 };
 
 }  // namespace throng

@@ -109,6 +109,8 @@ class EffectsModel {
       return old.effect == &effect && (!effect.by_source || old.source == fresh.source);
     };
     const bool apart = effect.stacking == "Independent";
+    if (apart && effect.period > effect.duration && std::ranges::any_of(lasting_, is_same))
+      fresh.to_beat = std::ranges::find_if(lasting_, is_same)->to_beat;
     if (std::ranges::count_if(lasting_, is_same) == (apart ? effect.max_stacks : 1)) {
       const auto old = std::ranges::find_if(lasting_, is_same);
       fresh.to_beat = old->to_beat;

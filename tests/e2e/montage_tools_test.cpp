@@ -125,12 +125,13 @@ TEST_CASE("Bake follows each interpolation and reports what sixty steps a second
 
 TEST_CASE("Bake follows the body and not a foot beside it or above it and asks when it cannot tell") {
   const ScratchFolder folder;
-  const auto bake = [&](const std::string& nodes, float body_travel, const std::string& flag = "--force") {
+  const auto bake = [&](const std::string& nodes, std::optional<float> body_travel,
+                        const std::string& flag = "--force") {
     Gltf gltf;
     gltf.document["nodes"] = json::parse(nodes);
     gltf.Animate("translation", "LINEAR", {0, 1}, {0, 0, 0, 0, 0, 0}, 0);
     gltf.Animate("translation", "LINEAR", {0, 1}, {0, 0, 0, 0, 0, 0.5}, 1);
-    gltf.Animate("translation", "LINEAR", {0, 1}, {0, 0, 0, 0, 0, body_travel}, 2);
+    if (body_travel) gltf.Animate("translation", "LINEAR", {0, 1}, {0, 0, 0, 0, 0, *body_travel}, 2);
     std::filesystem::remove(folder.Path("m.toml"));
     return Bake(gltf.SaveBinary(folder), folder.Path("m.toml"), flag);
   };
@@ -145,7 +146,7 @@ TEST_CASE("Bake follows the body and not a foot beside it or above it and asks w
   }
 
   const std::string alike = R"([{"children": [1, 2]}, {"name": "Foot"}, {"name": "Body"}])";
-  for (const json& doubt : {bake(alike, 2), bake(beside, 0)})
+  for (const json& doubt : {bake(alike, 2), bake(beside, 0), bake(beside, {})})
     CHECK_THAT(doubt.dump(), Mentions("with --root") && Mentions("Foot") && Mentions("Body"));
   CHECK(bake(alike, 2, "--root=Body").at("travel_m").at("forward") == 2);
 }

@@ -113,4 +113,26 @@ TEST_CASE("A client that loads its level need not update and notices a server th
   }
 }
 
+TEST_CASE("An outage of six seconds at any moment of a handshake only delays the join") {
+  Stage stage(EchoGame(), OverEnet());
+  const Viewer& viewer = stage.Connect(Link::Symmetric(100ms));
+  stage.Run(DurationOfFrames(GENERATE(range(3, 20))));
+  viewer.link.up.loss = 1;
+  stage.Run(6s);
+  viewer.link.up.loss = 0;
+  stage.RunUntil([&] { return IsReady(viewer); }, 3s);
+}
+
+TEST_CASE("A client that is kicked during an outage learns why afterwards") {
+  Stage stage(EchoGame(), OverEnet());
+  const Viewer& viewer = stage.Join();
+  viewer.link.down.loss = 1;
+  Shard& shard = *stage.GetServer().Shards()[0];
+  REQUIRE(shard.Kick(shard.Clients().at(0).id));
+  stage.Run(6s);
+  viewer.link.down.loss = 0;
+  stage.Run(1s);
+  CHECK(viewer.DisconnectedFor() == "kicked");
+}
+
 }  // namespace throng

@@ -45,6 +45,7 @@ class Tests(Case):
                 self.assertIn(f"game.toml:{refused[contents]}: ", run(BIN / "throng", "check", config, status=1))
             run("sh", "-c", command + ' "$0"', file)
             self.assertEqual(file.read_bytes().decode("utf-8-sig"), text)
+            self.assertEqual(file.with_suffix(".toml.bak").read_bytes(), contents)
             self.assertEqual(file.stat().st_mode & 0o777, 0o600)
             self.assertIn('"Café ÀÉÎõü €5 “é”" is valid', run(BIN / "throng", "check", config))
 

@@ -26,10 +26,10 @@ local function send(account, save)
   end)
 end
 
--- Progress is kept on the client, which outlives its pawn. One that was never loaded has none, so it is not saved over.
+-- Progress is kept on the client, which outlives its pawn.
 function Saves.Remember(pawn)
   local client = pawn:GetOwner()
-  if client and client.coins then client.coins = pawn.Purse.Coins end
+  if client then client.coins = pawn.Purse.Coins end
 end
 
 local function store(client)
@@ -43,8 +43,9 @@ end
 
 local function begin(client, stored)
   client.savedCoins = stored and stored.Coins or nil
-  client.coins = client.savedCoins or Throng.Settings.StartingCoins
-  if client:GetPawn() then client:GetPawn().Purse:Earn(client.coins) end
+  client.isLoaded = true
+  local coins = client.savedCoins or Throng.Settings.StartingCoins
+  if client:GetPawn() then client:GetPawn().Purse:Earn(coins) else client.coins = client.coins + coins end
 end
 
 function Saves.Load(client)
@@ -69,7 +70,7 @@ end
 
 function Saves.Leave(client)
   if client.saveTimer then client.saveTimer:Cancel() end
-  if client.coins then store(client) end
+  if client.isLoaded then store(client) end -- or a failed load would be saved over what is stored
 end
 
 -- A stopping server waits for requests, but not for timers.

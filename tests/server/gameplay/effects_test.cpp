@@ -189,6 +189,53 @@ TEST_CASE("Damage takes an attribute to its minimum under any bonus") {
   CHECK(owner.Attribute("Life") == std::stod(min));
 }
 
+TEST_CASE("An effect that sets an attribute to its minimum takes its bonus too") {
+  const auto [modifier, health] =
+      GENERATE(table<std::string, double>({{"Override = 0", 0}, {"Multiply = 0", 0}, {"Override = 10", 60}}));
+  Patient patient(
+      "[Effects.Courage]\nDuration = 9\nModifiers = [{ Attribute = 'Health', Add = 50 }]\n"
+      "[Effects.Doom]\nModifiers = [{ Attribute = 'Health', " +
+      modifier + " }]");
+  for (const char* effect : {"Courage", "Doom"}) patient.Apply(effect);
+  CHECK(patient.After(200ms, "Health") == health);
+}
+
+TEST_CASE("An ability that swaps one bonus for another with a list of effects loses nothing") {
+  const std::string toml = R"(Attributes = { Health = 150, MaxHealth = 100 }
+    Effects = ["Snack"]
+    Abilities = ["Dine"]
+    [Attributes]
+    Health = { CappedBy = "MaxHealth" }
+    MaxHealth = {}
+    [Effects]
+    Snack = { Duration = 9, Tags = ["Meal"], Modifiers = [{ Attribute = "MaxHealth", Add = 50 }] }
+    Purge = { Removes = ["Meal"] }
+    Feast = { Duration = 9, Modifiers = [{ Attribute = "MaxHealth", Add = 100 }] }
+    [Abilities.Dine]
+    Targeting = "Self"
+  )";
+  Stage stage(SmallGame(toml + GENERATE("Effects", "TargetEffects") + " = ['Purge', 'Feast']"));
+  const Wizard owner(stage);
+  REQUIRE(owner.client.ExecuteAbility("Dine"));
+  stage.Run(1s);
+  CHECK(owner.Attribute("MaxHealth") == 200);
+  CHECK(owner.Attribute("Health") == 150);
+}
+
+TEST_CASE(
+    "An effect shorter than its period acts for as long as it is kept up under every kind of stacking") {
+  const std::string stacking = GENERATE("Refresh", "Independent");
+  Patient patient(
+      "[Effects.Mire]\nDuration = 0.5\nPeriod = 1\nMaxStacks = 5\n"
+      "Modifiers = [{ Attribute = 'Health', Add = -1 }]\nStacking = '" +
+      stacking + "'");
+  for (int i = 0; i < 12; ++i) {
+    patient.Apply("Mire");
+    patient.stage.Run(200ms);
+  }
+  CHECK(patient.After(1s, "Health") == (stacking == "Refresh" ? 90 : 96));
+}
+
 TEST_CASE("One application is clamped once at its end") {
   const auto [effect, health] = GENERATE(table<std::string, double>(
       {{"Duration = 9\nRemoves = ['Meal']\nModifiers = [{ Attribute = 'MaxHealth', Add = 100 }]", 150},

@@ -113,6 +113,11 @@ TEST_CASE("What a script changes in loaded JSON is saved and the rest keeps its 
         R"({"Aim":0.1})");
 }
 
+TEST_CASE("The nulls of a loaded list move with its items") {
+  CHECK(SavedAgain(R"({"slots":["sword",null,"rope",null,"gem"]})", "table.remove(body.slots, 1)") ==
+        R"({"slots":[null,"rope",null,"gem"]})");
+}
+
 TEST_CASE("A list with gaps is saved with a null in each") {
   CHECK(RequestOf("{ Body = { items = { 'Axe', nil, 'Map' }, last = { [3] = true } } }") ==
         R"(POST  {"items":["Axe",null,"Map"],"last":[null,null,true]})");

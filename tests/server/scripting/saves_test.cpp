@@ -121,6 +121,27 @@ TEST_CASE("A last save that fails is sent again and a player who comes back mean
   CHECK(game.stored == R"({"Coins":70})");
 }
 
+TEST_CASE("A stored record without coins is saved like any other") {
+  SavingGame game(GENERATE(false, true));
+  game.stored = "{}";
+  game.Join();
+  game.SetCoins(70);
+  game.stage.Run(10s);
+  CHECK(game.stored == R"({"Coins":70})");
+}
+
+TEST_CASE("What a pawn earns is kept even if the pawn is gone before its player has been loaded") {
+  SavingGame game(GENERATE(false, true));
+  game.is_down = true;
+  Viewer& viewer = game.Join();
+  game.SetCoins(3);
+  game.DestroyPawn();
+  game.is_down = false;
+  game.stage.Run(6s);
+  game.Leave(viewer);
+  CHECK(game.stored == R"({"Coins":53})");
+}
+
 TEST_CASE("A player who could not be loaded is not saved over and is loaded when the service is back") {
   SavingGame game(GENERATE(false, true));
   game.is_down = true;

@@ -62,6 +62,18 @@ constexpr const char* kAgainstPlainTables = R"(
       function() if bag[i] then bag[i], bag[j] = bag[j], bag[i] end end,
       function() table.sort(bag, by_name) end,
       function() table.move(bag, i + 1, #bag, i) bag[#bag] = nil end,
+      function()
+        local count, last = #bag, 0
+        for k = 1, count do if bag[k].Count % 2 == 0 then last = last + 1 bag[last] = bag[k] end end
+        for k = last + 1, count do bag[k] = nil end
+      end,
+      function() table.move(bag, 3, #bag + 2, 1) end,
+      function() for k in pairs(held.Gems) do held.Gems[k] = nil end end,
+      function()
+        local into = other[other_key]
+        if into ~= bag and #into + #bag <= 9 then for k, it in ipairs(bag) do table.insert(into, it) bag[k] = nil end end
+      end,
+      function() if bag[i] then kept[slot], bag[i] = bag[i], nil bag[i] = bag[i] or held end end,
       function() owner.Hand = held end,
       function() owner[key], other[other_key] = other[other_key], bag end,
       function() owner[key] = other[other_key] end,
@@ -167,6 +179,20 @@ TEST_CASE("A table from the top of a file or with a metatable is copied and neve
     p.Bag[1].Count, p.Hand.Count = 5, 6
     print(names(p.Bag), names(q.Bag), names(KIT), object.Count))",
                  "local KIT = { { Name = 'a', Count = 1 } }") == "game.lua:4: a5 a1 a1 nil\n");
+}
+
+TEST_CASE("A gap in an array is nil until the call ends or the array is copied and then closes") {
+  CHECK(WithBags(R"(p.Bag = { { Name = "a" }, { Name = "b" }, { Name = "c" }, { Name = "d" }, { Name = "e" } }
+    local b, c = p.Bag[2], p.Bag[3]
+    p.Bag[2] = nil b.Count = 7
+    local keys = "" for key in pairs(p.Bag) do keys = keys .. key end
+    table.remove(p.Bag, 1)
+    local shifted = p.Bag[1] == nil and p.Bag[2] == c
+    q.Bag = p.Bag
+    q.Bag = { { Name = names(q.Bag) } }
+    p.Bag[2] = nil
+    Throng.After(0, function() c.Count = 3 print(keys, shifted, names(p.Bag), names(q.Bag)) end))") ==
+        "game.lua:10: 1345 true c3e0 c0d0e00\n");
 }
 
 TEST_CASE("An insert that fails leaves the array as it was") {
