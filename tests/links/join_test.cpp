@@ -108,7 +108,7 @@ TEST_CASE("A busy shard gives a thousand joins only a share of each frame and lo
 }
 
 TEST_CASE("Every client of a hundred gets in at 300 ms and 25% loss") {
-  Stage stage(EchoGame(), OverEnet(GENERATE(range(1, 6))));
+  Stage stage(EchoGame(), OverEnet(GENERATE(range(1, 21))));
   std::vector<const Viewer*> viewers(100);
   for (const Viewer*& viewer : viewers)
     viewer = &stage.Connect(Link::Symmetric(300ms, 0.25), {.decode = false});
