@@ -104,11 +104,12 @@ bool LinkSpeed::Reverts(const LinkSample& sample) {
   return has_failed;
 }
 
-// It helps if the queue shrinks, or if the loss is halved.
+// It helps if the queue shrinks. Loss is the noisier sign, so halving it counts only without a long queue.
 bool LinkSpeed::HasFailed(Trial& trial, const LinkSample& sample) {
   trial.since.Add(sample);
   const bool had_queue = trial.round_trip_before > base_round_trip_ + kJitterFrames;
-  const bool had_loss = trial.loss_before > 1 - kOverflowDelivery;
+  const bool had_loss = trial.loss_before > 1 - kOverflowDelivery &&
+                        trial.round_trip_before <= base_round_trip_ + kMaxQueueFrames;
   return !(had_queue && sample.round_trip < trial.round_trip_before - kJitterFrames) &&
          !(had_loss && 1 - trial.since.Delivery() < trial.loss_before / 2);
 }
