@@ -40,7 +40,7 @@ void Session::Handle(const TransportEvent& event) {
 }
 
 void Session::EndUpdate() {
-  if (owes_receipt_ && state_ < ClientState::kJoining) SendDownloadReceipt();
+  if (state_ < ClientState::kJoining) SendDownloadReceipt();
   if (state_ == ClientState::kLeaving && now_ >= leave_deadline_) End(DisconnectReason::kLeft);
   if (state_ > ClientState::kReady) abilities_.EndAll();
   if (!IsInWorld()) return;
@@ -115,7 +115,6 @@ void Session::Disconnect(DisconnectReason reason) {
 }
 
 bool Session::Receive(Channel channel, Bytes bytes) {
-  owes_receipt_ = true;
   if (channel == Channel::kEvents)
     return stream_.Read(bytes, [this](Bytes message) { return ReceiveFromStream(message); });
   if (const auto mark = channel == Channel::kForeground ? DecodeFrameMark(bytes) : std::nullopt) {
@@ -293,9 +292,10 @@ void Session::SendInput() {
   transport_.Send(peer_, Channel::kInput, encoder_.Encode(input));
 }
 
+// For any datagram, since ENet holds back the chunks behind a lost one.
 void Session::SendDownloadReceipt() {
-  if (now_ < next_download_receipt_) return;
-  owes_receipt_ = false;
+  if (now_ < next_download_receipt_ || transport_.BytesFrom(peer_) == reported_bytes_) return;
+  reported_bytes_ = transport_.BytesFrom(peer_);
   next_download_receipt_ = now_ + DurationOfFrames(1) * 3 / 4;
   transport_.Send(peer_, Channel::kInput,
                   encoder_.Encode(message::Input{MakeReceipt({.foreground = frame_marks_})}));

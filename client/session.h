@@ -106,7 +106,7 @@ class Session {
   int64_t stream_position_ = 0;
   size_t definition_bytes_ = 0;  // once it has arrived
   Acks frame_marks_;
-  bool owes_receipt_ = false;  // for one of those
+  uint32_t reported_bytes_ = 0;
   Instant next_download_receipt_ = Instant::min();
   size_t world_size_ = 0;
   size_t slices_at_join_ = 0;

@@ -35,6 +35,7 @@ void BackgroundSender::Send(FrameNumber now, const SliceChains& chains, BitWrite
     keyframes_.resize(chains.size());
   }
 
+  if (!copies_.empty()) SendCopies(batch);
   auto lost = lost_.begin();
   for (; lost != lost_.end() && outlet.budget.Allows(Channel::kBackground); ++lost) Repair(batch, *lost);
   lost_.erase(lost_.begin(), lost);
@@ -82,15 +83,25 @@ bool BackgroundSender::MaySend(const Batch& batch) const {
   return in_flight_.size() < kMaxPiecesInFlight && batch.outlet.budget.Allows(Channel::kBackground);
 }
 
-void BackgroundSender::Repair(const Batch& batch, const Piece& piece) {
+void BackgroundSender::Repair(const Batch& batch, Piece piece) {
   if (piece.keyframe) return AddPiece(batch, piece);
   if (sent_[piece.slice] == kNone || piece.link <= keyframes_[piece.slice].link) return;
   if (piece.link < batch.chains[piece.slice]->oldest) {
     keyframes_[piece.slice].held_before = HeldLink(piece.slice);
     sent_[piece.slice] = kNone;
   } else {
+    if (++piece.repairs > 1) copies_.push_back(piece);
     AddPiece(batch, piece);
   }
+}
+
+// The ring lasts only a few long round trips, so a delta that keeps being lost goes again on the next frame.
+// Nothing keeps track of that copy.
+void BackgroundSender::SendCopies(const Batch& batch) {
+  for (const Piece& piece : copies_) {
+    if (piece.link >= batch.chains[piece.slice]->oldest && MaySend(batch)) AddPiece(batch, piece, true);
+  }
+  copies_.clear();
 }
 
 // Sends the deltas that the client lacks, or a keyframe if they are gone or would be longer. While a keyframe
@@ -129,7 +140,7 @@ void BackgroundSender::AddCode(const Batch& batch, Piece piece) {
     piece.part == 0 || MaySend(batch) ? AddPiece(batch, piece) : lost_.push_back(piece);
 }
 
-void BackgroundSender::AddPiece(const Batch& batch, Piece piece) {
+void BackgroundSender::AddPiece(const Batch& batch, Piece piece, bool is_copy) {
   const Bytes code = CodeOf(batch, piece);
   const size_t offset = piece.part * SlicePiece::kMaxBytes;
   const Bytes bytes = code.subspan(offset, std::min(SlicePiece::kMaxBytes, code.size() - offset));
@@ -140,7 +151,7 @@ void BackgroundSender::AddPiece(const Batch& batch, Piece piece) {
       .Write(batch.pieces);
   piece.sent_on = Wrap(batch.now.value);
   piece.sequence = next_sequence_;
-  in_flight_.push_back(piece);
+  if (!is_copy) in_flight_.push_back(piece);
   if (batch.pieces.ByteCount() >= SlicePiece::kMaxBytes) Flush(batch);
 }
 

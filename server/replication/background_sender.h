@@ -47,6 +47,7 @@ class BackgroundSender {
     uint16_t part = 0;
     uint8_t slice = 0;
     bool keyframe = false;
+    uint8_t repairs = 0;
   };
 
   // What one call of Send works with.
@@ -59,11 +60,12 @@ class BackgroundSender {
 
   int64_t HeldLink(size_t slice) const;
   bool MaySend(const Batch& batch) const;
-  void Repair(const Batch& batch, const Piece& piece);
+  void Repair(const Batch& batch, Piece piece);
+  void SendCopies(const Batch& batch);
   void CatchUp(const Batch& batch, uint8_t slice);
   Bytes CodeOf(const Batch& batch, const Piece& piece) const;
   void AddCode(const Batch& batch, Piece piece);
-  void AddPiece(const Batch& batch, Piece piece);
+  void AddPiece(const Batch& batch, Piece piece, bool is_copy = false);
   void Flush(const Batch& batch);
 
   // By slice. The newest link sent; kNone calls for a keyframe.
@@ -74,7 +76,8 @@ class BackgroundSender {
   size_t next_turn_ = 0;
   uint16_t next_sequence_;
   std::vector<Piece> in_flight_;
-  std::vector<Piece> lost_;  // or not sent yet
+  std::vector<Piece> lost_;    // or not sent yet
+  std::vector<Piece> copies_;  // of the last frame's repairs
 };
 
 }  // namespace throng

@@ -17,7 +17,8 @@ constexpr int kSamplesOfLongerPath = 10;
 // the second even where there is none, if it lasts.
 constexpr double kOverflowDelivery = 0.93;
 constexpr double kLossyDelivery = 0.7;
-constexpr int kLossySamples = 3;
+constexpr int kLossySamples = 6;
+constexpr int kLossySamplesOfNarrowLink = 2;
 
 // So little is tried for overflow at once.
 constexpr double kFloodedDelivery = 0.3;
@@ -34,6 +35,7 @@ constexpr int kSamplesOfProbing = 8;
 
 // Until then the limit is still below what the link carried.
 constexpr int kSamplesOfTrial = 4;
+constexpr int kSamplesOfProof = 3;
 constexpr double kStillFull = 0.93;
 
 // The expected delivery follows each sample by this share, but only a trial proves that the path loses more.
@@ -77,7 +79,7 @@ void LinkSpeed::Judge(const LinkSample& sample) {
   if (has_queue && !sample.had_gap) {
     const bool is_deep = sample.round_trip - base_round_trip_ > kDeepQueueFrames;
     BackOff((is_deep ? kDrain : kBackOff) * sample.delivered_kbit / base_delivery_, sample, sample.delivery);
-  } else if (lossy_.count >= kLossySamples - (limit_kbit_ ? 1 : 0) ||
+  } else if (lossy_.count >= (limit_kbit_ ? kLossySamplesOfNarrowLink : kLossySamples) ||
              (is_lossy && sample.delivery < kFloodedDelivery * base_delivery_)) {
     BackOff(kBackOff * lossy_.most_delivered_kbit, sample, lossy_.Delivery());
   } else if (limit_kbit_ && !has_queue) {
@@ -100,7 +102,7 @@ bool LinkSpeed::Reverts(const LinkSample& sample) {
     lossy_ = {};
   }
   if (has_failed || trial_->since.count > 1) base_delivery_ = proved_delivery_ = trial_->since.Delivery();
-  if (has_failed) trial_.reset();
+  has_failed ? trial_.reset() : void(++trial_->helped);
   return has_failed;
 }
 
@@ -132,11 +134,11 @@ bool LinkSpeed::HasQueue(const LinkSample& sample) {
 }
 
 void LinkSpeed::BackOff(double kbit, const LinkSample& sample, double delivery) {
-  // A long round trip that the last trial did not move is still on trial.
-  const bool continues =
-      trial_ && long_samples_ > 1 && std::abs(sample.round_trip - trial_->round_trip_before) <= kJitterFrames;
-  trial_ = Trial{continues ? trial_->limit_before : limit_kbit_, sample.delivered_kbit, sample.round_trip,
-                 1 - delivery};
+  // Until the lower rates have proved themselves, a failure undoes them all.
+  const int helped = trial_ ? trial_->helped : 0;
+  const bool is_proved = !trial_ || helped >= kSamplesOfProof;
+  trial_ = Trial{is_proved ? limit_kbit_ : trial_->limit_before, sample.delivered_kbit, sample.round_trip,
+                 1 - delivery, trial_ || !limit_kbit_ ? helped : kSamplesOfProof};
   limit_kbit_ = std::max<double>(kbit, kMinKbitPerSecond);
   lossy_ = {};
   clear_samples_ = 0;

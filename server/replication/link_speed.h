@@ -46,6 +46,7 @@ class LinkSpeed {
     double delivered_kbit_before = 0;
     int64_t round_trip_before = 0;
     double loss_before = 0;
+    int helped = 0;  // samples, with those of the trials that it follows on
     Run since;
   };
 
