@@ -9,10 +9,10 @@
 #include <iostream>
 #include <thread>
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "protocol/sealing/cipher.h"
-#include "protocol/transport.h"
-#include "server/clock.h"
+#include "protocol/transport/transport.h"
+#include "server/base/clock.h"
 
 namespace throng {
 namespace {

@@ -1,7 +1,7 @@
 #include "client/client.h"
 
-#include "client/session.h"
-#include "common/text.h"
+#include "client/connection/session.h"
+#include "common/base/text.h"
 
 namespace throng {
 namespace {

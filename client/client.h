@@ -6,10 +6,10 @@
 #include <optional>
 #include <span>
 
-#include "client/actor.h"
 #include "client/events.h"
-#include "common/game.h"
-#include "common/result.h"
+#include "client/replica/actor.h"
+#include "common/base/result.h"
+#include "common/game/game_definition.h"
 
 namespace throng {
 

@@ -1,9 +1,9 @@
 #include "client/client_host.h"
 
-#include "client/session.h"
-#include "common/text.h"
-#include "protocol/enet_transport.h"
+#include "client/connection/session.h"
+#include "common/base/text.h"
 #include "protocol/sealing/sealed_transport.h"
+#include "protocol/transport/enet/enet_transport.h"
 
 namespace throng {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "client/client.h"
-#include "protocol/transport.h"
+#include "protocol/transport/transport.h"
 
 namespace throng {
 

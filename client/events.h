@@ -6,12 +6,12 @@
 #include <variant>
 #include <vector>
 
-#include "common/abilities/news.h"
-#include "common/ids.h"
-#include "common/level.h"
-#include "common/pose.h"
-#include "common/rpc.h"
-#include "protocol/disconnect_reason.h"
+#include "common/abilities/messages.h"
+#include "common/base/ids.h"
+#include "common/game/level.h"
+#include "common/movement/pose.h"
+#include "common/values/rpc.h"
+#include "protocol/transport/disconnect_reason.h"
 
 namespace throng {
 

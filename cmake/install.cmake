@@ -19,7 +19,7 @@ install(FILES ${PROJECT_BINARY_DIR}/throng.pc DESTINATION ${CMAKE_INSTALL_LIBDIR
 
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/throng RENAME copyright)
 install(DIRECTORY client/examples DESTINATION ${data_folder})
-install(DIRECTORY protocol/ DESTINATION ${data_folder}/schemas FILES_MATCHING PATTERN *.fbs PATTERN sealing EXCLUDE)
+install(DIRECTORY protocol/schemas DESTINATION ${data_folder})
 
 if(NOT THRONG_BUILD_SERVER)
   return()

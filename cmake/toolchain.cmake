@@ -58,7 +58,7 @@ endfunction()
 # throng_schema_library(NAME schema...): a target whose users can include each schema's generated header.
 function(throng_schema_library name)
   set(generated ${PROJECT_BINARY_DIR}/generated)
-  list(TRANSFORM ARGN REPLACE "(.*)\\.fbs" "${generated}/\\1_generated.h" OUTPUT_VARIABLE headers)
+  list(TRANSFORM ARGN REPLACE "^(.*/)?(.*)\\.fbs" "${generated}/\\2_generated.h" OUTPUT_VARIABLE headers)
   add_custom_command(
     OUTPUT ${headers}
     COMMAND ${FLATC} --cpp --scoped-enums -o ${generated} ${ARGN}
@@ -71,7 +71,7 @@ function(throng_schema_library name)
   add_dependencies(${name} ${name}_headers)
 endfunction()
 
-# throng_embed(TARGET FUNCTION FOLDER file...): gives the target a function that returns those files, as common/embedded_file.h has them.
+# throng_embed(TARGET FUNCTION FOLDER file...): gives the target a function that returns those files, as common/base/embedded_file.h has them.
 function(throng_embed target function folder)
   set(entries "")
   foreach(name ${ARGN})
@@ -81,7 +81,7 @@ function(throng_embed target function folder)
   endforeach()
   set(source ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
-#include "common/embedded_file.h"
+#include "common/base/embedded_file.h"
 namespace throng {
 std::span<const EmbeddedFile> @function@() {
   static constexpr EmbeddedFile kFiles[] = {@entries@};

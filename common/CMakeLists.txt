@@ -1,8 +1,14 @@
 throng_library(throng_common
-  SOURCES abilities/component.cpp abilities/soundness.cpp abilities/validation.cpp attack.cpp body.cpp edit.cpp game.cpp
-          geometry.cpp montages/playback.cpp montages/soundness.cpp movement.cpp property.cpp quantiser.cpp rpc.cpp
-          scalar.cpp terrain.cpp text.cpp value_type.cpp)
+  SOURCES abilities/component.cpp abilities/definition_checks.cpp abilities/validation.cpp
+          base/text.cpp
+          collision/terrain.cpp
+          combat/attack.cpp
+          game/game_definition.cpp
+          montages/definition_checks.cpp montages/playback.cpp
+          movement/body.cpp movement/geometry.cpp movement/movement.cpp
+          values/edit.cpp values/property.cpp values/quantiser.cpp values/rpc.cpp values/scalar.cpp
+          values/value_type.cpp)
 
 if(THRONG_BUILD_SERVER)
-  throng_library(throng_json SOURCES json.cpp PUBLIC throng_common nlohmann_json::nlohmann_json)
+  throng_library(throng_json SOURCES values/json.cpp PUBLIC throng_common nlohmann_json::nlohmann_json)
 endif()

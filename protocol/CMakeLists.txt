@@ -1,16 +1,19 @@
-throng_schema_library(throng_schemas values.fbs abilities.fbs bodies.fbs game.fbs stream.fbs state.fbs)
+throng_schema_library(throng_schemas
+  schemas/values.fbs schemas/abilities.fbs schemas/bodies.fbs schemas/game.fbs schemas/stream.fbs schemas/state.fbs)
 
 throng_library(throng_protocol
-  SOURCES ability_messages.cpp actor_state.cpp body_messages.cpp gait.cpp game_packer.cpp game_unpacker.cpp pose_delta.cpp
-          prediction_batch.cpp prefix_code.cpp ready_record.cpp roster_codec.cpp slice.cpp snapshot_codec.cpp state_messages.cpp stream_messages.cpp
-          stream_framing.cpp
+  SOURCES background/motion_history.cpp background/slice.cpp
+          coding/prefix_code.cpp
+          messages/ability_messages.cpp messages/body_messages.cpp messages/game_packer.cpp messages/game_unpacker.cpp
+          messages/roster_codec.cpp messages/state_messages.cpp messages/stream_framing.cpp
+          messages/stream_messages.cpp
+          snapshots/actor_state.cpp snapshots/encoded_record.cpp snapshots/pose_delta.cpp
+          snapshots/prediction_batch.cpp snapshots/snapshot_codec.cpp
   PUBLIC throng_common
   PRIVATE throng_schemas)
 
-throng_library(throng_enet
-  SOURCES enet_datagram.cpp enet_outbox.cpp enet_resends.cpp enet_transport.cpp
-  PUBLIC throng_common PkgConfig::ENet)
-throng_library(throng_simulated_network SOURCES simulated_network.cpp PUBLIC throng_common)
+add_subdirectory(transport/enet)
+throng_library(throng_simulated_network SOURCES transport/simulated/simulated_network.cpp PUBLIC throng_common)
 throng_library(throng_sealing
   SOURCES sealing/handshake.cpp sealing/keys.cpp sealing/sealed_transport.cpp sealing/seals.cpp
   PUBLIC throng_common

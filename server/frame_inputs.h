@@ -4,10 +4,10 @@
 #include <optional>
 #include <vector>
 
+#include "server/content/backend_messages.h"
+#include "server/content/content.h"
 #include "server/frame/commands.h"
-#include "server/gameplay/content.h"
-#include "server/gameplay/share_out.h"
-#include "server/scripting/mail.h"
+#include "server/gameplay/script_scheduler.h"
 
 namespace throng {
 

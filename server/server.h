@@ -11,7 +11,7 @@
 #include "server/frame_inputs.h"
 #include "server/gameplay/simulation.h"
 #include "server/net/shard.h"
-#include "server/replication/frame_encoder.h"
+#include "server/replication/encoding/frame_encoder.h"
 #include "server/replication/frame_feed.h"
 #include "server/scripting/script_host.h"
 #include "server/world/world.h"

@@ -32,20 +32,23 @@ function(throng_tests name label)
   catch_discover_tests(${name} PROPERTIES LABELS ${label})
 endfunction()
 
+# A test lies in the folder of what it tests, and the end of its name says how it runs.
+
 # In one thread, on virtual time.
-file(GLOB_RECURSE simulated_tests CONFIGURE_DEPENDS client/*_test.cpp common/*_test.cpp fuzz/*_test.cpp protocol/*_test.cpp server/*_test.cpp)
+file(GLOB_RECURSE simulated_tests CONFIGURE_DEPENDS *_test.cpp)
+list(FILTER simulated_tests EXCLUDE REGEX "_(link|e2e)_test.cpp$")
 throng_tests(throng_tests simulated ${simulated_tests})
 target_link_libraries(throng_tests PRIVATE throng_fuzz_targets)
 
 # The same, over real ENet. An object library, because nothing refers by name to the functions that it replaces.
 add_library(throng_enet_network OBJECT support/enet_network.cpp)
 target_link_libraries(throng_enet_network PUBLIC throng_udp_port)
-file(GLOB link_tests CONFIGURE_DEPENDS links/*_test.cpp)
+file(GLOB_RECURSE link_tests CONFIGURE_DEPENDS *_link_test.cpp)
 throng_tests(throng_link_tests simulated ${link_tests})
 target_link_libraries(throng_link_tests PRIVATE throng_enet_network)
 
 # Over loopback, and against the real binaries.
-file(GLOB threaded_tests CONFIGURE_DEPENDS e2e/*_test.cpp)
+file(GLOB_RECURSE threaded_tests CONFIGURE_DEPENDS *_e2e_test.cpp)
 throng_tests(throng_e2e_tests threaded ${threaded_tests} support/process.cpp support/udp_relay.cpp)
 target_link_libraries(throng_e2e_tests PRIVATE throng_enet_clock Throng::Client)
 add_dependencies(throng_e2e_tests throngd throng throng_floor)
@@ -54,7 +57,7 @@ add_executable(throng_fight determinism/fight.cpp)
 target_link_libraries(throng_fight PRIVATE throng_common)
 add_test(NAME "A scripted fight gives the pinned hash" COMMAND throng_fight)
 
-add_executable(throng_simulation simulation/main.cpp simulation/witness.cpp)
+add_executable(throng_simulation simulation/main.cpp simulation/promise_checker.cpp)
 target_compile_definitions(throng_simulation PRIVATE THRONG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(throng_simulation PRIVATE throng_rig throng_config throng_enet_network spdlog::spdlog)
 add_test(NAME "The whole system keeps its promises through faults" COMMAND throng_simulation 1 40)
@@ -68,4 +71,4 @@ if(THRONG_SANITIZE MATCHES fuzzer)
   target_link_libraries(throng_fuzz PRIVATE throng_fuzz_targets spdlog::spdlog -fsanitize=fuzzer)
 endif()
 
-add_subdirectory(system)
+include(python_tests.cmake)

@@ -1,11 +1,16 @@
 # What the commands share with the tests.
 throng_library(throng_rig
-  SOURCES rate_meter.cpp referee.cpp rig.cpp
+  SOURCES harness/harness.cpp harness/rate_meter.cpp harness/replica_checker.cpp
   PUBLIC throng_client throng_server throng_simulated_network)
 
-add_executable(throng ability_console.cpp bake.cpp bench.cpp bench_scene.cpp bot.cpp bots.cpp check.cpp clip.cpp clip_curve.cpp
-                      console.cpp gltf_file.cpp init.cpp json_value.cpp main.cpp montage_console.cpp replay.cpp report.cpp terminal_client.cpp
-                      timeline.cpp token.cpp watcher.cpp)
+add_executable(throng
+  check.cpp init.cpp main.cpp replay.cpp report.cpp token.cpp
+  animation/bake.cpp animation/clip.cpp animation/clip_curve.cpp animation/gltf_file.cpp
+  animation/timeline.cpp
+  bench/bench.cpp bench/bench_scene.cpp
+  bots/bot.cpp bots/bots.cpp
+  console/ability_console.cpp console/console.cpp console/json_value.cpp console/montage_console.cpp
+  console/terminal_client.cpp console/watcher.cpp)
 throng_embed(throng StarterFiles starter throng.toml game/game.toml game/game.lua game/player.lua)
 target_compile_definitions(throng PRIVATE THRONG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(throng PRIVATE throng_rig throng_key_ring throng_crowd throng_recording throng_text_file throng_udp_port throng_json

@@ -3,11 +3,11 @@
 
 #include <iostream>
 
-#include "common/text.h"
-#include "server/config/game_loader.h"
-#include "server/config/live_settings.h"
+#include "common/base/text.h"
+#include "server/auth/key_ring.h"
+#include "server/config/game_files/game_loader.h"
+#include "server/config/settings/live_settings.h"
 #include "server/crowd/trace.h"
-#include "server/daemon/key_ring.h"
 #include "server/server.h"
 #include "tools/commands.h"
 

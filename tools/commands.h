@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "common/embedded_file.h"
-#include "common/result.h"
+#include "common/base/embedded_file.h"
+#include "common/base/result.h"
 
 namespace throng {
 

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <iostream>
 
+#include "tools/animation/output_file.h"
 #include "tools/commands.h"
-#include "tools/output_file.h"
 
 namespace throng {
 

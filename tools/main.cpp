@@ -5,8 +5,8 @@
 
 #include <iostream>
 
-#include "common/secrets.h"
-#include "common/text.h"
+#include "common/base/secrets.h"
+#include "common/base/text.h"
 #include "tools/commands.h"
 
 namespace throng {

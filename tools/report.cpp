@@ -6,7 +6,7 @@
 #include <cmath>
 #include <iostream>
 
-#include "server/clock.h"
+#include "server/base/clock.h"
 
 namespace throng {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <string>
 
-#include "common/json.h"
-#include "common/level.h"
-#include "common/pose.h"
-#include "common/time.h"
+#include "common/base/time.h"
+#include "common/game/level.h"
+#include "common/movement/pose.h"
+#include "common/values/json.h"
 
 namespace throng {
 

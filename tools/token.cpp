@@ -1,5 +1,5 @@
 // `throng token`: makes keys and tokens.
-#include "server/net/token.h"
+#include "server/auth/token.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -8,11 +8,11 @@
 #include <cmath>
 #include <iostream>
 
-#include "protocol/stream_messages.h"
-#include "server/clock.h"
-#include "server/config/key_files.h"
+#include "protocol/messages/stream_messages.h"
+#include "server/auth/key_files.h"
+#include "server/base/clock.h"
 #include "tools/commands.h"
-#include "tools/json_value.h"
+#include "tools/console/json_value.h"
 
 namespace throng {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "common/geometry.h"
-#include "common/overloaded.h"
+#include "common/base/overloaded.h"
+#include "common/movement/geometry.h"
 
 namespace throng::api {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "client/api/failure.h"
 #include "client/events.h"
-#include "common/game.h"
+#include "common/game/game_definition.h"
 
 namespace throng::api {
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "client/ability.h"
+#include "client/abilities/ability.h"
 #include "client/api/conversions.h"
 
 namespace throng::api {

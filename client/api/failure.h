@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "common/result.h"
+#include "common/base/result.h"
 
 namespace throng::api {
 

@@ -6,7 +6,7 @@
 #include "client/api/conversions.h"
 #include "client/api/event_queue.h"
 #include "client/client_host.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 struct throng_client {  // NOLINT(readability-identifier-naming): as in throng.h
   // Before the host, whose ability objects refer to it.

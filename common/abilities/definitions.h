@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "common/abilities/tags.h"
-#include "common/ids.h"
-#include "common/level.h"
+#include "common/base/ids.h"
+#include "common/base/time.h"
+#include "common/game/level.h"
 #include "common/montages/definitions.h"
-#include "common/pose.h"
-#include "common/time.h"
-#include "common/value_type.h"
+#include "common/movement/pose.h"
+#include "common/values/value_type.h"
 
 namespace throng {
 

@@ -11,11 +11,11 @@
 #include <vector>
 
 #include "common/abilities/target.h"
+#include "common/base/result.h"
+#include "common/base/time.h"
 #include "common/montages/definitions.h"
 #include "common/montages/phase.h"
-#include "common/result.h"
-#include "common/time.h"
-#include "common/value.h"
+#include "common/values/value.h"
 
 namespace throng {
 

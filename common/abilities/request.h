@@ -5,9 +5,9 @@
 #include <optional>
 
 #include "common/abilities/target.h"
+#include "common/base/time.h"
 #include "common/montages/phase.h"
-#include "common/time.h"
-#include "common/value_type.h"
+#include "common/values/value_type.h"
 
 namespace throng {
 

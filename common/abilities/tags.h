@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "common/ids.h"
+#include "common/base/ids.h"
 
 namespace throng {
 

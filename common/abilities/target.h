@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "common/ids.h"
-#include "common/pose.h"
+#include "common/base/ids.h"
+#include "common/movement/pose.h"
 
 namespace throng {
 

@@ -6,7 +6,7 @@
 
 #include "common/abilities/component.h"
 #include "common/abilities/target.h"
-#include "common/body.h"
+#include "common/movement/body.h"
 
 namespace throng {
 

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "common/abilities/tags.h"
-#include "common/ids.h"
-#include "common/movement.h"
-#include "common/time.h"
+#include "common/base/ids.h"
+#include "common/base/time.h"
+#include "common/movement/movement.h"
 
 namespace throng {
 

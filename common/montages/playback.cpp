@@ -4,7 +4,7 @@
 #include <bit>
 #include <utility>
 
-#include "common/geometry.h"
+#include "common/movement/geometry.h"
 
 namespace throng {
 namespace {

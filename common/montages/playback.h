@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "common/game.h"
+#include "common/game/game_definition.h"
 #include "common/montages/phase.h"
 
 namespace throng {

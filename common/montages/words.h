@@ -12,7 +12,7 @@
 
 #include "common/montages/definitions.h"
 #include "common/montages/phase.h"
-#include "common/value_type.h"
+#include "common/values/value_type.h"
 
 namespace throng {
 

@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 namespace throng {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "protocol/bits.h"
+#include "protocol/coding/bits.h"
 
 namespace throng {
 

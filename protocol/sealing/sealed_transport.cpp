@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "common/ids.h"
-#include "common/prefetch.h"
+#include "common/base/ids.h"
+#include "common/base/prefetch.h"
 
 namespace throng {
 namespace {

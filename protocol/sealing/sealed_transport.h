@@ -8,8 +8,8 @@
 #include <variant>
 #include <vector>
 
-#include "protocol/running_clock.h"
 #include "protocol/sealing/handshake.h"
+#include "protocol/transport/running_clock.h"
 
 namespace throng {
 

@@ -1,6 +1,6 @@
 #include "protocol/sealing/seals.h"
 
-#include "common/ids.h"
+#include "common/base/ids.h"
 #include "protocol/sealing/cipher.h"
 
 namespace throng {

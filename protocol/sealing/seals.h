@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "protocol/sealing/keys.h"
-#include "protocol/transport.h"
+#include "protocol/transport/transport.h"
 
 namespace throng {
 

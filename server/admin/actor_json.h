@@ -1,7 +1,7 @@
 // The actors of a Frame, as the admin API shows them.
 #pragma once
 
-#include "common/json.h"
+#include "common/values/json.h"
 #include "server/frame/frame.h"
 
 namespace throng {

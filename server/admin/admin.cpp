@@ -2,11 +2,11 @@
 
 #include <spdlog/spdlog.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "server/admin/answers.h"
 #include "server/admin/inspector.h"
-#include "server/clock.h"
-#include "server/config/settings_loader.h"
+#include "server/base/clock.h"
+#include "server/config/settings/settings_loader.h"
 
 namespace throng {
 namespace {

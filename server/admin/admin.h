@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "server/admin/guard.h"
-#include "server/admin/vitals.h"
+#include "server/admin/metrics.h"
 #include "server/admin/world_routes.h"
-#include "server/config/settings.h"
+#include "server/config/settings/settings.h"
 
 namespace throng {
 

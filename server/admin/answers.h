@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "common/json.h"
+#include "common/values/json.h"
 #include "server/admin/http_port.h"
 
 namespace throng {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "server/admin/answers.h"
-#include "server/config/settings_loader.h"
+#include "server/config/settings/settings_loader.h"
 
 namespace throng {
 namespace {

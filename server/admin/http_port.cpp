@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "server/admin/answers.h"
-#include "server/clock.h"
+#include "server/base/clock.h"
 
 namespace throng {
 namespace {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "common/result.h"
-#include "common/time.h"
+#include "common/base/result.h"
+#include "common/base/time.h"
 
 namespace throng {
 

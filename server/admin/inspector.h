@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "common/embedded_file.h"
+#include "common/base/embedded_file.h"
 #include "server/admin/http_port.h"
 #include "server/frame/frame.h"
 

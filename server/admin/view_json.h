@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "common/json.h"
+#include "common/values/json.h"
 #include "server/replication/view_report.h"
 
 namespace throng {

@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "server/admin/actor_json.h"
 #include "server/admin/answers.h"
 #include "server/admin/inspector.h"

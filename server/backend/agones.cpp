@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "common/json.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/values/json.h"
 
 namespace throng {
 namespace {

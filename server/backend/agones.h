@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "common/result.h"
-#include "common/time.h"
+#include "common/base/result.h"
+#include "common/base/time.h"
 #include "server/backend/http_client.h"
 
 namespace throng {

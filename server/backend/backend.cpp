@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "common/json.h"
+#include "common/values/json.h"
 
 namespace throng {
 namespace {

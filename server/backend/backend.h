@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "server/backend/http_client.h"
-#include "server/config/settings.h"
+#include "server/config/settings/settings.h"
 
 namespace throng {
 

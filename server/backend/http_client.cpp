@@ -15,7 +15,7 @@
 #include <thread>
 #include <utility>
 
-#include "server/clock.h"
+#include "server/base/clock.h"
 
 namespace throng {
 namespace {

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "common/time.h"
+#include "common/base/time.h"
 
 namespace throng {
 

@@ -1,9 +1,10 @@
-throng_library(throng_text_file SOURCES text_file.cpp PUBLIC throng_common)
-
 throng_library(throng_config
-  SOURCES ability_reader.cpp attack_reader.cpp document.cpp file_watch.cpp game_folder.cpp game_loader.cpp
-          game_settings.cpp key_files.cpp live_settings.cpp map_reader.cpp member_reader.cpp montage_reader.cpp services.cpp
-          settings.cpp settings_loader.cpp spelling.cpp table_reader.cpp tag_book.cpp terrain_reader.cpp type_reader.cpp
-          value_reader.cpp
-  PUBLIC throng_content
-  PRIVATE throng_protocol throng_sealing throng_text_file tomlplusplus::tomlplusplus fmt::fmt)
+  SOURCES game_files/ability_reader.cpp game_files/attack_reader.cpp game_files/game_folder.cpp
+          game_files/game_loader.cpp game_files/map_reader.cpp game_files/member_reader.cpp
+          game_files/montage_reader.cpp game_files/tag_registry.cpp game_files/terrain_reader.cpp
+          game_files/type_reader.cpp game_files/value_reader.cpp
+          settings/game_settings.cpp settings/live_settings.cpp settings/services.cpp settings/settings.cpp
+          settings/settings_loader.cpp
+          toml/document.cpp toml/spelling.cpp toml/table_reader.cpp
+  PUBLIC throng_content throng_text_file
+  PRIVATE throng_protocol tomlplusplus::tomlplusplus fmt::fmt)

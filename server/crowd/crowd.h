@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "common/result.h"
+#include "common/base/result.h"
 #include "server/crowd/workload.h"
 #include "server/world/world.h"
 

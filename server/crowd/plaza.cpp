@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "common/time.h"
+#include "common/base/time.h"
 
 namespace throng {
 namespace {

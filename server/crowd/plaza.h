@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "common/random.h"
+#include "common/base/random.h"
 #include "server/crowd/workload.h"
 
 namespace throng {

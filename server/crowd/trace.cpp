@@ -7,9 +7,9 @@
 #include <map>
 #include <utility>
 
-#include "common/pose.h"
-#include "common/text.h"
-#include "server/config/text_file.h"
+#include "common/base/text.h"
+#include "common/movement/pose.h"
+#include "server/base/text_file.h"
 #include "server/crowd/csv.h"
 
 namespace throng {

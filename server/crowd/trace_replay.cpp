@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "common/random.h"
-#include "common/time.h"
+#include "common/base/random.h"
+#include "common/base/time.h"
 
 namespace throng {
 namespace {

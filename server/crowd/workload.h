@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "common/pose.h"
+#include "common/movement/pose.h"
 
 namespace throng {
 

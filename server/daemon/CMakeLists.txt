@@ -1,5 +1,3 @@
-throng_library(throng_key_ring SOURCES key_ring.cpp PUBLIC throng_config throng_net)
-
 add_executable(throngd daemon.cpp lifetime.cpp logging.cpp main.cpp supervisor.cpp)
 target_compile_definitions(throngd PRIVATE THRONG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(throngd PRIVATE throng_admin throng_backend throng_key_ring throng_udp_port throng_enet_clock throng_allocator

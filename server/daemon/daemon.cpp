@@ -7,13 +7,13 @@
 #include <random>
 #include <utility>
 
-#include "common/text.h"
-#include "protocol/enet_transport.h"
+#include "common/base/text.h"
+#include "protocol/transport/enet/enet_transport.h"
+#include "protocol/transport/enet/udp_port.h"
 #include "server/backend/backend.h"
-#include "server/clock.h"
-#include "server/config/game_loader.h"
+#include "server/base/clock.h"
+#include "server/config/game_files/game_loader.h"
 #include "server/daemon/supervisor.h"
-#include "server/net/udp_port.h"
 
 namespace throng {
 namespace {

@@ -1,8 +1,8 @@
 // Runs a server on real threads and sockets until a signal stops it.
 #pragma once
 
-#include "common/result.h"
-#include "server/config/settings_loader.h"
+#include "common/base/result.h"
+#include "server/config/settings/settings_loader.h"
 
 namespace throng {
 

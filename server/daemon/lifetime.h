@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "server/backend/agones.h"
-#include "server/config/settings.h"
+#include "server/config/settings/settings.h"
 #include "server/threads/running_server.h"
 
 namespace throng {

@@ -5,7 +5,7 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
-#include "common/json.h"
+#include "common/values/json.h"
 
 namespace throng {
 namespace {

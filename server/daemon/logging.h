@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "server/config/settings.h"
+#include "server/config/settings/settings.h"
 
 namespace throng {
 

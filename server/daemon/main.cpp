@@ -5,7 +5,7 @@
 #include <csignal>
 #include <iostream>
 
-#include "common/secrets.h"
+#include "common/base/secrets.h"
 #include "server/daemon/daemon.h"
 
 namespace {

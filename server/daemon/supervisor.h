@@ -10,9 +10,9 @@
 #include <list>
 
 #include "server/admin/admin.h"
-#include "server/config/game_folder.h"
-#include "server/config/live_settings.h"
-#include "server/daemon/key_ring.h"
+#include "server/auth/key_ring.h"
+#include "server/config/game_files/game_folder.h"
+#include "server/config/settings/live_settings.h"
 #include "server/daemon/lifetime.h"
 #include "server/daemon/logging.h"
 

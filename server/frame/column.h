@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "common/ids.h"
+#include "common/base/ids.h"
 
 namespace throng {
 

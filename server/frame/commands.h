@@ -9,11 +9,11 @@
 #include <vector>
 
 #include "common/abilities/request.h"
-#include "common/edit.h"
-#include "common/ids.h"
-#include "common/movement.h"
-#include "common/rpc.h"
-#include "common/time.h"
+#include "common/base/ids.h"
+#include "common/base/time.h"
+#include "common/movement/movement.h"
+#include "common/values/edit.h"
+#include "common/values/rpc.h"
 
 namespace throng {
 

@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "common/edit.h"
-#include "common/time.h"
+#include "common/base/time.h"
+#include "common/values/edit.h"
 
 namespace throng {
 

@@ -5,13 +5,13 @@
 #include <variant>
 #include <vector>
 
-#include "common/abilities/news.h"
-#include "common/body.h"
-#include "common/ids.h"
-#include "common/pose.h"
-#include "common/relevancy.h"
-#include "common/rpc.h"
-#include "common/time.h"
+#include "common/abilities/messages.h"
+#include "common/base/ids.h"
+#include "common/base/time.h"
+#include "common/game/relevancy.h"
+#include "common/movement/body.h"
+#include "common/movement/pose.h"
+#include "common/values/rpc.h"
 #include "server/frame/frame.h"
 
 namespace throng {

@@ -5,10 +5,10 @@
 #include <memory>
 #include <vector>
 
-#include "common/game.h"
-#include "common/ids.h"
-#include "common/pose.h"
-#include "common/time.h"
+#include "common/base/ids.h"
+#include "common/base/time.h"
+#include "common/game/game_definition.h"
+#include "common/movement/pose.h"
 #include "server/frame/column.h"
 #include "server/frame/elements.h"
 #include "server/frame/grid.h"

@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
-#include "common/ids.h"
-#include "common/pose.h"
+#include "common/base/ids.h"
+#include "common/movement/pose.h"
 
 namespace throng {
 

@@ -10,8 +10,8 @@
 
 #include "common/abilities/request.h"
 #include "server/gameplay/ability_components.h"
-#include "server/gameplay/montages.h"
-#include "server/gameplay/request_queue.h"
+#include "server/gameplay/combat/montages.h"
+#include "server/gameplay/requests/request_queue.h"
 
 namespace throng {
 

@@ -6,10 +6,10 @@
 #include <string>
 
 #include "common/abilities/definitions.h"
-#include "common/attack.h"
-#include "common/edit.h"
+#include "common/combat/attack.h"
+#include "common/values/edit.h"
 #include "server/frame/commands.h"
-#include "server/gameplay/share_out.h"
+#include "server/gameplay/script_scheduler.h"
 
 namespace throng {
 

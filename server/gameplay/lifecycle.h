@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
+#include "server/content/content.h"
 #include "server/gameplay/abilities.h"
-#include "server/gameplay/content.h"
 #include "server/gameplay/hooks.h"
 #include "server/world/world.h"
 

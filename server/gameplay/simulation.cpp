@@ -1,6 +1,6 @@
 #include "server/gameplay/simulation.h"
 
-#include "common/overloaded.h"
+#include "common/base/overloaded.h"
 
 namespace throng {
 

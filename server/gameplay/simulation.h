@@ -5,13 +5,13 @@
 #include <deque>
 #include <vector>
 
-#include "common/random.h"
+#include "common/base/random.h"
 #include "server/frame/commands.h"
 #include "server/gameplay/abilities.h"
-#include "server/gameplay/calls.h"
+#include "server/gameplay/combat/melee.h"
 #include "server/gameplay/maps.h"
-#include "server/gameplay/melee.h"
-#include "server/gameplay/owner_writes.h"
+#include "server/gameplay/requests/calls.h"
+#include "server/gameplay/requests/owner_writes.h"
 
 namespace throng {
 

@@ -11,7 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "server/replication/stream_sender.h"
+#include "server/replication/sending/stream_sender.h"
 
 namespace throng {
 

@@ -6,8 +6,8 @@
 #include <optional>
 #include <utility>
 
-#include "common/time.h"
-#include "protocol/sequence.h"
+#include "common/base/time.h"
+#include "protocol/coding/sequence.h"
 
 namespace throng {
 

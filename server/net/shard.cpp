@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/text.h"
-#include "protocol/stream_framing.h"
+#include "common/base/text.h"
+#include "protocol/messages/stream_framing.h"
 
 namespace throng {
 namespace {

@@ -6,13 +6,13 @@
 #include <optional>
 #include <vector>
 
-#include "common/rate_limit.h"
+#include "common/base/rate_limit.h"
+#include "protocol/messages/state_messages.h"
+#include "protocol/messages/stream_messages.h"
 #include "protocol/sealing/sealed_transport.h"
-#include "protocol/state_messages.h"
-#include "protocol/stream_messages.h"
-#include "protocol/transport.h"
+#include "protocol/transport/transport.h"
+#include "server/auth/admission.h"
 #include "server/frame/commands.h"
-#include "server/net/doorkeeper.h"
 #include "server/net/join_queue.h"
 #include "server/net/load_gauge.h"
 #include "server/net/round_trip_meter.h"

@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "protocol/transport.h"
+#include "protocol/transport/transport.h"
+#include "server/base/histogram.h"
 #include "server/frame/commands.h"
-#include "server/histogram.h"
 
 namespace throng {
 

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "protocol/bits.h"
-#include "server/config/game_folder.h"
+#include "protocol/coding/bits.h"
+#include "server/config/game_files/game_folder.h"
+#include "server/content/script_options.h"
 #include "server/frame_inputs.h"
-#include "server/scripting/script_options.h"
 
 namespace throng {
 

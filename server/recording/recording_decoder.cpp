@@ -1,8 +1,8 @@
 // The reading half of recording_codec.h.
 #include <recording_generated.h>
 
-#include "common/json.h"
-#include "protocol/stream_messages.h"
+#include "common/values/json.h"
+#include "protocol/messages/stream_messages.h"
 #include "server/recording/recording_codec.h"
 
 namespace throng {

@@ -1,9 +1,9 @@
 // The writing half of recording_codec.h.
 #include <recording_generated.h>
 
-#include "common/json.h"
-#include "common/overloaded.h"
-#include "protocol/stream_messages.h"
+#include "common/base/overloaded.h"
+#include "common/values/json.h"
+#include "protocol/messages/stream_messages.h"
 #include "server/recording/recording_codec.h"
 
 namespace throng {

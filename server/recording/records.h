@@ -11,8 +11,8 @@
 #include <string>
 #include <vector>
 
-#include "common/result.h"
-#include "protocol/bits.h"
+#include "common/base/result.h"
+#include "protocol/coding/bits.h"
 
 namespace throng {
 

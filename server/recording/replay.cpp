@@ -1,7 +1,7 @@
 #include "server/recording/replay.h"
 
-#include "common/text.h"
-#include "server/config/game_loader.h"
+#include "common/base/text.h"
+#include "server/config/game_files/game_loader.h"
 #include "server/crowd/crowd.h"
 #include "server/recording/recording_codec.h"
 #include "server/recording/records.h"

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "common/result.h"
-#include "server/scripting/script_options.h"
+#include "common/base/result.h"
+#include "server/content/script_options.h"
 
 namespace throng {
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <bit>
 
-#include "common/overloaded.h"
+#include "common/base/overloaded.h"
 
 namespace throng {
 

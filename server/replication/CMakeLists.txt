@@ -1,5 +1,9 @@
 throng_library(throng_replication
-  SOURCES background_encoder.cpp background_sender.cpp codebook_trainer.cpp frame_encoder.cpp frame_feed.cpp link_meter.cpp link_speed.cpp
-          membership.cpp newsletter.cpp ranker.cpp record_cache.cpp record_coder.cpp replicator.cpp sample.cpp snapshot_sender.cpp stream_sender.cpp
-          value_cache.cpp view.cpp view_rules.cpp
+  SOURCES frame_feed.cpp replicator.cpp view.cpp
+          congestion/link_meter.cpp congestion/link_speed.cpp
+          encoding/background_encoder.cpp encoding/codebook_trainer.cpp encoding/event_index.cpp
+          encoding/frame_encoder.cpp encoding/record_cache.cpp encoding/record_coder.cpp encoding/sample.cpp
+          encoding/value_cache.cpp
+          ranking/membership.cpp ranking/ranker.cpp ranking/view_rules.cpp
+          sending/background_sender.cpp sending/snapshot_sender.cpp sending/stream_sender.cpp
   PUBLIC throng_frame throng_protocol Threads::Threads Boost::headers)

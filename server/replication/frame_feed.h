@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "server/frame/events.h"
-#include "server/replication/coded_frame.h"
+#include "server/replication/encoding/coded_frame.h"
 
 namespace throng {
 

@@ -5,12 +5,12 @@
 #include <optional>
 #include <vector>
 
-#include "protocol/state_messages.h"
-#include "protocol/transport.h"
-#include "server/histogram.h"
+#include "protocol/messages/state_messages.h"
+#include "protocol/transport/transport.h"
+#include "server/base/histogram.h"
 #include "server/replication/frame_feed.h"
+#include "server/replication/ranking/view_rules.h"
 #include "server/replication/view_report.h"
-#include "server/replication/view_rules.h"
 
 namespace throng {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/prefetch.h"
+#include "common/base/prefetch.h"
 
 namespace throng {
 namespace {

@@ -6,16 +6,16 @@
 #include <span>
 #include <vector>
 
-#include "server/histogram.h"
-#include "server/replication/background_sender.h"
-#include "server/replication/link_speed.h"
-#include "server/replication/newsletter.h"
-#include "server/replication/ranker.h"
-#include "server/replication/snapshot_sender.h"
-#include "server/replication/stream_sender.h"
-#include "server/replication/value_cache.h"
+#include "server/base/histogram.h"
+#include "server/replication/congestion/link_speed.h"
+#include "server/replication/encoding/event_index.h"
+#include "server/replication/encoding/value_cache.h"
+#include "server/replication/ranking/ranker.h"
+#include "server/replication/ranking/view_rules.h"
+#include "server/replication/sending/background_sender.h"
+#include "server/replication/sending/snapshot_sender.h"
+#include "server/replication/sending/stream_sender.h"
 #include "server/replication/view_report.h"
-#include "server/replication/view_rules.h"
 
 namespace throng {
 

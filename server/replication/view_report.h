@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "server/replication/coded_frame.h"
-#include "server/replication/level_progress.h"
-#include "server/replication/view_rules.h"
+#include "server/replication/encoding/coded_frame.h"
+#include "server/replication/ranking/view_rules.h"
+#include "server/replication/sending/level_progress.h"
 
 namespace throng {
 

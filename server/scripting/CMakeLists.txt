@@ -1,7 +1,9 @@
 throng_library(throng_scripting
-  SOURCES ability_api.cpp ability_scripts.cpp actor_api.cpp client_api.cpp invoker.cpp json_shapes.cpp modules.cpp
-          montage_api.cpp movement_api.cpp objects.cpp ordered_keys.cpp pattern_cost.cpp property_place.cpp
-          property_view.cpp request_options.cpp requests.cpp safe_library.cpp sandbox.cpp script_host.cpp targets.cpp
-          timers.cpp values.cpp vector.cpp views.cpp world_api.cpp
+  SOURCES ability_scripts.cpp invoker.cpp modules.cpp script_host.cpp
+          api/ability_api.cpp api/actor_api.cpp api/client_api.cpp api/montage_api.cpp api/movement_api.cpp
+          api/request_options.cpp api/requests.cpp api/timers.cpp api/world_api.cpp
+          sandbox/ordered_keys.cpp sandbox/pattern_cost.cpp sandbox/safe_library.cpp sandbox/sandbox.cpp
+          values/json_shapes.cpp values/objects.cpp values/property_place.cpp values/property_view.cpp
+          values/table_views.cpp values/targets.cpp values/values.cpp values/vector.cpp
   PUBLIC throng_gameplay
   PRIVATE throng_json PkgConfig::Lua)

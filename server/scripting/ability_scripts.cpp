@@ -1,9 +1,9 @@
 #include "server/scripting/ability_scripts.h"
 
+#include "server/scripting/api/montage_api.h"
 #include "server/scripting/context.h"
-#include "server/scripting/montage_api.h"
-#include "server/scripting/targets.h"
-#include "server/scripting/values.h"
+#include "server/scripting/values/targets.h"
+#include "server/scripting/values/values.h"
 
 namespace throng {
 namespace {

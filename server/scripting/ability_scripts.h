@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "server/gameplay/abilities.h"
-#include "server/scripting/remainder.h"
-#include "server/scripting/sandbox.h"
+#include "server/scripting/api/remainder.h"
+#include "server/scripting/sandbox/sandbox.h"
 
 namespace throng {
 

@@ -12,7 +12,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "common/result.h"
+#include "common/base/result.h"
 
 namespace throng {
 

@@ -1,16 +1,16 @@
 // What the functions of the Lua API work on. Every Lua thread has a pointer to it.
 #pragma once
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "server/gameplay/simulation.h"
 #include "server/scripting/ability_scripts.h"
+#include "server/scripting/api/requests.h"
+#include "server/scripting/api/timers.h"
 #include "server/scripting/invoker.h"
 #include "server/scripting/modules.h"
-#include "server/scripting/objects.h"
-#include "server/scripting/property_view.h"
-#include "server/scripting/requests.h"
-#include "server/scripting/timers.h"
-#include "server/scripting/views.h"
+#include "server/scripting/values/objects.h"
+#include "server/scripting/values/property_view.h"
+#include "server/scripting/values/table_views.h"
 
 namespace throng {
 

@@ -1,8 +1,8 @@
 // Calls the functions of scripts, and logs and counts the calls that fail.
 #pragma once
 
-#include "common/rate_limits.h"
-#include "server/scripting/sandbox.h"
+#include "common/base/keyed_rate_limits.h"
+#include "server/scripting/sandbox/sandbox.h"
 
 namespace throng {
 

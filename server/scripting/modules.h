@@ -4,8 +4,8 @@
 #include <map>
 #include <string>
 
-#include "server/gameplay/content.h"
-#include "server/scripting/sandbox.h"
+#include "server/content/content.h"
+#include "server/scripting/sandbox/sandbox.h"
 
 namespace throng {
 

@@ -4,11 +4,11 @@
 #include <array>
 
 #include "server/scripting/context.h"
-#include "server/scripting/json_shapes.h"
-#include "server/scripting/safe_library.h"
-#include "server/scripting/targets.h"
-#include "server/scripting/values.h"
-#include "server/scripting/vector.h"
+#include "server/scripting/sandbox/safe_library.h"
+#include "server/scripting/values/json_shapes.h"
+#include "server/scripting/values/targets.h"
+#include "server/scripting/values/values.h"
+#include "server/scripting/values/vector.h"
 
 namespace throng {
 namespace {

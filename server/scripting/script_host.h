@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
+#include "server/content/script_options.h"
 #include "server/gameplay/simulation.h"
-#include "server/scripting/script_options.h"
 
 namespace throng {
 

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "server/clock.h"
+#include "server/base/clock.h"
 
 namespace throng {
 namespace {

@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <spdlog/spdlog.h>
 
-#include "server/clock.h"
+#include "server/base/clock.h"
 #include "server/threads/wake_schedule.h"
 
 namespace throng {

@@ -7,8 +7,8 @@
 #include <thread>
 #include <vector>
 
+#include "server/base/histogram.h"
 #include "server/crowd/crowd.h"
-#include "server/histogram.h"
 #include "server/recording/recorder.h"
 #include "server/server.h"
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "common/time.h"
+#include "common/base/time.h"
 
 namespace throng {
 

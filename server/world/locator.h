@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "common/game.h"
+#include "common/game/game_definition.h"
 #include "server/frame/grid.h"
 
 namespace throng {

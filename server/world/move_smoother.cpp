@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/geometry.h"
-#include "common/movement.h"
+#include "common/movement/geometry.h"
+#include "common/movement/movement.h"
 
 namespace throng {
 namespace {

@@ -8,9 +8,9 @@
 #include <span>
 #include <vector>
 
-#include "common/ids.h"
-#include "common/pose.h"
-#include "common/time.h"
+#include "common/base/ids.h"
+#include "common/base/time.h"
+#include "common/movement/pose.h"
 
 namespace throng {
 

@@ -8,8 +8,8 @@
 #include <queue>
 #include <vector>
 
-#include "common/ids.h"
-#include "common/time.h"
+#include "common/base/ids.h"
+#include "common/base/time.h"
 #include "server/frame/frame.h"
 
 namespace throng {

@@ -4,7 +4,7 @@
 #include <cassert>
 #include <utility>
 
-#include "common/scalar.h"
+#include "common/values/scalar.h"
 
 namespace throng {
 

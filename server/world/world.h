@@ -7,7 +7,7 @@
 #include <set>
 #include <vector>
 
-#include "common/game.h"
+#include "common/game/game_definition.h"
 #include "server/frame/events.h"
 #include "server/frame/frame.h"
 #include "server/world/locator.h"

@@ -5,8 +5,8 @@
 #include <stdexcept>
 
 #include "common/abilities/validation.h"
-#include "common/geometry.h"
-#include "common/random.h"
+#include "common/base/random.h"
+#include "common/movement/geometry.h"
 
 namespace throng {
 namespace {

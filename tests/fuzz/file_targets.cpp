@@ -1,12 +1,12 @@
 #include <stdexcept>
 #include <tuple>
 
-#include "common/body.h"
-#include "protocol/stream_messages.h"
-#include "server/config/game_loader.h"
-#include "server/config/key_files.h"
-#include "server/config/settings_loader.h"
-#include "server/config/text_file.h"
+#include "common/movement/body.h"
+#include "protocol/messages/stream_messages.h"
+#include "server/auth/key_files.h"
+#include "server/base/text_file.h"
+#include "server/config/game_files/game_loader.h"
+#include "server/config/settings/settings_loader.h"
 #include "server/crowd/crowd.h"
 #include "server/world/world.h"
 #include "tests/fuzz/targets.h"

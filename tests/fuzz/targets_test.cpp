@@ -1,6 +1,6 @@
 #include "tests/fuzz/targets.h"
 
-#include "common/random.h"
+#include "common/base/random.h"
 #include "tests/support/catch.h"
 
 namespace throng {

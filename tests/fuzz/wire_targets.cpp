@@ -4,10 +4,10 @@
 #include <stdexcept>
 #include <tuple>
 
-#include "protocol/enet_datagram.h"
-#include "server/config/game_loader.h"
+#include "protocol/transport/enet/enet_datagram.h"
+#include "server/config/game_files/game_loader.h"
 #include "tests/fuzz/targets.h"
-#include "tools/rig.h"
+#include "tools/harness/harness.h"
 
 namespace throng {
 namespace {

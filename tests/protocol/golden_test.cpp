@@ -1,6 +1,6 @@
 #include <fstream>
 
-#include "protocol/simulated_network.h"
+#include "protocol/transport/simulated/simulated_network.h"
 #include "tests/support/catch.h"
 #include "tests/support/stage.h"
 

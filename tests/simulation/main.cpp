@@ -7,13 +7,13 @@
 #include <iostream>
 #include <tuple>
 
-#include "common/random.h"
-#include "common/text.h"
-#include "server/config/game_loader.h"
-#include "tests/simulation/witness.h"
+#include "common/base/random.h"
+#include "common/base/text.h"
+#include "server/config/game_files/game_loader.h"
+#include "tests/simulation/promise_checker.h"
 #include "tests/support/enet_network.h"
-#include "tools/referee.h"
-#include "tools/rig.h"
+#include "tools/harness/harness.h"
+#include "tools/harness/replica_checker.h"
 
 namespace throng {
 namespace {

@@ -1,7 +1,7 @@
 // The demo game, on the in-process harness.
 #pragma once
 
-#include "server/config/game_loader.h"
+#include "server/config/game_files/game_loader.h"
 #include "tests/support/spells.h"
 
 namespace throng {

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <utility>
 
-#include "server/net/batched_sockets.h"
+#include "protocol/transport/enet/batched_sockets.h"
 
 namespace throng {
 namespace {

@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "protocol/virtual_network.h"
+#include "protocol/transport/simulated/virtual_network.h"
 
 namespace throng {
 

@@ -3,9 +3,9 @@
 
 #include <cmath>
 
-#include "common/geometry.h"
-#include "common/overloaded.h"
-#include "common/text.h"
+#include "common/base/overloaded.h"
+#include "common/base/text.h"
+#include "common/movement/geometry.h"
 #include "tests/support/spells.h"
 
 namespace throng {

@@ -1,7 +1,7 @@
 // A game with an ability of each kind, and a client's hooks that write down what they are told.
 #pragma once
 
-#include "client/ability.h"
+#include "client/abilities/ability.h"
 #include "tests/support/games.h"
 
 namespace throng {

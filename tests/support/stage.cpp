@@ -1,9 +1,9 @@
 #include "tests/support/stage.h"
 
-#include "common/overloaded.h"
-#include "common/text.h"
-#include "server/config/game_loader.h"
-#include "server/config/game_settings.h"
+#include "common/base/overloaded.h"
+#include "common/base/text.h"
+#include "server/config/game_files/game_loader.h"
+#include "server/config/settings/game_settings.h"
 #include "server/crowd/plaza.h"
 #include "tests/support/catch.h"
 #include "tests/support/scratch_folder.h"

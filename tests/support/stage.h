@@ -9,10 +9,10 @@
 #include <string>
 #include <vector>
 
-#include "protocol/stream_framing.h"
+#include "protocol/messages/stream_framing.h"
 #include "server/crowd/crowd.h"
-#include "tools/referee.h"
-#include "tools/rig.h"
+#include "tools/harness/harness.h"
+#include "tools/harness/replica_checker.h"
 
 namespace throng {
 

@@ -1,6 +1,6 @@
 #include "tests/support/udp_relay.h"
 
-#include "server/clock.h"
+#include "server/base/clock.h"
 #include "tests/support/catch.h"
 
 namespace throng {

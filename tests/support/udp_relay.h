@@ -6,7 +6,7 @@
 #include <deque>
 #include <vector>
 
-#include "protocol/transport.h"
+#include "protocol/transport/transport.h"
 
 namespace throng {
 

@@ -1,4 +1,4 @@
--- tests/system/test_protocol.py has the same formulas.
+-- tests/protocol/test_protocol.py has the same formulas.
 local Game = {}
 
 local function place(mover, index, tick)

@@ -1,7 +1,7 @@
 #include "server/crowd/drifters.h"
 #include "server/crowd/plaza.h"
 #include "server/crowd/trace_replay.h"
-#include "server/replication/ranker.h"
+#include "server/replication/ranking/ranker.h"
 #include "tests/support/catch.h"
 #include "tests/support/scratch_folder.h"
 

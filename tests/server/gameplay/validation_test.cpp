@@ -1,4 +1,4 @@
-#include "common/geometry.h"
+#include "common/movement/geometry.h"
 #include "tests/support/spells.h"
 
 namespace throng {

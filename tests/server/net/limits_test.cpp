@@ -1,8 +1,8 @@
-#include "client/ability_client.h"
-#include "client/held_events.h"
-#include "server/replication/stream_sender.h"
+#include "client/abilities/ability_client.h"
+#include "client/replica/held_events.h"
+#include "server/replication/sending/stream_sender.h"
 #include "tests/support/games.h"
-#include "tools/heap.h"
+#include "tools/bench/heap.h"
 
 namespace throng {
 namespace {

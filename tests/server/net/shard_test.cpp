@@ -1,4 +1,4 @@
-#include "server/replication/stream_sender.h"
+#include "server/replication/sending/stream_sender.h"
 #include "tests/support/catch.h"
 #include "tests/support/stage.h"
 

@@ -1,0 +1,71 @@
+// The AbilityClient's part for the montages of the pawn.
+#include <tuple>
+
+#include "client/abilities/ability_client.h"
+#include "common/base/text.h"
+
+namespace throng {
+
+// With a posture, the montage is the ability's own.
+Result<> AbilityClient::Play(LocalRun& run, uint32_t request, const MontagePlay& play, MontageHooks hooks,
+                             const Posture* own) {
+  if (Result<> sound = CheckPlay(play, game_); !sound) return sound;
+  const order::Play start{run.Await(play, std::move(hooks)), play, HeadingOf(run.target),
+                          own != nullptr ? own->attack : std::nullopt};
+  body_.Order(request, start, own != nullptr ? std::optional(run.ability) : std::nullopt);
+  if (run.IsReleased()) body_.Order(request, order::Release{start.key});
+  return {};
+}
+
+Result<> AbilityClient::Branch(std::string_view section, bool now) {
+  const Playback playback = body_.Get().playback;
+  if (playback.phase != MontagePhase::kPlaying)
+    return Error{"the pawn is playing no montage, or is blending out"};
+  const MontageDefinition& montage = game_.Montage(playback.montage);
+  const std::optional<SectionIndex> index = montage.FindSection(section);
+  if (!index) return Error{montage.name + " has no section " + Quote(section)};
+  if (!body_.Order(last_request_ + 1, order::Branch{playback.key, *index, now, true})) {
+    return Error{Quote(section) + " is not among the Branches of the section " +
+                 montage.sections[playback.section].name};
+  }
+
+  using Kind = AbilityRequest::Kind;
+  AbilityRequest request = NextRequest(now ? Kind::kJumpToSection : Kind::kSetNextSection, {});
+  request.slot = *index;
+  request.play = playback.key;
+  requests_.Send(request);
+  return {};
+}
+
+void AbilityClient::HearPawn() {
+  const Playback& playback = body_.Get().playback;
+  if (playback.phase != MontagePhase::kNone || components_.contains(client_.Pawn()))
+    Pawn().SetWindows(WindowsOf(game_, playback));
+  if (press_ && (!playback.IsLive() || playback.key != press_->during)) press_.reset();
+}
+
+// After the server's endings, which may say why a montage has stopped.
+void AbilityClient::TellRunsOfMontage() {
+  const Playback& playback = body_.Get().playback;
+  for (const SharedRun& run : runs_) {
+    const std::optional<Execution::Montage>& montage = run->montage_;
+    if (run->caster != client_.Pawn() || !montage) continue;
+    const PlayKey key = montage->key;
+    const bool is_current = playback.phase != MontagePhase::kNone && playback.key == key;
+    run->Hear(key, is_current ? playback.phase : MontagePhase::kStopped);
+  }
+}
+
+void AbilityClient::FollowStep() {
+  Report();
+  TellRunsOfMontage();
+  ForEachRun(client_.Pawn(), [this](LocalRun& run) { Pump(run); });
+  if (!press_ || !IsOpen(game_, body_.Get().playback, ActionKind::kCombo)) return;
+  const Press press = std::move(*press_);
+  press_.reset();
+  const Result<Verdict> verdict = client_.ConfirmExecute(press.ability, press.target, press.parameters);
+  if (press.released && verdict && *verdict == Verdict::kAccepted)
+    std::ignore = client_.ReleaseAbility(press.ability);
+}
+
+}  // namespace throng

@@ -1,0 +1,117 @@
+#include "client/animation/animator.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/movement/body.h"
+
+namespace throng {
+namespace {
+
+// A path has to last until the next Update has replaced it.
+constexpr int kSpareFrames = 4;
+
+}  // namespace
+
+void Animator::SetReady(ActorId actor, bool ready) {
+  if (ready == ready_at_once_) {
+    exceptions_.erase(actor);
+  } else {
+    exceptions_.insert(actor);
+  }
+}
+
+// The pawn's montage moves it whether or not it is shown, so one that was held starts wherever it has come
+// to.
+void Animator::HearPawn(const Playback& playback, std::span<const Firing> fired) {
+  if (!pawn_narrator_) return;
+  MontageNarrator& narrator = *pawn_narrator_;
+  const Playback before = std::exchange(pawn_playback_, playback);
+  const bool is_new = playback.IsLive() && (!before.IsLive() || playback.key != before.key);
+  if (is_new && (!IsReady(pawn_) || narrator.IsHolding())) narrator.Hold(playback.montage, playback.play);
+  if (!narrator.IsHolding()) return narrator.Tell(playback, fired);
+  if (!IsReady(pawn_)) return;
+  if (playback.IsLive()) return narrator.Tell(playback, fired);
+  narrator.PassOver(playback);
+}
+
+void Animator::Watch(std::span<const ClientEvent> events, std::span<const ActorId> news) {
+  const auto notice = [this](ActorId id) {
+    if (game_.montages.empty()) return;
+    const Actor* actor = replica_.Find(id);
+    if (actor != nullptr && actor->level != Level::kBackground && id != pawn_)
+      followers_.try_emplace(id, game_, id, events_);
+    if (followers_.contains(id)) busy_.insert(id);
+  };
+  std::ranges::for_each(news, notice);
+  for (const ClientEvent& event : events) {
+    if (const auto* spawned = std::get_if<on::Spawned>(&event)) notice(spawned->actor);
+    if (const auto* change = std::get_if<on::LevelChanged>(&event)) notice(change->actor);
+    if (const auto* destroyed = std::get_if<on::Destroyed>(&event)) {
+      if (destroyed->actor == pawn_) pawn_narrator_.reset();
+      followers_.erase(destroyed->actor);
+      busy_.erase(destroyed->actor);
+      exceptions_.erase(destroyed->actor);
+    }
+  }
+}
+
+void Animator::Update(SceneryMask scenery) {
+  present_ = {static_cast<int64_t>(interpolator_.PresentFrame())};
+  has_begun_ = true;
+  if (pawn_narrator_ && pawn_narrator_->IsHolding()) {
+    IsReady(pawn_) ? HearPawn(pawn_playback_, {}) : pawn_narrator_->WarnIfOverdue(present_);
+  }
+  std::erase_if(busy_, [&](ActorId id) {
+    const auto entry = followers_.find(id);
+    const Actor* actor = replica_.Find(id);
+    if (actor != nullptr && actor->level != Level::kBackground)
+      return !Follow(*actor, entry->second, scenery);
+    if (actor != nullptr) interpolator_.Lead(*actor, {});
+    entry->second.Close();
+    followers_.erase(entry);
+    return true;
+  });
+}
+
+void Animator::Report(std::vector<ClientEvent>& events) {
+  std::ranges::move(events_, std::back_inserter(events));
+  events_.clear();
+}
+
+// Returns whether there is more to follow.
+bool Animator::Follow(const Actor& actor, MontageFollower& follower, SceneryMask scenery) {
+  follower.PlayUntil(std::max(present_, actor.pose_frame));
+  const std::optional<MontageWords> words = replica_.ReadMontage(actor);
+  if (words) follower.Hear(*words, actor.level == Level::kForeground);
+  IsReady(actor.id) ? follower.StartIfHeld() : follower.WarnIfOverdue();
+
+  const std::optional<Playback> playback = follower.LeadFrom(actor.pose_frame);
+  interpolator_.Lead(actor, playback ? PathOf(actor, *playback, scenery) : std::vector<Pose>{});
+  return !words || !follower.IsIdle();
+}
+
+// By the same steps as the server's, so that walls stop it.
+std::vector<Pose> Animator::PathOf(const Actor& actor, Playback playback, SceneryMask scenery) const {
+  const ActorType& type = game_.Type(actor.type);
+  if (!type.movement) return {};
+  playback.heading = actor.pose.yaw;
+  Body body{MotionAt(game_.TerrainOf(scenery), *type.movement, actor.pose), playback, scenery};
+  const int64_t steps = std::clamp<int64_t>(present_ - actor.pose_frame + kSpareFrames, 0, kMaxLeadFrames);
+
+  std::vector<Pose> path{actor.pose};
+  std::vector<Firing> unheard;
+  while (std::ssize(path) <= steps && body.playback.IsLive()) {
+    StepBody(game_, type, {.yaw = body.motion.pose.yaw}, true, body, unheard);
+    path.push_back(body.motion.pose);
+  }
+  return path;
+}
+
+std::optional<MontageState> Animator::StateOf(ActorId actor) const {
+  if (actor == pawn_ && pawn_narrator_) return pawn_narrator_->State();
+  const auto follower = followers_.find(actor);
+  return follower != followers_.end() ? follower->second.State() : std::nullopt;
+}
+
+}  // namespace throng

@@ -1,0 +1,61 @@
+// What the engine is to animate: the pawn's montage as it is predicted, and those of the other near actors.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "client/animation/montage_follower.h"
+#include "client/interpolation/interpolator.h"
+#include "client/replica/replica.h"
+
+namespace throng {
+
+class Animator {
+ public:
+  // Root motion is followed no further than this beyond an actor's newest pose.
+  static constexpr int kMaxLeadFrames = 30;
+
+  Animator(const GameDefinition& game, const Replica& replica, Interpolator& interpolator, bool ready_at_once)
+      : game_(game), replica_(replica), interpolator_(interpolator), ready_at_once_(ready_at_once) {}
+
+  void SetPawn(ActorId pawn) {
+    pawn_ = pawn;
+    pawn_narrator_.emplace(pawn, events_);
+  }
+  void SetReady(ActorId actor, bool ready);
+  void HearPawn(const Playback& playback, std::span<const Firing> fired);
+
+  // With each Update's events, to learn who is near, and those whose montage words have changed.
+  void Watch(std::span<const ClientEvent> events, std::span<const ActorId> news);
+  // After that, once the client is ready.
+  void Update(SceneryMask scenery);
+  // Adds the events made since the last call. Some are made while the game may be reading the others.
+  void Report(std::vector<ClientEvent>& events);
+
+  std::optional<MontageState> StateOf(ActorId actor) const;
+
+ private:
+  bool IsReady(ActorId actor) const { return has_begun_ && ready_at_once_ != exceptions_.contains(actor); }
+  bool Follow(const Actor& actor, MontageFollower& follower, SceneryMask scenery);
+  std::vector<Pose> PathOf(const Actor& actor, Playback playback, SceneryMask scenery) const;
+
+  const GameDefinition& game_;
+  const Replica& replica_;
+  Interpolator& interpolator_;
+  bool ready_at_once_;
+  bool has_begun_ = false;
+  std::set<ActorId> exceptions_;
+  FrameNumber present_;
+  std::vector<ClientEvent> events_;
+
+  ActorId pawn_;
+  std::optional<MontageNarrator> pawn_narrator_;
+  Playback pawn_playback_;
+  std::map<ActorId, MontageFollower> followers_;
+  std::set<ActorId> busy_;  // those of them that need an Update
+};
+
+}  // namespace throng

@@ -1,0 +1,121 @@
+#include "client/connection/request_sender.h"
+
+#include "common/base/overloaded.h"
+
+namespace throng {
+namespace {
+
+Error TurnedOff(const std::string& request, const std::string& key) {
+  return {"this server lets no client " + request + ": its PlayerClient.Networking." + key + " is 0"};
+}
+
+// Where raising them is on, the server cuts caps down to its bounds.
+Result<> CheckCaps(Caps asked, Caps usual, Caps most) {
+  if (most.foreground == 0 && asked.foreground > usual.foreground)
+    return TurnedOff("raise this foreground cap above " + std::to_string(usual.foreground),
+                     "MaxNumInForeground");
+  if (most.midground == 0 && asked.midground > usual.midground)
+    return TurnedOff("raise this midground cap above " + std::to_string(usual.midground),
+                     "MaxNumInMidground");
+  return {};
+}
+
+}  // namespace
+
+Result<> RequestSender::CheckRoom() const {
+  if (messages_.HasRoom(now_) && edits_.HasRoom(now_)) return {};
+  return Error{"this client is sending too many messages; try again on a later frame", true};
+}
+
+void RequestSender::Send(const ClientMessage& message) {
+  FlushWrites();
+  Transmit(message);
+  const auto* request = std::get_if<AbilityRequest>(&message);
+  if (request == nullptr || request->parameters.size() > kMaxRepeatedParameterBytes) return;
+  const auto& [actors, locations, directions] = request->target;
+  if (actors.size() + locations.size() + directions.size() <= kMaxRepeatedTargets &&
+      recent_.size() < kMaxEarlyRequests)
+    recent_.push_back({{position_, *request}});
+}
+
+void RequestSender::Repeat(message::Input& input) {
+  for (Recent& recent : recent_) {
+    input.requests.push_back(recent.copy);
+    ++recent.repeats;
+  }
+  while (!recent_.empty() && recent_.front().repeats == kMaxMovesPerInput) recent_.pop_front();
+}
+
+Result<> RequestSender::Write(ActorId actor, PropertyId id, const PropertyDefinition& property,
+                              const Edit& edit) {
+  std::string bytes = PackEdit(property, edit);
+  if (bytes.size() > kMaxEditBytes) {
+    return Error{property.name + " takes " + std::to_string(bytes.size()) + " bytes, and one write carries " +
+                 std::to_string(kMaxEditBytes) + "; write it an element at a time"};
+  }
+  std::erase_if(writes_.edits, [&](const PackedEdit& earlier) {
+    const bool outdated =
+        earlier.actor == actor && earlier.property == id && (!property.IsArray() || edit.keep);
+    write_bytes_ -= outdated ? earlier.bytes.size() : 0;
+    return outdated;
+  });
+  if (writes_.edits.size() == kMaxEditsFromClient || write_bytes_ + bytes.size() > kMaxEditBytes)
+    FlushWrites();
+  write_bytes_ += bytes.size();
+  writes_.edits.push_back({actor, id, std::move(bytes)});
+  return {};
+}
+
+void RequestSender::FlushWrites() {
+  for (size_t i = 0; i < writes_.edits.size(); ++i) edits_.Spend(now_);
+  if (!writes_.edits.empty()) Transmit(std::exchange(writes_, {}));
+  write_bytes_ = 0;
+}
+
+Result<> RequestSender::Call(ActorId actor, TypeId type, RpcId id, const RpcDefinition& rpc,
+                             std::span<const Value> arguments) {
+  Result<Packed> packed = PackArguments(rpc, arguments);
+  if (!packed) return packed.GetError();
+  if (!calls_.Admit({type, id}, rpc.Limit(), now_)) return rpc.TooOften();
+  const message::Call call{actor, id, std::move(*packed)};
+  if (rpc.reliable) {
+    Send(call);
+  } else if (unreliable_.Admit(now_)) {
+    transport_.Send(peer_, Channel::kCalls, EncodeClientMessage(call));
+  } else {
+    return Error{"this client is making too many unreliable calls; try again on a later frame", true};
+  }
+  return {};
+}
+
+Result<> RequestSender::ChangeView(const RelevancyChange& change, const GameDefinition& game,
+                                   const std::function<bool(ActorId)>& is_owned) {
+  if (!view_limits_) return Error{"the server's limits have yet to arrive; try again on a later frame", true};
+  const message::ViewLimits& limits = *view_limits_;
+  const Overloaded check{
+      [&](const relevancy::SetCaps& set) {
+        const Caps usual = set.group == kProximityBased ? limits.usual : game.groups[IndexOf(set.group)].caps;
+        return CheckCaps(set.caps.value_or(usual), usual, limits.most);
+      },
+      [&](const relevancy::SetPriority& set) -> Result<> {
+        if (set.priority && limits.priorities == 0) return TurnedOff("set a priority", "MaxPriorities");
+        return {};
+      },
+      [&](const relevancy::PushOrigin& push) -> Result<> {
+        const auto* actor = std::get_if<ActorId>(&push.origin);
+        if (limits.origins > 0 || (actor != nullptr && is_owned(*actor))) return {};
+        return TurnedOff("push an origin other than its own actors", "MaxOrigins");
+      },
+      [](const relevancy::RemoveOrigin& /*remove*/) { return Result<>(); }};
+  Result<> allowed = std::visit(check, change);
+  if (allowed) Send(change);
+  return allowed;
+}
+
+void RequestSender::Transmit(const ClientMessage& message) {
+  messages_.Spend(now_);
+  ++position_;
+  transport_.Send(peer_, Channel::kEvents, EncodeClientMessage(message));
+}
+
+}  // namespace throng

@@ -1,0 +1,72 @@
+// All that a client sends on its reliable stream, and its RPCs, within the limits that the server enforces.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <optional>
+#include <utility>
+
+#include "common/base/keyed_rate_limits.h"
+#include "protocol/messages/state_messages.h"
+#include "protocol/messages/stream_messages.h"
+#include "protocol/transport/transport.h"
+
+namespace throng {
+
+class RequestSender {
+ public:
+  // Of one message's packed edits, leaving room for their heads and the envelope.
+  static constexpr size_t kMaxEditBytes = 15'000;
+
+  RequestSender(Transport& transport, PeerId peer) : transport_(transport), peer_(peer) {}
+
+  void SetTime(Instant now) { now_ = now; }
+  Result<> CheckRoom() const;
+
+  // After the writes that were made before it.
+  void Send(const ClientMessage& message);
+
+  // Adds copies of the latest ability requests, so that each arrives with the move that it comes before.
+  void Repeat(message::Input& input);
+
+  // Writes wait for the next frame or message, so that a frame's worth costs one message.
+  Result<> Write(ActorId actor, PropertyId id, const PropertyDefinition& property, const Edit& edit);
+  void FlushWrites();
+
+  Result<> Call(ActorId actor, TypeId type, RpcId id, const RpcDefinition& rpc,
+                std::span<const Value> arguments);
+
+  // What the server's settings have turned off is refused here, with the key, where the caller can be told.
+  void SetViewLimits(const message::ViewLimits& limits) { view_limits_ = limits; }
+  Result<> ChangeView(const RelevancyChange& change, const GameDefinition& game,
+                      const std::function<bool(ActorId)>& is_owned);
+
+ private:
+  // A larger request travels on the stream alone.
+  static constexpr size_t kMaxRepeatedParameterBytes = 64;
+  static constexpr size_t kMaxRepeatedTargets = 4;
+
+  struct Recent {
+    message::EarlyRequest copy;
+    size_t repeats = 0;
+  };
+
+  void Transmit(const ClientMessage& message);
+
+  Transport& transport_;
+  PeerId peer_;
+  Instant now_;
+  uint16_t position_ = 0;
+  std::deque<Recent> recent_;
+  message::Edits writes_;
+  size_t write_bytes_ = 0;
+  RateLimits<std::pair<TypeId, RpcId>> calls_;
+  std::optional<message::ViewLimits> view_limits_;
+
+  // Less than the server allows, because a loss bunches messages together.
+  RateLimit messages_{kClientMessagesPerSecond * 7 / 8, kClientMessageBurst / 2};
+  RateLimit unreliable_ = messages_;
+  RateLimit edits_{kClientEditsPerSecond * 7 / 8, kClientEditBurst / 2};
+};
+
+}  // namespace throng

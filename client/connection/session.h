@@ -1,0 +1,125 @@
+// The client's side of the protocol: the handshake, the reliable stream, and what goes back up.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "client/abilities/ability_client.h"
+#include "client/animation/animator.h"
+#include "client/client.h"
+#include "client/connection/request_sender.h"
+#include "client/connection/server_clock.h"
+#include "client/prediction/predicted_pawn.h"
+#include "client/prediction/step_clock.h"
+#include "client/replica/held_events.h"
+#include "client/replica/replica.h"
+#include "client/replica/state_receiver.h"
+#include "protocol/messages/stream_framing.h"
+#include "protocol/messages/stream_messages.h"
+#include "protocol/transport/transport.h"
+
+namespace throng {
+
+class Session {
+ public:
+  static constexpr Duration kLeaveLimit = std::chrono::seconds(1);
+
+  Session(Transport& transport, PeerId peer, ClientOptions options);
+
+  void BeginUpdate(Instant now);
+  void Handle(const TransportEvent& event);
+  void EndUpdate();
+
+  void EnterWorld();
+  RequestSender& Requests() { return requests_; }
+  PredictedPawn& GetPawn() { return body_; }
+  Animator& GetAnimator() { return animator_; }
+
+  void Disconnect(DisconnectReason reason);
+
+  ClientState State() const { return state_; }
+  bool IsInWorld() const { return state_receiver_ && state_ <= ClientState::kReady; }
+  std::span<const ClientEvent> Events() const { return events_; }
+  const GameDefinition& Game() const { return game_; }
+  ActorId Pawn() const { return pawn_; }
+  const Replica& GetReplica() const { return replica_; }
+  std::optional<Pose> DrawnPose(ActorId id) const;
+  AbilityClient& Abilities() { return abilities_; }
+  Duration ServerTime() const { return clock_.At(now_); }
+  Duration RoundTrip() const { return clock_.RoundTrip(); }
+  PerLevel<double> UpdatesReceived() const {
+    return state_receiver_ ? state_receiver_->UpdatesReceived() : PerLevel<double>{};
+  }
+  size_t WorldSize() const { return world_size_; }
+  JoinProgress GetJoinProgress() const;
+
+ private:
+  // Each returns false if the server has broken the protocol.
+  bool Receive(Channel channel, Bytes bytes);
+  bool ReceiveFromStream(Bytes bytes);
+  bool ReceiveUnreliable(Bytes bytes);
+  bool Take(message::Welcome& welcome);
+  bool Take(const message::WorldBegin& begin);
+  bool Take(const message::Roster& roster);
+  bool Take(const message::Ready& ready);
+  bool Take(const message::Spawns& spawns);
+  bool Take(const message::Destroys& destroys);
+  bool Take(const message::Ownership& ownership);
+  bool Take(const message::Codes& codes);
+  bool Take(const message::Edits& edits);
+  bool Take(const message::Call& call);
+  bool Take(const message::CallRefused& refusal);
+  bool Take(const Correction& correction) { return body_.Take(correction); }
+  bool Take(const Pacing& pacing);
+  bool Take(const message::ViewLimits& limits) {
+    requests_.SetViewLimits(limits);
+    return true;
+  }
+  bool Take(const AbilityNews& news);
+  bool Take(const news::AbilityExecuted& executed);
+  bool Take(const news::CueFired& cue);
+  bool Hold(ActorId actor, ClientEvent event);
+  static bool Take(const message::Unknown& /*unknown*/) { return true; }
+
+  void Play();
+  void SendInput();
+  void SendDownloadReceipt();
+  message::Receipt MakeReceipt(const PerLevel<Acks>& levels) const;
+  void End(DisconnectReason reason);
+
+  Transport& transport_;
+  PeerId peer_;
+  ClientOptions options_;
+  ClientState state_ = ClientState::kConnecting;
+  Instant now_;
+  Instant leave_deadline_;
+  std::vector<ClientEvent> events_;
+
+  GameDefinition game_;
+  Interpolator interpolator_;
+  Replica replica_{game_, interpolator_, events_};
+  HeldEvents held_{replica_, events_};
+  std::unique_ptr<StateReceiver> state_receiver_;  // from WorldBegin on
+  ActorId pawn_;
+  StreamReader stream_;
+  int64_t stream_position_ = 0;
+  size_t definition_bytes_ = 0;  // once it has arrived
+  Acks frame_marks_;
+  uint32_t reported_bytes_ = 0;
+  Instant next_download_receipt_ = Instant::min();
+  size_t world_size_ = 0;
+  size_t slices_at_join_ = 0;
+  bool stream_is_ready_ = false;
+  bool was_ready_ = false;
+
+  ServerClock clock_;
+  RequestSender requests_;
+  StepClock steps_;
+  PredictedPawn body_{game_, events_};
+  Animator animator_{game_, replica_, interpolator_, options_.ready_to_animate};
+  AbilityClient abilities_{*this, game_, replica_, body_, requests_, events_};
+  StateEncoder encoder_;
+};
+
+}  // namespace throng

@@ -1,0 +1,113 @@
+#include "client/replica/state_receiver.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace throng {
+namespace {
+
+// Returns whether `slots` had to change.
+bool Remember(const Snapshot& snapshot, std::vector<Slot>& slots) {
+  if (std::ranges::equal(snapshot.members, slots, {}, &Snapshot::Member::slot)) return false;
+  slots.resize(snapshot.members.size());
+  std::ranges::transform(snapshot.members, slots.begin(), &Snapshot::Member::slot);
+  return true;
+}
+
+}  // namespace
+
+StateReceiver::StateReceiver(const GameDefinition& game, Replica& replica, FrameNumber first_frame,
+                             bool decode)
+    : replica_(replica),
+      decode_(decode),
+      newest_frame_(first_frame),
+      foreground_(game, Level::kForeground, decode),
+      midground_(game, Level::kMidground, decode),
+      background_(game, decode, [this](size_t slice, const SliceContents& contents) {
+        newest_by_level_.background = std::max(newest_by_level_.background, contents.frame);
+        replica_.Apply(contents, slice * kSliceSlots, 0, kSliceSlots);
+      }) {}
+
+bool StateReceiver::Receive(Level level, Bytes bytes, int64_t stream_position) {
+  if (level != Level::kBackground) return ReceiveSnapshot(level, bytes, stream_position);
+  const std::optional<message::Background> message = DecodeBackground(bytes);
+  return message && background_.Receive(*message);
+}
+
+bool StateReceiver::ReceiveSnapshot(Level level, Bytes bytes, int64_t stream_position) {
+  const std::optional<message::Snapshot> message = DecodeSnapshot(bytes);
+  if (!message) return false;
+  const FrameNumber frame = Unwrap(message->frame, newest_frame_);
+  const auto codebook_age = static_cast<uint8_t>(codebook_count_ - message->codebook) % kCodebookNumbers;
+  if (codebook_age > 1 || frame.value < 0 || newest_frame_ - frame >= kHistoryFrames) return true;
+  newest_frame_ = std::max(newest_frame_, frame);
+  newest_by_level_[level] = std::max(newest_by_level_[level], frame);
+
+  SnapshotReceiver& receiver = level == Level::kForeground ? foreground_ : midground_;
+  const int64_t needs = message->needs ? Unwrap(*message->needs, stream_position) : stream_position;
+  const auto [malformed, decoded] =
+      receiver.Receive(*message, frame, needs, codebook_age == 0 ? *codebook_ : *previous_codebook_);
+  if (decoded != nullptr) replica_.Apply(*decoded, level, frame);
+  return !malformed;
+}
+
+bool StateReceiver::AddCodebook(Bytes codes) {
+  ++codebook_count_;
+  if (!decode_) return true;
+  std::optional<Codebook> codebook = Codebook::Read(codes);
+  if (!codebook) return false;
+  previous_codebook_ = std::exchange(codebook_, std::make_shared<const Codebook>(std::move(*codebook)));
+  return true;
+}
+
+void StateReceiver::CatchUp(Slot slot) {
+  actors_added_ = true;
+  RefreshFromBackground(slot);
+}
+
+void StateReceiver::UpdateLevels(int64_t stream_position) {
+  const SnapshotReceiver::Entry* foreground = foreground_.Newest(stream_position);
+  const SnapshotReceiver::Entry* midground = midground_.Newest(stream_position);
+  if (foreground == nullptr || midground == nullptr) return;
+  placed_frame_ = foreground->frame;
+  const bool foreground_changed = Remember(foreground->whole, placed_slots_.foreground);
+  const bool midground_changed = Remember(midground->whole, placed_slots_.midground);
+  if (std::exchange(actors_added_, false) || foreground_changed || midground_changed)
+    PlaceAll(*foreground, *midground);
+}
+
+// The midground's snapshots list the foreground's members too, so a swap between the two is one change.
+void StateReceiver::PlaceAll(const SnapshotReceiver::Entry& foreground,
+                             const SnapshotReceiver::Entry& midground) {
+  before_.swap(near_actors_);
+  near_actors_.clear();
+  for (const ActorId actor : before_) placed_[actor.slot] = {};
+  for (const auto& [level, entry] :
+       {std::pair(Level::kForeground, &foreground), std::pair(Level::kMidground, &midground)}) {
+    for (size_t i = 0; i < entry->whole.members.size(); ++i) {
+      const Sighting sighting = SightingOf(entry->whole, i, level, entry->frame);
+      if (sighting.slot >= placed_.size()) placed_.resize(sighting.slot + 1U);
+      if (placed_[sighting.slot]) continue;
+      if (const ActorId actor = replica_.Place(sighting)) near_actors_.push_back(placed_[actor.slot] = actor);
+    }
+  }
+  for (const ActorId actor : before_) {
+    if (placed_[actor.slot] == actor) continue;
+    replica_.Demote(actor);
+    RefreshFromBackground(actor.slot);
+  }
+}
+
+// A slice at rest sends nothing more, so its last word on an actor may have to be read again.
+void StateReceiver::RefreshFromBackground(Slot slot) {
+  const size_t row = slot % kSliceSlots;
+  if (const SliceContents* contents = background_.ContentsOf(slot / kSliceSlots))
+    replica_.Apply(*contents, slot - row, row, row + 1);
+}
+
+PerLevel<double> StateReceiver::UpdatesReceived() const {
+  return {background_.RoundsPerSlice(), static_cast<double>(midground_.CompleteCount()),
+          static_cast<double>(foreground_.CompleteCount())};
+}
+
+}  // namespace throng

@@ -1,0 +1,92 @@
+#include "common/base/text.h"
+
+#include <array>
+#include <bit>
+#include <charconv>
+#include <cmath>
+#include <cstdint>
+
+namespace throng {
+namespace {
+
+// The length of the well-formed UTF-8 sequence that `text` starts with, or 0.
+size_t SequenceLength(std::string_view text) {
+  const auto lead = static_cast<uint8_t>(text.front());
+  const auto length = static_cast<size_t>(std::countl_one(lead));
+  if (length == 0) return 1;
+  if (length == 1 || length > 4 || length > text.size()) return 0;
+
+  uint32_t code_point = lead & (0x7fU >> length);
+  for (const char byte : text.substr(1, length - 1)) {
+    if ((byte & 0xc0) != 0x80) return 0;
+    code_point = code_point << 6 | (byte & 0x3fU);
+  }
+  constexpr std::array<uint32_t, 5> kSmallestOfLength{0, 0, 0x80, 0x800, 0x10000};
+  const bool surrogate = code_point >= 0xd800 && code_point <= 0xdfff;
+  return code_point < kSmallestOfLength[length] || code_point > 0x10ffff || surrogate ? 0 : length;
+}
+
+}  // namespace
+
+bool IsUtf8(std::string_view text) {
+  while (!text.empty()) {
+    const size_t length = SequenceLength(text);
+    if (length == 0) return false;
+    text.remove_prefix(length);
+  }
+  return true;
+}
+
+std::string_view Trim(std::string_view text) {
+  constexpr std::string_view kBlanks = " \t\r\n";
+  const size_t first = text.find_first_not_of(kBlanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kBlanks) - first + 1);
+}
+
+std::string Fold(std::string_view name) {
+  std::string folded;
+  for (const char c : name) {
+    if (c == '_' || c == '-' || c == ' ') continue;
+    folded += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  }
+  return folded;
+}
+
+std::string Printable(std::string_view text, size_t max_bytes) {
+  std::string line;
+  while (!text.empty() && line.size() < max_bytes) {
+    const size_t length = SequenceLength(text);
+    const auto lead = static_cast<uint8_t>(text.front());
+    const bool control =
+        lead < 0x20 || lead == 0x7f || (length == 2 && lead == 0xc2 && static_cast<uint8_t>(text[1]) < 0xa0);
+    // The separators of lines and paragraphs, and what changes the direction of the text after it.
+    const std::string_view sequence = text.substr(0, length);
+    // NOLINTBEGIN(misc-misleading-bidirectional)
+    const bool steers = (sequence >= "\xe2\x80\xa8" && sequence <= "\xe2\x80\xae") ||
+                        (sequence >= "\xe2\x81\xa6" && sequence <= "\xe2\x81\xa9");
+    // NOLINTEND(misc-misleading-bidirectional)
+    line += length == 0 || control || steers ? "?" : sequence;
+    text.remove_prefix(length == 0 ? 1 : length);
+  }
+  return text.empty() ? line : line + "...";
+}
+
+std::string Quote(std::string_view text) { return '"' + Printable(text, 80) + '"'; }
+
+std::string FormatNumber(double number) {
+  std::array<char, 64> digits{};
+  const bool plain = number == 0 || (std::abs(number) >= 1e-6 && std::abs(number) < 1e15);
+  const auto format = plain ? std::chars_format::fixed : std::chars_format::general;
+  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number, format).ptr};
+}
+
+std::optional<double> ParseNumber(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(number)) return std::nullopt;
+  return number;
+}
+
+}  // namespace throng

@@ -1,0 +1,167 @@
+#include "common/game/game_definition.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "common/abilities/definition_checks.h"
+#include "common/base/text.h"
+#include "common/montages/definition_checks.h"
+#include "common/values/scalar.h"
+
+namespace throng {
+namespace {
+
+using throng::IsSound;
+
+bool IsRate(double per_second) { return per_second >= kMinRatePerSecond && per_second <= kMaxRatePerSecond; }
+
+// Whether there are at most `limit` of them, and each is sound.
+template <class T>
+bool AreSound(const std::vector<T>& items, size_t limit);
+
+bool IsSound(const PosePrecision& precision) {
+  return IsBetween(precision.position_step, 1, kMaxPositionStep) && precision.yaw_bits <= 16 &&
+         precision.pitch_bits <= 16;
+}
+
+bool IsSound(const MovementTuning& tuning) {
+  return tuning.mover <= Mover::kOwner &&
+         IsBetween(tuning.walkable_rise, kMinWalkableRise, kMaxWalkableRise) &&
+         std::ranges::all_of(
+             std::array{tuning.radius, tuning.height, tuning.step_height},
+             [](int32_t length) { return IsBetween(length, kMinPawnLength, kMaxPawnLength); }) &&
+         std::ranges::all_of(
+             std::array{tuning.run_speed, tuning.acceleration, tuning.jump_speed, tuning.gravity},
+             [](int32_t rate) { return IsBetween(rate, 0, kMaxMovementRate); });
+}
+
+bool IsSound(const PropertyDefinition& property) {
+  return IsName(property.name) && property.level <= Level::kForeground && property.writer <= Writer::kOwner &&
+         IsRate(property.writes_per_second) && IsSound(static_cast<const ValueType&>(property)) &&
+         CheckLevel(property);
+}
+
+bool IsSound(const RpcDefinition& rpc) {
+  return IsName(rpc.name) && rpc.kind <= RpcKind::kMulticast && IsRate(rpc.calls_per_second) &&
+         rpc.max_bytes <= (rpc.reliable ? kMaxReliableRpcBytes : kMaxUnreliableRpcBytes) &&
+         AreSound(rpc.arguments, kMaxArguments);
+}
+
+bool IsSound(const Component& component) { return IsName(component.name) && IsName(component.type); }
+
+bool IsSound(const GroupDefinition& group) {
+  return IsName(group.name) && group.caps.foreground <= kMaxForegroundCap &&
+         group.caps.midground <= kMaxMidgroundCap;
+}
+
+template <class T>
+bool AreSound(const std::vector<T>& items, size_t limit) {
+  return items.size() <= limit && std::ranges::all_of(items, [](const T& item) { return IsSound(item); });
+}
+
+bool IsSound(const ActorType& type, const GameDefinition& game) {
+  return IsName(type.name) && AreSound(type.properties, kMaxProperties) && AreSound(type.rpcs, kMaxRpcs) &&
+         AreSound(type.components, kMaxComponents) && IndexOf(type.group) < game.groups.size() &&
+         type.minimum_level <= Level::kForeground && (!type.movement || IsSound(*type.movement)) &&
+         IsSound(type.kit, game) &&
+         std::ranges::all_of(kLevels, [&](Level level) { return IsSound(type.precision[level]); });
+}
+
+void AddAttributeWords(const GameDefinition& game, const AbilityKit& kit, Level level, Layout& layout) {
+  for (const auto& [id, amount] : kit.attributes) {
+    const AttributeDefinition& attribute = game.Attribute(id);
+    if (attribute.level != level) continue;
+    layout.words.push_back({id, static_cast<int>(std::bit_width(attribute.GetQuantiser().LargestWord())),
+                            attribute.Quantise(amount)});
+  }
+}
+
+// Any actor can be given an effect, so every type has these.
+void AddTagWords(const GameDefinition& game, const AbilityKit& kit, Layout& layout) {
+  layout.first_tag_word = static_cast<uint16_t>(layout.words.size());
+  for (size_t first = 0; first < game.tags.size(); first += kTagsPerWord) {
+    layout.words.push_back({{},
+                            static_cast<int>(std::min(game.tags.size() - first, kTagsPerWord)),
+                            TagWord(game.Expand(kit.tags), first / kTagsPerWord)});
+  }
+}
+
+// Likewise, any actor can play a montage.
+void AddMontageWords(const GameDefinition& game, Level level, Layout& layout) {
+  layout.has_montage_words = !game.montages.empty();
+  for (size_t i = 0; layout.has_montage_words && i < MontageWords::kCount; ++i) {
+    if (level == (i < MontageWords::kMidgroundCount ? Level::kMidground : Level::kForeground))
+      layout.words.push_back({{}, MontageWords::Bits(game.montages.size())[i], MontageWords{}.Pack()[i]});
+  }
+}
+
+Layout AssignColumns(const GameDefinition& game, ActorType& type) {
+  std::vector<PropertyDefinition>& properties = type.properties;
+  Layout layout{.words = {{.bits = Layout::kTeleportBits}}};
+  for (const Level level : {Level::kBackground, Level::kMidground, Level::kForeground}) {
+    AddMontageWords(game, level, layout);
+    for (size_t i = 0; i < properties.size(); ++i) {
+      PropertyDefinition& property = properties[i];
+      if (property.level != level) continue;
+      const auto id = static_cast<PropertyId>(i);
+      layout.has_arrays |= property.IsArray();
+      if (property.IsStreamed()) {
+        property.column = static_cast<uint16_t>(layout.streamed.size());
+        layout.streamed.push_back(id);
+        continue;
+      }
+      property.column = static_cast<uint16_t>(layout.words.size());
+      ScalarWords initial{};
+      ToWords(property, property.initial, initial);
+      for (size_t w = 0; w < property.WordCount(); ++w)
+        layout.words.push_back({id, WordBits(property), initial[w]});
+    }
+    AddAttributeWords(game, type.kit, level, layout);
+    if (level == Level::kForeground) AddTagWords(game, type.kit, layout);
+    layout.word_count[level] = static_cast<uint16_t>(layout.words.size());
+  }
+  return layout;
+}
+
+Result<> CheckSize(const ActorType& type) {
+  const auto is_property = [](const Layout::WordColumn& column) {
+    return std::holds_alternative<PropertyId>(column.subject);
+  };
+  if (static_cast<size_t>(std::ranges::count_if(type.layout.words, is_property)) > kMaxPropertyWords) {
+    return Error{"the type " + type.name + " has more than " + std::to_string(kMaxPropertyWords) +
+                 " values, counting a vector or a rotation as three"};
+  }
+  uint64_t bytes = 0;
+  for (const PropertyId id : type.layout.streamed) bytes += MaxPackedBytes(type.Property(id));
+  if (bytes > kMaxStreamedBytes) {
+    return Error{"the strings, structs and arrays of the type " + type.name + " could take more than " +
+                 std::to_string(kMaxStreamedBytes) + " bytes; lower a MaxLength or a MaxBytes"};
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<GameDefinition> LayOut(GameDefinition game) {
+  if (game.types.size() > kMaxTypes) return Error{"more than " + std::to_string(kMaxTypes) + " actor types"};
+  if (const Result<> sound = CheckAbilitySystem(game); !sound) return sound.GetError();
+  if (const Result<> sound = CheckMontages(game); !sound) return sound.GetError();
+  if (!game.bounds.IsSound()) return Error{"the bounds are invalid"};
+  if (!IsName(game.name)) return Error{"the game's name is invalid"};
+  if (IndexOf(game.pawn_type) >= game.types.size()) return Error{"the pawn's type does not exist"};
+  if (!IsBetween(game.spawn_radius, 0, kWorldExtent)) return Error{"the spawn radius is out of range"};
+  if (game.groups.size() <= IndexOf(kAlwaysForeground) || !AreSound(game.groups, kMaxGroups)) {
+    return Error{"the relevancy groups are invalid"};
+  }
+  int32_t widest = MovementTuning{}.radius;
+  for (ActorType& type : game.types) {
+    if (!IsSound(type, game)) return Error{"the actor type " + Quote(type.name) + " is invalid"};
+    type.layout = AssignColumns(game, type);
+    if (const Result<> fits = CheckSize(type); !fits) return fits.GetError();
+    if (type.movement) widest = std::max(widest, type.movement->radius);
+  }
+  if (const Result<> sound = LayOutSceneries(game.sceneries, widest); !sound) return sound.GetError();
+  return game;
+}
+
+}  // namespace throng

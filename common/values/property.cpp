@@ -1,0 +1,27 @@
+#include "common/values/property.h"
+
+#include "common/values/scalar.h"
+
+namespace throng {
+
+// Far levels multiply every bit by thousands of actors.
+Result<> CheckLevel(const PropertyDefinition& property) {
+  const auto refuse = [](const std::string& what, const std::string& why) {
+    return Error{what + " must be in the foreground, because far levels carry only " + why};
+  };
+  if (property.level == Level::kForeground) return {};
+  if (property.owner_only) return refuse("an owner-only property", "what every client may see");
+  switch (property.kind) {
+    case ValueKind::kString: return refuse("a string", "values of fixed size");
+    case ValueKind::kArray: return refuse("an array", "values of fixed size");
+    case ValueKind::kStruct: return refuse("a struct", "single compact values");
+    case ValueKind::kRotation: return refuse("a rotation", "compact values, such as one angle");
+    case ValueKind::kActor: return refuse("an actor reference", "compact values, and it takes 32 bits");
+    default: break;
+  }
+  if (!IsRawFloat(property)) return {};
+  return Error{
+      "a float or vector outside the foreground needs Min, Max and Step, because far levels are quantised"};
+}
+
+}  // namespace throng

@@ -1,0 +1,32 @@
+// A property of an actor type: what it holds, who sees it and who writes it.
+#pragma once
+
+#include <cstdint>
+
+#include "common/base/time.h"
+#include "common/game/level.h"
+#include "common/values/value_type.h"
+
+namespace throng {
+
+// The numbers are part of the wire protocol.
+enum class Writer : uint8_t { kServer, kOwner };
+
+struct PropertyDefinition : ValueType {
+  Level level = Level::kForeground;
+  Writer writer = Writer::kServer;
+  bool owner_only = false;
+  double writes_per_second = kFramesPerSecond;  // by the owner
+
+  // Its first place among the type's words, or its place among the streamed properties. Set by LayOut.
+  uint16_t column = 0;
+
+  // Snapshots are coded once for all viewers, in words. The reliable stream carries everything else.
+  bool IsStreamed() const { return owner_only || WordCount() == 0; }
+  bool operator==(const PropertyDefinition&) const = default;
+};
+
+// Whether the property's level can carry it.
+Result<> CheckLevel(const PropertyDefinition& property);
+
+}  // namespace throng

@@ -1,0 +1,230 @@
+#include "protocol/messages/stream_messages.h"
+
+#include <stream_generated.h>
+
+#include "common/base/overloaded.h"
+#include "protocol/messages/ability_messages.h"
+#include "protocol/messages/body_messages.h"
+#include "protocol/messages/flatbuffer_lists.h"
+#include "protocol/messages/game_schema.h"
+#include "protocol/messages/verify.h"
+
+namespace throng {
+namespace {
+
+using flatbuffers::FlatBufferBuilder;
+using flatbuffers::Offset;
+
+constexpr size_t kTypicalMessageBytes = 128;
+
+// A table that is no copy of another takes 8 bytes or more.
+flatbuffers::uoffset_t MostTablesIn(Bytes message) {
+  return static_cast<flatbuffers::uoffset_t>(message.size() / 8);
+}
+
+auto Vector(FlatBufferBuilder& out, Bytes bytes) { return out.CreateVector(bytes.data(), bytes.size()); }
+uint16_t Raw(auto id) { return static_cast<uint16_t>(id); }
+
+auto Pack(FlatBufferBuilder& out, const message::Hello& m) {
+  return wire::CreateHello(out, PackBytes(out, m.token));
+}
+auto Pack(FlatBufferBuilder& out, const message::EnterWorld&) { return wire::CreateEnterWorld(out); }
+auto Pack(FlatBufferBuilder& out, const message::Edits& m) {
+  std::vector<wire::EditHead> heads;
+  std::string bytes;
+  for (const PackedEdit& edit : m.edits) {
+    heads.emplace_back(edit.actor.Packed(), static_cast<uint32_t>(edit.bytes.size()), Raw(edit.property));
+    bytes += edit.bytes;
+  }
+  const auto packed_heads = out.CreateVectorOfStructs(heads);
+  return wire::CreateEdits(out, packed_heads, PackBytes(out, bytes));
+}
+auto Pack(FlatBufferBuilder& out, const message::Call& m) {
+  return wire::CreateCall(out, m.actor.Packed(), Raw(m.rpc), PackBytes(out, m.arguments));
+}
+auto Pack(FlatBufferBuilder& out, const message::CallRefused& m) {
+  return wire::CreateCallRefused(out, m.actor.Packed(), Raw(m.rpc), static_cast<uint8_t>(m.reason));
+}
+auto Pack(FlatBufferBuilder& out, const Correction& m) { return PackMessage(out, m); }
+auto Pack(FlatBufferBuilder& out, const Pacing& m) { return wire::CreatePacing(out, m.steps); }
+auto Pack(FlatBufferBuilder& out, const AbilityRequest& m) { return PackMessage(out, m); }
+auto Pack(FlatBufferBuilder& out, const relevancy::SetCaps& m) {
+  const wire::Caps caps = m.caps ? wire::Caps(m.caps->foreground, m.caps->midground) : wire::Caps();
+  return wire::CreateSetCaps(out, Raw(m.group), m.caps ? &caps : nullptr);
+}
+auto Pack(FlatBufferBuilder& out, const relevancy::SetPriority& m) {
+  return wire::CreateSetPriority(out, m.actor.Packed(), m.priority);
+}
+auto PackOrigin(FlatBufferBuilder& out, bool remove, const Origin& origin) {
+  if (const auto* actor = std::get_if<ActorId>(&origin))
+    return wire::CreateChangeOrigin(out, remove, actor->Packed());
+  const wire::Point point = PackPoint(std::get<Vec3>(origin));
+  return wire::CreateChangeOrigin(out, remove, 0, &point);
+}
+auto Pack(FlatBufferBuilder& out, const relevancy::PushOrigin& m) { return PackOrigin(out, false, m.origin); }
+auto Pack(FlatBufferBuilder& out, const relevancy::RemoveOrigin& m) {
+  return PackOrigin(out, true, m.origin);
+}
+auto Pack(FlatBufferBuilder& out, const message::Welcome& m) {
+  return wire::CreateWelcome(out, PackGame(out, m.game));
+}
+auto Pack(FlatBufferBuilder& out, const message::WorldBegin& m) {
+  return wire::CreateWorldBegin(out, m.frame.value, m.pawn.Packed(), m.slices);
+}
+auto Pack(FlatBufferBuilder& out, const message::Roster& m) {
+  return wire::CreateRoster(out, Vector(out, m.actors));
+}
+auto Pack(FlatBufferBuilder& out, const message::Ready&) { return wire::CreateReady(out); }
+auto Pack(FlatBufferBuilder& out, const message::Spawns& m) {
+  return wire::CreateSpawns(out, m.frame.value, Vector(out, m.actors));
+}
+auto Pack(FlatBufferBuilder& out, const message::Destroys& m) {
+  std::vector<uint32_t> actors;
+  actors.reserve(m.actors.size());
+  for (const ActorId actor : m.actors) actors.push_back(actor.Packed());
+  return wire::CreateDestroysDirect(out, &actors);
+}
+auto Pack(FlatBufferBuilder& out, const message::Ownership& m) {
+  return wire::CreateOwnership(out, m.actor.Packed());
+}
+auto Pack(FlatBufferBuilder& out, const message::Codes& m) {
+  return wire::CreateCodes(out, Vector(out, m.codebook));
+}
+auto Pack(FlatBufferBuilder& out, const message::ViewLimits& m) {
+  const wire::Caps usual(m.usual.foreground, m.usual.midground);
+  const wire::Caps most(m.most.foreground, m.most.midground);
+  return wire::CreateViewLimits(out, &usual, &most, m.priorities, m.origins);
+}
+// An empty table, which no union has as a member, and so is tagged NONE.
+Offset<wire::Game> Pack(FlatBufferBuilder& out, const message::Unknown&) {
+  return out.EndTable(out.StartTable());
+}
+
+template <class Table>
+auto Envelop(FlatBufferBuilder& out, const ClientMessage&, Offset<Table> body) {
+  return wire::CreateClientMessage(out, wire::ClientBodyTraits<Table>::enum_value, body.Union());
+}
+
+template <class Table>
+auto Envelop(FlatBufferBuilder& out, const ServerMessage&, Offset<Table> body) {
+  return wire::CreateServerMessage(out, wire::ServerBodyTraits<Table>::enum_value, body.Union());
+}
+
+std::vector<uint8_t> Encode(const auto& message) {
+  FlatBufferBuilder out(kTypicalMessageBytes);
+  const auto finish = [&](const auto& body) { out.Finish(Envelop(out, message, Pack(out, body))); };
+  const auto finish_news = [&](const auto& body) {
+    out.Finish(Envelop(out, ServerMessage{}, PackMessage(out, body)));
+  };
+  std::visit(Overloaded{finish, [&](const RelevancyChange& change) { std::visit(finish, change); },
+                        [&](const AbilityNews& news) { std::visit(finish_news, news); }},
+             message);
+  return {out.GetBufferPointer(), out.GetBufferPointer() + out.GetSize()};
+}
+
+std::optional<message::Edits> Unpack(const wire::Edits& m, size_t max_edits) {
+  if (m.heads()->size() > max_edits) return std::nullopt;
+  message::Edits unpacked;
+  std::string_view bytes = UnpackBytes(m.bytes());
+  for (const wire::EditHead* head : *m.heads()) {
+    if (head->size() > bytes.size()) return std::nullopt;
+    unpacked.edits.push_back({ActorId::Unpack(head->actor()), static_cast<PropertyId>(head->property()),
+                              std::string(bytes.substr(0, head->size()))});
+    bytes.remove_prefix(head->size());
+  }
+  return unpacked;
+}
+
+message::Call Unpack(const wire::Call& m) {
+  return {ActorId::Unpack(m.actor()), static_cast<RpcId>(m.rpc()), Packed(UnpackBytes(m.arguments()))};
+}
+
+message::Destroys Unpack(const wire::Destroys& m) {
+  message::Destroys destroys;
+  for (const uint32_t actor : *m.actors()) destroys.actors.push_back(ActorId::Unpack(actor));
+  return destroys;
+}
+
+RelevancyChange Unpack(const wire::SetCaps& m) {
+  relevancy::SetCaps change{static_cast<GroupId>(m.group())};
+  if (const wire::Caps* caps = m.caps()) change.caps = {caps->foreground(), caps->midground()};
+  return change;
+}
+
+std::optional<RelevancyChange> Unpack(const wire::ChangeOrigin& m) {
+  Origin origin = ActorId::Unpack(m.actor());
+  if (const wire::Point* point = m.point()) {
+    origin = UnpackPoint(*point);
+    if (!IsInWorld(std::get<Vec3>(origin))) return std::nullopt;
+  }
+  if (m.remove()) return relevancy::RemoveOrigin{origin};
+  return relevancy::PushOrigin{origin};
+}
+
+message::ViewLimits Unpack(const wire::ViewLimits& m) {
+  const auto caps = [](const wire::Caps* both) { return Caps{both->foreground(), both->midground()}; };
+  return {caps(m.usual()), caps(m.most()), m.priorities(), m.origins()};
+}
+
+bool IsPlausible(int64_t frame) { return frame >= 0 && frame < kMaxFrame.value; }
+
+}  // namespace
+
+std::vector<uint8_t> EncodeClientMessage(const ClientMessage& message) { return Encode(message); }
+std::vector<uint8_t> EncodeServerMessage(const ServerMessage& message) { return Encode(message); }
+
+std::optional<ClientMessage> DecodeClientMessage(Bytes bytes) {
+  const auto* root = VerifiedRoot<wire::ClientMessage>(bytes);
+  if (root == nullptr) return std::nullopt;
+  if (const auto* m = root->body_as_Hello()) return message::Hello{std::string(UnpackBytes(m->token()))};
+  if (root->body_as_EnterWorld() != nullptr) return message::EnterWorld{};
+  if (const auto* m = root->body_as_Edits()) return Unpack(*m, kMaxEditsFromClient);
+  if (const auto* m = root->body_as_Call()) return Unpack(*m);
+  if (const auto* m = root->body_as_SetCaps()) return Unpack(*m);
+  if (const auto* m = root->body_as_SetPriority())
+    return relevancy::SetPriority{ActorId::Unpack(m->actor()), m->priority()};
+  if (const auto* m = root->body_as_ChangeOrigin()) return Unpack(*m);
+  if (const auto* m = root->body_as_AbilityRequest()) return UnpackMessage(*m);
+  return std::nullopt;
+}
+
+std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
+  const auto* root = VerifiedRoot<wire::ServerMessage>(bytes, MostTablesIn(bytes));
+  if (root == nullptr) return std::nullopt;
+  if (const auto* m = root->body_as_Welcome()) {
+    Result<GameDefinition> game = UnpackGame(*m->game());
+    if (!game) return std::nullopt;
+    return message::Welcome{std::move(*game)};
+  }
+  if (const auto* m = root->body_as_WorldBegin()) {
+    if (!IsPlausible(m->frame())) return std::nullopt;
+    return message::WorldBegin{{m->frame()}, ActorId::Unpack(m->pawn()), m->slices()};
+  }
+  if (const auto* m = root->body_as_Spawns()) {
+    if (!IsPlausible(m->frame())) return std::nullopt;
+    return message::Spawns{{m->frame()}, BytesOf(m->actors())};
+  }
+  if (const auto* m = root->body_as_Roster()) return message::Roster{BytesOf(m->actors())};
+  if (root->body_as_Ready() != nullptr) return message::Ready{};
+  if (const auto* m = root->body_as_Destroys()) return Unpack(*m);
+  if (const auto* m = root->body_as_Ownership()) return message::Ownership{ActorId::Unpack(m->actor())};
+  if (const auto* m = root->body_as_Codes()) return message::Codes{BytesOf(m->codebook())};
+  if (const auto* m = root->body_as_Edits()) return Unpack(*m, kMaxProperties);
+  if (const auto* m = root->body_as_Call()) return Unpack(*m);
+  if (const auto* m = root->body_as_Correction()) return UnpackMessage(*m);
+  if (const auto* m = root->body_as_Pacing()) return Pacing{m->steps()};
+  if (const auto* m = root->body_as_CallRefused()) {
+    return message::CallRefused{ActorId::Unpack(m->actor()), static_cast<RpcId>(m->rpc()),
+                                static_cast<RpcRefusal>(m->reason())};
+  }
+  if (const auto* m = root->body_as_AbilityState()) return UnpackMessage(*m);
+  if (const auto* m = root->body_as_AbilityVerdict()) return UnpackMessage(*m);
+  if (const auto* m = root->body_as_AbilityExecution()) return UnpackMessage(*m);
+  if (const auto* m = root->body_as_AbilityEnd()) return UnpackMessage(*m);
+  if (const auto* m = root->body_as_AbilitySignal()) return UnpackMessage(*m);
+  if (const auto* m = root->body_as_Cue()) return UnpackMessage(*m);
+  if (const auto* m = root->body_as_ViewLimits()) return Unpack(*m);
+  return message::Unknown{};
+}
+
+}  // namespace throng

@@ -1,0 +1,101 @@
+// The reliable messages as plain values. stream.fbs is their layout; only the .cpp sees FlatBuffers.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "common/abilities/messages.h"
+#include "common/abilities/request.h"
+#include "common/base/ids.h"
+#include "common/base/time.h"
+#include "common/game/game_definition.h"
+#include "common/movement/body.h"
+#include "common/values/edit.h"
+#include "protocol/coding/bits.h"
+
+namespace throng {
+
+inline constexpr size_t kMaxTokenBytes = 4096;
+
+// A client that sends more on its stream is flooding.
+inline constexpr int kClientMessagesPerSecond = 240;
+inline constexpr int kClientMessageBurst = 1000;
+
+// In one message. Each costs the server a command.
+inline constexpr size_t kMaxEditsFromClient = 64;
+inline constexpr int kClientEditsPerSecond = 8000;
+inline constexpr int kClientEditBurst = 16'000;
+
+// A `Bytes` member points into the buffer that the message was decoded from.
+namespace message {
+
+struct Hello {
+  std::string token;
+};
+struct EnterWorld {};
+struct Edits {
+  std::vector<PackedEdit> edits;
+};
+using Call = RpcCall;
+
+struct Welcome {
+  GameDefinition game;
+};
+// Its stream position is its frame number. Each later message is one further.
+struct WorldBegin {
+  FrameNumber frame;
+  ActorId pawn;
+  uint8_t slices = 0;
+};
+struct Roster {
+  Bytes actors;
+};
+struct Ready {};
+struct Spawns {
+  FrameNumber frame;
+  Bytes actors;
+};
+struct Destroys {
+  std::vector<ActorId> actors;
+};
+struct Ownership {
+  ActorId actor;
+};
+struct Codes {
+  Bytes codebook;
+};
+struct CallRefused {
+  ActorId actor;
+  RpcId rpc{};
+  RpcRefusal reason{};
+};
+// What the settings let a client ask of its view.
+struct ViewLimits {
+  Caps usual;  // everyone's, for ProximityBased
+  Caps most;
+  uint16_t priorities = 0;
+  uint16_t origins = 0;
+};
+// A kind of message that a later server added. A client skips it.
+struct Unknown {};
+
+}  // namespace message
+
+using ClientMessage = std::variant<message::Hello, message::EnterWorld, message::Edits, AbilityRequest,
+                                   RelevancyChange, message::Call>;
+
+using ServerMessage = std::variant<message::Welcome, message::WorldBegin, message::Roster, message::Ready,
+                                   message::Spawns, message::Destroys, message::Ownership, message::Codes,
+                                   message::Edits, AbilityNews, message::Call, message::CallRefused,
+                                   Correction, Pacing, message::ViewLimits, message::Unknown>;
+
+std::vector<uint8_t> EncodeClientMessage(const ClientMessage& message);
+std::vector<uint8_t> EncodeServerMessage(const ServerMessage& message);
+
+// These check the form only. Ids and values are still the sender's claims.
+std::optional<ClientMessage> DecodeClientMessage(Bytes bytes);
+std::optional<ServerMessage> DecodeServerMessage(Bytes bytes);
+
+}  // namespace throng

@@ -1,0 +1,139 @@
+#include "server/admin/metrics.h"
+
+#include <prometheus/metric_family.h>
+#include <prometheus/text_serializer.h>
+
+#include <limits>
+
+namespace throng {
+namespace {
+
+using prometheus::MetricType;
+
+class MetricList {
+ public:
+  using Labels = std::initializer_list<std::pair<std::string_view, std::string_view>>;
+
+  // What is added next belongs to this one.
+  MetricList& Begin(MetricType type, const std::string& name, const std::string& help) {
+    families_.push_back({"throng_" + name, help, type});
+    return *this;
+  }
+
+  template <class Number>
+  void Add(Number value, Labels labels = {}) {
+    prometheus::ClientMetric& metric = Next(labels);
+    metric.counter.value = metric.gauge.value = static_cast<double>(value);
+  }
+
+  void Add(const Histogram& histogram, Labels labels = {}) {
+    auto& out = Next(labels).histogram = {histogram.count, ToSeconds(histogram.sum)};
+    for (uint64_t i = 0, so_far = 0; i < histogram.counts.size(); ++i) {
+      so_far += histogram.counts[i];
+      out.bucket.push_back({so_far, i < Histogram::kBounds.size() ? Histogram::kBounds[i]
+                                                                  : std::numeric_limits<double>::infinity()});
+    }
+  }
+
+  std::string Text() const { return prometheus::TextSerializer().Serialize(families_); }
+
+ private:
+  prometheus::ClientMetric& Next(Labels labels) {
+    prometheus::ClientMetric& metric = families_.back().metric.emplace_back();
+    for (const auto& [name, value] : labels) metric.label.push_back({std::string(name), std::string(value)});
+    return metric;
+  }
+
+  std::vector<prometheus::MetricFamily> families_;
+};
+
+double SecondsOf(std::chrono::nanoseconds time) { return std::chrono::duration<double>(time).count(); }
+
+void AddTick(MetricList& list, const TickStats& tick) {
+  list.Begin(MetricType::Gauge, "actors", "Actors in the world.").Add(tick.actors);
+  list.Begin(MetricType::Histogram, "tick_duration_seconds",
+             "The work of one wake of the tick thread, of which there are 60 a second.")
+      .Add(tick.wakes);
+  list.Begin(MetricType::Histogram, "tick_phase_duration_seconds", "The same, by phase.");
+  for (size_t i = 0; i < tick.phases.size(); ++i) list.Add(tick.phases[i], {{"phase", kTickPhaseNames[i]}});
+  list.Begin(MetricType::Counter, "tick_overruns_total", "Wakes that ended after the next was due.")
+      .Add(tick.overruns);
+  list.Begin(MetricType::Counter, "script_seconds_total",
+             "Time in scripts, which is part of the simulate phase.")
+      .Add(SecondsOf(tick.script_time));
+  list.Begin(MetricType::Counter, "script_errors_total", "Calls into scripts that failed.")
+      .Add(tick.script_failures);
+  list.Begin(MetricType::Gauge, "recording", "1 while the run is being recorded.").Add(tick.is_recording);
+
+  list.Begin(MetricType::Counter, "rejections_total", "What clients asked for and did not get.");
+  for (size_t i = IndexOf(Verdict::kNotGranted); i < IndexOf(Verdict::kBuffered); ++i)
+    list.Add(tick.verdicts[i], {{"kind", "ability"}, {"reason", NameOf(static_cast<Verdict>(i))}});
+  for (size_t i = 0; i < tick.call_refusals.size(); ++i)
+    list.Add(tick.call_refusals[i], {{"kind", "rpc"}, {"reason", NameOf(static_cast<RpcRefusal>(i))}});
+  list.Add(tick.refused.writes, {{"kind", "write"}, {"reason", "not_allowed"}});
+  list.Add(tick.refused.poses, {{"kind", "pose"}, {"reason", "not_allowed"}});
+}
+
+void AddShards(MetricList& list, const ShardStats& shards) {
+  list.Begin(MetricType::Counter, "shard_busy_seconds_total", "Time that the shards have worked, together.")
+      .Add(ToSeconds(shards.work));
+  list.Begin(MetricType::Counter, "network_bytes_total", "Bytes on the wire, with every header.");
+  list.Add(shards.traffic.sent, {{"direction", "sent"}});
+  list.Add(shards.traffic.received, {{"direction", "received"}});
+  list.Begin(MetricType::Counter, "level_bytes_total",
+             "Bytes of state sent to clients, before sealing and headers.");
+  for (const Level level : kLevels)
+    list.Add(shards.sent[IndexOf(kChannelOf[level])], {{"level", NameOf(level)}});
+  list.Begin(MetricType::Histogram, "update_age_seconds",
+             "How old the state is that a client has acknowledged, sampled once a second for each.");
+  for (const Level level : kLevels) list.Add(shards.update_ages[level], {{"level", NameOf(level)}});
+  list.Begin(MetricType::Counter, "disconnects_total", "Connections that ended, refused joins included.");
+  for (size_t i = 0; i < kDisconnectReasons; ++i)
+    list.Add(shards.disconnects[i], {{"reason", NameOf(static_cast<DisconnectReason>(i))}});
+}
+
+void AddServices(MetricList& list, const Vitals& vitals) {
+  const std::vector<ServiceStats>& services = vitals.tick.services;
+  if (services.empty()) return;
+  list.Begin(MetricType::Gauge, "backend_pending_requests", "Requests of scripts that are unanswered.");
+  for (size_t i = 0; i < services.size(); ++i)
+    list.Add(services[i].pending, {{"service", vitals.services[i]}});
+  list.Begin(MetricType::Counter, "backend_requests_total", "Requests of scripts that have ended.");
+  for (size_t i = 0; i < services.size(); ++i) {
+    for (size_t outcome = 0; outcome < kRequestOutcomeNames.size(); ++outcome)
+      list.Add(services[i].outcomes[outcome],
+               {{"service", vitals.services[i]}, {"outcome", kRequestOutcomeNames[outcome]}});
+  }
+}
+
+}  // namespace
+
+std::string WriteMetrics(const Vitals& vitals) {
+  MetricList list;
+  list.Begin(MetricType::Gauge, "build_info", "Always 1.").Add(1, {{"version", THRONG_VERSION}});
+  list.Begin(MetricType::Gauge, "clients", "Clients that have a seat.").Add(vitals.clients);
+  list.Begin(MetricType::Gauge, "max_clients", "The seats there are.").Add(vitals.max_clients);
+  list.Begin(MetricType::Gauge, "draining", "1 once joins are refused for good.").Add(vitals.is_draining);
+  list.Begin(MetricType::Gauge, "overloaded", "1 while the tick thread sheds load.")
+      .Add(vitals.is_overloaded);
+  AddTick(list, vitals.tick);
+  AddShards(list, vitals.shards);
+  AddServices(list, vitals);
+  return list.Text();
+}
+
+Json StatusJson(const Vitals& vitals, const GameDefinition& game) {
+  Json sent = {{"all", vitals.shards.traffic.sent}};
+  for (const Level level : kLevels) sent[NameOf(level)] = vitals.shards.sent[IndexOf(kChannelOf[level])];
+  Json seconds = Json::object();
+  for (size_t i = 0; i < kTickPhaseNames.size(); ++i)
+    seconds[kTickPhaseNames[i]] = ToSeconds(vitals.tick.phases[i].sum);
+  return {{"version", THRONG_VERSION},          {"game", game.name},
+          {"clients", vitals.clients},          {"max_clients", vitals.max_clients},
+          {"actors", vitals.tick.actors},       {"draining", vitals.is_draining},
+          {"overloaded", vitals.is_overloaded}, {"recording", vitals.tick.is_recording},
+          {"frames", vitals.tick.wakes.count},  {"overruns", vitals.tick.overruns},
+          {"phase_seconds", seconds},           {"bytes_sent", sent}};
+}
+
+}  // namespace throng

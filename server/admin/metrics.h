@@ -1,0 +1,25 @@
+// One reading of all that the server counts, as Prometheus metrics or as JSON.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "common/values/json.h"
+#include "server/threads/running_server.h"
+
+namespace throng {
+
+struct Vitals {
+  TickStats tick;
+  ShardStats shards;
+  int clients = 0;
+  int max_clients = 0;
+  bool is_draining = false;
+  bool is_overloaded = false;
+  std::vector<std::string> services;
+};
+
+std::string WriteMetrics(const Vitals& vitals);
+Json StatusJson(const Vitals& vitals, const GameDefinition& game);
+
+}  // namespace throng

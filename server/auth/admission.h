@@ -1,0 +1,81 @@
+// Decides who gets a seat. All shards share it.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "protocol/sealing/keys.h"
+#include "protocol/transport/disconnect_reason.h"
+#include "server/auth/token.h"
+#include "server/frame/commands.h"
+
+namespace throng {
+
+struct AuthOptions {
+  std::vector<std::string> token_keys;  // with none, everyone is anonymous
+  std::string audience = "throng";
+  int max_token_seconds = kDefaultMaxTokenSeconds;
+  bool allow_anonymous = false;
+  std::optional<Key> server_key;                          // the secret one; or else a new one
+  std::function<double()> calendar = [] { return 0.0; };  // seconds since 1970
+  // Tokens are remembered until they expire, and none is taken while this many are.
+  size_t max_used_tokens = size_t{1} << 20;
+};
+
+class Doorkeeper {
+ public:
+  struct Decision {
+    std::optional<DisconnectReason> refusal;
+    std::string cause;  // for the log
+    std::shared_ptr<const Account> account;
+  };
+
+  Doorkeeper(int seats, const AuthOptions& options);
+
+  // A token is used up only if it gets a seat. An account that has one already takes it over, even on a full
+  // server.
+  Decision Admit(ConnectionId connection, std::string_view token);
+  void Release(ConnectionId connection, const Account& account);
+
+  // Those of a shard whose accounts have logged in again. They hold their seats until they are released.
+  std::vector<ConnectionId> TakeReplaced(uint16_t shard);
+
+  void SetTokenKeys(std::vector<std::string> keys);
+  void SetOverloaded(bool overloaded) { overloaded_ = overloaded; }
+  bool IsOverloaded() const { return overloaded_; }
+
+  // For good: no one else gets a seat.
+  void Drain() { draining_ = true; }
+  bool IsDraining() const { return draining_; }
+
+  const KeyPair& Identity() const { return identity_; }
+  int Taken() const { return taken_; }
+
+ private:
+  Decision Seat(ConnectionId connection, Token token, double now);
+
+  const int seats_;
+  const KeyPair identity_;
+  const double started_;
+  std::atomic<int> taken_ = 0;
+  std::atomic<bool> overloaded_ = false;
+  std::atomic<bool> draining_ = false;
+
+  std::mutex mutex_;
+  AuthOptions options_;
+  std::map<std::string, ConnectionId> logins_;
+  uint64_t last_login_ = 0;
+  std::vector<ConnectionId> replaced_;
+  std::set<Key> used_;  // hashes
+  std::multimap<double, Key> expiries_;
+  double forgotten_up_to_ = 0;
+};
+
+}  // namespace throng

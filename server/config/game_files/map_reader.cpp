@@ -1,0 +1,40 @@
+#include "server/config/game_files/map_reader.h"
+
+#include <algorithm>
+
+#include "server/config/game_files/terrain_reader.h"
+
+namespace throng {
+namespace {
+
+// Which components the actor gets is for its script to say, so the values need only suit one choice.
+void ReadValues(TableReader& table, const GameDefinition& game, SpawnOrder& order) {
+  if (!table.Table("Values")) return;
+  const Node& values = *table.Find("Values");
+  order.values = std::get<Record>(values.ToValue());
+  const std::span<const ActorType> variants = VariantsOf(game, order.type);
+  if (std::ranges::none_of(variants, [&](const ActorType& type) {
+        return static_cast<bool>(ResolveValues(type, order.values));
+      }))
+    table.Report(values, ResolveValues(variants.front(), order.values).GetError().message);
+}
+
+}  // namespace
+
+MapDefinition ReadMap(TableReader& table, const GameDefinition& game) {
+  std::vector<std::string> type_names(game.types.size());
+  std::ranges::transform(game.types, type_names.begin(), &ActorType::name);
+
+  MapDefinition map{.name = table.Key(), .scenery = FindByName<size_t>(game.sceneries, table.Key())};
+  for (TableReader& actor : table.ListedTables("Actors")) {
+    actor.Require("Type");
+    const std::optional<size_t> type = actor.Choice("Type", type_names);
+    if (!type) continue;
+    ReadValues(actor, game, map.actors.emplace_back(SpawnOrder{static_cast<TypeId>(*type), ReadPose(actor)}));
+    actor.RejectOthers();
+  }
+  table.RejectOthers();
+  return map;
+}
+
+}  // namespace throng

@@ -1,0 +1,41 @@
+// Collects the tags that the game files name.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/abilities/tags.h"
+#include "server/config/toml/table_reader.h"
+
+namespace throng {
+
+// A tag is declared by giving it to something. One that is only ever asked for is a mistake.
+class TagBook {
+ public:
+  enum class Use : uint8_t { kGives, kAsks };
+
+  Tags Read(TableReader& table, std::string_view key, Use use);
+
+  void ReportUngiven() const;
+  std::vector<TagDefinition> List() const;
+
+ private:
+  struct Entry {
+    std::string name;
+    bool given = false;
+  };
+  struct Question {
+    TableReader table;
+    const Node* node;
+    TagId tag;
+  };
+
+  std::optional<TagId> Enter(const std::string& name, Use use);
+
+  std::vector<Entry> entries_;
+  std::vector<Question> questions_;
+};
+
+}  // namespace throng

@@ -1,0 +1,1 @@
+throng_library(throng_content SOURCES content.cpp PUBLIC throng_common)

@@ -1,0 +1,316 @@
+#include "server/gameplay/movement/bodies.h"
+
+#include <utility>
+
+namespace throng {
+namespace {
+
+// Thousands of pawns fit no cache, so each is asked for this many ahead.
+constexpr size_t kLookAhead = 3;
+
+}  // namespace
+
+void Bodies::Add(ActorId actor) {
+  if (world_.TypeOf(actor).movement) Wake(actor);
+}
+
+void Bodies::AddPawn(ActorId pawn) {
+  Entry& entry = Wake(pawn);
+  entry.is_pawn = true;
+  entry.player = {InputBuffer(world_.PoseOf(pawn).yaw)};
+  if (const auto& tuning = entry.type->movement; tuning && tuning->mover == Mover::kOwner)
+    entry.player.claims = std::make_unique<ClaimTrack>(*tuning, world_.Now());
+  Place(entry);
+}
+
+void Bodies::Introduce(ActorId pawn) {
+  if (!IsPawn(pawn)) return;
+  Entry& entry = entries_[pawn.slot];
+  entry.body = Of(pawn);
+  Correct(entry, std::nullopt);
+}
+
+bool Bodies::IsPawn(ActorId actor) const {
+  const Entry* entry = Find(actor);
+  return entry != nullptr && entry->is_pawn;
+}
+
+void Bodies::Queue(std::span<const MoveCommand> moves) {
+  for (size_t i = 0; i < moves.size(); ++i) {
+    if (i + 4 * kLookAhead < moves.size() && moves[i + 4 * kLookAhead].pawn.slot < entries_.size())
+      Prefetch(&entries_[moves[i + 4 * kLookAhead].pawn.slot], 2 * kCacheLineBytes);
+    if (Entry* entry = Find(moves[i].pawn); entry != nullptr && entry->is_pawn)
+      entry->player.inputs.Push(moves[i].move);
+  }
+}
+
+void Bodies::Claim(ActorId pawn, uint16_t step, const PoseClaim& claim) {
+  if (!IsPawn(pawn)) return;
+  Entry& entry = entries_[pawn.slot];
+  const std::unique_ptr<ClaimTrack>& claims = entry.player.claims;
+  if (!claims || claim.placement != entry.body.placement || claims->Add(step, claim.pose, GetTerrain()))
+    return;
+  ++refused_;
+  Place(entry);
+}
+
+bool Bodies::HasReached(ActorId pawn, uint16_t step) const {
+  return !IsPawn(pawn) || entries_[pawn.slot].player.inputs.HasReached(step);
+}
+
+void Bodies::Answer(ActorId pawn, uint32_t request) {
+  if (IsPawn(pawn)) entries_[pawn.slot].player.answered = request;
+}
+
+void Bodies::Step(std::vector<Stride>& strides) {
+  behind_.clear();
+  for (size_t slot = 0; slot < entries_.size(); ++slot) {
+    if (awake_[slot] == 0) continue;
+    if (slot + kLookAhead < entries_.size()) Prefetch(&entries_[slot + kLookAhead]);
+    Entry& entry = entries_[slot];
+    if (!world_.Contains(entry.id)) {
+      awake_[slot] = 0;
+      entry = {};
+    } else if (!entry.is_pawn) {
+      StepOther(entry, strides);
+    } else {
+      InputBuffer& inputs = entry.player.inputs;
+      const InputBuffer::Turn turn = inputs.TakeTurn();
+      if (turn != InputBuffer::Turn::kHold) StepPawn(entry, turn == InputBuffer::Turn::kMove, strides);
+      AddOverdue(entry, turn == InputBuffer::Turn::kHold ? 1 : 0, strides);
+      if (inputs.IsBehind()) behind_.push_back(entry.id);
+      if (const std::optional<Pacing> pacing = inputs.TakePacing())
+        world_.Notify({Audience::Only(world_.OwnerOf(entry.id)), *pacing, false});
+    }
+  }
+}
+
+void Bodies::CatchUp(std::vector<Stride>& strides) {
+  for (const ActorId pawn : std::exchange(behind_, {})) {
+    if (!IsPawn(pawn)) continue;
+    entries_[pawn.slot].player.inputs.CatchUp();
+    StepPawn(entries_[pawn.slot], true, strides);
+    AddOverdue(entries_[pawn.slot], -1, strides);
+  }
+}
+
+void Bodies::AddOverdue(Entry& entry, int frames, std::vector<Stride>& strides) {
+  const int before = OverdueOf(entry);
+  if (before == 0 && frames <= 0) return;
+  const Playback& playback = entry.body.playback;
+  entry.player.overdue = std::min(before + frames, kMaxMontageSteps);
+  entry.player.overdue_in = {playback.key, playback.visit};
+  if (playback.IsLive())
+    strides.push_back({.actor = entry.id, .playback = playback, .windows_changed = true});
+}
+
+int Bodies::OverdueOf(ActorId actor) const {
+  const Entry* entry = Find(actor);
+  return entry != nullptr ? OverdueOf(*entry) : 0;
+}
+
+int Bodies::OverdueOf(const Entry& entry) {
+  const Playback& playback = entry.body.playback;
+  return entry.is_pawn && playback.IsLive() &&
+                 entry.player.overdue_in == std::pair(playback.key, playback.visit)
+             ? entry.player.overdue
+             : 0;
+}
+
+void Bodies::StepOther(Entry& entry, std::vector<Stride>& strides) {
+  MoveInput& steering = entry.steering;
+  steering.yaw = world_.PoseOf(entry.id).yaw;
+  Advance(entry, steering, strides);
+  steering.jump = false;
+  const Motion& motion = entry.body.motion;
+  const bool moves = entry.type->movement &&
+                     (steering.x != 0 || steering.y != 0 || motion.velocity != Vec3{} || !motion.grounded);
+  awake_[entry.id.slot] = moves || entry.body.playback.IsLive() ? 1 : 0;
+}
+
+void Bodies::StepPawn(Entry& entry, bool by_move, std::vector<Stride>& strides) {
+  Player& player = entry.player;
+  const NumberedMove& move = player.inputs.Current();
+  const bool is_claimed = by_move && entry.body.carried == 0;
+  const Headway headway = Advance(entry, TakeInput(player, by_move), strides);
+  if (!strides.empty() && strides.back().actor == entry.id) {
+    strides.back().view_lag = static_cast<int16_t>(world_.Now().value - move.view_frame);
+    strides.back().view_lead = move.view_lead;
+  }
+  if (player.claims && is_claimed) {
+    Pose& pose = entry.body.motion.pose;
+    if (const auto claimed =
+            player.claims->Follow(move.number, pose, headway.shift, GetTerrain(), world_.Now())) {
+      world_.SetPose(entry.id, pose = *claimed);
+    } else {
+      ++refused_;
+      Place(entry);
+    }
+  }
+  if (!by_move) return;
+  if (move.checksum == Checksum(*entry.type, entry.body)) {
+    player.correct_from = {};
+  } else if (world_.Now() >= player.correct_from) {
+    player.correct_from = world_.Now() + kFramesPerCorrection;
+    Correct(entry, move.number);
+  }
+}
+
+MoveInput Bodies::TakeInput(Player& player, bool by_move) {
+  MoveInput input = player.inputs.Current().input;
+  if (!player.turned_to) return input;
+  const bool has_heard = std::exchange(input.yaw, *player.turned_to) == *player.turned_to;
+  if (by_move && (has_heard || ++player.turned_moves == kMaxTurnedMoves)) player.turned_to.reset();
+  return input;
+}
+
+Headway Bodies::Advance(Entry& entry, const MoveInput& input, std::vector<Stride>& strides) {
+  const GameDefinition& game = world_.Game();
+  Body& body = entry.body;
+  body.motion.pose = world_.PoseOf(entry.id);
+  body.scenery = scenery_;
+  const MontagePhase phase = body.playback.phase;
+  const uint64_t open = OpenActions(game, body.playback, OverdueOf(entry));
+  const bool moves = !entry.is_pawn || IsMovedByServer(*entry.type, body);
+
+  const Headway headway = StepBody(game, *entry.type, input, moves, body, fired_);
+  world_.SetPose(entry.id, body.motion.pose);
+  const bool windows_changed = OpenActions(game, body.playback, OverdueOf(entry)) != open;
+  if (body.playback.phase != phase || windows_changed || headway.strikes || !fired_.empty()) {
+    strides.push_back({entry.id, body.playback, body.playback.phase != phase, windows_changed,
+                       headway.strikes, std::exchange(fired_, {})});
+  }
+  return headway;
+}
+
+void Bodies::Publish() {
+  for (size_t i = 0; i < told_of_.size(); ++i) {
+    if (i + kLookAhead < told_of_.size()) {
+      const Entry& later = entries_[told_of_[i + kLookAhead].slot];
+      Prefetch(&later.id);
+      Prefetch(&later.body.playback);
+      Prefetch(&later.herald);
+    }
+    if (Entry* entry = Find(told_of_[i]); entry == nullptr || !Tell(*entry)) told_of_[i] = {};
+  }
+  std::erase(told_of_, ActorId{});
+}
+
+// Returns whether its montage words may yet change.
+bool Bodies::Tell(Entry& entry) {
+  const MontageWords before = entry.herald.Words();
+  const MontageWords& words = entry.herald.Update(world_.Game(), entry.body.playback, world_.Now());
+  if (words != before) {
+    const std::array packed = words.Pack();
+    for (size_t i = 0; i < packed.size(); ++i)
+      world_.SetWord(entry.id, entry.type->layout.MontageWord(i), packed[i]);
+  }
+  entry.is_told_of = words.phase != MontagePhase::kNone;
+  return entry.is_told_of;
+}
+
+Body Bodies::Of(ActorId actor) const {
+  const Entry* entry = Find(actor);
+  Body body = entry != nullptr ? entry->body : Body{};
+  const bool is_stepped = entry != nullptr && awake_[actor.slot] != 0 && IsMovedByServer(*entry->type, body);
+  if (!is_stepped) body.motion = RestingMotion(actor);
+  body.motion.pose = world_.PoseOf(actor);
+  body.scenery = scenery_;
+  return body;
+}
+
+bool Bodies::Order(ActorId actor, const MontageOrder& order) {
+  if (Find(actor) == nullptr && !std::holds_alternative<order::Play>(order)) return false;
+  Entry& entry = Wake(actor);
+  if (!Apply(world_.Game(), order, entry.body.playback)) return false;
+  if (!std::exchange(entry.is_told_of, true)) told_of_.push_back(actor);
+  return true;
+}
+
+void Bodies::Push(ActorId actor, Vec3 velocity) {
+  if (!world_.TypeOf(actor).movement) return;
+  Entry& entry = Wake(actor);
+  entry.body = Of(actor);
+  AddImpulse(*entry.type, velocity, entry.body);
+  if (entry.is_pawn && entry.player.claims) Place(entry);
+}
+
+void Bodies::Steer(ActorId actor, int16_t x, int16_t y) {
+  if (!world_.TypeOf(actor).movement) return;
+  MoveInput& steering = Wake(actor).steering;
+  steering.x = x;
+  steering.y = y;
+}
+
+void Bodies::Jump(ActorId actor) {
+  if (world_.TypeOf(actor).movement) Wake(actor).steering.jump = true;
+}
+
+void Bodies::NoteMove(ActorId actor) {
+  Entry* entry = Find(actor);
+  if (entry == nullptr) return;
+  Add(actor);
+  if (entry->is_pawn && entry->player.claims) Place(*entry);
+}
+
+void Bodies::NoteTeleport(ActorId actor, bool turned) {
+  Entry* entry = Find(actor);
+  if (entry == nullptr) return;
+  Add(actor);
+  Body& body = entry->body;
+  body.motion = RestingMotion(actor);
+  body.carried = 0;
+  if (turned && body.playback.IsLive()) body.playback.heading = body.motion.pose.yaw;
+  if (!entry->is_pawn) return;
+
+  Place(*entry);
+  Player& player = entry->player;
+  ++player.teleports;
+  if (!turned || !entry->type->movement) return;
+  player.turned_to = body.motion.pose.yaw;
+  player.turned_moves = 0;
+}
+
+void Bodies::SetLoaded(size_t scenery, bool loaded) {
+  const SceneryMask bit = SceneryMask{1} << scenery;
+  scenery_ = loaded ? scenery_ | bit : scenery_ & ~bit;
+  for (const Entry& entry : entries_) {
+    if (world_.Contains(entry.id)) Add(entry.id);
+  }
+}
+
+Bodies::Entry& Bodies::Wake(ActorId actor) {
+  if (actor.slot >= entries_.size()) {
+    entries_.resize(actor.slot + 1U);
+    awake_.resize(entries_.size());
+  }
+  if (Find(actor) == nullptr) {
+    entries_[actor.slot] = {.id = actor, .type = &world_.TypeOf(actor)};
+    awake_[actor.slot] = 0;
+  }
+  Entry& entry = entries_[actor.slot];
+  if (std::exchange(awake_[actor.slot], 1) == 0) entry.body.motion = RestingMotion(actor);
+  return entry;
+}
+
+Motion Bodies::RestingMotion(ActorId actor) const {
+  return MotionAt(GetTerrain(), world_.TypeOf(actor).movement.value_or(MovementTuning{}),
+                  world_.PoseOf(actor));
+}
+
+// Claims that the owner made before it hears of this are ignored.
+void Bodies::Place(Entry& entry) {
+  ++entry.body.placement;
+  if (entry.player.claims) entry.player.claims->Clear();
+}
+
+// Only the first is reliable. A later one would be out of date before it could be sent again.
+void Bodies::Correct(Entry& entry, std::optional<uint16_t> step) {
+  Player& player = entry.player;
+  world_.Notify({Audience::Only(world_.OwnerOf(entry.id)),
+                 Correction{++player.corrections, step, player.answered, Of(entry.id), player.teleports,
+                            player.turned_to},
+                 !step});
+}
+
+}  // namespace throng

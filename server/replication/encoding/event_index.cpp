@@ -1,0 +1,144 @@
+#include "server/replication/encoding/event_index.h"
+
+#include <algorithm>
+
+#include "common/base/overloaded.h"
+#include "protocol/messages/roster_codec.h"
+
+namespace throng {
+namespace {
+
+// Long lists go in messages of about a datagram, which the stream can pace.
+constexpr size_t kSpawnsPerMessage = 64;
+constexpr size_t kDestroysPerMessage = 256;
+constexpr size_t kRosterEntriesPerMessage = 2048;
+
+template <class T>
+void InChunks(const std::vector<T>& items, size_t chunk, const auto& visit) {
+  for (size_t first = 0; first < items.size(); first += chunk) {
+    visit(std::span(items).subspan(first, std::min(chunk, items.size() - first)));
+  }
+}
+
+template <class Key>
+void FindUnder(const std::vector<std::pair<Key, uint32_t>>& sorted, Key key, std::vector<uint32_t>& found) {
+  auto entry = std::ranges::lower_bound(sorted, std::pair(key, uint32_t{0}));
+  for (; entry != sorted.end() && entry->first == key; ++entry) found.push_back(entry->second);
+}
+
+ServerMessage ToMessage(const Notice& notice) {
+  return std::visit<ServerMessage>(
+      Overloaded{
+          [](const event::Edited& e) { return message::Edits{e.edits}; },
+          [](const event::CallRefused& e) { return message::CallRefused{e.actor, e.rpc, e.reason}; },
+          [](const auto& as_it_is) { return as_it_is; },
+      },
+      notice.body);
+}
+
+}  // namespace
+
+void Newsletter::Compose(const FrameEvents& events) {
+  events_ = &events;
+  ComposeLifecycle();
+
+  for (const Slot slot : subjects_) {
+    first_about_[slot] = kEnd;
+    is_subject_[slot] = 0;
+  }
+  subjects_.clear();
+  by_connection_.clear();
+  by_run_.clear();
+  for_everyone_.clear();
+  reaches_midground_ = false;
+  notices_.assign(events.notices.size(), nullptr);
+  next_about_.resize(events.notices.size());
+  for (uint32_t i = 0; i < events.notices.size(); ++i) {
+    const Audience& audience = events.notices[i].audience;
+    for (const ConnectionId connection : audience.also) {
+      if (connection != audience.except) by_connection_.emplace_back(connection, i);
+    }
+    reaches_midground_ |= audience.reach == Level::kMidground;
+    if (audience.connection) {
+      by_connection_.emplace_back(audience.connection, i);
+    } else if (audience.followers_of != RunId{}) {
+      by_run_.emplace_back(audience.followers_of, i);
+    } else if (audience.reach == Level::kBackground) {
+      for_everyone_.push_back(i);
+    } else {
+      next_about_[i] = std::exchange(first_about_[audience.foreground_of.slot], i);
+      if (next_about_[i] == kEnd) subjects_.push_back(audience.foreground_of.slot);
+      is_subject_[audience.foreground_of.slot] = 1;
+    }
+  }
+  std::ranges::sort(by_connection_);
+  std::ranges::sort(by_run_);
+}
+
+void Newsletter::ComposeLifecycle() {
+  spawns_.clear();
+  InChunks(events_->spawns, kSpawnsPerMessage, [this](std::span<const event::Spawned> spawns) {
+    std::vector<SpawnEntry> entries;
+    for (const event::Spawned& spawn : spawns) {
+      const QuantisedPose pose = Quantise(spawn.pose, game_.Type(spawn.occupant.type).precision.background);
+      entries.push_back({spawn.actor,
+                         {spawn.occupant.type, IncarnationOf(spawn.actor.generation), pose},
+                         spawn.background_words});
+    }
+    BitWriter bits;
+    WriteSpawns(bits, game_, entries);
+    spawns_.push_back(Share(message::Spawns{events_->frame, bits.Written()}));
+  });
+  if (!destroys_.empty()) destroyed_.reset();
+  for (const ActorId actor : events_->destroys) destroyed_[actor.slot] = true;
+  destroys_.clear();
+  InChunks(events_->destroys, kDestroysPerMessage, [this](std::span<const ActorId> actors) {
+    destroys_.push_back(Share(message::Destroys{{actors.begin(), actors.end()}}));
+  });
+}
+
+void Newsletter::FindFor(ConnectionId connection, std::vector<uint32_t>& found) const {
+  FindUnder(by_connection_, connection, found);
+  for (const uint32_t notice : for_everyone_) {
+    if (events_->notices[notice].audience.except != connection) found.push_back(notice);
+  }
+}
+
+void Newsletter::FindOfRun(RunId run, std::vector<uint32_t>& found) const { FindUnder(by_run_, run, found); }
+
+void Newsletter::FindAbout(std::span<const Slot> members, Level level, ConnectionId viewer,
+                           std::vector<uint32_t>& found) const {
+  if (subjects_.empty()) return;
+  // Most views have no subject among their members.
+  uint8_t any = 0;
+#pragma GCC unroll 8
+  for (const Slot slot : members) any |= is_subject_[slot];
+  if (any == 0) return;
+  for (const Slot slot : members) {
+    for (uint32_t notice = first_about_[slot]; notice != kEnd; notice = next_about_[notice]) {
+      const Audience& audience = events_->notices[notice].audience;
+      if (audience.reach <= level && audience.except != viewer) found.push_back(notice);
+    }
+  }
+}
+
+const StreamMessage& Newsletter::MessageOf(uint32_t notice) {
+  if (!notices_[notice]) notices_[notice] = Share(ToMessage(events_->notices[notice]));
+  return notices_[notice];
+}
+
+std::vector<StreamMessage> ComposeRoster(const GameDefinition& game, const Frame& frame) {
+  std::vector<RosterEntry> entries;
+  for (size_t slot = 0; slot < frame.SlotCount(); ++slot) {
+    if (const ActorId id = frame.IdAt(slot)) entries.push_back({id, frame.columns.occupants[slot].type});
+  }
+  std::vector<StreamMessage> messages;
+  InChunks(entries, kRosterEntriesPerMessage, [&](std::span<const RosterEntry> chunk) {
+    BitWriter bits;
+    WriteRoster(bits, game, chunk);
+    messages.push_back(Share(message::Roster{bits.Written()}));
+  });
+  return messages;
+}
+
+}  // namespace throng

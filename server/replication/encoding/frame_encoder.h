@@ -1,0 +1,27 @@
+// Turns each Frame into a CodedFrame. Its cost follows the number of actors, and never that of clients.
+#pragma once
+
+#include <memory>
+
+#include "server/replication/encoding/background_encoder.h"
+#include "server/replication/encoding/codebook_trainer.h"
+#include "server/replication/encoding/coded_frame.h"
+
+namespace throng {
+
+class FrameEncoder {
+ public:
+  explicit FrameEncoder(const GameDefinition& game) : game_(game), background_(game) {}
+
+  // Takes every frame, in order.
+  std::shared_ptr<const CodedFrame> Encode(std::shared_ptr<const Frame> frame, Instant due,
+                                           ViewSettings settings, bool sheds_load);
+
+ private:
+  const GameDefinition& game_;
+  SampleHistory history_;
+  BackgroundEncoder background_;
+  CodebookTrainer trainer_;
+};
+
+}  // namespace throng

@@ -1,0 +1,65 @@
+#include "server/replication/sending/stream_sender.h"
+
+#include <algorithm>
+
+#include "protocol/messages/stream_framing.h"
+
+namespace throng {
+namespace {
+
+// A lost chunk holds up the acknowledgement of all that follows it, so the window is several round trips.
+constexpr uint64_t kSecondsInFlight = 3;
+constexpr uint64_t kLeastWindowBytes = uint64_t{16} << 10;
+
+}  // namespace
+
+StreamSender::StreamSender(FrameNumber now, uint64_t bytes_before)
+    : acknowledged_bytes_(bytes_before),
+      sent_bytes_(bytes_before),
+      pushed_bytes_(bytes_before),
+      acknowledged_(now.value - 1),
+      opened_(now) {}
+
+int64_t StreamSender::Push(StreamMessage message, FrameNumber now) {
+  pushed_bytes_ += FramedSize(*message);
+  backlog_.push_back({std::move(message), now, pushed_bytes_});
+  return acknowledged_ + std::ssize(backlog_);
+}
+
+void StreamSender::Acknowledge(uint32_t bytes, FrameNumber now) {
+  const uint32_t gained = bytes - static_cast<uint32_t>(acknowledged_bytes_);
+  if (gained == 0 || gained > sent_bytes_ - acknowledged_bytes_) return;
+  acknowledged_bytes_ += gained;
+  progressed_on_ = now;
+  for (; !backlog_.empty() && backlog_.front().end <= acknowledged_bytes_; backlog_.pop_front()) {
+    ++acknowledged_;
+    --in_flight_;
+  }
+  has_caught_up_ |= backlog_.empty() || (backlog_.front().pushed_on > opened_ &&
+                                         now - backlog_.front().pushed_on < kMaxLagFrames / 2);
+}
+
+void StreamSender::Send(FrameNumber now, const Outlet& outlet) {
+  if (HasDeliveredAll()) return;
+  if (sent_bytes_ == acknowledged_bytes_) progressed_on_ = now;
+  outlet.budget.SpendOnResends(outlet.transport.TakeResentBytes(outlet.peer));
+  const uint64_t window = std::clamp<uint64_t>(kSecondsInFlight * outlet.budget.KbitPerSecond() * 1000 / 8,
+                                               kLeastWindowBytes, kMaxReliableBytesInFlight);
+  while (!HasSentAll() && sent_bytes_ - acknowledged_bytes_ < window &&
+         outlet.budget.Allows(Channel::kEvents)) {
+    FillChunk(outlet.chunk);
+    outlet.Send(Channel::kEvents, outlet.chunk);
+  }
+}
+
+void StreamSender::FillChunk(std::vector<uint8_t>& chunk) {
+  chunk.clear();
+  while (!HasSentAll() && chunk.size() < kMaxChunkBytes) {
+    const Entry& entry = backlog_[in_flight_];
+    const Bytes message = *entry.message;
+    sent_bytes_ += AppendFramed(message, FramedSize(message) - (entry.end - sent_bytes_), chunk);
+    if (sent_bytes_ == entry.end) ++in_flight_;
+  }
+}
+
+}  // namespace throng

@@ -1,0 +1,71 @@
+// An actor's methods for its movement, and the terrain.
+#include <cmath>
+
+#include "server/scripting/context.h"
+#include "server/scripting/values/values.h"
+#include "server/scripting/values/vector.h"
+
+namespace throng {
+namespace {
+
+constexpr int64_t kTerrainCost = 20;
+
+Bodies& BodiesOf(lua_State* lua) { return SimulationOf(lua).GetBodies(); }
+
+ActorId CheckSteerable(lua_State* lua) {
+  const ActorId actor = CheckActor(lua, 1);
+  const ActorType& type = WorldOf(lua).TypeOf(actor);
+  if (!type.movement) Fail(lua, type.name + " has no Movement");
+  if (BodiesOf(lua).IsPawn(actor)) Fail(lua, "only its player steers a pawn");
+  return actor;
+}
+
+int AddImpulse(lua_State* lua) {
+  const Triple velocity = CheckVector(lua, 2);
+  const double limit = ToMetres(kMaxMovementRate);
+  if (std::isnan(LengthOf(velocity)) || LengthOf(velocity) > limit)
+    Fail(lua, "an impulse is at most " + FormatNumber(limit) + " m/s");
+  BodiesOf(lua).Push(CheckActor(lua, 1),
+                     {FromMetres(velocity[0]), FromMetres(velocity[1]), FromMetres(velocity[2])});
+  return 0;
+}
+
+int SetMoveInput(lua_State* lua) {
+  const Triple direction = CheckVector(lua, 2);
+  const double length = LengthOf({direction[0], direction[1], 0});
+  if (!std::isfinite(length)) Fail(lua, "a direction must be finite");
+  const auto tilt = [&](double axis) {
+    return static_cast<int16_t>(axis / std::max(length, 1.0) * MoveInput::kFullTilt);
+  };
+  BodiesOf(lua).Steer(CheckSteerable(lua), tilt(direction[0]), tilt(direction[1]));
+  return 0;
+}
+
+int Jump(lua_State* lua) {
+  BodiesOf(lua).Jump(CheckSteerable(lua));
+  return 0;
+}
+
+int IsGrounded(lua_State* lua) {
+  Sandbox::Charge(lua, kTerrainCost);
+  return GiveFlag(lua, BodiesOf(lua).Of(CheckActor(lua, 1)).motion.grounded);
+}
+
+int GetFloorHeight(lua_State* lua) {
+  Sandbox::Charge(lua, kTerrainCost);
+  const Vec3 point = CheckPosition(lua, 1);
+  return GiveNumber(lua, ToMetres(BodiesOf(lua).GetTerrain().FloorAt(point, 1, point.z).height));
+}
+
+}  // namespace
+
+void OpenMovementApi(lua_State* lua) {
+  ExtendThrong(lua, {{"GetFloorHeight", GetFloorHeight}});
+  ExtendClass(lua, Part::kClass,
+              {{"AddImpulse", AddImpulse},
+               {"SetMoveInput", SetMoveInput},
+               {"Jump", Jump},
+               {"IsGrounded", IsGrounded}});
+}
+
+}  // namespace throng

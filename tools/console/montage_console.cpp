@@ -1,0 +1,68 @@
+#include "tools/console/montage_console.h"
+
+#include <array>
+
+#include "common/base/overloaded.h"
+
+namespace throng {
+
+std::span<const ConsoleCommand<MontageConsole>> MontageConsole::Commands() {
+  static constexpr auto kCommands = std::to_array<ConsoleCommand<MontageConsole>>({
+      {"section", "section jump|next SECTION", 2, 2, &MontageConsole::ChooseSection},
+  });
+  return kCommands;
+}
+
+Result<> MontageConsole::ChooseSection(Arguments& arguments) {
+  const std::string_view verb = arguments.Word();
+  if (verb == "jump") return client_.JumpToSection(arguments.Word());
+  if (verb == "next") return client_.SetNextSection(arguments.Word());
+  return Error{"section takes jump or next, not " + Quote(verb)};
+}
+
+void MontageConsole::Print(const ClientEvent& event, const std::function<bool(ActorId)>& is_watched) const {
+  const auto print = [](const char* name, ActorId actor, const Json& fields) {
+    Json line{{"event", name}, {"actor", actor.Packed()}};
+    line.update(fields);
+    PrintJson(line);
+  };
+  const GameDefinition& game = client_.Game();
+  std::visit(
+      Overloaded{
+          [&](const on::MontageStarted& e) { print("montage_started", e.actor, Describe(e.state)); },
+          [&](const on::MontageMissed& e) {
+            print("montage_missed", e.actor,
+                  {{"montage", e.montage ? Json(game.Montage(*e.montage).name) : Json()}, {"play", e.play}});
+          },
+          [&](const on::MontageSectionChanged& e) {
+            if (is_watched(e.actor)) print("montage_section", e.actor, Describe(e.state));
+          },
+          [&](const on::MontageActionFired& e) {
+            const MontageDefinition& montage = game.Montage(e.montage);
+            const MontageAction& action = montage.actions[e.action];
+            if (is_watched(e.actor) && !action.name.empty())
+              print("montage_action", e.actor, {{"montage", montage.name}, {"name", action.name}});
+          },
+          [&](const on::MontageEnded& e) {
+            if (!is_watched(e.actor)) return;
+            print("montage_ended", e.actor,
+                  {{"montage", game.Montage(e.montage).name}, {"play", e.play}, {"completed", e.completed}});
+          },
+          [](const auto& /*other*/) {}},
+      event);
+}
+
+Json MontageConsole::Describe(ActorId actor) const {
+  const std::optional<MontageState> state = client_.GetMontage(actor);
+  return state ? Describe(*state) : Json();
+}
+
+Json MontageConsole::Describe(const MontageState& state) const {
+  const MontageDefinition& montage = client_.Game().Montage(state.montage);
+  return {{"montage", montage.name},
+          {"play", state.play},
+          {"section", montage.sections[state.section].name},
+          {"position", Round(state.position, 3)}};
+}
+
+}  // namespace throng

@@ -1,0 +1,79 @@
+#include "tools/console/watcher.h"
+
+#include "common/base/overloaded.h"
+#include "tools/console/json_value.h"
+
+namespace throng {
+namespace {
+
+Json ElementsToJson(const std::vector<on::ArrayChanged::Element>& elements) {
+  Json list = Json::array();
+  for (const auto& [index, from, to] : elements) {
+    Json& element = list.emplace_back(Json{{"index", index}});
+    if (from) element["from"] = ValueToJson(*from);
+    if (to) element["to"] = ValueToJson(*to);
+  }
+  return list;
+}
+
+}  // namespace
+
+void Watcher::WatchAll(bool all) {
+  all_ = all;
+  types_.clear();
+  if (all) client_.ForEachActor([this](const Actor& actor) { Watch(actor); });
+}
+
+void Watcher::Print(const ClientEvent& event) {
+  if (const auto* spawn = std::get_if<on::Spawned>(&event); spawn != nullptr && all_)
+    types_[spawn->actor] = spawn->type;
+  const Overloaded print{
+      [&](const on::Spawned& e) { Print("spawned", e.actor, {{"type", client_.Game().Type(e.type).name}}); },
+      [&](const on::Destroyed& e) {
+        Print("destroyed", e.actor, Json::object());
+        types_.erase(e.actor);
+      },
+      [&](const on::Teleported& e) { Print("teleported", e.actor, Json::object()); },
+      [&](const on::LevelChanged& e) {
+        Print("level", e.actor, {{"from", throng::NameOf(e.from)}, {"to", throng::NameOf(e.to)}});
+      },
+      [&](const on::PropertyChanged& e) {
+        Print("property", e.actor,
+              {{"property", NameOf(e.actor, e.property)},
+               {"from", ValueToJson(e.from)},
+               {"to", ValueToJson(e.to)}});
+      },
+      [&](const on::ArrayChanged& e) {
+        Print("array", e.actor,
+              {{"property", NameOf(e.actor, e.property)},
+               {"changed", ElementsToJson(e.changed)},
+               {"removed", ElementsToJson(e.removed)}});
+      },
+      [&](const on::AttributeChanged& e) {
+        Print("attribute", e.actor,
+              {{"attribute", client_.Game().Attribute(e.attribute).name}, {"from", e.from}, {"to", e.to}});
+      },
+      [&](const on::TagChanged& e) {
+        Print("tag", e.actor, {{"tag", client_.Game().tags[IndexOf(e.tag)].name}, {"present", e.present}});
+      },
+      [](const auto& /*other*/) {}};
+  std::visit(
+      [&](const auto& e) {
+        if constexpr (requires { e.actor; }) {
+          if (IsWatched(e.actor)) print(e);
+        }
+      },
+      event);
+}
+
+void Watcher::Print(const char* name, ActorId actor, const Json& fields) {
+  Json line{{"event", name}, {"actor", actor.Packed()}};
+  line.update(fields);
+  PrintJson(line);
+}
+
+const std::string& Watcher::NameOf(ActorId actor, PropertyId property) const {
+  return client_.Game().Type(types_.at(actor)).Property(property).name;
+}
+
+}  // namespace throng
