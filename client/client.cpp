@@ -88,7 +88,7 @@ size_t Client::UnansweredRequests() const { return session_->Abilities().Unanswe
 void Client::Leave() { session_->Disconnect(DisconnectReason::kLeft); }
 
 std::optional<Pose> Client::GetPose(ActorId actor) const { return session_->DrawnPose(actor); }
-SceneryMask Client::LoadedSceneries() const { return session_->GetPawn().Get().scenery; }
+MapMask Client::LoadedMaps() const { return session_->GetPawn().Get().loaded_maps; }
 uint64_t Client::Corrections() const { return session_->GetPawn().Corrections(); }
 
 std::optional<MontageState> Client::GetMontage(ActorId actor) const {
@@ -141,9 +141,9 @@ Result<> Client::Call(ActorId actor, RpcId rpc, std::span<const Value> arguments
 
 Result<> Client::ChangeRelevancy(const RelevancyChange& change) {
   if (Result<> possible = CheckCanSend(*session_); !possible) return possible;
-  if (Result<> sound = std::visit([this](const auto& body) { return CheckChange(Game(), body); }, change);
-      !sound)
-    return sound;
+  if (Result<> valid = std::visit([this](const auto& body) { return CheckChange(Game(), body); }, change);
+      !valid)
+    return valid;
   return session_->Requests().ChangeView(change, Game(), [this](ActorId actor) {
     const Actor* known = session_->GetReplica().FindEvenHidden(actor);
     return actor == Pawn() || (known != nullptr && known->owned);

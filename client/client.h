@@ -23,7 +23,7 @@ struct ClientOptions {
   // Without this the client acknowledges state unread and has no replica. The server cannot tell.
   bool decode = true;
 
-  // Without this it waits, once welcomed, until the game has loaded its level and calls EnterWorld.
+  // Without this it waits, once welcomed, until the game has loaded its scene and calls EnterWorld.
   bool enter_world = true;
 
   // Without this an actor's montages are held until the game calls SetReadyToAnimate for it.
@@ -87,8 +87,8 @@ class Client {
   // Snapshots received at the near levels. For the background, the rounds of an average slice.
   PerLevel<double> UpdatesReceived() const;
 
-  // Which of the game's sceneries the pawn collides with.
-  SceneryMask LoadedSceneries() const;
+  // Which of the game's maps the pawn collides with.
+  MapMask LoadedMaps() const;
 
   // How often the pawn has been rewound because its prediction was wrong.
   uint64_t Corrections() const;

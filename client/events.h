@@ -131,7 +131,7 @@ struct AimingChanged {
   bool active = false;
 };
 
-using AbilityJudged = news::AbilityJudged;
+using AbilityJudged = ability_message::AbilityJudged;
 
 // One that this client did not predict. With a `run`, it goes on until its AbilityEnded.
 struct AbilityExecuted {
@@ -142,8 +142,8 @@ struct AbilityExecuted {
   TargetHandle target;
   Record parameters;
 };
-using AbilitySignalled = news::AbilitySignalled;
-using AbilityEnded = news::AbilityEnded;
+using AbilitySignalled = ability_message::AbilitySignalled;
+using AbilityEnded = ability_message::AbilityEnded;
 
 // An effect with a cue was applied.
 struct Cue {

@@ -15,7 +15,7 @@ struct FrameInputs {
   CommandBatch batch;
 
   // Where the clock stopped the scripts. A replay gives them, and a live frame leaves them here.
-  ShareOut::Cutoffs cutoffs;
+  ScriptScheduler::Cutoffs cutoffs;
 
   // Only on a tick.
   std::optional<ScriptSources> scripts;

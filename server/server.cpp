@@ -11,9 +11,9 @@ Server::Server(GameContent game, const ServerOptions& options, std::span<Transpo
       scripts_(game_, world_, simulation_, options.scripts, options.seed),
       take_replies_(options.scripts.backend.take_replies),
       encoder_(game_.definition),
-      doorkeeper_(options.max_clients, options.auth),
+      admission_(options.max_clients, options.auth),
       view_settings_(options.views) {
-  const Shard::Shared shared{game_.definition, Share(message::Welcome{game_.definition}), feed_, doorkeeper_,
+  const Shard::Shared shared{game_.definition, Share(message::Welcome{game_.definition}), feed_, admission_,
                              options.origin.frame};
   for (Transport* transport : transports) {
     shards_.push_back(std::make_unique<Shard>(static_cast<uint16_t>(shards_.size()), *transport, shared));
@@ -38,13 +38,13 @@ FrameInputs& Server::Gather() {
 void Server::Simulate(FrameInputs& inputs) {
   if (const auto sources = std::exchange(inputs.scripts, {})) scripts_.Reload(*sources);
   if (const auto settings = std::exchange(inputs.game_settings, {})) scripts_.ChangeSettings(*settings);
-  for (BackendReply& reply : std::exchange(inputs.replies, {})) scripts_.Hear(std::move(reply));
-  for (const OperatorMessage& message : std::exchange(inputs.messages, {})) scripts_.Hear(message);
+  for (BackendReply& reply : std::exchange(inputs.replies, {})) scripts_.Receive(std::move(reply));
+  for (const OperatorMessage& message : std::exchange(inputs.messages, {})) scripts_.Receive(message);
   is_stopping_ |= std::exchange(inputs.stop, false);
-  ShareOut& share_out = simulation_.GetHooks().share_out;
-  share_out.BeginFrame(std::move(inputs.cutoffs));
+  ScriptScheduler& scheduler = simulation_.GetHooks().scheduler;
+  scheduler.BeginFrame(std::move(inputs.cutoffs));
   simulation_.Step(inputs.batch);
-  inputs.cutoffs = share_out.EndFrame();
+  inputs.cutoffs = scheduler.EndFrame();
   if (is_stopping_ && !simulation_.HasJoinsOrLeavesWaiting() && !std::exchange(has_stopped_, true))
     scripts_.Stop();
 }
@@ -57,7 +57,7 @@ void Server::Publish(Instant due) {
 
 bool Server::NoteLoad(Duration work) {
   const bool changed = load_.Note(work);
-  doorkeeper_.SetOverloaded(load_.IsOverloaded());
+  admission_.SetOverloaded(load_.IsOverloaded());
   return changed;
 }
 

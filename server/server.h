@@ -49,7 +49,7 @@ class Server {
 
   // And this, with the time that the frame took. Returns whether it has begun or ceased to shed load.
   bool NoteLoad(Duration work);
-  bool IsOverloaded() const { return doorkeeper_.IsOverloaded(); }
+  bool IsOverloaded() const { return admission_.IsOverloaded(); }
 
   // After Stop: whether the last client has left, and the game's last hook has run.
   bool HasStopped() const { return has_stopped_; }
@@ -67,13 +67,13 @@ class Server {
   void ReloadScripts(ScriptSources sources);
   bool SendMessage(OperatorMessage message);  // false if too many are waiting
   void Stop();                                // once every shard is closed
-  void Drain() { doorkeeper_.Drain(); }
-  bool IsDraining() const { return doorkeeper_.IsDraining(); }
+  void Drain() { admission_.Drain(); }
+  bool IsDraining() const { return admission_.IsDraining(); }
   const GameDefinition& Game() const { return game_.definition; }
   const FrameFeed& Feed() const { return feed_; }
-  void SetTokenKeys(std::vector<std::string> keys) { doorkeeper_.SetTokenKeys(std::move(keys)); }
-  int ClientCount() const { return doorkeeper_.Taken(); }
-  const Key& PublicKey() const { return doorkeeper_.Identity().public_key; }
+  void SetTokenKeys(std::vector<std::string> keys) { admission_.SetTokenKeys(std::move(keys)); }
+  int ClientCount() const { return admission_.Taken(); }
+  const Key& PublicKey() const { return admission_.Identity().public_key; }
 
  private:
   struct Changes {
@@ -93,7 +93,7 @@ class Server {
   FrameInputs inputs_;
   FrameEncoder encoder_;
   FrameFeed feed_;
-  Doorkeeper doorkeeper_;
+  Admission admission_;
   LoadGauge load_{kMaxLoad};
   std::vector<std::unique_ptr<Shard>> shards_;
   ViewSettings view_settings_;

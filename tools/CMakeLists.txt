@@ -1,5 +1,5 @@
 # What the commands share with the tests.
-throng_library(throng_rig
+throng_library(throng_harness
   SOURCES harness/harness.cpp harness/rate_meter.cpp harness/replica_checker.cpp
   PUBLIC throng_client throng_server throng_simulated_network)
 
@@ -13,5 +13,5 @@ add_executable(throng
   console/terminal_client.cpp console/watcher.cpp)
 throng_embed(throng StarterFiles starter throng.toml game/game.toml game/game.lua game/player.lua)
 target_compile_definitions(throng PRIVATE THRONG_VERSION="${PROJECT_VERSION}")
-target_link_libraries(throng PRIVATE throng_rig throng_key_ring throng_crowd throng_recording throng_text_file throng_udp_port throng_json
+target_link_libraries(throng PRIVATE throng_harness throng_key_ring throng_crowd throng_recording throng_text_file throng_udp_port throng_json
                                      throng_allocator CLI11::CLI11 fmt::fmt spdlog::spdlog PkgConfig::TinyGLTF glm::glm)

@@ -27,7 +27,7 @@ PredictedComponent& AbilityClient::ComponentFor(ActorId actor, TypeId type) {
       .first->second;
 }
 
-Surroundings AbilityClient::Around() const {
+ActorLookup AbilityClient::Around() const {
   return {client_.Pawn(),
           {body_.Get().motion.pose.position, body_.Facing()},
           [this](ActorId id) -> std::optional<Subject> {
@@ -39,7 +39,7 @@ Surroundings AbilityClient::Around() const {
           }};
 }
 
-Verdict AbilityClient::Check(AbilityId id) { return CheckCaster(Pawn().Get(), id, Tick(), PostureOf(id)); }
+Verdict AbilityClient::Check(AbilityId id) { return CheckCaster(Pawn().Get(), id, Tick(), BodyStatusOf(id)); }
 
 Result<> AbilityClient::Activate(AbilityId id) {
   if (!Pawn().Get().IsGranted(id)) return Error{game_.Ability(id).name + " is not granted"};
@@ -99,8 +99,8 @@ void AbilityClient::Predict(const AbilityRequest& request) {
       Cast{pawn, request.ability, request.target, std::get<Record>(parameters), request.sync_time}, now_);
   unanswered_[request.number] = run;
 
-  const Posture posture = PostureOf(request.ability);
-  run->cued = Pawn().Predict(request, posture);
+  const BodyStatus status = BodyStatusOf(request.ability);
+  run->cued = Pawn().Predict(request, status);
   for (const EffectId effect : run->cued) {
     if (!game_.Effect(effect).cue.empty()) own_events_.emplace_back(on::Cue{pawn, effect, pawn, true});
   }
@@ -110,8 +110,8 @@ void AbilityClient::Predict(const AbilityRequest& request) {
   run->play_ = [this, &self = *run, number = request.number](const MontagePlay& play, MontageHooks hooks) {
     return Play(self, number, play, std::move(hooks));
   };
-  if (const std::optional<MontagePlay> play = MontageOf(game_, request.ability, posture.attack))
-    std::ignore = Play(*run, request.number, *play, {}, &posture);
+  if (const std::optional<MontagePlay> play = MontageOf(game_, request.ability, status.attack))
+    std::ignore = Play(*run, request.number, *play, {}, &status);
   Begin(run, &Ability::ExecuteOwner);
 }
 
@@ -153,11 +153,11 @@ Duration AbilityClient::CooldownLeft(AbilityId id) {
   return std::max(DurationOfFrames(ready.value * kFramesPerTick - 1) - now_, Duration::zero());
 }
 
-bool AbilityClient::Take(const news::AbilitiesChanged& change) {
+bool AbilityClient::Take(const ability_message::AbilitiesChanged& change) {
   const Actor* actor = replica_.FindEvenHidden(change.actor);
   if (actor == nullptr && change.actor != client_.Pawn()) return true;
   const TypeId type = actor != nullptr ? actor->type : game_.pawn_type;
-  if (!IsSound(change.state, game_, game_.Type(type))) return false;
+  if (!IsValid(change.state, game_, game_.Type(type))) return false;
   const bool is_pawn = change.actor == client_.Pawn();
   const std::optional<AbilityId> held = is_pawn ? Pawn().Get().EquippedAbility() : std::nullopt;
   ComponentFor(change.actor, type).Confirm(change.state, change.answered);
@@ -167,7 +167,7 @@ bool AbilityClient::Take(const news::AbilitiesChanged& change) {
   return true;
 }
 
-bool AbilityClient::Take(const news::AbilityJudged& judged) {
+bool AbilityClient::Take(const ability_message::AbilityJudged& judged) {
   if (judged.verdict != Verdict::kAccepted) {
     Pawn().Reject(judged.request);
     body_.Reject(judged.request);
@@ -182,7 +182,7 @@ bool AbilityClient::Take(const news::AbilityJudged& judged) {
   return true;
 }
 
-bool AbilityClient::IsNew(const news::CueFired& cue) const {
+bool AbilityClient::IsNew(const ability_message::CueFired& cue) const {
   const auto request = unanswered_.find(cue.request);
   return request == unanswered_.end() || !request->second ||
          std::ranges::count(request->second->cued, cue.effect) == 0;
@@ -203,7 +203,7 @@ void AbilityClient::Update(Duration server_time) {
     if (const std::optional<AbilityId> held = Pawn().Get().EquippedAbility()) std::ignore = Activate(*held);
   }
 
-  TellRunsOfMontage();
+  NotifyRunsOfMontage();
   ForEachRun({}, [this](LocalRun& run) { Pump(run); });
   std::erase_if(runs_, [](const SharedRun& run) { return !run->IsActive(); });
 }

@@ -46,11 +46,11 @@ class AbilityClient {
   Result<> Branch(std::string_view section, bool now);
 
   // Each returns false if the server has broken the protocol.
-  bool Take(const news::AbilitiesChanged& change);
-  bool Take(const news::AbilityJudged& judged);
+  bool Take(const ability_message::AbilitiesChanged& change);
+  bool Take(const ability_message::AbilityJudged& judged);
 
   // Whether this client has yet to fire the cue.
-  bool IsNew(const news::CueFired& cue) const;
+  bool IsNew(const ability_message::CueFired& cue) const;
 
   // Once the replica is up to date: adds its own events, and calls the hooks for all of the Update's.
   void Update(Duration server_time);
@@ -58,7 +58,7 @@ class AbilityClient {
   void FollowStep();
   void Report();
   // For any change of the pawn's montage. It calls no hook.
-  void HearPawn();
+  void OnPawnMontage();
   void EndAll();
 
  private:
@@ -84,8 +84,8 @@ class AbilityClient {
   PredictedComponent& Pawn();
   PredictedComponent& ComponentFor(ActorId actor, TypeId type);
   TickNumber Tick() const { return TickAtOrAfter(FrameAt(now_)); }
-  Surroundings Around() const;
-  Posture PostureOf(AbilityId id) const { return PostureFor(game_, id, body_.Get()); }
+  ActorLookup Around() const;
+  BodyStatus BodyStatusOf(AbilityId id) const { return BodyStatusFor(game_, id, body_.Get()); }
   AbilityRequest NextRequest(AbilityRequest::Kind kind, AbilityId id) {
     return {.number = ++last_request_,
             .ability = id,
@@ -105,8 +105,8 @@ class AbilityClient {
   void Handle(const on::Destroyed& destroyed);
   void Predict(const AbilityRequest& request);
   Result<> Play(LocalRun& run, uint32_t request, const MontagePlay& play, MontageHooks hooks,
-                const Posture* own = nullptr);
-  void TellRunsOfMontage();
+                const BodyStatus* own = nullptr);
+  void NotifyRunsOfMontage();
   void Begin(const SharedRun& run, void (Ability::*hook)(Execution&));
   void Pump(LocalRun& run);
   void End(LocalRun& run, Ending ending, std::optional<uint32_t> request = {});

@@ -6,10 +6,10 @@
 
 namespace throng {
 
-// With a posture, the montage is the ability's own.
+// With a body status, the montage is the ability's own.
 Result<> AbilityClient::Play(LocalRun& run, uint32_t request, const MontagePlay& play, MontageHooks hooks,
-                             const Posture* own) {
-  if (Result<> sound = CheckPlay(play, game_); !sound) return sound;
+                             const BodyStatus* own) {
+  if (Result<> valid = CheckPlay(play, game_); !valid) return valid;
   const order::Play start{run.Await(play, std::move(hooks)), play, HeadingOf(run.target),
                           own != nullptr ? own->attack : std::nullopt};
   body_.Order(request, start, own != nullptr ? std::optional(run.ability) : std::nullopt);
@@ -37,7 +37,7 @@ Result<> AbilityClient::Branch(std::string_view section, bool now) {
   return {};
 }
 
-void AbilityClient::HearPawn() {
+void AbilityClient::OnPawnMontage() {
   const Playback& playback = body_.Get().playback;
   if (playback.phase != MontagePhase::kNone || components_.contains(client_.Pawn()))
     Pawn().SetWindows(WindowsOf(game_, playback));
@@ -45,20 +45,20 @@ void AbilityClient::HearPawn() {
 }
 
 // After the server's endings, which may say why a montage has stopped.
-void AbilityClient::TellRunsOfMontage() {
+void AbilityClient::NotifyRunsOfMontage() {
   const Playback& playback = body_.Get().playback;
   for (const SharedRun& run : runs_) {
     const std::optional<Execution::Montage>& montage = run->montage_;
     if (run->caster != client_.Pawn() || !montage) continue;
     const PlayKey key = montage->key;
     const bool is_current = playback.phase != MontagePhase::kNone && playback.key == key;
-    run->Hear(key, is_current ? playback.phase : MontagePhase::kStopped);
+    run->Receive(key, is_current ? playback.phase : MontagePhase::kStopped);
   }
 }
 
 void AbilityClient::FollowStep() {
   Report();
-  TellRunsOfMontage();
+  NotifyRunsOfMontage();
   ForEachRun(client_.Pawn(), [this](LocalRun& run) { Pump(run); });
   if (!press_ || !IsOpen(game_, body_.Get().playback, ActionKind::kCombo)) return;
   const Press press = std::move(*press_);

@@ -23,16 +23,17 @@ void Animator::SetReady(ActorId actor, bool ready) {
 
 // The pawn's montage moves it whether or not it is shown, so one that was held starts wherever it has come
 // to.
-void Animator::HearPawn(const Playback& playback, std::span<const Firing> fired) {
-  if (!pawn_narrator_) return;
-  MontageNarrator& narrator = *pawn_narrator_;
+void Animator::OnPawnMontage(const Playback& playback, std::span<const Firing> fired) {
+  if (!pawn_montage_events_) return;
+  MontageEvents& montage_events = *pawn_montage_events_;
   const Playback before = std::exchange(pawn_playback_, playback);
   const bool is_new = playback.IsLive() && (!before.IsLive() || playback.key != before.key);
-  if (is_new && (!IsReady(pawn_) || narrator.IsHolding())) narrator.Hold(playback.montage, playback.play);
-  if (!narrator.IsHolding()) return narrator.Tell(playback, fired);
+  if (is_new && (!IsReady(pawn_) || montage_events.IsHolding()))
+    montage_events.Hold(playback.montage, playback.play);
+  if (!montage_events.IsHolding()) return montage_events.Report(playback, fired);
   if (!IsReady(pawn_)) return;
-  if (playback.IsLive()) return narrator.Tell(playback, fired);
-  narrator.PassOver(playback);
+  if (playback.IsLive()) return montage_events.Report(playback, fired);
+  montage_events.PassOver(playback);
 }
 
 void Animator::Watch(std::span<const ClientEvent> events, std::span<const ActorId> news) {
@@ -48,7 +49,7 @@ void Animator::Watch(std::span<const ClientEvent> events, std::span<const ActorI
     if (const auto* spawned = std::get_if<on::Spawned>(&event)) notice(spawned->actor);
     if (const auto* change = std::get_if<on::LevelChanged>(&event)) notice(change->actor);
     if (const auto* destroyed = std::get_if<on::Destroyed>(&event)) {
-      if (destroyed->actor == pawn_) pawn_narrator_.reset();
+      if (destroyed->actor == pawn_) pawn_montage_events_.reset();
       followers_.erase(destroyed->actor);
       busy_.erase(destroyed->actor);
       exceptions_.erase(destroyed->actor);
@@ -56,17 +57,17 @@ void Animator::Watch(std::span<const ClientEvent> events, std::span<const ActorI
   }
 }
 
-void Animator::Update(SceneryMask scenery) {
+void Animator::Update(MapMask loaded_maps) {
   present_ = {static_cast<int64_t>(interpolator_.PresentFrame())};
   has_begun_ = true;
-  if (pawn_narrator_ && pawn_narrator_->IsHolding()) {
-    IsReady(pawn_) ? HearPawn(pawn_playback_, {}) : pawn_narrator_->WarnIfOverdue(present_);
+  if (pawn_montage_events_ && pawn_montage_events_->IsHolding()) {
+    IsReady(pawn_) ? OnPawnMontage(pawn_playback_, {}) : pawn_montage_events_->WarnIfOverdue(present_);
   }
   std::erase_if(busy_, [&](ActorId id) {
     const auto entry = followers_.find(id);
     const Actor* actor = replica_.Find(id);
     if (actor != nullptr && actor->level != Level::kBackground)
-      return !Follow(*actor, entry->second, scenery);
+      return !Follow(*actor, entry->second, loaded_maps);
     if (actor != nullptr) interpolator_.Lead(*actor, {});
     entry->second.Close();
     followers_.erase(entry);
@@ -80,23 +81,23 @@ void Animator::Report(std::vector<ClientEvent>& events) {
 }
 
 // Returns whether there is more to follow.
-bool Animator::Follow(const Actor& actor, MontageFollower& follower, SceneryMask scenery) {
+bool Animator::Follow(const Actor& actor, MontageFollower& follower, MapMask loaded_maps) {
   follower.PlayUntil(std::max(present_, actor.pose_frame));
   const std::optional<MontageWords> words = replica_.ReadMontage(actor);
-  if (words) follower.Hear(*words, actor.level == Level::kForeground);
+  if (words) follower.Receive(*words, actor.level == Level::kForeground);
   IsReady(actor.id) ? follower.StartIfHeld() : follower.WarnIfOverdue();
 
   const std::optional<Playback> playback = follower.LeadFrom(actor.pose_frame);
-  interpolator_.Lead(actor, playback ? PathOf(actor, *playback, scenery) : std::vector<Pose>{});
+  interpolator_.Lead(actor, playback ? PathOf(actor, *playback, loaded_maps) : std::vector<Pose>{});
   return !words || !follower.IsIdle();
 }
 
 // By the same steps as the server's, so that walls stop it.
-std::vector<Pose> Animator::PathOf(const Actor& actor, Playback playback, SceneryMask scenery) const {
+std::vector<Pose> Animator::PathOf(const Actor& actor, Playback playback, MapMask loaded_maps) const {
   const ActorType& type = game_.Type(actor.type);
   if (!type.movement) return {};
   playback.heading = actor.pose.yaw;
-  Body body{MotionAt(game_.TerrainOf(scenery), *type.movement, actor.pose), playback, scenery};
+  Body body{MotionAt(game_.TerrainOf(loaded_maps), *type.movement, actor.pose), playback, loaded_maps};
   const int64_t steps = std::clamp<int64_t>(present_ - actor.pose_frame + kSpareFrames, 0, kMaxLeadFrames);
 
   std::vector<Pose> path{actor.pose};
@@ -109,7 +110,7 @@ std::vector<Pose> Animator::PathOf(const Actor& actor, Playback playback, Scener
 }
 
 std::optional<MontageState> Animator::StateOf(ActorId actor) const {
-  if (actor == pawn_ && pawn_narrator_) return pawn_narrator_->State();
+  if (actor == pawn_ && pawn_montage_events_) return pawn_montage_events_->State();
   const auto follower = followers_.find(actor);
   return follower != followers_.end() ? follower->second.State() : std::nullopt;
 }

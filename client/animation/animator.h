@@ -23,15 +23,15 @@ class Animator {
 
   void SetPawn(ActorId pawn) {
     pawn_ = pawn;
-    pawn_narrator_.emplace(pawn, events_);
+    pawn_montage_events_.emplace(pawn, events_);
   }
   void SetReady(ActorId actor, bool ready);
-  void HearPawn(const Playback& playback, std::span<const Firing> fired);
+  void OnPawnMontage(const Playback& playback, std::span<const Firing> fired);
 
   // With each Update's events, to learn who is near, and those whose montage words have changed.
   void Watch(std::span<const ClientEvent> events, std::span<const ActorId> news);
   // After that, once the client is ready.
-  void Update(SceneryMask scenery);
+  void Update(MapMask loaded_maps);
   // Adds the events made since the last call. Some are made while the game may be reading the others.
   void Report(std::vector<ClientEvent>& events);
 
@@ -39,8 +39,8 @@ class Animator {
 
  private:
   bool IsReady(ActorId actor) const { return has_begun_ && ready_at_once_ != exceptions_.contains(actor); }
-  bool Follow(const Actor& actor, MontageFollower& follower, SceneryMask scenery);
-  std::vector<Pose> PathOf(const Actor& actor, Playback playback, SceneryMask scenery) const;
+  bool Follow(const Actor& actor, MontageFollower& follower, MapMask loaded_maps);
+  std::vector<Pose> PathOf(const Actor& actor, Playback playback, MapMask loaded_maps) const;
 
   const GameDefinition& game_;
   const Replica& replica_;
@@ -52,7 +52,7 @@ class Animator {
   std::vector<ClientEvent> events_;
 
   ActorId pawn_;
-  std::optional<MontageNarrator> pawn_narrator_;
+  std::optional<MontageEvents> pawn_montage_events_;
   Playback pawn_playback_;
   std::map<ActorId, MontageFollower> followers_;
   std::set<ActorId> busy_;  // those of them that need an Update

@@ -15,7 +15,7 @@ double SecondsOfBlend(uint8_t steps) { return 1.0 * steps / kFramesPerSecond; }
 
 }  // namespace
 
-void MontageNarrator::Tell(const Playback& playback, std::span<const Firing> fired) {
+void MontageEvents::Report(const Playback& playback, std::span<const Firing> fired) {
   const bool exists = playback.phase != MontagePhase::kNone;
   const bool is_same = exists && told_.phase != MontagePhase::kNone && playback.key == told_.key &&
                        playback.montage == told_.montage;
@@ -58,35 +58,35 @@ void MontageNarrator::Tell(const Playback& playback, std::span<const Firing> fir
   if (!playback.IsLive()) End(playback.phase == MontagePhase::kCompleted, playback.blend);
 }
 
-void MontageNarrator::Start(const Playback& playback) {
+void MontageEvents::Start(const Playback& playback) {
   held_.reset();
   told_ = playback;
   told_.phase = MontagePhase::kPlaying;
   events_.emplace_back(on::MontageStarted{actor_, StateOf(told_), SecondsOfBlend(playback.blend)});
 }
 
-void MontageNarrator::Fire(const Firing& firing) {
+void MontageEvents::Fire(const Firing& firing) {
   if (std::ranges::count(fired_, firing) > 0) return;
   if (fired_.size() == kMaxRemembered) fired_.erase(fired_.begin());
   fired_.push_back(firing);
   events_.emplace_back(on::MontageActionFired{actor_, firing.montage, firing.action});
 }
 
-void MontageNarrator::Interrupt() {
+void MontageEvents::Interrupt() {
   if (told_.IsLive()) End(false, told_.blend);
 }
 
-void MontageNarrator::End(bool completed, uint8_t blend) {
+void MontageEvents::End(bool completed, uint8_t blend) {
   told_.phase = completed ? MontagePhase::kCompleted : MontagePhase::kStopped;
   events_.emplace_back(
       on::MontageEnded{actor_, told_.montage, told_.play, completed, completed ? 0 : SecondsOfBlend(blend)});
 }
 
-std::optional<MontageState> MontageNarrator::State() const {
+std::optional<MontageState> MontageEvents::State() const {
   return told_.IsLive() ? std::optional(StateOf(told_)) : std::nullopt;
 }
 
-void MontageNarrator::Hold(MontageId montage, uint8_t play) {
+void MontageEvents::Hold(MontageId montage, uint8_t play) {
   const std::optional<Held> earlier = held_;
   MissHeld();
   Interrupt();
@@ -94,7 +94,7 @@ void MontageNarrator::Hold(MontageId montage, uint8_t play) {
   held_ = {montage, play, earlier ? earlier->since : std::nullopt, earlier && earlier->warned};
 }
 
-void MontageNarrator::WarnIfOverdue(FrameNumber now) {
+void MontageEvents::WarnIfOverdue(FrameNumber now) {
   if (!held_) return;
   const FrameNumber since = held_->since.value_or(now);
   held_->since = since;
@@ -102,7 +102,7 @@ void MontageNarrator::WarnIfOverdue(FrameNumber now) {
     events_.emplace_back(on::MontageHeldTooLong{actor_, held_->montage});
 }
 
-void MontageNarrator::MissHeld() {
+void MontageEvents::MissHeld() {
   if (const std::optional<Held> held = std::exchange(held_, std::nullopt))
     events_.emplace_back(on::MontageMissed{actor_, held->montage, held->play});
 }

@@ -9,13 +9,13 @@
 
 namespace throng {
 
-class MontageNarrator {
+class MontageEvents {
  public:
   static constexpr int kMaxHeldFrames = 5 * kFramesPerSecond;
 
-  MontageNarrator(ActorId actor, std::vector<ClientEvent>& events) : actor_(actor), events_(events) {}
+  MontageEvents(ActorId actor, std::vector<ClientEvent>& events) : actor_(actor), events_(events) {}
 
-  void Tell(const Playback& playback, std::span<const Firing> fired);
+  void Report(const Playback& playback, std::span<const Firing> fired);
   // Ends the play that it has told of, if that is still going.
   void Interrupt();
   std::optional<MontageState> State() const;

@@ -8,7 +8,7 @@
 namespace throng {
 namespace {
 
-bool AreSound(const MontageWords& words, const GameDefinition& game) {
+bool AreValid(const MontageWords& words, const GameDefinition& game) {
   if (words.phase > MontagePhase::kStopped || IndexOf(words.montage) >= game.montages.size()) return false;
   const MontageDefinition& montage = game.Montage(words.montage);
   if (words.section >= montage.sections.size()) return false;
@@ -31,12 +31,12 @@ void MontageFollower::PlayUntil(FrameNumber present) {
     behind_ -= eased;
     Advance(game_, playback_.rate + eased, playback_, fired);
     AdoptLinks();
-    narrator_.Tell(playback_, std::exchange(fired, {}));
+    montage_events_.Report(playback_, std::exchange(fired, {}));
   }
 }
 
-void MontageFollower::Hear(MontageWords words, bool detailed) {
-  if (!AreSound(words, game_)) return;
+void MontageFollower::Receive(MontageWords words, bool detailed) {
+  if (!AreValid(words, game_)) return;
   const MontageDefinition& montage = game_.Montage(words.montage);
   const bool is_same_play = has_heard_ && words.play == words_.play && words.montage == words_.montage;
   if (!detailed) {
@@ -56,7 +56,7 @@ void MontageFollower::Hear(MontageWords words, bool detailed) {
   const MontageWords before = std::exchange(words_, words);
   if (!is_same_play) {
     Announce(std::exchange(has_heard_, true) ? std::optional(before) : std::nullopt);
-  } else if (words != before && !narrator_.IsHolding()) {
+  } else if (words != before && !montage_events_.IsHolding()) {
     Reconcile(before, was_sought && words.IsLive());
   }
 }
@@ -66,28 +66,28 @@ void MontageFollower::Announce(const std::optional<MontageWords>& before) {
   key_ = static_cast<PlayKey>(IndexOf(key_) + 1);
   if (!before && words_.phase == MontagePhase::kNone) return;
   playback_.phase = MontagePhase::kNone;
-  narrator_.Hold(words_.montage, words_.play);
+  montage_events_.Hold(words_.montage, words_.play);
   if (!before || before->play == words_.play) return;
   for (auto play = static_cast<uint8_t>(before->play + 1); play != words_.play; ++play)
-    narrator_.MissUnknown(play);
+    montage_events_.MissUnknown(play);
 }
 
 void MontageFollower::StartIfHeld() {
-  if (!narrator_.IsHolding()) return;
+  if (!montage_events_.IsHolding()) return;
   const bool is_over =
       words_.phase == MontagePhase::kStopped || (Montage().time_sensitive && !words_.IsLive());
   if (!is_over) Seek();
-  narrator_.MissHeld();
+  montage_events_.MissHeld();
 }
 
 void MontageFollower::Close() {
-  narrator_.MissHeld();
-  narrator_.Interrupt();
+  montage_events_.MissHeld();
+  montage_events_.Interrupt();
 }
 
 void MontageFollower::Reconcile(const MontageWords& before, bool was_sought) {
   if (words_.phase == MontagePhase::kStopped) {
-    if (Apply(game_, order::Stop{key_, words_.blend}, playback_)) narrator_.Tell(playback_, {});
+    if (Apply(game_, order::Stop{key_, words_.blend}, playback_)) montage_events_.Report(playback_, {});
     return;
   }
   const bool is_elsewhere = words_.section != before.section && words_.section != playback_.section;
@@ -109,7 +109,7 @@ void MontageFollower::Reconcile(const MontageWords& before, bool was_sought) {
   if (has_strayed && !behind && (ahead || !is_elsewhere)) {
     // It has followed a link that the server did not.
     playback_.phase = MontagePhase::kCompleted;
-    return narrator_.Tell(playback_, {});
+    return montage_events_.Report(playback_, {});
   }
   if (!behind && !ahead) return Seek();
   if (is_anchored) behind_ = behind && (!ahead || *behind <= *ahead) ? *behind : -ahead.value_or(0);
@@ -128,7 +128,7 @@ void MontageFollower::Seek() {
   if (!target.IsLive() && !playback_.IsLive()) return;
   playback_ = target;
   behind_ = 0;
-  narrator_.Tell(playback_, fired);
+  montage_events_.Report(playback_, fired);
 }
 
 Playback MontageFollower::Project(FrameNumber frame, std::vector<Firing>& fired) const {
@@ -172,7 +172,7 @@ std::optional<int64_t> MontageFollower::DistanceAlong(Playback from, const Playb
 }
 
 std::optional<Playback> MontageFollower::LeadFrom(FrameNumber frame) const {
-  if (!detailed_ || !words_.IsLive() || !Montage().IsDrawnAhead() || narrator_.IsHolding())
+  if (!detailed_ || !words_.IsLive() || !Montage().IsDrawnAhead() || montage_events_.IsHolding())
     return std::nullopt;
   std::vector<Firing> unheard;
   const Playback playback = Project(frame, unheard);

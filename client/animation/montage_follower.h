@@ -14,18 +14,18 @@ class MontageFollower {
   static constexpr int kMaxEasedFrames = 15;
 
   MontageFollower(const GameDefinition& game, ActorId actor, std::vector<ClientEvent>& events)
-      : game_(game), narrator_(actor, events) {}
+      : game_(game), montage_events_(actor, events) {}
 
   void PlayUntil(FrameNumber present);
   // `detailed` is whether they include the foreground's word. Unsound ones are ignored.
-  void Hear(MontageWords words, bool detailed);
+  void Receive(MontageWords words, bool detailed);
   void StartIfHeld();
-  void WarnIfOverdue() { narrator_.WarnIfOverdue(frame_); }
+  void WarnIfOverdue() { montage_events_.WarnIfOverdue(frame_); }
   // For an actor that is no longer near.
   void Close();
 
-  bool IsIdle() const { return !words_.IsLive() && !playback_.IsLive() && !narrator_.IsHolding(); }
-  std::optional<MontageState> State() const { return narrator_.State(); }
+  bool IsIdle() const { return !words_.IsLive() && !playback_.IsLive() && !montage_events_.IsHolding(); }
+  std::optional<MontageState> State() const { return montage_events_.State(); }
   // The server's playback on that frame, if its root motion is to say where the actor is.
   std::optional<Playback> LeadFrom(FrameNumber frame) const;
 
@@ -39,7 +39,7 @@ class MontageFollower {
   std::optional<int64_t> DistanceAlong(Playback from, const Playback& to) const;
 
   const GameDefinition& game_;
-  MontageNarrator narrator_;
+  MontageEvents montage_events_;
   FrameNumber frame_;
   MontageWords words_;
   bool has_heard_ = false;

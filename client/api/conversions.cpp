@@ -91,7 +91,7 @@ TargetHandle ImportTarget(const throng_target* target) {
   return handle;
 }
 
-throng_value Exports::Of(const Value& value) {
+throng_value ExportedData::Of(const Value& value) {
   const auto around = [this](int32_t kind, std::vector<throng_value> items) {
     const auto count = static_cast<uint32_t>(items.size());
     return throng_value{.kind = kind, .count = count, .items = values_.emplace_back(std::move(items)).data()};
@@ -123,7 +123,7 @@ throng_value Exports::Of(const Value& value) {
   return std::visit(convert, value);
 }
 
-throng_target Exports::Of(const TargetHandle& target) {
+throng_target ExportedData::Of(const TargetHandle& target) {
   const auto keep = [this](const std::vector<Vec3>& points) {
     std::vector<throng_vector>& kept = vectors_.emplace_back(points.size());
     std::ranges::transform(points, kept.begin(), [](Vec3 point) { return Export(point); });
@@ -139,7 +139,7 @@ throng_target Exports::Of(const TargetHandle& target) {
           static_cast<uint32_t>(target.directions.size())};
 }
 
-const throng_montage* Exports::Of(const GameDefinition& game, const MontageState& state) {
+const throng_montage* ExportedData::Of(const GameDefinition& game, const MontageState& state) {
   const MontageDefinition& montage = game.Montage(state.montage);
   const auto name_of = [&](SectionIndex section) {
     return section < montage.sections.size() ? montage.sections[section].name.c_str() : nullptr;
@@ -149,7 +149,7 @@ const throng_montage* Exports::Of(const GameDefinition& game, const MontageState
       name_of(state.next_section.value_or(kNoSection)), state.position, state.rate, state.play});
 }
 
-void Exports::Clear() {
+void ExportedData::Clear() {
   texts_.clear();
   values_.clear();
   actors_.clear();

@@ -25,7 +25,7 @@ inline throng_pose Export(const Pose& pose) {
 }
 
 // Owns all that its results point to, which never moves.
-class Exports {
+class ExportedData {
  public:
   const char* Text(std::string_view text) { return texts_.emplace_back(text).c_str(); }
   throng_value Of(const Value& value);

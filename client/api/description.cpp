@@ -88,16 +88,16 @@ Record DescribeMontage(const MontageDefinition& montage) {
           {"actions", ListOf(montage.actions, action_of)}};
 }
 
-Record DescribeMap(const Scenery& scenery) {
+Record DescribeMap(const MapGeometry& geometry) {
   const auto block_of = [](const Block& block) {
     return Record{{"position", TripleOf(block.base)},
                   {"size", TripleOf(block.size)},
                   {"yaw", ToDegrees(block.yaw)},
                   {"is_ramp", block.is_ramp}};
   };
-  const Heightfield& field = scenery.field;
-  return {{"name", scenery.name},
-          {"blocks", ListOf(scenery.blocks, block_of)},
+  const Heightfield& field = geometry.field;
+  return {{"name", geometry.name},
+          {"blocks", ListOf(geometry.blocks, block_of)},
           {"heightfield", Record{{"origin", TripleOf(field.origin)},
                                  {"cell_size", ToMetres(field.cell)},
                                  {"columns", int64_t{field.columns}},
@@ -120,7 +120,7 @@ Record DescribeGame(const GameDefinition& game) {
           {"attributes", ListOf(game.attributes, attribute_of)},
           {"items", ListOf(game.items, item_of)},
           {"montages", ListOf(game.montages, DescribeMontage)},
-          {"maps", ListOf(game.sceneries, DescribeMap)},
+          {"maps", ListOf(game.map_geometries, DescribeMap)},
           {"groups", NamesOf(game.groups)},
           {"effects", NamesOf(game.effects)},
           {"tags", NamesOf(game.tags)}};
@@ -131,8 +131,8 @@ Record DescribeConnection(const Client& client, Traffic traffic) {
   for (const Level level : kLevels)
     actors.push_back({std::string(NameOf(level)), static_cast<int64_t>(client.ActorCounts()[level])});
   List maps;
-  for (size_t i = 0; i < client.Game().sceneries.size(); ++i) {
-    if ((client.LoadedSceneries() >> i & 1) != 0) maps.emplace_back(client.Game().sceneries[i].name);
+  for (size_t i = 0; i < client.Game().map_geometries.size(); ++i) {
+    if ((client.LoadedMaps() >> i & 1) != 0) maps.emplace_back(client.Game().map_geometries[i].name);
   }
   return {{"round_trip", ToSeconds(client.RoundTrip())},
           {"corrections", static_cast<int64_t>(client.Corrections())},

@@ -4,9 +4,9 @@
 
 namespace throng::api {
 
-class EventQueue::Witness final : public Ability {
+class EventQueue::PromiseChecker final : public Ability {
  public:
-  explicit Witness(EventQueue& queue) : queue_(queue) {}
+  explicit PromiseChecker(EventQueue& queue) : queue_(queue) {}
 
   void ExecuteOwner(Execution& execution) override { queue_.Begin(execution, true); }
   void ExecuteRemote(Execution& execution) override { queue_.Begin(execution, false); }
@@ -25,7 +25,7 @@ class EventQueue::Witness final : public Ability {
 // Adds the events that stand for one of the client's.
 class EventQueue::Translator {
  public:
-  Translator(EventQueue& queue, Exports& exports)
+  Translator(EventQueue& queue, ExportedData& exports)
       : queue_(queue), out_(exports), game_(queue.client_->Game()), pawn_(queue.client_->Pawn()) {}
 
   void operator()(const on::Welcomed& /*welcomed*/) { Add(THRONG_EVENT_WELCOMED); }
@@ -167,14 +167,14 @@ class EventQueue::Translator {
   }
 
   EventQueue& queue_;
-  Exports& out_;
+  ExportedData& out_;
   const GameDefinition& game_;
   ActorId pawn_;
 };
 
 void EventQueue::Attach(Client& client) {
   client_ = &client;
-  client.SetAbilityFactory([this](AbilityId /*any*/) { return std::make_unique<Witness>(*this); });
+  client.SetAbilityFactory([this](AbilityId /*any*/) { return std::make_unique<PromiseChecker>(*this); });
 }
 
 void EventQueue::BeginUpdate() {
@@ -183,7 +183,7 @@ void EventQueue::BeginUpdate() {
   is_updating_ = true;
 }
 
-void EventQueue::EndUpdate(Exports& exports) {
+void EventQueue::EndUpdate(ExportedData& exports) {
   is_updating_ = false;
   Translator translate(*this, exports);
   const std::vector<Moment> moments = std::exchange(moments_, {});

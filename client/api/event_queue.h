@@ -16,7 +16,7 @@ class EventQueue {
 
   // Around each ClientHost::Update.
   void BeginUpdate();
-  void EndUpdate(Exports& exports);
+  void EndUpdate(ExportedData& exports);
 
   const throng_event* Poll() { return polled_ < events_.size() ? &events_[polled_++] : nullptr; }
 
@@ -25,7 +25,7 @@ class EventQueue {
   throng_execution LastPredicted() const { return last_predicted_; }
 
  private:
-  class Witness;
+  class PromiseChecker;
   class Translator;
 
   // Of an execution.

@@ -15,8 +15,8 @@ struct throng_client {  // NOLINT(readability-identifier-naming): as in throng.h
   std::unique_ptr<throng::ClientHost> host;
   throng::Client* client = nullptr;
 
-  throng::api::Exports until_update;
-  throng::api::Exports for_good;
+  throng::api::ExportedData until_update;
+  throng::api::ExportedData for_good;
   const throng_value* description = nullptr;
   throng_join_progress join_progress{};
 };

@@ -60,7 +60,7 @@ class RequestSender {
   std::deque<Recent> recent_;
   message::Edits writes_;
   size_t write_bytes_ = 0;
-  RateLimits<std::pair<TypeId, RpcId>> calls_;
+  KeyedRateLimits<std::pair<TypeId, RpcId>> calls_;
   std::optional<message::ViewLimits> view_limits_;
 
   // Less than the server allows, because a loss bunches messages together.

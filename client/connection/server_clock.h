@@ -20,7 +20,7 @@ class ServerClock {
     return true;
   }
 
-  void Hear(Instant pinged, Duration server_time, Instant now) {
+  void Receive(Instant pinged, Duration server_time, Instant now) {
     if (pinged > now || pinged < now - kMaxRoundTrip) return;
     const Sample sample{server_time - now.time_since_epoch(), server_time - pinged.time_since_epoch()};
 

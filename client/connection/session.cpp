@@ -12,8 +12,8 @@ namespace throng {
 Session::Session(Transport& transport, PeerId peer, ClientOptions options)
     : transport_(transport), peer_(peer), options_(std::move(options)), requests_(transport, peer) {
   body_.on_playback = [this](std::span<const Firing> fired) {
-    animator_.HearPawn(body_.Get().playback, fired);
-    abilities_.HearPawn();
+    animator_.OnPawnMontage(body_.Get().playback, fired);
+    abilities_.OnPawnMontage();
   };
 }
 
@@ -65,8 +65,8 @@ void Session::Play() {
     body_.Follow(pawn->pose);
   if (replica_.Find(pawn_) != nullptr && body_.TakeTeleport() && body_.HasMovement())
     events_.emplace_back(on::Teleported{pawn_});
-  animator_.Watch(events_, replica_.TakeMontageNews());
-  if (state_ == ClientState::kReady) animator_.Update(body_.Get().scenery);
+  animator_.Watch(events_, replica_.TakeMontageChanges());
+  if (state_ == ClientState::kReady) animator_.Update(body_.Get().loaded_maps);
   animator_.Report(events_);
   abilities_.Update(server_time);
 
@@ -129,7 +129,7 @@ bool Session::Receive(Channel channel, Bytes bytes) {
     if (channel == kChannelOf[level]) return state_receiver_->Receive(level, bytes, stream_position_);
   }
   const std::optional<message::Pong> pong = DecodePong(bytes);
-  if (pong) clock_.Hear(Instant(pong->ping), pong->server_time, now_);
+  if (pong) clock_.Receive(Instant(pong->ping), pong->server_time, now_);
   return pong.has_value();
 }
 
@@ -248,18 +248,19 @@ bool Session::Take(const Pacing& pacing) {
   return true;
 }
 
-bool Session::Take(const AbilityNews& news) {
-  return std::visit(Overloaded{[this](const news::AbilitiesChanged& e) { return abilities_.Take(e); },
-                               [this](const news::AbilityJudged& e) { return abilities_.Take(e); },
-                               [this](const news::AbilityEnded& e) { return Hold(e.actor, e); },
-                               [this](const news::AbilitySignalled& e) {
-                                 return e.name.size() <= kMaxNameBytes && IsUtf8(e.name) && Hold(e.actor, e);
-                               },
-                               [this](const auto& e) { return this->Take(e); }},
-                    news);
+bool Session::Take(const AbilityMessage& news) {
+  return std::visit(
+      Overloaded{[this](const ability_message::AbilitiesChanged& e) { return abilities_.Take(e); },
+                 [this](const ability_message::AbilityJudged& e) { return abilities_.Take(e); },
+                 [this](const ability_message::AbilityEnded& e) { return Hold(e.actor, e); },
+                 [this](const ability_message::AbilitySignalled& e) {
+                   return e.name.size() <= kMaxNameBytes && IsUtf8(e.name) && Hold(e.actor, e);
+                 },
+                 [this](const auto& e) { return this->Take(e); }},
+      news);
 }
 
-bool Session::Take(const news::AbilityExecuted& executed) {
+bool Session::Take(const ability_message::AbilityExecuted& executed) {
   if (IndexOf(executed.ability) >= game_.abilities.size()) return false;
   const ValueType& parameters = game_.Ability(executed.ability).parameters;
   return IsValid(parameters, executed.parameters) &&
@@ -268,7 +269,7 @@ bool Session::Take(const news::AbilityExecuted& executed) {
                                   executed.target, std::get<Record>(Load(parameters, executed.parameters))});
 }
 
-bool Session::Take(const news::CueFired& cue) {
+bool Session::Take(const ability_message::CueFired& cue) {
   return IndexOf(cue.effect) < game_.effects.size() &&
          (!abilities_.IsNew(cue) || Hold(cue.actor, on::Cue{cue.actor, cue.effect, cue.source}));
 }

@@ -76,9 +76,9 @@ class Session {
     requests_.SetViewLimits(limits);
     return true;
   }
-  bool Take(const AbilityNews& news);
-  bool Take(const news::AbilityExecuted& executed);
-  bool Take(const news::CueFired& cue);
+  bool Take(const AbilityMessage& news);
+  bool Take(const ability_message::AbilityExecuted& executed);
+  bool Take(const ability_message::CueFired& cue);
   bool Hold(ActorId actor, ClientEvent event);
   static bool Take(const message::Unknown& /*unknown*/) { return true; }
 

@@ -13,9 +13,9 @@ PredictedComponent::PredictedComponent(ActorId actor, const AbilityComponent& st
       reported_(start),
       reported_ready_(start.Game().abilities.size()) {}
 
-std::vector<EffectId> PredictedComponent::Predict(const AbilityRequest& request, const Posture& posture) {
+std::vector<EffectId> PredictedComponent::Predict(const AbilityRequest& request, const BodyStatus& status) {
   changed_ = true;
-  return Run(requests_.emplace_back(Pending{request, posture}));
+  return Run(requests_.emplace_back(Pending{request, status}));
 }
 
 void PredictedComponent::Confirm(AbilityState state, uint32_t answered) {
@@ -50,9 +50,9 @@ std::vector<EffectId> PredictedComponent::Run(const Pending& request) {
     predicted_.Equip(request.slot);
     return {};
   }
-  if (CheckCaster(predicted_, request.ability, tick, request.posture) != Verdict::kAccepted) return {};
+  if (CheckCaster(predicted_, request.ability, tick, request.status) != Verdict::kAccepted) return {};
   const EffectCause cause{actor_, static_cast<RunId>(~request.number)};
-  return Commit(predicted_, request.ability, tick, cause, request.posture.attack,
+  return Commit(predicted_, request.ability, tick, cause, request.status.attack,
                 predicted_.Game().Ability(request.ability).predicted);
 }
 

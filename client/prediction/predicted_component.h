@@ -17,7 +17,7 @@ class PredictedComponent {
   size_t Outstanding() const { return requests_.size(); }
 
   // Of an execution or an equip. Returns the effects that it applied.
-  std::vector<EffectId> Predict(const AbilityRequest& request, const Posture& posture = {});
+  std::vector<EffectId> Predict(const AbilityRequest& request, const BodyStatus& status = {});
 
   void Confirm(AbilityState state, uint32_t answered);
   void Reject(uint32_t number);
@@ -29,7 +29,7 @@ class PredictedComponent {
 
  private:
   struct Pending : AbilityRequest {
-    Posture posture;  // when it was made
+    BodyStatus status;  // when it was made
   };
 
   std::vector<EffectId> Run(const Pending& request);

@@ -20,7 +20,7 @@ bool PredictedPawn::SetPose(const Pose& pose) {
 void PredictedPawn::Follow(const Pose& pose) { body_.motion = RestingAt(pose); }
 
 Motion PredictedPawn::RestingAt(const Pose& pose) const {
-  return MotionAt(game_.TerrainOf(body_.scenery), Type().movement.value_or(MovementTuning{}), pose);
+  return MotionAt(game_.TerrainOf(body_.loaded_maps), Type().movement.value_or(MovementTuning{}), pose);
 }
 
 void PredictedPawn::Step() {
@@ -75,7 +75,7 @@ void PredictedPawn::Reject(uint32_t request) {
 }
 
 bool PredictedPawn::Take(const Correction& correction) {
-  if (!IsSound(correction.body, game_)) return false;
+  if (!IsValid(correction.body, game_)) return false;
   const bool is_first = !serial_;
   // A later one may overtake the first, which is then out of date.
   if (serial_ && static_cast<int16_t>(correction.serial - *serial_) <= 0) return true;
@@ -143,10 +143,10 @@ void PredictedPawn::Redo(const Command& command) {
   if (auto* start = std::get_if<order::Play>(&order)) {
     if (body_.playback.phase != MontagePhase::kNone && start->key == body_.playback.key) return;
     if (command.ability) {
-      const Posture posture = PostureFor(game_, *command.ability, body_);
-      if (!Permits(posture, game_.Ability(*command.ability))) return;
-      start->attack = posture.attack;
-      start->play = MontageOf(game_, *command.ability, posture.attack).value_or(start->play);
+      const BodyStatus status = BodyStatusFor(game_, *command.ability, body_);
+      if (!Permits(status, game_.Ability(*command.ability))) return;
+      start->attack = status.attack;
+      start->play = MontageOf(game_, *command.ability, status.attack).value_or(start->play);
     }
   }
   Apply(game_, order, body_.playback);

@@ -11,13 +11,13 @@ constexpr int kStaleFrames = kFramesPerSecond;
 
 constexpr FrameNumber kNever{-1};
 
-// The replica fits no cache, so it asks for the memory of each sighting this many ahead.
+// The replica fits no cache, so it asks for the memory of each update this many ahead.
 constexpr size_t kLookAhead = 12;
 
-bool Supersedes(const Sighting& sighting, const Actor& actor) {
-  const int64_t newer_by = sighting.frame - actor.pose_frame;
-  if (sighting.level < actor.level) return newer_by > kStaleFrames;
-  return newer_by > 0 || (newer_by == 0 && sighting.level > actor.pose_level);
+bool Supersedes(const StateUpdate& update, const Actor& actor) {
+  const int64_t newer_by = update.frame - actor.pose_frame;
+  if (update.level < actor.level) return newer_by > kStaleFrames;
+  return newer_by > 0 || (newer_by == 0 && update.level > actor.pose_level);
 }
 
 Value LoadWords(const PropertyDefinition& property, Words all) {
@@ -106,15 +106,15 @@ void Replica::Expect(size_t slot) const {
   interpolator_.PrefetchTrack(static_cast<Slot>(slot));
 }
 
-void Replica::Apply(const Sighting& sighting) {
-  Entry* entry = SubjectOf(sighting);
+void Replica::Apply(const StateUpdate& update) {
+  Entry* entry = SubjectOf(update);
   if (entry == nullptr) return;
   const ActorType& type = game_.Type(entry->actor.type);
-  if (Supersedes(sighting, entry->actor)) {
-    ApplyPose(*entry, sighting, type);
-    ++entry->actor.fresh_states[sighting.level];
+  if (Supersedes(update, entry->actor)) {
+    ApplyPose(*entry, update, type);
+    ++entry->actor.fresh_states[update.level];
   }
-  ApplyWords(*entry, sighting, type.layout);
+  ApplyWords(*entry, update, type.layout);
   if (!entry->shown && type.minimum_level == Level::kBackground) Show(*entry, Level::kBackground);
 }
 
@@ -125,7 +125,7 @@ void Replica::Apply(const Sighting& sighting) {
       if (i < members.size()) Expect(members[i].slot);
       if (i - kLookAhead / 2 < members.size())
         interpolator_.PrefetchSamples(members[i - kLookAhead / 2].slot);
-      if (i >= kLookAhead) Apply(SightingOf(snapshot, i - kLookAhead, constant, frame));
+      if (i >= kLookAhead) Apply(StateUpdateOf(snapshot, i - kLookAhead, constant, frame));
     }
   };
   if (level == Level::kForeground) return apply_all(std::integral_constant<Level, Level::kForeground>{});
@@ -142,20 +142,20 @@ void Replica::Apply(const Sighting& sighting) {
   }
 }
 
-ActorId Replica::Place(const Sighting& sighting) {
-  Entry* entry = SubjectOf(sighting);
+ActorId Replica::Place(const StateUpdate& update) {
+  Entry* entry = SubjectOf(update);
   if (entry == nullptr) return {};
   Actor& actor = entry->actor;
-  if (actor.level == sighting.level || sighting.level < MinimumOf(actor)) return actor.id;
+  if (actor.level == update.level || update.level < MinimumOf(actor)) return actor.id;
 
   // Values first, so that they are there when the change of level is reported. And again after it, for a
   // coarser pose that the old level kept out.
-  Apply(sighting);
-  if (!entry->shown) Show(*entry, sighting.level);
-  SetLevel(actor, sighting.level);
-  Apply(sighting);
-  if (actor.pose_level < sighting.level && sighting.words[Layout::kTeleportWord] == actor.teleports)
-    ApplyPose(*entry, sighting, game_.Type(actor.type));
+  Apply(update);
+  if (!entry->shown) Show(*entry, update.level);
+  SetLevel(actor, update.level);
+  Apply(update);
+  if (actor.pose_level < update.level && update.words[Layout::kTeleportWord] == actor.teleports)
+    ApplyPose(*entry, update, game_.Type(actor.type));
   return actor.id;
 }
 
@@ -234,43 +234,42 @@ void Replica::ForEach(const std::function<void(const Actor&)>& visit) const {
   }
 }
 
-Replica::Entry* Replica::SubjectOf(const Sighting& sighting) {
-  if (sighting.slot >= entries_.size()) return nullptr;
-  Entry& entry = entries_[sighting.slot];
-  const bool same = entry.actor.id &&
-                    IncarnationOf(entry.actor.id.generation) == sighting.state->incarnation &&
-                    entry.actor.type == sighting.state->type && sighting.frame >= entry.since;
+Replica::Entry* Replica::SubjectOf(const StateUpdate& update) {
+  if (update.slot >= entries_.size()) return nullptr;
+  Entry& entry = entries_[update.slot];
+  const bool same = entry.actor.id && IncarnationOf(entry.actor.id.generation) == update.state->incarnation &&
+                    entry.actor.type == update.state->type && update.frame >= entry.since;
   return same ? &entry : nullptr;
 }
 
-void Replica::ApplyPose(Entry& entry, const Sighting& sighting, const ActorType& type) {
+void Replica::ApplyPose(Entry& entry, const StateUpdate& update, const ActorType& type) {
   Actor& actor = entry.actor;
-  const auto teleports = static_cast<uint8_t>(sighting.words[Layout::kTeleportWord]);
+  const auto teleports = static_cast<uint8_t>(update.words[Layout::kTeleportWord]);
   const bool teleported = std::exchange(actor.teleports, teleports) != teleports;
   if (teleported && entry.shown && actor.id != predicted_) events_.emplace_back(on::Teleported{actor.id});
-  const PosePrecision& precision = type.precision[sighting.level];
-  const Pose pose = Dequantise(sighting.state->pose, precision);
-  const bool comparable = sighting.level == actor.pose_level && actor.pose_frame != kNever;
+  const PosePrecision& precision = type.precision[update.level];
+  const Pose pose = Dequantise(update.state->pose, precision);
+  const bool comparable = update.level == actor.pose_level && actor.pose_frame != kNever;
   const auto& [x, y, z] = actor.pose.position;
   const int32_t moved = (pose.position.x ^ x) | (pose.position.y ^ y) | (pose.position.z ^ z);
   if (comparable) actor.moves += moved != 0 ? 1 : 0;
   CopyByMember(pose, actor.pose);
-  actor.pose_frame = sighting.frame;
-  actor.pose_level = sighting.level;
-  interpolator_.Add(actor, sighting.level, precision, teleported || !entry.shown);
+  actor.pose_frame = update.frame;
+  actor.pose_level = update.level;
+  interpolator_.Add(actor, update.level, precision, teleported || !entry.shown);
 }
 
-// A sighting carries its own level's words and those of the levels below. Each group keeps its newest.
-void Replica::ApplyWords(Entry& entry, const Sighting& sighting, const Layout& layout) {
+// An update carries its own level's words and those of the levels below. Each group keeps its newest.
+void Replica::ApplyWords(Entry& entry, const StateUpdate& update, const Layout& layout) {
   const Words held = WordsOf(entry);
   Word differences = 0;
-  for (size_t i = Layout::kTeleportWord + 1; i < layout.word_count[sighting.level]; ++i)
-    differences |= held[i] ^ sighting.words[i];
-  if (differences != 0) ChangeWords(entry, sighting.level, sighting.frame, sighting.words);
-  const auto renew = [&](FrameNumber& frame) { frame.value = std::max(frame.value, sighting.frame.value); };
+  for (size_t i = Layout::kTeleportWord + 1; i < layout.word_count[update.level]; ++i)
+    differences |= held[i] ^ update.words[i];
+  if (differences != 0) ChangeWords(entry, update.level, update.frame, update.words);
+  const auto renew = [&](FrameNumber& frame) { frame.value = std::max(frame.value, update.frame.value); };
   renew(entry.words_frame.background);
-  if (sighting.level >= Level::kMidground) renew(entry.words_frame.midground);
-  if (sighting.level >= Level::kForeground) renew(entry.words_frame.foreground);
+  if (update.level >= Level::kMidground) renew(entry.words_frame.midground);
+  if (update.level >= Level::kForeground) renew(entry.words_frame.foreground);
 }
 
 [[gnu::noinline]] void Replica::ChangeWords(Entry& entry, Level level, FrameNumber frame, Words sighted) {
@@ -292,7 +291,7 @@ void Replica::ChangeWord(Entry& entry, size_t index, Words sighted) {
     return Change(entry, *property, sighted);
   const Word old = std::exchange(WordsOf(entry)[index], sighted[index]);
   if (index < layout.first_tag_word && std::holds_alternative<std::monostate>(layout.words[index].subject))
-    montage_news_.push_back(entry.actor.id);
+    montage_changes_.push_back(entry.actor.id);
   if (!entry.shown || entry.actor.owned) return;
   if (const auto* id = std::get_if<AttributeId>(&layout.words[index].subject)) {
     const AttributeDefinition& attribute = game_.Attribute(*id);

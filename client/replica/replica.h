@@ -17,7 +17,7 @@
 namespace throng {
 
 // What one level said about one slot on one frame.
-struct Sighting {
+struct StateUpdate {
   Slot slot = 0;
   Level level{};
   FrameNumber frame;
@@ -25,7 +25,7 @@ struct Sighting {
   Words words;
 };
 
-inline Sighting SightingOf(const Snapshot& snapshot, size_t member, Level level, FrameNumber frame) {
+inline StateUpdate StateUpdateOf(const Snapshot& snapshot, size_t member, Level level, FrameNumber frame) {
   return {snapshot.members[member].slot, level, frame, &snapshot.members[member].state,
           snapshot.WordsOf(member)};
 }
@@ -38,7 +38,7 @@ class Replica {
       : game_(game), interpolator_(interpolator), events_(events) {}
 
   // The stream alone decides which actors exist. Each of these returns false if it contradicts itself.
-  // An added actor stays hidden until it is sighted at its type's minimum level. Sightings from before
+  // An added actor stays hidden until it has an update at its type's minimum level. Updates from before
   // `since` are of someone else.
   bool Add(ActorId id, TypeId type, FrameNumber since);
   bool Remove(ActorId id);
@@ -51,14 +51,14 @@ class Replica {
   // For an actor about to be removed that never reached its minimum level.
   void ShowBriefly(ActorId id);
 
-  // Takes whatever is newer than what the replica has. A sighting of another of the slot's occupants is
+  // Takes whatever is newer than what the replica has. An update of another of the slot's occupants is
   // ignored.
-  void Apply(const Sighting& sighting);
+  void Apply(const StateUpdate& update);
   void Apply(const Snapshot& snapshot, Level level, FrameNumber frame);
   void Apply(const SliceContents& contents, size_t first_slot, size_t first_row, size_t end_row);
 
-  // Moves the actor to the sighting's level, with the sighting's values. Returns who it was, if anyone.
-  ActorId Place(const Sighting& sighting);
+  // Moves the actor to the update's level, with the update's values. Returns who it was, if anyone.
+  ActorId Place(const StateUpdate& update);
 
   // To its minimum level, for an actor that no near level lists any more.
   void Demote(ActorId id);
@@ -74,7 +74,7 @@ class Replica {
   std::optional<MontageWords> ReadMontage(const Actor& actor) const;
 
   // The actors whose montage words have changed since the last call.
-  std::vector<ActorId> TakeMontageNews() { return std::exchange(montage_news_, {}); }
+  std::vector<ActorId> TakeMontageChanges() { return std::exchange(montage_changes_, {}); }
 
   // Clears the references in the value to actors that this client does not have.
   void ForgetAbsent(Value& value) const;
@@ -103,10 +103,10 @@ class Replica {
   Entry* EntryOf(ActorId id) {
     return id && id.slot < entries_.size() && entries_[id.slot].actor.id == id ? &entries_[id.slot] : nullptr;
   }
-  Entry* SubjectOf(const Sighting& sighting);
+  Entry* SubjectOf(const StateUpdate& update);
   void Expect(size_t slot) const;
-  void ApplyPose(Entry& entry, const Sighting& sighting, const ActorType& type);
-  void ApplyWords(Entry& entry, const Sighting& sighting, const Layout& layout);
+  void ApplyPose(Entry& entry, const StateUpdate& update, const ActorType& type);
+  void ApplyWords(Entry& entry, const StateUpdate& update, const Layout& layout);
   void ChangeWords(Entry& entry, Level level, FrameNumber frame, Words sighted);
   Level MinimumOf(const Actor& actor) const { return game_.Type(actor.type).minimum_level; }
   void Change(Entry& entry, PropertyId property, Words sighted);
@@ -126,7 +126,7 @@ class Replica {
   std::vector<std::vector<StreamedValue>> streamed_;
   size_t stride_ = 0;
 
-  std::vector<ActorId> montage_news_;
+  std::vector<ActorId> montage_changes_;
   std::set<ActorId> expected_;
   ActorId predicted_;
   PerLevel<size_t> counts_;

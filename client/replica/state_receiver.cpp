@@ -85,10 +85,10 @@ void StateReceiver::PlaceAll(const SnapshotReceiver::Entry& foreground,
   for (const auto& [level, entry] :
        {std::pair(Level::kForeground, &foreground), std::pair(Level::kMidground, &midground)}) {
     for (size_t i = 0; i < entry->whole.members.size(); ++i) {
-      const Sighting sighting = SightingOf(entry->whole, i, level, entry->frame);
-      if (sighting.slot >= placed_.size()) placed_.resize(sighting.slot + 1U);
-      if (placed_[sighting.slot]) continue;
-      if (const ActorId actor = replica_.Place(sighting)) near_actors_.push_back(placed_[actor.slot] = actor);
+      const StateUpdate update = StateUpdateOf(entry->whole, i, level, entry->frame);
+      if (update.slot >= placed_.size()) placed_.resize(update.slot + 1U);
+      if (placed_[update.slot]) continue;
+      if (const ActorId actor = replica_.Place(update)) near_actors_.push_back(placed_[actor.slot] = actor);
     }
   }
   for (const ActorId actor : before_) {

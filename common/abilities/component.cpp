@@ -20,7 +20,7 @@ bool IsMoment(ExactTime time) { return time >= ExactTime::zero() && time <= kNev
 
 }  // namespace
 
-bool IsSound(const AbilityState& state, const GameDefinition& game, const ActorType& type) {
+bool IsValid(const AbilityState& state, const GameDefinition& game, const ActorType& type) {
   const auto is_effect = [&](const ActiveEffect& active) {
     return IndexOf(active.effect) < game.effects.size() && active.stacks <= kMaxStacks &&
            active.cause.scale >= -kMaxFactor && active.cause.scale <= kMaxFactor && IsMoment(active.ends) &&

@@ -57,7 +57,7 @@ struct AbilityState {
   bool operator==(const AbilityState&) const = default;
 };
 
-bool IsSound(const AbilityState& state, const GameDefinition& game, const ActorType& type);
+bool IsValid(const AbilityState& state, const GameDefinition& game, const ActorType& type);
 
 class AbilityComponent {
  public:

@@ -7,9 +7,9 @@ namespace {
 
 bool IsDuration(ExactTime time) { return time >= ExactTime::zero() && time <= kMaxDuration; }
 
-bool IsSound(const TagDefinition& /*tag*/, const GameDefinition& /*game*/) { return true; }
+bool IsValid(const TagDefinition& /*tag*/, const GameDefinition& /*game*/) { return true; }
 
-bool IsSound(const AttributeDefinition& attribute, const GameDefinition& game) {
+bool IsValid(const AttributeDefinition& attribute, const GameDefinition& game) {
   const auto& cap = attribute.capped_by;
   return IsBetween(attribute.min, -kMaxAmount, attribute.max) && attribute.max <= kMaxAmount &&
          IsBetween(attribute.step, 1, kMaxAmount) &&
@@ -18,7 +18,7 @@ bool IsSound(const AttributeDefinition& attribute, const GameDefinition& game) {
          (!cap || (IndexOf(*cap) < game.attributes.size() && !game.attributes[IndexOf(*cap)].capped_by));
 }
 
-bool IsSound(const EffectDefinition& effect, const GameDefinition& game) {
+bool IsValid(const EffectDefinition& effect, const GameDefinition& game) {
   const auto is_sound = [&](const Modifier& modifier) {
     const Amount limit = modifier.operation == Operation::kMultiply ? kMaxFactor : kMaxAmount;
     return IndexOf(modifier.attribute) < game.attributes.size() &&
@@ -33,7 +33,7 @@ bool IsSound(const EffectDefinition& effect, const GameDefinition& game) {
          (effect.cue.empty() || IsName(effect.cue));
 }
 
-bool IsSound(const AbilityDefinition& ability, const GameDefinition& game) {
+bool IsValid(const AbilityDefinition& ability, const GameDefinition& game) {
   const ValueType& parameters = ability.parameters;
   const TargetFilter& filter = ability.filter;
   return IsDuration(ability.cooldown) && AllIn(ability.required_tags, game.tags) &&
@@ -42,21 +42,21 @@ bool IsSound(const AbilityDefinition& ability, const GameDefinition& game) {
          IsBetween(ability.max_targets, 1, kMaxTargets) && IsBetween(ability.range, 0, kWorldExtent) &&
          AllIn(filter.types, game.types) && AllIn(filter.required_tags, game.tags) &&
          AllIn(filter.blocking_tags, game.tags) && parameters.kind == ValueKind::kStruct &&
-         (parameters.members.empty() ? parameters.initial.empty() : IsSound(parameters)) &&
+         (parameters.members.empty() ? parameters.initial.empty() : IsValid(parameters)) &&
          MaxPackedBytes(parameters) <= kMaxParameterBytes && AllIn(ability.effects, game.effects) &&
          AllIn(ability.while_active, game.effects) && AllIn(ability.target_effects, game.effects) &&
          IsBetween(ability.sync_delay.count(), 0, kMaxSyncDelay.count()) &&
          ability.reach <= Level::kForeground;
 }
 
-bool IsSound(const ItemDefinition& item, const GameDefinition& game) {
+bool IsValid(const ItemDefinition& item, const GameDefinition& game) {
   return AllIn(item.abilities, game.abilities);
 }
 
 Result<> CheckAll(const auto& definitions, size_t limit, const std::string& kind,
                   const GameDefinition& game) {
   return CheckEach(definitions, limit, kind, game, [](const auto& definition, const GameDefinition& whole) {
-    return IsSound(definition, whole);
+    return IsValid(definition, whole);
   });
 }
 
@@ -85,7 +85,7 @@ Result<> CheckAbilitySystem(GameDefinition& game) {
   return {};
 }
 
-bool IsSound(const AbilityKit& kit, const GameDefinition& game) {
+bool IsValid(const AbilityKit& kit, const GameDefinition& game) {
   const auto is_in_range = [&](const AttributeAmount& start) {
     return IsBetween(start.amount, game.Attribute(start.attribute).min, game.Attribute(start.attribute).max);
   };

@@ -11,7 +11,7 @@ namespace throng {
 
 // Also fills in the tags' lineages.
 Result<> CheckAbilitySystem(GameDefinition& game);
-bool IsSound(const AbilityKit& kit, const GameDefinition& game);
+bool IsValid(const AbilityKit& kit, const GameDefinition& game);
 
 // Whether each id names one of the definitions.
 bool AllIn(const auto& ids, const auto& definitions) {

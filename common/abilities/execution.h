@@ -130,14 +130,14 @@ class Execution : public Cast {
 
   // For a montage that is about to be played. Returns the key to play it under.
   PlayKey Await(const MontagePlay& play, MontageHooks hooks) {
-    if (montage_) Hear(montage_->key, MontagePhase::kStopped);
+    if (montage_) Receive(montage_->key, MontagePhase::kStopped);
     montage_ = {next_key_, play.stop_when_ability_ends, {std::move(hooks)}};
     cut_short_ = false;
     return std::exchange(next_key_, KeyAfter(next_key_));
   }
 
   // Of any play of the caster's that has reached this phase. One that was played over has stopped.
-  void Hear(PlayKey key, MontagePhase phase) {
+  void Receive(PlayKey key, MontagePhase phase) {
     if (!montage_ || montage_->key != key || phase < MontagePhase::kBlendingOut) return;
     cut_short_ = phase == MontagePhase::kStopped;
     if (!cut_short_) Queue(&MontageHooks::on_blend_out);

@@ -10,7 +10,7 @@
 namespace throng {
 
 // A `run` is 0 for an execution that is over as soon as it begins. Any other is followed by its AbilityEnded.
-namespace news {
+namespace ability_message {
 
 struct AbilitiesChanged {
   ActorId actor;
@@ -49,9 +49,10 @@ struct CueFired {
   uint32_t request = 0;  // of the receiver's, which may have fired it already
 };
 
-}  // namespace news
+}  // namespace ability_message
 
-using AbilityNews = std::variant<news::AbilitiesChanged, news::AbilityJudged, news::AbilityExecuted,
-                                 news::AbilityEnded, news::AbilitySignalled, news::CueFired>;
+using AbilityMessage = std::variant<ability_message::AbilitiesChanged, ability_message::AbilityJudged,
+                                    ability_message::AbilityExecuted, ability_message::AbilityEnded,
+                                    ability_message::AbilitySignalled, ability_message::CueFired>;
 
 }  // namespace throng

@@ -35,14 +35,14 @@ std::vector<AttributeAmount> CostsOf(const GameDefinition& game, AbilityId id,
   return costs;
 }
 
-Verdict CheckRange(const AbilityDefinition& ability, Vec3 point, const Surroundings& around) {
+Verdict CheckRange(const AbilityDefinition& ability, Vec3 point, const ActorLookup& around) {
   if (!IsInWorld(point)) return Verdict::kBadTarget;
   return ability.range == 0 || DistanceBetween(point, around.pose.position) <= ability.range
              ? Verdict::kAccepted
              : Verdict::kOutOfRange;
 }
 
-Verdict CheckActor(const AbilityDefinition& ability, ActorId actor, const Surroundings& around) {
+Verdict CheckActor(const AbilityDefinition& ability, ActorId actor, const ActorLookup& around) {
   const TargetFilter& filter = ability.filter;
   const std::optional<Subject> subject = around.find(actor);
   const bool passes = subject && (filter.allows_self || actor != around.caster) &&
@@ -73,7 +73,7 @@ bool HasShape(const AbilityDefinition& ability, const TargetHandle& target, Acto
 }
 
 // The locations that were given, or else where the actors are.
-std::vector<Vec3> PointsOf(const TargetHandle& given, const Surroundings& around) {
+std::vector<Vec3> PointsOf(const TargetHandle& given, const ActorLookup& around) {
   std::vector<Vec3> points = given.locations;
   for (size_t i = 0; given.locations.empty() && i < given.actors.size(); ++i) {
     if (const std::optional<Subject> subject = around.find(given.actors[i]))
@@ -100,52 +100,51 @@ std::string_view NameOf(Verdict verdict) {
   return IndexOf(verdict) < kNames.size() ? kNames[IndexOf(verdict)] : "unknown";
 }
 
-Posture PostureFor(const GameDefinition& game, AbilityId id, const Body& body) {
+BodyStatus BodyStatusFor(const GameDefinition& game, AbilityId id, const Body& body) {
   const Playback& playback = body.playback;
-  Posture posture{body.motion.grounded, WindowsOf(game, playback).tags, game.Ability(id).attack};
-  if (!posture.attack || !playback.attack || !playback.IsLive()) return posture;
+  BodyStatus status{body.motion.grounded, WindowsOf(game, playback).tags, game.Ability(id).attack};
+  if (!status.attack || !playback.attack || !playback.IsLive()) return status;
 
   const auto is_to_come = [&](const MontageAction& action) {
     return action.kind == ActionKind::kCombo && playback.position < action.end * kPositionsPerStep;
   };
   const std::optional<AttackId> follow_up =
-      game.Attack(*playback.attack).follow_ups[IndexOf(game.Attack(*posture.attack).kind)];
+      game.Attack(*playback.attack).follow_ups[IndexOf(game.Attack(*status.attack).kind)];
   if (follow_up && std::ranges::any_of(game.Montage(playback.montage).actions, is_to_come)) {
-    return {posture.grounded,
+    return {status.grounded,
             {},
             follow_up,
             IsOpen(game, playback, ActionKind::kCombo) ? Verdict::kAccepted : Verdict::kBuffered};
   }
-  if (playback.phase == MontagePhase::kPlaying) posture.timing = Verdict::kBlocked;
-  return posture;
+  if (playback.phase == MontagePhase::kPlaying) status.timing = Verdict::kBlocked;
+  return status;
 }
 
-bool Permits(const Posture& posture, const AbilityDefinition& ability) {
-  return posture.timing == Verdict::kAccepted && (posture.grounded || !ability.requires_ground) &&
-         !HasAny(posture.window_tags, ability.blocking_tags) &&
-         !HasAny(posture.window_tags, ability.interrupted_by);
+bool Permits(const BodyStatus& status, const AbilityDefinition& ability) {
+  return status.timing == Verdict::kAccepted && (status.grounded || !ability.requires_ground) &&
+         !HasAny(status.window_tags, ability.blocking_tags) &&
+         !HasAny(status.window_tags, ability.interrupted_by);
 }
 
 Verdict CheckCaster(const AbilityComponent& component, AbilityId id, TickNumber tick,
-                    const Posture& posture) {
+                    const BodyStatus& status) {
   // Only an ability that exists can have been granted.
   if (!component.IsGranted(id)) return Verdict::kNotGranted;
   const AbilityDefinition& ability = component.Game().Ability(id);
-  const TagSet tags = component.GetOwnTags() | posture.window_tags;
+  const TagSet tags = component.GetOwnTags() | status.window_tags;
   if (!HasAll(tags, ability.required_tags)) return Verdict::kMissingTag;
   if (HasAny(tags, ability.blocking_tags) || HasAny(tags, ability.interrupted_by)) return Verdict::kBlocked;
-  if (posture.timing != Verdict::kAccepted) return posture.timing;
-  if (ability.requires_ground && !posture.grounded) return Verdict::kCannotExecute;
+  if (status.timing != Verdict::kAccepted) return status.timing;
+  if (ability.requires_ground && !status.grounded) return Verdict::kCannotExecute;
   if (tick < component.ReadyAt(id)) return Verdict::kCooldown;
   if (tick < component.AllReadyAt()) return Verdict::kGlobalCooldown;
-  if (!std::ranges::all_of(CostsOf(component.Game(), id, posture.attack),
+  if (!std::ranges::all_of(CostsOf(component.Game(), id, status.attack),
                            [&](const AttributeAmount& cost) { return CanAfford(component, cost); }))
     return Verdict::kCost;
   return Verdict::kAccepted;
 }
 
-Verdict CheckTarget(const AbilityDefinition& ability, const TargetHandle& target,
-                    const Surroundings& around) {
+Verdict CheckTarget(const AbilityDefinition& ability, const TargetHandle& target, const ActorLookup& around) {
   if (!HasShape(ability, target, around.caster)) return Verdict::kBadTarget;
   Verdict verdict = Verdict::kAccepted;
   for (size_t i = 0;
@@ -160,7 +159,7 @@ Verdict CheckTarget(const AbilityDefinition& ability, const TargetHandle& target
 }
 
 TargetHandle ResolveTarget(const AbilityDefinition& ability, const TargetHandle& given,
-                           const Surroundings& around) {
+                           const ActorLookup& around) {
   const Vec3 here = around.pose.position;
   const Vec3 facing = DirectionOfYaw(around.pose.yaw);
   std::vector<Vec3> points = PointsOf(given, around);

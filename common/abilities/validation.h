@@ -38,14 +38,14 @@ struct Subject {
 };
 
 // The caster, and a way to look up other actors.
-struct Surroundings {
+struct ActorLookup {
   ActorId caster;
   Pose pose;
   std::function<std::optional<Subject>(ActorId)> find;
 };
 
 // What the caster's body has to say about one use of an ability.
-struct Posture {
+struct BodyStatus {
   bool grounded = true;
   TagSet window_tags;              // none for a follow-up, which the attack before it does not block
   std::optional<AttackId> attack;  // that the press asks for
@@ -54,18 +54,19 @@ struct Posture {
 };
 
 // The ability must exist.
-Posture PostureFor(const GameDefinition& game, AbilityId id, const Body& body);
+BodyStatus BodyStatusFor(const GameDefinition& game, AbilityId id, const Body& body);
 // The part of CheckCaster that needs no component.
-bool Permits(const Posture& posture, const AbilityDefinition& ability);
+bool Permits(const BodyStatus& status, const AbilityDefinition& ability);
 
 // All but the target. `tick` is the one that the request names.
-Verdict CheckCaster(const AbilityComponent& component, AbilityId id, TickNumber tick, const Posture& posture);
-Verdict CheckTarget(const AbilityDefinition& ability, const TargetHandle& target, const Surroundings& around);
+Verdict CheckCaster(const AbilityComponent& component, AbilityId id, TickNumber tick,
+                    const BodyStatus& status);
+Verdict CheckTarget(const AbilityDefinition& ability, const TargetHandle& target, const ActorLookup& around);
 
 // The target that the ability's kind of targeting makes of whatever was given: an actor's position as a
 // point, say, or the caster's facing as a direction.
 TargetHandle ResolveTarget(const AbilityDefinition& ability, const TargetHandle& given,
-                           const Surroundings& around);
+                           const ActorLookup& around);
 
 // Starts the cooldowns, takes the cost and applies the caster's effects, or just the `parts` of that. Returns
 // the effects that applied.

@@ -8,7 +8,7 @@
 namespace throng {
 
 template <class Key>
-class RateLimits {
+class KeyedRateLimits {
  public:
   // `fresh` is the key's limit if it has none yet.
   bool Admit(const Key& key, const RateLimit& fresh, Instant now) {

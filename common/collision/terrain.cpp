@@ -16,21 +16,21 @@ int32_t RisePerMetre(int64_t rise, int64_t run) {
   return static_cast<int32_t>(std::clamp(DivideRounded(rise * kUnitsPerMetre, run), -kMaxRise, kMaxRise));
 }
 
-bool IsSceneryLength(int32_t length) { return IsBetween(length, kMinSceneryLength, kMaxSceneryLength); }
+bool IsGeometryLength(int32_t length) { return IsBetween(length, kMinGeometryLength, kMaxGeometryLength); }
 
-bool IsSoundField(const Heightfield& field) {
+bool IsValidField(const Heightfield& field) {
   if (field.heights.empty()) return true;
-  return IsInWorld(field.origin) && IsSceneryLength(field.cell) &&
+  return IsInWorld(field.origin) && IsGeometryLength(field.cell) &&
          IsBetween(field.columns, 2, kMaxHeightfieldSide) && field.heights.size() % field.columns == 0 &&
          IsBetween(std::ssize(field.heights) / field.columns, 2, kMaxHeightfieldSide) &&
          std::ranges::all_of(field.heights, [](int32_t rise) {
-           return IsBetween(rise, -kMaxSceneryLength, kMaxSceneryLength);
+           return IsBetween(rise, -kMaxGeometryLength, kMaxGeometryLength);
          });
 }
 
-bool IsSoundBlock(const Block& block) {
-  return IsInWorld(block.base) && IsSceneryLength(block.size.x) && IsSceneryLength(block.size.y) &&
-         IsSceneryLength(block.size.z);
+bool IsValidBlock(const Block& block) {
+  return IsInWorld(block.base) && IsGeometryLength(block.size.x) && IsGeometryLength(block.size.y) &&
+         IsGeometryLength(block.size.z);
 }
 
 // How far from its base a block reaches on each axis. The margin covers the rounding of its direction.
@@ -42,7 +42,7 @@ Planar ReachOf(const Block& block, int32_t radius) {
           (sine * block.size.x + cosine * block.size.y) / kUnitsPerMetre / 2 + margin};
 }
 
-Scenery::Index IndexBlocks(std::span<const Block> blocks, int32_t radius) {
+MapGeometry::Index IndexBlocks(std::span<const Block> blocks, int32_t radius) {
   if (blocks.empty()) return {};
   Planar low{INT64_MAX, INT64_MAX};
   Planar high{INT64_MIN, INT64_MIN};
@@ -51,8 +51,8 @@ Scenery::Index IndexBlocks(std::span<const Block> blocks, int32_t radius) {
     low = {std::min(low.x, block.base.x - reach.x), std::min(low.y, block.base.y - reach.y)};
     high = {std::max(high.x, block.base.x + reach.x), std::max(high.y, block.base.y + reach.y)};
   }
-  constexpr int64_t kSide = Scenery::Index::kSide;
-  Scenery::Index index{low.x, low.y, std::max(high.x - low.x, high.y - low.y) / kSide + 1};
+  constexpr int64_t kSide = MapGeometry::Index::kSide;
+  MapGeometry::Index index{low.x, low.y, std::max(high.x - low.x, high.y - low.y) / kSide + 1};
   index.blocks.resize(kSide * kSide);
   for (size_t i = 0; i < blocks.size(); ++i) {
     const Planar reach = ReachOf(blocks[i], radius);
@@ -65,16 +65,17 @@ Scenery::Index IndexBlocks(std::span<const Block> blocks, int32_t radius) {
   return index;
 }
 
-void FindExtent(Scenery& scenery, int32_t radius) {
-  scenery.low = {INT64_MAX, INT64_MAX};
-  scenery.high = {INT64_MIN, INT64_MIN};
+void FindExtent(MapGeometry& geometry, int32_t radius) {
+  geometry.low = {INT64_MAX, INT64_MAX};
+  geometry.high = {INT64_MIN, INT64_MIN};
   const auto include = [&](Vec3 from, Planar back, Planar forth) {
-    scenery.low = {std::min(scenery.low.x, from.x - back.x), std::min(scenery.low.y, from.y - back.y)};
-    scenery.high = {std::max(scenery.high.x, from.x + forth.x), std::max(scenery.high.y, from.y + forth.y)};
+    geometry.low = {std::min(geometry.low.x, from.x - back.x), std::min(geometry.low.y, from.y - back.y)};
+    geometry.high = {std::max(geometry.high.x, from.x + forth.x),
+                     std::max(geometry.high.y, from.y + forth.y)};
   };
-  for (const Block& block : scenery.blocks)
+  for (const Block& block : geometry.blocks)
     include(block.base, ReachOf(block, radius), ReachOf(block, radius));
-  if (const Heightfield& field = scenery.field; !field.heights.empty()) {
+  if (const Heightfield& field = geometry.field; !field.heights.empty()) {
     const int64_t rows = std::ssize(field.heights) / field.columns;
     include(field.origin, {}, {(field.columns - int64_t{1}) * field.cell, (rows - 1) * field.cell});
   }
@@ -105,28 +106,29 @@ std::optional<Surface> SurfaceOf(const Heightfield& field, Vec3 point) {
 
 }  // namespace
 
-Result<> LayOutSceneries(std::span<Scenery> sceneries, int32_t radius) {
-  if (sceneries.size() > kMaxSceneries)
-    return Error{"more than " + std::to_string(kMaxSceneries) + " maps have terrain"};
+Result<> LayOutMapGeometries(std::span<MapGeometry> map_geometries, int32_t radius) {
+  if (map_geometries.size() > kMaxMapsWithGeometry)
+    return Error{"more than " + std::to_string(kMaxMapsWithGeometry) + " maps have terrain"};
   size_t blocks = 0;
-  for (Scenery& scenery : sceneries) {
-    blocks += scenery.blocks.size();
+  for (MapGeometry& geometry : map_geometries) {
+    blocks += geometry.blocks.size();
     if (blocks > kMaxBlocks)
       return Error{"the maps have more than " + std::to_string(kMaxBlocks) + " boxes and ramps"};
-    if (!IsName(scenery.name) || !IsSoundField(scenery.field) ||
-        !std::ranges::all_of(scenery.blocks, IsSoundBlock))
-      return Error{"the terrain of the map " + Quote(scenery.name) + " is invalid"};
-    for (Block& block : scenery.blocks) block.along = DirectionOfYaw(block.yaw);
-    scenery.index = IndexBlocks(scenery.blocks, radius);
-    FindExtent(scenery, radius);
+    if (!IsName(geometry.name) || !IsValidField(geometry.field) ||
+        !std::ranges::all_of(geometry.blocks, IsValidBlock))
+      return Error{"the terrain of the map " + Quote(geometry.name) + " is invalid"};
+    for (Block& block : geometry.blocks) block.along = DirectionOfYaw(block.yaw);
+    geometry.index = IndexBlocks(geometry.blocks, radius);
+    FindExtent(geometry, radius);
   }
   return {};
 }
 
 std::optional<Surface> Terrain::FieldAt(Vec3 point) const {
   std::optional<Surface> highest;
-  for (size_t i = 0; i < sceneries_.size(); ++i) {
-    const std::optional<Surface> surface = IsLoaded(i) ? SurfaceOf(sceneries_[i].field, point) : std::nullopt;
+  for (size_t i = 0; i < map_geometries_.size(); ++i) {
+    const std::optional<Surface> surface =
+        IsLoaded(i) ? SurfaceOf(map_geometries_[i].field, point) : std::nullopt;
     if (surface && (!highest || surface->height > highest->height)) highest = surface;
   }
   return highest;
@@ -140,8 +142,8 @@ Surface Terrain::FloorAt(Vec3 centre, int32_t radius, int64_t limit) const {
   return floor.height < bounds_.min.z ? Surface{bounds_.min.z} : floor;
 }
 
-std::span<const uint16_t> Terrain::BlocksNear(const Scenery::Index& index, Vec3 point) {
-  constexpr int64_t kSide = Scenery::Index::kSide;
+std::span<const uint16_t> Terrain::BlocksNear(const MapGeometry::Index& index, Vec3 point) {
+  constexpr int64_t kSide = MapGeometry::Index::kSide;
   const int64_t x = point.x - index.x;
   const int64_t y = point.y - index.y;
   if (index.blocks.empty() || std::min(x, y) < 0 || std::max(x, y) >= kSide * index.square) return {};

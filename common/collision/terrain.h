@@ -13,14 +13,14 @@
 
 namespace throng {
 
-inline constexpr size_t kMaxSceneries = 32;
+inline constexpr size_t kMaxMapsWithGeometry = 32;
 inline constexpr size_t kMaxBlocks = 8192;  // of all maps together
 inline constexpr size_t kMaxHeightfieldSide = 512;
-inline constexpr int32_t kMinSceneryLength = kUnitsPerMetre / 100;  // of a cell, or a side of a block
-inline constexpr int32_t kMaxSceneryLength = 10'000 * kUnitsPerMetre;
+inline constexpr int32_t kMinGeometryLength = kUnitsPerMetre / 100;  // of a cell, or a side of a block
+inline constexpr int32_t kMaxGeometryLength = 10'000 * kUnitsPerMetre;
 
-// Which sceneries are loaded: a bit for each.
-using SceneryMask = uint32_t;
+// Which map geometries are loaded: a bit for each.
+using MapMask = uint32_t;
 
 struct Bounds {
   Vec3 min{-kWorldExtent, -kWorldExtent, -kWorldExtent};
@@ -32,7 +32,7 @@ struct Bounds {
             static_cast<int32_t>(std::clamp<int64_t>(z, min.z, max.z))};
   }
   bool Contains(Vec3 point) const { return point == Clamp(point.x, point.y, point.z); }
-  bool IsSound() const {
+  bool IsValid() const {
     return IsInWorld(min) && IsInWorld(max) && min.x <= max.x && min.y <= max.y && min.z <= max.z;
   }
   bool operator==(const Bounds&) const = default;
@@ -60,7 +60,7 @@ struct Block {
 };
 
 // One map's share of the terrain.
-struct Scenery {
+struct MapGeometry {
   std::string name;
   Heightfield field;
   std::vector<Block> blocks;
@@ -81,11 +81,11 @@ struct Scenery {
   Planar low;
   Planar high;
 
-  bool operator==(const Scenery&) const = default;
+  bool operator==(const MapGeometry&) const = default;
 };
 
-// Checks the sceneries, and indexes them for pawns up to this radius.
-Result<> LayOutSceneries(std::span<Scenery> sceneries, int32_t radius);
+// Checks the geometries, and indexes them for pawns up to this radius.
+Result<> LayOutMapGeometries(std::span<MapGeometry> map_geometries, int32_t radius);
 
 struct Surface {
   int32_t height = 0;
@@ -105,18 +105,18 @@ struct Contact {
 class Terrain {
  public:
   Terrain() = default;
-  Terrain(std::span<const Scenery> sceneries, SceneryMask loaded, const Bounds& bounds)
-      : sceneries_(sceneries), loaded_(loaded), bounds_(bounds) {}
+  Terrain(std::span<const MapGeometry> map_geometries, MapMask loaded, const Bounds& bounds)
+      : map_geometries_(map_geometries), loaded_(loaded), bounds_(bounds) {}
 
   const Bounds& GetBounds() const { return bounds_; }
   bool IsPlain() const { return loaded_ == 0; }
 
   // Whether there is surely nothing but flat ground. It is far quicker than asking for a floor or contacts.
   bool IsBareAt(Vec3 point) const {
-    for (size_t i = 0; i < sceneries_.size(); ++i) {
-      const Scenery& scenery = sceneries_[i];
-      if (IsLoaded(i) && IsBetween(point.x, scenery.low.x, scenery.high.x) &&
-          IsBetween(point.y, scenery.low.y, scenery.high.y))
+    for (size_t i = 0; i < map_geometries_.size(); ++i) {
+      const MapGeometry& geometry = map_geometries_[i];
+      if (IsLoaded(i) && IsBetween(point.x, geometry.low.x, geometry.high.x) &&
+          IsBetween(point.y, geometry.low.y, geometry.high.y))
         return false;
     }
     return true;
@@ -127,10 +127,10 @@ class Terrain {
   std::optional<Surface> FieldAt(Vec3 point) const;
 
   void ForEachContact(Vec3 centre, int32_t radius, const auto& visit) const {
-    for (size_t i = 0; i < sceneries_.size(); ++i) {
+    for (size_t i = 0; i < map_geometries_.size(); ++i) {
       if (!IsLoaded(i)) continue;
-      for (const uint16_t block : BlocksNear(sceneries_[i].index, centre)) {
-        if (const std::optional<Contact> contact = Touch(sceneries_[i].blocks[block], centre, radius))
+      for (const uint16_t block : BlocksNear(map_geometries_[i].index, centre)) {
+        if (const std::optional<Contact> contact = Touch(map_geometries_[i].blocks[block], centre, radius))
           visit(*contact);
       }
     }
@@ -140,12 +140,12 @@ class Terrain {
   Surface FloorAt(Vec3 centre, int32_t radius, int64_t limit) const;
 
  private:
-  bool IsLoaded(size_t scenery) const { return (loaded_ >> scenery & 1) != 0; }
-  static std::span<const uint16_t> BlocksNear(const Scenery::Index& index, Vec3 point);
+  bool IsLoaded(size_t geometry) const { return (loaded_ >> geometry & 1) != 0; }
+  static std::span<const uint16_t> BlocksNear(const MapGeometry::Index& index, Vec3 point);
   static std::optional<Contact> Touch(const Block& block, Vec3 centre, int32_t radius);
 
-  std::span<const Scenery> sceneries_;
-  SceneryMask loaded_ = 0;
+  std::span<const MapGeometry> map_geometries_;
+  MapMask loaded_ = 0;
   Bounds bounds_;
 };
 

@@ -11,20 +11,20 @@
 namespace throng {
 namespace {
 
-using throng::IsSound;
+using throng::IsValid;
 
 bool IsRate(double per_second) { return per_second >= kMinRatePerSecond && per_second <= kMaxRatePerSecond; }
 
-// Whether there are at most `limit` of them, and each is sound.
+// Whether there are at most `limit` of them, and each is valid.
 template <class T>
-bool AreSound(const std::vector<T>& items, size_t limit);
+bool AreValid(const std::vector<T>& items, size_t limit);
 
-bool IsSound(const PosePrecision& precision) {
-  return IsBetween(precision.position_step, 1, kMaxPositionStep) && precision.yaw_bits <= 16 &&
+bool IsValid(const PosePrecision& precision) {
+  return IsBetween(precision.position_resolution, 1, kCoarsestResolution) && precision.yaw_bits <= 16 &&
          precision.pitch_bits <= 16;
 }
 
-bool IsSound(const MovementTuning& tuning) {
+bool IsValid(const MovementTuning& tuning) {
   return tuning.mover <= Mover::kOwner &&
          IsBetween(tuning.walkable_rise, kMinWalkableRise, kMaxWalkableRise) &&
          std::ranges::all_of(
@@ -35,36 +35,36 @@ bool IsSound(const MovementTuning& tuning) {
              [](int32_t rate) { return IsBetween(rate, 0, kMaxMovementRate); });
 }
 
-bool IsSound(const PropertyDefinition& property) {
+bool IsValid(const PropertyDefinition& property) {
   return IsName(property.name) && property.level <= Level::kForeground && property.writer <= Writer::kOwner &&
-         IsRate(property.writes_per_second) && IsSound(static_cast<const ValueType&>(property)) &&
+         IsRate(property.writes_per_second) && IsValid(static_cast<const ValueType&>(property)) &&
          CheckLevel(property);
 }
 
-bool IsSound(const RpcDefinition& rpc) {
+bool IsValid(const RpcDefinition& rpc) {
   return IsName(rpc.name) && rpc.kind <= RpcKind::kMulticast && IsRate(rpc.calls_per_second) &&
          rpc.max_bytes <= (rpc.reliable ? kMaxReliableRpcBytes : kMaxUnreliableRpcBytes) &&
-         AreSound(rpc.arguments, kMaxArguments);
+         AreValid(rpc.arguments, kMaxArguments);
 }
 
-bool IsSound(const Component& component) { return IsName(component.name) && IsName(component.type); }
+bool IsValid(const Component& component) { return IsName(component.name) && IsName(component.type); }
 
-bool IsSound(const GroupDefinition& group) {
+bool IsValid(const GroupDefinition& group) {
   return IsName(group.name) && group.caps.foreground <= kMaxForegroundCap &&
          group.caps.midground <= kMaxMidgroundCap;
 }
 
 template <class T>
-bool AreSound(const std::vector<T>& items, size_t limit) {
-  return items.size() <= limit && std::ranges::all_of(items, [](const T& item) { return IsSound(item); });
+bool AreValid(const std::vector<T>& items, size_t limit) {
+  return items.size() <= limit && std::ranges::all_of(items, [](const T& item) { return IsValid(item); });
 }
 
-bool IsSound(const ActorType& type, const GameDefinition& game) {
-  return IsName(type.name) && AreSound(type.properties, kMaxProperties) && AreSound(type.rpcs, kMaxRpcs) &&
-         AreSound(type.components, kMaxComponents) && IndexOf(type.group) < game.groups.size() &&
-         type.minimum_level <= Level::kForeground && (!type.movement || IsSound(*type.movement)) &&
-         IsSound(type.kit, game) &&
-         std::ranges::all_of(kLevels, [&](Level level) { return IsSound(type.precision[level]); });
+bool IsValid(const ActorType& type, const GameDefinition& game) {
+  return IsName(type.name) && AreValid(type.properties, kMaxProperties) && AreValid(type.rpcs, kMaxRpcs) &&
+         AreValid(type.components, kMaxComponents) && IndexOf(type.group) < game.groups.size() &&
+         type.minimum_level <= Level::kForeground && (!type.movement || IsValid(*type.movement)) &&
+         IsValid(type.kit, game) &&
+         std::ranges::all_of(kLevels, [&](Level level) { return IsValid(type.precision[level]); });
 }
 
 void AddAttributeWords(const GameDefinition& game, const AbilityKit& kit, Level level, Layout& layout) {
@@ -144,23 +144,24 @@ Result<> CheckSize(const ActorType& type) {
 
 Result<GameDefinition> LayOut(GameDefinition game) {
   if (game.types.size() > kMaxTypes) return Error{"more than " + std::to_string(kMaxTypes) + " actor types"};
-  if (const Result<> sound = CheckAbilitySystem(game); !sound) return sound.GetError();
-  if (const Result<> sound = CheckMontages(game); !sound) return sound.GetError();
-  if (!game.bounds.IsSound()) return Error{"the bounds are invalid"};
+  if (const Result<> valid = CheckAbilitySystem(game); !valid) return valid.GetError();
+  if (const Result<> valid = CheckMontages(game); !valid) return valid.GetError();
+  if (!game.bounds.IsValid()) return Error{"the bounds are invalid"};
   if (!IsName(game.name)) return Error{"the game's name is invalid"};
   if (IndexOf(game.pawn_type) >= game.types.size()) return Error{"the pawn's type does not exist"};
   if (!IsBetween(game.spawn_radius, 0, kWorldExtent)) return Error{"the spawn radius is out of range"};
-  if (game.groups.size() <= IndexOf(kAlwaysForeground) || !AreSound(game.groups, kMaxGroups)) {
+  if (game.groups.size() <= IndexOf(kAlwaysForeground) || !AreValid(game.groups, kMaxGroups)) {
     return Error{"the relevancy groups are invalid"};
   }
   int32_t widest = MovementTuning{}.radius;
   for (ActorType& type : game.types) {
-    if (!IsSound(type, game)) return Error{"the actor type " + Quote(type.name) + " is invalid"};
+    if (!IsValid(type, game)) return Error{"the actor type " + Quote(type.name) + " is invalid"};
     type.layout = AssignColumns(game, type);
     if (const Result<> fits = CheckSize(type); !fits) return fits.GetError();
     if (type.movement) widest = std::max(widest, type.movement->radius);
   }
-  if (const Result<> sound = LayOutSceneries(game.sceneries, widest); !sound) return sound.GetError();
+  if (const Result<> valid = LayOutMapGeometries(game.map_geometries, widest); !valid)
+    return valid.GetError();
   return game;
 }
 

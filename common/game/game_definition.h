@@ -35,11 +35,11 @@ inline constexpr size_t kMaxWords =
     1 + MontageWords::kCount + kMaxPropertyWords + kMaxAttributesOfType + kMaxTags / kTagsPerWord;
 inline constexpr size_t kMaxStreamedBytes = size_t{1} << 20;
 
-inline constexpr int32_t kMaxPositionStep = 100 * kUnitsPerMetre;
+inline constexpr int32_t kCoarsestResolution = 100 * kUnitsPerMetre;
 
 // How finely a level carries a pose.
 struct PosePrecision {
-  int32_t position_step = 1;  // in units
+  int32_t position_resolution = 1;  // in units
   uint8_t yaw_bits = 0;
   uint8_t pitch_bits = 0;
 
@@ -47,9 +47,9 @@ struct PosePrecision {
 };
 
 inline constexpr PerLevel<PosePrecision> kDefaultPrecision{
-    .background = {.position_step = FromMetres(0.5)},
-    .midground = {.position_step = FromMetres(0.05), .yaw_bits = 6},
-    .foreground = {.position_step = FromMetres(0.01), .yaw_bits = 10},
+    .background = {.position_resolution = FromMetres(0.5)},
+    .midground = {.position_resolution = FromMetres(0.05), .yaw_bits = 6},
+    .foreground = {.position_resolution = FromMetres(0.01), .yaw_bits = 10},
 };
 
 template <class Id, class Definition>
@@ -148,8 +148,8 @@ struct GameDefinition {
   std::vector<ItemDefinition> items;
   std::vector<MontageDefinition> montages;
   std::vector<AttackDefinition> attacks;
-  std::vector<Scenery> sceneries;  // of the maps that have any
-  Bounds bounds;                   // that pawns move within
+  std::vector<MapGeometry> map_geometries;  // of the maps that have any
+  Bounds bounds;                            // that pawns move within
   TypeId pawn_type{};
   int32_t spawn_radius = 0;  // in units, around the origin
 
@@ -161,7 +161,7 @@ struct GameDefinition {
 
   const MontageDefinition& Montage(MontageId id) const { return montages[IndexOf(id)]; }
   const AttackDefinition& Attack(AttackId id) const { return attacks[IndexOf(id)]; }
-  Terrain TerrainOf(SceneryMask loaded) const { return {sceneries, loaded, bounds}; }
+  Terrain TerrainOf(MapMask loaded) const { return {map_geometries, loaded, bounds}; }
 
   // With all the tags above them.
   TagSet Expand(const Tags& listed) const {

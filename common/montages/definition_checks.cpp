@@ -8,7 +8,7 @@
 namespace throng {
 namespace {
 
-bool HasSoundSections(const MontageDefinition& montage) {
+bool HasValidSections(const MontageDefinition& montage) {
   const size_t count = montage.sections.size();
   const auto is_link = [&](SectionIndex section) { return section < count || section == kNoSection; };
   int32_t reached = 0;
@@ -21,7 +21,7 @@ bool HasSoundSections(const MontageDefinition& montage) {
   return count <= kMaxSections && reached == montage.length;
 }
 
-bool IsSoundMontage(const MontageDefinition& montage, const GameDefinition& game) {
+bool IsValidMontage(const MontageDefinition& montage, const GameDefinition& game) {
   const auto is_action = [&](const MontageAction& action) {
     return (action.name.empty() || IsName(action.name)) && action.kind <= ActionKind::kWindow &&
            IsBetween(action.start, 0, montage.length - 1) &&
@@ -29,12 +29,12 @@ bool IsSoundMontage(const MontageDefinition& montage, const GameDefinition& game
            AllIn(action.immune_to, game.tags);
   };
   return IsBetween(montage.length, 1, kMaxMontageSteps) && montage.control <= kScaleOfOne &&
-         HasSoundSections(montage) && montage.actions.size() <= kMaxActions &&
+         HasValidSections(montage) && montage.actions.size() <= kMaxActions &&
          std::ranges::all_of(montage.actions, is_action) &&
          (montage.root_motion.empty() || std::ssize(montage.root_motion) == montage.length);
 }
 
-bool IsSoundAttack(const AttackDefinition& attack, const GameDefinition& game) {
+bool IsValidAttack(const AttackDefinition& attack, const GameDefinition& game) {
   const auto is_follow_up = [&](std::optional<AttackId> next) {
     return !next || IndexOf(*next) < game.attacks.size();
   };
@@ -48,7 +48,7 @@ bool IsSoundAttack(const AttackDefinition& attack, const GameDefinition& game) {
          std::ranges::all_of(attack.follow_ups, is_follow_up);
 }
 
-bool HasSoundMontage(const AbilityDefinition& ability, const GameDefinition& game) {
+bool HasValidMontage(const AbilityDefinition& ability, const GameDefinition& game) {
   return (!ability.montage || CheckPlay(*ability.montage, game)) &&
          (!ability.attack || (!ability.montage && IndexOf(*ability.attack) < game.attacks.size()));
 }
@@ -56,9 +56,9 @@ bool HasSoundMontage(const AbilityDefinition& ability, const GameDefinition& gam
 }  // namespace
 
 Result<> CheckMontages(GameDefinition& game) {
-  Result<> checked = CheckEach(game.montages, kMaxMontages, "montages", game, IsSoundMontage);
-  if (checked) checked = CheckEach(game.attacks, kMaxAttacks, "attacks", game, IsSoundAttack);
-  if (checked) checked = CheckEach(game.abilities, kMaxAbilities, "abilities", game, HasSoundMontage);
+  Result<> checked = CheckEach(game.montages, kMaxMontages, "montages", game, IsValidMontage);
+  if (checked) checked = CheckEach(game.attacks, kMaxAttacks, "attacks", game, IsValidAttack);
+  if (checked) checked = CheckEach(game.abilities, kMaxAbilities, "abilities", game, HasValidMontage);
   for (MontageDefinition& montage : game.montages)
     montage.lifts = std::ranges::any_of(montage.root_motion, [](RootStep step) { return step.up != 0; });
   return checked;

@@ -65,7 +65,7 @@ class Timeline {
   }
 
   // Up to the end of the step that it is in. Returns how far that was.
-  int32_t PlayWithinStep(int64_t distance, Headway& headway, std::vector<Firing>& fired) {
+  int32_t PlayWithinStep(int64_t distance, AdvanceResult& advance, std::vector<Firing>& fired) {
     if (playback_.released && playback_.phase == MontagePhase::kPlaying && Section().on_release != kNoSection)
       Enter(Section().on_release);
     const int32_t step = playback_.position / kPositionsPerStep;
@@ -76,10 +76,10 @@ class Timeline {
       const MontageAction& action = montage_.actions[i];
       if (from == 0 && action.start == step)
         fired.push_back({playback_.key, playback_.montage, playback_.visit, static_cast<uint8_t>(i)});
-      headway.strikes |= action.kind == ActionKind::kHit && step >= action.start && step < action.end;
+      advance.strikes |= action.kind == ActionKind::kHit && step >= action.start && step < action.end;
     }
     if (!montage_.root_motion.empty())
-      MoveRoot(montage_.root_motion[step], from, from + length, headway.shift);
+      MoveRoot(montage_.root_motion[step], from, from + length, advance.shift);
     if (Section().on_release != kNoSection)
       playback_.held = std::min(playback_.held + length, kMaxMontageSteps * kPositionsPerStep);
 
@@ -138,7 +138,7 @@ bool Obey(const GameDefinition& game, const auto& order, Playback& playback) {
 
 }  // namespace
 
-bool IsSound(const Playback& playback, const GameDefinition& game) {
+bool IsValid(const Playback& playback, const GameDefinition& game) {
   if (playback.phase == MontagePhase::kNone) return !playback.attack;
   if (playback.phase > MontagePhase::kStopped || IndexOf(playback.montage) >= game.montages.size())
     return false;
@@ -174,12 +174,12 @@ bool Apply(const GameDefinition& game, const MontageOrder& order, Playback& play
   return std::visit([&](const auto& body) { return Obey(game, body, playback); }, order);
 }
 
-Headway Advance(const GameDefinition& game, int64_t distance, Playback& playback,
-                std::vector<Firing>& fired) {
-  Headway headway;
+AdvanceResult Advance(const GameDefinition& game, int64_t distance, Playback& playback,
+                      std::vector<Firing>& fired) {
+  AdvanceResult advance;
   while (distance > 0 && playback.IsLive())
-    distance -= Timeline(game, playback).PlayWithinStep(distance, headway, fired);
-  return headway;
+    distance -= Timeline(game, playback).PlayWithinStep(distance, advance, fired);
+  return advance;
 }
 
 void ListFired(const GameDefinition& game, const Playback& playback, std::vector<Firing>& fired) {

@@ -39,7 +39,7 @@ struct Playback {
   bool operator==(const Playback&) const = default;
 };
 
-bool IsSound(const Playback& playback, const GameDefinition& game);
+bool IsValid(const Playback& playback, const GameDefinition& game);
 Result<> CheckPlay(const MontagePlay& play, const GameDefinition& game);
 
 // All but the first do nothing to another play than the one of their key.
@@ -88,13 +88,14 @@ struct Firing {
   bool operator==(const Firing&) const = default;
 };
 
-struct Headway {
+struct AdvanceResult {
   Vec3 shift;            // by root motion, in the world
   bool strikes = false;  // a hit window was open on some of the way
 };
 
 // Plays on by this many positions, through links and loops, and adds the actions that fire to `fired`.
-Headway Advance(const GameDefinition& game, int64_t distance, Playback& playback, std::vector<Firing>& fired);
+AdvanceResult Advance(const GameDefinition& game, int64_t distance, Playback& playback,
+                      std::vector<Firing>& fired);
 
 // Those that the present visit has fired.
 void ListFired(const GameDefinition& game, const Playback& playback, std::vector<Firing>& fired);

@@ -26,31 +26,31 @@ class Digest {
 
 }  // namespace
 
-bool IsSound(const Body& body, const GameDefinition& game) {
+bool IsValid(const Body& body, const GameDefinition& game) {
   const auto is_speed = [](int32_t axis) { return IsBetween(axis, -kMaxSpeedOnAxis, kMaxSpeedOnAxis); };
   const auto [x, y, z] = body.motion.velocity;
   return IsInWorld(body.motion.pose.position) && is_speed(x) && is_speed(y) && is_speed(z) &&
-         IsSound(body.playback, game);
+         IsValid(body.playback, game);
 }
 
-Headway StepBody(const GameDefinition& game, const ActorType& type, const MoveInput& input, bool moves,
-                 Body& body, std::vector<Firing>& fired) {
-  Headway headway;
-  Drive drive;
+AdvanceResult StepBody(const GameDefinition& game, const ActorType& type, const MoveInput& input, bool moves,
+                       Body& body, std::vector<Firing>& fired) {
+  AdvanceResult advance;
+  RootMotionInput drive;
   if (Playback& playback = body.playback; playback.IsLive()) {
     const MontageDefinition& montage = game.Montage(playback.montage);
     if (!playback.heading) playback.heading = input.yaw;
-    headway = Advance(game, playback.rate, playback, fired);
-    drive = {headway.shift, montage.lifts, montage.control,
+    advance = Advance(game, playback.rate, playback, fired);
+    drive = {advance.shift, montage.lifts, montage.control,
              montage.can_turn ? std::nullopt : playback.heading};
     // Root motion is then all of the path, as its author drew it and as viewers predict it.
     if (montage.control == 0 && body.motion.grounded && body.carried == 0)
       body.motion.velocity.x = body.motion.velocity.y = 0;
   }
   if (moves && type.movement)
-    body.motion = StepMovement(game.TerrainOf(body.scenery), *type.movement, body.motion, input, drive);
+    body.motion = StepMovement(game.TerrainOf(body.loaded_maps), *type.movement, body.motion, input, drive);
   if (body.carried > (body.motion.grounded ? 0 : 1)) --body.carried;
-  return headway;
+  return advance;
 }
 
 void AddImpulse(const ActorType& type, Vec3 velocity, Body& body) {
@@ -67,7 +67,7 @@ void AddImpulse(const ActorType& type, Vec3 velocity, Body& body) {
 uint16_t Checksum(const ActorType& type, const Body& body) {
   Digest digest;
   const Playback& p = body.playback;
-  digest.Add(body.scenery, body.placement, body.carried, p.key, p.phase, p.play);
+  digest.Add(body.loaded_maps, body.placement, body.carried, p.key, p.phase, p.play);
   if (p.IsLive()) {
     digest.Add(p.montage, p.visit, p.section, p.next_section, p.position, p.held, p.rate, p.root_motion_scale,
                p.released, p.heading.value_or(0), p.attack.value_or(AttackId{}));

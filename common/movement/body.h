@@ -14,7 +14,7 @@ namespace throng {
 struct Body {
   Motion motion;
   Playback playback;
-  SceneryMask scenery = 0;
+  MapMask loaded_maps = 0;
   uint16_t placement = 0;  // counts the times that the server has put it somewhere, and wraps
   // The steps that an impulse has left to run. Meanwhile the server moves even an owner-moved pawn.
   uint16_t carried = 0;
@@ -39,15 +39,15 @@ struct Pacing {
   int8_t steps = 0;
 };
 
-bool IsSound(const Body& body, const GameDefinition& game);
+bool IsValid(const Body& body, const GameDefinition& game);
 
 inline bool IsMovedByServer(const ActorType& type, const Body& body) {
   return type.movement && (type.movement->mover == Mover::kServer || body.carried > 0);
 }
 
 // Without `moves`, only its montage plays on.
-Headway StepBody(const GameDefinition& game, const ActorType& type, const MoveInput& input, bool moves,
-                 Body& body, std::vector<Firing>& fired);
+AdvanceResult StepBody(const GameDefinition& game, const ActorType& type, const MoveInput& input, bool moves,
+                       Body& body, std::vector<Firing>& fired);
 
 // In units a second. The type must have a movement.
 void AddImpulse(const ActorType& type, Vec3 velocity, Body& body);

@@ -205,7 +205,7 @@ Motion MotionAt(const Terrain& terrain, const MovementTuning& tuning, const Pose
 }
 
 [[gnu::flatten]] Motion StepMovement(const Terrain& terrain, const MovementTuning& tuning, Motion motion,
-                                     const MoveInput& input, const Drive& drive) {
+                                     const MoveInput& input, const RootMotionInput& drive) {
   Vec3& velocity = motion.velocity;
   Character character(terrain, tuning, motion);
   motion.pose.yaw = drive.yaw.value_or(input.yaw);

@@ -51,7 +51,7 @@ struct MoveInput {
 };
 
 // What a montage does to one step.
-struct Drive {
+struct RootMotionInput {
   Vec3 shift;                   // its root motion
   bool lifts = false;           // whether that stands in for gravity
   Scale control = kScaleOfOne;  // the share of the input that counts; with none there is no jump either
@@ -76,6 +76,6 @@ struct Motion {
 Motion MotionAt(const Terrain& terrain, const MovementTuning& tuning, const Pose& pose);
 
 Motion StepMovement(const Terrain& terrain, const MovementTuning& tuning, Motion motion,
-                    const MoveInput& input, const Drive& drive = {});
+                    const MoveInput& input, const RootMotionInput& drive = {});
 
 }  // namespace throng

@@ -153,9 +153,9 @@ Result<> CheckType(const ValueType& type) {
   }
 }
 
-bool IsSound(const ValueType& type, int depth) {
+bool IsValid(const ValueType& type, int depth) {
   const auto is_sound = [&](const ValueType& member) {
-    return (type.IsArray() ? member.name.empty() : IsName(member.name)) && IsSound(member, depth + 1);
+    return (type.IsArray() ? member.name.empty() : IsName(member.name)) && IsValid(member, depth + 1);
   };
   return depth <= kMaxNesting && CheckType(type) && std::ranges::all_of(type.members, is_sound) &&
          IsValid(type, type.initial);

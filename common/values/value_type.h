@@ -71,8 +71,8 @@ struct ValueType {
 // members too.
 Result<> CheckType(const ValueType& type);
 
-// Whether it passes that at every depth, with sound names and defaults.
-bool IsSound(const ValueType& type, int depth = 0);
+// Whether it passes that at every depth, with valid names and defaults.
+bool IsValid(const ValueType& type, int depth = 0);
 
 // For names from the wire. A component's member has the component's name before its own.
 bool IsName(std::string_view name);

@@ -5,7 +5,7 @@
 namespace throng {
 namespace {
 
-using Column = Gaits::Column;
+using Column = MotionHistory::Column;
 
 int Pace(int step) { return std::min(std::abs(step), 2); }
 
@@ -26,7 +26,8 @@ void GuessAxis(const std::array<Column, 3>& steps, const Column& across, int16_t
 void GuessMoves(const Column& paces, const Column& rises, int16_t* __restrict moves) {
   for (size_t row = 0; row < kSliceSlots; ++row) {
     const int16_t pace = paces[row];
-    moves[row] = static_cast<uint16_t>(rises[row]) % 3 != 0 ? int16_t{Gaits::kMoveContexts - 1} : pace;
+    moves[row] =
+        static_cast<uint16_t>(rises[row]) % 3 != 0 ? int16_t{MotionHistory::kMoveContexts - 1} : pace;
   }
 }
 
@@ -42,31 +43,32 @@ void Remember(const std::array<Column, 3>& taken, int16_t* __restrict paces, int
 
 }  // namespace
 
-Gaits::Round::Round(Gaits& gaits) : gaits_(gaits) {
-  RunWide<Vectors::kAvx2>([this, &gaits] {
-    GuessMoves(gaits.paces_, gaits.rises_, moves_.data());
+MotionHistory::Round::Round(MotionHistory& history) : history_(history) {
+  RunWide<Vectors::kAvx2>([this, &history] {
+    GuessMoves(history.paces_, history.rises_, moves_.data());
     for (size_t axis = 0; axis < 2; ++axis)
-      GuessAxis(gaits.steps_[axis], gaits.steps_[1 - axis][0], forward_[axis].data(), contexts_[axis].data());
+      GuessAxis(history.steps_[axis], history.steps_[1 - axis][0], forward_[axis].data(),
+                contexts_[axis].data());
   });
 }
 
-void Gaits::Round::Finish() {
-  RunWide<Vectors::kAvx2>([this] { Remember(taken_, gaits_.paces_.data(), gaits_.rises_.data()); });
+void MotionHistory::Round::Finish() {
+  RunWide<Vectors::kAvx2>([this] { Remember(taken_, history_.paces_.data(), history_.rises_.data()); });
   for (size_t axis = 0; axis < 2; ++axis) {
-    auto& [last, second, third] = gaits_.steps_[axis];
+    auto& [last, second, third] = history_.steps_[axis];
     third = second;
     second = last;
     last = taken_[axis];
   }
-  gaits_.last_rise_ = taken_[2];
+  history_.last_rise_ = taken_[2];
 }
 
-void Gaits::Reset(size_t row) {
+void MotionHistory::Reset(size_t row) {
   for (auto& [last, second, third] : steps_) last[row] = second[row] = third[row] = 0;
   last_rise_[row] = paces_[row] = rises_[row] = 0;
 }
 
-void Gaits::Write(BitWriter& writer, size_t row) const {
+void MotionHistory::Write(BitWriter& writer, size_t row) const {
   writer.Write(9 * kMaxNumberBytes, [&](BitCursor& out) {
     const bool is_at_rest = paces_[row] == 0 && rises_[row] == 0;
     out.PutFlag(!is_at_rest);
@@ -82,7 +84,7 @@ void Gaits::Write(BitWriter& writer, size_t row) const {
   });
 }
 
-void Gaits::Read(BitReader& in, size_t row) {
+void MotionHistory::Read(BitReader& in, size_t row) {
   Reset(row);
   if (!in.GetFlag()) return;
   for (auto& [last, second, third] : steps_) {

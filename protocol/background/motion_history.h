@@ -1,6 +1,6 @@
-// The last few steps of each actor of a background slice. Its next is guessed to be like the last, and they
-// are the context that says how sure that is. They are kept by column, so that all rows are worked on as
-// vectors.
+// The last few displacements of each actor of a background slice. Its next is guessed to be like the last,
+// and they are the context that says how sure that is. They are kept by column, so that all rows are worked
+// on as vectors.
 #pragma once
 
 #include <algorithm>
@@ -14,9 +14,9 @@ namespace throng {
 
 inline constexpr size_t kSliceSlots = 1024;
 
-// Cells are so coarse that a steady runner steps 2, 1, 2, 2, 1. Odds that are learnt for each such pattern
-// foresee more than a filter of position and velocity does, and have no constant to tune.
-class Gaits {
+// Cells are so coarse that a steady runner displacements 2, 1, 2, 2, 1. Odds that are learnt for each such
+// pattern foresee more than a filter of position and velocity does, and have no constant to tune.
+class MotionHistory {
  public:
   static constexpr size_t kMoveContexts = 82;
   static constexpr size_t kHorizontalContexts = 81;
@@ -31,18 +31,18 @@ class Gaits {
     size_t context = 0;
   };
 
-  // One round: a guess for every row, and then the steps that were taken.
+  // One round: a guess for every row, and then the displacements that were taken.
   class Round {
    public:
-    explicit Round(Gaits& gaits);
+    explicit Round(MotionHistory& history);
 
     size_t MoveContext(size_t row) const { return moves_[row]; }
     Guess Horizontal(size_t row, size_t axis) const {
-      return {gaits_.steps_[axis][0][row], forward_[axis][row], static_cast<size_t>(contexts_[axis][row])};
+      return {history_.steps_[axis][0][row], forward_[axis][row], static_cast<size_t>(contexts_[axis][row])};
     }
     Guess Vertical(size_t row) const {
-      const int32_t last = gaits_.last_rise_[row];
-      return {std::abs(last) > 1 ? last : 0, 1, static_cast<size_t>(gaits_.rises_[row])};
+      const int32_t last = history_.last_rise_[row];
+      return {std::abs(last) > 1 ? last : 0, 1, static_cast<size_t>(history_.rises_[row])};
     }
 
     // Any other row has stayed.
@@ -54,7 +54,7 @@ class Gaits {
     void Finish();
 
    private:
-    Gaits& gaits_;
+    MotionHistory& history_;
     Column moves_;
     std::array<Column, 2> forward_;
     std::array<Column, 2> contexts_;
@@ -63,8 +63,8 @@ class Gaits {
 
   void Reset(size_t row);
 
-  // A flag that it is not at rest; each axis's last step, and how the two before differ from it; the oldest
-  // pace; the rises; the last of those in full, unless it is 0. Numbers are in Exp-Golomb.
+  // A flag that it is not at rest; each axis's last displacement, and how the two before differ from it; the
+  // oldest pace; the rises; the last of those in full, unless it is 0. Numbers are in Exp-Golomb.
   void Write(BitWriter& writer, size_t row) const;
   void Read(BitReader& in, size_t row);
 

@@ -5,11 +5,11 @@
 //             misses of more than one cell, less two, in order. All is 0 if the section is empty.
 //   change    the rows since the last (order 3), and a flag for a new occupant. For one, a flag that there
 //             is an actor, and its absolute record. Otherwise the angles and the word changes.
-//   decided   for each actor: did it move, and if so how each axis missed its gait's guess.
+//   decided   for each actor: did it move, and if so how each axis missed its motion history's guess.
 //
 // A keyframe is all plain: the frame in 64 bits; for each probability a flag that it has been used, its
 // value, a flag that it is not settled, and how many bits it has seen; and for each actor the gap from the
-// last, an absolute record and its gait.
+// last, an absolute record and its motion history.
 #include "protocol/background/slice.h"
 
 #include <algorithm>
@@ -60,8 +60,9 @@ void Slice::Model::ForEach(auto& model, const auto& visit) {
   for (auto& odds : model.z) std::ranges::for_each(odds, visit);
 }
 
-void Slice::CodeMove(auto& coder, Gaits::Round& round, size_t row, const Gaits::Steps& wanted) {
-  const auto code_axis = [&](const Gaits::Guess& guess, MissOdds& odds, int32_t wanted_step) {
+void Slice::CodeMove(auto& coder, MotionHistory::Round& round, size_t row,
+                     const MotionHistory::Steps& wanted) {
+  const auto code_axis = [&](const MotionHistory::Guess& guess, MissOdds& odds, int32_t wanted_step) {
     const int64_t miss = int64_t{WrappingAdd(wanted_step, -guess.step)} * guess.forward;
     if (!coder.Decide(odds[0], miss != 0)) return guess.step;
     const int64_t sign = coder.Decide(odds[1], miss < 0) ? -guess.forward : guess.forward;
@@ -71,12 +72,12 @@ void Slice::CodeMove(auto& coder, Gaits::Round& round, size_t row, const Gaits::
   };
 
   if (!coder.Decide(model_.moved[round.MoveContext(row)], (wanted[0] | wanted[1] | wanted[2]) != 0)) return;
-  const Gaits::Guess x = round.Horizontal(row, 0);
+  const MotionHistory::Guess x = round.Horizontal(row, 0);
   const int32_t step_x = code_axis(x, model_.x[x.context], wanted[0]);
-  const Gaits::Guess y = round.Horizontal(row, 1);
+  const MotionHistory::Guess y = round.Horizontal(row, 1);
   const size_t after_x = (step_x | y.step) == 0 ? 2 : static_cast<size_t>(step_x != x.step);
   const int32_t step_y = code_axis(y, model_.y[3 * y.context + after_x], wanted[1]);
-  const Gaits::Guess z = round.Vertical(row);
+  const MotionHistory::Guess z = round.Vertical(row);
   const int32_t step_z = code_axis(z, model_.z[2 * z.context + ((step_x | step_y) == 0 ? 1 : 0)], wanted[2]);
   Vec3& cell = contents_.rows[row].state.pose.cell;
   cell = {WrappingAdd(cell.x, step_x), WrappingAdd(cell.y, step_y), WrappingAdd(cell.z, step_z)};
@@ -101,7 +102,7 @@ void Slice::WriteChange(BitWriter& out, size_t row, const SliceContents& next) {
     out.PutFlag(to.present);
     if (to.present) WriteAbsolute(out, *game_, kLevel, to.state, next.WordsOf(row));
     contents_.rows[row] = to;
-    gaits_.Reset(row);
+    history_.Reset(row);
     return;
   }
   const ActorType& type = game_->Type(to.state.type);
@@ -116,7 +117,7 @@ void Slice::ReadChange(BitReader& in, size_t row) {
   if (in.GetFlag()) {
     present = in.GetFlag();
     state = present ? ReadAbsolute(in, *game_, kLevel, contents_.WordsOf(row)) : ActorState{};
-    gaits_.Reset(row);
+    history_.Reset(row);
     return;
   }
   const ActorType& type = game_->Type(state.type);
@@ -138,7 +139,7 @@ void Slice::ReadChange(BitReader& in, size_t row) {
     encoder.plain.PutUnsigned(static_cast<uint32_t>(row - std::exchange(after, row + 1)), kRowGapOrder);
     WriteChange(encoder.plain, row, next);
   }
-  Gaits::Round round(gaits_);
+  MotionHistory::Round round(history_);
   for (size_t row = 0; row < kSliceSlots; ++row) {
     if (!next.rows[row].present) continue;
     const Vec3& from = contents_.rows[row].state.pose.cell;
@@ -170,7 +171,7 @@ bool Slice::ApplyDelta(Bytes delta) {
     if (row >= kSliceSlots) return false;
     ReadChange(decoder.plain, row);
   }
-  Gaits::Round round(gaits_);
+  MotionHistory::Round round(history_);
   RunWide<Vectors::kAvx2>([&] {
     Decoder own = decoder;  // which can then stay in registers
     for (size_t row = 0; row < kSliceSlots; ++row) {
@@ -199,7 +200,7 @@ std::vector<uint8_t> Slice::Keyframe() const {
     if (!contents_.rows[row].present) continue;
     out.PutUnsigned(static_cast<uint32_t>(row - next_row));
     WriteAbsolute(out, *game_, kLevel, contents_.rows[row].state, contents_.WordsOf(row));
-    gaits_.Write(out, row);
+    history_.Write(out, row);
     next_row = row + 1;
   }
   out.PutUnsigned(static_cast<uint32_t>(kSliceSlots - next_row));
@@ -224,7 +225,7 @@ bool Slice::ApplyKeyframe(Bytes keyframe) {
   uint64_t row = in.GetUnsigned();
   for (; row < kSliceSlots && in.Ok(); row += uint64_t{1} + in.GetUnsigned()) {
     contents_.rows[row] = {true, ReadAbsolute(in, *game_, kLevel, contents_.WordsOf(row))};
-    gaits_.Read(in, row);
+    history_.Read(in, row);
   }
   return in.Ok() && row == kSliceSlots;
 }

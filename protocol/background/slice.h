@@ -36,8 +36,8 @@ struct SliceContents {
   std::vector<Word> words;
 };
 
-// The state that the server and every client step in lockstep: the contents, a gait for each actor, and
-// probabilities learnt from this slice's own past. A keyframe states all of it.
+// The state that the server and every client step in lockstep: the contents, a motion history for each actor,
+// and probabilities learnt from this slice's own past. A keyframe states all of it.
 class Slice {
  public:
   explicit Slice(const GameDefinition& game) : game_(&game), contents_(game) {}
@@ -60,23 +60,23 @@ class Slice {
   using MissOdds = std::array<Probability, 3>;
 
   struct Model {
-    std::array<Probability, Gaits::kMoveContexts> moved;
-    std::array<MissOdds, Gaits::kHorizontalContexts> x;
-    std::array<MissOdds, 3 * Gaits::kHorizontalContexts>
+    std::array<Probability, MotionHistory::kMoveContexts> moved;
+    std::array<MissOdds, MotionHistory::kHorizontalContexts> x;
+    std::array<MissOdds, 3 * MotionHistory::kHorizontalContexts>
         y;  // also by whether x hit, missed, or stayed when y was to stay
-    std::array<MissOdds, 2 * Gaits::kVerticalContexts> z;  // also by whether both stayed
+    std::array<MissOdds, 2 * MotionHistory::kVerticalContexts> z;  // also by whether both stayed
 
     static void ForEach(auto& model, const auto& visit);
   };
 
-  void CodeMove(auto& coder, Gaits::Round& round, size_t row, const Gaits::Steps& wanted);
+  void CodeMove(auto& coder, MotionHistory::Round& round, size_t row, const MotionHistory::Steps& wanted);
   bool HasChanged(size_t row, const SliceContents& next) const;
   void WriteChange(BitWriter& out, size_t row, const SliceContents& next);
   void ReadChange(BitReader& in, size_t row);
 
   const GameDefinition* game_;
   SliceContents contents_;
-  Gaits gaits_;
+  MotionHistory history_;
   Model model_;
 };
 

@@ -67,7 +67,7 @@ std::optional<AbilityRequest> UnpackMessage(const wire::AbilityRequest& m) {
                         static_cast<PlayKey>(m.play())};
 }
 
-Offset<wire::AbilityState> PackMessage(FlatBufferBuilder& out, const news::AbilitiesChanged& m) {
+Offset<wire::AbilityState> PackMessage(FlatBufferBuilder& out, const ability_message::AbilitiesChanged& m) {
   const AbilityState& state = m.state;
   const auto bases = PackList(out, state.bases, [](Amount base) { return base; });
   const auto effects = PackList(out, state.effects, [](const ActiveEffect& e) {
@@ -84,7 +84,7 @@ Offset<wire::AbilityState> PackMessage(FlatBufferBuilder& out, const news::Abili
                                   granted, cooldowns, state.all_ready.count(), items, state.equipped);
 }
 
-news::AbilitiesChanged UnpackMessage(const wire::AbilityState& m) {
+ability_message::AbilitiesChanged UnpackMessage(const wire::AbilityState& m) {
   const auto effect = [](const wire::ActiveEffect& e) {
     return ActiveEffect{static_cast<EffectId>(e.effect()),
                         e.stacks(),
@@ -110,54 +110,55 @@ news::AbilitiesChanged UnpackMessage(const wire::AbilityState& m) {
            .equipped = m.equipped()}};
 }
 
-Offset<wire::AbilityVerdict> PackMessage(FlatBufferBuilder& out, const news::AbilityJudged& m) {
+Offset<wire::AbilityVerdict> PackMessage(FlatBufferBuilder& out, const ability_message::AbilityJudged& m) {
   return wire::CreateAbilityVerdict(out, m.request, Short(m.ability), static_cast<uint8_t>(m.verdict),
                                     Long(m.run), m.sync_time.count());
 }
 
-std::optional<news::AbilityJudged> UnpackMessage(const wire::AbilityVerdict& m) {
+std::optional<ability_message::AbilityJudged> UnpackMessage(const wire::AbilityVerdict& m) {
   if (!IsTime(m.sync_time())) return std::nullopt;
-  return news::AbilityJudged{m.request(), static_cast<AbilityId>(m.ability()),
-                             static_cast<Verdict>(m.verdict()), static_cast<RunId>(m.run()),
-                             Duration{m.sync_time()}};
+  return ability_message::AbilityJudged{m.request(), static_cast<AbilityId>(m.ability()),
+                                        static_cast<Verdict>(m.verdict()), static_cast<RunId>(m.run()),
+                                        Duration{m.sync_time()}};
 }
 
-Offset<wire::AbilityExecution> PackMessage(FlatBufferBuilder& out, const news::AbilityExecuted& m) {
+Offset<wire::AbilityExecution> PackMessage(FlatBufferBuilder& out,
+                                           const ability_message::AbilityExecuted& m) {
   const auto target = PackTarget(out, m.target);
   return wire::CreateAbilityExecution(out, m.actor.Packed(), Short(m.ability), Long(m.run),
                                       m.sync_time.count(), target, PackParameters(out, m.parameters));
 }
 
-std::optional<news::AbilityExecuted> UnpackMessage(const wire::AbilityExecution& m) {
+std::optional<ability_message::AbilityExecuted> UnpackMessage(const wire::AbilityExecution& m) {
   std::optional<TargetHandle> target = UnpackTarget(m.target());
   if (!target || !IsTime(m.sync_time())) return std::nullopt;
-  return news::AbilityExecuted{ActorId::Unpack(m.actor()),  static_cast<AbilityId>(m.ability()),
-                               static_cast<RunId>(m.run()), Duration{m.sync_time()},
-                               std::move(*target),          Packed(UnpackBytes(m.parameters()))};
+  return ability_message::AbilityExecuted{ActorId::Unpack(m.actor()),  static_cast<AbilityId>(m.ability()),
+                                          static_cast<RunId>(m.run()), Duration{m.sync_time()},
+                                          std::move(*target),          Packed(UnpackBytes(m.parameters()))};
 }
 
-Offset<wire::AbilityEnd> PackMessage(FlatBufferBuilder& out, const news::AbilityEnded& m) {
+Offset<wire::AbilityEnd> PackMessage(FlatBufferBuilder& out, const ability_message::AbilityEnded& m) {
   return wire::CreateAbilityEnd(out, m.actor.Packed(), Long(m.run), static_cast<uint8_t>(m.ending));
 }
 
-news::AbilityEnded UnpackMessage(const wire::AbilityEnd& m) {
+ability_message::AbilityEnded UnpackMessage(const wire::AbilityEnd& m) {
   return {ActorId::Unpack(m.actor()), static_cast<RunId>(m.run()), static_cast<Ending>(m.ending())};
 }
 
-Offset<wire::AbilitySignal> PackMessage(FlatBufferBuilder& out, const news::AbilitySignalled& m) {
+Offset<wire::AbilitySignal> PackMessage(FlatBufferBuilder& out, const ability_message::AbilitySignalled& m) {
   return wire::CreateAbilitySignal(out, m.actor.Packed(), Long(m.run),
                                    m.name.empty() ? 0 : out.CreateString(m.name));
 }
 
-news::AbilitySignalled UnpackMessage(const wire::AbilitySignal& m) {
+ability_message::AbilitySignalled UnpackMessage(const wire::AbilitySignal& m) {
   return {ActorId::Unpack(m.actor()), static_cast<RunId>(m.run()), flatbuffers::GetString(m.name())};
 }
 
-Offset<wire::Cue> PackMessage(FlatBufferBuilder& out, const news::CueFired& m) {
+Offset<wire::Cue> PackMessage(FlatBufferBuilder& out, const ability_message::CueFired& m) {
   return wire::CreateCue(out, m.actor.Packed(), Short(m.effect), m.source.Packed(), m.request);
 }
 
-news::CueFired UnpackMessage(const wire::Cue& m) {
+ability_message::CueFired UnpackMessage(const wire::Cue& m) {
   return {ActorId::Unpack(m.actor()), static_cast<EffectId>(m.effect()), ActorId::Unpack(m.source()),
           m.request()};
 }

@@ -10,23 +10,24 @@ namespace throng {
 flatbuffers::Offset<wire::AbilityRequest> PackMessage(flatbuffers::FlatBufferBuilder& out,
                                                       const AbilityRequest& m);
 flatbuffers::Offset<wire::AbilityState> PackMessage(flatbuffers::FlatBufferBuilder& out,
-                                                    const news::AbilitiesChanged& m);
+                                                    const ability_message::AbilitiesChanged& m);
 flatbuffers::Offset<wire::AbilityVerdict> PackMessage(flatbuffers::FlatBufferBuilder& out,
-                                                      const news::AbilityJudged& m);
+                                                      const ability_message::AbilityJudged& m);
 flatbuffers::Offset<wire::AbilityExecution> PackMessage(flatbuffers::FlatBufferBuilder& out,
-                                                        const news::AbilityExecuted& m);
+                                                        const ability_message::AbilityExecuted& m);
 flatbuffers::Offset<wire::AbilityEnd> PackMessage(flatbuffers::FlatBufferBuilder& out,
-                                                  const news::AbilityEnded& m);
+                                                  const ability_message::AbilityEnded& m);
 flatbuffers::Offset<wire::AbilitySignal> PackMessage(flatbuffers::FlatBufferBuilder& out,
-                                                     const news::AbilitySignalled& m);
-flatbuffers::Offset<wire::Cue> PackMessage(flatbuffers::FlatBufferBuilder& out, const news::CueFired& m);
+                                                     const ability_message::AbilitySignalled& m);
+flatbuffers::Offset<wire::Cue> PackMessage(flatbuffers::FlatBufferBuilder& out,
+                                           const ability_message::CueFired& m);
 
 std::optional<AbilityRequest> UnpackMessage(const wire::AbilityRequest& m);
-news::AbilitiesChanged UnpackMessage(const wire::AbilityState& m);
-std::optional<news::AbilityJudged> UnpackMessage(const wire::AbilityVerdict& m);
-std::optional<news::AbilityExecuted> UnpackMessage(const wire::AbilityExecution& m);
-news::AbilityEnded UnpackMessage(const wire::AbilityEnd& m);
-news::AbilitySignalled UnpackMessage(const wire::AbilitySignal& m);
-news::CueFired UnpackMessage(const wire::Cue& m);
+ability_message::AbilitiesChanged UnpackMessage(const wire::AbilityState& m);
+std::optional<ability_message::AbilityJudged> UnpackMessage(const wire::AbilityVerdict& m);
+std::optional<ability_message::AbilityExecuted> UnpackMessage(const wire::AbilityExecution& m);
+ability_message::AbilityEnded UnpackMessage(const wire::AbilityEnd& m);
+ability_message::AbilitySignalled UnpackMessage(const wire::AbilitySignal& m);
+ability_message::CueFired UnpackMessage(const wire::Cue& m);
 
 }  // namespace throng

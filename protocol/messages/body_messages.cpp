@@ -14,7 +14,7 @@ flatbuffers::Offset<wire::Correction> PackMessage(flatbuffers::FlatBufferBuilder
   const wire::Point position = PackPoint(motion.pose.position);
   const wire::Point velocity = PackPoint(motion.velocity);
   return wire::CreateCorrection(out, m.serial, m.step, m.answered, &position, motion.pose.yaw,
-                                motion.pose.pitch, &velocity, motion.grounded, playback, m.body.scenery,
+                                motion.pose.pitch, &velocity, motion.grounded, playback, m.body.loaded_maps,
                                 m.body.placement, m.body.carried, m.teleports, m.turned_to);
 }
 
@@ -40,7 +40,7 @@ Correction UnpackMessage(const wire::Correction& m) {
   const Motion motion{
       {UnpackPoint(*m.position()), m.yaw(), m.pitch()}, UnpackPoint(*m.velocity()), m.grounded()};
   return {m.serial(),    m.step(),
-          m.answered(),  {motion, playback, m.scenery(), m.placement(), m.carried()},
+          m.answered(),  {motion, playback, m.loaded_maps(), m.placement(), m.carried()},
           m.teleports(), m.turned_to()};
 }
 

@@ -25,12 +25,12 @@ class GamePacker {
     const auto items = PackAll<wire::Item>(game.items);
     const auto montages = PackAll<wire::Montage>(game.montages);
     const auto attacks = PackAll<wire::Attack>(game.attacks);
-    const auto sceneries = PackAll<wire::Scenery>(game.sceneries);
+    const auto map_geometries = PackAll<wire::MapGeometry>(game.map_geometries);
     const wire::Point min = PackPoint(game.bounds.min);
     const wire::Point max = PackPoint(game.bounds.max);
     return wire::CreateGame(out_, name, types, abilities, static_cast<uint16_t>(game.pawn_type),
                             game.spawn_radius, groups, attributes, tags, effects, items, montages, attacks,
-                            sceneries, &min, &max);
+                            map_geometries, &min, &max);
   }
 
  private:
@@ -191,14 +191,15 @@ class GamePacker {
         attack.full_power, Renumber<uint16_t>(light), Renumber<uint16_t>(heavy), Renumber<uint16_t>(charge));
   }
 
-  Offset<wire::Scenery> Pack(const Scenery& scenery) {
-    const auto blocks = PackList(out_, scenery.blocks, [](const Block& block) {
+  Offset<wire::MapGeometry> Pack(const MapGeometry& geometry) {
+    const auto blocks = PackList(out_, geometry.blocks, [](const Block& block) {
       return wire::Block(PackPoint(block.base), PackPoint(block.size), block.yaw, block.is_ramp);
     });
-    const Heightfield& field = scenery.field;
+    const Heightfield& field = geometry.field;
     const wire::Point origin = PackPoint(field.origin);
-    return wire::CreateScenery(out_, Pack(scenery.name), &origin, field.cell, field.columns,
-                               PackList(out_, field.heights, [](int32_t height) { return height; }), blocks);
+    return wire::CreateMapGeometry(out_, Pack(geometry.name), &origin, field.cell, field.columns,
+                                   PackList(out_, field.heights, [](int32_t height) { return height; }),
+                                   blocks);
   }
 
   FlatBufferBuilder& out_;

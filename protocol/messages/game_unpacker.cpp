@@ -24,7 +24,7 @@ class GameUnpacker {
                             .items = UnpackAll<ItemDefinition>(game.items()),
                             .montages = UnpackAll<MontageDefinition>(game.montages()),
                             .attacks = UnpackAll<AttackDefinition>(game.attacks()),
-                            .sceneries = UnpackAll<Scenery>(game.sceneries()),
+                            .map_geometries = UnpackAll<MapGeometry>(game.map_geometries()),
                             .bounds = {UnpackPoint(*game.bounds_min()), UnpackPoint(*game.bounds_max())},
                             .pawn_type = static_cast<TypeId>(game.pawn_type()),
                             .spawn_radius = game.spawn_radius()};
@@ -94,7 +94,7 @@ class GameUnpacker {
   }
 
   static PosePrecision Unpack(const wire::Precision& precision) {
-    return {precision.position_step(), precision.yaw_bits(), precision.pitch_bits()};
+    return {precision.position_resolution(), precision.yaw_bits(), precision.pitch_bits()};
   }
 
   static MovementTuning Unpack(const wire::Movement& tuning) {
@@ -248,14 +248,14 @@ class GameUnpacker {
                            Renumber<AttackId>(attack.after_charge())}};
   }
 
-  Scenery Unpack(const wire::Scenery& scenery) {
+  MapGeometry Unpack(const wire::MapGeometry& geometry) {
     const auto block = [](const wire::Block& b) {
       return Block{UnpackPoint(b.base()), UnpackPoint(b.size()), b.yaw(), b.is_ramp()};
     };
-    return {Unpack(*scenery.name()),
-            {UnpackPoint(*scenery.origin()), scenery.cell(), scenery.columns(),
-             UnpackList(Afforded(scenery.heights()), [](int32_t height) { return height; })},
-            UnpackList(Afforded(scenery.blocks()), block)};
+    return {Unpack(*geometry.name()),
+            {UnpackPoint(*geometry.origin()), geometry.cell(), geometry.columns(),
+             UnpackList(Afforded(geometry.heights()), [](int32_t height) { return height; })},
+            UnpackList(Afforded(geometry.blocks()), block)};
   }
 
   size_t spent_ = 0;

@@ -117,7 +117,7 @@ std::vector<uint8_t> Encode(const auto& message) {
     out.Finish(Envelop(out, ServerMessage{}, PackMessage(out, body)));
   };
   std::visit(Overloaded{finish, [&](const RelevancyChange& change) { std::visit(finish, change); },
-                        [&](const AbilityNews& news) { std::visit(finish_news, news); }},
+                        [&](const AbilityMessage& news) { std::visit(finish_news, news); }},
              message);
   return {out.GetBufferPointer(), out.GetBufferPointer() + out.GetSize()};
 }

@@ -88,7 +88,7 @@ using ClientMessage = std::variant<message::Hello, message::EnterWorld, message:
 
 using ServerMessage = std::variant<message::Welcome, message::WorldBegin, message::Roster, message::Ready,
                                    message::Spawns, message::Destroys, message::Ownership, message::Codes,
-                                   message::Edits, AbilityNews, message::Call, message::CallRefused,
+                                   message::Edits, AbilityMessage, message::Call, message::CallRefused,
                                    Correction, Pacing, message::ViewLimits, message::Unknown>;
 
 std::vector<uint8_t> EncodeClientMessage(const ClientMessage& message);

@@ -11,7 +11,7 @@
 
 namespace throng {
 
-// A pose counted in one level's steps.
+// A pose counted in multiples of one level's resolution.
 struct QuantisedPose {
   Vec3 cell;
   uint16_t yaw = 0;
@@ -25,8 +25,8 @@ constexpr uint16_t QuantiseAngle(Angle exact, int bits) {
 }
 
 inline QuantisedPose Quantise(const Pose& pose, const PosePrecision& precision) {
-  const auto length = [step = precision.position_step](int32_t units) {
-    return (units + (units < 0 ? -step : step) / 2) / step;
+  const auto length = [resolution = precision.position_resolution](int32_t units) {
+    return (units + (units < 0 ? -resolution : resolution) / 2) / resolution;
   };
   return {{length(pose.position.x), length(pose.position.y), length(pose.position.z)},
           QuantiseAngle(pose.yaw, precision.yaw_bits),
@@ -34,7 +34,9 @@ inline QuantisedPose Quantise(const Pose& pose, const PosePrecision& precision) 
 }
 
 inline Pose Dequantise(const QuantisedPose& pose, const PosePrecision& precision) {
-  const auto length = [&](int32_t cell) { return ClampToWorld(int64_t{cell} * precision.position_step); };
+  const auto length = [&](int32_t cell) {
+    return ClampToWorld(int64_t{cell} * precision.position_resolution);
+  };
   return {{length(pose.cell.x), length(pose.cell.y), length(pose.cell.z)},
           static_cast<Angle>(pose.yaw << (16 - precision.yaw_bits)),
           static_cast<Angle>(pose.pitch << (16 - precision.pitch_bits))};

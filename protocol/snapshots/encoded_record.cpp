@@ -2,7 +2,7 @@
 
 namespace throng {
 
-ReadyRecord ReadyRecord::Of(const BitWriter& written, bool wakes, std::vector<Piece>& pieces) {
+EncodedRecord EncodedRecord::Of(const BitWriter& written, bool wakes, std::vector<Piece>& pieces) {
   if (const auto count = static_cast<int>(written.BitCount()); count <= kMaxShortBits)
     return IfShort(BitReader(written.Written()).Get(count), count, wakes);
   const auto first_pair = static_cast<uint32_t>(pieces.size() / 2);
@@ -11,7 +11,7 @@ ReadyRecord ReadyRecord::Of(const BitWriter& written, bool wakes, std::vector<Pi
   });
   if (pieces.size() % 2 != 0) pieces.emplace_back();
   pieces.back().has_more = 0;
-  return ReadyRecord(first_pair << kShift | kOdd | kLong | (wakes ? 1 : 0));
+  return EncodedRecord(first_pair << kShift | kOdd | kLong | (wakes ? 1 : 0));
 }
 
 }  // namespace throng

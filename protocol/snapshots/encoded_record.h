@@ -11,7 +11,7 @@ namespace throng {
 // One word holds a short record with its length, or the place of a long one's pieces. Most records are plain:
 // short, and of a member that does not wake. The low bits of four words add up to their length if all are
 // plain, and to more than one Put takes if not.
-class ReadyRecord {
+class EncodedRecord {
  public:
   static constexpr int kShift = 9;
   static constexpr int kMaxShortBits = 32 - kShift;
@@ -25,15 +25,16 @@ class ReadyRecord {
   static constexpr size_t kMaxPieces = size_t{2} << kMaxShortBits;
 
   // One that is not coded yet.
-  ReadyRecord() = default;
+  EncodedRecord() = default;
 
   // Not coded if it is too long. `wakes` is for a member that was resting, and has changed.
-  static ReadyRecord IfShort(uint32_t bits, uint32_t count, bool wakes) {
-    return ReadyRecord(bits << kShift | (wakes ? kOdd : 0) | count | (count > kMaxShortBits ? kUncoded : 0));
+  static EncodedRecord IfShort(uint32_t bits, uint32_t count, bool wakes) {
+    return EncodedRecord(bits << kShift | (wakes ? kOdd : 0) | count |
+                         (count > kMaxShortBits ? kUncoded : 0));
   }
 
   // Of what is written. A long one is added to `pieces`, and refers to them.
-  static ReadyRecord Of(const BitWriter& written, bool wakes, std::vector<Piece>& pieces);
+  static EncodedRecord Of(const BitWriter& written, bool wakes, std::vector<Piece>& pieces);
 
   bool IsCoded() const { return word_ != kUncoded; }
   bool IsPlain() const { return (word_ & kOdd) == 0; }
@@ -51,7 +52,7 @@ class ReadyRecord {
   static constexpr uint32_t kLong = 0x20;
   static constexpr uint32_t kUncoded = 0xffff'fe7f;
 
-  explicit ReadyRecord(uint32_t word) : word_(word) {}
+  explicit EncodedRecord(uint32_t word) : word_(word) {}
 
   uint32_t word_ = kUncoded;
 };

@@ -73,7 +73,8 @@ class Prediction {
     const Heading way = HalfwayFrom(older.yaw, turned);
     const int32_t along = (x * way.X() + y * way.Y()) >> (Heading::kBits - kFineBits);
     const int32_t across = (y * way.X() - x * way.Y()) >> (Heading::kBits - kFineBits);
-    // A cell for the rounding of the positions, half a step for that of the yaw, and a quarter of the turn.
+    // A cell for the rounding of the positions, half a resolution for that of the yaw, and a quarter of the
+    // turn.
     const int32_t slack = kCell + ScaleWide(std::abs(along), (2 + std::abs(turned)) * 25 << yaw_spare_, 20);
     const Mask is_known = Above(ratio, 0);
     faces_ =

@@ -165,19 +165,19 @@ struct Joined {
   unsigned count = 0;  // above kMaxBitsAtOnce if they are too long for one Put, or not all plain
 };
 
-Joined JoinFour(const Slot* slots, const ReadyRecord* records) {
+Joined JoinFour(const Slot* slots, const EncodedRecord* records) {
   const std::array four{records[slots[0]], records[slots[1]], records[slots[2]], records[slots[3]]};
-  const auto before = [](ReadyRecord record, uint64_t later) {
+  const auto before = [](EncodedRecord record, uint64_t later) {
     return later << record.Count() | record.Bits();
   };
   return {before(four[0], before(four[1], before(four[2], four[3].Bits()))),
-          ReadyRecord::CountOf(four[0], four[1], four[2], four[3])};
+          EncodedRecord::CountOf(four[0], four[1], four[2], four[3])};
 }
 
 // Returns where it stopped: a little beyond `full`, at a record that is not plain, or after four that are too
 // long for one Put.
 const Slot* PutPlain(BitCursor& out, const uint8_t* full, const Slot* slot, const Slot* end,
-                     const ReadyRecord* records) {
+                     const EncodedRecord* records) {
   while (end - slot >= 8) {
     if (out.next >= full) [[unlikely]]
       return slot;
@@ -201,10 +201,10 @@ const Slot* PutPlain(BitCursor& out, const uint8_t* full, const Slot* slot, cons
   return slot;
 }
 
-void PutLong(BitCursor& cursor, const ReadyRecord::Piece* pieces) {
+void PutLong(BitCursor& cursor, const EncodedRecord::Piece* pieces) {
   for (bool has_more = true; has_more; pieces += 2) {
-    const ReadyRecord::Piece first = pieces[0];
-    const ReadyRecord::Piece second = pieces[1];
+    const EncodedRecord::Piece first = pieces[0];
+    const EncodedRecord::Piece second = pieces[1];
     cursor.Put(first.bits, first.count);
     cursor.Put(second.bits, second.count);
     has_more = second.has_more != 0;
@@ -216,8 +216,8 @@ void PutLong(BitCursor& cursor, const ReadyRecord::Piece* pieces) {
 SnapshotWriter::SnapshotWriter(const GameDefinition& game, size_t capacity_bytes)
     : capacity_(capacity_bytes), soft_limit_(capacity_bytes - MaxRecordBytes(game) - kMaxOverheadBytes) {}
 
-void SnapshotWriter::Begin(const Roll& roll) {
-  roll_ = roll;
+void SnapshotWriter::Begin(const MemberCounts& counts) {
+  counts_ = counts;
   departed_ = next_ = 0;
   BeginPart();
 }
@@ -228,10 +228,10 @@ void SnapshotWriter::BeginPart() {
   records_.Clear();
   wake_count_ = 0;
   after_wake_ = first_ = next_;
-  limit_ = roll_.members;
+  limit_ = counts_.members;
   size_t bits = 0;
   size_t last = first_;
-  for (const auto [place, count] : roll_.departures) {
+  for (const auto [place, count] : counts_.departures) {
     if (bits / 8 > soft_limit_ / 2) {
       limit_ = place;
       break;
@@ -242,8 +242,8 @@ void SnapshotWriter::BeginPart() {
   room_ = soft_limit_ - bits / 8;
 }
 
-void SnapshotWriter::Add(std::span<const Slot> slots, const ReadyRecord* records,
-                         const ReadyRecord::Piece* pieces) {
+void SnapshotWriter::Add(std::span<const Slot> slots, const EncodedRecord* records,
+                         const EncodedRecord::Piece* pieces) {
   const auto gather = [this, slots, records, pieces](BitCursor& out) {
     const uint8_t* const end_of_room = records_.Written().data() + room_;
     const uint8_t* full = end_of_room - wakes_.ByteCount();
@@ -251,7 +251,7 @@ void SnapshotWriter::Add(std::span<const Slot> slots, const ReadyRecord* records
     for (const Slot* const end = slot + std::min(slots.size(), limit_ - next_);; ++slot) {
       slot = PutPlain(out, full, slot, end, records);
       if (slot == end || out.End() >= full || !records[*slot].IsCoded()) break;
-      const ReadyRecord record = records[*slot];
+      const EncodedRecord record = records[*slot];
       record.IsLong() ? PutLong(out, pieces + record.FirstPiece()) : out.Put(record.Bits(), record.Count());
       if (!record.Wakes()) continue;
       NoteWake(next_ + (slot - slots.data()));
@@ -268,11 +268,11 @@ void SnapshotWriter::NoteWake(size_t place) {
 }
 
 [[gnu::flatten]] SnapshotWriter::Part SnapshotWriter::FinishPart() {
-  const bool is_last = next_ == roll_.members;
-  const auto after = is_last ? roll_.departures.end()
-                             : std::ranges::lower_bound(roll_.departures, next_, {}, &Departure::place);
-  const std::span departures(roll_.departures.begin(), after);
-  const size_t kept_end = std::clamp(roll_.kept, first_, next_);
+  const bool is_last = next_ == counts_.members;
+  const auto after = is_last ? counts_.departures.end()
+                             : std::ranges::lower_bound(counts_.departures, next_, {}, &Departure::place);
+  const std::span departures(counts_.departures.begin(), after);
+  const size_t kept_end = std::clamp(counts_.kept, first_, next_);
 
   body_.Clear();
   body_.Write(capacity_, [&](BitCursor& out) {
@@ -281,8 +281,8 @@ void SnapshotWriter::NoteWake(size_t place) {
     };
     if (first_ > 0) put(departed_);
     put(next_ - kept_end);
-    if (next_ > kept_end) out.Put(roll_.slot_bits - 1, kSlotWidthBits);
-    put(kept_end - std::clamp(roll_.veterans, first_, next_));
+    if (next_ > kept_end) out.Put(counts_.slot_bits - 1, kSlotWidthBits);
+    put(kept_end - std::clamp(counts_.veterans, first_, next_));
     put(departures.size());
     put(wake_count_);
     size_t last = first_;
@@ -296,7 +296,7 @@ void SnapshotWriter::NoteWake(size_t place) {
   });
 
   const MemberRange range{static_cast<uint16_t>(first_), static_cast<uint16_t>(is_last ? kMaxActors : next_)};
-  roll_.departures = {after, roll_.departures.end()};
+  counts_.departures = {after, counts_.departures.end()};
   if (!is_last) BeginPart();
   return {range, body_.Written()};
 }

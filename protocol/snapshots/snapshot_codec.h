@@ -28,7 +28,7 @@ struct Departure {
 };
 
 // How a snapshot's members follow from its baseline's. Each count includes the one before.
-struct Roll {
+struct MemberCounts {
   size_t veterans = 0;  // who were in the older snapshot too
   size_t kept = 0;      // who were in the baseline
   size_t members = 0;
@@ -46,18 +46,18 @@ class SnapshotWriter {
 
   SnapshotWriter(const GameDefinition& game, size_t capacity_bytes);
 
-  void Begin(const Roll& roll);
+  void Begin(const MemberCounts& counts);
 
   // The place of the member whose record comes next, and whether it belongs in this part.
   size_t Next() const { return next_; }
   bool HasRoom() const { return next_ < limit_ && wakes_.ByteCount() + records_.ByteCount() < room_; }
 
   // Adds those of these members while there is room and `records[slot]` is coded.
-  void Add(std::span<const Slot> slots, const ReadyRecord* records, const ReadyRecord::Piece* pieces);
+  void Add(std::span<const Slot> slots, const EncodedRecord* records, const EncodedRecord::Piece* pieces);
 
   // Whether the snapshot says only that everyone stayed, at rest.
   bool IsQuiet() const {
-    return first_ == 0 && next_ == roll_.members && roll_.departures.empty() && records_.BitCount() == 0;
+    return first_ == 0 && next_ == counts_.members && counts_.departures.empty() && records_.BitCount() == 0;
   }
 
   // And begins the next.
@@ -69,7 +69,7 @@ class SnapshotWriter {
 
   size_t capacity_;
   size_t soft_limit_;
-  Roll roll_;            // whose departures are those of this part and the later ones
+  MemberCounts counts_;  // whose departures are those of this part and the later ones
   size_t departed_ = 0;  // in earlier parts
   size_t next_ = 0;
 

@@ -44,7 +44,7 @@ inline constexpr Duration kConnectLimit = std::chrono::seconds(5);
 // And so has a connection that brings no authentic message for this long.
 inline constexpr Duration kSilenceLimit = std::chrono::seconds(10);
 
-// But between its welcome and asking for the world, a client may load its level for this long, in silence.
+// But between its welcome and asking for the world, a client may load its scene for this long, in silence.
 inline constexpr Duration kLoadingLimit = std::chrono::minutes(5);
 
 struct Address {

@@ -70,29 +70,30 @@ void Admin::ShowSettings(Record settings) {
 
 std::vector<Admin::Route> Admin::MakeRoutes() {
   const auto metrics = [this](const RouteCall&) {
-    return HttpAnswer{200, "text/plain; version=0.0.4; charset=utf-8", WriteMetrics(ReadVitals())};
+    return HttpAnswer{200, "text/plain; version=0.0.4; charset=utf-8", WriteMetrics(ReadMetrics())};
   };
   const auto config = [this](const RouteCall&) {
     const std::scoped_lock lock(mutex_);
     return JsonAnswer(ValueToJson(shown_settings_));
   };
-  return {{"GET", "/healthz", [this](const RouteCall&) { return Health(false); }, true},
-          {"GET", "/readyz", [this](const RouteCall&) { return Health(true); }, true},
-          {"GET", "/metrics", metrics, true},
-          {"GET", "/api/status",
-           [this](const RouteCall&) { return JsonAnswer(StatusJson(ReadVitals(), running_.server.Game())); }},
-          {"GET", "/api/config", config},
-          {"GET", "/api/clients", ListClients},
-          {"GET", "/api/clients/*", ShowClient},
-          {"GET", "/api/clients/*/actors/*", ExplainActor},
-          {"GET", "/api/actors", ListActors},
-          {"GET", "/api/actors/*", ShowActor},
-          {"POST", "/api/clients/*/kick", KickClient},
-          {"POST", "/api/drain", BeginDrain},
-          {"POST", "/api/messages/*", SendMessage},
-          {"GET", "/", [this](const RouteCall&) { return page_; }},
-          {"GET", "/inspector/map", DrawMap},
-          {"GET", "/inspector/map/*", DrawMap}};
+  return {
+      {"GET", "/healthz", [this](const RouteCall&) { return Health(false); }, true},
+      {"GET", "/readyz", [this](const RouteCall&) { return Health(true); }, true},
+      {"GET", "/metrics", metrics, true},
+      {"GET", "/api/status",
+       [this](const RouteCall&) { return JsonAnswer(StatusJson(ReadMetrics(), running_.server.Game())); }},
+      {"GET", "/api/config", config},
+      {"GET", "/api/clients", ListClients},
+      {"GET", "/api/clients/*", ShowClient},
+      {"GET", "/api/clients/*/actors/*", ExplainActor},
+      {"GET", "/api/actors", ListActors},
+      {"GET", "/api/actors/*", ShowActor},
+      {"POST", "/api/clients/*/kick", KickClient},
+      {"POST", "/api/drain", BeginDrain},
+      {"POST", "/api/messages/*", SendMessage},
+      {"GET", "/", [this](const RouteCall&) { return page_; }},
+      {"GET", "/inspector/map", DrawMap},
+      {"GET", "/inspector/map/*", DrawMap}};
 }
 
 HttpAnswer Admin::Answer(const HttpCall& call) const {
@@ -128,7 +129,7 @@ HttpAnswer Admin::Health(bool must_take_joins) const {
   return say(200, "ok");
 }
 
-Vitals Admin::ReadVitals() const {
+Metrics Admin::ReadMetrics() const {
   const Server& server = running_.server;
   return {running_.tick.Stats(),
           running_.StatsOfShards(),

@@ -35,7 +35,7 @@ class Admin {
   std::vector<Route> MakeRoutes();
   HttpAnswer Answer(const HttpCall& call) const;
   HttpAnswer Health(bool must_take_joins) const;
-  Vitals ReadVitals() const;
+  Metrics ReadMetrics() const;
 
   RunningServer& running_;
   const int max_clients_;

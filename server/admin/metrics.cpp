@@ -92,48 +92,54 @@ void AddShards(MetricList& list, const ShardStats& shards) {
     list.Add(shards.disconnects[i], {{"reason", NameOf(static_cast<DisconnectReason>(i))}});
 }
 
-void AddServices(MetricList& list, const Vitals& vitals) {
-  const std::vector<ServiceStats>& services = vitals.tick.services;
+void AddServices(MetricList& list, const Metrics& metrics) {
+  const std::vector<ServiceStats>& services = metrics.tick.services;
   if (services.empty()) return;
   list.Begin(MetricType::Gauge, "backend_pending_requests", "Requests of scripts that are unanswered.");
   for (size_t i = 0; i < services.size(); ++i)
-    list.Add(services[i].pending, {{"service", vitals.services[i]}});
+    list.Add(services[i].pending, {{"service", metrics.services[i]}});
   list.Begin(MetricType::Counter, "backend_requests_total", "Requests of scripts that have ended.");
   for (size_t i = 0; i < services.size(); ++i) {
     for (size_t outcome = 0; outcome < kRequestOutcomeNames.size(); ++outcome)
       list.Add(services[i].outcomes[outcome],
-               {{"service", vitals.services[i]}, {"outcome", kRequestOutcomeNames[outcome]}});
+               {{"service", metrics.services[i]}, {"outcome", kRequestOutcomeNames[outcome]}});
   }
 }
 
 }  // namespace
 
-std::string WriteMetrics(const Vitals& vitals) {
+std::string WriteMetrics(const Metrics& metrics) {
   MetricList list;
   list.Begin(MetricType::Gauge, "build_info", "Always 1.").Add(1, {{"version", THRONG_VERSION}});
-  list.Begin(MetricType::Gauge, "clients", "Clients that have a seat.").Add(vitals.clients);
-  list.Begin(MetricType::Gauge, "max_clients", "The seats there are.").Add(vitals.max_clients);
-  list.Begin(MetricType::Gauge, "draining", "1 once joins are refused for good.").Add(vitals.is_draining);
+  list.Begin(MetricType::Gauge, "clients", "Clients that have a seat.").Add(metrics.clients);
+  list.Begin(MetricType::Gauge, "max_clients", "The seats there are.").Add(metrics.max_clients);
+  list.Begin(MetricType::Gauge, "draining", "1 once joins are refused for good.").Add(metrics.is_draining);
   list.Begin(MetricType::Gauge, "overloaded", "1 while the tick thread sheds load.")
-      .Add(vitals.is_overloaded);
-  AddTick(list, vitals.tick);
-  AddShards(list, vitals.shards);
-  AddServices(list, vitals);
+      .Add(metrics.is_overloaded);
+  AddTick(list, metrics.tick);
+  AddShards(list, metrics.shards);
+  AddServices(list, metrics);
   return list.Text();
 }
 
-Json StatusJson(const Vitals& vitals, const GameDefinition& game) {
-  Json sent = {{"all", vitals.shards.traffic.sent}};
-  for (const Level level : kLevels) sent[NameOf(level)] = vitals.shards.sent[IndexOf(kChannelOf[level])];
+Json StatusJson(const Metrics& metrics, const GameDefinition& game) {
+  Json sent = {{"all", metrics.shards.traffic.sent}};
+  for (const Level level : kLevels) sent[NameOf(level)] = metrics.shards.sent[IndexOf(kChannelOf[level])];
   Json seconds = Json::object();
   for (size_t i = 0; i < kTickPhaseNames.size(); ++i)
-    seconds[kTickPhaseNames[i]] = ToSeconds(vitals.tick.phases[i].sum);
-  return {{"version", THRONG_VERSION},          {"game", game.name},
-          {"clients", vitals.clients},          {"max_clients", vitals.max_clients},
-          {"actors", vitals.tick.actors},       {"draining", vitals.is_draining},
-          {"overloaded", vitals.is_overloaded}, {"recording", vitals.tick.is_recording},
-          {"frames", vitals.tick.wakes.count},  {"overruns", vitals.tick.overruns},
-          {"phase_seconds", seconds},           {"bytes_sent", sent}};
+    seconds[kTickPhaseNames[i]] = ToSeconds(metrics.tick.phases[i].sum);
+  return {{"version", THRONG_VERSION},
+          {"game", game.name},
+          {"clients", metrics.clients},
+          {"max_clients", metrics.max_clients},
+          {"actors", metrics.tick.actors},
+          {"draining", metrics.is_draining},
+          {"overloaded", metrics.is_overloaded},
+          {"recording", metrics.tick.is_recording},
+          {"frames", metrics.tick.wakes.count},
+          {"overruns", metrics.tick.overruns},
+          {"phase_seconds", seconds},
+          {"bytes_sent", sent}};
 }
 
 }  // namespace throng

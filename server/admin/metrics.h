@@ -9,7 +9,7 @@
 
 namespace throng {
 
-struct Vitals {
+struct Metrics {
   TickStats tick;
   ShardStats shards;
   int clients = 0;
@@ -19,7 +19,7 @@ struct Vitals {
   std::vector<std::string> services;
 };
 
-std::string WriteMetrics(const Vitals& vitals);
-Json StatusJson(const Vitals& vitals, const GameDefinition& game);
+std::string WriteMetrics(const Metrics& metrics);
+Json StatusJson(const Metrics& metrics, const GameDefinition& game);
 
 }  // namespace throng

@@ -26,13 +26,13 @@ Json MomentJson(std::optional<FrameNumber> frame, FrameNumber now) {
 }
 
 // The order in which a view fills its places, but for the head start of those that hold one.
-class Contest {
+class RankOrder {
  public:
-  Contest(const GameDefinition& game, const ViewReport& view)
+  RankOrder(const GameDefinition& game, const ViewReport& view)
       : game_(game), view_(view), frame_(*view.coded->frame) {
-    std::vector<Favourite> favourites;
-    ViewRules(view.rules).ListPriorities(frame_, view.coded->settings, favourites);
-    for (const auto [slot, priority] : favourites) priorities_.emplace(slot, priority);
+    std::vector<PriorityActor> priority_actors;
+    ViewRules(view.rules).ListPriorities(frame_, view.coded->settings, priority_actors);
+    for (const auto [slot, priority] : priority_actors) priorities_.emplace(slot, priority);
   }
 
   float DistanceTo(Slot slot) const { return Distance(frame_.poses[slot].position, view_.origin); }
@@ -123,7 +123,7 @@ Json ViewJson(const GameDefinition& game, const ViewReport& view) {
 
 Json WhyJson(const GameDefinition& game, const ViewReport& view, ActorId actor) {
   const Frame& frame = *view.coded->frame;
-  const Contest contest(game, view);
+  const RankOrder contest(game, view);
   const GroupId group = frame.columns.occupants[actor.slot].group;
   const std::optional<size_t> rank = contest.RankOf(actor.slot);
   const Level level = LevelsIn(view)[actor.slot];

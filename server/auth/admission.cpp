@@ -16,13 +16,13 @@ Key HashOfId(const Token& token) {
 
 }  // namespace
 
-Doorkeeper::Doorkeeper(int seats, const AuthOptions& options)
+Admission::Admission(int seats, const AuthOptions& options)
     : seats_(seats),
       identity_(KeyPair::Of(options.server_key.value_or(RandomKey()))),
       started_(options.calendar()),
       options_(options) {}
 
-Doorkeeper::Decision Doorkeeper::Admit(ConnectionId connection, std::string_view token) {
+Admission::Decision Admission::Admit(ConnectionId connection, std::string_view token) {
   if (draining_) return {DisconnectReason::kDraining};
   const std::scoped_lock lock(mutex_);
   if (options_.token_keys.empty() || (token.empty() && options_.allow_anonymous)) {
@@ -47,7 +47,7 @@ Doorkeeper::Decision Doorkeeper::Admit(ConnectionId connection, std::string_view
   return Seat(connection, std::move(*verified), now);
 }
 
-Doorkeeper::Decision Doorkeeper::Seat(ConnectionId connection, Token token, double now) {
+Admission::Decision Admission::Seat(ConnectionId connection, Token token, double now) {
   const Key hash = HashOfId(token);
   if (used_.contains(hash)) return {DisconnectReason::kBadToken, "it has been used"};
   for (; !expiries_.empty() && expiries_.begin()->first <= now; expiries_.erase(expiries_.begin())) {
@@ -68,14 +68,14 @@ Doorkeeper::Decision Doorkeeper::Seat(ConnectionId connection, Token token, doub
               Account{std::move(token.account), std::move(token.claims), ++last_login_})};
 }
 
-void Doorkeeper::Release(ConnectionId connection, const Account& account) {
+void Admission::Release(ConnectionId connection, const Account& account) {
   const std::scoped_lock lock(mutex_);
   --taken_;
   if (const auto login = logins_.find(account.name); login != logins_.end() && login->second == connection)
     logins_.erase(login);
 }
 
-std::vector<ConnectionId> Doorkeeper::TakeReplaced(uint16_t shard) {
+std::vector<ConnectionId> Admission::TakeReplaced(uint16_t shard) {
   const std::scoped_lock lock(mutex_);
   std::vector<ConnectionId> taken;
   std::erase_if(replaced_, [&](ConnectionId connection) {
@@ -85,7 +85,7 @@ std::vector<ConnectionId> Doorkeeper::TakeReplaced(uint16_t shard) {
   return taken;
 }
 
-void Doorkeeper::SetTokenKeys(std::vector<std::string> keys) {
+void Admission::SetTokenKeys(std::vector<std::string> keys) {
   const std::scoped_lock lock(mutex_);
   if (!keys.empty()) options_.token_keys = std::move(keys);
 }

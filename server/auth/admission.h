@@ -29,7 +29,7 @@ struct AuthOptions {
   size_t max_used_tokens = size_t{1} << 20;
 };
 
-class Doorkeeper {
+class Admission {
  public:
   struct Decision {
     std::optional<DisconnectReason> refusal;
@@ -37,7 +37,7 @@ class Doorkeeper {
     std::shared_ptr<const Account> account;
   };
 
-  Doorkeeper(int seats, const AuthOptions& options);
+  Admission(int seats, const AuthOptions& options);
 
   // A token is used up only if it gets a seat. An account that has one already takes it over, even on a full
   // server.

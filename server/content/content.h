@@ -27,7 +27,7 @@ enum class MapId : uint16_t {};
 struct MapDefinition {
   std::string name;
   std::vector<SpawnOrder> actors;
-  std::optional<size_t> scenery;  // its place in the definition
+  std::optional<size_t> geometry;  // its place in the definition
 
   bool operator==(const MapDefinition&) const = default;
 };

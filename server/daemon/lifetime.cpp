@@ -18,7 +18,7 @@ Lifetime::Lifetime(RunningServer& running, const Settings& settings, std::option
   if (agones_port) agones_.emplace(*agones_port);
 }
 
-void Lifetime::Hear(int signal, Instant now) {
+void Lifetime::Receive(int signal, Instant now) {
   const bool drains = ++signals_ == 1 && signal == SIGTERM && settings_.drain_on_sigterm;
   spdlog::info("{} received{}", signal == SIGTERM ? "SIGTERM" : "SIGINT", drains ? "" : ", shutting down");
   running_.server.Drain();

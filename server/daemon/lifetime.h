@@ -18,7 +18,7 @@ class Lifetime {
   Lifetime(RunningServer& running, const Settings& settings, std::optional<uint16_t> agones_port);
 
   // SIGTERM or SIGINT.
-  void Hear(int signal, Instant now);
+  void Receive(int signal, Instant now);
 
   // Returns false when it is time to exit.
   bool Poll(Instant now);

@@ -53,7 +53,7 @@ void Supervisor::Repeat(asio::steady_timer& timer, Duration interval, std::funct
 void Supervisor::AwaitSignal(const Charges& charges) {
   signals_.async_wait([&](const asio::error_code& error, int signal) {
     if (error) return;
-    signal == SIGHUP ? Apply(settings_.Reload(), charges) : charges.lifetime.Hear(signal, ReadClock());
+    signal == SIGHUP ? Apply(settings_.Reload(), charges) : charges.lifetime.Receive(signal, ReadClock());
     AwaitSignal(charges);
   });
 }

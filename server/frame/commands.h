@@ -24,7 +24,7 @@ struct Account {
   uint64_t login = 0;  // later ones have higher numbers
 };
 
-// These have a sound form, but their ids and values are a client's claims.
+// These have a valid form, but their ids and values are a client's claims.
 namespace command {
 
 struct Join {

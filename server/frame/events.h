@@ -64,7 +64,7 @@ struct Audience {
 
 struct Notice {
   Audience audience;
-  std::variant<event::Edited, RpcCall, event::CallRefused, Correction, Pacing, AbilityNews> body;
+  std::variant<event::Edited, RpcCall, event::CallRefused, Correction, Pacing, AbilityMessage> body;
   bool reliable = true;
 };
 

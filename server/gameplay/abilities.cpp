@@ -10,7 +10,7 @@ namespace throng {
 Abilities::Abilities(World& world, Bodies& bodies, const Hooks& hooks)
     : world_(world), hooks_(hooks), bodies_(bodies), ability_hooks_(world.Game().abilities.size()) {
   components_.on_change = [this](ActorId actor) { InterruptIfDue(actor); };
-  montages_.on_phase = std::bind_front(&Abilities::HearPhase, this);
+  montages_.on_phase = std::bind_front(&Abilities::OnMontagePhase, this);
   // Clients find a montage's events for themselves.
   montages_.on_event = [this](ActorId actor, const std::string& name) {
     for (const std::shared_ptr<Run>& run : RunsOf(actor)) run->Signal(name);
@@ -19,24 +19,24 @@ Abilities::Abilities(World& world, Bodies& bodies, const Hooks& hooks)
 
 void Abilities::Receive(ConnectionId from, ActorId pawn, const AbilityRequest& request, Duration round_trip) {
   if (!requests_.Add(from, pawn, request, round_trip))
-    world_.Notify(
-        {Audience::Only(from), news::AbilityJudged{request.number, request.ability, Verdict::kBusy}});
+    world_.Notify({Audience::Only(from),
+                   ability_message::AbilityJudged{request.number, request.ability, Verdict::kBusy}});
 }
 
 void Abilities::ServeDue() {
   requests_.ServeDue([this](const WaitingRequest& waiting) { Serve(waiting); });
 }
 
-void Abilities::Follow(std::span<const Stride> strides) {
-  montages_.Follow(strides);
-  for (const Stride& stride : strides) {
-    if (!presses_.contains(stride.actor) ||
-        !IsOpen(world_.Game(), montages_.Of(stride.actor), ActionKind::kCombo))
+void Abilities::Follow(std::span<const MontageStep> montage_steps) {
+  montages_.Follow(montage_steps);
+  for (const MontageStep& montage_step : montage_steps) {
+    if (!presses_.contains(montage_step.actor) ||
+        !IsOpen(world_.Game(), montages_.Of(montage_step.actor), ActionKind::kCombo))
       continue;
-    const Press press = std::move(presses_.extract(stride.actor).mapped());
+    const Press press = std::move(presses_.extract(montage_step.actor).mapped());
     const Result<Verdict> verdict = ConfirmExecute(press.cast);
     if (press.released && verdict && *verdict == Verdict::kAccepted)
-      Release(stride.actor, press.cast.ability);
+      Release(montage_step.actor, press.cast.ability);
   }
 }
 
@@ -64,8 +64,8 @@ void Abilities::Serve(const WaitingRequest& waiting) {
 void Abilities::Judge(const WaitingRequest& waiting) {
   const AbilityRequest& request = waiting.request;
   const auto reject = [&](Verdict verdict) {
-    world_.Notify(
-        {Audience::Only(waiting.from), news::AbilityJudged{request.number, request.ability, verdict}});
+    world_.Notify({Audience::Only(waiting.from),
+                   ability_message::AbilityJudged{request.number, request.ability, verdict}});
   };
   if (IndexOf(request.ability) >= ability_hooks_.size()) return reject(Verdict::kNotGranted);
   const AbilityDefinition& ability = world_.Game().Ability(request.ability);
@@ -84,9 +84,9 @@ void Abilities::Judge(const WaitingRequest& waiting) {
 Verdict Abilities::Validate(const Cast& cast, TickNumber tick) {
   const auto check_data = [&] {
     if (!world_.Contains(cast.caster) || retiring_.contains(cast.caster)) return Verdict::kNotGranted;
-    const Verdict verdict = CheckCaster(components_.Of(cast.caster), cast.ability, tick, PostureOf(cast));
+    const Verdict verdict = CheckCaster(components_.Of(cast.caster), cast.ability, tick, BodyStatusOf(cast));
     if (verdict != Verdict::kAccepted) return verdict;
-    return CheckTarget(world_.Game().Ability(cast.ability), cast.target, SurroundingsOf(cast.caster));
+    return CheckTarget(world_.Game().Ability(cast.ability), cast.target, ActorLookupOf(cast.caster));
   };
   const Verdict verdict = check_data();
   const auto& can_execute = HooksOf(cast.ability).can_execute;
@@ -96,13 +96,13 @@ Verdict Abilities::Validate(const Cast& cast, TickNumber tick) {
   return can_execute(cast) ? check_data() : Verdict::kCannotExecute;
 }
 
-Posture Abilities::PostureOf(const Cast& cast) const {
-  return PostureFor(world_.Game(), cast.ability, bodies_.Of(cast.caster));
+BodyStatus Abilities::BodyStatusOf(const Cast& cast) const {
+  return BodyStatusFor(world_.Game(), cast.ability, bodies_.Of(cast.caster));
 }
 
 void Abilities::Buffer(const Cast& cast) { presses_[cast.caster] = {cast, montages_.Of(cast.caster).key}; }
 
-Surroundings Abilities::SurroundingsOf(ActorId caster) {
+ActorLookup Abilities::ActorLookupOf(ActorId caster) {
   return {caster, world_.PoseOf(caster), [this](ActorId actor) -> std::optional<Subject> {
             if (!world_.Contains(actor)) return std::nullopt;
             return Subject{world_.TypeIdOf(actor), world_.PoseOf(actor).position,
@@ -113,8 +113,8 @@ Surroundings Abilities::SurroundingsOf(ActorId caster) {
 Result<Verdict> Abilities::ExecuteAbility(Cast cast) {
   const auto& handle_execute = HooksOf(cast.ability).handle_execute;
   if (!handle_execute) return ConfirmExecute(std::move(cast));
-  const Verdict verdict =
-      CheckCaster(components_.Of(cast.caster), cast.ability, TickAtOrBefore(world_.Now()), PostureOf(cast));
+  const Verdict verdict = CheckCaster(components_.Of(cast.caster), cast.ability, TickAtOrBefore(world_.Now()),
+                                      BodyStatusOf(cast));
   return verdict == Verdict::kAccepted || verdict == Verdict::kBuffered ? handle_execute(cast) : verdict;
 }
 
@@ -123,7 +123,7 @@ Result<Verdict> Abilities::ConfirmExecute(Cast cast) {
   const Result<Packed> parameters = Store(ability.parameters, cast.parameters);
   if (!parameters) return parameters.GetError();
   cast.parameters = std::get<Record>(Load(ability.parameters, *parameters));
-  cast.target = ResolveTarget(ability, cast.target, SurroundingsOf(cast.caster));
+  cast.target = ResolveTarget(ability, cast.target, ActorLookupOf(cast.caster));
   cast.sync_time = world_.Clock() + ability.sync_delay;
   const TickNumber tick = TickAtOrBefore(world_.Now());
   const Verdict verdict = Validate(cast, tick);
@@ -135,7 +135,7 @@ Result<Verdict> Abilities::ConfirmExecute(Cast cast) {
 void Abilities::Begin(const Cast& cast, TickNumber tick, const WaitingRequest* request) {
   const AbilityDefinition& ability = world_.Game().Ability(cast.ability);
   const bool synced = ability.sync_delay > Duration::zero();
-  const std::optional<AttackId> attack = PostureOf(cast).attack;
+  const std::optional<AttackId> attack = BodyStatusOf(cast).attack;
   const auto run = std::make_shared<Run>(cast, world_.Clock());
   last_run_ = std::max(last_run_ + 1, 1U);
   run->id = static_cast<RunId>(last_run_);
@@ -158,18 +158,18 @@ void Abilities::Begin(const Cast& cast, TickNumber tick, const WaitingRequest* r
     const RunId told = run->lasts ? run->id : RunId{};
     Audience audience = AudienceOf(cast);
     if (request != nullptr && request->request.predicted) audience.except = request->from;
-    world_.Notify({audience, news::AbilityExecuted{cast.caster, cast.ability, told,
-                                                   synced ? cast.sync_time : Duration{}, cast.target,
-                                                   *Store(ability.parameters, cast.parameters)}});
+    world_.Notify({audience, ability_message::AbilityExecuted{
+                                 cast.caster, cast.ability, told, synced ? cast.sync_time : Duration{},
+                                 cast.target, *Store(ability.parameters, cast.parameters)}});
     const uint32_t number = request != nullptr ? request->request.number : 0;
     for (const EffectId effect : Commit(component, cast.ability, tick, {cast.caster, run->id}, attack))
       components_.FireCue(cast.caster, effect, cast.caster, number);
     if (request == nullptr) return;
     components_.Answer(cast.caster, number);
-    world_.Notify(
-        {Audience::Only(request->from), news::AbilityJudged{number, cast.ability, Verdict::kAccepted,
-                                                            run->lasts_for_owner ? run->id : RunId{},
-                                                            synced ? cast.sync_time : Duration{}}});
+    world_.Notify({Audience::Only(request->from),
+                   ability_message::AbilityJudged{number, cast.ability, Verdict::kAccepted,
+                                                  run->lasts_for_owner ? run->id : RunId{},
+                                                  synced ? cast.sync_time : Duration{}}});
   });
   if (const auto runs = RunsOf(cast.caster); runs.size() > kMaxRunsOfActor)
     End(runs.front()->id, Ending::kInterrupted);
@@ -201,7 +201,7 @@ PlayKey Abilities::ChooseKey(ActorId caster, const WaitingRequest* request) {
 
 Result<> Abilities::Play(Run& run, const MontagePlay& play, MontageHooks hooks,
                          std::optional<AttackId> attack) {
-  if (Result<> sound = CheckPlay(play, world_.Game()); !sound) return sound;
+  if (Result<> valid = CheckPlay(play, world_.Game()); !valid) return valid;
   const ActorId caster = run.caster;
   const bool released = run.IsReleased();
   const order::Play start{run.Await(play, std::move(hooks)), play, HeadingOf(run.target), attack};
@@ -211,8 +211,8 @@ Result<> Abilities::Play(Run& run, const MontagePlay& play, MontageHooks hooks,
 }
 
 // The tasks that this wakes run at the end of the frame.
-void Abilities::HearPhase(ActorId actor, PlayKey key, MontagePhase phase) {
-  for (const std::shared_ptr<Run>& run : RunsOf(actor)) run->Hear(key, phase);
+void Abilities::OnMontagePhase(ActorId actor, PlayKey key, MontagePhase phase) {
+  for (const std::shared_ptr<Run>& run : RunsOf(actor)) run->Receive(key, phase);
   const auto press = presses_.find(actor);
   if (press != presses_.end() && press->second.during == key && phase > MontagePhase::kBlendingOut)
     presses_.erase(press);
@@ -228,7 +228,7 @@ Audience Abilities::AudienceOf(const Cast& cast) const {
 }
 
 // An owner that predicted the execution follows it too.
-void Abilities::TellFollowers(const Run& run, AbilityNews news) {
+void Abilities::SendToFollowers(const Run& run, AbilityMessage news) {
   if (run.lasts_for_owner)
     world_.Notify({{.also = {world_.OwnerOf(run.caster)}, .followers_of = run.id}, std::move(news)});
 }
@@ -254,20 +254,20 @@ void Abilities::Pump(Run& run, const std::function<void()>& first) {
   if (run.waits_.empty() && !run.montage_) End(run.id, run.NaturalEnding());
 }
 
-// Those that the allowance does not reach go first on the next frame.
+// Those that the budget does not reach go first on the next frame.
 void Abilities::RunTasks() {
   constexpr size_t kRunsAhead = 4;
-  const Allowance allowance(hooks_.share_out, Work::kTasks);
+  const ScriptBudget budget(hooks_.scheduler, Work::kTasks);
   const size_t count = turns_.size();
   size_t taken = 0;
-  for (; taken < count && allowance.IsLeft(); ++taken) {
+  for (; taken < count && budget.IsLeft(); ++taken) {
     if (taken + kRunsAhead < count) Prefetch(turns_[taken + kRunsAhead].get());
     Run& run = *turns_[taken];
     world_.Contains(run.caster) ? Pump(run) : End(run.id, Ending::kOwnerDestroyed);
   }
   if (taken < count) std::ranges::rotate(turns_, turns_.begin() + static_cast<ptrdiff_t>(taken));
   std::erase_if(turns_, [](const std::shared_ptr<Run>& run) { return !run->IsActive(); });
-  components_.TellOwners();
+  components_.SendToOwners();
 }
 
 void Abilities::SendEvent(ActorId actor, const std::string& name) { Signal(actor, std::nullopt, name); }
@@ -281,7 +281,7 @@ void Abilities::Release(ActorId actor, AbilityId ability) {
 void Abilities::Signal(ActorId actor, std::optional<AbilityId> ability, const std::string& name) {
   for (const std::shared_ptr<Run>& run : RunsOf(actor, ability)) {
     if (!run->IsActive() || (name.empty() && run->IsReleased())) continue;
-    TellFollowers(*run, news::AbilitySignalled{actor, run->id, name});
+    SendToFollowers(*run, ability_message::AbilitySignalled{actor, run->id, name});
     run->Signal(name);
     if (const auto& montage = run->montage_; name.empty() && montage)
       montages_.Order(actor, order::Release{montage->key});
@@ -308,7 +308,7 @@ void Abilities::End(RunId id, Ending ending) {
   Runs& siblings = by_slot_[run.caster.slot];
   siblings.erase(std::find(siblings.begin(), siblings.end(), entry.mapped()));
   if (ending != Ending::kOwnerDestroyed) {
-    TellFollowers(run, news::AbilityEnded{run.caster, id, ending});
+    SendToFollowers(run, ability_message::AbilityEnded{run.caster, id, ending});
     if (remains.to_stop) montages_.Order(run.caster, order::Stop{*remains.to_stop});
     if (!world_.Game().Ability(run.ability).while_active.empty() && world_.Contains(run.caster)) {
       components_.Change(run.caster, [&](AbilityComponent& component) {

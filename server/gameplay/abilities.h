@@ -49,7 +49,7 @@ class Abilities {
   void Hurry(ConnectionId from) { requests_.Hurry(from); }
   // Before each round of steps, and after it.
   void ServeDue();
-  void Follow(std::span<const Stride> strides);
+  void Follow(std::span<const MontageStep> montage_steps);
   // On every frame, so that a task waits no longer than that.
   void RunTasks();
 
@@ -82,16 +82,16 @@ class Abilities {
   void Serve(const WaitingRequest& waiting);
   void Judge(const WaitingRequest& waiting);
   Verdict Validate(const Cast& cast, TickNumber tick);
-  Posture PostureOf(const Cast& cast) const;
+  BodyStatus BodyStatusOf(const Cast& cast) const;
   void Buffer(const Cast& cast);
-  Surroundings SurroundingsOf(ActorId caster);
+  ActorLookup ActorLookupOf(ActorId caster);
   void Begin(const Cast& cast, TickNumber tick, const WaitingRequest* request);
   void Launch(Run& run, std::optional<AttackId> attack);
   PlayKey ChooseKey(ActorId caster, const WaitingRequest* request);
   Result<> Play(Run& run, const MontagePlay& play, MontageHooks hooks, std::optional<AttackId> attack);
-  void HearPhase(ActorId actor, PlayKey key, MontagePhase phase);
+  void OnMontagePhase(ActorId actor, PlayKey key, MontagePhase phase);
   Audience AudienceOf(const Cast& cast) const;
-  void TellFollowers(const Run& run, AbilityNews news);
+  void SendToFollowers(const Run& run, AbilityMessage news);
   void ApplyToTargets(const Run& run);
   void Pump(Run& run, const std::function<void()>& first = {});
   void Signal(ActorId actor, std::optional<AbilityId> ability, const std::string& name);

@@ -71,26 +71,26 @@ bool AbilityComponents::ApplyEffect(ActorId actor, EffectId effect, const Effect
 void AbilityComponents::FireCue(ActorId actor, EffectId effect, ActorId source, uint32_t request) {
   if (world_.Game().Effect(effect).cue.empty()) return;
   const ConnectionId predictor = request != 0 ? world_.OwnerOf(actor) : ConnectionId{};
-  world_.Notify({Audience::ForegroundOf(actor, predictor), news::CueFired{actor, effect, source}});
-  if (predictor) world_.Notify({Audience::Only(predictor), news::CueFired{actor, effect, source, request}});
+  world_.Notify({Audience::ForegroundOf(actor, predictor), ability_message::CueFired{actor, effect, source}});
+  if (predictor)
+    world_.Notify({Audience::Only(predictor), ability_message::CueFired{actor, effect, source, request}});
 }
 
 void AbilityComponents::Tick() {
-  const Allowance allowance(hooks_.share_out, Work::kEffects);
-  while (!schedule_.empty() && schedule_.begin()->first <= TickAtOrBefore(world_.Now()) &&
-         allowance.IsLeft()) {
+  const ScriptBudget budget(hooks_.scheduler, Work::kEffects);
+  while (!schedule_.empty() && schedule_.begin()->first <= TickAtOrBefore(world_.Now()) && budget.IsLeft()) {
     const ActorId actor = schedule_.extract(schedule_.begin()).value().second;
     holders_[actor.slot]->scheduled = kNeverTick;
     if (world_.Contains(actor)) Settle(actor);
   }
 }
 
-void AbilityComponents::TellOwners() {
+void AbilityComponents::SendToOwners() {
   for (const ActorId actor : std::exchange(untold_, {})) {
     if (!world_.Contains(actor) || !world_.OwnerOf(actor)) continue;
     const Holder& holder = HolderOf(actor);
     world_.Notify({Audience::Only(world_.OwnerOf(actor)),
-                   news::AbilitiesChanged{actor, holder.answered, holder.component.State()}});
+                   ability_message::AbilitiesChanged{actor, holder.answered, holder.component.State()}});
   }
 }
 

@@ -43,7 +43,7 @@ class AbilityComponents {
 
   // Runs the effects' periods and ends. The owner does that for itself, so it is not told.
   void Tick();
-  void TellOwners();
+  void SendToOwners();
 
   // After each change, before the game's hooks.
   std::function<void(ActorId)> on_change = [](ActorId) {};

@@ -58,8 +58,8 @@ struct Hooks {
   // Returns what the damage is multiplied by, or nothing if the hit does not land.
   std::function<std::optional<Amount>(const Hit&)> judge_hit = [](const Hit& hit) { return hit.power; };
 
-  // Whatever calls the hooks over and over takes an Allowance of this.
-  mutable ShareOut share_out;
+  // Whatever calls the hooks over and over takes an ScriptBudget of this.
+  mutable ScriptScheduler scheduler;
 };
 
 }  // namespace throng

@@ -8,7 +8,7 @@ Result<std::vector<ActorId>> Maps::Load(MapId id) {
   if (const Result<> begun = BeginChange(id, Stage::kUnloaded); !begun) return begun.GetError();
   const MapDefinition& definition = definitions_[IndexOf(id)];
   Map& map = maps_[IndexOf(id)];
-  if (definition.scenery) bodies_.SetLoaded(*definition.scenery, true);
+  if (definition.geometry) bodies_.SetLoaded(*definition.geometry, true);
   for (const SpawnOrder& order : definition.actors) {
     const Result<ActorId> actor = lifecycle_.Spawn(order);
     if (!actor) {
@@ -42,8 +42,8 @@ void Maps::Clear(MapId id) {
   Map& map = maps_[IndexOf(id)];
   for (const ActorId actor : std::exchange(map.actors, {}))
     lifecycle_.Destroy(actor, EndReason::kMapUnloaded);
-  if (const std::optional<size_t> scenery = definitions_[IndexOf(id)].scenery)
-    bodies_.SetLoaded(*scenery, false);
+  if (const std::optional<size_t> geometry = definitions_[IndexOf(id)].geometry)
+    bodies_.SetLoaded(*geometry, false);
   map.stage = Stage::kUnloaded;
 }
 

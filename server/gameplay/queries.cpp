@@ -21,14 +21,14 @@ bool IsInCone(const Query::Cone& cone, Vec3 tip, Vec3 point, double distance) {
 
 }  // namespace
 
-Findings Find(World& world, const Query& query) {
-  Findings findings;
+QueryResult Find(World& world, const Query& query) {
+  QueryResult result;
   std::vector<std::pair<double, ActorId>> hits;
   for (double radius = query.limit < kMaxActors ? kFirstRadius : query.radius;; radius *= kWidening) {
     radius = std::min(radius, query.radius);
     hits.clear();
     const Locator::Nearby nearby = world.Near(query.centre, static_cast<int64_t>(radius) + 1, query.type);
-    findings.cost += kCostPerCandidate * nearby.slots.size() + nearby.looks / kLooksPerCost;
+    result.cost += kCostPerCandidate * nearby.slots.size() + nearby.looks / kLooksPerCost;
     for (const Slot slot : nearby.slots) {
       const ActorId actor = world.IdAt(slot);
       const Vec3 position = world.PoseOf(actor).position;
@@ -42,8 +42,8 @@ Findings Find(World& world, const Query& query) {
   }
   const auto last = hits.begin() + static_cast<ptrdiff_t>(std::min(query.limit, hits.size()));
   std::ranges::partial_sort(hits, last);
-  for (auto hit = hits.begin(); hit != last; ++hit) findings.actors.push_back(hit->second);
-  return findings;
+  for (auto hit = hits.begin(); hit != last; ++hit) result.actors.push_back(hit->second);
+  return result;
 }
 
 std::vector<ActorId> ActorsOf(const World& world, TypeId type) {

@@ -35,13 +35,13 @@ struct Query {
   size_t limit = kMaxActors;
 };
 
-struct Findings {
+struct QueryResult {
   std::vector<ActorId> actors;  // nearest first
   size_t cost = 0;              // in a script's instructions
 };
 
 // It looks at no actor of another type than the query's.
-Findings Find(World& world, const Query& query);
+QueryResult Find(World& world, const Query& query);
 
 // In the order of their slots.
 std::vector<ActorId> ActorsOf(const World& world, TypeId type);

@@ -25,7 +25,7 @@ enum class Work : uint8_t {
 
 // A count of instructions says little of the time that a script takes, so work is also cut off by the clock.
 // That makes the cutoffs inputs of the run: a recording keeps them, and a replay follows them with no clock.
-class ShareOut {
+class ScriptScheduler {
  public:
   using Time = std::chrono::nanoseconds;
 
@@ -51,7 +51,7 @@ class ShareOut {
   Cutoffs EndFrame();
 
  private:
-  friend class Allowance;
+  friend class ScriptBudget;
 
   std::array<Time, static_cast<size_t>(Work::kTasks) + 1> debts_{};
   Cutoffs cutoffs_;
@@ -64,25 +64,25 @@ class ShareOut {
 
 // One turn of one kind of work. What does not fit waits for the next, so no flood of slow calls stalls the
 // world, and no kind starves another.
-class Allowance {
+class ScriptBudget {
  public:
   static constexpr double kBudgets = 2;
 
-  Allowance(ShareOut& share_out, Work work);
-  Allowance(const Allowance&) = delete;
-  Allowance& operator=(const Allowance&) = delete;
-  ~Allowance();
+  ScriptBudget(ScriptScheduler& scheduler, Work work);
+  ScriptBudget(const ScriptBudget&) = delete;
+  ScriptBudget& operator=(const ScriptBudget&) = delete;
+  ~ScriptBudget();
 
   bool IsLeft() const;
 
  private:
   bool IsTimeUp(double work_done) const;
 
-  ShareOut& share_out_;
-  ShareOut::Time& debt_;
+  ScriptScheduler& scheduler_;
+  ScriptScheduler::Time& debt_;
   double first_work_;
-  ShareOut::Time start_{};
-  ShareOut::Time share_{};
+  ScriptScheduler::Time start_{};
+  ScriptScheduler::Time share_{};
   mutable double timed_work_ = first_work_;  // when the stopwatch was last read
   mutable bool is_cut_off_ = false;
 };

@@ -12,11 +12,11 @@ void Simulation::Step(CommandBatch& batch) {
   writes_.ApplyDue();
   if (RunsTick(world_.Now())) abilities_.Components().Tick();
   abilities_.ServeDue();
-  bodies_.Step(strides_);
+  bodies_.Step(montage_steps_);
   FollowSteps();
   if (bodies_.AreAnyBehind()) {
     abilities_.ServeDue();
-    bodies_.CatchUp(strides_);
+    bodies_.CatchUp(montage_steps_);
     FollowSteps();
   }
   if (RunsTick(world_.Now())) Tick();
@@ -31,10 +31,10 @@ PublishedFrame Simulation::Publish() {
 }
 
 void Simulation::FollowSteps() {
-  melee_.Sweep(strides_);
-  abilities_.Follow(strides_);
+  melee_.Sweep(montage_steps_);
+  abilities_.Follow(montage_steps_);
   melee_.Land();
-  strides_.clear();
+  montage_steps_.clear();
 }
 
 void Simulation::Move(ActorId actor, const Pose& pose) {
@@ -69,7 +69,7 @@ void Simulation::Take(Command& command) {
 // A client's last requests run before it leaves.
 void Simulation::Tick() {
   calls_.RunWaiting();
-  for (const Allowance allowance(hooks_.share_out, Work::kJoins); !passages_.empty() && allowance.IsLeft();
+  for (const ScriptBudget budget(hooks_.scheduler, Work::kJoins); !passages_.empty() && budget.IsLeft();
        passages_.pop_front()) {
     const auto [connection, account] = passages_.front();
     if (calls_.HasWaiting(connection)) break;

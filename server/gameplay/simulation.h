@@ -73,7 +73,7 @@ class Simulation {
   Random random_;
 
   std::deque<Passage> passages_;
-  std::vector<Stride> strides_;
+  std::vector<MontageStep> montage_steps_;
 };
 
 }  // namespace throng

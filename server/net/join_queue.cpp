@@ -51,13 +51,13 @@ JoinQueue::Downloads JoinQueue::Serve(const CodedFrame& coded, int64_t frames) {
 
 void JoinQueue::Send(Download& download, const CodedFrame& coded, int64_t frames) {
   const FrameNumber now = download.last_sent = coded.frame->number;
-  const Outlet outlet{
+  const ClientOutput output{
       transport_, static_cast<PeerId>(download.connection.index), download.budget, encoder_, chunk_, sent_};
   const uint32_t spent = download.budget.Spent();
-  outlet.BeginFrame(download.link, now, frames, coded.settings.max_kbit_per_second);
-  download.stream.Send(now, outlet);
+  output.BeginFrame(download.link, now, frames, coded.settings.max_kbit_per_second);
+  download.stream.Send(now, output);
   if (!download.stream.HasDeliveredAll() && download.budget.Allows(Channel::kForeground)) {
-    outlet.Send(Channel::kForeground, encoder_.Encode(message::FrameMark{Wrap(now.value)}));
+    output.Send(Channel::kForeground, encoder_.Encode(message::FrameMark{Wrap(now.value)}));
     download.link.NoteSent(now, download.budget.Spent());
   }
   balance_ -= download.budget.Spent() - spent;

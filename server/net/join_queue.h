@@ -26,7 +26,7 @@ class JoinQueue {
   static constexpr double kMaxLoad = 0.6;
 
   // A download whose last byte the transport has is still paced until it arrives. But its client may then be
-  // loading its level, and need not say so.
+  // loading its scene, and need not say so.
   struct Downloads {
     std::vector<ConnectionId> sent;
     std::vector<ConnectionId> stuck;

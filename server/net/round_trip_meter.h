@@ -18,7 +18,7 @@ class RoundTripMeter {
 
   // With the foreground's acknowledgements and the newest frame that was sent. At `epoch` the server's clock
   // read zero.
-  void Hear(const Acks& acks, FrameNumber newest_sent, Instant epoch, Instant now) {
+  void Receive(const Acks& acks, FrameNumber newest_sent, Instant epoch, Instant now) {
     // Once that clock has slipped, it does not say when the earlier frames were sent.
     if (std::chrono::abs(epoch - std::exchange(epoch_, epoch)) > DurationOfFrames(1)) timed_ = newest_sent;
     const FrameNumber frame = Unwrap(acks.newest, newest_sent);

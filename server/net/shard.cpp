@@ -17,9 +17,9 @@ constexpr Duration kExpiryCheckInterval = std::chrono::milliseconds(250);
 
 Shard::Shard(uint16_t index, Transport& transport, const Shared& shared)
     : index_(index),
-      transport_(transport, shared.doorkeeper.Identity(), [this] { return joins_.TakeHandshake(); }),
+      transport_(transport, shared.admission.Identity(), [this] { return joins_.TakeHandshake(); }),
       feed_(shared.feed),
-      doorkeeper_(shared.doorkeeper),
+      admission_(shared.admission),
       joins_(shared.welcome, transport_),
       replicator_(shared.game, transport_, FramedSize(*shared.welcome)),
       next_frame_(shared.first_frame) {}
@@ -29,7 +29,7 @@ void Shard::Receive(Instant now) {
   transport_.Receive(now);
   while (const std::optional<TransportEvent> event = transport_.Poll()) {
     if (event->kind == TransportEvent::Kind::kConnected) Accept(event->peer);
-    if (event->kind == TransportEvent::Kind::kDisconnected) Part(*event);
+    if (event->kind == TransportEvent::Kind::kDisconnected) OnDisconnect(*event);
     if (event->kind == TransportEvent::Kind::kReceived && IndexOf(event->peer) < connections_.size())
       Read(connections_[IndexOf(event->peer)], event->channel, event->bytes);
   }
@@ -57,7 +57,7 @@ bool Shard::Replicate() {
     for (const event::Joined& join : events->joins) Admit(join, frame);
   }
   for (const ConnectionId slow :
-       replicator_.Replicate(delivery, load_.IsOverloaded() || doorkeeper_.IsOverloaded())) {
+       replicator_.Replicate(delivery, load_.IsOverloaded() || admission_.IsOverloaded())) {
     Drop(connections_[slow.index], DisconnectReason::kTooSlow);
   }
   ServeDownloads(*delivery.coded, frames);
@@ -121,7 +121,7 @@ Shard::Stage Shard::StageOf(ConnectionId id) const {
 void Shard::Accept(PeerId peer) {
   if (IndexOf(peer) >= connections_.size()) connections_.resize(IndexOf(peer) + 1);
   Connection& connection = connections_[IndexOf(peer)];
-  Vacate(connection);
+  Release(connection);
   const uint32_t generation = std::max(connection.id.generation + 1, 1U);
   connection = {
       .id = {index_, static_cast<uint16_t>(peer), generation}, .stage = Stage::kConnected, .opened = now_};
@@ -129,7 +129,7 @@ void Shard::Accept(PeerId peer) {
 }
 
 // A peer whose handshake failed was never accepted. The reason may be the peer's own word.
-void Shard::Part(const TransportEvent& disconnect) {
+void Shard::OnDisconnect(const TransportEvent& disconnect) {
   if (IndexOf(disconnect.peer) >= connections_.size()) connections_.resize(IndexOf(disconnect.peer) + 1);
   Connection& connection = connections_[IndexOf(disconnect.peer)];
   const DisconnectReason reason =
@@ -144,7 +144,7 @@ void Shard::Part(const TransportEvent& disconnect) {
       spdlog::debug("client {} has gone: {}", NameOf(connection.id), NameOf(reason));
     }
   }
-  Vacate(connection);
+  Release(connection);
   connection.stage = Stage::kFree;
 }
 
@@ -173,9 +173,9 @@ void Shard::Read(Connection& connection, Channel channel, Bytes bytes) {
 
 void Shard::Handle(Connection& connection, const message::Hello& hello) {
   if (connection.stage != Stage::kConnected) return Drop(connection, DisconnectReason::kBadMessage);
-  if (join_load_.IsOverloaded() || doorkeeper_.IsOverloaded())
+  if (join_load_.IsOverloaded() || admission_.IsOverloaded())
     return Drop(connection, DisconnectReason::kOverloaded);
-  const Doorkeeper::Decision decision = doorkeeper_.Admit(connection.id, hello.token);
+  const Admission::Decision decision = admission_.Admit(connection.id, hello.token);
   if (decision.refusal) return Drop(connection, *decision.refusal, decision.cause);
 
   connection.account = decision.account;
@@ -184,7 +184,7 @@ void Shard::Handle(Connection& connection, const message::Hello& hello) {
   joins_.StartDownload(connection.id, next_frame_);
 }
 
-// A client that has no level to load need not wait for the end of its download to ask.
+// A client that has no scene to load need not wait for the end of its download to ask.
 void Shard::Handle(Connection& connection, const message::EnterWorld& /*enter*/) {
   if (connection.stage == Stage::kConnected || std::exchange(connection.wants_world, true))
     return Drop(connection, DisconnectReason::kBadMessage);
@@ -216,7 +216,7 @@ void Shard::Handle(Connection& connection, const message::Input& input) {
   if (connection.stage < Stage::kQueued) joins_.Acknowledge(connection.id, input.receipt);
   if (connection.stage != Stage::kPlaying) return;
   replicator_.Acknowledge(connection.id, input.receipt);
-  connection.round_trip.Hear(input.receipt.levels.foreground, next_frame_ - 1, epoch_, now_);
+  connection.round_trip.Receive(input.receipt.levels.foreground, next_frame_ - 1, epoch_, now_);
   if (input.ping)
     transport_.Send(connection.Peer(), Channel::kInput,
                     encoder_.Encode(message::Pong{*input.ping, now_ - epoch_}));
@@ -309,7 +309,7 @@ void Shard::ExpireLoading() {
 }
 
 void Shard::DropReplaced() {
-  for (const ConnectionId id : doorkeeper_.TakeReplaced(index_)) {
+  for (const ConnectionId id : admission_.TakeReplaced(index_)) {
     if (connections_[id.index].id == id) Drop(connections_[id.index], DisconnectReason::kReplaced);
   }
 }
@@ -326,15 +326,15 @@ void Shard::Drop(Connection& connection, DisconnectReason reason, const std::str
   if (connection.stage == Stage::kFree || connection.stage == Stage::kClosing) return;
   ++disconnects_[IndexOf(reason)];
   Warn(connection, reason, cause);
-  Vacate(connection);
+  Release(connection);
   transport_.Disconnect(connection.Peer(), reason);
 }
 
 // Gives back all that the connection holds.
-void Shard::Vacate(Connection& connection) {
+void Shard::Release(Connection& connection) {
   const Stage stage = std::exchange(connection.stage, Stage::kClosing);
   if (stage < Stage::kDownloading || stage == Stage::kClosing) return;
-  doorkeeper_.Release(connection.id, *std::exchange(connection.account, nullptr));
+  admission_.Release(connection.id, *std::exchange(connection.account, nullptr));
   if (stage < Stage::kEntering) joins_.Remove(connection.id);
   replicator_.Close(connection.id);
   if (stage >= Stage::kEntering) batch_.commands.push_back({connection.id, command::Leave{}});

@@ -42,7 +42,7 @@ class Shard {
     const GameDefinition& game;
     StreamMessage welcome;
     const FrameFeed& feed;
-    Doorkeeper& doorkeeper;
+    Admission& admission;
     FrameNumber first_frame;
   };
 
@@ -118,7 +118,7 @@ class Shard {
 
   Stage StageOf(ConnectionId id) const;
   void Accept(PeerId peer);
-  void Part(const TransportEvent& disconnect);
+  void OnDisconnect(const TransportEvent& disconnect);
   void Read(Connection& connection, Channel channel, Bytes bytes);
   void Handle(Connection& connection, const message::Hello& hello);
   void Handle(Connection& connection, const message::EnterWorld& enter);
@@ -138,12 +138,12 @@ class Shard {
   void DropReplaced();
   void Warn(const Connection& connection, DisconnectReason reason, const std::string& cause);
   void Drop(Connection& connection, DisconnectReason reason, const std::string& cause = {});
-  void Vacate(Connection& connection);
+  void Release(Connection& connection);
 
   uint16_t index_;
   SealedTransport transport_;
   const FrameFeed& feed_;
-  Doorkeeper& doorkeeper_;
+  Admission& admission_;
   JoinQueue joins_;
   std::vector<Connection> connections_;  // by PeerId
   Replicator replicator_;

@@ -9,7 +9,7 @@
 namespace throng {
 namespace {
 
-class TapeWriter {
+class FrameWriter {
  public:
   std::vector<uint8_t> Write(const RunStart& start) {
     return Finish(tape::CreateStart(
@@ -111,7 +111,7 @@ class TapeWriter {
 
 }  // namespace
 
-std::vector<uint8_t> EncodeRunStart(const RunStart& start) { return TapeWriter().Write(start); }
-std::vector<uint8_t> EncodeRecordedFrame(const RecordedFrame& frame) { return TapeWriter().Write(frame); }
+std::vector<uint8_t> EncodeRunStart(const RunStart& start) { return FrameWriter().Write(start); }
+std::vector<uint8_t> EncodeRecordedFrame(const RecordedFrame& frame) { return FrameWriter().Write(frame); }
 
 }  // namespace throng

@@ -82,33 +82,37 @@ void StateHash::PutNotice(const Notice& notice) {
                         [this](const event::CallRefused& refusal) {
                           Put(refusal.actor.Packed(), refusal.rpc, refusal.reason);
                         },
-                        [this](const AbilityNews& news) { PutNews(news); },
+                        [this](const AbilityMessage& news) { PutNews(news); },
                         [](const auto& /*correction_or_pacing*/) {}},
              notice.body);
 }
 
-void StateHash::PutNews(const AbilityNews& news) {
-  std::visit(
-      Overloaded{
-          [this](const news::AbilitiesChanged& change) {
-            Put(change.actor.Packed());
-            PutState(change.state);
-          },
-          [this](const news::AbilityJudged& judged) { Put(judged.request, judged.verdict); },
-          [this](const news::AbilityExecuted& executed) {
-            Put(executed.actor.Packed(), executed.ability, int64_t{executed.sync_time.count()});
-            for (const ActorId actor : executed.target.actors) Put(actor.Packed());
-            for (const Vec3 point : executed.target.locations) PutPoint(point);
-            for (const Vec3 way : executed.target.directions) PutPoint(way);
-            PutText(executed.parameters);
-          },
-          [this](const news::AbilityEnded& ended) { Put(ended.actor.Packed(), ended.run, ended.ending); },
-          [this](const news::AbilitySignalled& signal) {
-            Put(signal.actor.Packed(), signal.run);
-            PutText(signal.name);
-          },
-          [this](const news::CueFired& cue) { Put(cue.actor.Packed(), cue.effect, cue.source.Packed()); }},
-      news);
+void StateHash::PutNews(const AbilityMessage& news) {
+  std::visit(Overloaded{[this](const ability_message::AbilitiesChanged& change) {
+                          Put(change.actor.Packed());
+                          PutState(change.state);
+                        },
+                        [this](const ability_message::AbilityJudged& judged) {
+                          Put(judged.request, judged.verdict);
+                        },
+                        [this](const ability_message::AbilityExecuted& executed) {
+                          Put(executed.actor.Packed(), executed.ability, int64_t{executed.sync_time.count()});
+                          for (const ActorId actor : executed.target.actors) Put(actor.Packed());
+                          for (const Vec3 point : executed.target.locations) PutPoint(point);
+                          for (const Vec3 way : executed.target.directions) PutPoint(way);
+                          PutText(executed.parameters);
+                        },
+                        [this](const ability_message::AbilityEnded& ended) {
+                          Put(ended.actor.Packed(), ended.run, ended.ending);
+                        },
+                        [this](const ability_message::AbilitySignalled& signal) {
+                          Put(signal.actor.Packed(), signal.run);
+                          PutText(signal.name);
+                        },
+                        [this](const ability_message::CueFired& cue) {
+                          Put(cue.actor.Packed(), cue.effect, cue.source.Packed());
+                        }},
+             news);
 }
 
 void StateHash::PutState(const AbilityState& state) {

@@ -24,7 +24,7 @@ class StateHash {
   void PutPoint(Vec3 point);
   void PutOrder(const event::ViewOrdered& order);
   void PutNotice(const Notice& notice);
-  void PutNews(const AbilityNews& news);
+  void PutNews(const AbilityMessage& news);
   void PutState(const AbilityState& state);
 
   uint64_t hash_ = 0;

@@ -20,7 +20,7 @@ struct Replicator::Shelf {
 
 Replicator::Replicator(const GameDefinition& game, Transport& transport, size_t welcome_bytes)
     : workspace_(std::make_unique<ViewWorkspace>(game, transport, welcome_bytes)),
-      newsletter_(std::make_unique<Newsletter>(game)) {}
+      event_index_(std::make_unique<EventIndex>(game)) {}
 Replicator::~Replicator() = default;
 
 const ChannelBytes& Replicator::BytesSent() const { return workspace_->sent; }
@@ -65,12 +65,12 @@ std::vector<ConnectionId> Replicator::Replicate(const FrameFeed::Delivery& deliv
   bool has_news = false;
   for (const auto& events : delivery.events) {
     for (size_t index = 0; has_news && index < views_.size(); ++index) {
-      if (views_[index] != nullptr) views_[index]->Hear(*newsletter_, *workspace_);
+      if (views_[index] != nullptr) views_[index]->Receive(*event_index_, *workspace_);
     }
     for (const event::ViewOrdered& order : events->orders)
       Change(order.connection, order.change, Author::kServer);
     has_news = !events->spawns.empty() || !events->notices.empty() || !events->destroys.empty();
-    if (has_news) newsletter_->Compose(*events);
+    if (has_news) event_index_->Compose(*events);
   }
 
   std::vector<ConnectionId> too_slow;
@@ -84,7 +84,7 @@ std::vector<ConnectionId> Replicator::Replicate(const FrameFeed::Delivery& deliv
     if (const View* next = view_at(index + 1)) next->PrefetchListsFor(delivery.coded->frame->number);
     View* view = view_at(index);
     if (view == nullptr) continue;
-    if (has_news) view->Hear(*newsletter_, *workspace_);
+    if (has_news) view->Receive(*event_index_, *workspace_);
     if (const auto receipt = std::exchange(receipts_[index], {})) view->Acknowledge(*receipt);
     view->Send(*delivery.coded, *workspace_);
     if (view->IsTooSlow()) too_slow.push_back(view->Connection());

@@ -14,7 +14,7 @@
 
 namespace throng {
 
-class Newsletter;
+class EventIndex;
 class View;
 struct ViewWorkspace;
 
@@ -52,7 +52,7 @@ class Replicator {
   std::optional<View>& PlaceOf(ConnectionId connection);
 
   std::unique_ptr<ViewWorkspace> workspace_;
-  std::unique_ptr<Newsletter> newsletter_;
+  std::unique_ptr<EventIndex> event_index_;
   // Views lie side by side in memory, by the connection's index. Those that are not open are null.
   std::vector<std::unique_ptr<Shelf>> shelves_;
   std::vector<View*> views_;

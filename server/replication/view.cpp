@@ -24,8 +24,8 @@ constexpr size_t kMaxDeparted = 64;
 constexpr int64_t kMaxNeedsAhead = 30'000;
 
 template <class News>
-const News* NewsIn(const Notice& notice) {
-  return std::get_if<News>(std::get_if<AbilityNews>(&notice.body));
+const News* MessageIn(const Notice& notice) {
+  return std::get_if<News>(std::get_if<AbilityMessage>(&notice.body));
 }
 
 }  // namespace
@@ -50,43 +50,43 @@ View::View(ConnectionId connection, ActorId pawn, const Frame& frame, std::span<
   newcomers_.assign(owned_.begin(), owned_.end());
 }
 
-void View::Hear(Newsletter& newsletter, ViewWorkspace& workspace) {
-  const FrameEvents& events = newsletter.Events();
+void View::Receive(EventIndex& event_index, ViewWorkspace& workspace) {
+  const FrameEvents& events = event_index.Events();
   const bool after_roster = events.frame > opened_;
   if (after_roster) {
-    for (const event::Spawned& spawn : events.spawns) HearSpawn(spawn, workspace.game);
-    for (const StreamMessage& message : newsletter.Spawns()) heard_.push_back({message});
+    for (const event::Spawned& spawn : events.spawns) ReceiveSpawn(spawn, workspace.game);
+    for (const StreamMessage& message : event_index.Spawns()) heard_.push_back({message});
   } else {
     joining_ |= std::ranges::count(events.joins, connection_, &event::Joined::connection) > 0;
   }
-  if (after_roster || joining_) HearNotices(newsletter, workspace);
+  if (after_roster || joining_) ReceiveNotices(event_index, workspace);
   if (after_roster) {
-    for (const StreamMessage& message : newsletter.Destroys()) heard_.push_back({message});
-    if (!events.destroys.empty()) HearDestroys(newsletter);
+    for (const StreamMessage& message : event_index.Destroys()) heard_.push_back({message});
+    if (!events.destroys.empty()) ReceiveDestroys(event_index);
   }
 }
 
-void View::HearNotices(Newsletter& newsletter, ViewWorkspace& workspace) {
+void View::ReceiveNotices(EventIndex& event_index, ViewWorkspace& workspace) {
   std::vector<uint32_t>& found = workspace.notices;
   found.clear();
-  newsletter.FindFor(connection_, found);
+  event_index.FindFor(connection_, found);
   for (const std::span<const Slot> slots :
-       {foreground_.GetMembership().Members(), {newcomers_}, joining_ ? newsletter.Subjects() : hopefuls_})
-    newsletter.FindAbout(slots, Level::kForeground, connection_, found);
-  if (newsletter.ReachesMidground())
-    newsletter.FindAbout(midground_.GetMembership().Members(), Level::kMidground, connection_, found);
+       {foreground_.GetMembership().Members(), {newcomers_}, joining_ ? event_index.Subjects() : hopefuls_})
+    event_index.FindAbout(slots, Level::kForeground, connection_, found);
+  if (event_index.ReachesMidground())
+    event_index.FindAbout(midground_.GetMembership().Members(), Level::kMidground, connection_, found);
   for (const uint32_t index : found) {
-    const auto* executed = NewsIn<news::AbilityExecuted>(newsletter.Events().notices[index]);
+    const auto* executed = MessageIn<ability_message::AbilityExecuted>(event_index.Events().notices[index]);
     if (executed != nullptr && executed->run != RunId{})
       followed_.emplace_back(executed->actor, executed->run);
   }
-  for (const auto& [caster, run] : followed_) newsletter.FindOfRun(run, found);
+  for (const auto& [caster, run] : followed_) event_index.FindOfRun(run, found);
   std::ranges::sort(found);
   found.erase(std::unique(found.begin(), found.end()), found.end());
 
   for (const uint32_t index : found) {
-    const Notice& notice = newsletter.Events().notices[index];
-    if (const auto* ended = NewsIn<news::AbilityEnded>(notice))
+    const Notice& notice = event_index.Events().notices[index];
+    if (const auto* ended = MessageIn<ability_message::AbilityEnded>(notice))
       std::erase(followed_, std::pair(ended->actor, ended->run));
     const ActorId actor = notice.audience.foreground_of;
     Proviso proviso = Proviso::kNone;
@@ -96,14 +96,14 @@ void View::HearNotices(Newsletter& newsletter, ViewWorkspace& workspace) {
     if (must_rank_ && actor && by_level_alone && !reach.GetMembership().Contains(actor.slot))
       proviso =
           std::ranges::count(newcomers_, actor.slot) > 0 ? Proviso::kForegroundOrGone : Proviso::kForeground;
-    heard_.push_back({newsletter.MessageOf(index), notice.reliable, proviso, actor});
+    heard_.push_back({event_index.MessageOf(index), notice.reliable, proviso, actor});
   }
 }
 
 // What was heard waits for the ranking, so that a notice on an actor's first frame finds exactly its viewers.
 // For an actor that is gone by then, the last ranking's radii must do.
 void View::PassOn(const Frame& frame) {
-  for (Heard& heard : heard_) {
+  for (Pending& heard : heard_) {
     const bool wanted = heard.proviso == Proviso::kNone ||
                         (frame.Contains(heard.actor) ? foreground_.GetMembership().Contains(heard.actor.slot)
                                                      : heard.proviso == Proviso::kForegroundOrGone);
@@ -123,7 +123,7 @@ void View::Own(ActorId actor) {
   heard_.push_back({Share(message::Ownership{actor})});
 }
 
-void View::HearSpawn(const event::Spawned& spawn, const GameDefinition& game) {
+void View::ReceiveSpawn(const event::Spawned& spawn, const GameDefinition& game) {
   const bool owned = spawn.occupant.owner == connection_;
   if (owned) Own(spawn.actor);
   const Level floor = owned ? Level::kForeground : FloorOf(game, spawn.occupant);
@@ -135,8 +135,8 @@ void View::HearSpawn(const event::Spawned& spawn, const GameDefinition& game) {
   must_rank_ |= likely || rules_changed_ || floor == Level::kMidground;
 }
 
-void View::HearDestroys(const Newsletter& newsletter) {
-  const auto is_destroyed = [&](Slot slot) { return newsletter.IsDestroyed(slot); };
+void View::ReceiveDestroys(const EventIndex& event_index) {
+  const auto is_destroyed = [&](Slot slot) { return event_index.IsDestroyed(slot); };
   std::erase_if(followed_, [&](const auto& entry) { return is_destroyed(entry.first.slot); });
   owned_.erase(std::remove_if(owned_.begin(), owned_.end(), is_destroyed), owned_.end());
   std::erase_if(newcomers_, is_destroyed);
@@ -146,13 +146,13 @@ void View::HearDestroys(const Newsletter& newsletter) {
 void View::Send(const CodedFrame& coded, ViewWorkspace& workspace) {
   const Frame& frame = *coded.frame;
   const FrameNumber now = frame.number;
-  const Outlet outlet{workspace.transport,
-                      static_cast<PeerId>(connection_.index),
-                      budget_,
-                      workspace.encoder,
-                      workspace.chunk,
-                      workspace.sent};
-  outlet.BeginFrame(link_, now, now - last_sent_, coded.settings.max_kbit_per_second);
+  const ClientOutput output{workspace.transport,
+                            static_cast<PeerId>(connection_.index),
+                            budget_,
+                            workspace.encoder,
+                            workspace.chunk,
+                            workspace.sent};
+  output.BeginFrame(link_, now, now - last_sent_, coded.settings.max_kbit_per_second);
 
   // A ranking goes with a midground snapshot, so that the client sees both levels change together.
   const bool midground_due = IsDue(now, kFramesPerUpdate.midground * (workspace.sheds_load ? 2 : 1));
@@ -163,32 +163,32 @@ void View::Send(const CodedFrame& coded, ViewWorkspace& workspace) {
   if (now == opened_) stream_.Push(Share(message::Ready{}), now);
 
   const bool sends_state = !link_.IsSilent(now) && !stream_.IsBehind(now);
-  if (sends_state && (link_.IsNarrow() || midground_due)) midground_.SendHeldParts(outlet);
-  stream_.Send(now, outlet);
-  SendUnreliable(outlet);
-  if (sends_state) SendState(coded, midground_due, workspace, outlet);
+  if (sends_state && (link_.IsNarrow() || midground_due)) midground_.SendHeldParts(output);
+  stream_.Send(now, output);
+  SendUnreliable(output);
+  if (sends_state) SendState(coded, midground_due, workspace, output);
   last_sent_ = now;
 }
 
 void View::SendState(const CodedFrame& coded, bool midground_due, ViewWorkspace& workspace,
-                     const Outlet& outlet) {
+                     const ClientOutput& output) {
   const FrameNumber now = coded.frame->number;
   const Codebook& codebook = codebook_ ? codebook_->book : workspace.default_codebook;
   message::Snapshot header{.codebook = codebooks_acknowledged_};
   if (midground_due && budget_.Allows(Channel::kMidground))
-    midground_.Send(now, foreground_.Lead(), header, codebook, workspace.midground, outlet);
+    midground_.Send(now, foreground_.Lead(), header, codebook, workspace.midground, output);
   if (budget_.Allows(Channel::kForeground)) {
     const int64_t reached = stream_.Acknowledged();
     if (needs_ > reached) header.needs = Wrap(std::min(needs_, reached + kMaxNeedsAhead));
-    foreground_.Send(now, foreground_.Lead(), header, codebook, workspace.foreground, outlet);
+    foreground_.Send(now, foreground_.Lead(), header, codebook, workspace.foreground, output);
   }
-  background_.Send(now, coded.slices, workspace.background, outlet);
+  background_.Send(now, coded.slices, workspace.background, output);
   if (foreground_.NewestSent() == now) link_.NoteSent(now, budget_.Spent());
 }
 
-void View::SendUnreliable(const Outlet& outlet) {
+void View::SendUnreliable(const ClientOutput& output) {
   for (const StreamMessage& message : unreliable_) {
-    if (budget_.Allows(Channel::kCalls)) outlet.Send(Channel::kCalls, *message);
+    if (budget_.Allows(Channel::kCalls)) output.Send(Channel::kCalls, *message);
   }
   unreliable_.clear();
 }
@@ -283,13 +283,13 @@ void View::Rank(const CodedFrame& coded, ViewWorkspace& workspace) {
   for (size_t group = 0; group < workspace.caps.size(); ++group) {
     workspace.caps[group] = rules_.CapsOf(static_cast<GroupId>(group), workspace.game, coded.settings);
   }
-  rules_.ListPriorities(frame, coded.settings, workspace.favourites);
+  rules_.ListPriorities(frame, coded.settings, workspace.priority_actors);
   const std::span<const Slot> before = foreground_.GetMembership().Members();
   const Ranking& ranking = workspace.ranker.Rank(
       frame, {.origin = origin_,
               .caps = workspace.caps,
               .owned = SpanOf(owned_),
-              .favourites = workspace.favourites,
+              .priority_actors = workspace.priority_actors,
               .members = {.midground = midground_.GetMembership().Members(), .foreground = before},
               .hints = SpanOf(radii_)});
 

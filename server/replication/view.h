@@ -35,7 +35,7 @@ struct ViewWorkspace {
   ValueCache values;
   Ranker ranker;
   std::vector<Caps> caps;
-  std::vector<Favourite> favourites;
+  std::vector<PriorityActor> priority_actors;
   SnapshotWorkspace foreground;
   SnapshotWorkspace midground;
   BitWriter background;
@@ -71,7 +71,7 @@ class View {
   }
 
   // Takes every frame's events, in order.
-  void Hear(Newsletter& newsletter, ViewWorkspace& workspace);
+  void Receive(EventIndex& event_index, ViewWorkspace& workspace);
 
   void Send(const CodedFrame& coded, ViewWorkspace& workspace);
 
@@ -90,7 +90,7 @@ class View {
   // What a notice's actor must be, once the view has been ranked, for the client to get the notice.
   enum class Proviso : uint8_t { kNone, kForegroundOrGone, kForeground };
 
-  struct Heard {
+  struct Pending {
     StreamMessage message;
     bool reliable = true;
     Proviso proviso = Proviso::kNone;
@@ -98,10 +98,10 @@ class View {
   };
 
   void Own(ActorId actor);
-  void HearSpawn(const event::Spawned& spawn, const GameDefinition& game);
-  void HearNotices(Newsletter& newsletter, ViewWorkspace& workspace);
+  void ReceiveSpawn(const event::Spawned& spawn, const GameDefinition& game);
+  void ReceiveNotices(EventIndex& event_index, ViewWorkspace& workspace);
   void PassOn(const Frame& frame);
-  void HearDestroys(const Newsletter& newsletter);
+  void ReceiveDestroys(const EventIndex& event_index);
   void OfferCodebook(const CodedFrame& coded);
   bool IsDue(FrameNumber now, int period) const;
   Vec3 FindOrigin(const CodedFrame& coded);
@@ -109,8 +109,9 @@ class View {
   void Rank(const CodedFrame& coded, ViewWorkspace& workspace);
   void Promote(const Frame& frame, Slot slot, ValueCache& values);
   void Demote(const Frame& frame, Slot slot, const GameDefinition& game);
-  void SendUnreliable(const Outlet& outlet);
-  void SendState(const CodedFrame& coded, bool midground_due, ViewWorkspace& workspace, const Outlet& outlet);
+  void SendUnreliable(const ClientOutput& output);
+  void SendState(const CodedFrame& coded, bool midground_due, ViewWorkspace& workspace,
+                 const ClientOutput& output);
 
   // In the order of how often they are used. First on every frame:
   ConnectionId connection_;
@@ -131,7 +132,7 @@ class View {
   std::vector<Slot> newcomers_;
   std::vector<Slot> hopefuls_;
 
-  std::vector<Heard> heard_;  // since the last Send
+  std::vector<Pending> heard_;  // since the last Send
   StreamSender stream_;
   std::vector<StreamMessage> unreliable_;
   int64_t needs_ = 0;  // the stream position that the foreground's members depend on

@@ -34,7 +34,7 @@ struct ScriptContext {
   RateLimit prints{100, 200};
   bool loading = false;
 
-  ShareOut& GetShareOut() { return simulation.GetHooks().share_out; }
+  ScriptScheduler& GetScriptScheduler() { return simulation.GetHooks().scheduler; }
 
   // Empty if the part has none.
   const std::string& ScriptOf(TypeId type, size_t part) const {

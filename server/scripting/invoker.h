@@ -30,7 +30,7 @@ class Invoker {
  private:
   ScriptContext& context_;
   uint64_t failures_ = 0;
-  RateLimits<std::string> lines_;  // by the place of the error
+  KeyedRateLimits<std::string> lines_;  // by the place of the error
   RateLimit all_lines_{20, 100};
 };
 

@@ -192,8 +192,8 @@ class ScriptHost::Dispatcher {
     };
     hooks.judge_hit = std::bind_front(&Dispatcher::JudgeHit, this);
     hooks.tick = std::bind_front(&Dispatcher::Tick, this);
-    hooks.share_out.work_done = [this] { return context_.sandbox.BudgetsSpent(); };
-    hooks.share_out.stopwatch = context_.options.stopwatch;
+    hooks.scheduler.work_done = [this] { return context_.sandbox.BudgetsSpent(); };
+    hooks.scheduler.stopwatch = context_.options.stopwatch;
   }
 
   // A hook that fails lets no one in.
@@ -356,19 +356,19 @@ class ScriptHost::Dispatcher {
 
   void TickGame() {
     ++game_ticks_owed_;
-    if (const Allowance allowance(context_.GetShareOut(), Work::kGameTick); allowance.IsLeft())
+    if (const ScriptBudget budget(context_.GetScriptScheduler(), Work::kGameTick); budget.IsLeft())
       CallGame("OnTick", SecondsOf(std::exchange(game_ticks_owed_, 0)));
   }
 
-  // It goes on from where the last tick's allowance ran out. A call may add and remove any ticker.
+  // It goes on from where the last tick's budget ran out. A call may add and remove any ticker.
   void TickActors() {
-    const Allowance allowance(context_.GetShareOut(), Work::kActorTicks);
+    const ScriptBudget budget(context_.GetScriptScheduler(), Work::kActorTicks);
     const Ticker first = std::exchange(resume_at_, {});
     for (const bool wrapped : {false, true}) {
       for (auto next = wrapped ? tickers_.begin() : tickers_.lower_bound(first); next != tickers_.end();) {
         const Ticker ticker = next->first;
         if (wrapped && ticker >= first) break;
-        if (!allowance.IsLeft()) {
+        if (!budget.IsLeft()) {
           resume_at_ = ticker;
           return;
         }
@@ -409,9 +409,9 @@ void ScriptHost::Start() { dispatcher_->CallGame("OnStart"); }
 
 void ScriptHost::Stop() { dispatcher_->CallGame("OnShutdown"); }
 
-void ScriptHost::Hear(BackendReply reply) { dispatcher_->Context().requests.Hear(std::move(reply)); }
+void ScriptHost::Receive(BackendReply reply) { dispatcher_->Context().requests.Receive(std::move(reply)); }
 
-void ScriptHost::Hear(const OperatorMessage& message) {
+void ScriptHost::Receive(const OperatorMessage& message) {
   ScriptContext& context = dispatcher_->Context();
   if (!context.invoker.Has(context.content.game_script, "OnMessage"))
     return context.options.log(Severity::kWarning,

@@ -28,8 +28,8 @@ class ScriptHost {
   void Stop();
 
   // A reply's callback runs on a tick. A message is handed over at once.
-  void Hear(BackendReply reply);
-  void Hear(const OperatorMessage& message);
+  void Receive(BackendReply reply);
+  void Receive(const OperatorMessage& message);
 
   // Calls that ended in an error.
   uint64_t Failures() const;

@@ -76,7 +76,8 @@ void TickThread::Count(const FrameEvents& events) {
   for (const Notice& notice : events.notices) {
     if (const auto* refusal = std::get_if<event::CallRefused>(&notice.body))
       ++stats_.call_refusals[IndexOf(refusal->reason)];
-    if (const auto* judged = std::get_if<news::AbilityJudged>(std::get_if<AbilityNews>(&notice.body)))
+    if (const auto* judged =
+            std::get_if<ability_message::AbilityJudged>(std::get_if<AbilityMessage>(&notice.body)))
       ++stats_.verdicts[IndexOf(judged->verdict)];
   }
   const ScriptHost& scripts = server_.Scripts();

@@ -20,7 +20,7 @@ void PropertyStore::Open(Slot slot, TypeId type, FrameNumber now) {
 }
 
 void PropertyStore::Close(ActorId actor, FrameNumber now) {
-  if (const auto edited = edited_.extract(actor)) Tell(actor, edited.mapped(), now);
+  if (const auto edited = edited_.extract(actor)) Publish(actor, edited.mapped(), now);
   for (LiveColumn<SharedElements>& column : streamed_) {
     if (column[actor.slot]) column.Edit(actor.slot).reset();
   }
@@ -52,7 +52,7 @@ void PropertyStore::Apply(ActorId actor, const Occupant& occupant, const Propert
 }
 
 std::vector<Notice> PropertyStore::Publish(Frame& frame) {
-  for (const auto& [actor, occupant] : std::exchange(edited_, {})) Tell(actor, occupant, frame.number);
+  for (const auto& [actor, occupant] : std::exchange(edited_, {})) Publish(actor, occupant, frame.number);
   frame.columns.words_changed = words_changed_.Publish();
   for (LiveColumn<Word>& column : words_) frame.columns.words.push_back(column.Publish());
   for (LiveColumn<SharedElements>& column : streamed_) frame.streamed.push_back(column.Publish());
@@ -60,7 +60,7 @@ std::vector<Notice> PropertyStore::Publish(Frame& frame) {
 }
 
 // Each client gets one message for the actor, so it never sees half of a frame's edits.
-void PropertyStore::Tell(ActorId actor, const Occupant& occupant, FrameNumber now) {
+void PropertyStore::Publish(ActorId actor, const Occupant& occupant, FrameNumber now) {
   const ActorType& type = game_.Type(occupant.type);
   event::Edited for_owner;
   event::Edited for_others;

@@ -31,7 +31,7 @@ class PropertyStore {
   std::vector<Notice> Publish(Frame& frame);
 
  private:
-  void Tell(ActorId actor, const Occupant& occupant, FrameNumber now);
+  void Publish(ActorId actor, const Occupant& occupant, FrameNumber now);
 
   const GameDefinition& game_;
   LiveColumn<FrameNumber> words_changed_;

@@ -34,7 +34,7 @@ TEST_CASE("Ready comes once and only after the whole world") {
 }
 
 TEST_CASE("A client's clock finds the server's despite jitter and loss") {
-  RigOptions options{.start = Instant(1000h)};
+  HarnessOptions options{.start = Instant(1000h)};
   options.server.origin.frame = {123'456};
   Stage stage(options);
   const Viewer& viewer = stage.Join(Link::Symmetric(200ms, 0.1, 20ms));
@@ -100,10 +100,11 @@ TEST_CASE("A client skips a kind of message that it does not know and leaves a s
   say(message::Unknown{});
   CHECK(client.State() == ClientState::kJoining);
 
-  say(GENERATE(ServerMessage{message::Destroys{{{5, 1}}}}, ServerMessage{message::WorldBegin{}},
-               ServerMessage{message::Codes{}}, ServerMessage{news::AbilityJudged{}},
-               ServerMessage{news::AbilityExecuted{.ability = static_cast<AbilityId>(99)}},
-               ServerMessage{news::AbilitiesChanged{.state = {.granted = {static_cast<AbilityId>(99)}}}}));
+  say(GENERATE(
+      ServerMessage{message::Destroys{{{5, 1}}}}, ServerMessage{message::WorldBegin{}},
+      ServerMessage{message::Codes{}}, ServerMessage{ability_message::AbilityJudged{}},
+      ServerMessage{ability_message::AbilityExecuted{.ability = static_cast<AbilityId>(99)}},
+      ServerMessage{ability_message::AbilitiesChanged{.state = {.granted = {static_cast<AbilityId>(99)}}}}));
   REQUIRE(client.State() == ClientState::kDisconnected);
   CHECK(std::get<on::Disconnected>(client.Events().back()).reason == DisconnectReason::kBadMessage);
 }

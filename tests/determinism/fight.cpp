@@ -65,7 +65,8 @@ GameDefinition MakeGame() {
       {.name = "Charge", .attack = AttackId{2}}};
   for (AbilityDefinition& ability : game.abilities) ability.parameters.name = "Parameters";
 
-  Scenery& ground = game.sceneries.emplace_back(Scenery{"Ground", {{-80'000, -80'000, 0}, 20'000, 9}});
+  MapGeometry& ground =
+      game.map_geometries.emplace_back(MapGeometry{"Ground", {{-80'000, -80'000, 0}, 20'000, 9}});
   Random random(7);
   for (int point = 0; point < 81; ++point)
     ground.field.heights.push_back(static_cast<int32_t>(random.Below(17'000)));
@@ -85,7 +86,7 @@ class Fighter {
  public:
   Fighter(const GameDefinition& game, int32_t y, uint64_t seed) : game_(game), random_(seed) {
     body_.motion = {{{0, y, 30'000}}, {}, false};
-    body_.scenery = 1;
+    body_.loaded_maps = 1;
     for (const AbilityId ability : {kDodge, kLight, kCharge}) component_.SetGranted(ability, true);
     component_.Apply(EffectId{0}, {});
   }
@@ -118,11 +119,11 @@ class Fighter {
   const ActorType& Type() const { return game_.types.front(); }
 
   void Press(AbilityId ability, FrameNumber frame) {
-    const Posture posture = PostureFor(game_, ability, body_);
-    if (CheckCaster(component_, ability, TickAtOrAfter(frame), posture) != Verdict::kAccepted) return;
-    Commit(component_, ability, TickAtOrAfter(frame), {}, posture.attack);
-    const MontagePlay play = MontageOf(game_, ability, posture.attack).value_or(MontagePlay{});
-    Apply(game_, order::Play{FirstKeyOfRequest(++requests_), play, {}, posture.attack}, body_.playback);
+    const BodyStatus status = BodyStatusFor(game_, ability, body_);
+    if (CheckCaster(component_, ability, TickAtOrAfter(frame), status) != Verdict::kAccepted) return;
+    Commit(component_, ability, TickAtOrAfter(frame), {}, status.attack);
+    const MontagePlay play = MontageOf(game_, ability, status.attack).value_or(MontagePlay{});
+    Apply(game_, order::Play{FirstKeyOfRequest(++requests_), play, {}, status.attack}, body_.playback);
   }
 
   void Strike(Fighter& foe) {

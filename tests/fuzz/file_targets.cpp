@@ -21,7 +21,7 @@ std::string SourceFile(const std::string& name) {
 
 void PlayEachMontage(const GameDefinition& game) {
   for (size_t i = 0; i < game.montages.size(); ++i) {
-    Body body{.scenery = game.sceneries.empty() ? 0 : ~SceneryMask{}};
+    Body body{.loaded_maps = game.map_geometries.empty() ? 0 : ~MapMask{}};
     Apply(game, order::Play{.play = {static_cast<MontageId>(i)}}, body.playback);
     std::vector<Firing> fired;
     for (int step = 0; step < 40; ++step)

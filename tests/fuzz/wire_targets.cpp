@@ -46,12 +46,12 @@ void Replay(std::string_view records, Transport& sender, const std::function<voi
 // The real server, and one peer that has made its handshake.
 struct Visit {
   Visit() {
-    peer.Connect(Rig::kAddress);
+    peer.Connect(Harness::kAddress);
     while (!is_connected) Step();
   }
 
-  static RigOptions Options() {
-    RigOptions options;
+  static HarnessOptions Options() {
+    HarnessOptions options;
     options.server.views = {4, 8, 2000, 10, 20, 4, 2};
     options.server.scripts.settings = {false};
     return options;
@@ -59,8 +59,8 @@ struct Visit {
 
   void Step() {
     peer.Flush();
-    rig.Step([] {});
-    peer.Receive(rig.Now());
+    harness.Step([] {});
+    peer.Receive(harness.Now());
     while (const std::optional<TransportEvent> event = peer.Poll()) {
       is_connected |= event->kind == TransportEvent::Kind::kConnected;
       if (event->kind == TransportEvent::Kind::kReceived) hear(event->channel, event->bytes);
@@ -68,8 +68,8 @@ struct Visit {
   }
 
   Link link;
-  Rig rig{FuzzedGame(), Options()};
-  SealedTransport peer{rig.Network().Open(link)};
+  Harness harness{FuzzedGame(), Options()};
+  SealedTransport peer{harness.Network().Open(link)};
   bool is_connected = false;
   std::function<void(Channel, Bytes)> hear = [](Channel, Bytes) {};
 };
@@ -90,9 +90,9 @@ std::vector<std::string> ConnectionSeeds() {
   Visit visit;
   Replay(join, visit.peer, [&] { visit.Step(); });
   ActorId pawn;
-  for (const ActorId actor : visit.rig.GetWorld().Actors())
-    pawn = visit.rig.GetWorld().OwnerOf(actor) ? actor : pawn;
-  const ActorId other = visit.rig.GetWorld().Actors().front();
+  for (const ActorId actor : visit.harness.GetWorld().Actors())
+    pawn = visit.harness.GetWorld().OwnerOf(actor) ? actor : pawn;
+  const ActorId other = visit.harness.GetWorld().Actors().front();
 
   const ActorType& type = game.Type(game.pawn_type);
   message::Edits edits;
@@ -179,7 +179,7 @@ std::vector<std::string> ClientSeeds() {
     if (channel == Channel::kEvents) input.receipt.stream += static_cast<uint32_t>(bytes.size());
   };
 
-  Client& fighter = visit.rig.Join({}).client;
+  Client& fighter = visit.harness.Join({}).client;
   visit.peer.Send({}, Channel::kEvents, EncodeClientMessage(message::Hello{}));
   visit.peer.Send({}, Channel::kEvents, EncodeClientMessage(message::EnterWorld{}));
   std::vector<std::string> seeds;

@@ -42,12 +42,12 @@ class Trial {
       : content_(content),
         chaos_frames_(seed % kSeedsPerRarity == 0 ? kLongChaosFrames : kChaosFrames),
         random_(seed),
-        rig_(content, Options(seed)) {
+        harness_(content, Options(seed)) {
     const AbilityId zap = Named("Zap");
-    rig_.GetServer().GetSimulation().GetAbilities().HooksOf(zap).on_end = [this](const Execution& run,
-                                                                                 Ending) {
+    harness_.GetServer().GetSimulation().GetAbilities().HooksOf(zap).on_end = [this](const Execution& run,
+                                                                                     Ending) {
       const RateLimit fresh = RateLimit::Of(2, 500ms + kCooldownSlack);
-      beat_cooldown_ |= !zaps_.Admit(run.caster, fresh, Instant(rig_.GetWorld().Clock()));
+      beat_cooldown_ |= !zaps_.Admit(run.caster, fresh, Instant(harness_.GetWorld().Clock()));
     };
   }
 
@@ -74,18 +74,18 @@ class Trial {
 
  private:
   struct Guest {
-    Rig::Player& player;
+    Harness::Player& player;
     uint32_t account = 0;
     Link weather;
     bool is_greedy = false;  // it asks for abilities whatever its own check says
-    Witness witness{player.client};
+    PromiseChecker promises{player.client};
     bool has_left = false;
     int fault_ends = 0;
     int64_t said = 0;
   };
 
-  RigOptions Options(uint64_t seed) {
-    RigOptions options{.shards = 1 + random_.Below(3), .seed = seed, .make_network = EnetNetwork::Make};
+  HarnessOptions Options(uint64_t seed) {
+    HarnessOptions options{.shards = 1 + random_.Below(3), .seed = seed, .make_network = EnetNetwork::Make};
     options.server.seed = seed;
     options.server.origin.frame = {random_.Chance(0.5) ? 0 : 65'536 - random_.Below(kChaosFrames)};
     options.server.views = views_ = DrawViews();
@@ -127,19 +127,19 @@ class Trial {
                                R"(,"jti":)" + std::to_string(guests_.size()) + "}";
     const Link weather = DrawWeather();
     guests_.push_back(
-        {rig_.Join(weather, {.token = SignToken(claims, key_)}), account, weather, random_.Chance(0.4)});
+        {harness_.Join(weather, {.token = SignToken(claims, key_)}), account, weather, random_.Chance(0.4)});
   }
 
   void Disturb() {
-    Server& server = rig_.GetServer();
+    Server& server = harness_.GetServer();
     if (random_.Chance(0.008)) LogIn();
     if (random_.Chance(0.005)) server.SetViewSettings(views_ = DrawViews());
     if (random_.Chance(0.001)) server.ReloadScripts(content_.sources);
     if (random_.Chance(0.002)) server.SetTokenKeys({"another key", key_});
     if (random_.Chance(0.0005)) EnetNetwork::Current().StepWallClock(FromSeconds(random_.Between(-100, 100)));
-    if (frame_ >= stall_ends_) rig_.StallServer(false);
+    if (frame_ >= stall_ends_) harness_.StallServer(false);
     if (frame_ >= stall_ends_ && random_.Chance(0.002)) {
-      random_.Chance(0.5) ? rig_.StallServer(true) : rig_.StallShards(true);
+      random_.Chance(0.5) ? harness_.StallServer(true) : harness_.StallShards(true);
       stall_ends_ = frame_ + static_cast<int>(random_.Below(kMaxFaultFrames));
     }
 
@@ -157,7 +157,7 @@ class Trial {
   }
 
   ActorId AnyActor() {
-    const std::vector<ActorId> actors = rig_.GetWorld().Actors();
+    const std::vector<ActorId> actors = harness_.GetWorld().Actors();
     return actors[random_.Below(static_cast<uint32_t>(actors.size()))];
   }
 
@@ -206,17 +206,17 @@ class Trial {
   }
 
   void Step() {
-    rig_.Step([this] { referee_.Record(rig_.GetWorld()); });
+    harness_.Step([this] { checker_.Record(harness_.GetWorld()); });
     for (Guest& guest : guests_) {
       const Client& client = guest.player.client;
       if (guest.player.frozen || client.Events().empty()) continue;
-      guest.witness.Observe(largest_);
-      if (client.State() <= ClientState::kReady) referee_.Check(client);
+      guest.promises.Observe(largest_);
+      if (client.State() <= ClientState::kReady) checker_.Check(client);
       for (const ClientEvent& event : client.Events()) {
         if (const auto* end = std::get_if<on::Disconnected>(&event)) CheckEnd(guest, end->reason);
       }
     }
-    Expect(referee_.Violations() == 0, "a decoded pose is within half a step of the server's");
+    Expect(checker_.Violations() == 0, "a decoded pose is within half its resolution of the server's");
     Expect(!beat_cooldown_, "no cooldown is beaten");
     if (!complaint_.empty()) throw Violation("the scripts have no complaint: " + complaint_);
   }
@@ -231,8 +231,8 @@ class Trial {
   }
 
   void Heal() {
-    rig_.StallServer(false);
-    rig_.GetServer().SetGameSettings({true});
+    harness_.StallServer(false);
+    harness_.GetServer().SetGameSettings({true});
     for (Guest& guest : guests_) {
       guest.player.link = Link::Symmetric(40ms);
       guest.player.frozen = false;
@@ -241,7 +241,7 @@ class Trial {
   }
 
   std::string Compare() {
-    const World& world = rig_.GetWorld();
+    const World& world = harness_.GetWorld();
     int playing = 0;
     for (const Guest& guest : guests_) {
       const Client& client = guest.player.client;
@@ -257,7 +257,7 @@ class Trial {
         return "the levels are not filled to their caps";
       if (client.GetPose(client.Pawn()) != world.PoseOf(client.Pawn())) return "the predicted pose";
       const AbilityComponent& truth =
-          rig_.GetServer().GetSimulation().GetAbilities().Components().Of(client.Pawn());
+          harness_.GetServer().GetSimulation().GetAbilities().Components().Of(client.Pawn());
       if (client.GetAbilityComponent(client.Pawn())->State().bases != truth.State().bases ||
           client.UnansweredRequests() > 0)
         return "the predicted attributes";
@@ -269,7 +269,7 @@ class Trial {
       client.ForEachActor([&](const Actor& actor) { animates |= client.GetMontage(actor.id).has_value(); });
       if (animates) return "a montage goes on";
     }
-    return playing == rig_.GetServer().ClientCount() ? "" : "the number of seats taken";
+    return playing == harness_.GetServer().ClientCount() ? "" : "the number of seats taken";
   }
 
   const GameContent& content_;
@@ -279,10 +279,10 @@ class Trial {
   Caps largest_;
   ViewSettings views_;
   std::string complaint_;
-  Rig rig_;
-  Referee referee_;
+  Harness harness_;
+  ReplicaChecker checker_;
   std::deque<Guest> guests_;
-  RateLimits<ActorId> zaps_;
+  KeyedRateLimits<ActorId> zaps_;
   bool beat_cooldown_ = false;
   int frame_ = 0;
   int stall_ends_ = 0;

@@ -4,7 +4,7 @@
 
 namespace throng {
 
-void Witness::Observe(Caps caps) {
+void PromiseChecker::Observe(Caps caps) {
   for (const ClientEvent& event : client_.Events()) {
     std::visit(
         [this](const auto& body) {
@@ -18,43 +18,43 @@ void Witness::Observe(Caps caps) {
   Expect(midground <= caps.foreground + caps.midground + 1U, "the midground keeps to its cap");
 }
 
-Witness::Known& Witness::Subject(ActorId actor) {
+PromiseChecker::Known& PromiseChecker::Subject(ActorId actor) {
   const auto found = known_.find(actor);
   Expect(found != known_.end(), "an actor's events lie between its spawn and its destroy");
   return found->second;
 }
 
-void Witness::See(const on::Ready& /*ready*/) {
+void PromiseChecker::See(const on::Ready& /*ready*/) {
   Expect(!std::exchange(was_ready_, true), "a client is ready once");
 }
 
-void Witness::See(const on::Spawned& spawned) {
+void PromiseChecker::See(const on::Spawned& spawned) {
   Expect(known_.emplace(spawned.actor, Known{spawned.type}).second, "an actor spawns once");
 }
 
-void Witness::See(const on::Destroyed& destroyed) {
+void PromiseChecker::See(const on::Destroyed& destroyed) {
   Subject(destroyed.actor);
   known_.erase(destroyed.actor);
 }
 
-void Witness::See(const on::LevelChanged& change) {
+void PromiseChecker::See(const on::LevelChanged& change) {
   const std::optional<Level> was = std::exchange(Subject(change.actor).level, change.to);
   Expect(was.value_or(change.from) == change.from && change.from != change.to,
          "changes of level follow on from one another");
 }
 
-void Witness::See(const on::PropertyChanged& change) {
+void PromiseChecker::See(const on::PropertyChanged& change) {
   const PropertyDefinition& property =
       client_.Game().Type(Subject(change.actor).type).Property(change.property);
   Expect(!property.owner_only || change.actor == client_.Pawn(), "a private value reaches only its owner");
 }
 
-void Witness::See(const on::AttributeChanged& change) {
+void PromiseChecker::See(const on::AttributeChanged& change) {
   Expect(client_.Game().Attribute(change.attribute).level || change.actor == client_.Pawn(),
          "a private attribute reaches only its owner");
 }
 
-void Witness::See(const on::Called& call) {
+void PromiseChecker::See(const on::Called& call) {
   Known& known = Subject(call.actor);
   if (client_.Game().Type(call.type).Rpc(call.rpc).kind == RpcKind::kClient)
     return Expect(call.actor == client_.Pawn(), "a Client RPC reaches only the owner");
@@ -64,11 +64,11 @@ void Witness::See(const on::Called& call) {
          "reliable RPCs come once and in order");
 }
 
-void Witness::See(const on::MontageStarted& started) {
+void PromiseChecker::See(const on::MontageStarted& started) {
   Expect(!std::exchange(Subject(started.actor).animates, true), "a montage ends before the next starts");
 }
 
-void Witness::See(const on::MontageEnded& ended) {
+void PromiseChecker::See(const on::MontageEnded& ended) {
   Expect(std::exchange(Subject(ended.actor).animates, false), "only a montage that has started ends");
 }
 

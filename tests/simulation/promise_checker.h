@@ -17,9 +17,9 @@ inline void Expect(bool holds, const char* promise) {
   if (!holds) throw Violation(promise);
 }
 
-class Witness {
+class PromiseChecker {
  public:
-  explicit Witness(const Client& client) : client_(client) {}
+  explicit PromiseChecker(const Client& client) : client_(client) {}
 
   // After each Update, with the largest caps that there have been. It throws a Violation.
   void Observe(Caps caps);

@@ -7,8 +7,8 @@
 namespace throng {
 
 struct Arena : Stage {
-  explicit Arena(const RigOptions& options = {}) : Arena(options, Content()) {}
-  Arena(const RigOptions& options, const GameContent& content) : Stage(options, content) {}
+  explicit Arena(const HarnessOptions& options = {}) : Arena(options, Content()) {}
+  Arena(const HarnessOptions& options, const GameContent& content) : Stage(options, content) {}
 
   static const GameContent& Content() {
     static const GameContent content = *LoadGame(THRONG_SOURCE_DIR "/config/arena");

@@ -22,7 +22,7 @@ class EnetNetwork final : public VirtualNetwork {
   EnetNetwork(uint64_t seed, Instant start);
   ~EnetNetwork() override;
 
-  // For RigOptions.
+  // For HarnessOptions.
   static std::unique_ptr<VirtualNetwork> Make(uint64_t seed, Instant start);
   static EnetNetwork& Current();
 

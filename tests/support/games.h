@@ -23,7 +23,7 @@ inline GameFiles SmallGame(const std::string& toml, const GameFiles& scripts = {
 
 // What this logs as the game's start hook.
 inline std::string RunLua(const std::string& body, const std::string& toml = "",
-                          const RigOptions& options = {}) {
+                          const HarnessOptions& options = {}) {
   return Stage(SmallGame(toml, {{"game.lua", "function T:OnStart() " + body + "\nend"}}), options).log;
 }
 

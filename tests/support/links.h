@@ -6,7 +6,9 @@
 
 namespace throng {
 
-inline RigOptions OverEnet(uint64_t seed = 1) { return {.seed = seed, .make_network = EnetNetwork::Make}; }
+inline HarnessOptions OverEnet(uint64_t seed = 1) {
+  return {.seed = seed, .make_network = EnetNetwork::Make};
+}
 
 inline bool IsReady(const Viewer& viewer) { return viewer.client.State() == ClientState::kReady; }
 
@@ -19,9 +21,9 @@ inline Link Narrow(int kbit_per_second, Duration buffer, double loss = 0.01) {
 
 // Runs for that time. Returns the kbit/s that the server sent to all its clients, with every header.
 inline double KbitSentOver(Stage& stage, Duration time) {
-  const uint64_t before = stage.GetRig().ServerTraffic().sent;
+  const uint64_t before = stage.GetHarness().ServerTraffic().sent;
   stage.Run(time);
-  return static_cast<double>(stage.GetRig().ServerTraffic().sent - before) / 125 / ToSeconds(time);
+  return static_cast<double>(stage.GetHarness().ServerTraffic().sent - before) / 125 / ToSeconds(time);
 }
 
 // The server repeats each player's Say to that player.

@@ -64,8 +64,8 @@ PropertyId PropertyNamed(const std::string& name) {
   return TestGame().Type(TestGame().pawn_type).FindProperty(name).value();
 }
 
-RigOptions WithCaps(int foreground, int midground, uint64_t seed) {
-  RigOptions options{.seed = seed};
+HarnessOptions WithCaps(int foreground, int midground, uint64_t seed) {
+  HarnessOptions options{.seed = seed};
   options.server.views.foreground_cap = foreground;
   options.server.views.midground_cap = midground;
   return options;
@@ -115,17 +115,18 @@ std::string Viewer::DisconnectedFor() const {
   return ends.empty() ? "" : std::string(NameOf(ends.front().reason));
 }
 
-Stage::Stage(const RigOptions& options, const GameContent& game) : rig_(game, Complete(options, game)) {}
-Stage::Stage(const GameFiles& files, const RigOptions& options) : Stage(options, GameOf(files)) {}
+Stage::Stage(const HarnessOptions& options, const GameContent& game)
+    : harness_(game, Complete(options, game)) {}
+Stage::Stage(const GameFiles& files, const HarnessOptions& options) : Stage(options, GameOf(files)) {}
 
-RigOptions Stage::Complete(RigOptions options, const GameContent& game) {
+HarnessOptions Stage::Complete(HarnessOptions options, const GameContent& game) {
   options.server.scripts.settings = *ResolveGameSettings(game.settings, {});
   options.server.scripts.log = [this](Severity /*severity*/, const std::string& line) { log += line + "\n"; };
   return options;
 }
 
 Viewer& Stage::Connect(Link link, const ClientOptions& options) {
-  Rig::Player& player = rig_.Join(std::move(link), options);
+  Harness::Player& player = harness_.Join(std::move(link), options);
   return viewers_.emplace_back(Viewer{player, player.client, player.link});
 }
 
@@ -136,10 +137,10 @@ Viewer& Stage::Join(Link link) {
 }
 
 void Stage::Step() {
-  rig_.Step([this] {
+  harness_.Step([this] {
     if (crowd_ && crowd_moves_) crowd_->Step();
     if (each_frame) each_frame();
-    referee_.Record(GetWorld());
+    checker_.Record(GetWorld());
   });
   for (Viewer& viewer : viewers_) {
     if (viewer.player.frozen) continue;
@@ -147,9 +148,9 @@ void Stage::Step() {
       viewer.log.push_back(event);
       if (viewer.on_event) viewer.on_event(event);
     }
-    referee_.Check(viewer.client);
+    checker_.Check(viewer.client);
   }
-  if (referee_.Violations() > 0) FAIL("a client decoded a wrong pose by frame " << GetWorld().Now().value);
+  if (checker_.Violations() > 0) FAIL("a client decoded a wrong pose by frame " << GetWorld().Now().value);
 }
 
 void Stage::Run(Duration time) {
@@ -159,8 +160,8 @@ void Stage::Run(Duration time) {
 void Stage::RushFrames(size_t frames) {
   for (; frames > 0; --frames) {
     GetServer().Simulate(GetServer().Gather());
-    referee_.Record(GetWorld());
-    GetServer().Publish(rig_.Now());
+    checker_.Record(GetWorld());
+    GetServer().Publish(harness_.Now());
   }
 }
 
@@ -192,9 +193,9 @@ std::string Stage::Difference(const Viewer& viewer) {
 
 RawPeer::RawPeer(Stage& stage, bool greets)
     : stage_(stage),
-      wire_(stage.GetRig().Network().Open(link_)),
+      wire_(stage.GetHarness().Network().Open(link_)),
       greets_(greets),
-      peer_(*transport_.Connect(Rig::kAddress)) {
+      peer_(*transport_.Connect(Harness::kAddress)) {
   Run(100ms);
 }
 
@@ -210,7 +211,7 @@ void RawPeer::Run(Duration time) {
     if (sends_receipts && pawn && stage_.GetWorld().Now().value % kFramesPerReceipt == 0) SendReceipt();
     transport_.Flush();
     stage_.Step();
-    transport_.Receive(stage_.GetRig().Now());
+    transport_.Receive(stage_.GetHarness().Now());
     while (const std::optional<TransportEvent> event = greets_ ? transport_.Poll() : wire_.Poll()) {
       if (event->kind == TransportEvent::Kind::kDisconnected) disconnected_for = NameOf(event->reason);
       if (event->kind != TransportEvent::Kind::kReceived) continue;
@@ -234,7 +235,8 @@ bool RawPeer::Take(Bytes bytes) {
   if (!message) return false;
   if (const auto* refusal = std::get_if<message::CallRefused>(&*message)) refusals.push_back(refusal->reason);
   if (const auto* begin = std::get_if<message::WorldBegin>(&*message)) pawn = begin->pawn;
-  if (const auto* verdict = std::get_if<news::AbilityJudged>(std::get_if<AbilityNews>(&*message)))
+  if (const auto* verdict =
+          std::get_if<ability_message::AbilityJudged>(std::get_if<AbilityMessage>(&*message)))
     verdicts.push_back(verdict->verdict);
   return true;
 }

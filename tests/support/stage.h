@@ -1,5 +1,5 @@
 // The in-process harness: the real server and real clients, on virtual time, over a seeded faulty network.
-// On every frame it checks that each decoded pose is within half a step of the server's.
+// On every frame it checks that each decoded pose is within half its resolution of the server's.
 #pragma once
 
 #include <deque>
@@ -33,7 +33,7 @@ inline Pose At(double x, double y = 0, double z = 0) {
 }
 inline Link GoodLink() { return Link::Symmetric(50ms); }
 inline Link BadLink() { return Link::Symmetric(120ms, 0.15, 30ms, 0.1); }
-RigOptions WithCaps(int foreground, int midground, uint64_t seed = 1);
+HarnessOptions WithCaps(int foreground, int midground, uint64_t seed = 1);
 
 // Loses every message on one channel.
 inline auto AllOn(Channel lost) {
@@ -42,7 +42,7 @@ inline auto AllOn(Channel lost) {
 
 // A client, and all that it has reported.
 struct Viewer {
-  Rig::Player& player;
+  Harness::Player& player;
   Client& client;
   Link& link;
   std::vector<ClientEvent> log;
@@ -75,8 +75,8 @@ struct Viewer {
 
 class Stage {
  public:
-  explicit Stage(const RigOptions& options = {}, const GameContent& game = TestContent());
-  explicit Stage(const GameFiles& files, const RigOptions& options = {});
+  explicit Stage(const HarnessOptions& options = {}, const GameContent& game = TestContent());
+  explicit Stage(const GameFiles& files, const HarnessOptions& options = {});
 
   Viewer& Connect(Link link = GoodLink(), const ClientOptions& options = {});
 
@@ -102,9 +102,9 @@ class Stage {
   // The first way in which the client's replica differs from the world, or nothing.
   std::string Difference(const Viewer& viewer);
 
-  Rig& GetRig() { return rig_; }
-  World& GetWorld() { return rig_.GetWorld(); }
-  Server& GetServer() { return rig_.GetServer(); }
+  Harness& GetHarness() { return harness_; }
+  World& GetWorld() { return harness_.GetWorld(); }
+  Server& GetServer() { return harness_.GetServer(); }
   Abilities& GetAbilities() { return GetServer().GetSimulation().GetAbilities(); }
 
   // What the scripts have logged, a line at a time.
@@ -112,10 +112,10 @@ class Stage {
   std::function<void()> each_frame;
 
  private:
-  RigOptions Complete(RigOptions options, const GameContent& game);
+  HarnessOptions Complete(HarnessOptions options, const GameContent& game);
 
-  Rig rig_;
-  Referee referee_;
+  Harness harness_;
+  ReplicaChecker checker_;
   std::deque<Viewer> viewers_;
   std::optional<Crowd> crowd_;
   bool crowd_moves_ = true;

@@ -34,9 +34,9 @@ Result<size_t> ChooseAnimation(const tinygltf::Model& model, const std::string& 
 }
 
 // From a node up to the top of its tree.
-class Lineages {
+class AncestorChains {
  public:
-  explicit Lineages(const tinygltf::Model& model) {
+  explicit AncestorChains(const tinygltf::Model& model) {
     for (int node = 0; node < std::ssize(model.nodes); ++node) {
       for (const int child : model.nodes[node].children) parents_[child] = node;
     }
@@ -83,7 +83,7 @@ Result<bool> Travels(const tinygltf::Model& model, const tinygltf::AnimationSamp
 // A rig's feet and other IK targets are often the body's siblings, and travel too. The body is told by how
 // much more it carries.
 Result<int> GuessRoot(const tinygltf::Model& model, const std::map<int, bool>& travels_by_node) {
-  const Lineages lineages(model);
+  const AncestorChains lineages(model);
   const std::vector<size_t> carried = lineages.CountCarried(model.nodes.size());
   const int root = std::ranges::max_element(travels_by_node, {}, [&](const auto& entry) {
                      return std::pair(entry.second, carried[entry.first]);
@@ -195,7 +195,7 @@ Result<Clip> ReadFrom(const tinygltf::Model& model, const std::string& name, con
   clip.root = LabelOf(model.nodes, *root);
   std::vector<Joint> lineage;
   size_t keys = 0;
-  for (const int node : Lineages(model).Of(*root)) {
+  for (const int node : AncestorChains(model).Of(*root)) {
     if (lineage.size() == kMaxNodeDepth)
       return Error{"the root is its own ancestor, or more than " + std::to_string(kMaxNodeDepth) +
                    " nodes deep"};

@@ -28,18 +28,18 @@ constexpr int kWarmUpFrames = 6 * kFramesPerSecond;
 constexpr int kSettleFrames = kFramesPerSecond;
 constexpr int kMaxJoinFrames = 120 * kFramesPerSecond;
 
-RigOptions RigOptionsFor(const BenchOptions& options, const BenchScene& scene) {
-  RigOptions rig{.shards = options.threads, .seed = options.seed, .is_threaded = true};
-  rig.server.max_clients = static_cast<int>(scene.clients);
-  rig.server.views.foreground_cap = scene.caps.foreground;
-  rig.server.views.midground_cap = scene.caps.midground;
+HarnessOptions HarnessOptionsFor(const BenchOptions& options, const BenchScene& scene) {
+  HarnessOptions harness{.shards = options.threads, .seed = options.seed, .is_threaded = true};
+  harness.server.max_clients = static_cast<int>(scene.clients);
+  harness.server.views.foreground_cap = scene.caps.foreground;
+  harness.server.views.midground_cap = scene.caps.midground;
   for (const ValueType& setting : scene.game.settings)
-    rig.server.scripts.settings.push_back(Load(setting, setting.initial));
-  rig.server.scripts.log = [](Severity severity, const std::string& line) {
+    harness.server.scripts.settings.push_back(Load(setting, setting.initial));
+  harness.server.scripts.log = [](Severity severity, const std::string& line) {
     if (severity != Severity::kInfo)
       std::cerr << (severity == Severity::kError ? "error: " : "warning: ") << line << '\n';
   };
-  return rig;
+  return harness;
 }
 
 double Microseconds(std::chrono::nanoseconds time) {
@@ -51,20 +51,21 @@ class Bench {
   Bench(const BenchOptions& options, BenchScene scene)
       : options_(options),
         scene_(std::move(scene)),
-        rig_(scene_.game, RigOptionsFor(options, scene_)),
-        crowd_(rig_.GetWorld(), std::move(scene_.workload)) {}
+        harness_(scene_.game, HarnessOptionsFor(options, scene_)),
+        crowd_(harness_.GetWorld(), std::move(scene_.workload)) {}
 
   Result<> Join() {
     crowd_.Spawn(scene_.actors - (scene_.pawns == BenchScene::Pawns::kOnlookers ? 0 : scene_.clients));
     for (const ActorId actor : crowd_.Actors()) {
-      if (scene_.is_festive) rig_.GetServer().GetSimulation().GetAbilities().Components().HandOutKit(actor);
+      if (scene_.is_festive)
+        harness_.GetServer().GetSimulation().GetAbilities().Components().HandOutKit(actor);
     }
     for (int frame = 0; frame < kWarmUpFrames; ++frame) Step();
 
     for (int frame = 0; Count(ClientState::kReady) < scene_.clients; ++frame) {
       if (frame == kMaxJoinFrames || Count(ClientState::kDisconnected) > 0)
         return Error{"some clients failed to join"};
-      for (size_t i = 0; i < kJoinsPerFrame && rig_.Players().size() < scene_.clients; ++i) AddClient();
+      for (size_t i = 0; i < kJoinsPerFrame && harness_.Players().size() < scene_.clients; ++i) AddClient();
       Step();
       if (progress_.IsDue())
         progress_.Show(fmt::format("joining: {} of {}", Count(ClientState::kReady), scene_.clients));
@@ -77,8 +78,8 @@ class Bench {
     before_ = TakeTotals();
     std::vector<RateMeter> meters;
     meters.reserve(decoders_.size());
-    for (Rig::Player* decoder : decoders_) {
-      meters.emplace_back(decoder->client, rig_.Now());
+    for (Harness::Player* decoder : decoders_) {
+      meters.emplace_back(decoder->client, harness_.Now());
       decoder->cpu.emplace();
     }
 
@@ -87,15 +88,15 @@ class Bench {
       const Instant start = ReadClock();
       Step();
       elapsed_ += ReadClock() - start;
-      const Rig::Cost& cost = rig_.LastCost();
+      const Harness::Cost& cost = harness_.LastCost();
       replication_ += cost.publish + cost.replicate;
       replication_elapsed_ += cost.publish + cost.replicate_elapsed;
       wake_us_.Add(static_cast<size_t>(Microseconds(cost.simulate + cost.publish)));
-      for (RateMeter& meter : meters) meter.Observe(rig_.Now());
-      for (const Rig::Player* decoder : decoders_) Inspect(decoder->client);
+      for (RateMeter& meter : meters) meter.Observe(harness_.Now());
+      for (const Harness::Player* decoder : decoders_) Inspect(decoder->client);
       if (progress_.IsDue()) progress_.Show(fmt::format("measuring: {}%", 100 * frame / frames_));
     }
-    for (RateMeter& meter : meters) rates_ += meter.Take(rig_.Now());
+    for (RateMeter& meter : meters) rates_ += meter.Take(harness_.Now());
   }
 
   // Whether the clients really got what the figures claim. A game may have just spawned or destroyed some
@@ -105,12 +106,13 @@ class Bench {
       return Error{
           fmt::format("{} calls into scripts failed, so these are not the game's figures", ScriptErrors())};
     if (Count(ClientState::kReady) < scene_.clients) return Error{"some clients were disconnected"};
-    if (referee_.Violations() > 0) {
-      return Error{fmt::format("{} decoded poses were off by more than half a step", referee_.Violations())};
+    if (checker_.Violations() > 0) {
+      return Error{
+          fmt::format("{} decoded poses were off by more than half a resolution", checker_.Violations())};
     }
-    const World& world = rig_.GetWorld();
+    const World& world = harness_.GetWorld();
     for (const ActorId actor : world.Actors()) {
-      const auto lacks_it = [&](const Rig::Player* decoder) {
+      const auto lacks_it = [&](const Harness::Player* decoder) {
         return decoder->client.Find(actor) == nullptr;
       };
       if (world.Now() - world.SpawnedOn(actor) > kSettleFrames && std::ranges::any_of(decoders_, lacks_it))
@@ -124,7 +126,7 @@ class Bench {
     const Totals after = TakeTotals();
     const uint64_t script_errors = ScriptErrors();
     const size_t heap = HeapBytes();
-    rig_.StopServer();
+    harness_.StopServer();
     const auto clients = static_cast<double>(scene_.clients);
     const double server_bytes = static_cast<double>(heap) - static_cast<double>(HeapBytes());
 
@@ -149,7 +151,7 @@ class Bench {
       high_age[level] = age_ms(level, ages_[level].P99());
     }
     double decoding_us = 0;
-    for (const Rig::Player* decoder : decoders_)
+    for (const Harness::Player* decoder : decoders_)
       decoding_us += Microseconds(decoder->cpu.value_or(Duration{})) / static_cast<double>(decoders_.size());
 
     const std::string movement = options_.trace.empty() ? options_.workload : "trace";
@@ -164,7 +166,7 @@ class Bench {
         {"message_kbit_by_level", ToJson(kbit_by_level, 1)},
         {"upload_kbit_per_client", Round(kbit(before_.traffic.received, after.traffic.received), 1)},
         {"hz", ToJson(rates_.Hz(), 2)},
-        {"max_error_m", ToJson(referee_.MaxError(), 4)},
+        {"max_error_m", ToJson(checker_.MaxError(), 4)},
         {"update_age_ms_mean", ToJson(mean_age, 0)},
         {"update_age_ms_p99", ToJson(high_age, 0)},
         {"replication_us_per_client_second", Round(Microseconds(replication_) / clients / seconds, 1)},
@@ -185,29 +187,29 @@ class Bench {
   };
 
   void AddClient() {
-    const bool decode = IsDecoder(rig_.Players().size(), scene_.clients, kDecodingClients);
-    Rig::Player& player = rig_.Join(scene_.link, {decode});
+    const bool decode = IsDecoder(harness_.Players().size(), scene_.clients, kDecodingClients);
+    Harness::Player& player = harness_.Join(scene_.link, {decode});
     if (decode) decoders_.push_back(&player);
     if (scene_.pawns == BenchScene::Pawns::kPlayed)
-      bots_.emplace_back(player.client, random_.Next(), rig_.Now());
+      bots_.emplace_back(player.client, random_.Next(), harness_.Now());
   }
 
   void Step() {
-    rig_.Step([this] {
-      World& world = rig_.GetWorld();
-      Simulation& simulation = rig_.GetServer().GetSimulation();
+    harness_.Step([this] {
+      World& world = harness_.GetWorld();
+      Simulation& simulation = harness_.GetServer().GetSimulation();
       if (scene_.pawns != BenchScene::Pawns::kOnlookers && crowd_.Vacancies() > pawns_played_) TakeInPawns();
       if (!crowd_.Actors().empty()) crowd_.Step();
       if (scene_.is_festive)
         festive_casts_ += Celebrate(world, simulation.GetAbilities(), crowd_.Actors(), random_);
-      referee_.Record(world);
+      checker_.Record(world);
     });
-    for (Bot& bot : bots_) bot.Play(rig_.Now());
+    for (Bot& bot : bots_) bot.Play(harness_.Now());
   }
 
   void TakeInPawns() {
-    const World& world = rig_.GetWorld();
-    Simulation& simulation = rig_.GetServer().GetSimulation();
+    const World& world = harness_.GetWorld();
+    Simulation& simulation = harness_.GetServer().GetSimulation();
     for (const ActorId actor : world.Actors()) {
       if (world.SpawnedOn(actor) != world.Now() || !simulation.GetBodies().IsPawn(actor)) continue;
       if (scene_.pawns == BenchScene::Pawns::kInCrowd) {
@@ -219,23 +221,23 @@ class Bench {
   }
 
   void Inspect(const Client& client) {
-    referee_.Check(client);
-    const FrameNumber now = rig_.GetWorld().Now() - 1;
+    checker_.Check(client);
+    const FrameNumber now = harness_.GetWorld().Now() - 1;
     client.ForEachActor([&](const Actor& actor) {
       if (actor.moves > 0) ages_[actor.level].Add(static_cast<size_t>(now - actor.pose_frame));
     });
   }
 
-  uint64_t ScriptErrors() { return rig_.GetServer().Scripts().Failures(); }
+  uint64_t ScriptErrors() { return harness_.GetServer().Scripts().Failures(); }
 
   size_t Count(ClientState state) {
     return static_cast<size_t>(std::ranges::count(
-        rig_.Players(), state, [](const Rig::Player& player) { return player.client.State(); }));
+        harness_.Players(), state, [](const Harness::Player& player) { return player.client.State(); }));
   }
 
   Totals TakeTotals() {
-    Totals totals{rig_.ServerTraffic(), {}, festive_casts_};
-    for (const auto& shard : rig_.GetServer().Shards()) {
+    Totals totals{harness_.ServerTraffic(), {}, festive_casts_};
+    for (const auto& shard : harness_.GetServer().Shards()) {
       for (size_t channel = 0; channel < kChannelCount; ++channel)
         totals.by_channel[channel] += shard->BytesSent()[channel];
     }
@@ -245,14 +247,14 @@ class Bench {
 
   const BenchOptions& options_;
   BenchScene scene_;
-  Rig rig_;
+  Harness harness_;
   Crowd crowd_;
   Random random_{options_.seed};
   std::deque<Bot> bots_;
   size_t pawns_played_ = 0;
   uint64_t festive_casts_ = 0;
-  Referee referee_;
-  std::vector<Rig::Player*> decoders_;
+  ReplicaChecker checker_;
+  std::vector<Harness::Player*> decoders_;
   Progress progress_;
 
   // What has been measured.

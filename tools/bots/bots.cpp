@@ -36,9 +36,9 @@ constexpr size_t kMaxJoiningAtOnce = 200;
 // The measurement starts without the stragglers once no bot has joined for this long.
 constexpr Duration kJoinPatience = 60s;
 
-class Swarm {
+class BotGroup {
  public:
-  Swarm(const BotsOptions& options, Address server, std::string token_key)
+  BotGroup(const BotsOptions& options, Address server, std::string token_key)
       : options_(options), server_(server), token_key_(std::move(token_key)), schedule_(ReadClock()) {}
 
   Result<> Join() {
@@ -228,7 +228,7 @@ Result<int> RunBots(const BotsOptions& options) {
   const Result<std::vector<std::string>> keys =
       options.tokens.key_file.empty() ? std::vector<std::string>(1) : ReadTokenKeys(options.tokens.key_file);
   if (!keys) return Error{"--token-key-file: " + keys.GetError().message};
-  auto swarm = std::make_unique<Swarm>(options, *server, keys->front());
+  auto swarm = std::make_unique<BotGroup>(options, *server, keys->front());
   if (const Result<> joined = swarm->Join(); !joined) return joined.GetError();
   const Json result = swarm->Play();
   const size_t playing = swarm->Count(ClientState::kReady);

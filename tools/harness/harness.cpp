@@ -16,7 +16,7 @@ std::chrono::nanoseconds CpuOf(const auto& work) {
 
 }  // namespace
 
-Rig::Rig(GameContent game, const RigOptions& options)
+Harness::Harness(GameContent game, const HarnessOptions& options)
     : threads_(options.is_threaded ? options.shards : 1), start_(options.start) {
   for (size_t shard = 0; shard < options.shards; ++shard) {
     if (shard == 0 || options.is_threaded)
@@ -32,7 +32,7 @@ Rig::Rig(GameContent game, const RigOptions& options)
 
 // Decoders are much more work than the others, so each kind is dealt out by itself. A player is made by its
 // lane's thread, which keeps its memory apart from the other lanes'.
-Rig::Player& Rig::Join(Link link, const ClientOptions& options) {
+Harness::Player& Harness::Join(Link link, const ClientOptions& options) {
   const size_t chosen = (options.decode ? decoders_++ : players_.size() - decoders_) % lanes_.size();
   threads_.Run([&](size_t index) {
     if (index != chosen) return;
@@ -42,7 +42,7 @@ Rig::Player& Rig::Join(Link link, const ClientOptions& options) {
   return players_.back();
 }
 
-Traffic Rig::ServerTraffic() const {
+Traffic Harness::ServerTraffic() const {
   Traffic total;
   for (const Transport* listener : listeners_) {
     total.received += listener->TotalTraffic().received;
@@ -51,7 +51,7 @@ Traffic Rig::ServerTraffic() const {
   return total;
 }
 
-void Rig::Step(const std::function<void()>& meddle) {
+void Harness::Step(const std::function<void()>& meddle) {
   const Instant due = start_ + DurationOfFrames(frames_++);
   for (Lane& lane : lanes_) lane.network->AdvanceTo(due);
   const bool shards_run = !shards_stalled_ && !tick_stalled_;
@@ -75,13 +75,13 @@ void Rig::Step(const std::function<void()>& meddle) {
   }
 }
 
-void Rig::Tick(Instant due, const std::function<void()>& meddle) {
+void Harness::Tick(Instant due, const std::function<void()>& meddle) {
   cost_.simulate = CpuOf([&] { server_->Simulate(server_->Gather()); });
   meddle();
   cost_.publish = CpuOf([&] { server_->Publish(due); });
 }
 
-void Rig::Send(Lane& lane) {
+void Harness::Send(Lane& lane) {
   const Instant start = ReadClock();
   lane.replicate = CpuOf([&] {
     for (Shard* shard : lane.shards) shard->Replicate();
@@ -90,7 +90,7 @@ void Rig::Send(Lane& lane) {
   for (Shard* shard : lane.shards) shard->Flush();
 }
 
-void Rig::UpdatePlayers(Lane& lane) {
+void Harness::UpdatePlayers(Lane& lane) {
   for (Player* player : lane.players) {
     if (player->frozen) continue;
     const auto update = [&] { player->host.Update(lane.network->Now() + player->clock_error); };

@@ -10,11 +10,11 @@
 #include "client/client_host.h"
 #include "protocol/transport/simulated/simulated_network.h"
 #include "server/server.h"
-#include "tools/bench/worker_threads.h"
+#include "tools/harness/worker_threads.h"
 
 namespace throng {
 
-struct RigOptions {
+struct HarnessOptions {
   ServerOptions server{.max_clients = 10'000, .views = {50, 500, 2000, 200, 2000, 256, 16}};
   size_t shards = 1;
   uint64_t seed = 1;
@@ -23,7 +23,7 @@ struct RigOptions {
   std::unique_ptr<VirtualNetwork> (*make_network)(uint64_t seed, Instant start) = SimulatedNetwork::Make;
 };
 
-class Rig {
+class Harness {
  public:
   static constexpr Address kAddress{std::bit_cast<uint32_t>(std::array<uint8_t, 4>{127, 0, 0, 1}), 7777};
 
@@ -52,7 +52,7 @@ class Rig {
   };
 
   // Throws if the game does not start.
-  Rig(GameContent game, const RigOptions& options);
+  Harness(GameContent game, const HarnessOptions& options);
 
   Player& Join(Link link, const ClientOptions& options = {});
 
@@ -74,7 +74,7 @@ class Rig {
 
   const Cost& LastCost() const { return cost_; }
 
-  // After this the rig can only be destroyed.
+  // After this the harness can only be destroyed.
   void StopServer() { server_.reset(); }
 
  private:
@@ -91,7 +91,7 @@ class Rig {
   static void Send(Lane& lane);
   static void UpdatePlayers(Lane& lane);
 
-  Lanes threads_;
+  WorkerThreads threads_;
   std::deque<Lane> lanes_;
   std::vector<Transport*> listeners_;
   std::unique_ptr<Server> server_;

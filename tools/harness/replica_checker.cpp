@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t kFramesKept = size_t{3} * kFramesPerSecond;
 
-bool IsWithinHalfAStep(Angle shown, Angle exact, int bits) {
+bool IsWithinResolution(Angle shown, Angle exact, int bits) {
   return std::abs(static_cast<int16_t>(shown - exact)) <= 0x8000 >> bits;
 }
 
@@ -52,7 +52,7 @@ std::string FindDifference(const World& world, const Client& client) {
   return "";
 }
 
-void Referee::Record(const World& world) {
+void ReplicaChecker::Record(const World& world) {
   if (recent_.size() == kFramesKept) recent_.pop_front();
   const std::vector<ActorId> actors = world.Actors();
   const size_t slots = actors.empty() ? 0 : actors.back().slot + 1U;
@@ -64,7 +64,7 @@ void Referee::Record(const World& world) {
   }
 }
 
-void Referee::Check(const Client& client) {
+void ReplicaChecker::Check(const Client& client) {
   client.ForEachActor([&](const Actor& actor) {
     if (recent_.empty() || actor.pose_frame < recent_.front().frame) return;
     const auto place = static_cast<size_t>(actor.pose_frame - recent_.front().frame);
@@ -83,9 +83,9 @@ void Referee::Check(const Client& client) {
         std::max({std::abs(shown.x - exact.position.x), std::abs(shown.y - exact.position.y),
                   std::abs(shown.z - exact.position.z)});
     const PosePrecision& precision = client.Game().Type(actor.type).precision[actor.pose_level];
-    const bool precise = error <= precision.position_step / 2 &&
-                         IsWithinHalfAStep(actor.pose.yaw, exact.yaw, precision.yaw_bits) &&
-                         IsWithinHalfAStep(actor.pose.pitch, exact.pitch, precision.pitch_bits);
+    const bool precise = error <= precision.position_resolution / 2 &&
+                         IsWithinResolution(actor.pose.yaw, exact.yaw, precision.yaw_bits) &&
+                         IsWithinResolution(actor.pose.pitch, exact.pitch, precision.pitch_bits);
     violations_ += precise ? 0 : 1;
     max_error_[actor.pose_level] = std::max(max_error_[actor.pose_level], ToMetres(error));
   });

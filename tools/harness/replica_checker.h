@@ -13,7 +13,7 @@ namespace throng {
 // The first way in which a ready client's replica differs from the world, or nothing.
 std::string FindDifference(const World& world, const Client& client);
 
-class Referee {
+class ReplicaChecker {
  public:
   // Call it on every frame, just before the world is published.
   void Record(const World& world);
@@ -24,7 +24,7 @@ class Referee {
   // The largest error on any axis, in metres.
   const PerLevel<double>& MaxError() const { return max_error_; }
 
-  // Poses that were off by more than half a step, in position or in facing.
+  // Poses that were off by more than half a resolution, in position or in facing.
   uint64_t Violations() const { return violations_; }
 
  private:

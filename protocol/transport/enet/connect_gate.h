@@ -37,7 +37,7 @@ class ConnectGate {
 
  private:
   RateLimit all_{kPerSecond, kBurst};
-  RateLimits<uint32_t> by_address_;
+  KeyedRateLimits<uint32_t> by_address_;
   std::map<uint32_t, int> waiting_;
 };
 

@@ -27,19 +27,27 @@ constexpr size_t kDatagramHeaderBytes = 2;
 constexpr size_t kSentTimeBytes = 2;
 constexpr size_t kAckBytes = 8;
 
-enum class Verb : uint8_t { kConnect, kPing, kDisconnect, kUnreliable, kReliable, kFragment, kLastFragment };
+enum class PacketKind : uint8_t {
+  kConnect,
+  kPing,
+  kDisconnect,
+  kUnreliable,
+  kReliable,
+  kFragment,
+  kLastFragment
+};
 constexpr std::array<size_t, 7> kCommandHeaderBytes{48, 4, 8, 8, 6, 24, 24};
 
 // Precedes its payload in a buffer, which is padded so that every payload is aligned.
 struct Command {
   uint32_t sequence = 0;
   uint16_t size = 0;
-  Verb verb{};
+  PacketKind verb{};
   uint8_t argument = 0;  // the channel, or the reason for a disconnect
 
   size_t StoredBytes() const { return sizeof(Command) + (size_t{size} + 7) / 8 * 8; }
   size_t WireBytes() const { return kCommandHeaderBytes[IndexOf(verb)] + size; }
-  bool IsMessage() const { return verb >= Verb::kUnreliable; }
+  bool IsMessage() const { return verb >= PacketKind::kUnreliable; }
 };
 
 using Buffer = std::vector<uint8_t>;
@@ -77,7 +85,7 @@ class SimulatedNetwork::Endpoint final : public Transport {
       Endpoint& listener = *listeners[network_.connections_++ % listeners.size()];
       near.far =
           &listener.sides_.emplace_back(Side{.endpoint = &listener, .faults = &link_->down, .far = &near});
-      QueueReliable(near, Verb::kConnect);
+      QueueReliable(near, PacketKind::kConnect);
     }
     return near.peer;
   }
@@ -109,14 +117,14 @@ class SimulatedNetwork::Endpoint final : public Transport {
     if (side == nullptr || side->leaving) return;
     if (channel != Channel::kEvents) {
       assert(bytes.size() <= kMaxUnreliableBytes);
-      Queue(*side, {.verb = Verb::kUnreliable, .argument = static_cast<uint8_t>(channel)}, bytes);
+      Queue(*side, {.verb = PacketKind::kUnreliable, .argument = static_cast<uint8_t>(channel)}, bytes);
       return;
     }
     const bool fragmented = bytes.size() > kMaxUnreliableBytes;
     for (; bytes.size() > kMaxUnreliableBytes; bytes = bytes.subspan(kMaxUnreliableBytes)) {
-      QueueReliable(*side, Verb::kFragment, bytes.first(kMaxUnreliableBytes));
+      QueueReliable(*side, PacketKind::kFragment, bytes.first(kMaxUnreliableBytes));
     }
-    QueueReliable(*side, fragmented ? Verb::kLastFragment : Verb::kReliable, bytes);
+    QueueReliable(*side, fragmented ? PacketKind::kLastFragment : PacketKind::kReliable, bytes);
   }
 
   void Flush() override {
@@ -126,7 +134,7 @@ class SimulatedNetwork::Endpoint final : public Transport {
     }
     for (Side* side : peers_) {
       if (side != nullptr && network_.Now() - side->last_reliable >= kPingInterval)
-        QueueReliable(*side, Verb::kPing);
+        QueueReliable(*side, PacketKind::kPing);
     }
     for (Side* side : peers_) {
       if (side == nullptr || side->far == nullptr) continue;
@@ -138,7 +146,7 @@ class SimulatedNetwork::Endpoint final : public Transport {
   void Disconnect(PeerId peer, DisconnectReason reason) override {
     Side* side = peers_[IndexOf(peer)];
     if (side == nullptr || side->leaving) return;
-    QueueReliable(*side, Verb::kDisconnect, {}, static_cast<uint8_t>(reason));
+    QueueReliable(*side, PacketKind::kDisconnect, {}, static_cast<uint8_t>(reason));
     side->leaving = true;
     side->left_at = network_.Now();
   }
@@ -199,7 +207,7 @@ class SimulatedNetwork::Endpoint final : public Transport {
 
   static void Queue(Side& side, Command command, Bytes payload) { Append(side.queued, command, payload); }
 
-  void QueueReliable(Side& side, Verb verb, Bytes payload = {}, uint8_t argument = 0) {
+  void QueueReliable(Side& side, PacketKind verb, Bytes payload = {}, uint8_t argument = 0) {
     Queue(side, {.sequence = side.next_to_send++, .verb = verb, .argument = argument}, payload);
     side.last_reliable = network_.Now();
   }
@@ -218,13 +226,13 @@ class SimulatedNetwork::Endpoint final : public Transport {
       const Command command = CommandAt(commands);
       if (datagram.wire_bytes + command.WireBytes() + kSentTimeBytes > kMaxDatagramBytes) break;
       datagram.wire_bytes += command.WireBytes();
-      timed |= command.verb != Verb::kUnreliable;
+      timed |= command.verb != PacketKind::kUnreliable;
       const Bytes stored = commands.first(command.StoredBytes());
       const bool dropped = lost || (command.IsMessage() && faults.drop &&
                                     faults.drop(static_cast<Channel>(command.argument), PayloadAt(stored)));
       if (!dropped) {
         datagram.commands.insert(datagram.commands.end(), stored.begin(), stored.end());
-      } else if (command.verb != Verb::kUnreliable) {
+      } else if (command.verb != PacketKind::kUnreliable) {
         const Duration round_trip = faults.delay + side.far->faults->delay + 2 * faults.jitter;
         resends_.emplace(network_.Now() + round_trip + kResendMargin,
                          Datagram{.side = &side, .commands = {stored.begin(), stored.end()}});
@@ -257,13 +265,13 @@ class SimulatedNetwork::Endpoint final : public Transport {
       const Command command = CommandAt(left);
       const Bytes stored = left.first(command.StoredBytes());
       left = left.subspan(stored.size());
-      if (command.verb == Verb::kUnreliable) {
+      if (command.verb == PacketKind::kUnreliable) {
         Deliver(side, stored);
         continue;
       }
       ++side.acks_owed;
       // As in ENet, only a peaceful disconnect waits for the messages before it.
-      if (command.verb == Verb::kDisconnect && command.argument != IndexOf(DisconnectReason::kLeft)) {
+      if (command.verb == PacketKind::kDisconnect && command.argument != IndexOf(DisconnectReason::kLeft)) {
         Deliver(side, stored);
       } else if (command.sequence >= side.next_to_deliver) {
         side.early.try_emplace(command.sequence, stored.begin(), stored.end());
@@ -278,21 +286,21 @@ class SimulatedNetwork::Endpoint final : public Transport {
   void Deliver(Side& side, Bytes stored) {
     const Command command = CommandAt(stored);
     Bytes payload = PayloadAt(stored);
-    if (command.verb == Verb::kConnect && !side.peer) {
+    if (command.verb == PacketKind::kConnect && !side.peer) {
       Adopt(side);
-      QueueReliable(side, Verb::kConnect);
+      QueueReliable(side, PacketKind::kConnect);
     }
-    if (!side.peer || command.verb == Verb::kPing) return;
-    if (command.verb == Verb::kConnect) {
+    if (!side.peer || command.verb == PacketKind::kPing) return;
+    if (command.verb == PacketKind::kConnect) {
       events_.push_back({.kind = TransportEvent::Kind::kConnected, .peer = *side.peer});
-    } else if (command.verb == Verb::kDisconnect) {
+    } else if (command.verb == PacketKind::kDisconnect) {
       Close(side, static_cast<DisconnectReason>(command.argument));
       AcknowledgeDisconnect(side);
     } else {
-      if (command.verb >= Verb::kFragment)
+      if (command.verb >= PacketKind::kFragment)
         side.fragments.insert(side.fragments.end(), payload.begin(), payload.end());
-      if (command.verb == Verb::kFragment) return;
-      if (command.verb == Verb::kLastFragment)
+      if (command.verb == PacketKind::kFragment) return;
+      if (command.verb == PacketKind::kLastFragment)
         payload = held_.emplace_back(std::exchange(side.fragments, {}));
       events_.push_back(
           {TransportEvent::Kind::kReceived, *side.peer, static_cast<Channel>(command.argument), payload});
@@ -301,7 +309,7 @@ class SimulatedNetwork::Endpoint final : public Transport {
 
   void AcknowledgeDisconnect(Side& side) {
     Datagram answer{.side = side.far, .wire_bytes = kIpAndUdpHeaderBytes + kDatagramHeaderBytes + kAckBytes};
-    Append(answer.commands, {.verb = Verb::kDisconnect}, {});
+    Append(answer.commands, {.verb = PacketKind::kDisconnect}, {});
     Launch(std::move(answer), side);
   }
 

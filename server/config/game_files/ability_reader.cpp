@@ -108,10 +108,10 @@ void AbilityReader::ReadEffect(TableReader& table) {
       .stacking = table.Enum("Stacking", {"Refresh", "KeepTime", "Independent"}, Stacking::kRefresh),
       .max_stacks = static_cast<uint8_t>(table.Integer("MaxStacks", 1, kMaxStacks).value_or(1)),
       .stacks_by_source = table.Bool("StacksBySource").value_or(false),
-      .tags = tags_.Read(table, "Tags", TagBook::Use::kGives),
-      .granted_tags = tags_.Read(table, "GrantedTags", TagBook::Use::kGives),
-      .immune_to = tags_.Read(table, "ImmuneTo", TagBook::Use::kAsks),
-      .removes = tags_.Read(table, "Removes", TagBook::Use::kAsks),
+      .tags = tags_.Read(table, "Tags", TagRegistry::Use::kGives),
+      .granted_tags = tags_.Read(table, "GrantedTags", TagRegistry::Use::kGives),
+      .immune_to = tags_.Read(table, "ImmuneTo", TagRegistry::Use::kAsks),
+      .removes = tags_.Read(table, "Removes", TagRegistry::Use::kAsks),
       .cue = table.Name("Cue").value_or("")};
   for (TableReader& modifier : table.ListedTables("Modifiers"))
     effect.modifiers.push_back(ReadModifier(modifier));
@@ -166,8 +166,8 @@ void AbilityReader::ReadTargeting(TableReader& table, AbilityDefinition& ability
                               [&](size_t name) { return names_.types[name] == game_.types[i].name; }))
         ability.filter.types.push_back(static_cast<TypeId>(i));
     }
-    ability.filter.required_tags = tags_.Read(*filter, "RequiredTags", TagBook::Use::kAsks);
-    ability.filter.blocking_tags = tags_.Read(*filter, "BlockingTags", TagBook::Use::kAsks);
+    ability.filter.required_tags = tags_.Read(*filter, "RequiredTags", TagRegistry::Use::kAsks);
+    ability.filter.blocking_tags = tags_.Read(*filter, "BlockingTags", TagRegistry::Use::kAsks);
     ability.filter.allows_self = filter->Bool("Self").value_or(false);
     filter->RejectOthers();
   }
@@ -186,7 +186,7 @@ void AbilityReader::ReadAbility(TableReader& table) {
   AbilityDefinition ability{
       .name = table.Key(),
       .cooldown = ReadTime(table, "Cooldown"),
-      .interrupted_by = tags_.Read(table, "InterruptedBy", TagBook::Use::kAsks),
+      .interrupted_by = tags_.Read(table, "InterruptedBy", TagRegistry::Use::kAsks),
       .costs = ReadAmounts(table, "Cost", false),
       .effects = ReadIds<EffectId>(table, "Effects", names_.effects),
       .while_active = ReadIds<EffectId>(table, "WhileActive", names_.effects),
@@ -202,8 +202,8 @@ void AbilityReader::ReadAbility(TableReader& table) {
   ability.cancellable = table.Bool("Cancellable").value_or(!ability.attack);
   if (std::optional<TableReader> conditions = table.Table("CanExecute")) {
     ability.requires_ground = conditions->Bool("OnlyOnGround").value_or(false);
-    ability.required_tags = tags_.Read(*conditions, "RequiredTags", TagBook::Use::kAsks);
-    ability.blocking_tags = tags_.Read(*conditions, "BlockingTags", TagBook::Use::kAsks);
+    ability.required_tags = tags_.Read(*conditions, "RequiredTags", TagRegistry::Use::kAsks);
+    ability.blocking_tags = tags_.Read(*conditions, "BlockingTags", TagRegistry::Use::kAsks);
     conditions->RejectOthers();
   }
   ReadTargeting(table, ability);
@@ -215,7 +215,7 @@ AbilityKit AbilityReader::ReadKit(TableReader& type) {
   AbilityKit kit{.abilities = ReadIds<AbilityId>(type, "Abilities", names_.abilities),
                  .global_cooldown = ReadTime(type, "GlobalCooldown"),
                  .attributes = ReadAmounts(type, "Attributes", true),
-                 .tags = tags_.Read(type, "Tags", TagBook::Use::kGives),
+                 .tags = tags_.Read(type, "Tags", TagRegistry::Use::kGives),
                  .effects = ReadIds<EffectId>(type, "Effects", names_.effects)};
   if (std::optional<TableReader> inventory = type.Table("Inventory")) {
     inventory->Require("Slots");

@@ -24,7 +24,7 @@ struct AbilityNames {
 // Attributes and montages are read first, and abilities after the types.
 class AbilityReader {
  public:
-  AbilityReader(const AbilityNames& names, GameDefinition& game, TagBook& tags)
+  AbilityReader(const AbilityNames& names, GameDefinition& game, TagRegistry& tags)
       : names_(names), game_(game), tags_(tags) {}
 
   void ReadAttributes(std::span<TableReader> tables);
@@ -43,7 +43,7 @@ class AbilityReader {
 
   AbilityNames names_;
   GameDefinition& game_;
-  TagBook& tags_;
+  TagRegistry& tags_;
   std::vector<Amount> defaults_;  // by AttributeId
 };
 

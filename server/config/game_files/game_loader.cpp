@@ -133,7 +133,7 @@ class GameReader {
                     std::to_string(kMaxValuesOfAllDocuments) + " keys and values");
       return false;
     }
-    if (document) CollectTables({documents_.emplace_back(std::move(*document)), path, tally_});
+    if (document) CollectTables({documents_.emplace_back(std::move(*document)), path, totals_});
     if (!document) problems_.Add(document.GetError().message);
     return true;
   }
@@ -157,8 +157,8 @@ class GameReader {
   void ReadDefinition() {
     ReadMontages();
     for (TableReader& table : maps_.Tables()) {
-      if (std::optional<Scenery> scenery = ReadScenery(table))
-        game_.definition.sceneries.push_back(std::move(*scenery));
+      if (std::optional<MapGeometry> geometry = ReadMapGeometry(table))
+        game_.definition.map_geometries.push_back(std::move(*geometry));
     }
 
     AbilityReader abilities({attributes_.Names(), effects_.Names(), abilities_.Names(), items_.Names(),
@@ -207,13 +207,13 @@ class GameReader {
   }
 
   GameContent game_;
-  ScriptShelf scripts_;
-  Tally tally_;
-  Problems& problems_ = tally_.problems;
+  ScriptFiles scripts_;
+  LoadTotals totals_;
+  Problems& problems_ = totals_.problems;
   size_t values_ = 0;
   std::deque<Node> documents_;
   std::optional<TableReader> header_;
-  TagBook tags_;
+  TagRegistry tags_;
   Definitions montages_{"Montages", kMaxMontages};
   Definitions attacks_{"Attacks", kMaxAttacks};
   Definitions abilities_{"Abilities", kMaxAbilities};

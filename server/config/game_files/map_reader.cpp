@@ -25,7 +25,7 @@ MapDefinition ReadMap(TableReader& table, const GameDefinition& game) {
   std::vector<std::string> type_names(game.types.size());
   std::ranges::transform(game.types, type_names.begin(), &ActorType::name);
 
-  MapDefinition map{.name = table.Key(), .scenery = FindByName<size_t>(game.sceneries, table.Key())};
+  MapDefinition map{.name = table.Key(), .geometry = FindByName<size_t>(game.map_geometries, table.Key())};
   for (TableReader& actor : table.ListedTables("Actors")) {
     actor.Require("Type");
     const std::optional<size_t> type = actor.Choice("Type", type_names);

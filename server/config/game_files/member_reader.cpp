@@ -71,7 +71,7 @@ RpcDefinition ReadRpc(TableReader& table) {
 
 std::vector<std::string> LevelNames() { return {"Background", "Midground", "Foreground"}; }
 
-std::string ScriptShelf::Read(TableReader& table) const {
+std::string ScriptFiles::Read(TableReader& table) const {
   std::optional<std::string> written = table.String("Script");
   if (!written) return {};
   std::ranges::replace(*written, '\\', '/');
@@ -92,7 +92,7 @@ bool Members::Has(std::string_view name) const {
   return std::ranges::any_of(properties, is_it) || std::ranges::any_of(rpcs, is_it);
 }
 
-Members ReadMembers(TableReader& table, const ScriptShelf& scripts) {
+Members ReadMembers(TableReader& table, const ScriptFiles& scripts) {
   Members members{.script = scripts.Read(table)};
   for (TableReader& property : table.NamedTables("Properties")) {
     if (members.properties.size() == kMaxProperties) {

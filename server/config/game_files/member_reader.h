@@ -11,7 +11,7 @@
 namespace throng {
 
 // The Lua files that a TOML file can name.
-struct ScriptShelf {
+struct ScriptFiles {
   const std::filesystem::path& folder;
   const ScriptSources& sources;
 
@@ -28,7 +28,7 @@ struct Members {
   bool Has(std::string_view name) const;
 };
 
-Members ReadMembers(TableReader& table, const ScriptShelf& scripts);
+Members ReadMembers(TableReader& table, const ScriptFiles& scripts);
 
 // As files write them, in the order of Level.
 std::vector<std::string> LevelNames();

@@ -91,7 +91,7 @@ std::vector<MontageSection> ReadSections(TableReader& montage, int32_t length) {
   return sections;
 }
 
-MontageAction ReadAction(TableReader& table, int32_t length, TagBook& tags) {
+MontageAction ReadAction(TableReader& table, int32_t length, TagRegistry& tags) {
   table.Require("Kind");
   MontageAction action{
       table.Name("Name").value_or(""),
@@ -100,8 +100,8 @@ MontageAction ReadAction(TableReader& table, int32_t length, TagBook& tags) {
   if (action.kind == ActionKind::kEvent) {
     table.Require("Name");
   } else {
-    action.tags = tags.Read(table, "Tags", TagBook::Use::kGives);
-    action.immune_to = tags.Read(table, "ImmuneTo", TagBook::Use::kAsks);
+    action.tags = tags.Read(table, "Tags", TagRegistry::Use::kGives);
+    action.immune_to = tags.Read(table, "ImmuneTo", TagRegistry::Use::kAsks);
   }
   table.RejectOthers();
   return action;
@@ -178,7 +178,7 @@ void ReadRootMotion(TableReader& table, MontageDefinition& montage) {
 
 }  // namespace
 
-MontageDefinition ReadMontage(TableReader& table, TagBook& tags) {
+MontageDefinition ReadMontage(TableReader& table, TagRegistry& tags) {
   const auto blend = [&](std::string_view key) {
     return static_cast<uint8_t>(ReadSteps(table, key, 1.0 * kMaxBlendSteps / kFramesPerSecond)
                                     .value_or(StepsOf(kDefaultBlendSeconds)));
@@ -219,7 +219,7 @@ std::optional<MontagePlay> ReadPlay(TableReader& holder, const GameDefinition& g
   play.start_step = ReadSteps(*table, "StartTime").value_or(0);
   play.root_motion_scale = ToScale(table->Number("RootMotionScale", 0, FromScale(kMaxScale)).value_or(1));
   play.stop_when_ability_ends = table->Bool("StopWhenAbilityEnds").value_or(true);
-  if (const Result<> sound = CheckPlay(play, game); !sound) table->Report(sound.GetError().message);
+  if (const Result<> valid = CheckPlay(play, game); !valid) table->Report(valid.GetError().message);
   table->RejectOthers();
   return play;
 }

@@ -8,7 +8,7 @@
 
 namespace throng {
 
-MontageDefinition ReadMontage(TableReader& table, TagBook& tags);
+MontageDefinition ReadMontage(TableReader& table, TagRegistry& tags);
 // A montage's name, or a table that says how to play it. The game must have its montages.
 std::optional<MontagePlay> ReadPlay(TableReader& holder, const GameDefinition& game);
 

@@ -17,7 +17,7 @@ bool IsTagName(std::string_view name) {
 
 }  // namespace
 
-Tags TagBook::Read(TableReader& table, std::string_view key, Use use) {
+Tags TagRegistry::Read(TableReader& table, std::string_view key, Use use) {
   const Node* node = table.Find(key);
   if (node == nullptr) return {};
   if (node->kind != Node::Kind::kArray)
@@ -40,7 +40,7 @@ Tags TagBook::Read(TableReader& table, std::string_view key, Use use) {
 }
 
 // Each part is spelt as it was first written.
-std::optional<TagId> TagBook::Enter(const std::string& name, Use use) {
+std::optional<TagId> TagRegistry::Enter(const std::string& name, Use use) {
   std::string spelt = name;
   if (const size_t dot = name.rfind('.'); dot != std::string::npos) {
     const std::optional<TagId> parent = Enter(name.substr(0, dot), use);
@@ -56,14 +56,14 @@ std::optional<TagId> TagBook::Enter(const std::string& name, Use use) {
   return static_cast<TagId>(place);
 }
 
-std::vector<TagDefinition> TagBook::List() const {
+std::vector<TagDefinition> TagRegistry::List() const {
   std::vector<TagDefinition> tags;
   tags.reserve(entries_.size());
   for (const Entry& entry : entries_) tags.push_back({entry.name});
   return tags;
 }
 
-void TagBook::ReportUngiven() const {
+void TagRegistry::ReportUngiven() const {
   std::vector<std::string> given;
   for (const Entry& entry : entries_) {
     if (entry.given) given.push_back(entry.name);

@@ -12,7 +12,7 @@
 namespace throng {
 
 // A tag is declared by giving it to something. One that is only ever asked for is a mistake.
-class TagBook {
+class TagRegistry {
  public:
   enum class Use : uint8_t { kGives, kAsks };
 

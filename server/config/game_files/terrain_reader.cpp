@@ -20,10 +20,10 @@ Block ReadBlock(TableReader& table, bool is_ramp) {
   table.Require("Size");
   const Pose pose = ReadPose(table);
   const Vec3 size = ReadPoint(table, "Size", {kUnitsPerMetre, kUnitsPerMetre, kUnitsPerMetre});
-  if (std::min({size.x, size.y, size.z}) < kMinSceneryLength ||
-      std::max({size.x, size.y, size.z}) > kMaxSceneryLength) {
-    table.Report(*table.Find("Size"), "each side must be from " + FormatNumber(ToMetres(kMinSceneryLength)) +
-                                          " to " + FormatNumber(ToMetres(kMaxSceneryLength)));
+  if (std::min({size.x, size.y, size.z}) < kMinGeometryLength ||
+      std::max({size.x, size.y, size.z}) > kMaxGeometryLength) {
+    table.Report(*table.Find("Size"), "each side must be from " + FormatNumber(ToMetres(kMinGeometryLength)) +
+                                          " to " + FormatNumber(ToMetres(kMaxGeometryLength)));
   }
   table.RejectOthers();
   return {pose.position, size, pose.yaw, is_ramp};
@@ -47,7 +47,7 @@ Result<> ReadHeights(const Node& rows, Heightfield& field) {
     }
     for (const Node& cell : row) {
       const Result<double> height =
-          AsNumber(cell, -ToMetres(kMaxSceneryLength), ToMetres(kMaxSceneryLength), false);
+          AsNumber(cell, -ToMetres(kMaxGeometryLength), ToMetres(kMaxGeometryLength), false);
       if (!height) return Error{"a height in " + name + " " + height.GetError().message};
       field.heights.push_back(FromMetres(*height));
     }
@@ -60,7 +60,7 @@ Heightfield ReadHeightfield(TableReader& table) {
   Heightfield field{
       ReadPoint(table, "Origin"),
       FromMetres(
-          table.Number("CellSize", ToMetres(kMinSceneryLength), ToMetres(kMaxSceneryLength)).value_or(1))};
+          table.Number("CellSize", ToMetres(kMinGeometryLength), ToMetres(kMaxGeometryLength)).value_or(1))};
   if (table.Require("Heights")) {
     const Node& rows = *table.Find("Heights");
     if (const Result<> read = ReadHeights(rows, field); !read) table.Report(rows, read.GetError().message);
@@ -79,19 +79,19 @@ Bounds ReadBounds(TableReader& game) {
   Bounds bounds;
   if (std::optional<TableReader> table = game.Table("Bounds")) {
     bounds = {ReadPoint(*table, "Min", bounds.min), ReadPoint(*table, "Max", bounds.max)};
-    if (!bounds.IsSound()) table->Report("Min is greater than Max on some axis");
+    if (!bounds.IsValid()) table->Report("Min is greater than Max on some axis");
     table->RejectOthers();
   }
   return bounds;
 }
 
-std::optional<Scenery> ReadScenery(TableReader& map) {
-  Scenery scenery{map.Key()};
-  if (std::optional<TableReader> field = map.Table("Heightfield")) scenery.field = ReadHeightfield(*field);
-  for (TableReader& box : map.ListedTables("Boxes")) scenery.blocks.push_back(ReadBlock(box, false));
-  for (TableReader& ramp : map.ListedTables("Ramps")) scenery.blocks.push_back(ReadBlock(ramp, true));
-  if (scenery.field.heights.empty() && scenery.blocks.empty()) return std::nullopt;
-  return scenery;
+std::optional<MapGeometry> ReadMapGeometry(TableReader& map) {
+  MapGeometry geometry{map.Key()};
+  if (std::optional<TableReader> field = map.Table("Heightfield")) geometry.field = ReadHeightfield(*field);
+  for (TableReader& box : map.ListedTables("Boxes")) geometry.blocks.push_back(ReadBlock(box, false));
+  for (TableReader& ramp : map.ListedTables("Ramps")) geometry.blocks.push_back(ReadBlock(ramp, true));
+  if (geometry.field.heights.empty() && geometry.blocks.empty()) return std::nullopt;
+  return geometry;
 }
 
 }  // namespace throng

@@ -12,6 +12,6 @@ namespace throng {
 Pose ReadPose(TableReader& table);
 Bounds ReadBounds(TableReader& game);
 // Nothing for a map without terrain. It leaves the table's other keys to its caller.
-std::optional<Scenery> ReadScenery(TableReader& map);
+std::optional<MapGeometry> ReadMapGeometry(TableReader& map);
 
 }  // namespace throng

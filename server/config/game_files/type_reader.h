@@ -15,7 +15,7 @@ struct TypeContext {
   std::span<const std::string> group_names;
   std::span<const std::string> component_names;
   std::span<const Members> components;
-  const ScriptShelf& scripts;
+  const ScriptFiles& scripts;
 };
 
 // Adds the type to the game: once for each choice of its components.

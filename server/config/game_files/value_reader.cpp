@@ -95,8 +95,8 @@ std::optional<ValueType> ReadValueType(TableReader& table, std::string name, int
   const Node* written = type.kind == ValueKind::kActor ? nullptr : table.Find("Default");
   table.RejectOthers();
   if (table.ProblemCount() > problems_before) return std::nullopt;
-  if (const Result<> sound = CheckType(type); !sound) {
-    table.Report(sound.GetError().message);
+  if (const Result<> valid = CheckType(type); !valid) {
+    table.Report(valid.GetError().message);
     return std::nullopt;
   }
 

@@ -186,11 +186,11 @@ bool TableReader::Require(std::string_view key) {
 }
 
 void TableReader::Report(const std::string& cause) const {
-  tally_->problems.Add(Place() + ": " + path_ + ": " + cause);
+  totals_->problems.Add(Place() + ": " + path_ + ": " + cause);
 }
 
 void TableReader::Report(const Node& child, const std::string& cause) const {
-  tally_->problems.Add(*file_ + ":" + std::to_string(child.line) + ": " + PathOf(child) + ": " + cause);
+  totals_->problems.Add(*file_ + ":" + std::to_string(child.line) + ": " + PathOf(child) + ": " + cause);
 }
 
 void TableReader::RejectOthers() const {
@@ -201,8 +201,8 @@ void TableReader::RejectOthers() const {
 }
 
 bool TableReader::Expand(size_t bytes) const {
-  tally_->expanded_bytes += bytes;
-  if (tally_->expanded_bytes <= kMaxExpandedBytes) return true;
+  totals_->expanded_bytes += bytes;
+  if (totals_->expanded_bytes <= kMaxExpandedBytes) return true;
   Report("with each default filled in and each choice of components made, the game takes more than " +
          std::to_string(kMaxExpandedBytes >> 20) + " MiB");
   return false;

@@ -18,7 +18,7 @@ namespace throng {
 inline constexpr size_t kMaxExpandedBytes = size_t{128} << 20;
 
 // What the readers of one game's files add to.
-struct Tally {
+struct LoadTotals {
   Problems problems;
   size_t expanded_bytes = 0;
 };
@@ -26,8 +26,8 @@ struct Tally {
 // A getter returns nothing for a key that is absent, or that is wrong and has been reported.
 class TableReader {
  public:
-  TableReader(const Node& document, const std::string& file, Tally& tally)
-      : table_(&document), file_(std::make_shared<const std::string>(file)), tally_(&tally) {}
+  TableReader(const Node& document, const std::string& file, LoadTotals& totals)
+      : table_(&document), file_(std::make_shared<const std::string>(file)), totals_(&totals) {}
 
   const std::string& Key() const { return table_->key; }
   const std::string& File() const { return *file_; }
@@ -78,11 +78,11 @@ class TableReader {
   // Before this table's text is made into so many bytes. It reports if the game has no room for them.
   bool Expand(size_t bytes) const;
 
-  int ProblemCount() const { return tally_->problems.Count(); }
+  int ProblemCount() const { return totals_->problems.Count(); }
 
  private:
   TableReader(const Node& table, const TableReader& parent, std::string path)
-      : table_(&table), file_(parent.file_), path_(std::move(path)), tally_(parent.tally_) {}
+      : table_(&table), file_(parent.file_), path_(std::move(path)), totals_(parent.totals_) {}
 
   template <class T>
   std::optional<T> Plain(std::string_view key, const std::string& expected);
@@ -94,7 +94,7 @@ class TableReader {
   const Node* table_;
   std::shared_ptr<const std::string> file_;
   std::string path_;
-  Tally* tally_;
+  LoadTotals* totals_;
   std::vector<std::string> known_;
 };
 

@@ -49,26 +49,28 @@ void Melee::Remember(std::shared_ptr<const Frame> frame) {
 }
 
 // Each hit window is a swing.
-void Melee::Sweep(std::span<const Stride> strides) {
+void Melee::Sweep(std::span<const MontageStep> montage_steps) {
   const GameDefinition& game = world_.Game();
   const auto opens_swing = [&](const Firing& firing) {
     return game.Montage(firing.montage).actions[firing.action].kind == ActionKind::kHit;
   };
-  for (const Stride& stride : strides) {
-    if (!stride.strikes || !stride.playback.attack || past_.empty()) continue;
-    const AttackDefinition& attack = game.Attack(*stride.playback.attack);
-    std::shared_ptr<Swing>& swing = swings_[stride.actor.slot];
-    if (!swing || swing->key != stride.playback.key || std::ranges::any_of(stride.fired, opens_swing))
-      swing = std::make_shared<Swing>(Swing{stride.playback.key, attack.max_targets});
-    if (swing->hits_left > 0 && waiting_.size() < kMaxWaitingSweeps) Sweep(stride, attack, swing);
+  for (const MontageStep& montage_step : montage_steps) {
+    if (!montage_step.strikes || !montage_step.playback.attack || past_.empty()) continue;
+    const AttackDefinition& attack = game.Attack(*montage_step.playback.attack);
+    std::shared_ptr<Swing>& swing = swings_[montage_step.actor.slot];
+    if (!swing || swing->key != montage_step.playback.key ||
+        std::ranges::any_of(montage_step.fired, opens_swing))
+      swing = std::make_shared<Swing>(Swing{montage_step.playback.key, attack.max_targets});
+    if (swing->hits_left > 0 && waiting_.size() < kMaxWaitingSweeps) Sweep(montage_step, attack, swing);
   }
 }
 
-void Melee::Sweep(const Stride& stride, const AttackDefinition& attack, const std::shared_ptr<Swing>& swing) {
-  const Pose& pose = world_.PoseOf(stride.actor);
+void Melee::Sweep(const MontageStep& montage_step, const AttackDefinition& attack,
+                  const std::shared_ptr<Swing>& swing) {
+  const Pose& pose = world_.PoseOf(montage_step.actor);
   const PlacedShape shape(attack.shape, pose);
-  const size_t behind = PlaceOfFrame(stride.view_lag);
-  const size_t ahead = PlaceOfFrame(stride.view_lag - stride.view_lead);
+  const size_t behind = PlaceOfFrame(montage_step.view_lag);
+  const size_t ahead = PlaceOfFrame(montage_step.view_lag - montage_step.view_lead);
   const int64_t radius = int64_t{attack.shape.reach} + attack.shape.width + widest_ + kTolerance;
 
   std::vector<std::pair<int64_t, ActorId>> touched;
@@ -77,7 +79,7 @@ void Melee::Sweep(const Stride& stride, const AttackDefinition& attack, const st
       // The shape comes first: most actors fail on it, and all else that is known of them misses the cache.
       if (!shape.Touches(seen, widest_ + kTolerance, tallest_)) return;
       const ActorId actor = past_[place]->IdAt(slot);
-      if (actor == stride.actor || std::ranges::binary_search(swing->touched, actor) ||
+      if (actor == montage_step.actor || std::ranges::binary_search(swing->touched, actor) ||
           !world_.Contains(actor) || !past_[behind]->Contains(actor) ||
           place != (IsSeenAhead(*past_[behind], slot) ? ahead : behind))
         return;
@@ -98,8 +100,9 @@ void Melee::Sweep(const Stride& stride, const AttackDefinition& attack, const st
   swing->touched.insert(swing->touched.end(), targets.begin(), targets.end());
   std::ranges::sort(swing->touched);
   waiting_targets_ += targets.size();
-  waiting_.push_back(
-      {swing, {stride.actor, {}, &attack, PowerOf(attack, stride.playback.held)}, std::move(targets)});
+  waiting_.push_back({swing,
+                      {montage_step.actor, {}, &attack, PowerOf(attack, montage_step.playback.held)},
+                      std::move(targets)});
 }
 
 // A lag beyond the limit counts as the limit.
@@ -135,7 +138,7 @@ bool Melee::CanBeHit(ActorId actor, const AttackDefinition& attack) const {
 }
 
 void Melee::Land() {
-  for (const Allowance allowance(hooks_.share_out, Work::kHits); !waiting_.empty() && allowance.IsLeft();) {
+  for (const ScriptBudget budget(hooks_.scheduler, Work::kHits); !waiting_.empty() && budget.IsLeft();) {
     auto& [swing, hit, targets] = waiting_.front();
     if (swing->hits_left == 0 || targets.empty()) {
       waiting_targets_ -= targets.size();

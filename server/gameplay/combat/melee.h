@@ -16,7 +16,7 @@ class Melee {
  public:
   // What a client draws lies between frames, and its positions are rounded.
   static constexpr int32_t kTolerance = FromMetres(0.1);
-  // Hits wait if the hooks have had their allowance. Beyond this many sweeps, or this many targets of them
+  // Hits wait if the hooks have had their budget. Beyond this many sweeps, or this many targets of them
   // all, they are lost.
   static constexpr size_t kMaxWaitingSweeps = size_t{1} << 16;
   static constexpr size_t kMaxWaitingTargets = size_t{1} << 22;
@@ -29,7 +29,7 @@ class Melee {
   void Remember(std::shared_ptr<const Frame> frame);
 
   // All swings of a step are found before any lands, so two that cross both hit.
-  void Sweep(std::span<const Stride> strides);
+  void Sweep(std::span<const MontageStep> montage_steps);
   void Land();
 
  private:
@@ -46,7 +46,8 @@ class Melee {
     std::vector<ActorId> targets;  // the nearest last
   };
 
-  void Sweep(const Stride& stride, const AttackDefinition& attack, const std::shared_ptr<Swing>& swing);
+  void Sweep(const MontageStep& montage_step, const AttackDefinition& attack,
+             const std::shared_ptr<Swing>& swing);
   size_t PlaceOfFrame(int64_t lag) const;
   bool IsSeenAhead(const Frame& frame, Slot slot) const;
   Vec3 PositionSeen(ActorId actor, size_t place) const;

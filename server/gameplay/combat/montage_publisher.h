@@ -8,7 +8,7 @@
 
 namespace throng {
 
-class MontageHerald {
+class MontagePublisher {
  public:
   // For this long a viewer that arrives is told of a play that it has just missed.
   static constexpr int kLingerFrames = 2 * kFramesPerSecond;

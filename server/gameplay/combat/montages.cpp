@@ -14,18 +14,19 @@ bool Montages::Order(ActorId actor, const MontageOrder& order) {
 
 // The steps have been made, so all of their phases count before any hook can play another montage, and their
 // events fire even if one does.
-void Montages::Follow(std::span<const Stride> strides) {
-  for (const Stride& stride : strides) {
-    if (stride.phase_changed) on_phase(stride.actor, stride.playback.key, stride.playback.phase);
+void Montages::Follow(std::span<const MontageStep> montage_steps) {
+  for (const MontageStep& montage_step : montage_steps) {
+    if (montage_step.phase_changed)
+      on_phase(montage_step.actor, montage_step.playback.key, montage_step.playback.phase);
   }
-  for (const Stride& stride : strides) {
-    if (stride.windows_changed) UpdateWindows(stride.actor);
-    for (const Firing& firing : stride.fired) {
+  for (const MontageStep& montage_step : montage_steps) {
+    if (montage_step.windows_changed) UpdateWindows(montage_step.actor);
+    for (const Firing& firing : montage_step.fired) {
       const MontageDefinition& montage = world_.Game().Montage(firing.montage);
       const MontageAction& action = montage.actions[firing.action];
-      if (action.kind != ActionKind::kEvent || !world_.Contains(stride.actor)) continue;
-      on_event(stride.actor, action.name);
-      hooks_.montage_event(stride.actor, action.name, montage.name);
+      if (action.kind != ActionKind::kEvent || !world_.Contains(montage_step.actor)) continue;
+      on_event(montage_step.actor, action.name);
+      hooks_.montage_event(montage_step.actor, action.name, montage.name);
     }
   }
 }

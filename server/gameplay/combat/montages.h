@@ -22,7 +22,7 @@ class Montages {
   Playback Of(ActorId actor) const { return bodies_.PlaybackOf(actor); }
   // Returns false if it did nothing. The hooks that it leads to may destroy the actor.
   bool Order(ActorId actor, const MontageOrder& order);
-  void Follow(std::span<const Stride> strides);
+  void Follow(std::span<const MontageStep> montage_steps);
 
   // A play that another replaces has stopped.
   std::function<void(ActorId, PlayKey, MontagePhase)> on_phase;

@@ -62,7 +62,7 @@ void Bodies::Answer(ActorId pawn, uint32_t request) {
   if (IsPawn(pawn)) entries_[pawn.slot].player.answered = request;
 }
 
-void Bodies::Step(std::vector<Stride>& strides) {
+void Bodies::Step(std::vector<MontageStep>& montage_steps) {
   behind_.clear();
   for (size_t slot = 0; slot < entries_.size(); ++slot) {
     if (awake_[slot] == 0) continue;
@@ -72,12 +72,12 @@ void Bodies::Step(std::vector<Stride>& strides) {
       awake_[slot] = 0;
       entry = {};
     } else if (!entry.is_pawn) {
-      StepOther(entry, strides);
+      StepOther(entry, montage_steps);
     } else {
       InputBuffer& inputs = entry.player.inputs;
       const InputBuffer::Turn turn = inputs.TakeTurn();
-      if (turn != InputBuffer::Turn::kHold) StepPawn(entry, turn == InputBuffer::Turn::kMove, strides);
-      AddOverdue(entry, turn == InputBuffer::Turn::kHold ? 1 : 0, strides);
+      if (turn != InputBuffer::Turn::kHold) StepPawn(entry, turn == InputBuffer::Turn::kMove, montage_steps);
+      AddOverdue(entry, turn == InputBuffer::Turn::kHold ? 1 : 0, montage_steps);
       if (inputs.IsBehind()) behind_.push_back(entry.id);
       if (const std::optional<Pacing> pacing = inputs.TakePacing())
         world_.Notify({Audience::Only(world_.OwnerOf(entry.id)), *pacing, false});
@@ -85,23 +85,23 @@ void Bodies::Step(std::vector<Stride>& strides) {
   }
 }
 
-void Bodies::CatchUp(std::vector<Stride>& strides) {
+void Bodies::CatchUp(std::vector<MontageStep>& montage_steps) {
   for (const ActorId pawn : std::exchange(behind_, {})) {
     if (!IsPawn(pawn)) continue;
     entries_[pawn.slot].player.inputs.CatchUp();
-    StepPawn(entries_[pawn.slot], true, strides);
-    AddOverdue(entries_[pawn.slot], -1, strides);
+    StepPawn(entries_[pawn.slot], true, montage_steps);
+    AddOverdue(entries_[pawn.slot], -1, montage_steps);
   }
 }
 
-void Bodies::AddOverdue(Entry& entry, int frames, std::vector<Stride>& strides) {
+void Bodies::AddOverdue(Entry& entry, int frames, std::vector<MontageStep>& montage_steps) {
   const int before = OverdueOf(entry);
   if (before == 0 && frames <= 0) return;
   const Playback& playback = entry.body.playback;
   entry.player.overdue = std::min(before + frames, kMaxMontageSteps);
   entry.player.overdue_in = {playback.key, playback.visit};
   if (playback.IsLive())
-    strides.push_back({.actor = entry.id, .playback = playback, .windows_changed = true});
+    montage_steps.push_back({.actor = entry.id, .playback = playback, .windows_changed = true});
 }
 
 int Bodies::OverdueOf(ActorId actor) const {
@@ -117,10 +117,10 @@ int Bodies::OverdueOf(const Entry& entry) {
              : 0;
 }
 
-void Bodies::StepOther(Entry& entry, std::vector<Stride>& strides) {
+void Bodies::StepOther(Entry& entry, std::vector<MontageStep>& montage_steps) {
   MoveInput& steering = entry.steering;
   steering.yaw = world_.PoseOf(entry.id).yaw;
-  Advance(entry, steering, strides);
+  Advance(entry, steering, montage_steps);
   steering.jump = false;
   const Motion& motion = entry.body.motion;
   const bool moves = entry.type->movement &&
@@ -128,19 +128,19 @@ void Bodies::StepOther(Entry& entry, std::vector<Stride>& strides) {
   awake_[entry.id.slot] = moves || entry.body.playback.IsLive() ? 1 : 0;
 }
 
-void Bodies::StepPawn(Entry& entry, bool by_move, std::vector<Stride>& strides) {
+void Bodies::StepPawn(Entry& entry, bool by_move, std::vector<MontageStep>& montage_steps) {
   Player& player = entry.player;
   const NumberedMove& move = player.inputs.Current();
   const bool is_claimed = by_move && entry.body.carried == 0;
-  const Headway headway = Advance(entry, TakeInput(player, by_move), strides);
-  if (!strides.empty() && strides.back().actor == entry.id) {
-    strides.back().view_lag = static_cast<int16_t>(world_.Now().value - move.view_frame);
-    strides.back().view_lead = move.view_lead;
+  const AdvanceResult advance = Advance(entry, TakeInput(player, by_move), montage_steps);
+  if (!montage_steps.empty() && montage_steps.back().actor == entry.id) {
+    montage_steps.back().view_lag = static_cast<int16_t>(world_.Now().value - move.view_frame);
+    montage_steps.back().view_lead = move.view_lead;
   }
   if (player.claims && is_claimed) {
     Pose& pose = entry.body.motion.pose;
     if (const auto claimed =
-            player.claims->Follow(move.number, pose, headway.shift, GetTerrain(), world_.Now())) {
+            player.claims->Follow(move.number, pose, advance.shift, GetTerrain(), world_.Now())) {
       world_.SetPose(entry.id, pose = *claimed);
     } else {
       ++refused_;
@@ -164,23 +164,23 @@ MoveInput Bodies::TakeInput(Player& player, bool by_move) {
   return input;
 }
 
-Headway Bodies::Advance(Entry& entry, const MoveInput& input, std::vector<Stride>& strides) {
+AdvanceResult Bodies::Advance(Entry& entry, const MoveInput& input, std::vector<MontageStep>& montage_steps) {
   const GameDefinition& game = world_.Game();
   Body& body = entry.body;
   body.motion.pose = world_.PoseOf(entry.id);
-  body.scenery = scenery_;
+  body.loaded_maps = loaded_maps_;
   const MontagePhase phase = body.playback.phase;
   const uint64_t open = OpenActions(game, body.playback, OverdueOf(entry));
   const bool moves = !entry.is_pawn || IsMovedByServer(*entry.type, body);
 
-  const Headway headway = StepBody(game, *entry.type, input, moves, body, fired_);
+  const AdvanceResult advance = StepBody(game, *entry.type, input, moves, body, fired_);
   world_.SetPose(entry.id, body.motion.pose);
   const bool windows_changed = OpenActions(game, body.playback, OverdueOf(entry)) != open;
-  if (body.playback.phase != phase || windows_changed || headway.strikes || !fired_.empty()) {
-    strides.push_back({entry.id, body.playback, body.playback.phase != phase, windows_changed,
-                       headway.strikes, std::exchange(fired_, {})});
+  if (body.playback.phase != phase || windows_changed || advance.strikes || !fired_.empty()) {
+    montage_steps.push_back({entry.id, body.playback, body.playback.phase != phase, windows_changed,
+                             advance.strikes, std::exchange(fired_, {})});
   }
-  return headway;
+  return advance;
 }
 
 void Bodies::Publish() {
@@ -189,17 +189,17 @@ void Bodies::Publish() {
       const Entry& later = entries_[told_of_[i + kLookAhead].slot];
       Prefetch(&later.id);
       Prefetch(&later.body.playback);
-      Prefetch(&later.herald);
+      Prefetch(&later.publisher);
     }
-    if (Entry* entry = Find(told_of_[i]); entry == nullptr || !Tell(*entry)) told_of_[i] = {};
+    if (Entry* entry = Find(told_of_[i]); entry == nullptr || !Publish(*entry)) told_of_[i] = {};
   }
   std::erase(told_of_, ActorId{});
 }
 
 // Returns whether its montage words may yet change.
-bool Bodies::Tell(Entry& entry) {
-  const MontageWords before = entry.herald.Words();
-  const MontageWords& words = entry.herald.Update(world_.Game(), entry.body.playback, world_.Now());
+bool Bodies::Publish(Entry& entry) {
+  const MontageWords before = entry.publisher.Words();
+  const MontageWords& words = entry.publisher.Update(world_.Game(), entry.body.playback, world_.Now());
   if (words != before) {
     const std::array packed = words.Pack();
     for (size_t i = 0; i < packed.size(); ++i)
@@ -215,7 +215,7 @@ Body Bodies::Of(ActorId actor) const {
   const bool is_stepped = entry != nullptr && awake_[actor.slot] != 0 && IsMovedByServer(*entry->type, body);
   if (!is_stepped) body.motion = RestingMotion(actor);
   body.motion.pose = world_.PoseOf(actor);
-  body.scenery = scenery_;
+  body.loaded_maps = loaded_maps_;
   return body;
 }
 
@@ -271,9 +271,9 @@ void Bodies::NoteTeleport(ActorId actor, bool turned) {
   player.turned_moves = 0;
 }
 
-void Bodies::SetLoaded(size_t scenery, bool loaded) {
-  const SceneryMask bit = SceneryMask{1} << scenery;
-  scenery_ = loaded ? scenery_ | bit : scenery_ & ~bit;
+void Bodies::SetLoaded(size_t geometry, bool loaded) {
+  const MapMask bit = MapMask{1} << geometry;
+  loaded_maps_ = loaded ? loaded_maps_ | bit : loaded_maps_ & ~bit;
   for (const Entry& entry : entries_) {
     if (world_.Contains(entry.id)) Add(entry.id);
   }

@@ -15,7 +15,7 @@
 namespace throng {
 
 // One step in which something happened in a montage.
-struct Stride {
+struct MontageStep {
   ActorId actor;
   Playback playback;  // after it
   bool phase_changed = false;
@@ -51,11 +51,11 @@ class Bodies {
   // Has corrections say that they include this request of the owner's.
   void Answer(ActorId pawn, uint32_t request);
 
-  // Each adds the steps that it made to `strides`. The second makes one more for the pawns that the first
-  // found to be behind.
-  void Step(std::vector<Stride>& strides);
+  // Each adds the steps that it made to `montage_steps`. The second makes one more for the pawns that the
+  // first found to be behind.
+  void Step(std::vector<MontageStep>& montage_steps);
   bool AreAnyBehind() const { return !behind_.empty(); }
-  void CatchUp(std::vector<Stride>& strides);
+  void CatchUp(std::vector<MontageStep>& montage_steps);
   // At the end of the frame.
   void Publish();
 
@@ -78,8 +78,8 @@ class Bodies {
   void NoteMove(ActorId actor);
   void NoteTeleport(ActorId actor, bool turned);
 
-  void SetLoaded(size_t scenery, bool loaded);
-  Terrain GetTerrain() const { return world_.Game().TerrainOf(scenery_); }
+  void SetLoaded(size_t geometry, bool loaded);
+  Terrain GetTerrain() const { return world_.Game().TerrainOf(loaded_maps_); }
   uint64_t RefusedPoses() const { return refused_; }
 
  private:
@@ -105,7 +105,7 @@ class Bodies {
     const ActorType* type = nullptr;
     Body body;  // whose pose the world's overrules
     MoveInput steering;
-    MontageHerald herald;
+    MontagePublisher publisher;
   };
 
   const Entry* Find(ActorId actor) const {
@@ -119,12 +119,12 @@ class Bodies {
   static int OverdueOf(const Entry& entry);
   Entry& Wake(ActorId actor);
   Motion RestingMotion(ActorId actor) const;
-  static void AddOverdue(Entry& entry, int frames, std::vector<Stride>& strides);
-  void StepOther(Entry& entry, std::vector<Stride>& strides);
-  void StepPawn(Entry& entry, bool by_move, std::vector<Stride>& strides);
+  static void AddOverdue(Entry& entry, int frames, std::vector<MontageStep>& montage_steps);
+  void StepOther(Entry& entry, std::vector<MontageStep>& montage_steps);
+  void StepPawn(Entry& entry, bool by_move, std::vector<MontageStep>& montage_steps);
   static MoveInput TakeInput(Player& player, bool by_move);
-  Headway Advance(Entry& entry, const MoveInput& input, std::vector<Stride>& strides);
-  bool Tell(Entry& entry);
+  AdvanceResult Advance(Entry& entry, const MoveInput& input, std::vector<MontageStep>& montage_steps);
+  bool Publish(Entry& entry);
   static void Place(Entry& entry);
   void Correct(Entry& entry, std::optional<uint16_t> step);
 
@@ -135,7 +135,7 @@ class Bodies {
   std::vector<ActorId> behind_;
   std::vector<ActorId> told_of_;  // those whose montage words may yet change
   std::vector<Firing> fired_;
-  SceneryMask scenery_ = 0;
+  MapMask loaded_maps_ = 0;
   uint64_t refused_ = 0;
 };
 

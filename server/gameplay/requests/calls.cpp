@@ -19,7 +19,7 @@ void Calls::Receive(ConnectionId from, RpcCall call) {
 
 void Calls::RunWaiting() {
   SendQueued();
-  for (const Allowance allowance(hooks_.share_out, Work::kCalls); !waiting_.empty() && allowance.IsLeft();
+  for (const ScriptBudget budget(hooks_.scheduler, Work::kCalls); !waiting_.empty() && budget.IsLeft();
        waiting_.pop_front()) {
     const auto& [from, call] = waiting_.front();
     shares_.Remove(from);

@@ -60,8 +60,8 @@ class Calls {
   World& world_;
   const Lifecycle& lifecycle_;
   const Hooks& hooks_;
-  RateLimits<std::tuple<ConnectionId, TypeId, RpcId>> received_;
-  RateLimits<std::pair<ActorId, RpcId>> sent_;
+  KeyedRateLimits<std::tuple<ConnectionId, TypeId, RpcId>> received_;
+  KeyedRateLimits<std::pair<ActorId, RpcId>> sent_;
   std::deque<std::pair<ConnectionId, RpcCall>> waiting_;
   QueueShares shares_{kMaxWaiting};
   std::map<ActorId, Queue> queues_;

@@ -18,9 +18,9 @@ void OwnerWrites::Receive(ConnectionId from, const PackedEdit& write) {
 }
 
 void OwnerWrites::ApplyDue() {
-  const Allowance allowance(hooks_.share_out, Work::kOwnerWrites);
+  const ScriptBudget budget(hooks_.scheduler, Work::kOwnerWrites);
   auto write = waiting_.lower_bound(resume_at_);
-  for (size_t left = waiting_.size(); left > 0 && allowance.IsLeft(); --left) {
+  for (size_t left = waiting_.size(); left > 0 && budget.IsLeft(); --left) {
     if (write == waiting_.end()) write = waiting_.begin();
     write = Apply(write->first, write->second) ? waiting_.erase(write) : std::next(write);
   }

@@ -34,8 +34,8 @@ class OwnerWrites {
   World& world_;
   const Hooks& hooks_;
   std::map<Target, Edit> waiting_;
-  Target resume_at_;  // where the last frame's allowance ran out
-  RateLimits<Target> limits_;
+  Target resume_at_;  // where the last frame's budget ran out
+  KeyedRateLimits<Target> limits_;
   uint64_t refused_ = 0;
 };
 

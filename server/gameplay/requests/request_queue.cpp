@@ -28,10 +28,10 @@ void RequestQueue::Hurry(ConnectionId from) {
 }
 
 void RequestQueue::ServeDue(const std::function<void(const WaitingRequest&)>& serve) {
-  const Allowance allowance(hooks_.share_out, Work::kAbilityRequests);
+  const ScriptBudget budget(hooks_.scheduler, Work::kAbilityRequests);
   std::set<ConnectionId> held_up;
   for (WaitingRequest& waiting : std::exchange(waiting_, {})) {
-    if (!IsDue(waiting) || held_up.contains(waiting.from) || !allowance.IsLeft()) {
+    if (!IsDue(waiting) || held_up.contains(waiting.from) || !budget.IsLeft()) {
       held_up.insert(waiting.from);
       waiting_.push_back(std::move(waiting));
     } else {

@@ -38,7 +38,7 @@ ServerMessage ToMessage(const Notice& notice) {
 
 }  // namespace
 
-void Newsletter::Compose(const FrameEvents& events) {
+void EventIndex::Compose(const FrameEvents& events) {
   events_ = &events;
   ComposeLifecycle();
 
@@ -75,7 +75,7 @@ void Newsletter::Compose(const FrameEvents& events) {
   std::ranges::sort(by_run_);
 }
 
-void Newsletter::ComposeLifecycle() {
+void EventIndex::ComposeLifecycle() {
   spawns_.clear();
   InChunks(events_->spawns, kSpawnsPerMessage, [this](std::span<const event::Spawned> spawns) {
     std::vector<SpawnEntry> entries;
@@ -97,16 +97,16 @@ void Newsletter::ComposeLifecycle() {
   });
 }
 
-void Newsletter::FindFor(ConnectionId connection, std::vector<uint32_t>& found) const {
+void EventIndex::FindFor(ConnectionId connection, std::vector<uint32_t>& found) const {
   FindUnder(by_connection_, connection, found);
   for (const uint32_t notice : for_everyone_) {
     if (events_->notices[notice].audience.except != connection) found.push_back(notice);
   }
 }
 
-void Newsletter::FindOfRun(RunId run, std::vector<uint32_t>& found) const { FindUnder(by_run_, run, found); }
+void EventIndex::FindOfRun(RunId run, std::vector<uint32_t>& found) const { FindUnder(by_run_, run, found); }
 
-void Newsletter::FindAbout(std::span<const Slot> members, Level level, ConnectionId viewer,
+void EventIndex::FindAbout(std::span<const Slot> members, Level level, ConnectionId viewer,
                            std::vector<uint32_t>& found) const {
   if (subjects_.empty()) return;
   // Most views have no subject among their members.
@@ -122,7 +122,7 @@ void Newsletter::FindAbout(std::span<const Slot> members, Level level, Connectio
   }
 }
 
-const StreamMessage& Newsletter::MessageOf(uint32_t notice) {
+const StreamMessage& EventIndex::MessageOf(uint32_t notice) {
   if (!notices_[notice]) notices_[notice] = Share(ToMessage(events_->notices[notice]));
   return notices_[notice];
 }

@@ -12,9 +12,9 @@
 
 namespace throng {
 
-class Newsletter {
+class EventIndex {
  public:
-  explicit Newsletter(const GameDefinition& game) : game_(game) {}
+  explicit EventIndex(const GameDefinition& game) : game_(game) {}
 
   // The events must outlive the calls that follow.
   void Compose(const FrameEvents& events);

@@ -10,12 +10,13 @@ namespace {
 constexpr size_t kMaxPrefetched = 64;
 
 // In blocks, which become vector code.
-void Blank(std::vector<ReadyRecord>& records, size_t count) {
+void Blank(std::vector<EncodedRecord>& records, size_t count) {
   constexpr size_t kBlock = 16;
   records.resize(count);
-  ReadyRecord* next = records.data();
-  for (size_t blocks = count / kBlock; blocks > 0; --blocks) next = std::fill_n(next, kBlock, ReadyRecord{});
-  std::fill_n(next, count % kBlock, ReadyRecord{});
+  EncodedRecord* next = records.data();
+  for (size_t blocks = count / kBlock; blocks > 0; --blocks)
+    next = std::fill_n(next, kBlock, EncodedRecord{});
+  std::fill_n(next, count % kBlock, EncodedRecord{});
 }
 
 }  // namespace

@@ -16,14 +16,14 @@ constexpr size_t kBatch = PredictionBatch::kCapacity;
 // The short records of a batch. Any other is left uncoded. A third of a crowd rests, in no order, so nothing
 // here is a branch.
 void JoinShort(const PredictionBatch& batch, const PrefixCode::Entry* heads,
-               ReadyRecord* __restrict records) {
+               EncodedRecord* __restrict records) {
   for (size_t lane = 0; lane < kBatch; ++lane) {
     const PredictionBatch::Tail tail = batch.TailOf(lane);
-    const uint32_t length = heads[lane].IsEscape() ? ReadyRecord::kMaxShortBits + 1 : heads[lane].Length();
+    const uint32_t length = heads[lane].IsEscape() ? EncodedRecord::kMaxShortBits + 1 : heads[lane].Length();
     const uint32_t mask = batch.HasRecord(lane) ? ~0U : 0U;
-    records[lane] =
-        ReadyRecord::IfShort((heads[lane].Bits() | tail.bits << length) & mask, (length + tail.count) & mask,
-                             (batch.ContextOf(lane) == Prediction::kResting ? mask : 0) != 0);
+    records[lane] = EncodedRecord::IfShort((heads[lane].Bits() | tail.bits << length) & mask,
+                                           (length + tail.count) & mask,
+                                           (batch.ContextOf(lane) == Prediction::kResting ? mask : 0) != 0);
   }
 }
 
@@ -80,14 +80,14 @@ void RecordCoder::PrefetchAbsolute(Slot slot) const {
   Prefetch(&coded_words_[slot]);
 }
 
-ReadyRecord RecordCoder::CodeAbsolute(Slot slot) {
+EncodedRecord RecordCoder::CodeAbsolute(Slot slot) {
   const Occupant& occupant = sample_->columns.occupants[slot];
   scratch_.Clear();
   scratch_.Put(slot, SlotBits());
   WriteAbsoluteState(scratch_, game_, level_,
                      {occupant.type, IncarnationOf(occupant.generation), sample_->poses[level_][slot]});
   WriteWords(slot, game_.Type(occupant.type));
-  return ReadyRecord::Of(scratch_, false, pieces_);
+  return EncodedRecord::Of(scratch_, false, pieces_);
 }
 
 void RecordCoder::WriteWords(Slot slot, const ActorType& type) {
@@ -150,7 +150,7 @@ void RecordCoder::CodeRun(RecordTable& table, size_t first) {
   FinishBatch(table, kBatch, &sample_->words_age[first], [first](size_t lane) { return first + lane; });
 }
 
-ReadyRecord RecordCoder::CodeAnyDelta(const RecordTable& table, Slot slot, size_t lane) {
+EncodedRecord RecordCoder::CodeAnyDelta(const RecordTable& table, Slot slot, size_t lane) {
   if (!sample_->Holds(slot)) return {};
   const int32_t context = batch_.ContextOf(lane);
   Residual residual = batch_.MissOf(lane);
@@ -163,12 +163,12 @@ ReadyRecord RecordCoder::CodeAnyDelta(const RecordTable& table, Slot slot, size_
     table.base->columns.CopyWords(slot, base_words);
     residual.words_changed = !std::ranges::equal(words, base_words);
   }
-  if (was_resting && residual == Residual{}) return ReadyRecord::IfShort(0, 0, false);
+  if (was_resting && residual == Residual{}) return EncodedRecord::IfShort(0, 0, false);
 
   scratch_.Clear();
   WriteResidual(scratch_, table.codes[context], residual);
   if (residual.words_changed) WriteWordChanges(scratch_, type, base_words, words);
-  return ReadyRecord::Of(scratch_, was_resting, pieces_);
+  return EncodedRecord::Of(scratch_, was_resting, pieces_);
 }
 
 }  // namespace throng

@@ -17,7 +17,7 @@ struct RecordTable {
   int32_t ratio = 0;
   const Sample* base = nullptr;
   const Sample* older = nullptr;
-  std::vector<ReadyRecord> records;  // by slot
+  std::vector<EncodedRecord> records;  // by slot
 };
 
 class RecordCoder {
@@ -34,10 +34,10 @@ class RecordCoder {
   void Code(RecordTable& table, std::span<const Slot> slots);
   void Sweep(RecordTable& table);
 
-  const ReadyRecord::Piece* Pieces() const { return pieces_.data(); }
+  const EncodedRecord::Piece* Pieces() const { return pieces_.data(); }
 
   // Until it is full, there is room for one more table of the longest records.
-  bool IsFull() const { return pieces_.size() > ReadyRecord::kMaxPieces / 4; }
+  bool IsFull() const { return pieces_.size() > EncodedRecord::kMaxPieces / 4; }
   void ForgetLong() { pieces_.clear(); }
 
  private:
@@ -49,21 +49,21 @@ class RecordCoder {
   };
 
   void PrefetchAbsolute(Slot slot) const;
-  ReadyRecord CodeAbsolute(Slot slot);
+  EncodedRecord CodeAbsolute(Slot slot);
   void WriteWords(Slot slot, const ActorType& type);
   void CodeDeltas(RecordTable& table, std::span<const Slot> slots);
   void CodeRun(RecordTable& table, size_t first);
   void FinishBatch(RecordTable& table, size_t count, const uint8_t* words_ages, const auto& slot_of);
-  ReadyRecord CodeAnyDelta(const RecordTable& table, Slot slot, size_t lane);
+  EncodedRecord CodeAnyDelta(const RecordTable& table, Slot slot, size_t lane);
 
   const GameDefinition& game_;
   Level level_;
   const Sample* sample_ = nullptr;
-  std::vector<ReadyRecord::Piece> pieces_;  // of the long records
-  std::vector<CodedWords> coded_words_;     // by slot
+  std::vector<EncodedRecord::Piece> pieces_;  // of the long records
+  std::vector<CodedWords> coded_words_;       // by slot
   PredictionBatch batch_;
   std::array<PrefixCode::Entry, PredictionBatch::kCapacity> heads_{};
-  std::array<ReadyRecord, PredictionBatch::kCapacity> short_{};
+  std::array<EncodedRecord, PredictionBatch::kCapacity> short_{};
   BitWriter scratch_;
   std::array<Word, kMaxWords> words_{};
   std::array<Word, kMaxWords> base_words_{};

@@ -13,8 +13,8 @@ namespace {
 // As Quantise does it. A pose is four numbers, so each is one vector: its angles are divided along with the
 // rest, and then replaced. Half a unit more keeps the products clear of whole numbers, and so exact.
 void QuantiseRun(std::span<const Pose> poses, PosePrecision precision, QuantisedPose* __restrict out) {
-  const double reciprocal = 1.0 / precision.position_step;
-  const double half = (precision.position_step >> 1) + 0.5;
+  const double reciprocal = 1.0 / precision.position_resolution;
+  const double half = (precision.position_resolution >> 1) + 0.5;
   for (const Pose& pose : poses) {
     auto numbers = std::bit_cast<std::array<int32_t, 4>>(pose);
     for (int32_t& number : numbers)

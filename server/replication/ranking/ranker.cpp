@@ -89,7 +89,7 @@ void Ranker::SeatAll(const Frame& frame, const RankQuery& query) {
   for (const Slot slot : query.owned) Seat(places[slot], kSeats.foreground);
 
   places_left_.assign(query.caps.begin(), query.caps.end());
-  SeatFavourites(frame, query);
+  PlacePrioritised(frame, query);
   ranking_.radii.resize(index.grids.size());
   for (size_t group = 0, first = 0; group < index.grids.size(); first += index.grids[group++].Size()) {
     const Grid& grid = index.grids[group];
@@ -117,9 +117,9 @@ void Ranker::Seat(size_t place, uint64_t marks) {
 }
 
 // Distance breaks ties. Those for whom no place is left go to the background: a priority lifts no cap.
-void Ranker::SeatFavourites(const Frame& frame, const RankQuery& query) {
+void Ranker::PlacePrioritised(const Frame& frame, const RankQuery& query) {
   contenders_.clear();
-  for (const auto [slot, priority] : query.favourites) {
+  for (const auto [slot, priority] : query.priority_actors) {
     uint8_t& marks = marks_[index_->places[slot]];
     if ((marks & (kSettled | kIsIn.foreground)) != 0) continue;
     const int levels_held = std::popcount(marks & 3U);
@@ -143,7 +143,7 @@ void Ranker::SeatFavourites(const Frame& frame, const RankQuery& query) {
 }
 
 // Returns the level's radius.
-float Ranker::SeatNearest(const Contest& contest, float hint) {
+float Ranker::SeatNearest(const RankOrder& contest, float hint) {
   if (contest.places == 0) return -kInfinity;
   if (contest.grid.Size() == 0) return kInfinity;
   const float guess = std::clamp(hint, 0.0F, kWholeWorld);
@@ -161,7 +161,7 @@ float Ranker::SeatNearest(const Contest& contest, float hint) {
 }
 
 // Returns whether that is the whole grid.
-bool Ranker::Collect(const Contest& contest, float radius) {
+bool Ranker::Collect(const RankOrder& contest, float radius) {
   const std::span<const Grid::Block> blocks = contest.grid.Blocks();
   blocks_.clear();
   uint32_t next = 0;
@@ -191,7 +191,7 @@ bool Ranker::Collect(const Contest& contest, float radius) {
 }
 
 // Nothing if too few keys are within the limit. Those that tie with the cut and lose are barred.
-std::optional<int32_t> Ranker::FindCut(const Contest& contest, int32_t guess, int32_t limit) {
+std::optional<int32_t> Ranker::FindCut(const RankOrder& contest, int32_t guess, int32_t limit) {
   // The cut is above `low` and at most `high`.
   int64_t low = -kHeadStart - 1;
   int64_t high = limit;
@@ -224,7 +224,7 @@ std::optional<int32_t> Ranker::FindCut(const Contest& contest, int32_t guess, in
 }
 
 // Returns the worst key that won.
-int32_t Ranker::SeatUpTo(const Contest& contest, int32_t cut) {
+int32_t Ranker::SeatUpTo(const RankOrder& contest, int32_t cut) {
   const int32_t worst =
       MarkWinners(keys_.data(), near_marks_.data(), candidates_, cut, kSeats[contest.level]);
   for (const uint8_t* seats = near_marks_.data(); const uint32_t index : blocks_) {

@@ -28,7 +28,7 @@ inline float Distance(Vec3 a, Vec3 b) {
 inline int32_t KeyOf(float distance) { return static_cast<int32_t>(distance / 2); }
 inline constexpr int32_t kHeadStart = kHysteresis / 2;
 
-struct Favourite {
+struct PriorityActor {
   Slot slot = 0;
   Priority priority = 0;
 };
@@ -41,11 +41,11 @@ struct Radii {
 
 struct RankQuery {
   Vec3 origin;
-  std::span<const Caps> caps;               // by group
-  std::span<const Slot> owned;              // in the foreground without taking a place
-  std::span<const Favourite> favourites;    // of several for one slot, the first counts
-  PerLevel<std::span<const Slot>> members;  // so far; the midground's include the foreground's
-  std::span<const Radii> hints;             // the last ranking's; any values give the same result
+  std::span<const Caps> caps;                      // by group
+  std::span<const Slot> owned;                     // in the foreground without taking a place
+  std::span<const PriorityActor> priority_actors;  // of several for one slot, the first counts
+  PerLevel<std::span<const Slot>> members;         // so far; the midground's include the foreground's
+  std::span<const Radii> hints;                    // the last ranking's; any values give the same result
 };
 
 struct Ranking {
@@ -68,7 +68,7 @@ class Ranker {
   };
 
   // One level's places in one group.
-  struct Contest {
+  struct RankOrder {
     const Grid& grid;
     size_t first_place = 0;
     Vec3 origin;
@@ -78,11 +78,11 @@ class Ranker {
 
   void SeatAll(const Frame& frame, const RankQuery& query);
   void Seat(size_t place, uint64_t marks);
-  void SeatFavourites(const Frame& frame, const RankQuery& query);
-  float SeatNearest(const Contest& contest, float hint);
-  bool Collect(const Contest& contest, float radius);
-  std::optional<int32_t> FindCut(const Contest& contest, int32_t guess, int32_t limit);
-  int32_t SeatUpTo(const Contest& contest, int32_t cut);
+  void PlacePrioritised(const Frame& frame, const RankQuery& query);
+  float SeatNearest(const RankOrder& contest, float hint);
+  bool Collect(const RankOrder& contest, float radius);
+  std::optional<int32_t> FindCut(const RankOrder& contest, int32_t guess, int32_t limit);
+  int32_t SeatUpTo(const RankOrder& contest, int32_t cut);
   void FindLeavers(Level level, std::span<const Slot> members);
 
   const RankingIndex* index_ = nullptr;

@@ -73,7 +73,7 @@ Caps ViewRules::CapsOf(GroupId group, const GameDefinition& game, const ViewSett
 }
 
 void ViewRules::ListPriorities(const Frame& frame, const ViewSettings& settings,
-                               std::vector<Favourite>& out) {
+                               std::vector<PriorityActor>& out) {
   std::erase_if(priorities_, [&](const auto& entry) { return !frame.Contains(entry.value.actor); });
   Limit(priorities_, WrittenBy(Author::kClient), static_cast<size_t>(settings.max_priorities));
   out.clear();

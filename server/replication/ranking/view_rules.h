@@ -26,7 +26,7 @@ class ViewRules {
   Caps CapsOf(GroupId group, const GameDefinition& game, const ViewSettings& settings) const;
 
   // Of living actors. The first entry for a slot is the one that counts.
-  void ListPriorities(const Frame& frame, const ViewSettings& settings, std::vector<Favourite>& out);
+  void ListPriorities(const Frame& frame, const ViewSettings& settings, std::vector<PriorityActor>& out);
 
   // Whose priority counts for the actor, if either has given it one.
   std::optional<Author> AuthorOfPriority(ActorId actor) const;

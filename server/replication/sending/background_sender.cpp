@@ -28,8 +28,8 @@ void BackgroundSender::Acknowledge(Acks acks, FrameNumber heard_up_to) {
 }
 
 void BackgroundSender::Send(FrameNumber now, const SliceChains& chains, BitWriter& scratch,
-                            const Outlet& outlet) {
-  const Batch batch{now, chains, scratch, outlet};
+                            const ClientOutput& output) {
+  const Batch batch{now, chains, scratch, output};
   if (sent_.size() != chains.size()) {
     sent_.resize(chains.size(), kNone);
     keyframes_.resize(chains.size());
@@ -37,7 +37,7 @@ void BackgroundSender::Send(FrameNumber now, const SliceChains& chains, BitWrite
 
   if (!copies_.empty()) SendCopies(batch);
   auto lost = lost_.begin();
-  for (; lost != lost_.end() && outlet.budget.Allows(Channel::kBackground); ++lost) Repair(batch, *lost);
+  for (; lost != lost_.end() && output.budget.Allows(Channel::kBackground); ++lost) Repair(batch, *lost);
   lost_.erase(lost_.begin(), lost);
 
   // Slices take turns, so that on a short budget all of them slow down alike.
@@ -80,7 +80,7 @@ int64_t BackgroundSender::HeldLink(size_t slice) const {
 }
 
 bool BackgroundSender::MaySend(const Batch& batch) const {
-  return in_flight_.size() < kMaxPiecesInFlight && batch.outlet.budget.Allows(Channel::kBackground);
+  return in_flight_.size() < kMaxPiecesInFlight && batch.output.budget.Allows(Channel::kBackground);
 }
 
 void BackgroundSender::Repair(const Batch& batch, Piece piece) {
@@ -157,7 +157,7 @@ void BackgroundSender::AddPiece(const Batch& batch, Piece piece, bool is_copy) {
 
 void BackgroundSender::Flush(const Batch& batch) {
   if (batch.pieces.ByteCount() == 0) return;
-  batch.outlet.Send(Channel::kBackground, batch.outlet.encoder.Encode(
+  batch.output.Send(Channel::kBackground, batch.output.encoder.Encode(
                                               message::Background{next_sequence_++, batch.pieces.Written()}));
   batch.pieces.Clear();
 }

@@ -23,7 +23,7 @@ class BackgroundSender {
   void Acknowledge(Acks acks, FrameNumber heard_up_to);
 
   void PrefetchPieces() const { PrefetchItems(in_flight_); }
-  void Send(FrameNumber now, const SliceChains& chains, BitWriter& scratch, const Outlet& outlet);
+  void Send(FrameNumber now, const SliceChains& chains, BitWriter& scratch, const ClientOutput& output);
 
   // Nothing for a slice that has had no round. The chains are those of `now`, the last frame sent or a later
   // one.
@@ -55,7 +55,7 @@ class BackgroundSender {
     FrameNumber now;
     const SliceChains& chains;
     BitWriter& pieces;
-    const Outlet& outlet;
+    const ClientOutput& output;
   };
 
   int64_t HeldLink(size_t slice) const;

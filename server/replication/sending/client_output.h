@@ -8,7 +8,7 @@
 
 namespace throng {
 
-struct Outlet {
+struct ClientOutput {
   Transport& transport;
   PeerId peer;
   ByteBudget& budget;

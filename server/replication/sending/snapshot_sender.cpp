@@ -24,7 +24,7 @@ void SnapshotSender::Acknowledge(Acks acks) {
 }
 
 void SnapshotSender::Send(FrameNumber now, int round_trip, message::Snapshot header, const Codebook& codebook,
-                          SnapshotWorkspace& workspace, const Outlet& outlet) {
+                          SnapshotWorkspace& workspace, const ClientOutput& output) {
   const auto [lead, span] = header.baseline = ChooseBaseline(now, workspace.spans);
   lead_ = lead;
   if (lead == 0) {
@@ -48,8 +48,8 @@ void SnapshotSender::Send(FrameNumber now, int round_trip, message::Snapshot hea
     workspace.cache.Write(codebook, {lead, 0}, members, kept, writer);
     workspace.cache.Write(codebook, {}, members, members.size(), writer);
 
-    // A quiet snapshot still matters if news was sent after its baseline: the client may be showing that
-    // news, and it has since been undone.
+    // A quiet snapshot still matters if a change was sent after its baseline: the client may be showing that
+    // change, and it has since been undone.
     if (lead == 0 || !writer.IsQuiet()) {
       last_news_ = now;
     } else if (last_news_ <= now - lead && now.value / kKeepAliveFrames == newest_.value / kKeepAliveFrames) {
@@ -58,9 +58,9 @@ void SnapshotSender::Send(FrameNumber now, int round_trip, message::Snapshot hea
     const auto [range, body] = writer.FinishPart();
     header.range = range;
     header.body = body;
-    const Bytes part = outlet.encoder.Encode(header);
-    if (level_ == Level::kForeground || outlet.budget.IsLineClear()) {
-      outlet.Send(kChannelOf[level_], part);
+    const Bytes part = output.encoder.Encode(header);
+    if (level_ == Level::kForeground || output.budget.IsLineClear()) {
+      output.Send(kChannelOf[level_], part);
     } else {
       held_parts_.emplace_back(part.begin(), part.end());
     }
@@ -68,9 +68,9 @@ void SnapshotSender::Send(FrameNumber now, int round_trip, message::Snapshot hea
   RecordSent(now);
 }
 
-void SnapshotSender::SendHeldParts(const Outlet& outlet) {
-  for (; !held_parts_.empty() && outlet.budget.IsLineClear(); held_parts_.erase(held_parts_.begin()))
-    outlet.Send(kChannelOf[level_], held_parts_.front());
+void SnapshotSender::SendHeldParts(const ClientOutput& output) {
+  for (; !held_parts_.empty() && output.budget.IsLineClear(); held_parts_.erase(held_parts_.begin()))
+    output.Send(kChannelOf[level_], held_parts_.front());
 }
 
 LevelProgress SnapshotSender::GetProgress() const {

@@ -51,10 +51,10 @@ class SnapshotSender {
 
   // `header` gives the fields that do not depend on the baseline. `round_trip` is the foreground's Lead.
   void Send(FrameNumber now, int round_trip, message::Snapshot header, const Codebook& codebook,
-            SnapshotWorkspace& workspace, const Outlet& outlet);
+            SnapshotWorkspace& workspace, const ClientOutput& output);
 
   // The later parts of a midground snapshot wait for a narrow link.
-  void SendHeldParts(const Outlet& outlet);
+  void SendHeldParts(const ClientOutput& output);
 
   LevelProgress GetProgress() const;
 

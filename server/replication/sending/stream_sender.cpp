@@ -39,16 +39,16 @@ void StreamSender::Acknowledge(uint32_t bytes, FrameNumber now) {
                                          now - backlog_.front().pushed_on < kMaxLagFrames / 2);
 }
 
-void StreamSender::Send(FrameNumber now, const Outlet& outlet) {
+void StreamSender::Send(FrameNumber now, const ClientOutput& output) {
   if (HasDeliveredAll()) return;
   if (sent_bytes_ == acknowledged_bytes_) progressed_on_ = now;
-  outlet.budget.SpendOnResends(outlet.transport.TakeResentBytes(outlet.peer));
-  const uint64_t window = std::clamp<uint64_t>(kSecondsInFlight * outlet.budget.KbitPerSecond() * 1000 / 8,
+  output.budget.SpendOnResends(output.transport.TakeResentBytes(output.peer));
+  const uint64_t window = std::clamp<uint64_t>(kSecondsInFlight * output.budget.KbitPerSecond() * 1000 / 8,
                                                kLeastWindowBytes, kMaxReliableBytesInFlight);
   while (!HasSentAll() && sent_bytes_ - acknowledged_bytes_ < window &&
-         outlet.budget.Allows(Channel::kEvents)) {
-    FillChunk(outlet.chunk);
-    outlet.Send(Channel::kEvents, outlet.chunk);
+         output.budget.Allows(Channel::kEvents)) {
+    FillChunk(output.chunk);
+    output.Send(Channel::kEvents, output.chunk);
   }
 }
 

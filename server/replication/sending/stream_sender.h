@@ -24,7 +24,7 @@ class StreamSender {
 
   // `bytes` is how much of the whole stream the client has. It wraps.
   void Acknowledge(uint32_t bytes, FrameNumber now);
-  void Send(FrameNumber now, const Outlet& outlet);
+  void Send(FrameNumber now, const ClientOutput& output);
 
   // The position of the last message that the client has whole.
   int64_t Acknowledged() const { return acknowledged_; }

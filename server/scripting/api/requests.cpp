@@ -61,16 +61,16 @@ int Requests::Start(lua_State* lua) {
   if (fits) {
     backend.send(std::move(request));
   } else {
-    self.Hear({request.number, RequestOutcome::kQueueFull});
+    self.Receive({request.number, RequestOutcome::kQueueFull});
   }
   return 0;
 }
 
 // A reply that a callback leads to waits for the next tick.
 void Requests::Deliver() {
-  const Allowance allowance(context_.GetShareOut(), Work::kReplies);
+  const ScriptBudget budget(context_.GetScriptScheduler(), Work::kReplies);
   size_t bytes = 0;
-  for (size_t left = replies_.size(); left > 0 && bytes < kReplyBytesPerTick && allowance.IsLeft(); --left) {
+  for (size_t left = replies_.size(); left > 0 && bytes < kReplyBytesPerTick && budget.IsLeft(); --left) {
     const BackendReply reply = std::move(replies_.front());
     replies_.pop_front();
     bytes += reply.Weight();

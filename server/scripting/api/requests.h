@@ -24,7 +24,7 @@ class Requests {
 
   static void Open(lua_State* lua);
 
-  void Hear(BackendReply reply) { replies_.push_back(std::move(reply)); }
+  void Receive(BackendReply reply) { replies_.push_back(std::move(reply)); }
 
   // Runs as many callbacks as one tick has time for.
   void Deliver();

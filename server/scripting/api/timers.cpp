@@ -62,8 +62,8 @@ void Timers::Open(lua_State* lua) {
 }
 
 void Timers::RunDue(ScriptContext& context, TickNumber now) {
-  for (const Allowance allowance(context.GetShareOut(), Work::kTimers);
-       !schedule_.empty() && schedule_.begin()->first <= now && allowance.IsLeft(); carried_ = {})
+  for (const ScriptBudget budget(context.GetScriptScheduler(), Work::kTimers);
+       !schedule_.empty() && schedule_.begin()->first <= now && budget.IsLeft(); carried_ = {})
     context.invoker.Report(context.sandbox.Call([&](lua_State* lua) { PushDue(lua, now); }), "a timer");
 }
 

@@ -46,9 +46,9 @@ std::vector<ActorId> Run(lua_State* lua, Query query, const Options& filter) {
   if (filter.Push("Except")) query.except = CheckObject<Part>(lua, -1).actor;
   if (filter.Push("Limit"))
     query.limit = static_cast<size_t>(CheckNumber(lua, -1, "Limit", 0, kMaxActors, true));
-  Findings findings = Find(WorldOf(lua), query);
-  Sandbox::Charge(lua, static_cast<int64_t>(findings.cost));
-  return std::move(findings.actors);
+  QueryResult result = Find(WorldOf(lua), query);
+  Sandbox::Charge(lua, static_cast<int64_t>(result.cost));
+  return std::move(result.actors);
 }
 
 int FindInRadius(lua_State* lua) {

@@ -7,7 +7,7 @@ constexpr Duration kNovaDelay = 500ms;
 
 // A client on a link with no latency, which chooses how late it acknowledges and what sync time it names.
 struct Backdater {
-  explicit Backdater(Stage& on) : stage(on), witness(stage), peer(stage) {
+  explicit Backdater(Stage& on) : stage(on), promises(stage), peer(stage) {
     peer.Enter();
     peer.Run(3s);
   }
@@ -26,16 +26,16 @@ struct Backdater {
   double Gain(Duration backdated_by) {
     const Duration honest = stage.GetWorld().Clock() + kNovaDelay;
     peer.Send(AbilityRequest{
-        .ability = witness.Id("Nova"), .sync_time = honest - backdated_by, .target = {{peer.pawn}}});
-    witness.viewer.log.clear();
+        .ability = promises.Id("Nova"), .sync_time = honest - backdated_by, .target = {{peer.pawn}}});
+    promises.viewer.log.clear();
     peer.Run(200ms);
-    const auto seen = witness.viewer.All<on::AbilityExecuted>();
+    const auto seen = promises.viewer.All<on::AbilityExecuted>();
     REQUIRE(seen.size() == 1);
     return ToSeconds(honest - seen[0].sync_time);
   }
 
   Stage& stage;
-  Wizard witness;
+  Wizard promises;
   RawPeer peer;
   StateEncoder encoder;
 };
@@ -44,20 +44,20 @@ struct Backdater {
 
 TEST_CASE("A stall of the server refuses no honest request and delays none beyond its end") {
   const Duration stall = GENERATE(Duration(150ms), 700ms, 3s);
-  const auto stall_of = GENERATE(&Rig::StallServer, &Rig::StallShards);
+  const auto stall_of = GENERATE(&Harness::StallServer, &Harness::StallShards);
   // At its start, at its end, and before the next ping.
   const Duration cast_at = GENERATE_COPY(Duration(0s), stall, stall + 50ms);
   Stage stage(SpellGame());
   Wizard caster(stage);
   std::optional<Instant> landed;
   stage.GetAbilities().HooksOf(caster.Id("Nova")).execute_remote = [&](Execution& execution) {
-    execution.WaitForSync([&] { landed = stage.GetRig().Now(); });
+    execution.WaitForSync([&] { landed = stage.GetHarness().Now(); });
   };
   stage.Run(3s);
 
-  const Instant start = stage.GetRig().Now();
+  const Instant start = stage.GetHarness().Now();
   for (int64_t frame = 0; frame < FrameAt(stall + 1s).value; ++frame) {
-    (stage.GetRig().*stall_of)(frame < FrameAt(stall).value);
+    (stage.GetHarness().*stall_of)(frame < FrameAt(stall).value);
     if (frame == FrameAt(cast_at).value) REQUIRE(caster.Execute("Nova") == "accepted");
     stage.Step();
   }
@@ -79,9 +79,9 @@ TEST_CASE("An owner whose request was held up fires with the others at the sync 
 
   const Duration asked = stage.GetWorld().Clock();
   REQUIRE(caster.Execute("Nova") == "accepted");
-  stage.GetRig().StallShards(true);
+  stage.GetHarness().StallShards(true);
   stage.Run(350ms);
-  stage.GetRig().StallShards(false);
+  stage.GetHarness().StallShards(false);
   stage.Run(1s);
   REQUIRE(fired.size() == 2);
   CHECK(fired[0] > asked + kNovaDelay + 200ms);
@@ -100,9 +100,9 @@ TEST_CASE("An honest sync time stands on any link up to a round trip of 0.8 s") 
   };
   stage.Run(2s);
   // A slip of the server's clock must not make the link seem shorter.
-  stage.GetRig().StallServer(true);
+  stage.GetHarness().StallServer(true);
   stage.Run(round_trip * 3 / 4);
-  stage.GetRig().StallServer(false);
+  stage.GetHarness().StallServer(false);
   stage.Run(3s);
 
   for (int cast = 0; cast < 8; ++cast) {

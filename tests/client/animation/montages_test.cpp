@@ -44,7 +44,7 @@ TEST_CASE("A client that joins or is promoted or becomes ready in a second secti
   GameFiles files = MovesGame();
   if (!time_sensitive)
     files["game.toml"] = ReplaceAll(files["game.toml"], "TimeSensitive = true", "TimeSensitive = false");
-  Stage stage(files, how == "is promoted" ? WithCaps(0, 0) : RigOptions{});
+  Stage stage(files, how == "is promoted" ? WithCaps(0, 0) : HarnessOptions{});
   const ActorId orator = SpawnDummy(stage, At(2));
   Viewer* viewer = nullptr;
   if (how != "joins") viewer = how == "is promoted" ? &stage.Join(FarLink()) : &JoinUnready(stage);

@@ -156,7 +156,7 @@ TEST_CASE("All clients fire a synced ability within one frame of each other and 
     execution.WaitForSync([&] {
       CHECK(execution.GetRemainingSyncTime() == 0s);
       CHECK(execution.GetTimeSinceSyncTime() <= 20ms);
-      frames.push_back(FrameAt(stage.GetRig().Now().time_since_epoch()).value);
+      frames.push_back(FrameAt(stage.GetHarness().Now().time_since_epoch()).value);
     });
   };
   for (const auto& [round_trip, jitter] : {std::pair(20ms, 5ms), {100ms, 15ms}, {250ms, 20ms}, {250ms, 20ms}})

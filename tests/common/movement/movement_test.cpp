@@ -28,7 +28,7 @@ struct Runner {
   double Z() const { return ToMetres(body.motion.pose.position.z); }
 
   GameDefinition game;
-  Body body{.scenery = 1};
+  Body body{.loaded_maps = 1};
   int airborne = 0;
   double peak = 0;
 };

@@ -40,7 +40,7 @@ bool FillsItsBytes(const ValueType& type) {
 
 }  // namespace
 
-TEST_CASE("Any quantised range holds zero and its ends exactly and the rest within half a step") {
+TEST_CASE("Any quantised range holds zero and its ends exactly and the rest within half its resolution") {
   CHECK(rc::check([](uint64_t seed) {
     Random random(seed);
     for (int round = 0; round < 50; ++round) {

@@ -52,8 +52,8 @@ class SavingGame {
   bool is_down = false;
 
  private:
-  RigOptions Options() {
-    RigOptions options;
+  HarnessOptions Options() {
+    HarnessOptions options;
     options.server.auth = {.token_keys = {key_}, .calendar = [] { return 1000.0; }};
     options.server.scripts.backend = {{"Players"},
                                       100,

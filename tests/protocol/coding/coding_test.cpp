@@ -281,15 +281,15 @@ TEST_CASE(
     SnapshotWriter writer(TestGame(), kMaxStateBodyBytes);
     writer.Begin({kept, kept, history.back().size(), departures, 16});
 
-    std::vector<ReadyRecord> records(next);
-    std::vector<ReadyRecord::Piece> pieces;
+    std::vector<EncodedRecord> records(next);
+    std::vector<EncodedRecord::Piece> pieces;
     for (size_t place = 0; const Slot slot : history.back()) {
       BitWriter record;
       if (place++ >= kept) {
         record.Put(slot, 16);
         WriteAbsolute(record, TestGame(), kLevel, {}, std::vector<Word>(kMaxWords));
       }
-      records[slot] = ReadyRecord::Of(record, false, pieces);
+      records[slot] = EncodedRecord::Of(record, false, pieces);
     }
 
     std::vector<Slot> decoded;
@@ -319,14 +319,14 @@ TEST_CASE("Records of any length are gathered in order and every part fits") {
     const double wake_share = std::pow(random.Fraction(), 4);
     std::vector<Slot> slots(1 + random.Below(3000));
     std::iota(slots.rbegin(), slots.rend(), Slot{0});
-    std::vector<ReadyRecord> records(slots.size());
-    std::vector<ReadyRecord::Piece> pieces;
+    std::vector<EncodedRecord> records(slots.size());
+    std::vector<EncodedRecord::Piece> pieces;
     std::vector<std::vector<bool>> bits(slots.size());
     for (const Slot slot : slots) {
       BitWriter record;
       for (uint32_t count = random.Below(random.Chance(0.03) ? 300 : longest); count > 0; --count)
         record.PutFlag(bits[slot].emplace_back(random.Chance(0.5)));
-      records[slot] = ReadyRecord::Of(record, random.Chance(wake_share), pieces);
+      records[slot] = EncodedRecord::Of(record, random.Chance(wake_share), pieces);
     }
 
     widest_allowed = kAllVectors[random.Below(3)];
@@ -364,8 +364,8 @@ TEST_CASE("A damaged snapshot is refused or yields members with valid values") {
       BitWriter record;
       record.Put(random.Below(4096), 12);
       WriteAbsolute(record, TestGame(), kLevel, subject.state, subject.WordsAt(kLevel));
-      std::vector<ReadyRecord::Piece> pieces;
-      const ReadyRecord ready = ReadyRecord::Of(record, false, pieces);
+      std::vector<EncodedRecord::Piece> pieces;
+      const EncodedRecord ready = EncodedRecord::Of(record, false, pieces);
       writer.Add(std::array<Slot, 1>{}, &ready, pieces.data());
     }
     const auto [range, body] = writer.FinishPart();

@@ -20,7 +20,7 @@ struct Conversation {
     return sealed;
   }
 
-  bool Hear(Channel channel, const Message& sealed) {
+  bool Receive(Channel channel, const Message& sealed) {
     Message plain;
     return server.seals.Open(channel, sealed, plain);
   }
@@ -65,26 +65,26 @@ TEST_CASE("A sealed message opens once and only unchanged and on its own channel
   for (size_t bit = 0; bit < 8 * sealed.size(); ++bit) {
     Message forged = sealed;
     forged[bit / 8] ^= static_cast<uint8_t>(1 << bit % 8);
-    REQUIRE_FALSE(talk.Hear(channel, forged));
-    REQUIRE_FALSE(talk.Hear(channel, Message(sealed.begin(), sealed.begin() + static_cast<int>(bit / 8))));
+    REQUIRE_FALSE(talk.Receive(channel, forged));
+    REQUIRE_FALSE(talk.Receive(channel, Message(sealed.begin(), sealed.begin() + static_cast<int>(bit / 8))));
   }
   Message plain;
   CHECK_FALSE(talk.client.seals.Open(channel, sealed, plain));
-  CHECK_FALSE(talk.Hear(Channel::kCalls, sealed));
-  CHECK(talk.Hear(channel, sealed));
-  CHECK_FALSE(talk.Hear(channel, sealed));
+  CHECK_FALSE(talk.Receive(Channel::kCalls, sealed));
+  CHECK(talk.Receive(channel, sealed));
+  CHECK_FALSE(talk.Receive(channel, sealed));
 }
 
 TEST_CASE("A message may be overtaken by fewer than 64 and may follow a long gap") {
   Conversation talk;
   std::vector<Message> sent(100'000);
   for (Message& message : sent) message = talk.Say(Channel::kInput);
-  CHECK(talk.Hear(Channel::kInput, sent[64]));
-  CHECK_FALSE(talk.Hear(Channel::kInput, sent[0]));
-  CHECK(talk.Hear(Channel::kInput, sent[1]));
-  CHECK(talk.Hear(Channel::kInput, sent[65]));
-  CHECK_FALSE(talk.Hear(Channel::kInput, sent[64]));
-  CHECK(talk.Hear(Channel::kInput, sent.back()));
+  CHECK(talk.Receive(Channel::kInput, sent[64]));
+  CHECK_FALSE(talk.Receive(Channel::kInput, sent[0]));
+  CHECK(talk.Receive(Channel::kInput, sent[1]));
+  CHECK(talk.Receive(Channel::kInput, sent[65]));
+  CHECK_FALSE(talk.Receive(Channel::kInput, sent[64]));
+  CHECK(talk.Receive(Channel::kInput, sent.back()));
 }
 
 TEST_CASE("The connect gate limits each address and leaves room for the others") {

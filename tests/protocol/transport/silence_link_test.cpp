@@ -90,7 +90,7 @@ TEST_CASE("A step of the wall clock neither ends a connection nor holds up what 
   CHECK(viewer.DisconnectedFor() == "");
 }
 
-TEST_CASE("A client that loads its level need not update and notices a server that has gone") {
+TEST_CASE("A client that loads its scene need not update and notices a server that has gone") {
   Stage stage(EchoGame(), OverEnet());
   const Viewer& loader = stage.Connect(GoodLink(), {.enter_world = false});
   stage.RunUntil([&] { return loader.client.State() == ClientState::kLoading; });
@@ -107,7 +107,7 @@ TEST_CASE("A client that loads its level need not update and notices a server th
     stage.RunUntil([&] { return IsReady(loader); }, 2s);
   }
   SECTION("the server is gone") {
-    stage.GetRig().StallServer(true);
+    stage.GetHarness().StallServer(true);
     stage.Run(kSilenceLimit + 200ms);
     CHECK(loader.DisconnectedFor() == "timeout");
   }

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from .bits import Bits, Receipts, unwrap
-from .motion_history import Gait
+from .motion_history import MotionHistory
 from .game import BACKGROUND
 
 ROWS = 1024
@@ -40,10 +40,10 @@ class Slice:
         bits = Bits(keyframe)
         self.game, self.frame = game, bits.take(64)
         self.odds = [(bits.take(15), bits.take(7) if bits.take(1) else 126) if bits.take(1) else (16384, 0) for _ in range(ALL_ODDS)]
-        self.states, self.gaits = {}, {}
+        self.states, self.histories = {}, {}
         row = bits.unsigned()
         while row < ROWS:
-            self.states[row], self.gaits[row] = game.take_absolute(bits, BACKGROUND), Gait().read(bits)
+            self.states[row], self.histories[row] = game.take_absolute(bits, BACKGROUND), MotionHistory().read(bits)
             row += 1 + bits.unsigned()
 
     def apply(self, delta):
@@ -66,7 +66,7 @@ class Slice:
             self.states[row] = state._replace(yaw=plain.take(precision.yaw_bits), pitch=plain.take(precision.pitch_bits),
                                               words=state.type.change_words(plain, state.words))
         elif plain.take(1):
-            self.states[row], self.gaits[row] = self.game.take_absolute(plain, BACKGROUND), Gait()
+            self.states[row], self.histories[row] = self.game.take_absolute(plain, BACKGROUND), MotionHistory()
         else:
             del self.states[row]
 
@@ -77,16 +77,16 @@ class Slice:
             way = -forward if decisions.take(odds + 1) else forward
             return guess + way * (2 + plain.unsigned() if decisions.take(odds + 2) else 1)
 
-        gait, state = self.gaits[row], self.states[row]
+        history, state = self.histories[row], self.states[row]
         x = y = z = 0
-        if decisions.take(gait.move_context()):
-            (x_guess, x_way, x_context), (y_guess, y_way, y_context) = gait.horizontal(0), gait.horizontal(1)
-            z_guess, z_way, z_context = gait.vertical()
+        if decisions.take(history.move_context()):
+            (x_guess, x_way, x_context), (y_guess, y_way, y_context) = history.horizontal(0), history.horizontal(1)
+            z_guess, z_way, z_context = history.vertical()
             x = step(x_guess, x_way, X_ODDS + 3 * x_context)
             y = step(y_guess, y_way, Y_ODDS + 3 * (3 * y_context + (2 if x == y_guess == 0 else x != x_guess)))
             z = step(z_guess, z_way, Z_ODDS + 3 * (2 * z_context + (x == y == 0)))
             self.states[row] = state._replace(x=state.x + x, y=state.y + y, z=state.z + z)
-        gait.observe(x, y, z)
+        history.observe(x, y, z)
 
 
 class Chain:

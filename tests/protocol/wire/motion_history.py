@@ -1,4 +1,4 @@
-"""What the background remembers of an actor's last steps."""
+"""What the background remembers of an actor's last displacements."""
 
 from .bits import clamp
 
@@ -11,7 +11,7 @@ def sign(number):
     return (number > 0) - (number < 0)
 
 
-class Gait:
+class MotionHistory:
     def __init__(self):
         self.steps = [(0, 0, 0), (0, 0, 0)]
         self.last_rise = self.paces = self.rises = 0

@@ -11,13 +11,14 @@ constexpr const char* kSecret = "0123456789abcdef0123456789abcdef";
 // A server that wants tokens, and whose calendar reads 1000 until a test moves it.
 struct Gated {
   explicit Gated(
-      const std::string& script = "", const std::function<void(RigOptions&)>& adjust = [](RigOptions&) {})
+      const std::string& script = "",
+      const std::function<void(HarnessOptions&)>& adjust = [](HarnessOptions&) {})
       : stage(SmallGame("Rpcs.Tell = { Kind = 'Client', Arguments = [{ Name = 'Text', Type = 'string' }] }",
                         {{"game.lua", script}}),
               Options(adjust)) {}
 
-  RigOptions Options(const std::function<void(RigOptions&)>& adjust) {
-    RigOptions options{.shards = 2};
+  HarnessOptions Options(const std::function<void(HarnessOptions&)>& adjust) {
+    HarnessOptions options{.shards = 2};
     options.server.auth = {.token_keys = {kSecret}, .calendar = [this] { return now; }};
     adjust(options);
     return options;
@@ -119,7 +120,7 @@ TEST_CASE("Only HS256 with a present key signs a token and keys rotate while pla
 }
 
 TEST_CASE("A token may live as long as the settings say and no longer") {
-  Gated gate("", [](RigOptions& options) { options.server.auth.max_token_seconds = 300; });
+  Gated gate("", [](HarnessOptions& options) { options.server.auth.max_token_seconds = 300; });
   CHECK(gate.Try(gate.Token(R"({"exp": 1300})")) == "ready");
   CHECK(gate.Try(gate.Token(R"({"exp": 1301})")) == "bad_token");
 }
@@ -158,7 +159,7 @@ TEST_CASE("A token may be as long as its limit and no longer") {
 
 TEST_CASE("A server with keys may let anonymous players in but never a wrong token") {
   Gated gate("function T:OnJoin(client) print(client:GetAccount(), next(client:GetClaims())) end",
-             [](RigOptions& options) { options.server.auth.allow_anonymous = true; });
+             [](HarnessOptions& options) { options.server.auth.allow_anonymous = true; });
   CHECK(gate.Try("") == "ready");
   CHECK(gate.Try("") == "ready");
   CHECK(gate.Try("a.b.c") == "bad_token");
@@ -180,7 +181,7 @@ TEST_CASE("Claims reach the join hook which may refuse") {
 
 TEST_CASE("A newer login wins even on a full server and the older one's timeout destroys nothing") {
   const bool older_is_gone = GENERATE(false, true);
-  Gated gate("", [](RigOptions& options) { options.server.max_clients = 1; });
+  Gated gate("", [](HarnessOptions& options) { options.server.max_clients = 1; });
   const LogCapture log;
   REQUIRE(gate.Try(gate.Token(R"({"sub": "one\r\nline"})")) == "ready");
   const Viewer& older = *gate.last;
@@ -224,7 +225,7 @@ TEST_CASE("An account's older login has left before a newer one joins however cl
 }
 
 TEST_CASE("A client learns within a second that the server is full or draining or wrongly pinned") {
-  Gated gate("", [](RigOptions& options) { options.server.max_clients = 1; });
+  Gated gate("", [](HarnessOptions& options) { options.server.max_clients = 1; });
   const std::string token = gate.Token();
   CHECK(gate.Try(token, ToHex(KeyPair::Of({}).public_key)) == "wrong_server_key");
   CHECK(gate.Try(token, ToHex(gate.stage.GetServer().PublicKey())) == "ready");
@@ -247,7 +248,7 @@ TEST_CASE("Nothing travels in the clear and no two connections repeat a message 
   std::set<std::string> seen;
   for (int start = 0; start < 2; ++start) {
     Gated gate("function T:OnJoin(client) client:GetPawn():Tell('a private word') end",
-               [](RigOptions& options) { options.server.auth.server_key = Key{1}; });
+               [](HarnessOptions& options) { options.server.auth.server_key = Key{1}; });
     const std::string token = gate.Token();
     Link link = GoodLink();
     link.up.drop = link.down.drop = [&](Channel /*channel*/, Bytes bytes) {
@@ -295,7 +296,7 @@ TEST_CASE("A peer that has not proved its address gets one answer no longer than
 }
 
 TEST_CASE("No token is taken while the table of used ones is full") {
-  Gated gate("", [](RigOptions& options) { options.server.auth.max_used_tokens = 2; });
+  Gated gate("", [](HarnessOptions& options) { options.server.auth.max_used_tokens = 2; });
   CHECK(gate.Try(gate.Token()) == "ready");
   CHECK(gate.Try(gate.Token()) == "ready");
   CHECK(gate.Try(gate.Token()) == "overloaded");
@@ -304,7 +305,7 @@ TEST_CASE("No token is taken while the table of used ones is full") {
 }
 
 TEST_CASE("A stream of bad clients writes few lines to the log") {
-  Gated gate("", [](RigOptions& options) { options.shards = 1; });
+  Gated gate("", [](HarnessOptions& options) { options.shards = 1; });
   const LogCapture log;
   for (int i = 0; i < 100; ++i) gate.stage.Connect(GoodLink(), {.token = "a.b.c"});
   gate.stage.Run(1s);

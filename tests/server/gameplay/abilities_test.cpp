@@ -121,10 +121,10 @@ TEST_CASE("A cooldown used as fast as allowed for a minute lands as often at any
 TEST_CASE("A cast during a stall of the server cools down by the server's clock") {
   Stage stage;
   const Viewer& caster = stage.Join();
-  stage.GetRig().StallServer(true);
+  stage.GetHarness().StallServer(true);
   stage.Run(3s);
   CHECK(Execute(caster, "Wave") == "accepted");
-  stage.GetRig().StallServer(false);
+  stage.GetHarness().StallServer(false);
   stage.Run(1s);
 
   CHECK(Execute(caster, "Wave") == "accepted");

@@ -59,7 +59,7 @@ TEST_CASE(
   SlowCalls game(kFiftyPlayers, kSlowPlayer);
   for (int frame = 0; frame < 600; ++frame) {
     FrameInputs inputs;
-    REQUIRE(game.Step(inputs) <= ShareOut::kPerFrame + 1ms);
+    REQUIRE(game.Step(inputs) <= ScriptScheduler::kPerFrame + 1ms);
   }
   for (const char* count : {"Ticks", "Calls"}) {
     for (const Value& calls : game.All(count)) CHECK(std::get<int64_t>(calls) == Approx(30).margin(2));
@@ -103,7 +103,7 @@ TEST_CASE("A hook that overruns every tick sits out some and one that does so on
 }
 
 TEST_CASE("A client's last calls run before it leaves even when they have to wait") {
-  RigOptions options;
+  HarnessOptions options;
   options.server.scripts.limits.instructions = 10'000;
   Stage stage(SmallGame("Rpcs.Buy = { Kind = 'Server' }",
                         {{"game.lua", "function T:OnLeave(client) print(client.bought) end"},

@@ -28,7 +28,7 @@ TEST_CASE("A join takes as long as its link needs and keeps within the client's 
   CHECK(viewer.DisconnectedFor() == "");
   REQUIRE(IsReady(viewer));
   CHECK(viewer.client.Game() == stage.GetWorld().Game());
-  CHECK(stage.GetRig().ServerTraffic().sent < 2'500'000);
+  CHECK(stage.GetHarness().ServerTraffic().sent < 2'500'000);
 }
 
 TEST_CASE("A client reports how far its join has come") {
@@ -89,10 +89,10 @@ TEST_CASE("A busy shard gives a thousand joins only a share of each frame and lo
   const double updates = player.client.UpdatesReceived().midground;
   int frames = 0;
   for (; count(ClientState::kConnecting) > 0; ++frames) {
-    const uint64_t sent = stage.GetRig().ServerTraffic().sent;
+    const uint64_t sent = stage.GetHarness().ServerTraffic().sent;
     const int seats = stage.GetServer().ClientCount();
     stage.Step();
-    REQUIRE(stage.GetRig().ServerTraffic().sent - sent < 2 * JoinQueue::kLeastBytesPerFrame);
+    REQUIRE(stage.GetHarness().ServerTraffic().sent - sent < 2 * JoinQueue::kLeastBytesPerFrame);
     REQUIRE(stage.GetServer().ClientCount() - seats < 20);
   }
   CHECK(count(ClientState::kLoading) == 1000);

@@ -27,16 +27,16 @@ Link NarrowLink(int kbit_per_second, Duration buffer) {
 TEST_CASE("On a 128 kbit/s link 10000 actors slow the far levels and none starves and no backlog grows") {
   Stage stage;
   const std::vector<ActorId>& crowd = stage.AddCrowd(10'000);
-  Rig::Player& player = stage.GetRig().Join(NarrowLink(128, GENERATE(100ms, 2000ms)));
+  Harness::Player& player = stage.GetHarness().Join(NarrowLink(128, GENERATE(100ms, 2000ms)));
   const Client& client = player.client;
   stage.RunUntil([&] { return client.State() == ClientState::kReady; }, 60s);
 
   const FrameNumber start = stage.GetWorld().Now();
   const PerLevel<double> before = client.UpdatesReceived();
-  const uint64_t sent = stage.GetRig().ServerTraffic().sent;
+  const uint64_t sent = stage.GetHarness().ServerTraffic().sent;
   stage.Run(30s);
   const auto hz = [&](Level level) { return (client.UpdatesReceived()[level] - before[level]) / 30; };
-  const double kbit = static_cast<double>(stage.GetRig().ServerTraffic().sent - sent) * 8 / 1000 / 30;
+  const double kbit = static_cast<double>(stage.GetHarness().ServerTraffic().sent - sent) * 8 / 1000 / 30;
   CAPTURE(hz(Level::kForeground), hz(Level::kMidground), hz(Level::kBackground), kbit);
 
   REQUIRE(client.State() == ClientState::kReady);
@@ -196,7 +196,7 @@ TEST_CASE(
   for (int flood = 0; flood < 2; ++flood) {
     CommandBatch filler{std::vector(CommandQueue::kCapacity, Command{{}, command::ClaimPose{}})};
     shard.Commands().Offer(filler);
-    shard.Receive(stage.GetRig().Now());
+    shard.Receive(stage.GetHarness().Now());
     peer.Send(message::Edits{std::vector(CommandQueue::kReservedOfClient + excess,
                                          PackedEdit{peer.pawn, PropertyNamed("Hat"), "\x01"})});
     peer.Run(200ms);

@@ -5,7 +5,7 @@
 namespace throng {
 
 TEST_CASE("A full server says so and admits the next client once a seat is free") {
-  RigOptions options{.shards = 2};
+  HarnessOptions options{.shards = 2};
   options.server.max_clients = 2;
   Stage stage(options);
   const Viewer& first = stage.Join();
@@ -48,7 +48,7 @@ TEST_CASE("A connection that never says hello expires") {
   CHECK(peer.disconnected_for == "timeout");
 }
 
-TEST_CASE("An admitted client may load its level for 20 s in silence and gets no world data until it asks") {
+TEST_CASE("An admitted client may load its scene for 20 s in silence and gets no world data until it asks") {
   Stage stage;
   stage.AddCrowd(500);
   Viewer& loader = stage.Connect(GoodLink(), {.enter_world = false});
@@ -134,13 +134,13 @@ TEST_CASE("A late shard skips frames but no event") {
   Stage stage;
   Viewer& viewer = stage.Join();
   viewer.log.clear();
-  stage.GetRig().StallShards(true);
+  stage.GetHarness().StallShards(true);
   for (int i = 0; i < 5; ++i) {
     const ActorId actor = stage.Spawn(At(i));
     stage.Run(700ms);
     if (i < 4) stage.GetWorld().Destroy(actor);
   }
-  stage.GetRig().StallShards(false);
+  stage.GetHarness().StallShards(false);
   stage.Run(500ms);
 
   CHECK(viewer.All<on::Spawned>().size() == 5);
@@ -152,7 +152,7 @@ TEST_CASE("A shard that skips most frames does not take its clients for slow") {
   Stage stage;
   const Viewer& viewer = stage.Join();
   for (int frame = 0; frame < 40 * kFramesPerSecond; ++frame) {
-    stage.GetRig().StallShards(frame % kFramesPerSecond != 0);
+    stage.GetHarness().StallShards(frame % kFramesPerSecond != 0);
     for (int i = 0; i < 20; ++i) stage.GetWorld().Destroy(stage.Spawn(At(1000, i)));
     stage.Step();
   }

@@ -115,9 +115,9 @@ TEST_CASE("Streamed values end equal to the server's through loss and promotions
   for (int round = 0; round < 4; ++round) {
     stage.Run(2s);
     viewers.push_back(&stage.Connect(BadLink()));
-    stage.GetRig().StallShards(true);
+    stage.GetHarness().StallShards(true);
     stage.Run(round == 2 ? 3s : 300ms);
-    stage.GetRig().StallShards(false);
+    stage.GetHarness().StallShards(false);
   }
   stage.each_frame = nullptr;
   stage.Run(4s);

@@ -118,7 +118,7 @@ struct Loopback {
   }
 
   UdpPort port;
-  Server server{TestContent(), RigOptions{}.server, std::array{port.transports[0].get()}};
+  Server server{TestContent(), HarnessOptions{}.server, std::array{port.transports[0].get()}};
   Crowd crowd{server.GetWorld(), std::make_unique<Plaza>(700, 1)};
   UdpRelay relay{*ResolveAddress("127.0.0.1", port.port)};
   std::unique_ptr<Transport> transport = StockTransport();

@@ -6,12 +6,12 @@ namespace throng {
 namespace {
 
 PerLevel<double> FreshStatesOver(Stage& stage, const Viewer& viewer, Duration time) {
-  RateMeter meter(viewer.client, stage.GetRig().Now());
+  RateMeter meter(viewer.client, stage.GetHarness().Now());
   for (int64_t frame = 0; frame < FrameAt(time).value; ++frame) {
     stage.Step();
-    meter.Observe(stage.GetRig().Now());
+    meter.Observe(stage.GetHarness().Now());
   }
-  return meter.Take(stage.GetRig().Now()).Hz();
+  return meter.Take(stage.GetHarness().Now()).Hz();
 }
 
 }  // namespace

@@ -18,14 +18,14 @@ TEST_CASE("A sample rounds any pose as the protocol does on any processor") {
     for (ActorType& type : game.types) {
       for (const Level level : kNearLevels) {
         type.precision[level] = {
-            1 + static_cast<int32_t>(random.Below(random.Chance(0.5) ? 9 : kMaxPositionStep)),
+            1 + static_cast<int32_t>(random.Below(random.Chance(0.5) ? 9 : kCoarsestResolution)),
             static_cast<uint8_t>(random.Below(17)), static_cast<uint8_t>(random.Below(17))};
       }
     }
     World world(game, {});
     for (int i = 0; i < 300; ++i) {
       const auto type = static_cast<TypeId>(random.Below(static_cast<uint32_t>(game.types.size())));
-      const int64_t step = game.Type(type).precision[kNearLevels[i % 2]].position_step;
+      const int64_t step = game.Type(type).precision[kNearLevels[i % 2]].position_resolution;
       // Within a unit of where one cell gives way to the next.
       const auto axis = [&] {
         const int64_t anywhere =

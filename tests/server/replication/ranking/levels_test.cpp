@@ -184,7 +184,7 @@ TEST_CASE("A spawn and a destroy reach a client on their own frame whatever the 
 }
 
 TEST_CASE("Levels too large for one datagram arrive in parts") {
-  RigOptions options = WithCaps(1000, 2000);
+  HarnessOptions options = WithCaps(1000, 2000);
   options.server.views.max_kbit_per_second = 20'000;
   Stage stage(options);
   stage.AddCrowd(3500);

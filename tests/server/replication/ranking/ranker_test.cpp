@@ -34,12 +34,12 @@ void TakeBest(const Frame& frame, const RankQuery& query, GroupId group, Level l
   for (size_t index = 0; index < frame.SlotCount(); ++index) {
     const auto slot = static_cast<Slot>(index);
     if (!frame.IdAt(slot) || taken.contains(slot) || frame.columns.occupants[slot].group != group) continue;
-    const auto favourite = std::ranges::find(query.favourites, slot, &Favourite::slot);
-    const bool favoured = favourite != query.favourites.end();
+    const auto priority_actor = std::ranges::find(query.priority_actors, slot, &PriorityActor::slot);
+    const bool favoured = priority_actor != query.priority_actors.end();
     const int head_starts = favoured
                                 ? holds(query.members.foreground, slot) + holds(query.members.midground, slot)
                                 : holds(query.members[level], slot);
-    all.emplace_back(favoured ? favourite->priority : INT32_MAX,
+    all.emplace_back(favoured ? priority_actor->priority : INT32_MAX,
                      KeyOf(Distance(frame.poses[slot].position, query.origin)) - head_starts * kHeadStart,
                      slot);
   }
@@ -85,15 +85,15 @@ TEST_CASE("Ranking picks the same actors as sorting the whole world") {
       for (Caps& cap : caps)
         cap = {static_cast<uint16_t>(random.Below(40)), static_cast<uint16_t>(random.Below(300))};
       const std::vector<ActorId> actors = world.Actors();
-      std::vector<Favourite> favourites(random.Chance(0.5) ? 0 : random.Below(80));
-      for (Favourite& favourite : favourites) {
-        favourite = {actors[random.Below(static_cast<uint32_t>(actors.size()))].slot,
-                     static_cast<Priority>(random.Below(3))};
+      std::vector<PriorityActor> priority_actors(random.Chance(0.5) ? 0 : random.Below(80));
+      for (PriorityActor& priority_actor : priority_actors) {
+        priority_actor = {actors[random.Below(static_cast<uint32_t>(actors.size()))].slot,
+                          static_cast<Priority>(random.Below(3))};
       }
       const RankQuery query{Draw(scatter, random).position,
                             caps,
                             own,
-                            favourites,
+                            priority_actors,
                             {{}, members.midground, members.foreground},
                             radii};
       const Ranking ranking = ranker.Rank(*frame, query);

@@ -32,9 +32,9 @@ void Order(Stage& stage, const Viewer& viewer, const RelevancyChange& change) {
 }
 
 // What a client may ask for is as the daemon has it with no settings.
-RigOptions WithDefaultBounds(int foreground, int midground) {
+HarnessOptions WithDefaultBounds(int foreground, int midground) {
   const Settings defaults = LoadSettings({})->effective;
-  RigOptions options = WithCaps(foreground, midground);
+  HarnessOptions options = WithCaps(foreground, midground);
   ViewSettings& views = options.server.views;
   views.max_foreground_cap = defaults.max_foreground_cap;
   views.max_midground_cap = defaults.max_midground_cap;
@@ -46,7 +46,7 @@ RigOptions WithDefaultBounds(int foreground, int midground) {
 }  // namespace
 
 TEST_CASE("Each group has caps of its own and only ProximityBased follows the live ones") {
-  RigOptions options = WithCaps(2, 1);
+  HarnessOptions options = WithCaps(2, 1);
   Stage stage(options);
   const auto players = Row(stage, 4);
   const auto cows = Row(stage, 4, "Cow");
@@ -74,7 +74,7 @@ TEST_CASE("An actor can change its group while the game runs") {
 }
 
 TEST_CASE("A client's own caps hold within the server's limits and affect no one else") {
-  RigOptions options = WithCaps(1, 1);
+  HarnessOptions options = WithCaps(1, 1);
   options.server.views.max_foreground_cap = 3;
   options.server.views.max_midground_cap = 2;
   Stage stage(options);
@@ -174,7 +174,7 @@ TEST_CASE("Ranking centres on the top origin and returns as origins are removed 
 }
 
 TEST_CASE("A client's priorities and origins beyond the live limits are forgotten oldest first") {
-  RigOptions options = WithCaps(2, 0);
+  HarnessOptions options = WithCaps(2, 0);
   options.server.views.max_priorities = 1;
   options.server.views.max_origins = 1;
   Stage stage(options);

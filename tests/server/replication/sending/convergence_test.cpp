@@ -201,7 +201,7 @@ TEST_CASE("State about a slot's next actor does not touch one whose destroy is s
 
 TEST_CASE("Counters that start just under their wraps work as on a fresh start") {
   // Stream positions, sequence numbers, links and moves all count from the frame on which they begin.
-  RigOptions options = WithCaps(1, 1);
+  HarnessOptions options = WithCaps(1, 1);
   options.server.origin = {.frame = {(int64_t{1} << 32) - 16}, .generation = UINT16_MAX};
   options.start = Instant(50 * 24h);
   Stage stage(options);
@@ -233,7 +233,7 @@ TEST_CASE("Replicas converge after random changes and faults once the network he
   const uint64_t seed = GENERATE(range(1, 13));
   CAPTURE(seed);
   Random random(seed);
-  RigOptions options = WithCaps(5, 20, seed);
+  HarnessOptions options = WithCaps(5, 20, seed);
   options.shards = 2;
   Stage stage(options);
   stage.AddCrowd(seed % 3 == 0 ? 600 : 60);
@@ -245,7 +245,7 @@ TEST_CASE("Replicas converge after random changes and faults once the network he
     if (random.Chance(0.1)) (random.Chance(0.5) ? viewer.link.up : viewer.link.down).loss = 0.9;
     if (round == 20) viewers.push_back(&stage.Connect(GoodLink()));
     viewer.client.SetInput({.x = static_cast<int16_t>(random.Next()), .jump = random.Chance(0.3)});
-    stage.GetRig().StallShards(random.Chance(0.1));
+    stage.GetHarness().StallShards(random.Chance(0.1));
     if (random.Chance(0.2)) {
       stage.GetServer().SetViewSettings({static_cast<int>(random.Below(30)),
                                          static_cast<int>(random.Below(400)),
@@ -257,7 +257,7 @@ TEST_CASE("Replicas converge after random changes and faults once the network he
     }
   }
 
-  stage.GetRig().StallShards(false);
+  stage.GetHarness().StallShards(false);
   stage.FreezeCrowd();
   for (Viewer* viewer : viewers) {
     viewer->link = GoodLink();

@@ -14,13 +14,13 @@ struct Measured {
 };
 
 Measured Measure(Stage& stage, const Viewer& viewer, Duration time) {
-  RateMeter meter(viewer.client, stage.GetRig().Now());
+  RateMeter meter(viewer.client, stage.GetHarness().Now());
   const uint64_t before = viewer.BytesReceived();
   for (int64_t frame = 0; frame < FrameAt(time).value; ++frame) {
     stage.Step();
-    meter.Observe(stage.GetRig().Now());
+    meter.Observe(stage.GetHarness().Now());
   }
-  return {meter.Take(stage.GetRig().Now()).Hz(),
+  return {meter.Take(stage.GetHarness().Now()).Hz(),
           static_cast<double>(viewer.BytesReceived() - before) * 8 / 1000 / ToSeconds(time)};
 }
 
@@ -124,7 +124,7 @@ TEST_CASE("Codes learnt from the traffic shorten the near levels") {
 }
 
 TEST_CASE("On a short budget the far levels slow down first and no actor starves") {
-  RigOptions options = WithCaps(20, 200);
+  HarnessOptions options = WithCaps(20, 200);
   options.server.views.max_kbit_per_second = 128;
   Stage stage(options);
   const std::vector<ActorId>& crowd = stage.AddCrowd(4000);

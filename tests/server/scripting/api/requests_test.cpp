@@ -9,8 +9,8 @@ namespace {
 
 // A backend that answers only when it is told to.
 struct Mailroom {
-  RigOptions Options(size_t max_pending = 100) {
-    RigOptions options;
+  HarnessOptions Options(size_t max_pending = 100) {
+    HarnessOptions options;
     options.server.scripts.backend = {{"Shop"},
                                       max_pending,
                                       [this](BackendRequest request) { sent.push_back(std::move(request)); },

@@ -104,7 +104,7 @@ TEST_CASE("Counting a pattern's steps ends for any pattern and keeps to its limi
 }
 
 TEST_CASE("Memory is capped and a script that lets go of it can go on") {
-  RigOptions options;
+  HarnessOptions options;
   options.server.scripts.limits.bytes = 1 << 20;
   Stage stage(SmallGame("", {{"game.lua", R"(function T:OnStart()
     self.hoard = {}
@@ -119,7 +119,7 @@ TEST_CASE("Memory is capped and a script that lets go of it can go on") {
 }
 
 TEST_CASE("A script that has all but filled the memory fails instead of collecting again and again") {
-  RigOptions options;
+  HarnessOptions options;
   options.server.scripts.limits.bytes = 1 << 20;
   Stage stage(SmallGame("", {{"game.lua", R"(local history
     function T:OnStart() while true do history = { history } end end
@@ -169,7 +169,7 @@ TEST_CASE("A run with the same seed prints the same and shows no address or hash
     for _, letter in pairs(t) do order = order .. letter end
     for _, letter in next, t do order = order .. letter end
     print(order, first, second, print, coroutine.running(), ("%s"):format(t), math.random(1 << 40)))";
-  RigOptions options;
+  HarnessOptions options;
   const std::string once = RunLua(body, "", options);
   CHECK_THAT(once, Mentions("abcdefabcdef table: "));
   CHECK_THAT(once, !Mentions("0x"));
@@ -194,7 +194,7 @@ TEST_CASE("An error costs one call and the tick and the other calls go on") {
 }
 
 TEST_CASE("Many endless loops take turns so that a tick's work is bounded and no actor starves") {
-  RigOptions options;
+  HarnessOptions options;
   options.server.scripts.limits.instructions = 10'000;
   Stage stage(
       SmallGame(
@@ -208,7 +208,7 @@ TEST_CASE("Many endless loops take turns so that a tick's work is bounded and no
   const double before = stage.GetServer().Scripts().BudgetsSpent();
   stage.Run(4s);
   CHECK((stage.GetServer().Scripts().BudgetsSpent() - before) / (4 * kTicksPerSecond) <
-        2 * Allowance::kBudgets + 0.5);
+        2 * ScriptBudget::kBudgets + 0.5);
   CHECK(std::get<double>(*viewer.Read(viewer.client.Pawn(), "Lived")) == Approx(4).margin(0.7));
 }
 

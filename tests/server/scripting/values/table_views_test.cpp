@@ -141,7 +141,7 @@ constexpr const char* kAgainstPlainTables = R"(
 TEST_CASE("Structs and arrays of properties behave as plain tables do under random moves") {
   const GameFiles game = SmallGame(BagsToml(), {{"game.lua", kAgainstPlainTables}});
   CHECK(rc::check([&](uint64_t seed) {
-    RigOptions options;
+    HarnessOptions options;
     options.server.seed = seed;
     Lines lines;
     Stage stage(game, options);
@@ -244,7 +244,7 @@ TEST_CASE("A struct that a script keeps does not write to what an owner has put 
 }
 
 TEST_CASE("The items of many actors do not use up the memory of the scripts") {
-  RigOptions options;
+  HarnessOptions options;
   options.server.scripts.limits.bytes = 1 << 20;
   Stage stage(SmallGame(BagsToml(), {{"game.lua", R"(function T:OnTick()
       for _ = 1, 50 do

@@ -13,17 +13,17 @@
 
 namespace throng {
 
-class Lanes {
+class WorkerThreads {
  public:
   // The caller's thread is the first of them.
-  explicit Lanes(size_t count) : barrier_(static_cast<ptrdiff_t>(count), Count{meetings_}) {
+  explicit WorkerThreads(size_t count) : barrier_(static_cast<ptrdiff_t>(count), Count{meetings_}) {
     for (size_t lane = 1; lane < count; ++lane) threads_.emplace_back([this, lane] { Serve(lane); });
   }
 
-  Lanes(const Lanes&) = delete;
-  Lanes& operator=(const Lanes&) = delete;
+  WorkerThreads(const WorkerThreads&) = delete;
+  WorkerThreads& operator=(const WorkerThreads&) = delete;
 
-  ~Lanes() {
+  ~WorkerThreads() {
     work_ = nullptr;
     Meet();
   }
