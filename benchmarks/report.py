@@ -62,7 +62,8 @@ def targets() -> Table:
     row("The same: frames that overran", 100 * udp["overrun_share"], 1, "%", 1)
     row("The same: daemon CPU, over the floor's: median of three", times_floor(udp), 2, "×", 2)
     many = run("connections")
-    row("Real connections to one daemon", min(many["connected"], WORLD - many["dropped"]), WORLD, "", at_least=True)
+    row(f"Real connections to one daemon, at a foreground rate of {many['hz']['foreground']:.1f} Hz",
+        min(many["connected"], WORLD - many["dropped"]), WORLD, "", at_least=True)
     return table
 
 
@@ -106,7 +107,8 @@ def sizing() -> Table:
         return [f"{plaza[figure] * plaza['clients'] / 1e6:.2f}" for plaza in plazas]
 
     return [("Players", "", *(f"{size:,}" for size in sizes)),
-            ("Network out, Gbit/s", "measured, in-process", *network("kbit_per_client")),
+            ("Network out, Gbit/s: players who only move", "measured, in-process", *network("kbit_per_client")),
+            ("Network out, Gbit/s: players who fight", "measured, in-process", "", "", f"{run('players')['kbit_per_client'] * WORLD / 1e6:.2f}"),
             ("Network in, Gbit/s", "measured, in-process", *network("upload_kbit_per_client")),
             ("Memory, MB", "measured, real UDP", f"{few['megabytes']:.0f}", "", f"{many['megabytes']:.0f}"),
             ("Memory, MB", "interpolated", "", f"{between:.0f}", ""),

@@ -25,27 +25,15 @@ Result<> WriteWith(Session& session, ActorId actor, PropertyId property, const a
   return edit ? session.Requests().Write(actor, property, definition, *edit) : edit.GetError();
 }
 
-Result<> CheckReady(Session& session) {
-  if (session.State() != ClientState::kReady) return Error{"the client is not in the world"};
-  return session.Requests().CheckRoom();
-}
-
 Result<> CheckAbility(Session& session, AbilityId ability) {
-  if (Result<> ready = CheckReady(session); !ready) return ready;
+  if (Result<> ready = session.Abilities().CheckReady(); !ready) return ready;
   if (IndexOf(ability) >= session.Game().abilities.size()) return Error{"there is no such ability"};
-  return {};
-}
-
-Result<> CheckRoomToPredict(Session& session) {
-  if (!session.Abilities().HasRoom())
-    return Error{"too many ability requests are waiting for an answer", true};
   return {};
 }
 
 Result<Verdict> Confirm(Session& session, AbilityId ability, const TargetHandle& target,
                         const Record& parameters, bool unchecked) {
   if (const Result<> known = CheckAbility(session, ability); !known) return known.GetError();
-  if (const Result<> room = CheckRoomToPredict(session); !room) return room.GetError();
   return session.Abilities().Confirm(ability, target, parameters, unchecked);
 }
 
@@ -102,12 +90,12 @@ Result<> Client::SetReadyToAnimate(ActorId actor, bool ready) {
 }
 
 Result<> Client::JumpToSection(std::string_view section) {
-  const Result<> ready = CheckReady(*session_);
+  const Result<> ready = session_->Abilities().CheckReady();
   return ready ? session_->Abilities().Branch(section, true) : ready;
 }
 
 Result<> Client::SetNextSection(std::string_view section) {
-  const Result<> ready = CheckReady(*session_);
+  const Result<> ready = session_->Abilities().CheckReady();
   return ready ? session_->Abilities().Branch(section, false) : ready;
 }
 
@@ -158,10 +146,7 @@ std::optional<double> Client::GetAttribute(ActorId actor, AttributeId attribute)
   return amount ? std::optional(FromAmount(*amount)) : std::nullopt;
 }
 
-std::optional<TagSet> Client::GetTags(ActorId actor) const {
-  const AbilityComponent* component = GetAbilityComponent(actor);
-  return component != nullptr ? component->GetTags() : session_->GetReplica().ReadTags(actor);
-}
+std::optional<TagSet> Client::GetTags(ActorId actor) const { return session_->Abilities().TagsOf(actor); }
 
 const AbilityComponent* Client::GetAbilityComponent(ActorId actor) const {
   return session_->Abilities().ComponentOf(actor);
@@ -227,8 +212,7 @@ Duration Client::GetCooldownLeft(AbilityId ability) const {
 }
 
 Result<> Client::Equip(size_t slot) {
-  if (Result<> ready = CheckReady(*session_); !ready) return ready;
-  if (Result<> room = CheckRoomToPredict(*session_); !room) return room;
+  if (Result<> possible = session_->Abilities().CheckCanPredict(); !possible) return possible;
   const AbilityComponent* component = GetAbilityComponent(Pawn());
   if (slot != 0 && (component == nullptr || !component->ItemIn(slot)))
     return Error{"there is no item in slot " + std::to_string(slot)};

@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ENet REQUIRED IMPORTED_TARGET libenet>=1.3.17)
 pkg_check_modules(Sodium REQUIRED IMPORTED_TARGET libsodium)
-find_package(Boost CONFIG REQUIRED)
+find_package(Boost 1.74 CONFIG REQUIRED)
 
 # The CMake package of FlatBuffers changes its name between versions.
 find_program(FLATC flatc REQUIRED)
@@ -17,7 +17,6 @@ endif()
 # Built as C++, so that its errors unwind our frames.
 pkg_search_module(Lua REQUIRED IMPORTED_TARGET lua5.4-c++ lua54-c++ lua++5.4)
 pkg_check_modules(TinyGLTF REQUIRED IMPORTED_TARGET tinygltf)
-pkg_check_modules(Httplib REQUIRED IMPORTED_TARGET cpp-httplib>=0.11.4)
 pkg_check_modules(Curl REQUIRED IMPORTED_TARGET libcurl>=7.87)
 pkg_check_modules(Prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 find_package(glm REQUIRED)

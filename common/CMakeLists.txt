@@ -7,7 +7,8 @@ throng_library(throng_common
           montages/definition_checks.cpp montages/playback.cpp
           movement/body.cpp movement/geometry.cpp movement/movement.cpp
           values/edit.cpp values/property.cpp values/quantiser.cpp values/rpc.cpp values/scalar.cpp
-          values/value_type.cpp)
+          values/value_type.cpp
+  PRIVATE Boost::headers)
 
 if(THRONG_BUILD_SERVER)
   throng_library(throng_json SOURCES values/json.cpp PUBLIC throng_common nlohmann_json::nlohmann_json)

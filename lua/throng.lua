@@ -1,5 +1,5 @@
 ---@meta
--- Throng's Lua API, for the Lua language server. docs/lua.md is the reference.
+-- Throng's Lua API, for the Lua language server. docs/lua-api.md is the reference.
 
 ---@alias Point Vector3|number[] A Vector, or a list of three numbers. Positions are in metres.
 
@@ -273,7 +273,7 @@ function Throng.GetTime() end
 ---@return Game
 function Throng.GetGame() end
 
--- The studio's backend. docs/backend.md is its reference.
+-- The studio's backend. docs/backend.md is its guide.
 
 ---@class RequestOptions
 ---@field Method? "GET"|"POST"|"PUT"|"PATCH"|"DELETE" A POST or a PATCH arrives at most once; the others are retried.
@@ -297,7 +297,7 @@ function Throng.Request(service, options, callback) end
 ---@return boolean
 function Throng.HasService(service) end
 
--- Abilities. docs/abilities.md is their reference.
+-- Abilities. docs/abilities.md is their guide.
 
 ---@alias AnyTarget Target|Actor|Point|nil A Vector is a location or a direction, as the ability's targeting has it.
 
@@ -469,7 +469,7 @@ function Actor:GetEquipped() end
 ---@param ability string|integer
 function Actor:ReleaseAbility(ability) end
 
--- Movement. docs/movement.md is its reference.
+-- Movement. docs/movement.md is its guide.
 
 ---@param velocity Point
 function Actor:AddImpulse(velocity) end
@@ -488,7 +488,7 @@ function Actor:IsGrounded() end
 ---@return number
 function Throng.GetFloorHeight(point) end
 
--- Montages and melee. docs/montages.md and docs/combat.md are their references.
+-- Montages and melee. docs/montages.md and docs/combat.md are their guides.
 
 ---@class PlayOptions
 ---@field Rate? number

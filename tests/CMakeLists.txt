@@ -4,7 +4,7 @@ include(Catch)
 
 add_library(throng_test_options INTERFACE)
 target_link_libraries(throng_test_options INTERFACE
-  throng_harness throng_config throng_text_file throng_crowd throng_udp_port Catch2::Catch2 rapidcheck
+  throng_harness throng_key_ring throng_crowd throng_udp_port Catch2::Catch2 rapidcheck
   nlohmann_json::nlohmann_json spdlog::spdlog)
 target_compile_definitions(throng_test_options INTERFACE
   THRONG_SOURCE_DIR="${PROJECT_SOURCE_DIR}" THRONG_BINARY_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
@@ -61,10 +61,11 @@ add_executable(throng_simulation simulation/main.cpp simulation/promise_checker.
 target_compile_definitions(throng_simulation PRIVATE THRONG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(throng_simulation PRIVATE throng_harness throng_config throng_enet_network spdlog::spdlog)
 add_test(NAME "The whole system keeps its promises through faults" COMMAND throng_simulation 1 40)
+add_test(NAME "A client that is dropped during its download learns why" COMMAND throng_simulation 6130 1)
 
 throng_library(throng_fuzz_targets
   SOURCES fuzz/file_targets.cpp fuzz/wire_targets.cpp
-  PRIVATE throng_harness throng_config throng_text_file throng_crowd)
+  PRIVATE throng_harness throng_key_ring throng_crowd)
 target_compile_definitions(throng_fuzz_targets PRIVATE THRONG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 if(THRONG_SANITIZE MATCHES fuzzer)
   add_executable(throng_fuzz fuzz/main.cpp support/scratch_folder.cpp)

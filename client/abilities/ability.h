@@ -2,10 +2,12 @@
 // any, an ability does what its definition says.
 #pragma once
 
-#include "client/client.h"
 #include "common/abilities/execution.h"
+#include "common/abilities/validation.h"
 
 namespace throng {
+
+class AbilityClient;
 
 // The hooks run inside ClientHost::Update, when the replica is up to date, or inside the call that leads to
 // them.
@@ -19,14 +21,10 @@ class Ability {
   // These work from the first hook on, but not in a constructor.
   AbilityId GetId() const { return id_; }
   ActorId GetOwner() const { return owner_; }
-  Client& GetClient() const { return *client_; }
   static bool IsOnClient() { return true; }
 
   // For the pawn. Only this sends a request or spends anything.
-  Result<Verdict> ConfirmExecute(const TargetHandle& target, const Record& parameters = {}) const {
-    if (owner_ != client_->Pawn()) return Error{"only the pawn's abilities can be confirmed"};
-    return client_->ConfirmExecute(id_, target, parameters);
-  }
+  Result<Verdict> ConfirmExecute(const TargetHandle& target, const Record& parameters = {}) const;
 
   // On the owner.
   virtual void OnAbilityGranted() {}
@@ -56,7 +54,7 @@ class Ability {
  private:
   friend class AbilityClient;
 
-  Client* client_ = nullptr;
+  AbilityClient* client_ = nullptr;
   ActorId owner_;
   AbilityId id_{};
 };

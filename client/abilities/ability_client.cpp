@@ -4,11 +4,16 @@
 
 namespace throng {
 
+Result<Verdict> Ability::ConfirmExecute(const TargetHandle& target, const Record& parameters) const {
+  if (owner_ != client_->PawnId()) return Error{"only the pawn's abilities can be confirmed"};
+  return client_->Confirm(id_, target, parameters, false);
+}
+
 Ability& AbilityClient::GetOrCreate(ActorId actor, AbilityId id) {
   if (const auto known = objects_.find({actor, id}); known != objects_.end()) return *known->second;
   std::unique_ptr<Ability> object = factory_ ? factory_(id) : nullptr;
   if (!object) object = std::make_unique<Ability>();
-  object->client_ = &client_;
+  object->client_ = this;
   object->owner_ = actor;
   object->id_ = id;
   return *objects_.try_emplace({actor, id}, std::move(object)).first->second;
@@ -19,7 +24,24 @@ const AbilityComponent* AbilityClient::ComponentOf(ActorId actor) const {
   return found == components_.end() ? nullptr : &found->second.Get();
 }
 
-PredictedComponent& AbilityClient::Pawn() { return ComponentFor(client_.Pawn(), game_.pawn_type); }
+std::optional<TagSet> AbilityClient::TagsOf(ActorId actor) const {
+  const AbilityComponent* component = ComponentOf(actor);
+  return component != nullptr ? component->GetTags() : replica_.ReadTags(actor);
+}
+
+Result<> AbilityClient::CheckReady() const {
+  if (state_ != ClientState::kReady) return Error{"the client is not in the world"};
+  return requests_.CheckRoom();
+}
+
+Result<> AbilityClient::CheckCanPredict() {
+  if (Result<> ready = CheckReady(); !ready) return ready;
+  if (Unanswered() >= kMaxUnanswered || Pawn().Outstanding() >= kMaxUnanswered)
+    return Error{"too many ability requests are waiting for an answer", true};
+  return {};
+}
+
+PredictedComponent& AbilityClient::Pawn() { return ComponentFor(pawn_, game_.pawn_type); }
 
 PredictedComponent& AbilityClient::ComponentFor(ActorId actor, TypeId type) {
   if (const auto known = components_.find(actor); known != components_.end()) return known->second;
@@ -28,14 +50,13 @@ PredictedComponent& AbilityClient::ComponentFor(ActorId actor, TypeId type) {
 }
 
 ActorLookup AbilityClient::Around() const {
-  return {client_.Pawn(),
+  return {pawn_,
           {body_.Get().motion.pose.position, body_.Facing()},
           [this](ActorId id) -> std::optional<Subject> {
             const Actor* actor = replica_.Find(id);
             if (actor == nullptr) return std::nullopt;
-            return Subject{actor->type,
-                           (id == client_.Pawn() ? body_.Get().motion.pose : actor->pose).position,
-                           client_.GetTags(id)};
+            return Subject{actor->type, (id == pawn_ ? body_.Get().motion.pose : actor->pose).position,
+                           TagsOf(id)};
           }};
 }
 
@@ -47,7 +68,7 @@ Result<> AbilityClient::Activate(AbilityId id) {
   Deactivate();
   active_ = id;
   own_events_.emplace_back(on::AimingChanged{id, true});
-  GetOrCreate(client_.Pawn(), id).HandleActivate();
+  GetOrCreate(pawn_, id).HandleActivate();
   return {};
 }
 
@@ -56,18 +77,19 @@ void AbilityClient::Deactivate() {
   const std::optional<AbilityId> was = std::exchange(active_, std::nullopt);
   if (!was) return;
   own_events_.emplace_back(on::AimingChanged{*was, false});
-  GetOrCreate(client_.Pawn(), *was).HandleDeactivate();
+  GetOrCreate(pawn_, *was).HandleDeactivate();
 }
 
 Result<Verdict> AbilityClient::Execute(AbilityId id, const TargetHandle& override_target) {
   if (const Verdict verdict = Check(id); verdict != Verdict::kAccepted && verdict != Verdict::kBuffered)
     return verdict;
-  Ability& object = GetOrCreate(client_.Pawn(), id);
+  Ability& object = GetOrCreate(pawn_, id);
   return object.CanExecute(override_target) ? object.HandleExecute(override_target) : Verdict::kCannotExecute;
 }
 
 Result<Verdict> AbilityClient::Confirm(AbilityId id, const TargetHandle& given, const Record& parameters,
                                        bool unchecked) {
+  if (const Result<> possible = CheckCanPredict(); !possible) return possible.GetError();
   const AbilityDefinition& ability = game_.Ability(id);
   const Result<Packed> packed = Store(ability.parameters, parameters);
   if (!packed) return packed.GetError();
@@ -93,7 +115,7 @@ Result<Verdict> AbilityClient::Confirm(AbilityId id, const TargetHandle& given, 
 }
 
 void AbilityClient::Predict(const AbilityRequest& request) {
-  const ActorId pawn = client_.Pawn();
+  const ActorId pawn = pawn_;
   const Value parameters = Load(game_.Ability(request.ability).parameters, request.parameters);
   const auto run = std::make_shared<LocalRun>(
       Cast{pawn, request.ability, request.target, std::get<Record>(parameters), request.sync_time}, now_);
@@ -119,7 +141,7 @@ void AbilityClient::Release(AbilityId id) {
   if (press_ && press_->ability == id) press_->released = true;
   const AbilityRequest request = NextRequest(AbilityRequest::Kind::kRelease, id);
   requests_.Send(request);
-  ForEachRun(client_.Pawn(), [&](LocalRun& run) {
+  ForEachRun(pawn_, [&](LocalRun& run) {
     if (run.ability != id) return;
     run.Signal("");
     if (run.montage_) body_.Order(request.number, order::Release{run.montage_->key});
@@ -131,7 +153,7 @@ void AbilityClient::Cancel(AbilityId id) {
   if (press_ && press_->ability == id) press_.reset();
   const AbilityRequest request = NextRequest(AbilityRequest::Kind::kCancel, id);
   requests_.Send(request);
-  ForEachRun(client_.Pawn(), [&](LocalRun& run) {
+  ForEachRun(pawn_, [&](LocalRun& run) {
     if (run.ability == id) End(run, Ending::kCancelled, request.number);
   });
 }
@@ -155,10 +177,10 @@ Duration AbilityClient::CooldownLeft(AbilityId id) {
 
 bool AbilityClient::Take(const ability_message::AbilitiesChanged& change) {
   const Actor* actor = replica_.FindEvenHidden(change.actor);
-  if (actor == nullptr && change.actor != client_.Pawn()) return true;
+  if (actor == nullptr && change.actor != pawn_) return true;
   const TypeId type = actor != nullptr ? actor->type : game_.pawn_type;
   if (!IsValid(change.state, game_, game_.Type(type))) return false;
-  const bool is_pawn = change.actor == client_.Pawn();
+  const bool is_pawn = change.actor == pawn_;
   const std::optional<AbilityId> held = is_pawn ? Pawn().Get().EquippedAbility() : std::nullopt;
   ComponentFor(change.actor, type).Confirm(change.state, change.answered);
   if (!is_pawn || Pawn().Get().EquippedAbility() == held) return true;
@@ -236,7 +258,7 @@ void AbilityClient::DispatchNew() {
 }
 
 void AbilityClient::Handle(const on::AbilityGrantChanged& change) {
-  if (!change.granted && change.actor == client_.Pawn() && active_ == change.ability) Deactivate();
+  if (!change.granted && change.actor == pawn_ && active_ == change.ability) Deactivate();
   Ability& object = GetOrCreate(change.actor, change.ability);
   change.granted ? object.OnAbilityGranted() : object.OnAbilityLost();
 }
@@ -295,7 +317,7 @@ void AbilityClient::Handle(const on::AbilityEnded& ended) {
 
 void AbilityClient::Handle(const on::Destroyed& destroyed) {
   ForEachRun(destroyed.actor, [this](LocalRun& run) { End(run, Ending::kOwnerDestroyed); });
-  if (destroyed.actor == client_.Pawn()) Deactivate();
+  if (destroyed.actor == pawn_) Deactivate();
   components_.erase(destroyed.actor);
   objects_.erase(objects_.lower_bound({destroyed.actor, AbilityId{}}),
                  objects_.lower_bound({destroyed.actor, static_cast<AbilityId>(kMaxAbilities)}));
@@ -317,7 +339,7 @@ void AbilityClient::Pump(LocalRun& run) {
 
   const auto can_come = [&](const Execution::Wait& wait) {
     return wait.kind == Execution::Wait::kTime || wait.kind == Execution::Wait::kMontage ||
-           (wait.kind == Execution::Wait::kRelease && run.caster == client_.Pawn());
+           (wait.kind == Execution::Wait::kRelease && run.caster == pawn_);
   };
   if (run.server_is_done && !run.montage_ && std::ranges::none_of(run.waits_, can_come))
     End(run, run.NaturalEnding());

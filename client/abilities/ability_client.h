@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "client/abilities/ability.h"
+#include "client/client.h"
 #include "client/connection/request_sender.h"
 #include "client/prediction/predicted_component.h"
 #include "client/prediction/predicted_pawn.h"
@@ -20,9 +21,25 @@ class AbilityClient {
   static constexpr size_t kMaxUnanswered = 256;
   static constexpr size_t kMaxRuns = 4096;  // another interrupts the oldest
 
-  AbilityClient(Session& session, const GameDefinition& game, const Replica& replica, PredictedPawn& body,
-                RequestSender& requests, std::vector<ClientEvent>& events)
-      : client_(session), game_(game), replica_(replica), body_(body), requests_(requests), events_(events) {}
+  // All of these are the session's, and outlive it.
+  struct Parts {
+    const ClientState& state;
+    const ActorId& pawn;
+    const GameDefinition& game;
+    const Replica& replica;
+    PredictedPawn& body;
+    RequestSender& requests;
+    std::vector<ClientEvent>& events;
+  };
+
+  explicit AbilityClient(const Parts& parts)
+      : state_(parts.state),
+        pawn_(parts.pawn),
+        game_(parts.game),
+        replica_(parts.replica),
+        body_(parts.body),
+        requests_(parts.requests),
+        events_(parts.events) {}
 
   void SetFactory(AbilityFactory factory) { factory_ = std::move(factory); }
   Ability& GetOrCreate(ActorId actor, AbilityId id);
@@ -30,7 +47,17 @@ class AbilityClient {
   // Null for an actor of which the server has sent no state.
   const AbilityComponent* ComponentOf(ActorId actor) const;
   size_t Unanswered() const { return unanswered_.size(); }
-  bool HasRoom() { return Unanswered() < kMaxUnanswered && Pawn().Outstanding() < kMaxUnanswered; }
+  ActorId PawnId() const { return pawn_; }
+
+  // As predicted for an owned actor, and else as far as its level carries them.
+  std::optional<TagSet> TagsOf(ActorId actor) const;
+
+  // Whether the client can send a request now, and whether it can also predict one.
+  Result<> CheckReady() const;
+  Result<> CheckCanPredict();
+
+  // It makes the second of those checks itself.
+  Result<Verdict> Confirm(AbilityId id, const TargetHandle& given, const Record& parameters, bool unchecked);
 
   // These need a client that is ready, and an ability of the game's.
   Verdict Check(AbilityId id);
@@ -38,7 +65,6 @@ class AbilityClient {
   void Deactivate();
   std::optional<AbilityId> Active() const { return active_; }
   Result<Verdict> Execute(AbilityId id, const TargetHandle& override_target);
-  Result<Verdict> Confirm(AbilityId id, const TargetHandle& given, const Record& parameters, bool unchecked);
   void Release(AbilityId id);
   void Cancel(AbilityId id);
   void Equip(size_t slot);
@@ -112,7 +138,8 @@ class AbilityClient {
   void End(LocalRun& run, Ending ending, std::optional<uint32_t> request = {});
   void ForEachRun(ActorId actor, const std::function<void(LocalRun&)>& visit);
 
-  Client client_;
+  const ClientState& state_;
+  const ActorId& pawn_;
   const GameDefinition& game_;
   const Replica& replica_;
   PredictedPawn& body_;

@@ -39,7 +39,7 @@ Result<> AbilityClient::Branch(std::string_view section, bool now) {
 
 void AbilityClient::OnPawnMontage() {
   const Playback& playback = body_.Get().playback;
-  if (playback.phase != MontagePhase::kNone || components_.contains(client_.Pawn()))
+  if (playback.phase != MontagePhase::kNone || components_.contains(pawn_))
     Pawn().SetWindows(WindowsOf(game_, playback));
   if (press_ && (!playback.IsLive() || playback.key != press_->during)) press_.reset();
 }
@@ -49,7 +49,7 @@ void AbilityClient::NotifyRunsOfMontage() {
   const Playback& playback = body_.Get().playback;
   for (const SharedRun& run : runs_) {
     const std::optional<Execution::Montage>& montage = run->montage_;
-    if (run->caster != client_.Pawn() || !montage) continue;
+    if (run->caster != pawn_ || !montage) continue;
     const PlayKey key = montage->key;
     const bool is_current = playback.phase != MontagePhase::kNone && playback.key == key;
     run->Receive(key, is_current ? playback.phase : MontagePhase::kStopped);
@@ -59,13 +59,12 @@ void AbilityClient::NotifyRunsOfMontage() {
 void AbilityClient::FollowStep() {
   Report();
   NotifyRunsOfMontage();
-  ForEachRun(client_.Pawn(), [this](LocalRun& run) { Pump(run); });
+  ForEachRun(pawn_, [this](LocalRun& run) { Pump(run); });
   if (!press_ || !IsOpen(game_, body_.Get().playback, ActionKind::kCombo)) return;
   const Press press = std::move(*press_);
   press_.reset();
-  const Result<Verdict> verdict = client_.ConfirmExecute(press.ability, press.target, press.parameters);
-  if (press.released && verdict && *verdict == Verdict::kAccepted)
-    std::ignore = client_.ReleaseAbility(press.ability);
+  const Result<Verdict> verdict = Confirm(press.ability, press.target, press.parameters, false);
+  if (press.released && verdict && *verdict == Verdict::kAccepted && CheckReady()) Release(press.ability);
 }
 
 }  // namespace throng

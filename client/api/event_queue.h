@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "client/abilities/ability.h"
+#include "client/client.h"
 #include "client/api/conversions.h"
 
 namespace throng::api {

@@ -118,7 +118,7 @@ class Session {
   StepClock steps_;
   PredictedPawn body_{game_, events_};
   Animator animator_{game_, replica_, interpolator_, options_.ready_to_animate};
-  AbilityClient abilities_{*this, game_, replica_, body_, requests_, events_};
+  AbilityClient abilities_{{state_, pawn_, game_, replica_, body_, requests_, events_}};
   StateEncoder encoder_;
 };
 

@@ -148,8 +148,8 @@ throng_status throng_client_connect(const char* server, const char* token, const
 /* Tells the server, once and without waiting. NULL does nothing. */
 void throng_client_destroy(throng_client* client);
 
-/* Receives, predicts and sends. Call it at least 60 times a second, and then poll: it drops the events of the
- * last. */
+/* Receives, predicts and sends. Call it on each of the game's frames, from 10 to 144 times a second, and
+ * then poll: it drops the events of the last. */
 throng_status throng_client_update(throng_client* client);
 
 /* Blocks until something may have arrived, for up to a minute. */

@@ -11,7 +11,7 @@
 #include "client/replica/actor.h"
 #include "common/base/inline_vector.h"
 #include "common/base/prefetch.h"
-#include "common/game/game_definition.h"
+#include "common/game/pose_precision.h"
 
 namespace throng {
 

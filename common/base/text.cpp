@@ -1,7 +1,8 @@
 #include "common/base/text.h"
 
+#include <boost/nowide/utf/utf.hpp>
+
 #include <array>
-#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
@@ -11,19 +12,10 @@ namespace {
 
 // The length of the well-formed UTF-8 sequence that `text` starts with, or 0.
 size_t SequenceLength(std::string_view text) {
-  const auto lead = static_cast<uint8_t>(text.front());
-  const auto length = static_cast<size_t>(std::countl_one(lead));
-  if (length == 0) return 1;
-  if (length == 1 || length > 4 || length > text.size()) return 0;
-
-  uint32_t code_point = lead & (0x7fU >> length);
-  for (const char byte : text.substr(1, length - 1)) {
-    if ((byte & 0xc0) != 0x80) return 0;
-    code_point = code_point << 6 | (byte & 0x3fU);
-  }
-  constexpr std::array<uint32_t, 5> kSmallestOfLength{0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = code_point >= 0xd800 && code_point <= 0xdfff;
-  return code_point < kSmallestOfLength[length] || code_point > 0x10ffff || surrogate ? 0 : length;
+  namespace utf = boost::nowide::utf;
+  const char* next = text.data();
+  const utf::code_point decoded = utf::utf_traits<char>::decode(next, text.data() + text.size());
+  return decoded == utf::illegal || decoded == utf::incomplete ? 0 : next - text.data();
 }
 
 }  // namespace

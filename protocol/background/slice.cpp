@@ -16,6 +16,7 @@
 #include <utility>
 
 #include "common/base/simd_dispatch.h"
+#include "common/game/game_definition.h"
 
 namespace throng {
 namespace {

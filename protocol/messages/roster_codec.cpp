@@ -3,6 +3,8 @@
 //   spawn entry   the actor's id in 32 bits; an absolute record at the background level
 #include "protocol/messages/roster_codec.h"
 
+#include "common/game/game_definition.h"
+
 namespace throng {
 
 void WriteRoster(BitWriter& out, const GameDefinition& game, std::span<const RosterEntry> entries) {

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 
+#include "common/game/game_definition.h"
 #include "common/values/scalar.h"
 
 namespace throng {

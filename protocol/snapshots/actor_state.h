@@ -5,11 +5,15 @@
 #include <span>
 
 #include "common/base/ids.h"
-#include "common/game/game_definition.h"
+#include "common/game/pose_precision.h"
 #include "common/movement/pose.h"
+#include "common/values/quantiser.h"
 #include "protocol/coding/bits.h"
 
 namespace throng {
+
+struct ActorType;
+struct GameDefinition;
 
 // A pose counted in multiples of one level's resolution.
 struct QuantisedPose {

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "common/game/game_definition.h"
+#include "common/game/pose_precision.h"
 #include "protocol/coding/prefix_code.h"
 #include "protocol/snapshots/actor_state.h"
 

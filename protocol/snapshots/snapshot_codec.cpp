@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "common/base/simd_dispatch.h"
+#include "common/game/game_definition.h"
 #include "protocol/snapshots/prediction_batch.h"
 
 namespace throng {

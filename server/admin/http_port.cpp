@@ -1,220 +1,235 @@
 #include "server/admin/http_port.h"
 
-#include <httplib.h>
-#include <poll.h>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
+#include <boost/asio/write.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/core/tcp_stream.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
+#include <curl/curl.h>
 #include <pthread.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "server/admin/answers.h"
-#include "server/base/clock.h"
 
 namespace throng {
 namespace {
 
-constexpr int kBacklog = 128;
-constexpr int kPatienceMilliseconds = 50;
-constexpr size_t kMaxLingerBytes = size_t{16} << 20;
+namespace net = boost::asio;
+namespace http = boost::beast::http;
+using boost::system::error_code;
+using net::ip::tcp;
+using HttpRequestMessage = http::request<http::string_body>;
+
 constexpr Duration kLingerLimit = std::chrono::milliseconds(500);
+constexpr Duration kAcceptPause = std::chrono::milliseconds(50);
 
-// When the connection that this thread is given was accepted. Nothing if it is one too many.
-thread_local std::optional<Instant> accepted;
-
-// The library's own pool would queue connections until the process had no file left for a save.
-class BoundedPool final : public httplib::TaskQueue {
- public:
-  void enqueue(std::function<void()> serve) override {
-    if (connections_ == HttpPort::kMaxConnections) return serve();
-    ++connections_;
-    pool_.enqueue([this, serve = std::move(serve), now = ReadClock()] {
-      accepted = now;
-      serve();
-      --connections_;
-    });
-  }
-
-  void shutdown() override { pool_.shutdown(); }
-
- private:
-  std::atomic<size_t> connections_ = 0;
-  httplib::ThreadPool pool_{HttpPort::kThreads};
-};
-
-// The library's own stream bounds only each wait, so a caller could trickle or flood for ever.
-class BoundedStream final : public httplib::Stream {
- public:
-  BoundedStream(socket_t connection, const std::atomic<socket_t>& listener, Instant deadline)
-      : socket_(connection), listener_(listener), deadline_(deadline) {}
-
-  void Allow(size_t bytes, Instant deadline) {
-    bytes_left_ = bytes;
-    deadline_ = deadline;
-  }
-
-  // Closing with anything unread would reset the connection, and the answer could be lost.
-  void Close() {
-    shutdown(socket_, SHUT_WR);
-    deadline_ = std::min(deadline_, ReadClock() + kLingerLimit);
-    bytes_left_ = kMaxLingerBytes;
-    for (std::array<char, 4096> unread{}; read(unread.data(), unread.size()) > 0;) {
-    }
-    close(socket_);
-  }
-
-  ssize_t read(char* bytes, size_t size) override {
-    if (bytes_left_ == 0) return -1;
-    const ssize_t count =
-        Retry(POLLIN, [&] { return recv(socket_, bytes, std::min(size, bytes_left_), MSG_DONTWAIT); });
-    bytes_left_ -= std::max<ssize_t>(count, 0);
-    return count;
-  }
-
-  ssize_t write(const char* bytes, size_t size) override {
-    for (size_t sent = 0; sent < size;) {
-      const ssize_t count = Retry(
-          POLLOUT, [&] { return send(socket_, bytes + sent, size - sent, MSG_DONTWAIT | MSG_NOSIGNAL); });
-      if (count <= 0) return -1;
-      sent += count;
-    }
-    return static_cast<ssize_t>(size);
-  }
-
-  bool is_readable() const override { return true; }
-  bool is_writable() const override { return true; }
-  void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
-  void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
-  socket_t socket() const override { return socket_; }
-
- private:
-  ssize_t Retry(short event, const auto& attempt) const {
-    for (;;) {
-      if (const ssize_t count = attempt(); count >= 0 || (errno != EAGAIN && errno != EINTR)) return count;
-      if (listener_ == INVALID_SOCKET || ReadClock() >= deadline_) return -1;
-      pollfd wanted{socket_, event, 0};
-      poll(&wanted, 1, kPatienceMilliseconds);
-    }
-  }
-
-  socket_t socket_;
-  const std::atomic<socket_t>& listener_;
-  Instant deadline_;
-  size_t bytes_left_ = HttpPort::kMaxHeadBytes;
-};
-
-// Leaves the library nothing to decompress, compress, split or parse as a form, and no body of an unstated
-// length to wait for.
-void Simplify(httplib::Request& request) {
-  for (const char* name : {"Accept-Encoding", "Content-Encoding", "Content-Type"})
-    request.headers.erase(name);
-  request.ranges.clear();
-  if (!request.has_header("Content-Length") && !request.has_header("Transfer-Encoding"))
-    request.set_header("Content-Length", "0");
+std::string Unescape(const std::string& text) {
+  int size = 0;
+  const std::unique_ptr<char, decltype(&curl_free)> plain(
+      curl_easy_unescape(nullptr, text.c_str(), static_cast<int>(text.size()), &size), curl_free);
+  if (!plain) throw std::bad_alloc();
+  return {plain.get(), static_cast<size_t>(size)};
 }
 
-HttpCall CallOf(const httplib::Request& request) {
-  HttpCall call{request.method == "HEAD" ? "GET" : request.method,
-                request.path,
-                {request.params.begin(), request.params.end()},
-                {},
-                request.body};
-  for (const auto& [name, value] : request.headers) {
-    std::string lower = name;
-    std::ranges::transform(lower, lower.begin(),
+// What comes before the first separator, which is taken off the text with it.
+std::string TakeUntil(std::string& text, char separator) {
+  std::string first = text.substr(0, text.find(separator));
+  text.erase(0, first.size() + 1);
+  return first;
+}
+
+HttpCall CallOf(HttpRequestMessage request) {
+  std::string target(request.target());
+  HttpCall call{.method = request.method() == http::verb::head ? "GET" : std::string(request.method_string()),
+                .path = Unescape(TakeUntil(target, '?')),
+                .body = std::move(request.body())};
+  std::ranges::replace(target, '+', ' ');
+  while (!target.empty()) {
+    std::string value = TakeUntil(target, '&');
+    if (const std::string name = TakeUntil(value, '='); !name.empty())
+      call.query.emplace(Unescape(name), Unescape(value));
+  }
+  for (const auto& field : request) {
+    std::string name(field.name_string());
+    std::ranges::transform(name, name.begin(),
                            [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-    call.headers[lower] = value;
+    call.headers[name] = std::string(field.value());
   }
   return call;
 }
 
 }  // namespace
 
-class HttpPort::Listener final : public httplib::Server {
+// One thread does all reading and writing. A handler may wait for a shard, so handlers have threads of their
+// own.
+class HttpPort::Listener {
  public:
-  Listener() {
-    new_task_queue = [] { return new BoundedPool; };
-    // By default it would share its port with any other server.
-    set_socket_options([](socket_t listener) {
-      const int yes = 1;
-      setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-    });
-    set_tcp_nodelay(true);
+  Listener() = default;
+  Listener(const Listener&) = delete;
+  Listener& operator=(const Listener&) = delete;
+  ~Listener() {
+    io_.stop();
+    if (thread_.joinable()) thread_.join();
   }
 
-  ~Listener() override {
-    if (thread_.joinable()) {
-      stop();
-      thread_.join();
-    } else if (svr_sock_ != INVALID_SOCKET) {
-      close(svr_sock_);
-    }
+  // Returns the port's number, or throws.
+  int Bind(const std::string& address, int port) {
+    acceptor_ =
+        tcp::acceptor(io_, tcp::resolver(io_).resolve(address, std::to_string(port)).begin()->endpoint());
+    return acceptor_.local_endpoint().port();
   }
 
-  void Start(size_t max_body_bytes, const HttpPort::Handler& handler) {
+  void Start(size_t max_body_bytes, Handler handler) {
     max_body_bytes_ = max_body_bytes;
-    set_payload_max_length(max_body_bytes);
-    const Server::Handler answer = [handler](const httplib::Request& request, httplib::Response& response) {
-      const HttpAnswer given = handler(CallOf(request));
-      response.status = given.status;
-      response.set_content(given.body, given.type);
-      for (const auto& [name, value] : given.headers) response.set_header(name, value);
-    };
-    set_error_handler(Server::Handler([](const httplib::Request& /*request*/, httplib::Response& response) {
-      const HttpAnswer refusal =
-          ErrorAnswer(response.status, "the request is malformed, too long or too slow");
-      if (response.body.empty()) response.set_content(refusal.body, refusal.type);
-    }));
-    const std::string any = "[^]{0,256}";
-    Get(any, answer)
-        .Post(any, answer)
-        .Put(any, answer)
-        .Patch(any, answer)
-        .Delete(any, answer)
-        .Options(any, answer);
-
-    ::listen(svr_sock_, kBacklog);
+    handler_ = std::move(handler);
+    Accept();
     thread_ = std::thread([this] {
       pthread_setname_np(pthread_self(), "admin");
-      listen_after_bind();
-      has_ended_ = true;
+      io_.run();
     });
-    // Until then it could not be stopped.
-    while (!is_running() && !has_ended_) std::this_thread::yield();
   }
 
  private:
-  // With one request to a connection, no body can be taken for a second request that has no Origin.
-  bool process_and_close_socket(socket_t connection) override {
-    if (!accepted) return close(connection) == 0;
-    const Instant start = *accepted;
-    BoundedStream stream(connection, svr_sock_, start + kHeadLimit);
-    bool was_closed = false;
-    const bool served = process_request(stream, true, was_closed, [&](httplib::Request& request) {
-      Simplify(request);
-      stream.Allow(max_body_bytes_ + kMaxHeadBytes, start + kConnectionLimit);
-    });
-    stream.Close();
-    return served;
-  }
+  friend class Exchange;
+
+  void Accept();
 
   size_t max_body_bytes_ = 0;
-  std::atomic<bool> has_ended_ = false;
+  Handler handler_;
+  std::atomic<size_t> connections_ = 0;
+  net::io_context io_;
+  tcp::acceptor acceptor_{io_};
+  net::steady_timer pause_{io_};
+  net::thread_pool handlers_{kHandlerThreads};
   std::thread thread_;
 };
+
+// One request and its answer. With one to a connection, no body can be taken for a second request that has no
+// Origin.
+class HttpPort::Exchange : public std::enable_shared_from_this<Exchange> {
+ public:
+  Exchange(Listener& listener, tcp::socket socket) : listener_(listener), stream_(std::move(socket)) {
+    ++listener_.connections_;
+  }
+  Exchange(const Exchange&) = delete;
+  Exchange& operator=(const Exchange&) = delete;
+  ~Exchange() { --listener_.connections_; }
+
+  void ReadHead() {
+    parser_.header_limit(kMaxHeadBytes);
+    parser_.body_limit(listener_.max_body_bytes_);
+    stream_.expires_at(accepted_ + kHeadLimit);
+    http::async_read_header(stream_, buffer_, parser_, Then(&Exchange::InviteBody));
+  }
+
+ private:
+  // The completion of a read or a write.
+  std::function<void(error_code, size_t)> Then(void (Exchange::*next)()) {
+    return [self = shared_from_this(), next](error_code error, size_t /*bytes*/) {
+      error ? self->Refuse(error) : std::invoke(next, *self);
+    };
+  }
+
+  void InviteBody() {
+    static constexpr std::string_view kContinue = "HTTP/1.1 100 Continue\r\n\r\n";
+    stream_.expires_at(accepted_ + kConnectionLimit);
+    if (!boost::beast::iequals(parser_.get()[http::field::expect], "100-continue")) return ReadBody();
+    net::async_write(stream_, net::buffer(kContinue.data(), kContinue.size()), Then(&Exchange::ReadBody));
+  }
+
+  void ReadBody() { http::async_read(stream_, buffer_, parser_, Then(&Exchange::Handle)); }
+
+  void Handle() {
+    wants_body_ = parser_.get().method() != http::verb::head;
+    net::post(listener_.handlers_, [self = shared_from_this(), call = CallOf(parser_.release())]() mutable {
+      HttpAnswer answer = self->AnswerTo(call);
+      net::io_context& io = self->listener_.io_;
+      net::post(io, [self = std::move(self), answer = std::move(answer)]() mutable {
+        self->Write(std::move(answer));
+      });
+    });
+  }
+
+  HttpAnswer AnswerTo(const HttpCall& call) const {
+    if (call.path.size() > kMaxPathBytes) return ErrorAnswer(404, "the path is too long for any route");
+    try {
+      return listener_.handler_(call);
+    } catch (const std::exception& error) {
+      return ErrorAnswer(500, error.what());
+    }
+  }
+
+  // A connection that has broken or run out of time gets no answer.
+  void Refuse(error_code error) {
+    if (error == http::error::body_limit) return Write(ErrorAnswer(413, "the body is too long"));
+    if (error.category() == make_error_code(http::error::bad_method).category() &&
+        error != http::error::end_of_stream)
+      Write(ErrorAnswer(400, "the request is malformed or too long: " + error.message()));
+  }
+
+  void Write(HttpAnswer answer) {
+    response_.result(static_cast<unsigned>(answer.status));
+    response_.set(http::field::content_type, answer.type);
+    for (const auto& [name, value] : answer.headers) response_.insert(name, value);
+    response_.keep_alive(false);
+    response_.content_length(answer.body.size());
+    if (wants_body_) response_.body() = std::move(answer.body);
+    http::async_write(stream_, response_, Then(&Exchange::Linger));
+  }
+
+  // Closing with anything unread would reset the connection, and the answer could be lost.
+  void Linger() {
+    error_code ignored;
+    std::ignore = stream_.socket().shutdown(tcp::socket::shutdown_send, ignored);
+    stream_.expires_after(kLingerLimit);
+    Discard();
+  }
+
+  void Discard() { stream_.async_read_some(buffer_.prepare(kMaxHeadBytes), Then(&Exchange::Discard)); }
+
+  Listener& listener_;
+  std::chrono::steady_clock::time_point accepted_ = std::chrono::steady_clock::now();
+  boost::beast::tcp_stream stream_;
+  boost::beast::flat_buffer buffer_{size_t{4} * kMaxHeadBytes};
+  http::request_parser<http::string_body> parser_;
+  http::response<http::string_body> response_;
+  bool wants_body_ = true;
+};
+
+// A connection that is one too many is closed at once, so that the process keeps its files for saves.
+void HttpPort::Listener::Accept() {
+  acceptor_.async_accept([this](error_code error, tcp::socket socket) {
+    if (!error && connections_ < kMaxConnections)
+      std::make_shared<Exchange>(*this, std::move(socket))->ReadHead();
+    pause_.expires_after(error ? kAcceptPause : Duration::zero());
+    pause_.async_wait([this](error_code /*error*/) { Accept(); });
+  });
+}
 
 HttpPort::HttpPort() : listener_(std::make_unique<Listener>()) {}
 HttpPort::~HttpPort() = default;
 
 Result<std::unique_ptr<HttpPort>> HttpPort::Open(const std::string& address, int port) {
   std::unique_ptr<HttpPort> opened(new HttpPort);
-  Listener& listener = *opened->listener_;
-  opened->number_ = port == 0 ? listener.bind_to_any_port(address) : port;
-  if (port == 0 ? opened->number_ > 0 : listener.bind_to_port(address, port)) return opened;
-  const std::string cause = std::generic_category().message(errno);
-  return Error{"cannot listen on " + address + ":" + std::to_string(port) + " for TCP: " + cause};
+  try {
+    opened->number_ = opened->listener_->Bind(address, port);
+  } catch (const boost::system::system_error& error) {
+    return Error{"cannot listen on " + address + ":" + std::to_string(port) +
+                 " for TCP: " + error.code().message()};
+  }
+  return opened;
 }
 
-void HttpPort::Serve(size_t max_body_bytes, const Handler& handler) {
-  listener_->Start(max_body_bytes, handler);
+void HttpPort::Serve(size_t max_body_bytes, Handler handler) {
+  listener_->Start(max_body_bytes, std::move(handler));
 }
 
 }  // namespace throng

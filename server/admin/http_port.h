@@ -32,13 +32,14 @@ struct HttpAnswer {
 
 class HttpPort {
  public:
-  static constexpr size_t kThreads = 16;
+  static constexpr size_t kHandlerThreads = 8;
   static constexpr size_t kMaxConnections = 80;
 
   // Both from when it is accepted.
   static constexpr Duration kHeadLimit = std::chrono::seconds(2);
   static constexpr Duration kConnectionLimit = std::chrono::seconds(5);
-  static constexpr size_t kMaxHeadBytes = size_t{16} << 10;
+  static constexpr uint32_t kMaxHeadBytes = 16 << 10;
+  static constexpr size_t kMaxPathBytes = 256;
 
   using Handler = std::function<HttpAnswer(const HttpCall&)>;
 
@@ -52,10 +53,11 @@ class HttpPort {
   int Number() const { return number_; }
 
   // Once. The handler runs on the port's threads, several at a time, until the port is destroyed.
-  void Serve(size_t max_body_bytes, const Handler& handler);
+  void Serve(size_t max_body_bytes, Handler handler);
 
  private:
   class Listener;
+  class Exchange;
 
   HttpPort();
 

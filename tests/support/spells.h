@@ -122,7 +122,7 @@ struct Wizard {
 
    private:
     void Note(const std::string& what) const {
-      wizard_.diary.push_back(GetClient().Game().Ability(GetId()).name + " " + what);
+      wizard_.diary.push_back(wizard_.client.Game().Ability(GetId()).name + " " + what);
     }
 
     Wizard& wizard_;

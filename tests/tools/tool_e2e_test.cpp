@@ -180,7 +180,13 @@ TEST_CASE("Bots join a daemon of several shards and play") {
   CHECK(result["dropped"] == 0);
   CHECK(result["decoding_bots"] == 3);
   CHECK(result["casts_accepted"] > 0);
-  for (const auto& hz : result["hz"]) CHECK(hz > 0);
+  // On a slow machine every rate falls, but the levels keep their order and their upper limits.
+  const double foreground = result["hz"]["foreground"];
+  const double midground = result["hz"]["midground"];
+  const double background = result["hz"]["background"];
+  CHECK(background > 0);
+  CHECK((midground > 0.8 * background && foreground > 0.8 * midground));
+  CHECK((foreground < 1.5 * 60 && midground < 1.5 * 30 && background < 1.5 * 6));
   CHECK_THAT(bots.Errors(), Mentions("playing"));
   daemon.process.Signal(SIGTERM);
   CHECK(daemon.process.Finish() == 0);

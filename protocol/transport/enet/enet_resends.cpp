@@ -19,8 +19,8 @@ constexpr uint32_t kAcknowledgementDelayMs = 2 * 1000 / kFramesPerSecond;
 // For a ping, which holds nothing up, and for whatever goes to an address that is not proved.
 constexpr uint32_t kIdleWaitMs = ENET_PEER_PING_INTERVAL;
 
-// Until the first message, nothing moves unless a command and its acknowledgement both get through.
-constexpr uint32_t kConnectWaitMs = 200;
+// Before the first message and after the last, one small command holds everything up.
+constexpr uint32_t kHalfOpenWaitMs = 200;
 
 constexpr uint32_t kFewBytes = kMaxDatagramBytes;
 
@@ -71,7 +71,8 @@ void EnetResends::Adjust(ENetPeer& peer, uint32_t enet_time, bool is_proved) {
   }
   const bool sets_waits = std::exchange(was_heard_, false) || is_proved;
 
-  const bool is_connecting = peer.channels != nullptr && peer.channels[0].incomingReliableSequenceNumber == 0;
+  // ENet frees the channels of a peer that disconnects.
+  const bool is_half_open = peer.channels == nullptr || peer.channels[0].incomingReliableSequenceNumber == 0;
 
   // ENet's own deadline is only that of the oldest command, and is lost when its clock steps back.
   const uint32_t interval = enet_time - std::exchange(adjusted_at_, enet_time);
@@ -83,7 +84,7 @@ void EnetResends::Adjust(ENetPeer& peer, uint32_t enet_time, bool is_proved) {
     const bool is_ping =
         (sent.command.header.command & ENET_PROTOCOL_COMMAND_MASK) == ENET_PROTOCOL_COMMAND_PING;
     const uint32_t wait = std::max(least_wait, is_ping || !is_proved ? kIdleWaitMs : 0);
-    if (sets_waits) sent.roundTripTimeout = is_connecting && !is_ping ? kConnectWaitMs : wait;
+    if (sets_waits) sent.roundTripTimeout = is_half_open && !is_ping ? kHalfOpenWaitMs : wait;
     const uint32_t age = ENET_TIME_DIFFERENCE(enet_time, sent.sentTime);
     if (sent.sendAttempts > 1 && age <= interval) resent_bytes_ += sent.fragmentLength;
     soonest = std::min(soonest, sent.roundTripTimeout - std::min(sent.roundTripTimeout, age));

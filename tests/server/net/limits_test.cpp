@@ -149,7 +149,7 @@ TEST_CASE("A flood of edits or of datagrams is served up to its limit and then e
   }
   SECTION("datagrams") {
     StateEncoder encoder;
-    for (int sent = 0; sent < Shard::kUnreliableBurst + excess; ++sent)
+    for (int sent = 0; sent < Connection::kUnreliableBurst + excess; ++sent)
       peer.Send(Channel::kInput, encoder.Encode(message::Input{}));
   }
   REQUIRE(honest.client.ExecuteAbility("Wave"));
@@ -244,10 +244,10 @@ TEST_CASE("Inputs beyond their burst are dropped and end nothing") {
   RawPeer peer(stage);
   peer.Enter();
   StateEncoder encoder;
-  for (int sent = 0; sent < Shard::kInputBurst + excess; ++sent)
+  for (int sent = 0; sent < Connection::kInputBurst + excess; ++sent)
     peer.Send(Channel::kInput, encoder.Encode(message::Input{.ping = Duration{}}));
   peer.Run(200ms);
-  CHECK(peer.pongs == Shard::kInputBurst);
+  CHECK(peer.pongs == Connection::kInputBurst);
   CHECK(peer.disconnected_for == "");
 }
 

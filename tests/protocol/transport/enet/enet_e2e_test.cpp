@@ -199,9 +199,9 @@ TEST_CASE("The daemon's sockets answer nothing while they receive and lose none 
     for (forger.server.Receive(ReadClock()); const auto event = forger.server.Poll();)
       received += std::ranges::equal(event->bytes, message) ? 1 : 0;
   }
-  // A kernel that grants small buffers drops some.
-  const bool has_room = forger.port.buffered_clients == kMaxPeersPerHost;
-  CHECK((has_room ? received == kMessages + 1 : received > 0));
+  // A kernel that grants small buffers drops some, but holds a datagram for each client that it has room for.
+  CHECK(received >= std::min<size_t>(kMessages + 1, forger.port.buffered_clients));
+  CHECK(received <= kMessages + 1);
   CHECK(forger.server.TotalTraffic().sent == sent);
 
   for (size_t i = 0; i < 100; ++i) forger.server.Send({}, Channel::kInput, std::vector<uint8_t>(1000));

@@ -302,9 +302,7 @@ TEST_CASE("A script inherits hooks and is warned of one that is misspelt") {
 
 TEST_CASE("Every function of the annotations exists and is in the reference") {
   const std::string annotations = *ReadTextFile(THRONG_SOURCE_DIR "/lua/throng.lua", 1 << 20);
-  std::string reference;
-  for (const std::string page : {"lua", "abilities", "movement", "montages", "backend"})
-    reference += *ReadTextFile(THRONG_SOURCE_DIR "/docs/" + page + ".md", 1 << 20);
+  const std::string reference = *ReadTextFile(THRONG_SOURCE_DIR "/docs/lua-api.md", 1 << 20);
   std::string checks;
   std::istringstream lines(annotations);
   size_t in_throng = 0;

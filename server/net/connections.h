@@ -1,0 +1,125 @@
+// A shard's connections: the stage that each has reached, from its handshake to its end, and its limits.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "common/base/rate_limit.h"
+#include "protocol/sealing/sealed_transport.h"
+#include "server/auth/admission.h"
+#include "server/net/join_queue.h"
+#include "server/net/round_trip_meter.h"
+#include "server/net/shard_reports.h"
+#include "server/replication/replicator.h"
+
+namespace throng {
+
+struct Connection {
+  // Inputs beyond these are dropped, as are unreliable calls beyond the rate of the stream.
+  static constexpr int kInputsPerSecond = 240;
+  static constexpr int kInputBurst = 60;
+
+  // And a client that sends more than this of the two together is flooding.
+  static constexpr int kUnreliablePerSecond = 1000;
+  static constexpr int kUnreliableBurst = 3000;
+
+  // From kDownloading on it has a seat, and from kEntering on the tick thread knows of it.
+  enum class Stage : uint8_t {
+    kFree,
+    kConnected,
+    kDownloading,
+    kLoading,
+    kQueued,
+    kEntering,
+    kPlaying,
+    kClosing
+  };
+
+  ConnectionId id;
+  Stage stage = Stage::kFree;
+  bool wants_world = false;
+  Instant opened;
+  Instant loading_since;
+  std::shared_ptr<const Account> account;  // while it has a seat
+  ActorId pawn;
+  std::optional<uint16_t> newest_move;
+  RoundTripMeter round_trip;
+  // Of its messages on the stream: how many have arrived, and how many were handled, some from early copies.
+  int64_t arrived = 0;
+  int64_t handled = 0;
+
+  RateLimit messages{kClientMessagesPerSecond, kClientMessageBurst};
+  RateLimit inputs{kInputsPerSecond, kInputBurst};
+  RateLimit calls{kClientMessagesPerSecond, kClientMessageBurst};
+  RateLimit edits{kClientEditsPerSecond, kClientEditBurst};
+  RateLimit unreliable{kUnreliablePerSecond, kUnreliableBurst};
+
+  PeerId Peer() const { return static_cast<PeerId>(id.index); }
+  bool IsOpen() const { return stage != Stage::kFree && stage != Stage::kClosing; }
+  bool IsPlaying() const { return stage == Stage::kPlaying; }
+};
+
+// Only this changes a connection's stage.
+class Connections {
+ public:
+  // What a connection holds a part of. The tick thread learns of joins and leaves through `batch`.
+  struct Parts {
+    SealedTransport& transport;
+    Admission& admission;
+    JoinQueue& joins;
+    Replicator& replicator;
+    CommandBatch& batch;
+  };
+
+  Connections(uint16_t shard, const Parts& parts) : shard_(shard), parts_(parts) {}
+
+  void SetTime(Instant now) { now_ = now; }
+
+  // Null unless it is open.
+  Connection* Find(PeerId peer);
+  Connection* Find(ConnectionId id);
+  const Connection* Find(ConnectionId id) const;
+  std::span<Connection> All() { return by_peer_; }
+  std::span<const Connection> All() const { return by_peer_; }
+
+  // In the order of a join.
+  void Accept(PeerId peer);
+  void Admit(Connection& connection, const std::string& token, FrameNumber now);
+  void AskForWorld(Connection& connection);
+  void ServeDownloads(const CodedFrame& coded, int64_t frames);
+  void StartPlaying(const event::Joined& join, const Frame& frame);
+
+  // After each round of messages: lets those enter whose turn it is, and drops the replaced and the overdue.
+  void Advance();
+
+  void OnDisconnect(const TransportEvent& disconnect);
+  void Drop(Connection& connection, DisconnectReason reason, const std::string& cause = {});
+
+  // Later connections are turned away with the same reason.
+  void Close(DisconnectReason reason);
+
+  const std::array<uint64_t, kDisconnectReasons>& Disconnects() const { return disconnects_; }
+
+ private:
+  using Stage = Connection::Stage;
+
+  Connection& At(PeerId peer);
+  void StartLoading(Connection& connection);
+  void QueueEntry(Connection& connection);
+  void ExpireLoading();
+  void Warn(const Connection& connection, DisconnectReason reason, const std::string& cause);
+  void Release(Connection& connection);
+
+  uint16_t shard_;
+  Parts parts_;
+  std::vector<Connection> by_peer_;
+  Instant now_;
+  Instant next_expiry_check_;
+  std::optional<DisconnectReason> closed_;
+  RateLimit warnings_{1, 10};
+  std::array<uint64_t, kDisconnectReasons> disconnects_{};
+};
+
+}  // namespace throng
