@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "client/abilities/ability.h"
-#include "client/client.h"
 #include "client/api/conversions.h"
+#include "client/client.h"
 
 namespace throng::api {
 

@@ -64,11 +64,6 @@ constexpr ExactTime ToExactTime(double seconds) {
 }
 
 constexpr double ToSeconds(std::chrono::duration<double> duration) { return duration.count(); }
-// Whole ticks, and never less than was asked for.
-constexpr int64_t TicksOf(double seconds) {
-  const double ticks = seconds * kTicksPerSecond - 1e-6;
-  return ticks <= 0 ? 0 : static_cast<int64_t>(ticks) + 1;
-}
 
 constexpr Duration FromSeconds(double seconds) {
   return std::chrono::round<Duration>(std::chrono::duration<double>(seconds));

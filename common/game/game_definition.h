@@ -59,10 +59,6 @@ struct GameDefinition {
     return all;
   }
 
-  std::optional<AttributeId> FindAttribute(std::string_view wanted) const {
-    return FindByName<AttributeId>(attributes, wanted);
-  }
-  std::optional<TagId> FindTag(std::string_view wanted) const { return FindByName<TagId>(tags, wanted); }
   std::optional<TypeId> FindType(std::string_view wanted) const { return FindByName<TypeId>(types, wanted); }
   std::optional<AbilityId> FindAbility(std::string_view wanted) const {
     return FindByName<AbilityId>(abilities, wanted);

@@ -106,7 +106,7 @@ inline MoveInput Toward(double degrees, double share = 1) {
 inline Bodies& BodiesOf(Stage& stage) { return stage.GetServer().GetSimulation().GetBodies(); }
 
 inline double AttributeOf(Stage& stage, ActorId actor, const std::string& name) {
-  const AttributeId attribute = stage.GetWorld().Game().FindAttribute(name).value();
+  const AttributeId attribute = FindByName<AttributeId>(stage.GetWorld().Game().attributes, name).value();
   return FromAmount(stage.GetAbilities().Components().Of(actor).Current(attribute).value());
 }
 

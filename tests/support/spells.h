@@ -77,10 +77,12 @@ struct Wizard {
     return std::string(NameOf(viewer.All<on::AbilityJudged>().back().verdict));
   }
   std::optional<double> Attribute(const std::string& name, ActorId actor = {}) const {
-    return client.GetAttribute(actor ? actor : pawn, client.Game().FindAttribute(name).value());
+    return client.GetAttribute(actor ? actor : pawn,
+                               FindByName<AttributeId>(client.Game().attributes, name).value());
   }
   bool Has(const std::string& tag, ActorId actor = {}) const {
-    return client.GetTags(actor ? actor : pawn).value()[IndexOf(client.Game().FindTag(tag).value())];
+    return client.GetTags(actor ? actor : pawn)
+        .value()[IndexOf(FindByName<TagId>(client.Game().tags, tag).value())];
   }
   Lines TakeDiary() { return std::exchange(diary, {}); }
 

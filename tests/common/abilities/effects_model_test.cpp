@@ -187,7 +187,7 @@ TEST_CASE("Effects do what a simple model of them does") {
       component.Advance(component.State().tick + ticks);
 
       for (const auto& [attribute, name] : {std::pair(kCap, "Cap"), {kLife, "Life"}}) {
-        const AttributeId id = game.FindAttribute(name).value();
+        const AttributeId id = FindByName<AttributeId>(game.attributes, name).value();
         RC_ASSERT(component.Current(id).value() == ToAmount(model.Current(attribute)));
         RC_ASSERT(component.Base(id).value() == ToAmount(model.Base(attribute)));
       }

@@ -36,7 +36,7 @@ TEST_CASE("Additions come before multiplications and an override beats both and 
   CHECK(patient.After(500ms, "Speed") == 4);
   CHECK(patient.After(500ms, "Speed") == 8);
   CHECK(patient.owner.client.GetAbilityComponent(patient.owner.pawn)
-            ->Base(*patient.owner.client.Game().FindAttribute("Speed")) == ToAmount(5));
+            ->Base(*FindByName<AttributeId>(patient.owner.client.Game().attributes, "Speed")) == ToAmount(5));
   CHECK(patient.After(2s, "Speed") == 5);
 }
 

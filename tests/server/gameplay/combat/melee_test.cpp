@@ -210,7 +210,7 @@ TEST_CASE("Withholding moves does not stretch a defensive window") {
   Stage stage(MovesGame());
   const Wizard player(stage);
   stage.Run(1s);
-  const auto tag = IndexOf(stage.GetWorld().Game().FindTag("State.Evading").value());
+  const auto tag = IndexOf(FindByName<TagId>(stage.GetWorld().Game().tags, "State.Evading").value());
   int frames = 0;
   stage.each_frame = [&] {
     frames += stage.GetAbilities().Components().Of(player.pawn).GetTags()[tag] ? 1 : 0;
