@@ -18,12 +18,12 @@ GameFiles CartGame(const std::string& script) {
 
 // At 6 m/s, turning by 60 and pitching by 30 degrees a second.
 constexpr const char* kRoll = R"(
-  function T:MemberCounts(seconds)
+  function T:Roll(seconds)
     self:SetPosition(self:GetPosition() + Vector(0, 6 * seconds, 0))
     self:SetYaw(self:GetYaw() + 60 * seconds)
     self:SetPitch(self:GetPitch() + 30 * seconds)
   end
-  function T:RollEvery(seconds) self:Every(seconds, function() self:MemberCounts(seconds) end) end
+  function T:RollEvery(seconds) self:Every(seconds, function() self:Roll(seconds) end) end
 )";
 
 // The pose that is drawn on each frame, as long as the viewer has the actor.
