@@ -107,13 +107,14 @@ bool LinkSpeed::Reverts(const LinkSample& sample) {
 }
 
 // It helps if the queue shrinks. Loss is the noisier sign, so halving it counts only without a long queue.
-bool LinkSpeed::HasFailed(Trial& trial, const LinkSample& sample) {
+bool LinkSpeed::HasFailed(Trial& trial, const LinkSample& sample) const {
   trial.since.Add(sample);
   const bool had_queue = trial.round_trip_before > base_round_trip_ + kJitterFrames;
   const bool had_loss = trial.loss_before > 1 - kOverflowDelivery &&
                         trial.round_trip_before <= base_round_trip_ + kMaxQueueFrames;
-  return !(had_queue && sample.round_trip < trial.round_trip_before - kJitterFrames) &&
-         !(had_loss && 1 - trial.since.Delivery() < trial.loss_before / 2);
+  const bool has_shrunk = had_queue && sample.round_trip < trial.round_trip_before - kJitterFrames;
+  const bool has_halved = had_loss && 1 - trial.since.Delivery() < trial.loss_before / 2;
+  return !has_shrunk && !has_halved;
 }
 
 bool LinkSpeed::HasQueue(const LinkSample& sample) {

@@ -52,7 +52,7 @@ class LinkSpeed {
 
   void Judge(const LinkSample& sample);
   bool Reverts(const LinkSample& sample);
-  bool HasFailed(Trial& trial, const LinkSample& sample);
+  bool HasFailed(Trial& trial, const LinkSample& sample) const;
   bool HasQueue(const LinkSample& sample);
   void BackOff(double kbit, const LinkSample& sample, double delivery);
 

@@ -79,7 +79,8 @@ TEST_CASE("A teleport without a yaw leaves the player's turning alone") {
   REQUIRE(engine.arrivals.size() == 1);
   CHECK(engine.arrivals[0].position == At(9).position);
   // The drawn yaw is up to a step behind the input.
-  CHECK(IsBetween(engine.camera - before, 100 * (kFramesPerSecond - 1), 100 * kFramesPerSecond));
+  CHECK(IsBetween(engine.camera - before, int64_t{100} * (kFramesPerSecond - 1),
+                  int64_t{100} * kFramesPerSecond));
 }
 
 TEST_CASE("A teleport turns a pawn whose montage allows no turning") {

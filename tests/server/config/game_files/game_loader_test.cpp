@@ -108,7 +108,7 @@ TEST_CASE("The largest heightfield loads with every digit of each height and a l
   const Result<GameContent> game = LoadGame(folder.Path());
   REQUIRE(ErrorOf(game) == "(no error)");
   const auto& loaded = game->definition.map_geometries.at(0).field.heights;
-  CHECK(std::ranges::count(loaded, FromMetres(-1234.5678)) == 512 * 512);
+  CHECK(std::ranges::count(loaded, FromMetres(-1234.5678)) == int64_t{512} * 512);
 }
 
 TEST_CASE("A property that cannot work says why") {
