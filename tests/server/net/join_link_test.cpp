@@ -96,7 +96,7 @@ TEST_CASE("A busy shard gives a thousand joins only a share of each frame and lo
     REQUIRE(stage.GetServer().ClientCount() - seats < 20);
   }
   CHECK(count(ClientState::kLoading) == 1000);
-  CHECK(player.client.UpdatesReceived().midground - updates >= frames / 2 - 1);
+  CHECK(player.client.UpdatesReceived().midground - updates >= std::floor(frames / 2.0) - 1);
 
   for (const Viewer* joiner : joiners) joiner->client.EnterWorld();
   while (count(ClientState::kJoining) > 0) {
