@@ -1,6 +1,7 @@
 // The mean and the 99th percentile of many small whole numbers.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
