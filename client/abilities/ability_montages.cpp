@@ -1,5 +1,4 @@
 // The AbilityClient's part for the montages of the pawn.
-#include <tuple>
 
 #include "client/abilities/ability_client.h"
 #include "common/base/text.h"

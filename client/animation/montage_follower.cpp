@@ -140,7 +140,7 @@ Playback MontageFollower::Project(FrameNumber frame, std::vector<Firing>& fired)
                     .seeks = playback_.seeks,
                     .rate = words_.rate,
                     .root_motion_scale = words_.root_motion_scale};
-  int32_t from = Montage().sections[words_.section].start * kPositionsPerStep;
+  int32_t from = Montage().sections[words_.section].StartPosition();
   int64_t distance = 0;
   if (Montage().time_sensitive && words_.IsLive()) {
     // The anchor is from the end of a frame, whose step may have fired an action.
@@ -162,9 +162,9 @@ std::optional<int64_t> MontageFollower::DistanceAlong(Playback from, const Playb
   int64_t distance = 0;
   while (from.section != to.section || from.position > to.position) {
     if (from.next_section == kNoSection || distance > limit) return std::nullopt;
-    distance += sections[from.section].end * kPositionsPerStep - from.position;
+    distance += sections[from.section].EndPosition() - from.position;
     from.section = from.next_section;
-    from.position = sections[from.section].start * kPositionsPerStep;
+    from.position = sections[from.section].StartPosition();
     from.next_section = sections[from.section].next;
   }
   distance += to.position - from.position;

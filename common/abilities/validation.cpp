@@ -106,7 +106,7 @@ BodyStatus BodyStatusFor(const GameDefinition& game, AbilityId id, const Body& b
   if (!status.attack || !playback.attack || !playback.IsLive()) return status;
 
   const auto is_to_come = [&](const MontageAction& action) {
-    return action.kind == ActionKind::kCombo && playback.position < action.end * kPositionsPerStep;
+    return action.kind == ActionKind::kCombo && StepOf(game, playback) < action.end;
   };
   const std::optional<AttackId> follow_up =
       game.Attack(*playback.attack).follow_ups[IndexOf(game.Attack(*status.attack).kind)];

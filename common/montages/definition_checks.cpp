@@ -1,6 +1,7 @@
 #include "common/montages/definition_checks.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "common/abilities/definition_checks.h"
 #include "common/montages/playback.h"
@@ -14,7 +15,9 @@ bool HasValidSections(const MontageDefinition& montage) {
   int32_t reached = 0;
   for (const MontageSection& section : montage.sections) {
     if (!IsName(section.name) || section.start != reached || section.end <= reached ||
-        !is_link(section.next) || !is_link(section.on_release))
+        section.end > montage.length || std::abs(section.remainder) >= kPositionsPerStep ||
+        section.EndPosition() - section.StartPosition() < kShortestSection || !is_link(section.next) ||
+        !is_link(section.on_release))
       return false;
     reached = section.end;
   }

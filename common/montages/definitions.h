@@ -23,6 +23,10 @@ inline constexpr int32_t kMaxRootStep = 2 * kUnitsPerMetre;  // on each axis
 inline constexpr Scale kMinRate = kScaleOfOne / 10;
 inline constexpr Scale kMaxScale = 8 * kScaleOfOne;  // of a rate, or of root motion
 
+// A position on a timeline counts thousandths of a step, so a rate is also the distance of one step.
+inline constexpr int32_t kPositionsPerStep = kScaleOfOne;
+inline constexpr int32_t kShortestSection = kPositionsPerStep / 2;
+
 // To the nearest.
 constexpr int32_t StepsOf(double seconds) {
   return static_cast<int32_t>(RoundToInteger(seconds * kFramesPerSecond));
@@ -43,6 +47,12 @@ struct MontageSection {
   SectionIndex on_release = kNoSection;  // where it jumps once the input is released
   uint32_t branches = 0;                 // a bit for each section that the owner may choose from here
 
+  // So that a loop keeps its period, the last step of each of its sections is this many positions longer.
+  int16_t remainder = 0;
+
+  int32_t StartPosition() const { return start * kPositionsPerStep; }
+  int32_t EndPosition() const { return end * kPositionsPerStep + remainder; }
+  int32_t StepAt(int32_t position) const { return std::min(position / kPositionsPerStep, end - 1); }
   bool operator==(const MontageSection&) const = default;
 };
 

@@ -18,7 +18,7 @@ class Timeline {
   void Enter(SectionIndex section, int32_t offset = 0) {
     playback_.section = section;
     playback_.next_section = Section().next;
-    playback_.entry = playback_.position = Section().start * kPositionsPerStep + offset;
+    playback_.entry = playback_.position = Section().StartPosition() + offset;
     ++playback_.visit;
   }
 
@@ -53,7 +53,7 @@ class Timeline {
     });
     if (rewind.position < 0 || section == montage_.sections.end()) return false;
     Enter(static_cast<SectionIndex>(section - montage_.sections.begin()),
-          rewind.position - section->start * kPositionsPerStep);
+          std::min(rewind.position, section->EndPosition() - 1) - section->StartPosition());
     ++playback_.seeks;
     if (Section().on_release != kNoSection) {
       playback_.released = false;
@@ -68,9 +68,10 @@ class Timeline {
   int32_t PlayWithinStep(int64_t distance, AdvanceResult& advance, std::vector<Firing>& fired) {
     if (playback_.released && playback_.phase == MontagePhase::kPlaying && Section().on_release != kNoSection)
       Enter(Section().on_release);
-    const int32_t step = playback_.position / kPositionsPerStep;
-    const int32_t from = playback_.position % kPositionsPerStep;
-    const auto length = static_cast<int32_t>(std::min<int64_t>(distance, kPositionsPerStep - from));
+    const int32_t step = Section().StepAt(playback_.position);
+    const int32_t from = playback_.position - step * kPositionsPerStep;
+    const int32_t span = kPositionsPerStep + (step == Section().end - 1 ? Section().remainder : 0);
+    const auto length = static_cast<int32_t>(std::min<int64_t>(distance, span - from));
 
     for (size_t i = 0; i < montage_.actions.size(); ++i) {
       const MontageAction& action = montage_.actions[i];
@@ -79,7 +80,7 @@ class Timeline {
       advance.strikes |= action.kind == ActionKind::kHit && step >= action.start && step < action.end;
     }
     if (!montage_.root_motion.empty())
-      MoveRoot(montage_.root_motion[step], from, from + length, advance.shift);
+      MoveRoot(montage_.root_motion[step], from, from + length, span, advance.shift);
     if (Section().on_release != kNoSection)
       playback_.held = std::min(playback_.held + length, kMaxMontageSteps * kPositionsPerStep);
 
@@ -94,17 +95,16 @@ class Timeline {
 
  private:
   const MontageSection& Section() const { return montage_.sections[playback_.section]; }
-  int32_t Remaining() const { return Section().end * kPositionsPerStep - playback_.position; }
+  int32_t Remaining() const { return Section().EndPosition() - playback_.position; }
 
   // The parts of a step add up to the whole, so the rate does not change the path.
-  void MoveRoot(const RootStep& root, int32_t from, int32_t to, Vec3& shift) {
+  void MoveRoot(const RootStep& root, int32_t from, int32_t to, int32_t span, Vec3& shift) {
     const auto part = [&](int64_t whole, Scale scale) {
       const int64_t scaled = DivideRounded(whole * scale, kScaleOfOne);
-      return DivideRounded(scaled * to, kPositionsPerStep) - DivideRounded(scaled * from, kPositionsPerStep);
+      return DivideRounded(scaled * to, span) - DivideRounded(scaled * from, span);
     };
     const Angle heading = playback_.heading.value_or(0);
-    const auto heading_before =
-        static_cast<Angle>(heading - DivideRounded(int64_t{root.turn} * from, kPositionsPerStep));
+    const auto heading_before = static_cast<Angle>(heading - DivideRounded(int64_t{root.turn} * from, span));
     const Planar across = Rotate({root.forward, root.left}, DirectionOfYaw(heading_before));
     const Scale scale = playback_.root_motion_scale;
     shift = {ClampToWorld(shift.x + part(across.x, scale)), ClampToWorld(shift.y + part(across.y, scale)),
@@ -145,9 +145,9 @@ bool IsValid(const Playback& playback, const GameDefinition& game) {
   const std::vector<MontageSection>& sections = game.Montage(playback.montage).sections;
   if (playback.section >= sections.size()) return false;
   const MontageSection& section = sections[playback.section];
-  const int32_t last = section.end * kPositionsPerStep - (playback.IsLive() ? 1 : 0);
+  const int32_t last = section.EndPosition() - (playback.IsLive() ? 1 : 0);
   return (playback.next_section < sections.size() || playback.next_section == kNoSection) &&
-         IsBetween(playback.position, int64_t{section.start} * kPositionsPerStep, last) &&
+         IsBetween(playback.position, section.StartPosition(), last) &&
          IsBetween(playback.held, 0, int64_t{kMaxMontageSteps} * kPositionsPerStep) &&
          IsBetween(playback.rate, kMinRate, kMaxScale) && playback.root_motion_scale <= kMaxScale &&
          (!playback.attack || IndexOf(*playback.attack) < game.attacks.size());
@@ -186,7 +186,8 @@ void ListFired(const GameDefinition& game, const Playback& playback, std::vector
   if (playback.phase == MontagePhase::kNone) return;
   const std::vector<MontageAction>& actions = game.Montage(playback.montage).actions;
   for (size_t i = 0; i < actions.size(); ++i) {
-    if (IsBetween(int64_t{actions[i].start} * kPositionsPerStep, playback.entry, playback.position - 1))
+    if (actions[i].start <= StepOf(game, playback) &&
+        IsBetween(int64_t{actions[i].start} * kPositionsPerStep, playback.entry, playback.position - 1))
       fired.push_back({playback.key, playback.montage, playback.visit, static_cast<uint8_t>(i)});
   }
 }
@@ -194,9 +195,8 @@ void ListFired(const GameDefinition& game, const Playback& playback, std::vector
 uint64_t OpenActions(const GameDefinition& game, const Playback& playback, int overdue) {
   if (!playback.IsLive()) return 0;
   const MontageDefinition& montage = game.Montage(playback.montage);
-  const int32_t step = playback.position / kPositionsPerStep;
-  const int32_t due = std::min((playback.position + overdue * playback.rate) / kPositionsPerStep,
-                               montage.sections[playback.section].end - 1);
+  const int32_t step = StepOf(game, playback);
+  const int32_t due = montage.sections[playback.section].StepAt(playback.position + overdue * playback.rate);
   uint64_t open = 0;
   for (size_t i = 0; i < montage.actions.size(); ++i)
     open |= step >= montage.actions[i].start && due < montage.actions[i].end ? uint64_t{1} << i : 0;

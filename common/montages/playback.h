@@ -11,9 +11,6 @@
 
 namespace throng {
 
-// A position on a timeline counts thousandths of a step, so a rate is also the distance of one step.
-inline constexpr int32_t kPositionsPerStep = kScaleOfOne;
-
 constexpr double SecondsAt(int32_t position) { return 1.0 * position / kPositionsPerStep / kFramesPerSecond; }
 
 struct Playback {
@@ -38,6 +35,11 @@ struct Playback {
   bool IsLive() const { return phase == MontagePhase::kPlaying || phase == MontagePhase::kBlendingOut; }
   bool operator==(const Playback&) const = default;
 };
+
+// The step of the timeline that a playback is in. It has a montage.
+inline int32_t StepOf(const GameDefinition& game, const Playback& playback) {
+  return game.Montage(playback.montage).sections[playback.section].StepAt(playback.position);
+}
 
 bool IsValid(const Playback& playback, const GameDefinition& game);
 Result<> CheckPlay(const MontagePlay& play, const GameDefinition& game);

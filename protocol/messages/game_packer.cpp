@@ -162,7 +162,7 @@ class GamePacker {
 
   Offset<wire::Section> Pack(const MontageSection& section) {
     return wire::CreateSection(out_, Pack(section.name), section.start, section.end, section.next,
-                               section.on_release, section.branches);
+                               section.on_release, section.branches, section.remainder);
   }
 
   Offset<wire::Action> Pack(const MontageAction& action) {

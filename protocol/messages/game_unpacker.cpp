@@ -207,8 +207,8 @@ class GameUnpacker {
   }
 
   MontageSection Unpack(const wire::Section& section) {
-    return {Unpack(*section.name()), section.start(),      section.end(),
-            section.next(),          section.on_release(), section.branches()};
+    return {Unpack(*section.name()), section.start(),    section.end(),      section.next(),
+            section.on_release(),    section.branches(), section.remainder()};
   }
 
   MontageAction Unpack(const wire::Action& action) {

@@ -66,18 +66,43 @@ void ReadLinks(TableReader& table, std::span<const std::string> names, size_t pl
   table.RejectOthers();
 }
 
-std::vector<MontageSection> ReadSections(TableReader& montage, int32_t length) {
+// What StepsOf leaves over, in positions.
+int32_t RemainderOf(double seconds) {
+  return static_cast<int32_t>(
+      RoundToInteger((seconds * kFramesPerSecond - StepsOf(seconds)) * kPositionsPerStep));
+}
+
+bool IsInLoop(std::span<const MontageSection> sections, size_t place) {
+  size_t next = sections[place].next;
+  for (size_t links = 1; links < sections.size() && next != place && next != kNoSection; ++links)
+    next = sections[next].next;
+  return next == place;
+}
+
+// `bounds` has the remainder of each section's start, and then that of the montage's length.
+void KeepPeriods(std::span<MontageSection> sections, std::span<const int32_t> bounds) {
+  for (size_t i = 0; i < sections.size(); ++i) {
+    if (!IsInLoop(sections, i)) continue;
+    const int32_t spare = sections[i].EndPosition() - sections[i].StartPosition() - kShortestSection;
+    sections[i].remainder = static_cast<int16_t>(std::min(
+        std::max({bounds[i + 1] - bounds[i], -spare, 1 - kPositionsPerStep}), kPositionsPerStep - 1));
+  }
+}
+
+std::vector<MontageSection> ReadSections(TableReader& montage, int32_t length, int32_t remainder) {
   std::vector<TableReader> tables = montage.ListedTables("Sections");
   if (tables.size() > kMaxSections)
     montage.Report("a montage has at most " + std::to_string(kMaxSections) + " Sections");
   if (tables.empty() || tables.size() > kMaxSections) return {{"Default", 0, length}};
 
   std::vector<MontageSection> sections;
+  std::vector<int32_t> bounds;
   for (TableReader& table : tables) {
     table.Require("Name");
     if (!sections.empty()) table.Require("Start");
-    const MontageSection section{table.Name("Name").value_or(""), ReadSteps(table, "Start").value_or(0),
-                                 length};
+    const double start = table.Number("Start", 0, kMaxMontageSeconds).value_or(0);
+    const MontageSection section{table.Name("Name").value_or(""), StepsOf(start), length};
+    bounds.push_back(RemainderOf(start));
     if (!section.name.empty() && std::ranges::count(NamesOf(sections), Fold(section.name), Fold) > 0)
       table.Report("another section is named " + section.name);
     if (sections.empty() ? section.start != 0
@@ -88,6 +113,8 @@ std::vector<MontageSection> ReadSections(TableReader& montage, int32_t length) {
   }
   const std::vector<std::string> names = NamesOf(sections);
   for (size_t i = 0; i < sections.size(); ++i) ReadLinks(tables[i], names, i, sections[i]);
+  bounds.push_back(remainder);
+  KeepPeriods(sections, bounds);
   return sections;
 }
 
@@ -142,7 +169,7 @@ void AddMove(TableReader& table, std::vector<RootDelta>& deltas) {
 }
 
 // Also the length, which the root motion may imply.
-void ReadRootMotion(TableReader& table, MontageDefinition& montage) {
+void ReadRootMotion(TableReader& table, std::optional<double> seconds, MontageDefinition& montage) {
   std::vector<RootDelta> deltas;
   if (const Node* written = table.Find("RootMotion")) {
     Result<std::vector<RootDelta>> read = ReadDeltas(*written);
@@ -152,7 +179,6 @@ void ReadRootMotion(TableReader& table, MontageDefinition& montage) {
     table.Require("Length");
   }
   const auto listed = static_cast<int32_t>(deltas.size());
-  const std::optional<double> seconds = table.Number("Length", 0.01, kMaxMontageSeconds);
   montage.length = listed > 0 ? listed : kMaxMontageSteps;
   if (seconds) montage.length = StepsOf(*seconds);
   if (!seconds && table.Find("RootMotion") != nullptr && listed == 0) table.Require("Length");
@@ -187,11 +213,12 @@ MontageDefinition ReadMontage(TableReader& table, TagRegistry& tags) {
                             .blend_in = blend("BlendIn"),
                             .blend_out = blend("BlendOut"),
                             .time_sensitive = table.Bool("TimeSensitive").value_or(false)};
-  ReadRootMotion(table, montage);
+  const std::optional<double> seconds = table.Number("Length", 0.01, kMaxMontageSeconds);
+  ReadRootMotion(table, seconds, montage);
   const bool is_free = montage.root_motion.empty();
   montage.control = ToScale(table.Number("Control", 0, 1).value_or(is_free ? 1 : 0));
   montage.can_turn = table.Bool("CanTurn").value_or(is_free);
-  montage.sections = ReadSections(table, montage.length);
+  montage.sections = ReadSections(table, montage.length, RemainderOf(seconds.value_or(0)));
   for (TableReader& action : table.ListedTables("Actions"))
     montage.actions.push_back(ReadAction(action, montage.length, tags));
   if (montage.actions.size() > kMaxActions)

@@ -37,7 +37,7 @@ class MontagePublisher {
         playback.phase == MontagePhase::kStopped ? playback.blend : game.Montage(playback.montage).blend_in;
     words_.released = playback.released;
     words_.seeks = playback.seeks % MontageWords::kSeekCounts;
-    if (time_sensitive) Anchor(playback, before, now);
+    if (time_sensitive) Anchor(game, playback, before, now);
     return words_;
   }
 
@@ -45,7 +45,8 @@ class MontagePublisher {
   // Well within what 16 bits of a frame can name.
   static constexpr int kMaxAnchorAge = 1 << 13;
 
-  void Anchor(const Playback& playback, const MontageWords& before, FrameNumber now) {
+  void Anchor(const GameDefinition& game, const Playback& playback, const MontageWords& before,
+              FrameNumber now) {
     const int64_t age = now - anchored_on_;
     const int64_t drift =
         playback.position - (int64_t{before.anchor_step} * kPositionsPerStep + age * playback.rate);
@@ -56,7 +57,7 @@ class MontagePublisher {
     if (playback.IsLive() && !(holds && before.IsLive())) {
       anchored_on_ = now;
       anchored_visit_ = playback.visit;
-      words_.anchor_step = static_cast<uint16_t>(playback.position / kPositionsPerStep);
+      words_.anchor_step = static_cast<uint16_t>(StepOf(game, playback));
     }
     words_.anchor_frame = static_cast<uint16_t>(anchored_on_.value);
   }

@@ -282,6 +282,36 @@ TEST_CASE("An action in a loop fires on every pass however many") {
   CHECK(steps() - before == Approx(300).margin(1));
 }
 
+TEST_CASE("A loop keeps its period and its pace when its length is no whole number of frames") {
+  // The server's anchor names a whole step, which says nothing of the phase of a loop shorter than that.
+  const auto [seconds, is_time_sensitive] = GENERATE(
+      table<double, bool>({{0.075, true}, {0.07, true}, {0.07, false}, {0.012, false}, {0.41, true}}));
+  const std::string sections = seconds < 0.1 ? "{ Name = 'L', Next = 'L' }"
+                                             : "{ Name = 'L' }, { Name = 'R', Start = 0.19, Next = 'L' }";
+  const std::string play =
+      "function T:OnJoin(client) if not self.walker then self.walker = client:GetPawn() "
+      "self.walker:PlayMontage('Walk') end end";
+  Stage stage(MovesGame({{"game.lua", play}},
+                        std::string("[Montages.Walk]\nTimeSensitive = ") +
+                            (is_time_sensitive ? "true" : "false") + "\nLength = " + FormatNumber(seconds) +
+                            "\nSections = [" + sections +
+                            "]\nActions = [{ Kind = 'Event', Name = 'Step', Start = 0 }]\n"
+                            "Moves = [{ Start = 0, End = " +
+                            FormatNumber(seconds) + ", Forward = 0.01 }]"));
+  const Viewer& owner = stage.Join();
+  const Viewer& viewer = stage.Join();
+  const ActorId pawn = owner.client.Pawn();
+  stage.Run(2s);
+  const auto steps = [&](const Viewer& who) { return std::ranges::count(StoryOf(who, pawn), "Step"); };
+  const auto owner_before = steps(owner);
+  const auto viewer_before = steps(viewer);
+  const Vec3 start = stage.GetWorld().PoseOf(pawn).position;
+  stage.Run(30s);
+  CHECK(steps(owner) - owner_before == Approx(30 / seconds).margin(2));
+  CHECK(steps(viewer) - viewer_before == Approx(30 / seconds).margin(2));
+  CHECK(ToMetres(stage.GetWorld().PoseOf(pawn).position.x - start.x) == Approx(0.3 / seconds).margin(0.03));
+}
+
 TEST_CASE("A held montage that the server stopped long ago is missed") {
   Stage stage(MovesGame());
   const ActorId actor = SpawnDummy(stage, At(2));
