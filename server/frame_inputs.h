@@ -8,6 +8,7 @@
 #include "server/content/content.h"
 #include "server/frame/commands.h"
 #include "server/gameplay/script_scheduler.h"
+#include "server/scripting/sandbox/call_timer.h"
 
 namespace throng {
 
@@ -16,6 +17,7 @@ struct FrameInputs {
 
   // Where the clock stopped the scripts. A replay gives them, and a live frame leaves them here.
   ScriptScheduler::Cutoffs cutoffs;
+  std::vector<StoppedCall> stopped_calls;
 
   // Only on a tick.
   std::optional<ScriptSources> scripts;

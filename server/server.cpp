@@ -37,6 +37,7 @@ FrameInputs& Server::Gather() {
 
 void Server::Simulate(FrameInputs& inputs) {
   if (const auto sources = std::exchange(inputs.scripts, {})) scripts_.Reload(*sources);
+  scripts_.Timer().BeginFrame(std::move(inputs.stopped_calls));
   if (const auto settings = std::exchange(inputs.game_settings, {})) scripts_.ChangeSettings(*settings);
   for (BackendReply& reply : std::exchange(inputs.replies, {})) scripts_.Receive(std::move(reply));
   for (const OperatorMessage& message : std::exchange(inputs.messages, {})) scripts_.Receive(message);
@@ -45,6 +46,7 @@ void Server::Simulate(FrameInputs& inputs) {
   scheduler.BeginFrame(std::move(inputs.cutoffs));
   simulation_.Step(inputs.batch);
   inputs.cutoffs = scheduler.EndFrame();
+  inputs.stopped_calls = scripts_.Timer().EndFrame();
   if (is_stopping_ && !simulation_.HasJoinsOrLeavesWaiting() && !std::exchange(has_stopped_, true))
     scripts_.Stop();
 }

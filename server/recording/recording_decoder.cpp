@@ -119,6 +119,9 @@ std::optional<RecordedFrame> DecodeRecordedFrame(Bytes bytes) {
                                    move.view_lead()}});
   });
   if (root->cutoffs() != nullptr) inputs.cutoffs.assign(root->cutoffs()->begin(), root->cutoffs()->end());
+  ForEachOf(root->stopped_calls(), [&](const tape::StoppedCall& stopped) {
+    inputs.stopped_calls.push_back({stopped.call(), stopped.check()});
+  });
   if (root->scripts() != nullptr) inputs.scripts = FilesOf(root->scripts());
   if (root->game_settings() != nullptr) inputs.game_settings = As<List>(root->game_settings());
   ForEachOf(root->replies(), [&](const tape::Reply& reply) {

@@ -28,6 +28,9 @@ class FrameWriter {
       moves.emplace_back(pawn.Packed(), move.input.x, move.input.y, move.input.yaw, move.number,
                          move.checksum, move.view_frame, move.view_lead, move.input.jump);
     }
+    std::vector<tape::StoppedCall> stopped;
+    stopped.reserve(inputs.stopped_calls.size());
+    for (const auto [call, check] : inputs.stopped_calls) stopped.emplace_back(call, check);
     const auto commands =
         Each(inputs.batch.commands, [this](const Command& command) { return Pack(command); });
     const auto replies = Each(inputs.replies, [this](const BackendReply& reply) {
@@ -42,7 +45,8 @@ class FrameWriter {
     return Finish(tape::CreateFrame(
         out_, frame.hash, commands, moves.empty() ? 0 : out_.CreateVectorOfStructs(moves),
         inputs.scripts ? Files(*inputs.scripts) : 0, inputs.game_settings ? Pack(*inputs.game_settings) : 0,
-        replies, letters, inputs.stop, inputs.cutoffs.empty() ? 0 : out_.CreateVector(inputs.cutoffs)));
+        replies, letters, inputs.stop, inputs.cutoffs.empty() ? 0 : out_.CreateVector(inputs.cutoffs),
+        stopped.empty() ? 0 : out_.CreateVectorOfStructs(stopped)));
   }
 
  private:

@@ -434,9 +434,12 @@ void ScriptHost::ChangeSettings(const std::vector<Value>& settings) {
   }
 }
 
+CallTimer& ScriptHost::Timer() { return dispatcher_->Context().sandbox.Timer(); }
 uint64_t ScriptHost::Failures() const { return dispatcher_->Context().invoker.Failures(); }
 double ScriptHost::BudgetsSpent() const { return dispatcher_->Context().sandbox.BudgetsSpent(); }
-std::chrono::nanoseconds ScriptHost::TimeSpent() const { return dispatcher_->Context().sandbox.TimeSpent(); }
+std::chrono::nanoseconds ScriptHost::TimeSpent() const {
+  return dispatcher_->Context().sandbox.Timer().TimeSpent();
+}
 std::span<const ServiceStats> ScriptHost::Services() const { return dispatcher_->Context().requests.Stats(); }
 
 }  // namespace throng

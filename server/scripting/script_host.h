@@ -6,6 +6,7 @@
 
 #include "server/content/script_options.h"
 #include "server/gameplay/simulation.h"
+#include "server/scripting/sandbox/call_timer.h"
 
 namespace throng {
 
@@ -30,6 +31,8 @@ class ScriptHost {
   // A reply's callback runs on a tick. A message is handed over at once.
   void Receive(BackendReply reply);
   void Receive(const OperatorMessage& message);
+
+  CallTimer& Timer();
 
   // Calls that ended in an error.
   uint64_t Failures() const;

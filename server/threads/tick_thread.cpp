@@ -54,6 +54,7 @@ void TickThread::Wake(Instant due) {
 
   server_.Simulate(inputs);
   recorded.cutoffs = inputs.cutoffs;
+  recorded.stopped_calls = inputs.stopped_calls;
   crowd_.Step();
   end_phase();
 

@@ -34,7 +34,7 @@ uint64_t MarkedSerialOf(lua_State* lua, int index) {
 }  // namespace
 
 Sandbox::Sandbox(ScriptLimits limits, std::chrono::nanoseconds (*stopwatch)())
-    : limits_(limits), stopwatch_(stopwatch), state_(lua_newstate(Allocate, this)) {
+    : limits_(limits), timer_(stopwatch), state_(lua_newstate(Allocate, this)) {
   if (!state_) throw std::bad_alloc();
 }
 
@@ -93,6 +93,7 @@ int Sandbox::Resume(lua_State* thread, int arguments) {
   if (depth_ == 0) {
     last_deadline_ = spent_ + kMaxNestedBudgets * limits_.instructions;
     runaways_ = 0;
+    timer_.BeginCall();
   }
   const int64_t callers_left = InstructionsLeft();
   deadline_ = std::min(spent_ + limits_.instructions / (runaways_ < kMaxRunaways ? 1 : 100), last_deadline_);
@@ -100,15 +101,15 @@ int Sandbox::Resume(lua_State* thread, int arguments) {
 
   lua_State* caller = depth_ > 0 ? running_[depth_ - 1] : nullptr;
   int results = 0;
-  const bool is_timed = depth_ == 0 && stopwatch_ != nullptr;
-  if (is_timed) time_spent_ -= stopwatch_();
   running_[depth_++] = thread;
   metered_ = true;
   const int status = lua_resume(thread, caller, arguments, &results);
   metered_ = false;
   --depth_;
-  if (is_timed) time_spent_ += stopwatch_();
-  if (depth_ == 0) on_return();
+  if (depth_ == 0) {
+    timer_.EndCall();
+    on_return();
+  }
   breach_ = Breach::kNone;
   runaways_ += InstructionsLeft() < 0 ? 1 : 0;
 
@@ -130,11 +131,18 @@ Error Sandbox::Explain(lua_State* thread, int status) const {
 
 void Sandbox::Charge(lua_State* lua, int64_t instructions) {
   Sandbox& self = Of(lua);
-  self.spent_ += std::clamp<int64_t>(instructions, 0, std::max<int64_t>(self.InstructionsLeft(), 0) + 1);
+  instructions = std::clamp<int64_t>(instructions, 0, std::max<int64_t>(self.InstructionsLeft(), 0) + 1);
+  self.spent_ += instructions;
+  const bool is_too_slow = self.timer_.Count(instructions);
+  if (is_too_slow) self.deadline_ = self.last_deadline_ = self.spent_ - 1;
   if (self.InstructionsLeft() >= 0) return;
 
   // From here on every instruction fails, so no pcall can keep the call alive.
   lua_sethook(lua, OnInstructions, LUA_MASKCOUNT, 1);
+  if (is_too_slow) {
+    Fail(lua, "the call has taken more than " +
+                  std::to_string(CallTimer::kLongestCall / std::chrono::milliseconds(1)) + " ms");
+  }
   if (self.deadline_ == self.last_deadline_)
     Fail(lua, "the hooks that one call led to have done too much work");
   Fail(lua, "the call has used up its " + std::to_string(self.limits_.instructions) +

@@ -11,6 +11,7 @@
 #include "common/base/time.h"
 #include "server/content/script_options.h"
 #include "server/scripting/binding.h"
+#include "server/scripting/sandbox/call_timer.h"
 
 namespace throng {
 
@@ -95,8 +96,7 @@ class Sandbox {
     return static_cast<double>(spent_ - spent_by_chance_) / static_cast<double>(limits_.instructions);
   }
 
-  // In calls, with all that they have asked of the server.
-  std::chrono::nanoseconds TimeSpent() const { return time_spent_; }
+  CallTimer& Timer() { return timer_; }
 
   // How many tables and functions were made before this table or Lua function. It stands in for the address.
   static uint64_t SerialOf(lua_State* lua, int index);
@@ -121,8 +121,7 @@ class Sandbox {
   Error Explain(lua_State* thread, int status) const;
 
   ScriptLimits limits_;
-  std::chrono::nanoseconds (*stopwatch_)();
-  std::chrono::nanoseconds time_spent_{};
+  CallTimer timer_;
   size_t used_bytes_ = 0;
   uint64_t serials_ = 0;
   bool making_constants_ = false;

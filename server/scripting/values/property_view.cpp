@@ -5,6 +5,7 @@
 
 #include "server/scripting/context.h"
 #include "server/scripting/sandbox/ordered_keys.h"
+#include "server/scripting/values/classes.h"
 #include "server/scripting/values/values.h"
 
 namespace throng {
@@ -90,7 +91,8 @@ void Replace(lua_State* lua, const Places& places, std::optional<int> index) {
       same != nullptr && (same->home == places.front() || same->aliases.contains(places.front())))
     return;
 
-  const std::optional<Value> value = index ? std::optional(CheckValue(lua, *index)) : std::nullopt;
+  std::optional<Value> value = index ? std::optional(CheckValue(lua, *index)) : std::nullopt;
+  if (index) AddInherited(lua, *index, TypeAt(world, places.front()), *value);
   Edit edit;
   for (const PropertyPlace& place : places) {
     edit = OrFail(lua, EditAt(world, place, value));
@@ -141,6 +143,7 @@ void SetElement(lua_State* lua, size_t index, int value_index) {
 
 int IndexView(lua_State* lua) {
   PushChild(lua, IndexOfKey(lua, TypeOfView(lua)));
+  if (lua_isnil(lua, -1)) PushInherited(lua);
   return 1;
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "server/scripting/values/json_shapes.h"
+#include "server/scripting/values/classes.h"
 #include "server/scripting/values/values.h"
 
 namespace throng {
@@ -18,13 +18,6 @@ bool HaveOneShape(const ValueType& a, const ValueType& b) {
   return a.kind == b.kind && std::ranges::equal(a.members, b.members, [](const auto& x, const auto& y) {
            return x.name == y.name && HaveOneShape(x, y);
          });
-}
-
-// Such a table has a life of its own, which playing must not change.
-bool IsOnlyCopied(lua_State* lua, int index) {
-  if (lua_getmetatable(lua, index) == 0) return Sandbox::IsConstant(lua, index) || IsFromJson(lua, index);
-  lua_pop(lua, 1);
-  return true;
 }
 
 }  // namespace
@@ -75,7 +68,8 @@ void Views::Attach(lua_State* lua, int index, const PropertyPlace& place) {
     Attach(lua, -1, place.Child(i));
     lua_pop(lua, 1);
   }
-  if (!IsOnlyCopied(lua, index)) Adopt(lua, index, place);
+  // A table from the top of a file is a template, which playing must not change.
+  if (!Sandbox::IsConstant(lua, index)) Adopt(lua, index, place);
 }
 
 void Views::Detach(lua_State* lua, const PropertyPlace& place, std::optional<Value> old) {
@@ -144,7 +138,11 @@ void Views::Reorder(const PropertyPlace& array, size_t first, std::span<const si
     const size_t index = at.IndexAt(array.Depth());
     const PropertyPlace to = at.Moved(array.Child(index), array.Child(destinations[index - first]));
     by_place_[to] = view;
-    is_home[i] ? void(view->home = to) : void(view->aliases.insert(to));
+    if (is_home[i]) {
+      view->home = to;
+    } else {
+      view->aliases.insert(to);
+    }
   }
 }
 
@@ -194,8 +192,8 @@ Views::View& Views::Adopt(lua_State* lua, int index, const PropertyPlace& place)
     lua_rawset(lua, index);
   }
   sandbox_.StopCounting(bytes);
+  OverlayClass(lua, index, kClass);
   lua_pushvalue(lua, index);
-  luaL_setmetatable(lua, kClass);
   const void* address = lua_topointer(lua, index);
   View& view = by_table_[address] = {Reference(lua), address, bytes, place};
   by_place_[place] = &view;
@@ -212,8 +210,7 @@ void Views::Alias(View& view, const PropertyPlace& place) {
 void Views::Refill(lua_State* lua, const PropertyPlace& place, const Value* value) const {
   const View& refilled = *by_place_.at(place);
   refilled.table.Push(lua);
-  lua_pushnil(lua);
-  lua_setmetatable(lua, -2);
+  RestoreClass(lua, -1);
   const auto set = [&](size_t index, const Value& child, bool in_array) {
     const auto view = by_place_.find(place.Child(index));
     view != by_place_.end() ? view->second->table.Push(lua) : PushValue(lua, child, in_array);

@@ -16,8 +16,10 @@ struct SlowCalls {
     REQUIRE(server.Start());
   }
 
-  static ServerOptions Options(bool is_timed) {
+  ServerOptions Options(bool is_timed) {
     ServerOptions options;
+    options.scripts.limits.instructions = 5'000'000;
+    options.scripts.log = [this](Severity, const std::string& line) { log += line + "\n"; };
     options.scripts.backend = {{"Slow"}, 1'000'000, [](const BackendRequest& request) {
                                  slow_call_time += std::chrono::milliseconds(std::stoi(request.order));
                                }};
@@ -43,6 +45,7 @@ struct SlowCalls {
   }
 
   static constexpr const char* kSlow = "local function slow(ms) Throng.Request('Slow', { Order = ms }) end ";
+  std::string log;
   Server server;
 };
 
@@ -100,6 +103,35 @@ TEST_CASE("A hook that overruns every tick sits out some and one that does so on
   CHECK((game.All("Calls")[0] == Value{int64_t{300}}) == !always);
   CHECK(std::get<double>(game.All("Lived")[0]) == Approx(10).margin(0.4));
   CHECK(game.All("Ticks")[1] == Value{int64_t{299}});
+}
+
+TEST_CASE("A call that is far slower than its instructions say is stopped and a replay stops it there too") {
+  const std::string game = R"(
+    function T:OnStart() self.clock = Throng.Spawn('Player') for _ = 1, 500 do slow(1) end self.clock.Lived = 1 end
+    function T:OnTick() for _ = 1, 1000 do pcall(slow, 1) self.clock.Calls = self.clock.Calls + 1 end end)";
+  SlowCalls live(game, "");
+  SlowCalls replayed(game, "", false);
+  CHECK(live.All("Lived") == List{1.0});
+  for (int frame = 0; frame < 20; ++frame) {
+    FrameInputs inputs;
+    REQUIRE(live.Step(inputs) <= 52ms);
+    replayed.Step(inputs);
+    REQUIRE(replayed.All("Calls") == live.All("Calls"));
+  }
+  CHECK(std::get<int64_t>(live.All("Calls")[0]) > 100);
+  CHECK_THAT(live.log, Mentions("game.lua:3: the call has taken more than 50 ms"));
+}
+
+TEST_CASE("A call is not stopped for a stall of the machine nor for long work at an ordinary pace") {
+  const std::string work =
+      GENERATE("for _ = 1, 5 do slow(900) end", "for _ = 1, 90 do slow(1) for _ = 1, 30000 do end end");
+  SlowCalls game("function T:OnTick() " + work + " Throng.Spawn('Player') end", "");
+  for (int frame = 0; frame < 2; ++frame) {
+    FrameInputs inputs;
+    game.Step(inputs);
+  }
+  CHECK(game.log.empty());
+  CHECK(game.All("Calls").size() == 1);
 }
 
 TEST_CASE("A client's last calls run before it leaves even when they have to wait") {

@@ -109,8 +109,12 @@ TEST_CASE("What a script changes in loaded JSON is saved and the rest keeps its 
   CHECK(SavedAgain(json, "assert(body.guild == nil and body.slots[1] == false)") == json);
   CHECK(SavedAgain(json, "body.flags.a, body.guild, body.hash, body.slots[2] = nil, false, 5, 'Axe'") ==
         R"({"flags":{},"guild":false,"hash":5,"pet":null,"slots":[null,"Axe",false]})");
-  CHECK(SavedAgain(R"({"Aim":0.1})", "local p = Throng.Spawn('Player') p.Stats = body p.Stats.Kills = 3") ==
-        R"({"Aim":0.1})");
+}
+
+TEST_CASE("A table from JSON that is stored in a property is that property from then on") {
+  CHECK(SavedAgain(R"({"id":null,"stats":{"Aim":0.5}})",
+                   "local p = Throng.Spawn('Player') p.Stats = body.stats body.stats.Kills = 3 "
+                   "p.Stats.Kills = p.Stats.Kills + 1") == R"({"id":null,"stats":{"Aim":0.5,"Kills":4}})");
 }
 
 TEST_CASE("The nulls of a loaded list move with its items") {

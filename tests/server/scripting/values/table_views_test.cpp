@@ -173,12 +173,27 @@ TEST_CASE("One table that is given to two players ties them together only until 
         "game.lua:3: a4 a3\n");
 }
 
-TEST_CASE("A table from the top of a file or with a metatable is copied and never changed") {
-  CHECK(WithBags(R"(local object = setmetatable({ Name = "b" }, {})
-    p.Bag, q.Bag, p.Hand = KIT, KIT, object
-    p.Bag[1].Count, p.Hand.Count = 5, 6
-    print(names(p.Bag), names(q.Bag), names(KIT), object.Count))",
-                 "local KIT = { { Name = 'a', Count = 1 } }") == "game.lua:4: a5 a1 a1 nil\n");
+TEST_CASE("A table from the top of a file is copied and never changed") {
+  CHECK(WithBags(R"(p.Bag, q.Bag = KIT, KIT
+    p.Bag[1].Count = 5
+    print(names(p.Bag), names(q.Bag), names(KIT)))",
+                 "local KIT = { { Name = 'a', Count = 1 } }") == "game.lua:3: a5 a1 a1\n");
+}
+
+TEST_CASE("An object of a class keeps its methods and its defaults in an array and out of it") {
+  CHECK(WithBags(R"(local a, b = Item.New("a"), Item.New("b")
+    p.Bag = setmetatable({ b, a }, { __index = function(bag, key) return key == "last" and bag[#bag] or nil end })
+    a:Use() p.Bag[2]:Use() table.sort(p.Bag)
+    print(names(p.Bag), tostring(a), getmetatable(a) == Item, p.Bag.last == b, p.Bag[3], (pcall(function() a.Use = 1 end)))
+    table.remove(p.Bag, 1):Use()
+    Throng.After(0, function() b:Use() print(names(p.Bag), tostring(a), getmetatable(a) == Item) end))",
+                 "local Stack = { Count = 5 } Stack.__index = Stack "
+                 "local Item = setmetatable({}, Stack) Item.__index = Item "
+                 "function Item.New(name) return setmetatable({ Name = name }, Item) end "
+                 "function Item:Use() self.Count = self.Count - 1 end "
+                 "function Item:__tostring() return self.Name .. 'x' .. self.Count end "
+                 "function Item.__lt(x, y) return x.Name < y.Name end") ==
+        "game.lua:4: a3b5 ax3 true true nil false\ngame.lua:6: b4 ax2 true\n");
 }
 
 TEST_CASE("A gap in an array is nil until the call ends or the array is copied and then closes") {

@@ -1,0 +1,66 @@
+// Times the calls into Lua, and stops one that takes far longer than its count of instructions explains.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <vector>
+
+namespace throng {
+
+// Where the clock stopped a call. It is an input of the run, as the scheduler's cutoffs are.
+struct StoppedCall {
+  uint32_t call = 0;   // how many calls the frame had begun
+  uint32_t check = 0;  // how often that call had been checked
+};
+
+// A call here includes all those that it leads to. Only a frame's calls are stopped, so not those that start
+// the game, reload it or shut it down.
+class CallTimer {
+ public:
+  using Time = std::chrono::nanoseconds;
+
+  // A call may take the longer of these two. The tick catches up with the first without losing a frame.
+  static constexpr Time kLongestCall = std::chrono::milliseconds(50);
+  static constexpr Time kLongestInstruction = std::chrono::nanoseconds(50);
+
+  // More than this between two checks is a stall of the machine or a garbage collection, and does not count.
+  static constexpr Time kLongestInterval = std::chrono::milliseconds(2);
+  static constexpr int64_t kInstructionsPerCheck = 200;
+
+  explicit CallTimer(Time (*stopwatch)()) : stopwatch_(stopwatch) {}
+
+  // Without a stopwatch it stops the recorded calls. With one it finds its own, which EndFrame returns.
+  void BeginFrame(std::vector<StoppedCall> recorded);
+  std::vector<StoppedCall> EndFrame();
+
+  void BeginCall();
+  void EndCall();
+
+  // Counts work that the call has done. Returns whether it must stop, and from then on always does.
+  bool Count(int64_t instructions) {
+    instructions_ += instructions;
+    if (instructions_ >= next_check_ && !is_stopped_) Check();
+    return is_stopped_;
+  }
+
+  Time TimeSpent() const { return time_spent_; }
+
+ private:
+  void Check();
+  Time ReadInterval();
+
+  Time (*stopwatch_)();
+  Time time_spent_{};
+  Time last_reading_{};
+
+  bool is_in_frame_ = false;
+  std::vector<StoppedCall> stopped_;  // in rising order of calls
+  StoppedCall here_;
+
+  Time counted_{};
+  int64_t instructions_ = 0;
+  int64_t next_check_ = 0;
+  bool is_stopped_ = false;
+};
+
+}  // namespace throng
