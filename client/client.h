@@ -8,6 +8,8 @@
 
 #include "client/events.h"
 #include "client/replica/actor.h"
+#include "common/abilities/execution.h"
+#include "common/abilities/validation.h"
 #include "common/base/result.h"
 #include "common/game/game_definition.h"
 

@@ -9,6 +9,8 @@
 #include "common/abilities/messages.h"
 #include "common/base/ids.h"
 #include "common/game/level.h"
+#include "common/montages/phase.h"
+#include "common/montages/play.h"
 #include "common/movement/pose.h"
 #include "common/values/rpc.h"
 #include "protocol/transport/disconnect_reason.h"

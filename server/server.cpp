@@ -13,7 +13,7 @@ Server::Server(GameContent game, const ServerOptions& options, std::span<Transpo
       encoder_(game_.definition),
       admission_(options.max_clients, options.auth),
       view_settings_(options.views) {
-  const Shard::Shared shared{game_.definition, Share(message::Welcome{game_.definition}), feed_, admission_,
+  const Shard::Shared shared{game_.definition, Share(message::WelcomeTo(game_.definition)), feed_, admission_,
                              options.origin.frame};
   for (Transport* transport : transports) {
     shards_.push_back(std::make_unique<Shard>(static_cast<uint16_t>(shards_.size()), *transport, shared));

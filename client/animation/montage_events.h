@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "client/events.h"
+#include "common/game/game_definition.h"
+#include "common/montages/playback.h"
 
 namespace throng {
 

@@ -1,6 +1,7 @@
 #include "client/connection/request_sender.h"
 
 #include "common/base/overloaded.h"
+#include "common/game/game_definition.h"
 
 namespace throng {
 namespace {

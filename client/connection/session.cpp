@@ -158,8 +158,8 @@ bool Session::ReceiveUnreliable(Bytes bytes) {
   return pacing == nullptr || Take(*pacing);
 }
 
-bool Session::Take(message::Welcome& welcome) {
-  game_ = std::move(welcome.game);
+bool Session::Take(const message::Welcome& welcome) {
+  game_ = *welcome.game;
   definition_bytes_ = stream_.ExpectedBytes();
   state_ = ClientState::kLoading;
   events_.emplace_back(on::Welcomed{});

@@ -59,7 +59,7 @@ class Session {
   bool Receive(Channel channel, Bytes bytes);
   bool ReceiveFromStream(Bytes bytes);
   bool ReceiveUnreliable(Bytes bytes);
-  bool Take(message::Welcome& welcome);
+  bool Take(const message::Welcome& welcome);
   bool Take(const message::WorldBegin& begin);
   bool Take(const message::Roster& roster);
   bool Take(const message::Ready& ready);

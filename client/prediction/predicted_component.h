@@ -6,6 +6,7 @@
 
 #include "client/events.h"
 #include "common/abilities/request.h"
+#include "common/abilities/validation.h"
 
 namespace throng {
 

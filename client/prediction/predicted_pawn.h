@@ -11,6 +11,8 @@
 
 #include "client/events.h"
 #include "client/interpolation/fading_error.h"
+#include "common/game/game_definition.h"
+#include "common/movement/body.h"
 #include "protocol/messages/state_messages.h"
 
 namespace throng {

@@ -17,7 +17,7 @@ class BackgroundReceiver {
   // Called with a slice's index each time it steps.
   using Listener = std::function<void(size_t slice, const SliceContents& contents)>;
 
-  BackgroundReceiver(const GameDefinition& game, bool decode, Listener listener)
+  BackgroundReceiver(const GameTypes& game, bool decode, Listener listener)
       : game_(game), decode_(decode), listener_(std::move(listener)) {}
 
   // Returns false if the message is malformed.
@@ -48,7 +48,7 @@ class BackgroundReceiver {
   bool Release(size_t slice);
   bool Apply(size_t slice, int64_t link, bool keyframe, Bytes code);
 
-  const GameDefinition& game_;
+  const GameTypes& game_;
   bool decode_;
   Listener listener_;
   std::vector<Chain> chains_;

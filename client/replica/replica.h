@@ -10,6 +10,7 @@
 #include "client/events.h"
 #include "client/interpolation/interpolator.h"
 #include "client/replica/actor.h"
+#include "common/game/game_definition.h"
 #include "common/values/edit.h"
 #include "protocol/background/slice.h"
 #include "protocol/snapshots/snapshot_codec.h"

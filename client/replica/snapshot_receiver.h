@@ -24,7 +24,7 @@ class SnapshotReceiver {
         nullptr;  // null for a repeat, or one that came too late; lasts until the next call
   };
 
-  SnapshotReceiver(const GameDefinition& game, Level level, bool decode)
+  SnapshotReceiver(const GameTypes& game, Level level, bool decode)
       : game_(game), level_(level), decode_(decode) {}
 
   Outcome Receive(const message::Snapshot& message, FrameNumber frame, int64_t needs,
@@ -43,7 +43,7 @@ class SnapshotReceiver {
   const Snapshot* BaselineOn(FrameNumber frame, bool wanted) const;
   bool AddPart(Entry& entry, MemberRange range);
 
-  const GameDefinition& game_;
+  const GameTypes& game_;
   Level level_;
   bool decode_;
   std::vector<Entry> ring_ = std::vector<Entry>(kHistoryFrames);

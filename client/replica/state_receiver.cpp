@@ -16,8 +16,7 @@ bool Remember(const Snapshot& snapshot, std::vector<Slot>& slots) {
 
 }  // namespace
 
-StateReceiver::StateReceiver(const GameDefinition& game, Replica& replica, FrameNumber first_frame,
-                             bool decode)
+StateReceiver::StateReceiver(const GameTypes& game, Replica& replica, FrameNumber first_frame, bool decode)
     : replica_(replica),
       decode_(decode),
       newest_frame_(first_frame),

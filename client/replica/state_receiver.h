@@ -15,7 +15,7 @@ namespace throng {
 
 class StateReceiver {
  public:
-  StateReceiver(const GameDefinition& game, Replica& replica, FrameNumber first_frame, bool decode);
+  StateReceiver(const GameTypes& game, Replica& replica, FrameNumber first_frame, bool decode);
 
   // Each returns false if what it was given is malformed.
   bool Receive(Level level, Bytes bytes, int64_t stream_position);

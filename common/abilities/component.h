@@ -7,55 +7,10 @@
 #include <span>
 #include <vector>
 
+#include "common/abilities/state.h"
 #include "common/game/game_definition.h"
 
 namespace throng {
-
-// One execution of an ability, numbered by the server. 0 is none.
-enum class RunId : uint32_t {};
-
-inline constexpr size_t kMaxActiveEffects = 64;
-inline constexpr TickNumber kNeverTick{kMaxFrame.value};
-inline constexpr ExactTime kNeverTime = TimeOf(kNeverTick);
-
-// Where an effect comes from.
-struct EffectCause {
-  ActorId source;
-  RunId run{};                  // that it ends with
-  Amount scale = kAmountOfOne;  // of what it adds
-
-  bool operator==(const EffectCause&) const = default;
-};
-
-struct ActiveEffect {
-  EffectId effect{};
-  uint8_t stacks = 1;
-  EffectCause cause;
-  ExactTime ends{};
-  ExactTime next_period{};
-
-  bool operator==(const ActiveEffect&) const = default;
-};
-
-struct Cooldown {
-  AbilityId ability{};
-  ExactTime ready{};
-
-  bool operator==(const Cooldown&) const = default;
-};
-
-struct AbilityState {
-  TickNumber tick;            // up to which the effects have run
-  std::vector<Amount> bases;  // in the order of the type's attributes
-  std::vector<ActiveEffect> effects;
-  std::vector<AbilityId> granted;  // in order, apart from those of the equipped item
-  std::vector<Cooldown> cooldowns;
-  ExactTime all_ready{};
-  std::vector<std::optional<ItemId>> items;  // by slot
-  uint8_t equipped = 0;                      // a slot counted from 1, or 0
-
-  bool operator==(const AbilityState&) const = default;
-};
 
 bool IsValid(const AbilityState& state, const GameDefinition& game, const ActorType& type);
 

@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "common/abilities/tags.h"
+#include "common/abilities/kit.h"
 #include "common/base/ids.h"
 #include "common/base/time.h"
 #include "common/game/level.h"
-#include "common/montages/definitions.h"
+#include "common/montages/play.h"
 #include "common/movement/pose.h"
 #include "common/values/value_type.h"
 
@@ -19,32 +19,15 @@ namespace throng {
 
 inline constexpr size_t kMaxAbilities = 1024;
 inline constexpr size_t kMaxAttributes = 256;
-inline constexpr size_t kMaxAttributesOfType = 32;
 inline constexpr size_t kMaxEffects = 1024;
 inline constexpr size_t kMaxModifiers = 16;
 inline constexpr size_t kMaxItems = 1024;
-inline constexpr size_t kMaxInventorySlots = 64;
 inline constexpr size_t kMaxTargets = 16;
 inline constexpr size_t kMaxParameterBytes = 2048;
 inline constexpr int kMaxStacks = 100;
 inline constexpr ExactTime kMaxDuration = std::chrono::hours(24);  // of a cooldown or an effect
 inline constexpr ExactTime kMinPeriod = std::chrono::milliseconds(1);
 inline constexpr Duration kMaxSyncDelay = std::chrono::seconds(60);
-
-// An attribute's value or a modifier's, in fixed point.
-using Amount = int64_t;
-inline constexpr Amount kAmountOfOne = 10'000;
-inline constexpr Amount kMaxAmount = 10'000'000 * kAmountOfOne;
-inline constexpr Amount kMaxFactor = 1000 * kAmountOfOne;
-
-constexpr Amount ToAmount(double number) { return RoundToInteger(number * kAmountOfOne); }
-constexpr double FromAmount(Amount amount) { return static_cast<double>(amount) / kAmountOfOne; }
-
-// The factor is within kMaxFactor of zero.
-constexpr Amount Times(Amount amount, Amount factor) {
-  return std::clamp(DivideRounded(std::clamp(amount, -kMaxAmount, kMaxAmount) * factor, kAmountOfOne),
-                    -kMaxAmount, kMaxAmount);
-}
 
 struct AttributeDefinition {
   std::string name;
@@ -61,13 +44,6 @@ struct AttributeDefinition {
   Word Quantise(Amount amount) const { return GetQuantiser().Quantise(static_cast<double>(amount)); }
   Amount Dequantise(Word word) const { return static_cast<Amount>(GetQuantiser().Dequantise(word)); }
   bool operator==(const AttributeDefinition&) const = default;
-};
-
-struct AttributeAmount {
-  AttributeId attribute{};
-  Amount amount = 0;
-
-  bool operator==(const AttributeAmount&) const = default;
 };
 
 // The numbers of the enumerations below are part of the wire protocol.
@@ -165,24 +141,6 @@ struct ItemDefinition {
   std::vector<AbilityId> abilities;  // granted while it is equipped; the first is activated, and used
 
   bool operator==(const ItemDefinition&) const = default;
-};
-
-// What an actor of some type starts with.
-struct AbilityKit {
-  std::vector<AbilityId> abilities;
-  ExactTime global_cooldown{};
-  std::vector<AttributeAmount> attributes;
-  Tags tags;  // which it never loses
-  std::vector<EffectId> effects;
-  uint8_t slots = 0;
-  std::vector<ItemId> items;
-
-  // Of the attribute among the type's.
-  std::optional<size_t> PlaceOf(AttributeId attribute) const {
-    const auto found = std::ranges::find(attributes, attribute, &AttributeAmount::attribute);
-    return found == attributes.end() ? std::nullopt : std::optional<size_t>(found - attributes.begin());
-  }
-  bool operator==(const AbilityKit&) const = default;
 };
 
 }  // namespace throng

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <functional>
 #include <optional>
 #include <string>
@@ -10,23 +9,15 @@
 #include <utility>
 #include <vector>
 
+#include "common/abilities/outcomes.h"
 #include "common/abilities/target.h"
 #include "common/base/result.h"
 #include "common/base/time.h"
-#include "common/montages/definitions.h"
 #include "common/montages/phase.h"
+#include "common/montages/play.h"
 #include "common/values/value.h"
 
 namespace throng {
-
-// The numbers are part of the wire protocol.
-enum class Ending : uint8_t { kFinished, kCancelled, kInterrupted, kOwnerDestroyed, kRejected };
-
-constexpr std::string_view NameOf(Ending ending) {
-  constexpr std::array<std::string_view, 5> kNames{"finished", "cancelled", "interrupted", "owner_destroyed",
-                                                   "rejected"};
-  return IndexOf(ending) < kNames.size() ? kNames[IndexOf(ending)] : "unknown";
-}
 
 // What all machines know of it.
 struct Cast {

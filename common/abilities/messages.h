@@ -4,8 +4,10 @@
 #include <string>
 #include <variant>
 
-#include "common/abilities/execution.h"
-#include "common/abilities/validation.h"
+#include "common/abilities/outcomes.h"
+#include "common/abilities/state.h"
+#include "common/abilities/target.h"
+#include "common/values/value_type.h"
 
 namespace throng {
 

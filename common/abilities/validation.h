@@ -2,33 +2,13 @@
 #pragma once
 
 #include <functional>
-#include <string_view>
 
 #include "common/abilities/component.h"
+#include "common/abilities/outcomes.h"
 #include "common/abilities/target.h"
 #include "common/movement/body.h"
 
 namespace throng {
-
-// The numbers are part of the wire protocol.
-enum class Verdict : uint8_t {
-  kAccepted,
-  kNotGranted,
-  kCannotExecute,
-  kCooldown,
-  kGlobalCooldown,
-  kMissingTag,
-  kBlocked,
-  kCost,
-  kBadTarget,
-  kOutOfRange,
-  kBadParameters,
-  kBadSyncTime,
-  kBusy,
-  kBuffered,
-};
-
-std::string_view NameOf(Verdict verdict);
 
 // An actor, as far as one side knows it.
 struct Subject {

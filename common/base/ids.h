@@ -50,4 +50,7 @@ constexpr size_t IndexOf(Id id) {
   return static_cast<size_t>(id);
 }
 
+// Which map geometries are loaded: a bit for each.
+using MapMask = uint32_t;
+
 }  // namespace throng

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "common/base/ids.h"
 #include "common/base/result.h"
 #include "common/movement/geometry.h"
 #include "common/movement/pose.h"
@@ -18,9 +19,6 @@ inline constexpr size_t kMaxBlocks = 8192;  // of all maps together
 inline constexpr size_t kMaxHeightfieldSide = 512;
 inline constexpr int32_t kMinGeometryLength = kUnitsPerMetre / 100;  // of a cell, or a side of a block
 inline constexpr int32_t kMaxGeometryLength = 10'000 * kUnitsPerMetre;
-
-// Which map geometries are loaded: a bit for each.
-using MapMask = uint32_t;
 
 struct Bounds {
   Vec3 min{-kWorldExtent, -kWorldExtent, -kWorldExtent};

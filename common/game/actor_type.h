@@ -6,11 +6,11 @@
 #include <string_view>
 #include <vector>
 
-#include "common/abilities/definitions.h"
+#include "common/abilities/kit.h"
 #include "common/game/pose_precision.h"
 #include "common/game/relevancy.h"
 #include "common/game/state_layout.h"
-#include "common/movement/movement.h"
+#include "common/movement/tuning.h"
 #include "common/values/property.h"
 #include "common/values/rpc.h"
 

@@ -1,4 +1,5 @@
-// A game's actor types and abilities. The server reads them from files and sends them to each client.
+// A game's types, abilities, montages and terrain. The server reads them from files and sends them to each
+// client.
 #pragma once
 
 #include <cstdint>
@@ -12,25 +13,15 @@
 #include "common/base/result.h"
 #include "common/collision/terrain.h"
 #include "common/combat/attack.h"
-#include "common/game/actor_type.h"
+#include "common/game/game_types.h"
+#include "common/montages/definitions.h"
+#include "common/movement/movement.h"
 
 namespace throng {
 
-inline constexpr size_t kMaxTypes = 1024;  // with one for each choice of components
-inline constexpr size_t kMaxGroups = 32;   // with the two built-in ones
-
-struct GroupDefinition {
+struct GameDefinition : GameTypes {
   std::string name;
-  Caps caps;  // unused by the built-in groups
-
-  bool operator==(const GroupDefinition&) const = default;
-};
-
-struct GameDefinition {
-  std::string name;
-  std::vector<ActorType> types;
   std::vector<AbilityDefinition> abilities;
-  std::vector<GroupDefinition> groups{{"ProximityBased"}, {"AlwaysForeground"}};
   std::vector<AttributeDefinition> attributes;
   std::vector<TagDefinition> tags;
   std::vector<EffectDefinition> effects;
@@ -39,10 +30,8 @@ struct GameDefinition {
   std::vector<AttackDefinition> attacks;
   std::vector<MapGeometry> map_geometries;  // of the maps that have any
   Bounds bounds;                            // that pawns move within
-  TypeId pawn_type{};
-  int32_t spawn_radius = 0;  // in units, around the origin
+  int32_t spawn_radius = 0;                 // in units, around the origin
 
-  const ActorType& Type(TypeId id) const { return types[IndexOf(id)]; }
   const AbilityDefinition& Ability(AbilityId id) const { return abilities[IndexOf(id)]; }
   const AttributeDefinition& Attribute(AttributeId id) const { return attributes[IndexOf(id)]; }
   const EffectDefinition& Effect(EffectId id) const { return effects[IndexOf(id)]; }
@@ -59,15 +48,11 @@ struct GameDefinition {
     return all;
   }
 
-  std::optional<TypeId> FindType(std::string_view wanted) const { return FindByName<TypeId>(types, wanted); }
   std::optional<AbilityId> FindAbility(std::string_view wanted) const {
     return FindByName<AbilityId>(abilities, wanted);
   }
   std::optional<MontageId> FindMontage(std::string_view wanted) const {
     return FindByName<MontageId>(montages, wanted);
-  }
-  std::optional<GroupId> FindGroup(std::string_view wanted) const {
-    return FindByName<GroupId>(groups, wanted);
   }
   bool operator==(const GameDefinition&) const = default;
 };

@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "common/abilities/definitions.h"
+#include "common/abilities/kit.h"
 #include "common/base/ids.h"
 #include "common/game/level.h"
 #include "common/montages/words.h"

@@ -10,21 +10,19 @@
 #include "common/abilities/tags.h"
 #include "common/base/ids.h"
 #include "common/base/time.h"
-#include "common/movement/movement.h"
+#include "common/montages/play.h"
+#include "common/movement/pose.h"
 
 namespace throng {
 
 inline constexpr size_t kMaxMontages = 1024;
 inline constexpr int32_t kMaxMontageSteps = 300 * kFramesPerSecond;
-inline constexpr size_t kMaxSections = 31;
 inline constexpr size_t kMaxActions = 64;
 inline constexpr int kMaxBlendSteps = 4 * kFramesPerSecond;
 inline constexpr int32_t kMaxRootStep = 2 * kUnitsPerMetre;  // on each axis
 inline constexpr Scale kMinRate = kScaleOfOne / 10;
 inline constexpr Scale kMaxScale = 8 * kScaleOfOne;  // of a rate, or of root motion
 
-// A position on a timeline counts thousandths of a step, so a rate is also the distance of one step.
-inline constexpr int32_t kPositionsPerStep = kScaleOfOne;
 inline constexpr int32_t kShortestSection = kPositionsPerStep / 2;
 
 // To the nearest.
@@ -33,10 +31,6 @@ constexpr int32_t StepsOf(double seconds) {
 }
 constexpr Scale ToScale(double factor) { return static_cast<Scale>(RoundToInteger(factor * kScaleOfOne)); }
 constexpr double FromScale(Scale scale) { return 1.0 * scale / kScaleOfOne; }
-
-// A section's place in its montage.
-using SectionIndex = uint8_t;
-inline constexpr SectionIndex kNoSection = kMaxSections;
 
 // The sections of a montage follow one another without a gap, from its start to its end.
 struct MontageSection {
@@ -55,9 +49,6 @@ struct MontageSection {
   int32_t StepAt(int32_t position) const { return std::min(position / kPositionsPerStep, end - 1); }
   bool operator==(const MontageSection&) const = default;
 };
-
-// The numbers are part of the wire protocol.
-enum class ActionKind : uint8_t { kEvent, kHit, kCombo, kInvulnerable, kWindow };
 
 // It fires on its first step, and is open up to its end.
 struct MontageAction {
@@ -103,18 +94,6 @@ struct MontageDefinition {
   }
 
   bool operator==(const MontageDefinition&) const = default;
-};
-
-// How to play one.
-struct MontagePlay {
-  MontageId montage{};
-  Scale rate = kScaleOfOne;
-  SectionIndex start_section = 0;
-  int32_t start_step = 0;  // from the start of that section
-  Scale root_motion_scale = kScaleOfOne;
-  bool stop_when_ability_ends = true;
-
-  bool operator==(const MontagePlay&) const = default;
 };
 
 }  // namespace throng

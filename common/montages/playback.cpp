@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "common/game/game_definition.h"
 #include "common/movement/geometry.h"
 
 namespace throng {
@@ -137,6 +138,10 @@ bool Obey(const GameDefinition& game, const auto& order, Playback& playback) {
 }
 
 }  // namespace
+
+int32_t StepOf(const GameDefinition& game, const Playback& playback) {
+  return game.Montage(playback.montage).sections[playback.section].StepAt(playback.position);
+}
 
 bool IsValid(const Playback& playback, const GameDefinition& game) {
   if (playback.phase == MontagePhase::kNone) return !playback.attack;

@@ -6,10 +6,16 @@
 #include <variant>
 #include <vector>
 
-#include "common/game/game_definition.h"
+#include "common/abilities/tags.h"
+#include "common/base/result.h"
+#include "common/base/time.h"
 #include "common/montages/phase.h"
+#include "common/montages/play.h"
+#include "common/movement/pose.h"
 
 namespace throng {
+
+struct GameDefinition;
 
 constexpr double SecondsAt(int32_t position) { return 1.0 * position / kPositionsPerStep / kFramesPerSecond; }
 
@@ -37,9 +43,7 @@ struct Playback {
 };
 
 // The step of the timeline that a playback is in. It has a montage.
-inline int32_t StepOf(const GameDefinition& game, const Playback& playback) {
-  return game.Montage(playback.montage).sections[playback.section].StepAt(playback.position);
-}
+int32_t StepOf(const GameDefinition& game, const Playback& playback);
 
 bool IsValid(const Playback& playback, const GameDefinition& game);
 Result<> CheckPlay(const MontagePlay& play, const GameDefinition& game);

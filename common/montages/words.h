@@ -10,8 +10,8 @@
 #include <bit>
 #include <cstddef>
 
-#include "common/montages/definitions.h"
 #include "common/montages/phase.h"
+#include "common/montages/play.h"
 #include "common/values/value_type.h"
 
 namespace throng {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/game/game_definition.h"
 #include "common/movement/geometry.h"
 
 namespace throng {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "common/game/game_definition.h"
+#include "common/game/actor_type.h"
 #include "common/montages/playback.h"
 #include "common/movement/movement.h"
 

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "common/base/time.h"
+#include "common/collision/terrain.h"
 #include "common/movement/geometry.h"
 
 namespace throng {

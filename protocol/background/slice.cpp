@@ -16,7 +16,7 @@
 #include <utility>
 
 #include "common/base/simd_dispatch.h"
-#include "common/game/game_definition.h"
+#include "common/game/game_types.h"
 
 namespace throng {
 namespace {

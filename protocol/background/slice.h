@@ -24,7 +24,7 @@ struct SliceContents {
     bool operator==(const Row&) const = default;
   };
 
-  explicit SliceContents(const GameDefinition& game)
+  explicit SliceContents(const GameTypes& game)
       : stride(MaxWords(game, Level::kBackground)), rows(kSliceSlots), words(kSliceSlots * stride) {}
 
   std::span<Word> WordsOf(size_t row) { return std::span(words).subspan(row * stride, stride); }
@@ -40,7 +40,7 @@ struct SliceContents {
 // and probabilities learnt from this slice's own past. A keyframe states all of it.
 class Slice {
  public:
-  explicit Slice(const GameDefinition& game) : game_(&game), contents_(game) {}
+  explicit Slice(const GameTypes& game) : game_(&game), contents_(game) {}
 
   const SliceContents& Contents() const { return contents_; }
 
@@ -74,7 +74,7 @@ class Slice {
   void WriteChange(BitWriter& out, size_t row, const SliceContents& next);
   void ReadChange(BitReader& in, size_t row);
 
-  const GameDefinition* game_;
+  const GameTypes* game_;
   SliceContents contents_;
   MotionHistory history_;
   Model model_;

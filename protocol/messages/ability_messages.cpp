@@ -1,5 +1,6 @@
 #include "protocol/messages/ability_messages.h"
 
+#include "common/abilities/definitions.h"
 #include "protocol/messages/flatbuffer_lists.h"
 
 namespace throng {

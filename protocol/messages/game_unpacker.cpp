@@ -15,19 +15,20 @@ constexpr size_t kMaxUnpackedBytes = size_t{64} << 20;
 class GameUnpacker {
  public:
   Result<GameDefinition> Unpack(const wire::Game& game) {
-    GameDefinition unpacked{.name = Unpack(*game.name()),
-                            .types = UnpackAll<ActorType>(game.types()),
-                            .abilities = UnpackAll<AbilityDefinition>(game.abilities()),
-                            .groups = UnpackAll<GroupDefinition>(game.groups()),
-                            .attributes = UnpackAll<AttributeDefinition>(game.attributes()),
-                            .effects = UnpackAll<EffectDefinition>(game.effects()),
-                            .items = UnpackAll<ItemDefinition>(game.items()),
-                            .montages = UnpackAll<MontageDefinition>(game.montages()),
-                            .attacks = UnpackAll<AttackDefinition>(game.attacks()),
-                            .map_geometries = UnpackAll<MapGeometry>(game.map_geometries()),
-                            .bounds = {UnpackPoint(*game.bounds_min()), UnpackPoint(*game.bounds_max())},
-                            .pawn_type = static_cast<TypeId>(game.pawn_type()),
-                            .spawn_radius = game.spawn_radius()};
+    GameDefinition unpacked;
+    unpacked.name = Unpack(*game.name());
+    unpacked.types = UnpackAll<ActorType>(game.types());
+    unpacked.abilities = UnpackAll<AbilityDefinition>(game.abilities());
+    unpacked.groups = UnpackAll<GroupDefinition>(game.groups());
+    unpacked.attributes = UnpackAll<AttributeDefinition>(game.attributes());
+    unpacked.effects = UnpackAll<EffectDefinition>(game.effects());
+    unpacked.items = UnpackAll<ItemDefinition>(game.items());
+    unpacked.montages = UnpackAll<MontageDefinition>(game.montages());
+    unpacked.attacks = UnpackAll<AttackDefinition>(game.attacks());
+    unpacked.map_geometries = UnpackAll<MapGeometry>(game.map_geometries());
+    unpacked.bounds = {UnpackPoint(*game.bounds_min()), UnpackPoint(*game.bounds_max())};
+    unpacked.pawn_type = static_cast<TypeId>(game.pawn_type());
+    unpacked.spawn_radius = game.spawn_radius();
     for (std::string& tag : UnpackAll<std::string>(game.tags())) unpacked.tags.push_back({std::move(tag)});
     if (!Afford(0)) return Error{"the game is too large"};
     return LayOut(std::move(unpacked));

@@ -3,11 +3,11 @@
 //   spawn entry   the actor's id in 32 bits; an absolute record at the background level
 #include "protocol/messages/roster_codec.h"
 
-#include "common/game/game_definition.h"
+#include "common/game/game_types.h"
 
 namespace throng {
 
-void WriteRoster(BitWriter& out, const GameDefinition& game, std::span<const RosterEntry> entries) {
+void WriteRoster(BitWriter& out, const GameTypes& game, std::span<const RosterEntry> entries) {
   out.PutUnsigned(static_cast<uint32_t>(entries.size()));
   uint32_t next_slot = 0;
   uint16_t generation = 0;
@@ -20,7 +20,7 @@ void WriteRoster(BitWriter& out, const GameDefinition& game, std::span<const Ros
   }
 }
 
-std::optional<std::vector<RosterEntry>> ReadRoster(Bytes bytes, const GameDefinition& game) {
+std::optional<std::vector<RosterEntry>> ReadRoster(Bytes bytes, const GameTypes& game) {
   BitReader in(bytes);
   std::vector<RosterEntry> entries;
   uint64_t slot = 0;
@@ -35,7 +35,7 @@ std::optional<std::vector<RosterEntry>> ReadRoster(Bytes bytes, const GameDefini
   return entries;
 }
 
-void WriteSpawns(BitWriter& out, const GameDefinition& game, std::span<const SpawnEntry> entries) {
+void WriteSpawns(BitWriter& out, const GameTypes& game, std::span<const SpawnEntry> entries) {
   out.PutUnsigned(static_cast<uint32_t>(entries.size()));
   for (const SpawnEntry& entry : entries) {
     out.Put(entry.id.Packed(), 32);
@@ -43,7 +43,7 @@ void WriteSpawns(BitWriter& out, const GameDefinition& game, std::span<const Spa
   }
 }
 
-std::optional<std::vector<SpawnEntry>> ReadSpawns(Bytes bytes, const GameDefinition& game) {
+std::optional<std::vector<SpawnEntry>> ReadSpawns(Bytes bytes, const GameTypes& game) {
   BitReader in(bytes);
   std::vector<SpawnEntry> entries;
   for (uint32_t left = in.GetUnsigned(); left > 0 && in.Ok(); --left) {

@@ -27,10 +27,10 @@ struct SpawnEntry {
 };
 
 // The entries are in slot order.
-void WriteRoster(BitWriter& out, const GameDefinition& game, std::span<const RosterEntry> entries);
-std::optional<std::vector<RosterEntry>> ReadRoster(Bytes bytes, const GameDefinition& game);
+void WriteRoster(BitWriter& out, const GameTypes& game, std::span<const RosterEntry> entries);
+std::optional<std::vector<RosterEntry>> ReadRoster(Bytes bytes, const GameTypes& game);
 
-void WriteSpawns(BitWriter& out, const GameDefinition& game, std::span<const SpawnEntry> entries);
-std::optional<std::vector<SpawnEntry>> ReadSpawns(Bytes bytes, const GameDefinition& game);
+void WriteSpawns(BitWriter& out, const GameTypes& game, std::span<const SpawnEntry> entries);
+std::optional<std::vector<SpawnEntry>> ReadSpawns(Bytes bytes, const GameTypes& game);
 
 }  // namespace throng

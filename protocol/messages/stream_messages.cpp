@@ -66,7 +66,7 @@ auto Pack(FlatBufferBuilder& out, const relevancy::RemoveOrigin& m) {
   return PackOrigin(out, true, m.origin);
 }
 auto Pack(FlatBufferBuilder& out, const message::Welcome& m) {
-  return wire::CreateWelcome(out, PackGame(out, m.game));
+  return wire::CreateWelcome(out, PackGame(out, *m.game));
 }
 auto Pack(FlatBufferBuilder& out, const message::WorldBegin& m) {
   return wire::CreateWorldBegin(out, m.frame.value, m.pawn.Packed(), m.slices);
@@ -194,7 +194,7 @@ std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
   if (const auto* m = root->body_as_Welcome()) {
     Result<GameDefinition> game = UnpackGame(*m->game());
     if (!game) return std::nullopt;
-    return message::Welcome{std::move(*game)};
+    return message::WelcomeTo(std::move(*game));
   }
   if (const auto* m = root->body_as_WorldBegin()) {
     if (!IsPlausible(m->frame())) return std::nullopt;
@@ -225,6 +225,10 @@ std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
   if (const auto* m = root->body_as_Cue()) return UnpackMessage(*m);
   if (const auto* m = root->body_as_ViewLimits()) return Unpack(*m);
   return message::Unknown{};
+}
+
+message::Welcome message::WelcomeTo(GameDefinition game) {
+  return {std::make_shared<const GameDefinition>(std::move(game))};
 }
 
 }  // namespace throng

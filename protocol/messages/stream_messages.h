@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <variant>
 #include <vector>
@@ -10,7 +11,6 @@
 #include "common/abilities/request.h"
 #include "common/base/ids.h"
 #include "common/base/time.h"
-#include "common/game/game_definition.h"
 #include "common/movement/body.h"
 #include "common/values/edit.h"
 #include "protocol/coding/bits.h"
@@ -41,8 +41,9 @@ struct Edits {
 using Call = RpcCall;
 
 struct Welcome {
-  GameDefinition game;
+  std::shared_ptr<const GameDefinition> game;
 };
+Welcome WelcomeTo(GameDefinition game);
 // Its stream position is its frame number. Each later message is one further.
 struct WorldBegin {
   FrameNumber frame;

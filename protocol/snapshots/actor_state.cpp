@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-#include "common/game/game_definition.h"
+#include "common/game/game_types.h"
 #include "common/values/scalar.h"
 
 namespace throng {
@@ -20,7 +20,7 @@ constexpr int kWidthBits = 5;
 // Three 65-bit coordinates, two 33-bit angles, and a header of at most 64 bits.
 constexpr size_t kMaxPoseBytes = 41;
 
-int TypeBits(const GameDefinition& game) { return BitWidth(game.types.size() - 1); }
+int TypeBits(const GameTypes& game) { return BitWidth(game.types.size() - 1); }
 
 void WriteWords(BitWriter& writer, const ActorType& type, Words words, const auto& before) {
   writer.Write(words.size() * (sizeof(Word) + 1), [&](BitCursor& out) {
@@ -41,7 +41,7 @@ Word ReadWord(BitReader& in, const ActorType& type, const Layout::WordColumn& co
 
 }  // namespace
 
-size_t MaxRecordBytes(const GameDefinition& game) {
+size_t MaxRecordBytes(const GameTypes& game) {
   size_t most_bits = 0;
   for (const ActorType& type : game.types) {
     size_t bits = 0;
@@ -51,31 +51,28 @@ size_t MaxRecordBytes(const GameDefinition& game) {
   return kMaxPoseBytes + (most_bits + 7) / 8;
 }
 
-size_t MaxWords(const GameDefinition& game, Level level) {
+size_t MaxWords(const GameTypes& game, Level level) {
   size_t most = 0;
   for (const ActorType& type : game.types) most = std::max<size_t>(most, type.layout.word_count[level]);
   return most;
 }
 
-void WriteType(BitWriter& out, const GameDefinition& game, TypeId type) {
-  out.Put(IndexOf(type), TypeBits(game));
-}
+void WriteType(BitWriter& out, const GameTypes& game, TypeId type) { out.Put(IndexOf(type), TypeBits(game)); }
 
-TypeId ReadType(BitReader& in, const GameDefinition& game) {
+TypeId ReadType(BitReader& in, const GameTypes& game) {
   const uint32_t index = in.Get(TypeBits(game));
   if (index < game.types.size()) return static_cast<TypeId>(index);
   in.Fail();
   return {};
 }
 
-void WriteAbsolute(BitWriter& out, const GameDefinition& game, Level level, const ActorState& state,
-                   Words words) {
+void WriteAbsolute(BitWriter& out, const GameTypes& game, Level level, const ActorState& state, Words words) {
   const ActorType& type = game.Type(state.type);
   WriteAbsoluteState(out, game, level, state);
   WriteAbsoluteWords(out, type, words.first(type.layout.word_count[level]));
 }
 
-void WriteAbsoluteState(BitWriter& writer, const GameDefinition& game, Level level, const ActorState& state) {
+void WriteAbsoluteState(BitWriter& writer, const GameTypes& game, Level level, const ActorState& state) {
   const PosePrecision& precision = game.Type(state.type).precision[level];
   const uint32_t x = ZigZag(state.pose.cell.x);
   const uint32_t y = ZigZag(state.pose.cell.y);
@@ -96,7 +93,7 @@ void WriteAbsoluteWords(BitWriter& out, const ActorType& type, Words words) {
   WriteWords(out, type, words, [&](size_t i) { return type.layout.words[i].initial; });
 }
 
-ActorState ReadAbsolute(BitReader& in, const GameDefinition& game, Level level, std::span<Word> words) {
+ActorState ReadAbsolute(BitReader& in, const GameTypes& game, Level level, std::span<Word> words) {
   ActorState state;
   state.type = ReadType(in, game);
   state.incarnation = static_cast<uint8_t>(in.Get(kIncarnationBits));

@@ -13,7 +13,7 @@
 namespace throng {
 
 struct ActorType;
-struct GameDefinition;
+struct GameTypes;
 
 // A pose counted in multiples of one level's resolution.
 struct QuantisedPose {
@@ -68,23 +68,22 @@ struct ActorState {
 using Words = std::span<const Word>;
 
 // An upper bound on any record of this game, absolute or delta.
-size_t MaxRecordBytes(const GameDefinition& game);
+size_t MaxRecordBytes(const GameTypes& game);
 
 // The most words that an actor of any type has at a level.
-size_t MaxWords(const GameDefinition& game, Level level);
+size_t MaxWords(const GameTypes& game, Level level);
 
-void WriteType(BitWriter& out, const GameDefinition& game, TypeId type);
-TypeId ReadType(BitReader& in, const GameDefinition& game);
+void WriteType(BitWriter& out, const GameTypes& game, TypeId type);
+TypeId ReadType(BitReader& in, const GameTypes& game);
 
-void WriteAbsolute(BitWriter& out, const GameDefinition& game, Level level, const ActorState& state,
-                   Words words);
+void WriteAbsolute(BitWriter& out, const GameTypes& game, Level level, const ActorState& state, Words words);
 
 // The two halves of that.
-void WriteAbsoluteState(BitWriter& writer, const GameDefinition& game, Level level, const ActorState& state);
+void WriteAbsoluteState(BitWriter& writer, const GameTypes& game, Level level, const ActorState& state);
 void WriteAbsoluteWords(BitWriter& out, const ActorType& type, Words words);
 
 // Fills the front of `words`, which has room for MaxWords.
-ActorState ReadAbsolute(BitReader& in, const GameDefinition& game, Level level, std::span<Word> words);
+ActorState ReadAbsolute(BitReader& in, const GameTypes& game, Level level, std::span<Word> words);
 
 void WriteWordChanges(BitWriter& out, const ActorType& type, Words before, Words after);
 void ReadWordChanges(BitReader& in, const ActorType& type, std::span<Word> words);

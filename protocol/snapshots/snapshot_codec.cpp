@@ -15,7 +15,7 @@
 #include <utility>
 
 #include "common/base/simd_dispatch.h"
-#include "common/game/game_definition.h"
+#include "common/game/game_types.h"
 #include "protocol/snapshots/prediction_batch.h"
 
 namespace throng {
@@ -214,7 +214,7 @@ void PutLong(BitCursor& cursor, const EncodedRecord::Piece* pieces) {
 
 }  // namespace
 
-SnapshotWriter::SnapshotWriter(const GameDefinition& game, size_t capacity_bytes)
+SnapshotWriter::SnapshotWriter(const GameTypes& game, size_t capacity_bytes)
     : capacity_(capacity_bytes), soft_limit_(capacity_bytes - MaxRecordBytes(game) - kMaxOverheadBytes) {}
 
 void SnapshotWriter::Begin(const MemberCounts& counts) {

@@ -44,7 +44,7 @@ class SnapshotWriter {
     Bytes body;  // lasts until the next part is finished
   };
 
-  SnapshotWriter(const GameDefinition& game, size_t capacity_bytes);
+  SnapshotWriter(const GameTypes& game, size_t capacity_bytes);
 
   void Begin(const MemberCounts& counts);
 
@@ -99,7 +99,7 @@ struct Snapshot {
 };
 
 struct SnapshotContext {
-  const GameDefinition& game;
+  const GameTypes& game;
   const Codebook& codebook;
   Level level;
   Baseline baseline;

@@ -1,6 +1,7 @@
 // The actors of a Frame, as the admin API shows them.
 #pragma once
 
+#include "common/game/game_definition.h"
 #include "common/values/json.h"
 #include "server/frame/frame.h"
 

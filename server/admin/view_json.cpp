@@ -14,7 +14,7 @@ Json RadiusJson(float units) {
   return std::isfinite(units) ? Json(RoundedMetres(std::max(units, 0.0F))) : Json();
 }
 
-Json CapsJson(const GameDefinition& game, const ViewReport& view, GroupId group) {
+Json CapsJson(const GameTypes& game, const ViewReport& view, GroupId group) {
   if (group == kAlwaysForeground) return {};
   const Caps caps = view.rules.CapsOf(group, game, view.coded->settings);
   return {{"foreground", caps.foreground}, {"midground", caps.midground}};
@@ -28,7 +28,7 @@ Json MomentJson(std::optional<FrameNumber> frame, FrameNumber now) {
 // The order in which a view fills its places, but for the head start of those that hold one.
 class RankOrder {
  public:
-  RankOrder(const GameDefinition& game, const ViewReport& view)
+  RankOrder(const GameTypes& game, const ViewReport& view)
       : game_(game), view_(view), frame_(*view.coded->frame) {
     std::vector<PriorityActor> priority_actors;
     ViewRules(view.rules).ListPriorities(frame_, view.coded->settings, priority_actors);
@@ -81,7 +81,7 @@ class RankOrder {
     return {priority != priorities_.end() ? priority->second : INT_MAX, DistanceTo(slot), slot};
   }
 
-  const GameDefinition& game_;
+  const GameTypes& game_;
   const ViewReport& view_;
   const Frame& frame_;
   std::map<Slot, Priority> priorities_;
@@ -107,7 +107,7 @@ std::vector<Level> LevelsIn(const ViewReport& view) {
   return levels;
 }
 
-Json ViewJson(const GameDefinition& game, const ViewReport& view) {
+Json ViewJson(const GameTypes& game, const ViewReport& view) {
   const std::vector<Level> levels = LevelsIn(view);
   Json counts = Json::object();
   PerLevel<size_t> actors;
@@ -121,7 +121,7 @@ Json ViewJson(const GameDefinition& game, const ViewReport& view) {
            {{"foreground", RadiusJson(view.radii.foreground)}, {"midground", RadiusJson(view.radii.near)}}}};
 }
 
-Json WhyJson(const GameDefinition& game, const ViewReport& view, ActorId actor) {
+Json WhyJson(const GameTypes& game, const ViewReport& view, ActorId actor) {
   const Frame& frame = *view.coded->frame;
   const RankOrder contest(game, view);
   const GroupId group = frame.columns.occupants[actor.slot].group;

@@ -11,9 +11,9 @@ namespace throng {
 // By slot.
 std::vector<Level> LevelsIn(const ViewReport& view);
 
-Json ViewJson(const GameDefinition& game, const ViewReport& view);
+Json ViewJson(const GameTypes& game, const ViewReport& view);
 
 // The view's frame must contain the actor.
-Json WhyJson(const GameDefinition& game, const ViewReport& view, ActorId actor);
+Json WhyJson(const GameTypes& game, const ViewReport& view, ActorId actor);
 
 }  // namespace throng

@@ -2,6 +2,7 @@
 
 #include <cassert>
 
+#include "common/game/game_definition.h"
 #include "server/crowd/plaza.h"
 #include "server/crowd/trace_replay.h"
 

@@ -7,7 +7,7 @@
 
 #include "common/base/ids.h"
 #include "common/base/time.h"
-#include "common/game/game_definition.h"
+#include "common/game/game_types.h"
 #include "common/movement/pose.h"
 #include "server/frame/column.h"
 #include "server/frame/elements.h"
@@ -26,7 +26,7 @@ struct Occupant {
 };
 
 // The least level that an actor has for every client, whatever the caps.
-inline Level FloorOf(const GameDefinition& game, const Occupant& occupant) {
+inline Level FloorOf(const GameTypes& game, const Occupant& occupant) {
   return occupant.group == kAlwaysForeground ? Level::kForeground : game.Type(occupant.type).minimum_level;
 }
 

@@ -8,7 +8,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "common/abilities/execution.h"
 #include "common/abilities/request.h"
+#include "common/abilities/validation.h"
 #include "server/gameplay/ability_components.h"
 #include "server/gameplay/combat/montages.h"
 #include "server/gameplay/requests/request_queue.h"

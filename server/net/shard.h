@@ -30,7 +30,7 @@ class Shard {
 
   // What the shards have in common.
   struct Shared {
-    const GameDefinition& game;
+    const GameTypes& game;
     StreamMessage welcome;
     const FrameFeed& feed;
     Admission& admission;

@@ -21,7 +21,7 @@ void StateHash::PutText(const std::string& text) {
 }
 
 // Words count on the frames on which they change, and streamed properties through their edits.
-uint64_t StateHash::Add(const GameDefinition& game, const Frame& frame, const FrameEvents& events) {
+uint64_t StateHash::Add(const GameTypes& game, const Frame& frame, const FrameEvents& events) {
   bytes_.clear();
   Put(hash_, frame.number.value);
   for (size_t slot = 0; slot < frame.SlotCount(); ++slot) {

@@ -14,7 +14,7 @@ namespace throng {
 class StateHash {
  public:
   // Takes every frame, in order, and returns the hash of the run so far.
-  uint64_t Add(const GameDefinition& game, const Frame& frame, const FrameEvents& events);
+  uint64_t Add(const GameTypes& game, const Frame& frame, const FrameEvents& events);
 
  private:
   template <class... Numbers>

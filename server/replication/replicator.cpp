@@ -18,7 +18,7 @@ struct Replicator::Shelf {
   std::array<std::optional<View>, kViews> views;
 };
 
-Replicator::Replicator(const GameDefinition& game, Transport& transport, size_t welcome_bytes)
+Replicator::Replicator(const GameTypes& game, Transport& transport, size_t welcome_bytes)
     : workspace_(std::make_unique<ViewWorkspace>(game, transport, welcome_bytes)),
       event_index_(std::make_unique<EventIndex>(game)) {}
 Replicator::~Replicator() = default;

@@ -21,7 +21,7 @@ struct ViewWorkspace;
 class Replicator {
  public:
   // Each client's stream has had `welcome_bytes` when its view opens.
-  Replicator(const GameDefinition& game, Transport& transport, size_t welcome_bytes);
+  Replicator(const GameTypes& game, Transport& transport, size_t welcome_bytes);
   ~Replicator();
 
   // Opens a view on the frame that the next Replicate will be given.

@@ -123,7 +123,7 @@ void View::Own(ActorId actor) {
   heard_.push_back({Share(message::Ownership{actor})});
 }
 
-void View::ReceiveSpawn(const event::Spawned& spawn, const GameDefinition& game) {
+void View::ReceiveSpawn(const event::Spawned& spawn, const GameTypes& game) {
   const bool owned = spawn.occupant.owner == connection_;
   if (owned) Own(spawn.actor);
   const Level floor = owned ? Level::kForeground : FloorOf(game, spawn.occupant);
@@ -323,7 +323,7 @@ void View::Promote(const Frame& frame, Slot slot, ValueCache& values) {
     needs_ = stream_.Push(std::move(message), frame.number);
 }
 
-void View::Demote(const Frame& frame, Slot slot, const GameDefinition& game) {
+void View::Demote(const Frame& frame, Slot slot, const GameTypes& game) {
   const ActorId actor = frame.IdAt(slot);
   if (!actor || !game.Type(frame.columns.occupants[slot].type).layout.has_arrays) return;
   if (departed_.size() == kMaxDeparted) departed_.erase(departed_.begin());

@@ -21,7 +21,7 @@ namespace throng {
 
 // What all the views of one shard share. No part of it carries over from one view to the next.
 struct ViewWorkspace {
-  ViewWorkspace(const GameDefinition& definition, Transport& sink, size_t welcome_size)
+  ViewWorkspace(const GameTypes& definition, Transport& sink, size_t welcome_size)
       : game(definition),
         transport(sink),
         welcome_bytes(welcome_size),
@@ -29,7 +29,7 @@ struct ViewWorkspace {
         foreground(definition, Level::kForeground),
         midground(definition, Level::kMidground) {}
 
-  const GameDefinition& game;
+  const GameTypes& game;
   Transport& transport;
   size_t welcome_bytes;  // of each stream, before the view's part
   ValueCache values;
@@ -98,7 +98,7 @@ class View {
   };
 
   void Own(ActorId actor);
-  void ReceiveSpawn(const event::Spawned& spawn, const GameDefinition& game);
+  void ReceiveSpawn(const event::Spawned& spawn, const GameTypes& game);
   void ReceiveNotices(EventIndex& event_index, ViewWorkspace& workspace);
   void PassOn(const Frame& frame);
   void ReceiveDestroys(const EventIndex& event_index);
@@ -108,7 +108,7 @@ class View {
   bool NeedsRanking(const CodedFrame& coded);
   void Rank(const CodedFrame& coded, ViewWorkspace& workspace);
   void Promote(const Frame& frame, Slot slot, ValueCache& values);
-  void Demote(const Frame& frame, Slot slot, const GameDefinition& game);
+  void Demote(const Frame& frame, Slot slot, const GameTypes& game);
   void SendUnreliable(const ClientOutput& output);
   void SendState(const CodedFrame& coded, bool midground_due, ViewWorkspace& workspace,
                  const ClientOutput& output);

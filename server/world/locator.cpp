@@ -6,7 +6,7 @@
 
 namespace throng {
 
-Locator::Locator(const GameDefinition& game) {
+Locator::Locator(const GameTypes& game) {
   std::map<std::string_view, uint32_t> by_name;
   for (const ActorType& type : game.types) {
     const auto next = static_cast<uint32_t>(by_name.size() + 1);

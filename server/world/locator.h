@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "common/game/game_definition.h"
+#include "common/game/game_types.h"
 #include "server/frame/grid.h"
 
 namespace throng {
@@ -19,7 +19,7 @@ class Locator {
     size_t looks = 0;         // at a position, to find them
   };
 
-  explicit Locator(const GameDefinition& game);
+  explicit Locator(const GameTypes& game);
 
   void Add(Slot slot, TypeId type);
   void Remove(Slot slot);

@@ -5,7 +5,7 @@
 
 namespace throng {
 
-PropertyStore::PropertyStore(const GameDefinition& game) : game_(game) {
+PropertyStore::PropertyStore(const GameTypes& game) : game_(game) {
   for (const ActorType& type : game.types) {
     words_.resize(std::max(words_.size(), type.layout.words.size()));
     streamed_.resize(std::max(streamed_.size(), type.layout.streamed.size()));

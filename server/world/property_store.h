@@ -11,7 +11,7 @@ namespace throng {
 
 class PropertyStore {
  public:
-  explicit PropertyStore(const GameDefinition& game);
+  explicit PropertyStore(const GameTypes& game);
 
   // Gives the slot its type's defaults.
   void Open(Slot slot, TypeId type, FrameNumber now);
@@ -33,7 +33,7 @@ class PropertyStore {
  private:
   void Publish(ActorId actor, const Occupant& occupant, FrameNumber now);
 
-  const GameDefinition& game_;
+  const GameTypes& game_;
   LiveColumn<FrameNumber> words_changed_;
   std::vector<LiveColumn<Word>> words_;
   std::vector<LiveColumn<SharedElements>> streamed_;

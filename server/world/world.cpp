@@ -4,12 +4,14 @@
 #include <cassert>
 #include <utility>
 
+#include "common/game/game_definition.h"
 #include "common/values/scalar.h"
 
 namespace throng {
 
 World::World(const GameDefinition& game, WorldOrigin origin)
     : game_(game),
+      types_(game),
       slots_(origin.generation),
       properties_(game),
       events_{.frame = origin.frame},

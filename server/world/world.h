@@ -7,7 +7,7 @@
 #include <set>
 #include <vector>
 
-#include "common/game/game_definition.h"
+#include "common/game/game_types.h"
 #include "server/frame/events.h"
 #include "server/frame/frame.h"
 #include "server/world/locator.h"
@@ -16,6 +16,8 @@
 #include "server/world/slot_pool.h"
 
 namespace throng {
+
+struct GameDefinition;
 
 // Where the counters begin. Only tests start elsewhere, to reach the wraps.
 struct WorldOrigin {
@@ -59,7 +61,7 @@ class World {
   ActorId IdAt(size_t slot) const { return {static_cast<Slot>(slot), occupants_[slot].generation}; }
 
   TypeId TypeIdOf(ActorId actor) const { return occupants_[actor.slot].type; }
-  const ActorType& TypeOf(ActorId actor) const { return game_.Type(TypeIdOf(actor)); }
+  const ActorType& TypeOf(ActorId actor) const { return types_.Type(TypeIdOf(actor)); }
   FrameNumber SpawnedOn(ActorId actor) const { return spawned_on_[actor.slot]; }
   ConnectionId OwnerOf(ActorId actor) const { return occupants_[actor.slot].owner; }
 
@@ -109,6 +111,7 @@ class World {
   RankingIndex BuildIndex(std::span<const Pose> poses);
 
   const GameDefinition& game_;
+  const GameTypes& types_;  // the same, for code that needs no more of it
   SlotPool slots_;
   size_t actor_count_ = 0;
   std::vector<Pose> poses_;
@@ -116,7 +119,7 @@ class World {
   LiveColumn<Occupant> occupants_;
   std::vector<FrameNumber> spawned_on_;
   PropertyStore properties_;
-  Locator locator_{game_};
+  Locator locator_{types_};
   MoveSmoother smoother_;
   std::set<ActorId> teleported_;  // on this frame
   std::multimap<ConnectionId, ActorId> owned_;

@@ -95,7 +95,7 @@ TEST_CASE("A client skips a kind of message that it does not know and leaves a s
     }
     server.Flush();
   }
-  say(message::Welcome{TestGame()});
+  say(message::WelcomeTo(TestGame()));
   say(message::WorldBegin{});
   say(message::Unknown{});
   CHECK(client.State() == ClientState::kJoining);

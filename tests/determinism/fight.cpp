@@ -32,7 +32,8 @@ MontageDefinition Swing(const char* name, RootStep root) {
 }
 
 GameDefinition MakeGame() {
-  GameDefinition game{.name = "Fight"};
+  GameDefinition game;
+  game.name = "Fight";
   game.attributes = {{"Health", 0, ToAmount(1e6)}, {"Stamina", 0, ToAmount(100)}};
   game.effects = {{.name = "Breath",
                    .duration = EffectDefinition::kInfinite,

@@ -40,8 +40,8 @@ void FuzzFiles(std::string_view bytes) {
   const Result<GameContent> game = LoadGame(folder.Path());
   if (!game) return;
   const std::optional<ServerMessage> sent =
-      DecodeServerMessage(EncodeServerMessage(message::Welcome{game->definition}));
-  if (!sent || std::get<message::Welcome>(*sent).game != game->definition)
+      DecodeServerMessage(EncodeServerMessage(message::WelcomeTo(game->definition)));
+  if (!sent || *std::get<message::Welcome>(*sent).game != game->definition)
     throw std::logic_error("the game changed on the wire");
   PlayEachMontage(game->definition);
 }
@@ -60,7 +60,7 @@ std::vector<std::string> FileSeeds() {
 
 void FuzzTrace(std::string_view bytes) {
   static const ScratchFolder folder;
-  static const GameDefinition game = *LayOut({.name = "Trace", .types = {{.name = "Walker"}}});
+  static const GameDefinition game = *LayOut({{.types = {{.name = "Walker"}}}, "Trace"});
   Result<std::unique_ptr<Workload>> workload = MakeWorkload(5, folder.Write("trace.csv", bytes), 1);
   if (!workload) return;
   World world(game, {});

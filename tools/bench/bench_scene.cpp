@@ -22,21 +22,22 @@ GameDefinition BenchGame() {
     return PropertyDefinition{std::move(type), level};
   };
   constexpr int32_t kWaveSteps = StepsOf(1.2);
-  return {.name = "Bench",
-          .types = {{.name = "Player",
-                     .properties = {property({.name = "Name", .kind = ValueKind::kString, .max_length = 32},
-                                             Level::kForeground),
-                                    property({.name = "Hat", .kind = ValueKind::kInt, .max = kChoices - 1},
-                                             Level::kMidground),
-                                    property({.name = "Emote", .kind = ValueKind::kInt, .max = kChoices - 1},
-                                             Level::kBackground)},
-                     .kit = {.abilities = {AbilityId{0}}}}},
-          .abilities = {{.name = "Wave", .cooldown = ToExactTime(0.5), .montage = MontagePlay{}}},
-          .montages = {{.name = "Wave",
-                        .length = kWaveSteps,
-                        .blend_in = 6,
-                        .blend_out = 6,
-                        .sections = {{"Wave", 0, kWaveSteps}}}}};
+  GameDefinition game;
+  game.name = "Bench";
+  game.types = {
+      {.name = "Player",
+       .properties =
+           {property({.name = "Name", .kind = ValueKind::kString, .max_length = 32}, Level::kForeground),
+            property({.name = "Hat", .kind = ValueKind::kInt, .max = kChoices - 1}, Level::kMidground),
+            property({.name = "Emote", .kind = ValueKind::kInt, .max = kChoices - 1}, Level::kBackground)},
+       .kit = {.abilities = {AbilityId{0}}}}};
+  game.abilities = {{.name = "Wave", .cooldown = ToExactTime(0.5), .montage = MontagePlay{}}};
+  game.montages = {{.name = "Wave",
+                    .length = kWaveSteps,
+                    .blend_in = 6,
+                    .blend_out = 6,
+                    .sections = {{"Wave", 0, kWaveSteps}}}};
+  return game;
 }
 
 std::optional<Drift> DriftOf(const std::string& workload) {

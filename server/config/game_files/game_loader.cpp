@@ -102,7 +102,7 @@ class GameReader {
     Result<GameDefinition> complete = LayOut(std::move(game_.definition));
     if (!complete) return Error{folder + ": " + complete.GetError().message};
     game_.definition = std::move(*complete);
-    if (EncodeServerMessage(message::Welcome{game_.definition}).size() > kMaxServerMessageBytes) {
+    if (EncodeServerMessage(message::WelcomeTo(game_.definition)).size() > kMaxServerMessageBytes) {
       return Error{folder + ": the types, with their defaults, and the terrain take more than the " +
                    std::to_string(kMaxServerMessageBytes) + " bytes that a client is sent"};
     }

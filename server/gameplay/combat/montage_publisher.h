@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "common/game/game_definition.h"
 #include "common/montages/playback.h"
 
 namespace throng {

@@ -10,7 +10,7 @@ namespace throng {
 
 class BackgroundEncoder {
  public:
-  explicit BackgroundEncoder(const GameDefinition& game) : game_(game), next_(game) {}
+  explicit BackgroundEncoder(const GameTypes& game) : game_(game), next_(game) {}
 
   void Encode(const Frame& frame);
   const SliceChains& Chains() const { return chains_; }
@@ -20,7 +20,7 @@ class BackgroundEncoder {
   void Gather(const Frame& frame, size_t index);
   void Extend(size_t index);
 
-  const GameDefinition& game_;
+  const GameTypes& game_;
   std::vector<Slice> slices_;
   SliceChains chains_;
   std::vector<bool> had_news_;  // in each slice's last round

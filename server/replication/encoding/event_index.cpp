@@ -127,7 +127,7 @@ const StreamMessage& EventIndex::MessageOf(uint32_t notice) {
   return notices_[notice];
 }
 
-std::vector<StreamMessage> ComposeRoster(const GameDefinition& game, const Frame& frame) {
+std::vector<StreamMessage> ComposeRoster(const GameTypes& game, const Frame& frame) {
   std::vector<RosterEntry> entries;
   for (size_t slot = 0; slot < frame.SlotCount(); ++slot) {
     if (const ActorId id = frame.IdAt(slot)) entries.push_back({id, frame.columns.occupants[slot].type});

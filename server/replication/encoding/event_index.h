@@ -14,7 +14,7 @@ namespace throng {
 
 class EventIndex {
  public:
-  explicit EventIndex(const GameDefinition& game) : game_(game) {}
+  explicit EventIndex(const GameTypes& game) : game_(game) {}
 
   // The events must outlive the calls that follow.
   void Compose(const FrameEvents& events);
@@ -43,7 +43,7 @@ class EventIndex {
 
   void ComposeLifecycle();
 
-  const GameDefinition& game_;
+  const GameTypes& game_;
   const FrameEvents* events_ = nullptr;
   std::vector<StreamMessage> spawns_;
   std::vector<StreamMessage> destroys_;
@@ -62,6 +62,6 @@ class EventIndex {
 };
 
 // The messages that list every actor of a frame, for a client that joins on it.
-std::vector<StreamMessage> ComposeRoster(const GameDefinition& game, const Frame& frame);
+std::vector<StreamMessage> ComposeRoster(const GameTypes& game, const Frame& frame);
 
 }  // namespace throng

@@ -11,14 +11,14 @@ namespace throng {
 
 class FrameEncoder {
  public:
-  explicit FrameEncoder(const GameDefinition& game) : game_(game), background_(game) {}
+  explicit FrameEncoder(const GameTypes& game) : game_(game), background_(game) {}
 
   // Takes every frame, in order.
   std::shared_ptr<const CodedFrame> Encode(std::shared_ptr<const Frame> frame, Instant due,
                                            ViewSettings settings, bool sheds_load);
 
  private:
-  const GameDefinition& game_;
+  const GameTypes& game_;
   SampleHistory history_;
   BackgroundEncoder background_;
   CodebookTrainer trainer_;

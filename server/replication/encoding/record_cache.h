@@ -13,7 +13,7 @@ namespace throng {
 
 class RecordCache {
  public:
-  RecordCache(const GameDefinition& game, Level level) : level_(level), coder_(game, level) {}
+  RecordCache(const GameTypes& game, Level level) : level_(level), coder_(game, level) {}
 
   // The frame must outlive the calls that follow.
   void BeginFrame(const CodedFrame& coded);

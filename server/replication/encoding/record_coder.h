@@ -22,7 +22,7 @@ struct RecordTable {
 
 class RecordCoder {
  public:
-  RecordCoder(const GameDefinition& game, Level level) : game_(game), level_(level) {}
+  RecordCoder(const GameTypes& game, Level level) : game_(game), level_(level) {}
 
   // The sample must outlive the calls that follow.
   void BeginFrame(const Sample& sample);
@@ -56,7 +56,7 @@ class RecordCoder {
   void FinishBatch(RecordTable& table, size_t count, const uint8_t* words_ages, const auto& slot_of);
   EncodedRecord CodeAnyDelta(const RecordTable& table, Slot slot, size_t lane);
 
-  const GameDefinition& game_;
+  const GameTypes& game_;
   Level level_;
   const Sample* sample_ = nullptr;
   std::vector<EncodedRecord::Piece> pieces_;  // of the long records

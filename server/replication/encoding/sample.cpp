@@ -28,7 +28,7 @@ void QuantiseRun(std::span<const Pose> poses, PosePrecision precision, Quantised
 
 }  // namespace
 
-Sample::Sample(const GameDefinition& game, const Frame& source)
+Sample::Sample(const GameTypes& game, const Frame& source)
     : frame(source.number), columns(source.columns), words_age(source.SlotCount()) {
   const size_t slots = source.SlotCount();
   for (const Level level : kNearLevels) {

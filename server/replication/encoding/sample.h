@@ -15,7 +15,7 @@ static_assert(kSlotRestFrames >= kHistoryFrames);
 
 // All that most records need lies in flat arrays by slot, for the near levels.
 struct Sample {
-  Sample(const GameDefinition& game, const Frame& source);
+  Sample(const GameTypes& game, const Frame& source);
 
   bool Holds(size_t slot) const { return columns.occupants[slot].generation != 0; }
 

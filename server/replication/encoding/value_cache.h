@@ -10,7 +10,7 @@ namespace throng {
 
 class ValueCache {
  public:
-  explicit ValueCache(const GameDefinition& game) : game_(game) {}
+  explicit ValueCache(const GameTypes& game) : game_(game) {}
 
   // What changed after `known` and is not owner-only. Null if that is nothing.
   StreamMessage Since(const Frame& frame, Slot slot, FrameNumber known);
@@ -22,7 +22,7 @@ class ValueCache {
     StreamMessage message;
   };
 
-  const GameDefinition& game_;
+  const GameTypes& game_;
   std::vector<Entry> entries_;  // by slot
 };
 

@@ -53,7 +53,7 @@ void ViewRules::Apply(const RelevancyChange& change, Author author) {
              change);
 }
 
-Caps ViewRules::CapsOf(GroupId group, const GameDefinition& game, const ViewSettings& settings) const {
+Caps ViewRules::CapsOf(GroupId group, const GameTypes& game, const ViewSettings& settings) const {
   const Caps live = ToCaps(settings.foreground_cap, settings.midground_cap);
   const Caps usual = group == kProximityBased ? live : game.groups[IndexOf(group)].caps;
 

@@ -23,7 +23,7 @@ class ViewRules {
 
   void Apply(const RelevancyChange& change, Author author);
 
-  Caps CapsOf(GroupId group, const GameDefinition& game, const ViewSettings& settings) const;
+  Caps CapsOf(GroupId group, const GameTypes& game, const ViewSettings& settings) const;
 
   // Of living actors. The first entry for a slot is the one that counts.
   void ListPriorities(const Frame& frame, const ViewSettings& settings, std::vector<PriorityActor>& out);

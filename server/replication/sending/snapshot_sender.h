@@ -14,7 +14,7 @@ namespace throng {
 
 // What all the senders of one level on one shard share.
 struct SnapshotWorkspace {
-  SnapshotWorkspace(const GameDefinition& game, Level level)
+  SnapshotWorkspace(const GameTypes& game, Level level)
       : cache(game, level), writer(game, kMaxStateBodyBytes) {}
 
   RecordCache cache;

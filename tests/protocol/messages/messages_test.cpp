@@ -39,10 +39,11 @@ TEST_CASE("A game with the most types and properties and abilities fits its welc
   number.initial = ZeroOf(number);
   type.properties.assign(kMaxProperties, {number, Level::kMidground, Writer::kOwner});
   type.kit.abilities.resize(kMaxAbilities);
-  GameDefinition game{.name = name,
-                      .types = {kMaxDeclaredTypes, type},
-                      .abilities = {kMaxAbilities, {name, kTickLength, true}}};
-  const std::vector<uint8_t> welcome = EncodeServerMessage(message::Welcome{*LayOut(game)});
+  GameDefinition game;
+  game.name = name;
+  game.types.assign(kMaxDeclaredTypes, type);
+  game.abilities.assign(kMaxAbilities, {name, kTickLength, true});
+  const std::vector<uint8_t> welcome = EncodeServerMessage(message::WelcomeTo(*LayOut(game)));
   CHECK(welcome.size() <= kMaxServerMessageBytes);
   CHECK(DecodeServerMessage(welcome));
 }
@@ -59,7 +60,7 @@ TEST_CASE("A game definition that breaks a limit is not accepted from a server")
   SECTION("an array of nothing") { type.properties[0].kind = ValueKind::kArray; }
   SECTION("a rate of zero") { type.properties[0].writes_per_second = 0; }
   SECTION("a name that is not UTF-8") { type.name = "\xff"; }
-  CHECK_FALSE(DecodeServerMessage(EncodeServerMessage(message::Welcome{game})));
+  CHECK_FALSE(DecodeServerMessage(EncodeServerMessage(message::WelcomeTo(game))));
 }
 
 TEST_CASE("A message that is cut short or misaligned is refused") {

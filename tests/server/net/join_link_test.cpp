@@ -49,7 +49,7 @@ TEST_CASE("A client reports how far its join has come") {
     return IsReady(viewer);
   });
   CHECK(viewer.client.GetJoinProgress().definition_bytes ==
-        EncodeServerMessage(message::Welcome{viewer.client.Game()}).size());
+        EncodeServerMessage(message::WelcomeTo(viewer.client.Game())).size());
   CHECK(definition_shares.size() > 10);
   CHECK(world_shares.size() > 3);
 }
