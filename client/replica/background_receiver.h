@@ -14,7 +14,7 @@ namespace throng {
 
 class BackgroundReceiver {
  public:
-  // Called with a slice's index each time it steps.
+  // Called with a slice's index each time it advances.
   using Listener = std::function<void(size_t slice, const SliceContents& contents)>;
 
   BackgroundReceiver(const GameTypes& game, bool decode, Listener listener)

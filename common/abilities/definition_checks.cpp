@@ -12,9 +12,9 @@ bool IsValid(const TagDefinition& /*tag*/, const GameDefinition& /*game*/) { ret
 bool IsValid(const AttributeDefinition& attribute, const GameDefinition& game) {
   const auto& cap = attribute.capped_by;
   return IsBetween(attribute.min, -kMaxAmount, attribute.max) && attribute.max <= kMaxAmount &&
-         IsBetween(attribute.step, 1, kMaxAmount) &&
+         IsBetween(attribute.resolution, 1, kMaxAmount) &&
          (!attribute.level || (*attribute.level <= Level::kForeground &&
-                               (attribute.max - attribute.min) / attribute.step < UINT32_MAX)) &&
+                               (attribute.max - attribute.min) / attribute.resolution < UINT32_MAX)) &&
          (!cap || (IndexOf(*cap) < game.attributes.size() && !game.attributes[IndexOf(*cap)].capped_by));
 }
 

@@ -35,11 +35,11 @@ struct AttributeDefinition {
   Amount max = 0;
   std::optional<AttributeId> capped_by;  // whose current value is a further maximum
   std::optional<Level> level;            // without one, only the owner gets it
-  Amount step = 1;                       // of what the others get
+  Amount resolution = 1;                 // of what the others get
 
   // A double holds any amount exactly.
   Quantiser GetQuantiser() const {
-    return {static_cast<double>(min), static_cast<double>(max), static_cast<double>(step)};
+    return {static_cast<double>(min), static_cast<double>(max), static_cast<double>(resolution)};
   }
   Word Quantise(Amount amount) const { return GetQuantiser().Quantise(static_cast<double>(amount)); }
   Amount Dequantise(Word word) const { return static_cast<Amount>(GetQuantiser().Dequantise(word)); }

@@ -15,16 +15,16 @@ using Duration = std::chrono::microseconds;
 using Instant = std::chrono::time_point<std::chrono::steady_clock, Duration>;
 
 template <class Unit>
-struct StepNumber {
+struct TimeNumber {
   int64_t value = 0;
 
-  constexpr StepNumber operator+(int64_t steps) const { return {value + steps}; }
-  constexpr StepNumber operator-(int64_t steps) const { return {value - steps}; }
-  constexpr int64_t operator-(StepNumber earlier) const { return value - earlier.value; }
-  auto operator<=>(const StepNumber&) const = default;
+  constexpr TimeNumber operator+(int64_t count) const { return {value + count}; }
+  constexpr TimeNumber operator-(int64_t count) const { return {value - count}; }
+  constexpr int64_t operator-(TimeNumber earlier) const { return value - earlier.value; }
+  auto operator<=>(const TimeNumber&) const = default;
 };
-using FrameNumber = StepNumber<struct FrameUnit>;
-using TickNumber = StepNumber<struct TickUnit>;
+using FrameNumber = TimeNumber<struct FrameUnit>;
+using TickNumber = TimeNumber<struct TickUnit>;
 
 // Five centuries. A frame from the wire is held below this, so that no arithmetic on it overflows.
 inline constexpr FrameNumber kMaxFrame{int64_t{1} << 40};

@@ -23,18 +23,18 @@ ValueKind WordKind(const ValueType& type) {
   return type.kind == ValueKind::kRotation ? ValueKind::kAngle : type.kind;
 }
 
-double StepOf(const ValueType& type) {
+double ResolutionOf(const ValueType& type) {
   if (WordKind(type) == ValueKind::kAngle) return 360.0 / (1 << type.angle_bits);
-  return WordKind(type) == ValueKind::kFloat ? type.step : 1;
+  return WordKind(type) == ValueKind::kFloat ? type.resolution : 1;
 }
 
-Quantiser QuantiserOf(const ValueType& type) { return {type.min, type.max, type.step}; }
+Quantiser QuantiserOf(const ValueType& type) { return {type.min, type.max, type.resolution}; }
 
 Word Quantise(const ValueType& type, double number) {
   if (IsRawFloat(type)) return std::bit_cast<Word>(static_cast<float>(number));
   if (WordKind(type) == ValueKind::kFloat) return QuantiserOf(type).Quantise(number);
   if (WordKind(type) == ValueKind::kAngle) {
-    return static_cast<Word>(RoundToInteger(number / StepOf(type))) & ((1U << type.angle_bits) - 1);
+    return static_cast<Word>(RoundToInteger(number / ResolutionOf(type))) & ((1U << type.angle_bits) - 1);
   }
   return static_cast<Word>(RoundToInteger(number - type.min));
 }
@@ -49,7 +49,7 @@ double DequantiseRawFloat(const ValueType& type, float number) {
 double Dequantise(const ValueType& type, Word word) {
   if (IsRawFloat(type)) return DequantiseRawFloat(type, std::bit_cast<float>(word));
   if (WordKind(type) == ValueKind::kFloat) return QuantiserOf(type).Dequantise(word);
-  if (WordKind(type) == ValueKind::kAngle) return word * StepOf(type);
+  if (WordKind(type) == ValueKind::kAngle) return word * ResolutionOf(type);
   return std::min(type.min + word, type.max);
 }
 
@@ -117,8 +117,9 @@ Result<> CheckRange(const ValueType& type) {
   if (!bounded) return Error{"Min and Max must lie within " + FormatNumber(limit) + " of zero"};
   if (type.min > type.max) return Error{"Min is greater than Max"};
   if (IsRawFloat(type)) return {};
-  const double step = StepOf(type);
-  const bool fits = step > 0 && step <= kLargestFloat && (type.max - type.min) / step <= kLargestWord;
+  const double resolution = ResolutionOf(type);
+  const bool fits =
+      resolution > 0 && resolution <= kLargestFloat && (type.max - type.min) / resolution <= kLargestWord;
   if (!fits) return Error{"the range from Min to Max has more than 2^32 values"};
   return {};
 }
@@ -152,7 +153,7 @@ Result<> CheckScalar(const ValueType& type) {
   }
 }
 
-bool IsRawFloat(const ValueType& type) { return WordKind(type) == ValueKind::kFloat && type.step == 0; }
+bool IsRawFloat(const ValueType& type) { return WordKind(type) == ValueKind::kFloat && type.resolution == 0; }
 
 int WordBits(const ValueType& type) { return 32 - std::countl_zero(LargestWord(type)); }
 

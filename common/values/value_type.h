@@ -45,10 +45,10 @@ struct ValueType {
   std::string name;  // of the property, field or argument; an array's element has none
   ValueKind kind = ValueKind::kBool;
 
-  // Of a number, or of each axis of a vector. A step of 0 keeps all 32 bits of a float.
+  // Of a number, or of each axis of a vector. A resolution of 0 keeps all 32 bits of a float.
   double min = 0;
   double max = 0;
-  double step = 0;
+  double resolution = 0;
 
   uint16_t max_length = 0;  // a string's bytes, or an array's elements
   uint8_t angle_bits = 0;

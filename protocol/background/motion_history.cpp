@@ -7,19 +7,19 @@ namespace {
 
 using Column = MotionHistory::Column;
 
-int Pace(int step) { return std::min(std::abs(step), 2); }
+int Pace(int cells) { return std::min(std::abs(cells), 2); }
 
-void GuessAxis(const std::array<Column, 3>& steps, const Column& across, int16_t* __restrict forward,
+void GuessAxis(const std::array<Column, 3>& recent, const Column& across, int16_t* __restrict forward,
                int16_t* __restrict contexts) {
   for (size_t row = 0; row < kSliceSlots; ++row) {
-    const int last = steps[0][row];
-    const int back = (4 * last + 2 * steps[1][row] + steps[2][row]) >> 31;
+    const int last = recent[0][row];
+    const int back = (4 * last + 2 * recent[1][row] + recent[2][row]) >> 31;
     const auto order = [&](int earlier) {
       return std::min(std::max(((earlier - last) ^ back) - back, -1), 1) + 1;
     };
     forward[row] = static_cast<int16_t>(back | 1);
     contexts[row] = static_cast<int16_t>(
-        ((Pace(last) * 3 + order(steps[1][row])) * 3 + order(steps[2][row])) * 3 + Pace(across[row]));
+        ((Pace(last) * 3 + order(recent[1][row])) * 3 + order(recent[2][row])) * 3 + Pace(across[row]));
   }
 }
 
@@ -47,7 +47,7 @@ MotionHistory::Round::Round(MotionHistory& history) : history_(history) {
   RunWide<Vectors::kAvx2>([this, &history] {
     GuessMoves(history.paces_, history.rises_, moves_.data());
     for (size_t axis = 0; axis < 2; ++axis)
-      GuessAxis(history.steps_[axis], history.steps_[1 - axis][0], forward_[axis].data(),
+      GuessAxis(history.recent_[axis], history.recent_[1 - axis][0], forward_[axis].data(),
                 contexts_[axis].data());
   });
 }
@@ -55,7 +55,7 @@ MotionHistory::Round::Round(MotionHistory& history) : history_(history) {
 void MotionHistory::Round::Finish() {
   RunWide<Vectors::kAvx2>([this] { Remember(taken_, history_.paces_.data(), history_.rises_.data()); });
   for (size_t axis = 0; axis < 2; ++axis) {
-    auto& [last, second, third] = history_.steps_[axis];
+    auto& [last, second, third] = history_.recent_[axis];
     third = second;
     second = last;
     last = taken_[axis];
@@ -64,7 +64,7 @@ void MotionHistory::Round::Finish() {
 }
 
 void MotionHistory::Reset(size_t row) {
-  for (auto& [last, second, third] : steps_) last[row] = second[row] = third[row] = 0;
+  for (auto& [last, second, third] : recent_) last[row] = second[row] = third[row] = 0;
   last_rise_[row] = paces_[row] = rises_[row] = 0;
 }
 
@@ -73,7 +73,7 @@ void MotionHistory::Write(BitWriter& writer, size_t row) const {
     const bool is_at_rest = paces_[row] == 0 && rises_[row] == 0;
     out.PutFlag(!is_at_rest);
     if (is_at_rest) return;
-    for (const auto& [last, second, third] : steps_) {
+    for (const auto& [last, second, third] : recent_) {
       out.PutSigned(last[row], 1);
       out.PutSigned(second[row] - last[row]);
       out.PutSigned(third[row] - last[row]);
@@ -87,7 +87,7 @@ void MotionHistory::Write(BitWriter& writer, size_t row) const {
 void MotionHistory::Read(BitReader& in, size_t row) {
   Reset(row);
   if (!in.GetFlag()) return;
-  for (auto& [last, second, third] : steps_) {
+  for (auto& [last, second, third] : recent_) {
     const int64_t newest = in.GetSigned(1);
     last[row] = Clamp(newest);
     second[row] = Clamp(newest + in.GetSigned());
@@ -95,7 +95,7 @@ void MotionHistory::Read(BitReader& in, size_t row) {
   }
   int paces = 0;
   for (size_t age = 0; age < 3; ++age)
-    paces = paces * 3 + std::max(Pace(steps_[0][age][row]), Pace(steps_[1][age][row]));
+    paces = paces * 3 + std::max(Pace(recent_[0][age][row]), Pace(recent_[1][age][row]));
   paces_[row] = static_cast<int16_t>(paces * 3 + in.Get(2) % 3);
   rises_[row] = static_cast<int16_t>(in.GetUnsigned() % kVerticalContexts);
   if (rises_[row] % 3 != 0) last_rise_[row] = Clamp(in.GetSigned());

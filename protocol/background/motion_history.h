@@ -14,7 +14,7 @@ namespace throng {
 
 inline constexpr size_t kSliceSlots = 1024;
 
-// Cells are so coarse that a steady runner displacements 2, 1, 2, 2, 1. Odds that are learnt for each such
+// Cells are so coarse that a steady runner covers 2, 1, 2, 2, 1. Odds that are learnt for each such
 // pattern foresee more than a filter of position and velocity does, and have no constant to tune.
 class MotionHistory {
  public:
@@ -23,10 +23,10 @@ class MotionHistory {
   static constexpr size_t kVerticalContexts = 27;
 
   using Column = std::array<int16_t, kSliceSlots>;
-  using Steps = std::array<int32_t, 3>;
+  using Displacement = std::array<int32_t, 3>;
 
   struct Guess {
-    int32_t step = 0;
+    int32_t cells = 0;
     int32_t forward = 1;  // the sign of the way that it has been going
     size_t context = 0;
   };
@@ -38,7 +38,7 @@ class MotionHistory {
 
     size_t MoveContext(size_t row) const { return moves_[row]; }
     Guess Horizontal(size_t row, size_t axis) const {
-      return {history_.steps_[axis][0][row], forward_[axis][row], static_cast<size_t>(contexts_[axis][row])};
+      return {history_.recent_[axis][0][row], forward_[axis][row], static_cast<size_t>(contexts_[axis][row])};
     }
     Guess Vertical(size_t row) const {
       const int32_t last = history_.last_rise_[row];
@@ -46,10 +46,10 @@ class MotionHistory {
     }
 
     // Any other row has stayed.
-    void Take(size_t row, const Steps& steps) {
-      taken_[0][row] = Clamp(steps[0]);
-      taken_[1][row] = Clamp(steps[1]);
-      taken_[2][row] = Clamp(steps[2]);
+    void Take(size_t row, const Displacement& displacement) {
+      taken_[0][row] = Clamp(displacement[0]);
+      taken_[1][row] = Clamp(displacement[1]);
+      taken_[2][row] = Clamp(displacement[2]);
     }
     void Finish();
 
@@ -69,11 +69,11 @@ class MotionHistory {
   void Read(BitReader& in, size_t row);
 
  private:
-  static int16_t Clamp(int64_t step) {
-    return static_cast<int16_t>(std::clamp<int64_t>(step, -INT16_MAX, INT16_MAX));
+  static int16_t Clamp(int64_t cells) {
+    return static_cast<int16_t>(std::clamp<int64_t>(cells, -INT16_MAX, INT16_MAX));
   }
 
-  std::array<std::array<Column, 3>, 2> steps_{};  // by axis, newest first
+  std::array<std::array<Column, 3>, 2> recent_{};  // by axis, newest first
   Column last_rise_{};
   Column paces_{};  // of the faster axis in the last four rounds, in base 3, newest first
   Column rises_{};  // the signs of the last three, in base 3, newest last

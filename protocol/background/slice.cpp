@@ -62,27 +62,28 @@ void Slice::Model::ForEach(auto& model, const auto& visit) {
 }
 
 void Slice::CodeMove(auto& coder, MotionHistory::Round& round, size_t row,
-                     const MotionHistory::Steps& wanted) {
-  const auto code_axis = [&](const MotionHistory::Guess& guess, MissOdds& odds, int32_t wanted_step) {
-    const int64_t miss = int64_t{WrappingAdd(wanted_step, -guess.step)} * guess.forward;
-    if (!coder.Decide(odds[0], miss != 0)) return guess.step;
+                     const MotionHistory::Displacement& wanted) {
+  const auto code_axis = [&](const MotionHistory::Guess& guess, MissOdds& odds, int32_t wanted_cells) {
+    const int64_t miss = int64_t{WrappingAdd(wanted_cells, -guess.cells)} * guess.forward;
+    if (!coder.Decide(odds[0], miss != 0)) return guess.cells;
     const int64_t sign = coder.Decide(odds[1], miss < 0) ? -guess.forward : guess.forward;
-    if (!coder.Decide(odds[2], std::abs(miss) > 1)) return WrappingAdd(guess.step, sign);
-    return WrappingAdd(guess.step,
+    if (!coder.Decide(odds[2], std::abs(miss) > 1)) return WrappingAdd(guess.cells, sign);
+    return WrappingAdd(guess.cells,
                        sign * (int64_t{2} + coder.Number(static_cast<uint32_t>(std::abs(miss) - 2))));
   };
 
   if (!coder.Decide(model_.moved[round.MoveContext(row)], (wanted[0] | wanted[1] | wanted[2]) != 0)) return;
   const MotionHistory::Guess x = round.Horizontal(row, 0);
-  const int32_t step_x = code_axis(x, model_.x[x.context], wanted[0]);
+  const int32_t moved_x = code_axis(x, model_.x[x.context], wanted[0]);
   const MotionHistory::Guess y = round.Horizontal(row, 1);
-  const size_t after_x = (step_x | y.step) == 0 ? 2 : static_cast<size_t>(step_x != x.step);
-  const int32_t step_y = code_axis(y, model_.y[3 * y.context + after_x], wanted[1]);
+  const size_t after_x = (moved_x | y.cells) == 0 ? 2 : static_cast<size_t>(moved_x != x.cells);
+  const int32_t moved_y = code_axis(y, model_.y[3 * y.context + after_x], wanted[1]);
   const MotionHistory::Guess z = round.Vertical(row);
-  const int32_t step_z = code_axis(z, model_.z[2 * z.context + ((step_x | step_y) == 0 ? 1 : 0)], wanted[2]);
+  const int32_t moved_z =
+      code_axis(z, model_.z[2 * z.context + ((moved_x | moved_y) == 0 ? 1 : 0)], wanted[2]);
   Vec3& cell = contents_.rows[row].state.pose.cell;
-  cell = {WrappingAdd(cell.x, step_x), WrappingAdd(cell.y, step_y), WrappingAdd(cell.z, step_z)};
-  round.Take(row, {step_x, step_y, step_z});
+  cell = {WrappingAdd(cell.x, moved_x), WrappingAdd(cell.y, moved_y), WrappingAdd(cell.z, moved_z)};
+  round.Take(row, {moved_x, moved_y, moved_z});
 }
 
 // In anything but its position.

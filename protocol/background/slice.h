@@ -36,15 +36,15 @@ struct SliceContents {
   std::vector<Word> words;
 };
 
-// The state that the server and every client step in lockstep: the contents, a motion history for each actor,
-// and probabilities learnt from this slice's own past. A keyframe states all of it.
+// The state that the server and every client advance in lockstep: the contents, a motion history for each
+// actor, and probabilities learnt from this slice's own past. A keyframe states all of it.
 class Slice {
  public:
   explicit Slice(const GameTypes& game) : game_(&game), contents_(game) {}
 
   const SliceContents& Contents() const { return contents_; }
 
-  // Steps to `next`, which is a whole number of rounds later, and returns the delta that does the same.
+  // Goes on to `next`, which is a whole number of rounds later, and returns the delta that does the same.
   std::vector<uint8_t> Advance(const SliceContents& next);
   std::vector<uint8_t> Keyframe() const;
 
@@ -69,7 +69,8 @@ class Slice {
     static void ForEach(auto& model, const auto& visit);
   };
 
-  void CodeMove(auto& coder, MotionHistory::Round& round, size_t row, const MotionHistory::Steps& wanted);
+  void CodeMove(auto& coder, MotionHistory::Round& round, size_t row,
+                const MotionHistory::Displacement& wanted);
   bool HasChanged(size_t row, const SliceContents& next) const;
   void WriteChange(BitWriter& out, size_t row, const SliceContents& next);
   void ReadChange(BitReader& in, size_t row);

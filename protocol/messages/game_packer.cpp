@@ -49,7 +49,7 @@ class GamePacker {
     const auto choices = PackAll<flatbuffers::String>(type.choices);
     const auto members = PackAll<wire::ValueType>(type.members);
     return wire::CreateValueType(out_, name, static_cast<wire::ValueKind>(type.kind), type.min, type.max,
-                                 type.step, type.max_length, type.angle_bits, choices, members,
+                                 type.resolution, type.max_length, type.angle_bits, choices, members,
                                  PackBytes(out_, type.initial));
   }
 
@@ -78,8 +78,8 @@ class GamePacker {
   Offset<wire::ActorType> Pack(const ActorType& type) {
     PerLevel<wire::Precision> precision;
     for (const Level level : kLevels) {
-      const auto [step, yaw_bits, pitch_bits] = type.precision[level];
-      precision[level] = {step, yaw_bits, pitch_bits};
+      const auto [resolution, yaw_bits, pitch_bits] = type.precision[level];
+      precision[level] = {resolution, yaw_bits, pitch_bits};
     }
     const auto name = Pack(type.name);
     const auto movement = type.movement ? Pack(*type.movement) : 0;
@@ -105,7 +105,7 @@ class GamePacker {
   Offset<wire::Attribute> Pack(const AttributeDefinition& attribute) {
     return wire::CreateAttribute(out_, Pack(attribute.name), attribute.min, attribute.max,
                                  Renumber<uint16_t>(attribute.capped_by), Renumber<uint8_t>(attribute.level),
-                                 attribute.step);
+                                 attribute.resolution);
   }
 
   // A table's parts may be packed in any order, so long as all are before the table begins.

@@ -67,7 +67,7 @@ class GameUnpacker {
             .kind = static_cast<ValueKind>(type.kind()),
             .min = type.min(),
             .max = type.max(),
-            .step = type.step(),
+            .resolution = type.resolution(),
             .max_length = type.max_length(),
             .angle_bits = type.angle_bits(),
             .choices = UnpackAll<std::string>(type.choices()),
@@ -134,7 +134,7 @@ class GameUnpacker {
             packed.max(),
             Renumber<AttributeId>(packed.capped_by()),
             Renumber<Level>(packed.level()),
-            packed.step()};
+            packed.resolution()};
   }
 
   EffectDefinition Unpack(const wire::Effect& effect) {

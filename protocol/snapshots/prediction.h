@@ -22,25 +22,25 @@ class Heading {
  public:
   static constexpr int kBits = 14;
 
-  explicit Heading(uint32_t angle) : both_(kPairs[static_cast<int32_t>((angle + 16) / 32 % kSteps)]) {}
+  explicit Heading(uint32_t angle) : both_(kPairs[static_cast<int32_t>((angle + 16) / 32 % kAngles)]) {}
 
   int32_t X() const { return both_ >> 16; }
   int32_t Y() const { return both_ << 16 >> 16; }
 
  private:
-  static constexpr uint32_t kSteps = 2048;
+  static constexpr uint32_t kAngles = 2048;
   static constexpr auto kPairs = [] {
-    std::array<int16_t, kSteps> sines{};
-    for (size_t step = 0; step < kSteps / 2; ++step) {
-      const double angle = 2 * std::numbers::pi * static_cast<double>(step) / kSteps;
+    std::array<int16_t, kAngles> sines{};
+    for (size_t index = 0; index < kAngles / 2; ++index) {
+      const double angle = 2 * std::numbers::pi * static_cast<double>(index) / kAngles;
       double sum = 1;
       for (int n = 25; n > 1; n -= 2) sum = 1 - angle * angle * sum / (n * (n - 1));
-      sines[step] = static_cast<int16_t>(RoundToInteger(angle * sum * (1 << kBits)));
-      sines[step + kSteps / 2] = static_cast<int16_t>(-sines[step]);
+      sines[index] = static_cast<int16_t>(RoundToInteger(angle * sum * (1 << kBits)));
+      sines[index + kAngles / 2] = static_cast<int16_t>(-sines[index]);
     }
-    std::array<int32_t, kSteps> pairs{};
-    for (size_t step = 0; step < kSteps; ++step)
-      pairs[step] = sines[(step + kSteps / 4) % kSteps] << 16 | static_cast<uint16_t>(sines[step]);
+    std::array<int32_t, kAngles> pairs{};
+    for (size_t index = 0; index < kAngles; ++index)
+      pairs[index] = sines[(index + kAngles / 4) % kAngles] << 16 | static_cast<uint16_t>(sines[index]);
     return pairs;
   }();
 
@@ -116,7 +116,7 @@ class Prediction {
  private:
   static constexpr int32_t kMoving = 2;
 
-  // Guesses count in 256ths of a cell, or of an angle's step. The two limits keep them within 32 bits.
+  // Guesses count in 256ths of a cell, or of an angle's resolution. The two limits keep them within 32 bits.
   static constexpr int kFineBits = 8;
   static constexpr int32_t kCell = 1 << kFineBits;
   static constexpr int32_t kMaxMove = 1 << 15;

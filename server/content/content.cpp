@@ -58,8 +58,10 @@ Result<Writes> ResolveValues(const ActorType& type, const Record& values) {
 }
 
 Result<Vec3> ToPosition(const Value& value) {
-  const ValueType point{
-      .kind = ValueKind::kVector, .min = -kWorldExtentMetres, .max = kWorldExtentMetres, .step = ToMetres(1)};
+  const ValueType point{.kind = ValueKind::kVector,
+                        .min = -kWorldExtentMetres,
+                        .max = kWorldExtentMetres,
+                        .resolution = ToMetres(1)};
   const Result<ScalarWords> words = QuantiseScalar(point, value);
   if (!words) return words.GetError();
   const auto units = [&](size_t axis) { return static_cast<int32_t>((*words)[axis]) - kWorldExtent; };

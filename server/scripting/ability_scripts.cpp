@@ -251,7 +251,7 @@ void AbilityScripts::ExecuteRemote(const Run& run) {
   });
 }
 
-void AbilityScripts::Continue(RunId id, const Sandbox::Step& push) {
+void AbilityScripts::Continue(RunId id, const Sandbox::StackAccess& push) {
   const std::shared_ptr<Script> script = scripts_.at(id);
   Abilities& abilities = context_.simulation.GetAbilities();
   script->waits = false;

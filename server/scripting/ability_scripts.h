@@ -54,7 +54,7 @@ class AbilityScripts {
 
   bool CanExecute(const Cast& cast);
   Verdict HandleExecute(const Cast& cast);
-  void Continue(RunId id, const Sandbox::Step& push);
+  void Continue(RunId id, const Sandbox::StackAccess& push);
   void ExecuteRemote(const Run& run);
   void OnEnd(const Run& run, Ending ending);
   void PushCast(lua_State* lua, const Cast& cast);

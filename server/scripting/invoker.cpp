@@ -18,8 +18,8 @@ bool Invoker::Has(const std::string& path, std::string_view function) {
   return found;
 }
 
-bool Invoker::Call(const std::string& path, std::string_view function, const Sandbox::Step& push_arguments,
-                   const Sandbox::Step& take) {
+bool Invoker::Call(const std::string& path, std::string_view function,
+                   const Sandbox::StackAccess& push_arguments, const Sandbox::StackAccess& take) {
   const auto push = [&](lua_State* lua) {
     context_.modules.PushMember(lua, path, function);
     push_arguments(lua);

@@ -17,8 +17,8 @@ class Invoker {
   bool Has(const std::string& path, std::string_view function);
 
   // Returns false if the script has the function and it failed.
-  bool Call(const std::string& path, std::string_view function, const Sandbox::Step& push_arguments,
-            const Sandbox::Step& take = {});
+  bool Call(const std::string& path, std::string_view function, const Sandbox::StackAccess& push_arguments,
+            const Sandbox::StackAccess& take = {});
 
   // Returns whether it is no error.
   bool Report(const Result<>& outcome, std::string_view during);

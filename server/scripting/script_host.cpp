@@ -109,7 +109,7 @@ class ScriptHost::Dispatcher {
     return {};
   }
 
-  void CallGame(std::string_view hook, const Sandbox::Step& push_arguments = {}) {
+  void CallGame(std::string_view hook, const Sandbox::StackAccess& push_arguments = {}) {
     invoker_.Call(context_.content.game_script, hook, [&](lua_State* lua) {
       context_.game.Push(lua);
       if (push_arguments) push_arguments(lua);
@@ -211,7 +211,7 @@ class ScriptHost::Dispatcher {
   }
 
   bool CallPart(ActorId actor, size_t part, std::string_view function,
-                const Sandbox::Step& push_arguments = {}, const Sandbox::Step& take = {}) {
+                const Sandbox::StackAccess& push_arguments = {}, const Sandbox::StackAccess& take = {}) {
     if (!context_.world.Contains(actor)) return true;
     return invoker_.Call(
         context_.ScriptOf(context_.world.TypeIdOf(actor), part), function,
@@ -222,7 +222,7 @@ class ScriptHost::Dispatcher {
         take);
   }
 
-  void CallEachPart(ActorId actor, std::string_view hook, const Sandbox::Step& push_arguments) {
+  void CallEachPart(ActorId actor, std::string_view hook, const Sandbox::StackAccess& push_arguments) {
     for (size_t part = 0; playing_.contains(actor) && part < PartCount(actor); ++part)
       CallPart(actor, part, hook, push_arguments);
   }
@@ -350,7 +350,7 @@ class ScriptHost::Dispatcher {
     TickActors();
   }
 
-  static Sandbox::Step SecondsOf(int64_t ticks) {
+  static Sandbox::StackAccess SecondsOf(int64_t ticks) {
     return [ticks](lua_State* lua) { lua_pushnumber(lua, static_cast<double>(ticks) / kTicksPerSecond); };
   }
 

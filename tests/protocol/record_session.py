@@ -17,7 +17,7 @@ HEADER = """\
 
 def pose_line(actor, seen):
     precision = seen.state.type.precision[seen.level]
-    position = " ".join(str(cell * precision.step) for cell in seen.state[2:5])
+    position = " ".join(str(cell * precision.resolution) for cell in seen.state[2:5])
     return f"pose {actor} {seen.frame} {position} {seen.state.yaw << 16 - precision.yaw_bits}\n"
 
 

@@ -51,7 +51,7 @@ class Tests(Case):
         for seen in movers:
             tick, precision = seen.frame // 2, seen.state.type.precision[seen.level]
             position, yaw, pitch = pose_of(seen.property("Index"), seen.frame)
-            self.assertLessEqual(max(abs(a - b) for a, b in zip(seen.position(), position)), precision.step / 20000 + 0.0001, seen)
+            self.assertLessEqual(max(abs(a - b) for a, b in zip(seen.position(), position)), precision.resolution / 20000 + 0.0001, seen)
             for decoded, true, bits in ((seen.state.yaw, yaw, precision.yaw_bits), (seen.state.pitch, pitch, precision.pitch_bits)):
                 self.assertLessEqual(abs((decoded * 360 / 2**bits - true + 180) % 360 - 180), 180 / 2**bits + 0.01, seen)
             self.assertEqual(seen.property("Second"), tick // 30 % 8, seen)

@@ -58,14 +58,14 @@ void AbilityReader::ReadAttributes(std::span<TableReader> tables) {
         table.Enum("Level", {"Background", "Midground", "Foreground", "Owner"}, IndexOf(Level::kForeground));
     if (level <= IndexOf(Level::kForeground)) attribute.level = static_cast<Level>(level);
     const bool far = level < IndexOf(Level::kForeground);
-    attribute.step = ReadAmount(table, "Step", far ? 1 : 0.01, FromAmount(1));
+    attribute.resolution = ReadAmount(table, "Step", far ? 1 : 0.01, FromAmount(1));
     if (attribute.min > attribute.max) table.Report("Min is greater than Max");
     attribute.max = std::max(attribute.min, attribute.max);
     if (far && table.Find("Max") == nullptr)
       table.Report(
           "an attribute outside the foreground needs a Max, because far levels send only the bits of its "
           "range");
-    if (attribute.level && (attribute.max - attribute.min) / attribute.step >= UINT32_MAX)
+    if (attribute.level && (attribute.max - attribute.min) / attribute.resolution >= UINT32_MAX)
       table.Report("the range from Min to Max has more than 2^32 steps");
     defaults_.push_back(ReadAmount(table, "Default",
                                    FromAmount(std::clamp<Amount>(0, attribute.min, attribute.max)),

@@ -41,8 +41,8 @@ void ReadPrecision(TableReader& table, PerLevel<PosePrecision>& precisions) {
     std::optional<TableReader> fields = table.Table(LevelNames()[IndexOf(level)]);
     if (!fields) continue;
     PosePrecision& precision = precisions[level];
-    if (const auto step = fields->Number("Step", ToMetres(1), ToMetres(kCoarsestResolution))) {
-      precision.position_resolution = FromMetres(*step);
+    if (const auto resolution = fields->Number("Step", ToMetres(1), ToMetres(kCoarsestResolution))) {
+      precision.position_resolution = FromMetres(*resolution);
     }
     precision.yaw_bits = static_cast<uint8_t>(fields->Integer("YawBits", 0, 16).value_or(precision.yaw_bits));
     precision.pitch_bits =

@@ -20,7 +20,7 @@ void ReadRange(TableReader& table, ValueType& type) {
   const double lowest = whole ? INT32_MIN : -highest;
   type.min = table.Number("Min", lowest, highest, whole).value_or(lowest);
   type.max = table.Number("Max", lowest, highest, whole).value_or(highest);
-  if (!whole) type.step = table.Number("Step", 1e-9, 1e9).value_or(0);
+  if (!whole) type.resolution = table.Number("Step", 1e-9, 1e9).value_or(0);
 }
 
 void ReadChoices(TableReader& table, ValueType& type) {

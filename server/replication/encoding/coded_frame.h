@@ -36,7 +36,7 @@ struct ViewSettings {
   bool operator==(const ViewSettings&) const = default;
 };
 
-// One step of a slice, coded both ways.
+// One update of a slice, coded both ways.
 struct SliceLink {
   std::vector<uint8_t> delta;
   std::vector<uint8_t> keyframe;

@@ -10,17 +10,17 @@ namespace throng {
 
 class Remainder {
  public:
-  // The whole steps until the end of a wait of `steps`. That is none if it ends within the present one.
-  int64_t Round(double steps) {
-    const double left = steps - added_;
+  // The whole units until the end of a wait of `units`. That is none if it ends within the present one.
+  int64_t Round(double units) {
+    const double left = units - added_;
     const double whole = std::max(std::ceil(left - kTolerance), 0.0);
     added_ = whole - left;
     return static_cast<int64_t>(whole);
   }
 
-  // For a wait that always takes a step. A shorter one can never be made up for, so it starts a new series.
-  int64_t RoundToAtLeastOne(double steps) {
-    if (steps >= 1) return std::max<int64_t>(Round(steps), 1);
+  // For a wait that always takes a unit. A shorter one can never be made up for, so it starts a new series.
+  int64_t RoundToAtLeastOne(double units) {
+    if (units >= 1) return std::max<int64_t>(Round(units), 1);
     added_ = 0;
     return 1;
   }

@@ -44,7 +44,7 @@ Sandbox& Sandbox::Of(lua_State* lua) {
   return *static_cast<Sandbox*>(self);
 }
 
-Result<> Sandbox::Call(const Step& push, const Step& take) {
+Result<> Sandbox::Call(const StackAccess& push, const StackAccess& take) {
   const Unmetered unmetered(*this);
   Thread& thread = threads_[depth_];
   Result<> outcome = Continue(thread, push, false);
@@ -54,7 +54,7 @@ Result<> Sandbox::Call(const Step& push, const Step& take) {
   return {};
 }
 
-Result<> Sandbox::Continue(Thread& thread, const Step& push, const bool& may_yield) {
+Result<> Sandbox::Continue(Thread& thread, const StackAccess& push, const bool& may_yield) {
   if (Result<> room = CheckDepth(); !room) return room;
   const Unmetered unmetered(*this);
   if (thread.lua == nullptr) {

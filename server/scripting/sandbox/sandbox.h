@@ -55,8 +55,8 @@ class Sandbox {
 
   // `push` puts a function and its arguments on an empty stack, and `take` finds the results there. Neither
   // is metered, and neither may raise an error. An error starts with the file and line.
-  using Step = std::function<void(lua_State*)>;
-  Result<> Call(const Step& push, const Step& take = {});
+  using StackAccess = std::function<void(lua_State*)>;
+  Result<> Call(const StackAccess& push, const StackAccess& take = {});
 
   struct Thread {
     lua_State* lua = nullptr;
@@ -65,7 +65,7 @@ class Sandbox {
 
   // A call on a thread of the caller's, which `push` starts. It may yield if it has set `may_yield`, and then
   // goes on, with a new budget, when this is called without `push`.
-  Result<> Continue(Thread& thread, const Step& push, const bool& may_yield);
+  Result<> Continue(Thread& thread, const StackAccess& push, const bool& may_yield);
 
   void Tick() { ticks_until_collection_ = std::max(ticks_until_collection_ - 1, 0); }
 

@@ -15,13 +15,13 @@ Error NoLongerThere() { return {"this element is no longer in its array"}; }
 
 PropertyPlace PropertyPlace::Child(size_t index) const {
   PropertyPlace child = *this;
-  child.steps[Depth()] = static_cast<uint16_t>(index + 1);
+  child.path[Depth()] = static_cast<uint16_t>(index + 1);
   return child;
 }
 
 bool PropertyPlace::Contains(const PropertyPlace& other) const {
   return actor == other.actor && property == other.property &&
-         std::equal(steps.begin(), steps.begin() + Depth(), other.steps.begin());
+         std::equal(path.begin(), path.begin() + Depth(), other.path.begin());
 }
 
 PropertyPlace PropertyPlace::Moved(const PropertyPlace& from, const PropertyPlace& to) const {
@@ -79,7 +79,7 @@ Result<Edit> EditAt(const World& world, const PropertyPlace& place, const std::o
 
   std::optional<Value> whole = ReadAt(world, *element);
   PropertyPlace above = place;
-  above.steps[place.Depth() - 1] = 0;
+  above.path[place.Depth() - 1] = 0;
   Value* parent = whole ? Descend(&*whole, element->Depth(), above) : nullptr;
   if (parent == nullptr) return NoLongerThere();
   const size_t index = place.IndexAt(above.Depth());

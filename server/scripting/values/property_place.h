@@ -13,10 +13,10 @@ namespace throng {
 struct PropertyPlace {
   ActorId actor;
   PropertyId property{};
-  std::array<uint16_t, kMaxNesting + 1> steps{};  // to fields and elements, from 1; and then zeros
+  std::array<uint16_t, kMaxNesting + 1> path{};  // to fields and elements, from 1; and then zeros
 
-  size_t Depth() const { return static_cast<size_t>(std::ranges::find(steps, 0) - steps.begin()); }
-  size_t IndexAt(size_t depth) const { return steps[depth] - size_t{1}; }
+  size_t Depth() const { return static_cast<size_t>(std::ranges::find(path, 0) - path.begin()); }
+  size_t IndexAt(size_t depth) const { return path[depth] - size_t{1}; }
   PropertyPlace Child(size_t index) const;
   bool Contains(const PropertyPlace& other) const;
 

@@ -10,7 +10,7 @@
 namespace throng {
 
 TEST_CASE("A quantised float comes back within half its resolution and inside its range") {
-  const ValueType property{.kind = ValueKind::kFloat, .min = -1, .max = 1, .step = 0.3};
+  const ValueType property{.kind = ValueKind::kFloat, .min = -1, .max = 1, .resolution = 0.3};
   for (int hundredths = -100; hundredths <= 100; ++hundredths) {
     const Packed stored = *Store(property, hundredths / 100.0);
     REQUIRE(IsValid(property, stored));

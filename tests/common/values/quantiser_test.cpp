@@ -18,7 +18,10 @@ ValueType AnyRange(Random& random) {
   const int64_t span = steps * step + (random.Chance(0.5) ? 0 : random.Below(static_cast<uint32_t>(step)));
   const int64_t min = 3 - int64_t{random.Below(static_cast<uint32_t>(span) + 7)};
   const auto written = [](int64_t hundredths) { return static_cast<double>(hundredths) / 100; };
-  return {.kind = ValueKind::kFloat, .min = written(min), .max = written(min + span), .step = written(step)};
+  return {.kind = ValueKind::kFloat,
+          .min = written(min),
+          .max = written(min + span),
+          .resolution = written(step)};
 }
 
 double AsStored(const ValueType& type, double number) {
@@ -31,7 +34,7 @@ double AsStored(const ValueType& type, double number) {
 
 // The last word of Min plus whole steps, and the bytes that it takes.
 Word LastStepOf(const ValueType& type) {
-  return static_cast<Word>(std::lround((type.max - type.min) / type.step));
+  return static_cast<Word>(std::lround((type.max - type.min) / type.resolution));
 }
 size_t BytesFor(Word word) { return (static_cast<size_t>(std::bit_width(word | 1)) + 7) / 8; }
 bool FillsItsBytes(const ValueType& type) {
@@ -49,8 +52,9 @@ TEST_CASE("Any quantised range holds zero and its ends exactly and the rest with
       RC_ASSERT(std::get<double>(Load(type, ZeroOf(type))) == rest);
       for (const double exact : {type.min, rest, type.max}) {
         RC_ASSERT(AsStored(type, exact) == exact);
-        const double near = std::clamp(exact + random.Between(-2, 2) * type.step, type.min, type.max);
-        RC_ASSERT(std::abs(AsStored(type, near) - near) <= type.step * (FillsItsBytes(type) ? 1 : 0.50001));
+        const double near = std::clamp(exact + random.Between(-2, 2) * type.resolution, type.min, type.max);
+        RC_ASSERT(std::abs(AsStored(type, near) - near) <=
+                  type.resolution * (FillsItsBytes(type) ? 1 : 0.50001));
       }
     }
   }));
@@ -64,20 +68,22 @@ TEST_CASE("A word that counts steps from Min keeps its size and its meaning") {
       const ValueType type = AnyRange(random);
       const Word last = LastStepOf(type);
       RC_ASSERT(MaxPackedBytes(type) == BytesFor(last));
-      const auto by_zero = static_cast<Word>(std::lround(std::clamp(-type.min / type.step, 0.0, 1.0 * last)));
+      const auto by_zero =
+          static_cast<Word>(std::lround(std::clamp(-type.min / type.resolution, 0.0, 1.0 * last)));
       for (const Word word : {Word{0}, random.Below(last + 1), by_zero, last}) {
         const Packed packed = FromWords(type, {&word, 1});
         RC_ASSERT(IsValid(type, packed));
-        const double meant = std::min(type.min + word * type.step, type.max);
+        const double meant = std::min(type.min + word * type.resolution, type.max);
         RC_ASSERT(std::abs(std::get<double>(Load(type, packed)) - meant) <
-                  type.step * (FillsItsBytes(type) ? 1 : 1e-5));
+                  type.resolution * (FillsItsBytes(type) ? 1 : 1e-5));
       }
     }
   }));
 }
 
 TEST_CASE("A range of as many steps as a word can count holds zero and its ends") {
-  const ValueType type{.kind = ValueKind::kFloat, .min = -2'147'483'647.5, .max = 2'147'483'647.5, .step = 1};
+  const ValueType type{
+      .kind = ValueKind::kFloat, .min = -2'147'483'647.5, .max = 2'147'483'647.5, .resolution = 1};
   REQUIRE(CheckType(type));
   for (const double exact : {type.min, 0.0, type.max}) CHECK(Load(type, *Store(type, exact)) == Value{exact});
 }
@@ -113,8 +119,11 @@ TEST_CASE("Clients and scripts read zero and the ends of a range exactly whereve
 }
 
 TEST_CASE("A float or a setting holds zero and the ends of its range with a step or without") {
-  ValueType type{
-      .name = "Tide", .kind = ValueKind::kFloat, .min = -0.7, .max = 0.123456789, .step = GENERATE(0.0, 0.1)};
+  ValueType type{.name = "Tide",
+                 .kind = ValueKind::kFloat,
+                 .min = -0.7,
+                 .max = 0.123456789,
+                 .resolution = GENERATE(0.0, 0.1)};
   for (const double exact : {type.min, 0.0, type.max}) {
     type.initial = *Store(type, exact);
     CHECK(Load(type, type.initial) == Value{exact});

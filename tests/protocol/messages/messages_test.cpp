@@ -35,7 +35,7 @@ TEST_CASE("The largest calls and writes fit their messages") {
 TEST_CASE("A game with the most types and properties and abilities fits its welcome message") {
   const std::string name(kMaxNameBytes, 'n');
   ActorType type{.name = name, .movement = MovementTuning{}};
-  ValueType number{.name = name, .kind = ValueKind::kFloat, .min = 1, .max = 9, .step = 1};
+  ValueType number{.name = name, .kind = ValueKind::kFloat, .min = 1, .max = 9, .resolution = 1};
   number.initial = ZeroOf(number);
   type.properties.assign(kMaxProperties, {number, Level::kMidground, Writer::kOwner});
   type.kit.abilities.resize(kMaxAbilities);

@@ -71,7 +71,7 @@ class Slice:
             del self.states[row]
 
     def move(self, decisions, plain, row):
-        def step(guess, forward, odds):
+        def displacement(guess, forward, odds):
             if not decisions.take(odds):
                 return guess
             way = -forward if decisions.take(odds + 1) else forward
@@ -82,9 +82,9 @@ class Slice:
         if decisions.take(history.move_context()):
             (x_guess, x_way, x_context), (y_guess, y_way, y_context) = history.horizontal(0), history.horizontal(1)
             z_guess, z_way, z_context = history.vertical()
-            x = step(x_guess, x_way, X_ODDS + 3 * x_context)
-            y = step(y_guess, y_way, Y_ODDS + 3 * (3 * y_context + (2 if x == y_guess == 0 else x != x_guess)))
-            z = step(z_guess, z_way, Z_ODDS + 3 * (2 * z_context + (x == y == 0)))
+            x = displacement(x_guess, x_way, X_ODDS + 3 * x_context)
+            y = displacement(y_guess, y_way, Y_ODDS + 3 * (3 * y_context + (2 if x == y_guess == 0 else x != x_guess)))
+            z = displacement(z_guess, z_way, Z_ODDS + 3 * (2 * z_context + (x == y == 0)))
             self.states[row] = state._replace(x=state.x + x, y=state.y + y, z=state.z + z)
         history.observe(x, y, z)
 

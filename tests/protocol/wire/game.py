@@ -9,7 +9,7 @@ from .bits import Bits, unzigzag
 BACKGROUND, MIDGROUND, FOREGROUND = range(3)
 BOOL, INT, FLOAT, STRING, ENUM, ANGLE, VECTOR, ROTATION, ACTOR, STRUCT, ARRAY = range(11)
 
-Precision = namedtuple("Precision", "step yaw_bits pitch_bits")
+Precision = namedtuple("Precision", "resolution yaw_bits pitch_bits")
 Word = namedtuple("Word", "bits initial")
 State = namedtuple("State", "type incarnation x y z yaw pitch words")
 
@@ -21,46 +21,46 @@ def nearest(number):
 class Range:
     """The words of a quantised range."""
 
-    def __init__(self, low, high, step):
+    def __init__(self, low, high, resolution):
         def is_full(word):
             return word + 1 in (1 << 8, 1 << 16, 1 << 24, 1 << 32)
 
-        self.low, self.high, self.step = low, high, step
-        steps = (high - low) / step
-        top = nearest(steps)
-        if (steps - top > 1e-5 if top else high > low) and not is_full(top):
+        self.low, self.high, self.resolution = low, high, resolution
+        multiples = (high - low) / resolution
+        top = nearest(multiples)
+        if (multiples - top > 1e-5 if top else high > low) and not is_full(top):
             top += 1
         self.top, self.zero = top, None
         if low < 0 < high:
-            near = nearest(-low / step)
-            on_a_step = 0 < near < top and abs(-low / step - near) <= 1e-5
-            self.zero = min(max(near, 1), top - 1) if on_a_step or is_full(top) else top + 1
+            near = nearest(-low / resolution)
+            is_multiple = 0 < near < top and abs(-low / resolution - near) <= 1e-5
+            self.zero = min(max(near, 1), top - 1) if is_multiple or is_full(top) else top + 1
         self.bits = max(top, self.zero or 0).bit_length()
 
     def number(self, word):
-        return 0 if word == self.zero else self.high if word == self.top else self.low + word * self.step
+        return 0 if word == self.zero else self.high if word == self.top else self.low + word * self.resolution
 
     def word(self, number):
-        steps = (number - self.low) / self.step
-        words = [nearest(steps), int(steps), min(int(steps) + 1, self.top), self.top, self.zero or 0]
+        multiples = (number - self.low) / self.resolution
+        words = [nearest(multiples), int(multiples), min(int(multiples) + 1, self.top), self.top, self.zero or 0]
         return min(words, key=lambda word: abs(self.number(word) - number))
 
 
 class ValueType:
     def __init__(self, table):
         self.name, self.kind = table.text(0), table.number(1, "B")
-        self.min, self.max, self.step = (table.number(place, "d") for place in (2, 3, 4))
+        self.min, self.max, self.resolution = (table.number(place, "d") for place in (2, 3, 4))
         self.angle_bits, self.choices = table.number(6, "B"), table.texts(7)
         self.members = [ValueType(member) for member in table.tables(8)]
         self.initial = table.blob(9)
-        self.range = Range(self.min, self.max, self.step) if self.kind in (FLOAT, VECTOR) and self.step else None
+        self.range = Range(self.min, self.max, self.resolution) if self.kind in (FLOAT, VECTOR) and self.resolution else None
         self.word_count = {STRING: 0, STRUCT: 0, ARRAY: 0, VECTOR: 3, ROTATION: 3}.get(self.kind, 1)
         self.bits = self.word_bits() if self.word_count else 0
 
     def word_bits(self):
         if self.kind in (ANGLE, ROTATION):
             return self.angle_bits
-        if self.kind == ACTOR or self.kind in (FLOAT, VECTOR) and not self.step:
+        if self.kind == ACTOR or self.kind in (FLOAT, VECTOR) and not self.resolution:
             return 32
         if self.kind in (BOOL, ENUM):
             return 1 if self.kind == BOOL else (len(self.choices) - 1).bit_length()

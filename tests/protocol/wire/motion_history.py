@@ -3,8 +3,8 @@
 from .bits import clamp
 
 
-def pace(step):
-    return min(abs(step), 2)
+def pace(displacement):
+    return min(abs(displacement), 2)
 
 
 def sign(number):
@@ -13,7 +13,7 @@ def sign(number):
 
 class MotionHistory:
     def __init__(self):
-        self.steps = [(0, 0, 0), (0, 0, 0)]
+        self.recent = [(0, 0, 0), (0, 0, 0)]
         self.last_rise = self.paces = self.rises = 0
 
     def read(self, bits):
@@ -21,8 +21,8 @@ class MotionHistory:
             return self
         for axis in (0, 1):
             last = bits.signed(1)
-            self.steps[axis] = (last, last + bits.signed(), last + bits.signed())
-        self.paces = sum(weight * max(pace(x), pace(y)) for weight, x, y in zip((27, 9, 3), *self.steps)) + bits.take(2)
+            self.recent[axis] = (last, last + bits.signed(), last + bits.signed())
+        self.paces = sum(weight * max(pace(x), pace(y)) for weight, x, y in zip((27, 9, 3), *self.recent)) + bits.take(2)
         self.rises = bits.unsigned()
         self.last_rise = bits.signed() if self.rises % 3 else 0
         return self
@@ -32,16 +32,16 @@ class MotionHistory:
 
     def horizontal(self, axis):
         """The guess, the way forward, and the context."""
-        last, second, third = self.steps[axis]
+        last, second, third = self.recent[axis]
         forward = -1 if 4 * last + 2 * second + third < 0 else 1
         context = 27 * pace(last) + 9 * (sign((second - last) * forward) + 1) + 3 * (sign((third - last) * forward) + 1)
-        return last, forward, context + pace(self.steps[1 - axis][0])
+        return last, forward, context + pace(self.recent[1 - axis][0])
 
     def vertical(self):
         return self.last_rise if abs(self.last_rise) > 1 else 0, 1, self.rises
 
     def observe(self, x, y, z):
-        self.steps = [(clamp(step, 32767), *history[:2]) for step, history in zip((x, y), self.steps)]
+        self.recent = [(clamp(displacement, 32767), *history[:2]) for displacement, history in zip((x, y), self.recent)]
         self.paces = self.paces // 3 + 27 * max(pace(x), pace(y))
         self.last_rise = clamp(z, 32767)
         self.rises = self.rises % 9 * 3 + (1 if z > 0 else 2 if z < 0 else 0)

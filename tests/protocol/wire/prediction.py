@@ -4,7 +4,7 @@ import math
 
 from .bits import clamp
 
-SINES = [round(16384 * math.sin(2 * math.pi * step / 2048)) for step in range(2048)]
+SINES = [round(16384 * math.sin(2 * math.pi * index / 2048)) for index in range(2048)]
 UNKNOWN, RESTING = 0, 1
 
 

@@ -11,7 +11,7 @@ from .tables import read_server_message
 
 class Sighting(namedtuple("Sighting", "level frame slot state")):
     def position(self):
-        return [cell * self.state.type.precision[self.level].step / 10000 for cell in self.state[2:5]]
+        return [cell * self.state.type.precision[self.level].resolution / 10000 for cell in self.state[2:5]]
 
     def yaw(self):
         return self.state.yaw * 360 / (1 << self.state.type.precision[self.level].yaw_bits)
