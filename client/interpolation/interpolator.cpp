@@ -110,11 +110,10 @@ Pose Interpolator::PoseOf(const Actor& actor) const {
   return errors_[actor.id.slot].AddTo(Evaluate(actor.id.slot), now_);
 }
 
-double Interpolator::TimeOf(const Track& track) const {
-  if (track.shift == 0) return std::max(TimeOf(track.level), track.path_frame);
+double Interpolator::ShiftedTimeOf(const Track& track) const {
   const double made_up = std::abs(now_ - track.shifted_at) * kCatchUpRate;
   const double shift = std::copysign(std::max(std::abs(track.shift) - made_up, 0.0), track.shift);
-  return std::max(TimeOf(track.level) + shift, track.path_frame);
+  return TimeOf(track.level) + shift;
 }
 
 [[gnu::noinline]] Pose Interpolator::Evaluate(Slot slot) const {

@@ -89,7 +89,7 @@ class Interpolator {
     const Sample& newest = samples[count - 1];
     const Sample sample{static_cast<double>(actor.pose_frame.value),
                         WithAngles(actor.pose, precision, newest.pose)};
-    const double time = track.shift == 0 ? std::max(TimeOf(level), track.path_frame) : TimeOf(track);
+    const double time = TimeOf(track);
     if (time > newest.frame || sample.frame <= newest.frame || sample.frame > newest.frame + kTurnsBackAt)
       return false;
     if (level == Level::kBackground) {
@@ -112,7 +112,10 @@ class Interpolator {
 
   void AddAnyhow(const Actor& actor, const PosePrecision& precision, bool snaps);
   double TimeOf(Level level) const { return times_[level]; }
-  double TimeOf(const Track& track) const;
+  double TimeOf(const Track& track) const {
+    return std::max(track.shift == 0 ? TimeOf(track.level) : ShiftedTimeOf(track), track.path_frame);
+  }
+  double ShiftedTimeOf(const Track& track) const;
   Pose Evaluate(Slot slot) const;
   void Append(Track& track, const Sample& sample, Level level) const;
 

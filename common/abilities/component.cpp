@@ -54,8 +54,7 @@ void AbilityComponent::Advance(TickNumber tick) {
     for (ActiveEffect& active : state_.effects) {
       if (active.next_period != now) continue;
       const EffectDefinition& effect = game_->Effect(active.effect);
-      ModifyBases(effect.modifiers, active.stacks, active.cause.scale);
-      TakeBonusesOfEmptied(effect.modifiers);
+      ApplyToBases(effect.modifiers, active.stacks, active.cause.scale);
       Tidy();
       active.next_period += effect.period;
     }
@@ -148,7 +147,8 @@ void AbilityComponent::ModifyBases(std::span<const Modifier> modifiers, int stac
 }
 
 // An effect that sets an attribute to its minimum means all of it, as a killing blow does.
-void AbilityComponent::TakeBonusesOfEmptied(std::span<const Modifier> modifiers) {
+void AbilityComponent::ApplyToBases(std::span<const Modifier> modifiers, int stacks, Amount scale) {
+  ModifyBases(modifiers, stacks, scale);
   for (const Modifier& modifier : modifiers) {
     const bool sets = modifier.operation == Operation::kOverride ||
                       (modifier.operation == Operation::kMultiply && modifier.amount == 0);
@@ -248,8 +248,7 @@ bool AbilityComponent::ApplyUnclamped(EffectId id, const EffectCause& cause) {
     return HasAny(game_->Expand(game_->Effect(active.effect).tags), effect.removes);
   });
   if (!effect.IsInstant()) return Stack(fresh);
-  ModifyBases(effect.modifiers, 1, cause.scale);
-  TakeBonusesOfEmptied(effect.modifiers);
+  ApplyToBases(effect.modifiers, 1, cause.scale);
   return true;
 }
 

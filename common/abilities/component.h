@@ -80,7 +80,7 @@ class AbilityComponent {
   // These four clamp nothing. Tidy ends each application.
   bool ApplyUnclamped(EffectId id, const EffectCause& cause);
   void ModifyBases(std::span<const Modifier> modifiers, int stacks, Amount scale);
-  void TakeBonusesOfEmptied(std::span<const Modifier> modifiers);
+  void ApplyToBases(std::span<const Modifier> modifiers, int stacks, Amount scale);
   bool Stack(ActiveEffect fresh);
   void Tidy();
 

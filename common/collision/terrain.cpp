@@ -42,15 +42,8 @@ Planar ReachOf(const Block& block, int32_t radius) {
           (sine * block.size.x + cosine * block.size.y) / kUnitsPerMetre / 2 + margin};
 }
 
-MapGeometry::Index IndexBlocks(std::span<const Block> blocks, int32_t radius) {
+MapGeometry::Index IndexBlocks(std::span<const Block> blocks, int32_t radius, Planar low, Planar high) {
   if (blocks.empty()) return {};
-  Planar low{INT64_MAX, INT64_MAX};
-  Planar high{INT64_MIN, INT64_MIN};
-  for (const Block& block : blocks) {
-    const Planar reach = ReachOf(block, radius);
-    low = {std::min(low.x, block.base.x - reach.x), std::min(low.y, block.base.y - reach.y)};
-    high = {std::max(high.x, block.base.x + reach.x), std::max(high.y, block.base.y + reach.y)};
-  }
   constexpr int64_t kSide = MapGeometry::Index::kSide;
   MapGeometry::Index index{low.x, low.y, std::max(high.x - low.x, high.y - low.y) / kSide + 1};
   index.blocks.resize(kSide * kSide);
@@ -65,7 +58,8 @@ MapGeometry::Index IndexBlocks(std::span<const Block> blocks, int32_t radius) {
   return index;
 }
 
-void FindExtent(MapGeometry& geometry, int32_t radius) {
+// Finds its extent, and indexes its blocks within theirs.
+void IndexGeometry(MapGeometry& geometry, int32_t radius) {
   geometry.low = {INT64_MAX, INT64_MAX};
   geometry.high = {INT64_MIN, INT64_MIN};
   const auto include = [&](Vec3 from, Planar back, Planar forth) {
@@ -75,6 +69,7 @@ void FindExtent(MapGeometry& geometry, int32_t radius) {
   };
   for (const Block& block : geometry.blocks)
     include(block.base, ReachOf(block, radius), ReachOf(block, radius));
+  geometry.index = IndexBlocks(geometry.blocks, radius, geometry.low, geometry.high);
   if (const Heightfield& field = geometry.field; !field.heights.empty()) {
     const int64_t rows = std::ssize(field.heights) / field.columns;
     include(field.origin, {}, {(field.columns - int64_t{1}) * field.cell, (rows - 1) * field.cell});
@@ -118,8 +113,7 @@ Result<> LayOutMapGeometries(std::span<MapGeometry> map_geometries, int32_t radi
         !std::ranges::all_of(geometry.blocks, IsValidBlock))
       return Error{"the terrain of the map " + Quote(geometry.name) + " is invalid"};
     for (Block& block : geometry.blocks) block.along = DirectionOfYaw(block.yaw);
-    geometry.index = IndexBlocks(geometry.blocks, radius);
-    FindExtent(geometry, radius);
+    IndexGeometry(geometry, radius);
   }
   return {};
 }
@@ -134,7 +128,7 @@ std::optional<Surface> Terrain::FieldAt(Vec3 point) const {
   return highest;
 }
 
-Surface Terrain::FloorAt(Vec3 centre, int32_t radius, int64_t limit) const {
+Surface Terrain::FindFloor(Vec3 centre, int32_t radius, int64_t limit) const {
   Surface floor = FieldAt(centre).value_or(Surface{});
   ForEachContact(centre, radius, [&](const Contact& contact) {
     if (contact.top.height <= limit && contact.top.height > floor.height) floor = contact.top;

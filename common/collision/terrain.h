@@ -135,9 +135,12 @@ class Terrain {
   }
 
   // The highest surface under a circle that is no higher than `limit`, or else the ground.
-  Surface FloorAt(Vec3 centre, int32_t radius, int64_t limit) const;
+  Surface FloorAt(Vec3 centre, int32_t radius, int64_t limit) const {
+    return IsBareAt(centre) ? BareFloor() : FindFloor(centre, radius, limit);
+  }
 
  private:
+  Surface FindFloor(Vec3 centre, int32_t radius, int64_t limit) const;
   bool IsLoaded(size_t geometry) const { return (loaded_ >> geometry & 1) != 0; }
   static std::span<const uint16_t> BlocksNear(const MapGeometry::Index& index, Vec3 point);
   static std::optional<Contact> Touch(const Block& block, Vec3 centre, int32_t radius);

@@ -33,11 +33,6 @@ uint64_t SquareRoot(uint64_t square) {
   return root * root < square ? root + 1 : root;
 }
 
-int64_t DistanceBetween(Vec3 a, Vec3 b) {
-  const auto square = [](int64_t length) { return static_cast<uint64_t>(length * length); };
-  return static_cast<int64_t>(SquareRoot(square(a.x - b.x) + square(a.y - b.y) + square(a.z - b.z)));
-}
-
 Vec3 DirectionBetween(Vec3 from, Vec3 to) {
   Vec3 way{to.x - from.x, to.y - from.y, to.z - from.z};
   int64_t length = DistanceBetween(from, to);

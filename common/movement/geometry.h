@@ -1,6 +1,7 @@
-// Lengths and directions in integers, so that every machine gets the same bits.
+// Lengths and directions, worked out so that every machine gets the same bits.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 
@@ -11,8 +12,18 @@ namespace throng {
 // Rounded up.
 uint64_t SquareRoot(uint64_t square);
 
-// In units, rounded up, between two points of the world.
-int64_t DistanceBetween(Vec3 a, Vec3 b);
+// In units. Every operation is correctly rounded, so all machines agree.
+inline double ExactDistance(Vec3 a, Vec3 b) {
+  const double x = static_cast<double>(a.x) - b.x;
+  const double y = static_cast<double>(a.y) - b.y;
+  const double z = static_cast<double>(a.z) - b.z;
+  return std::sqrt(x * x + y * y + z * z);
+}
+
+// The same, rounded up.
+inline int64_t DistanceBetween(Vec3 a, Vec3 b) {
+  return static_cast<int64_t>(std::ceil(ExactDistance(a, b)));
+}
 
 // A direction is a vector that is one metre long. Between equal points it is zero.
 Vec3 DirectionBetween(Vec3 from, Vec3 to);

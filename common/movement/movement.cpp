@@ -109,9 +109,7 @@ class Character {
   }
   int64_t Knee() const { return int64_t{position_.z} + tuning_.step_height; }
   int64_t Head() const { return int64_t{position_.z} + tuning_.height; }
-  Surface FloorAt(Vec3 point) const {
-    return terrain_.IsBareAt(point) ? terrain_.BareFloor() : terrain_.FloorAt(point, tuning_.radius, Knee());
-  }
+  Surface FloorAt(Vec3 point) const { return terrain_.FloorAt(point, tuning_.radius, Knee()); }
 
   // The highest that its feet can go.
   int64_t Headroom() const {

@@ -64,7 +64,7 @@ void Slice::Model::ForEach(auto& model, const auto& visit) {
 void Slice::CodeMove(auto& coder, MotionHistory::Round& round, size_t row,
                      const MotionHistory::Displacement& wanted) {
   const auto code_axis = [&](const MotionHistory::Guess& guess, MissOdds& odds, int32_t wanted_cells) {
-    const int64_t miss = int64_t{WrappingAdd(wanted_cells, -guess.cells)} * guess.forward;
+    const int64_t miss = int64_t{WrappingSubtract(wanted_cells, guess.cells)} * guess.forward;
     if (!coder.Decide(odds[0], miss != 0)) return guess.cells;
     const int64_t sign = coder.Decide(odds[1], miss < 0) ? -guess.forward : guess.forward;
     if (!coder.Decide(odds[2], std::abs(miss) > 1)) return WrappingAdd(guess.cells, sign);
@@ -146,9 +146,9 @@ void Slice::ReadChange(BitReader& in, size_t row) {
     if (!next.rows[row].present) continue;
     const Vec3& from = contents_.rows[row].state.pose.cell;
     const Vec3& to = next.rows[row].state.pose.cell;
-    CodeMove(encoder, round, row,
-             {WrappingAdd(to.x, -int64_t{from.x}), WrappingAdd(to.y, -int64_t{from.y}),
-              WrappingAdd(to.z, -int64_t{from.z})});
+    CodeMove(
+        encoder, round, row,
+        {WrappingSubtract(to.x, from.x), WrappingSubtract(to.y, from.y), WrappingSubtract(to.z, from.z)});
   }
   round.Finish();
   contents_ = next;

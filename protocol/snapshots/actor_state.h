@@ -1,6 +1,7 @@
 // An actor as one level carries it, and the absolute record that states it without a baseline.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <span>
 
@@ -47,7 +48,13 @@ inline Pose Dequantise(const QuantisedPose& pose, const PosePrecision& precision
 }
 
 // Coded numbers wrap, so that whatever a decoder is fed, its arithmetic is defined.
-constexpr int32_t WrappingAdd(int32_t a, int64_t b) { return static_cast<int32_t>(a + b); }
+// They stay in 32 bits, which vector code needs.
+constexpr int32_t WrappingAdd(int32_t a, std::integral auto b) {
+  return static_cast<int32_t>(static_cast<uint32_t>(a) + static_cast<uint32_t>(b));
+}
+constexpr int32_t WrappingSubtract(int32_t a, int32_t b) {
+  return WrappingAdd(a, 0 - static_cast<uint32_t>(b));
+}
 
 // State names an actor by its slot and the low bits of its generation, which tell it from the slot's other
 // occupants for longer than the reliable stream is allowed to lag.

@@ -13,6 +13,7 @@
 #include <cstdlib>
 #include <numbers>
 
+#include "protocol/snapshots/actor_state.h"
 #include "protocol/snapshots/pose_delta.h"
 
 namespace throng {
@@ -65,9 +66,9 @@ class Prediction {
   [[gnu::always_inline]] Prediction(WidePose base, WidePose older, int32_t ratio, int32_t yaw_bits,
                                     int32_t pitch_bits)
       : base_(base), yaw_spare_(16 - yaw_bits), pitch_spare_(16 - pitch_bits) {
-    const int32_t x = Within(Minus(base.x, older.x), kMaxMove);
-    const int32_t y = Within(Minus(base.y, older.y), kMaxMove);
-    const int32_t z = Within(Minus(base.z, older.z), kMaxMove);
+    const int32_t x = Within(WrappingSubtract(base.x, older.x), kMaxMove);
+    const int32_t y = Within(WrappingSubtract(base.y, older.y), kMaxMove);
+    const int32_t z = Within(WrappingSubtract(base.z, older.z), kMaxMove);
     const int32_t turned = Turn(older.yaw, base.yaw, yaw_spare_);
     const int32_t tilted = Turn(older.pitch, base.pitch, pitch_spare_);
     const Heading way = HalfwayFrom(older.yaw, turned);
@@ -95,22 +96,25 @@ class Prediction {
 
   [[gnu::always_inline]] Residual MissOf(WidePose actual) const {
     const Aim aim = AimAt(actual.yaw);
-    const int32_t x = Minus(actual.x, base_.x);
-    const int32_t y = Minus(actual.y, base_.y);
+    const int32_t x = WrappingSubtract(actual.x, base_.x);
+    const int32_t y = WrappingSubtract(actual.y, base_.y);
     const int32_t first = Pick(aim.y_first, y, x);
-    return {.axes = {Minus(first, Round(aim.first)), Minus(Pick(aim.y_first, x, y), aim.Second(first)),
-                     Minus(Minus(actual.z, base_.z), rise_), Turn(base_.yaw + turn_, actual.yaw, yaw_spare_)},
+    return {.axes = {WrappingSubtract(first, Round(aim.first)),
+                     WrappingSubtract(Pick(aim.y_first, x, y), aim.Second(first)),
+                     WrappingSubtract(WrappingSubtract(actual.z, base_.z), rise_),
+                     Turn(base_.yaw + turn_, actual.yaw, yaw_spare_)},
             .pitch = Turn(base_.pitch + tilt_, actual.pitch, pitch_spare_)};
   }
 
   [[gnu::always_inline]] WidePose With(const Residual& miss) const {
-    const int32_t yaw = Plus(base_.yaw + turn_, miss.axes[3]) & 0xffff >> yaw_spare_;
+    const int32_t yaw = WrappingAdd(base_.yaw + turn_, miss.axes[3]) & 0xffff >> yaw_spare_;
     const Aim aim = AimAt(yaw);
-    const int32_t first = Plus(miss.axes[0], Round(aim.first));
-    const int32_t second = Plus(miss.axes[1], aim.Second(first));
-    return {Plus(base_.x, Pick(aim.y_first, second, first)), Plus(base_.y, Pick(aim.y_first, first, second)),
-            Plus(Plus(base_.z, rise_), miss.axes[2]), yaw,
-            Plus(base_.pitch + tilt_, miss.pitch) & 0xffff >> pitch_spare_};
+    const int32_t first = WrappingAdd(miss.axes[0], Round(aim.first));
+    const int32_t second = WrappingAdd(miss.axes[1], aim.Second(first));
+    return {WrappingAdd(base_.x, Pick(aim.y_first, second, first)),
+            WrappingAdd(base_.y, Pick(aim.y_first, first, second)),
+            WrappingAdd(WrappingAdd(base_.z, rise_), miss.axes[2]), yaw,
+            WrappingAdd(base_.pitch + tilt_, miss.pitch) & 0xffff >> pitch_spare_};
   }
 
  private:
@@ -144,8 +148,6 @@ class Prediction {
   static Mask NonZero(int32_t value) { return (value | -value) >> 31; }
   static int32_t Pick(Mask mask, int32_t if_so, int32_t if_not) { return if_not ^ ((if_so ^ if_not) & mask); }
   static int32_t Within(int32_t value, int32_t limit) { return std::max(std::min(value, limit), -limit); }
-  static int32_t Plus(uint32_t a, uint32_t b) { return static_cast<int32_t>(a + b); }
-  static int32_t Minus(uint32_t a, uint32_t b) { return static_cast<int32_t>(a - b); }
 
   // Both give the product, shifted down. The first is far quicker in vectors, but `factor << shift` must fit.
   static int32_t Scale(int32_t value, int32_t factor, int shift) {

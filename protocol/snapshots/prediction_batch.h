@@ -34,6 +34,13 @@ class PredictionBatch {
     angle_bits_[lane] = static_cast<int32_t>(angle_bits);
   }
 
+  // For the encoder, which also knows where the actor is now.
+  void Set(size_t lane, const QuantisedPose& base, const QuantisedPose& older, const QuantisedPose& pose,
+           AngleBits angle_bits) {
+    SetPast(lane, base, older, angle_bits);
+    poses_.Set(lane, pose);
+  }
+
   // The past and the poses of all lanes, from actors that lie side by side.
   void SetRun(const QuantisedPose* base, const QuantisedPose* older, const QuantisedPose* poses,
               const AngleBits* angle_bits);
@@ -44,7 +51,6 @@ class PredictionBatch {
   void FindContexts(size_t count, int32_t ratio);
   void FindPoses(size_t count, int32_t ratio);
 
-  void SetPose(size_t lane, const QuantisedPose& pose) { poses_.Set(lane, pose); }
   QuantisedPose PoseOf(size_t lane) const { return poses_.Get(lane); }
 
   void SetMiss(size_t lane, const Residual& miss) {

@@ -2,21 +2,13 @@
 #pragma once
 
 #include <array>
-#include <cmath>
 #include <optional>
 #include <vector>
 
+#include "common/movement/geometry.h"
 #include "server/world/world.h"
 
 namespace throng {
-
-// In units. Every step is correctly rounded, so all machines agree.
-inline double ExactDistance(Vec3 a, Vec3 b) {
-  const double x = static_cast<double>(a.x) - b.x;
-  const double y = static_cast<double>(a.y) - b.y;
-  const double z = static_cast<double>(a.z) - b.z;
-  return std::sqrt(x * x + y * y + z * z);
-}
 
 struct Query {
   // From one corner of the world to the other, and more.

@@ -102,7 +102,8 @@ bool LinkSpeed::Reverts(const LinkSample& sample) {
     lossy_ = {};
   }
   if (has_failed || trial_->since.count > 1) base_delivery_ = proved_delivery_ = trial_->since.Delivery();
-  has_failed ? trial_.reset() : void(++trial_->helped);
+  ++trial_->helped;
+  if (has_failed) trial_.reset();
   return has_failed;
 }
 

@@ -44,9 +44,8 @@ void CodebookTrainer::ForEachRecord(const SampleHistory& history, FrameNumber no
     for (; i < first + actors && count < PredictionBatch::kCapacity; ++i) {
       const size_t slot = i < slots ? i : i - slots;
       if (!sample->Holds(slot) || !older->Holds(slot)) continue;
-      batch_.SetPast(count, base->poses[level][slot], older->poses[level][slot],
-                     sample->angle_bits[level][slot]);
-      batch_.SetPose(count, sample->poses[level][slot]);
+      batch_.Set(count, base->poses[level][slot], older->poses[level][slot], sample->poses[level][slot],
+                 sample->angle_bits[level][slot]);
       words_changed[count++] = sample->words_age[slot] < baseline.lead;
     }
     batch_.FindMisses(count, Prediction::RatioOf(baseline));

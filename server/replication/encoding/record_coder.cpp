@@ -136,8 +136,7 @@ void RecordCoder::CodeDeltas(RecordTable& table, std::span<const Slot> slots) {
   std::array<uint8_t, kBatch> words_ages{};
   for (size_t lane = 0; lane < slots.size(); ++lane) {
     const Slot slot = slots[lane];
-    batch_.SetPast(lane, base[slot], older[slot], angle_bits[slot]);
-    batch_.SetPose(lane, poses[slot]);
+    batch_.Set(lane, base[slot], older[slot], poses[slot], angle_bits[slot]);
     words_ages[lane] = sample_->words_age[slot];
   }
   FinishBatch(table, slots.size(), words_ages.data(), [slots](size_t lane) { return slots[lane]; });

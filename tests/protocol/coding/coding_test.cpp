@@ -209,9 +209,8 @@ TEST_CASE("Any pose is its prediction corrected by its miss whichever processor 
       for (size_t lane = 0; lane < actual.size(); ++lane) {
         const QuantisedPose older = near({});
         const QuantisedPose base = random.Chance(0.1) ? older : near(older);
-        encoder.SetPast(lane, base, older, AngleBitsOf(precision));
+        encoder.Set(lane, base, older, actual[lane] = near(base), AngleBitsOf(precision));
         decoder.SetPast(lane, base, older, AngleBitsOf(precision));
-        encoder.SetPose(lane, actual[lane] = near(base));
       }
       widest_allowed = kAllVectors[round % 3];
       encoder.FindMisses(actual.size(), Prediction::RatioOf(baseline));
@@ -242,8 +241,7 @@ TEST_CASE("A runner who turns the way that it faces is foreseen to within two ce
   };
   for (int frame = 0; frame < 200; ++frame) {
     PredictionBatch batch;
-    batch.SetPast(0, at(frame + 6), at(frame), AngleBitsOf(precision));
-    batch.SetPose(0, at(frame + 12));
+    batch.Set(0, at(frame + 6), at(frame), at(frame + 12), AngleBitsOf(precision));
     batch.FindMisses(1, Prediction::RatioOf({6, 6}));
     const Residual miss = batch.MissOf(0);
     REQUIRE(std::ranges::all_of(miss.axes, [](int32_t axis) { return std::abs(axis) <= 2; }));
