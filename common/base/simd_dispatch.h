@@ -2,13 +2,11 @@
 // each.
 #pragma once
 
-#include <array>
 #include <cstdint>
 
 namespace throng {
 
 enum class Vectors : uint8_t { kBaseline, kAvx2, kAvx512 };
-inline constexpr std::array kAllVectors{Vectors::kBaseline, Vectors::kAvx2, Vectors::kAvx512};
 
 // Tests lower it, to run the other copies.
 inline Vectors widest_allowed = Vectors::kAvx512;

@@ -12,6 +12,7 @@
 #include "server/config/game_files/game_loader.h"
 #include "tests/simulation/promise_checker.h"
 #include "tests/support/enet_network.h"
+#include "tests/support/replica_difference.h"
 #include "tools/harness/harness.h"
 #include "tools/harness/replica_checker.h"
 

@@ -6,6 +6,7 @@
 #include "server/config/settings/game_settings.h"
 #include "server/crowd/plaza.h"
 #include "tests/support/catch.h"
+#include "tests/support/replica_difference.h"
 #include "tests/support/scratch_folder.h"
 
 namespace throng {

@@ -14,43 +14,7 @@ bool IsWithinResolution(Angle shown, Angle exact, int bits) {
   return std::abs(static_cast<int16_t>(shown - exact)) <= 0x8000 >> bits;
 }
 
-void ForgetDestroyed(const World& world, Value& value) {
-  if (auto* other = std::get_if<ActorId>(&value); other != nullptr && !world.Contains(*other)) *other = {};
-  if (auto* list = std::get_if<List>(&value)) {
-    for (Value& element : *list) ForgetDestroyed(world, element);
-  } else if (auto* record = std::get_if<Record>(&value)) {
-    for (NamedValue& field : *record) ForgetDestroyed(world, field.value);
-  }
-}
-
 }  // namespace
-
-std::string FindDifference(const World& world, const Client& client) {
-  const auto [background, midground, foreground] = client.ActorCounts();
-  if (background + midground + foreground != world.ActorCount()) return "the number of actors differs";
-
-  for (const ActorId id : world.Actors()) {
-    const Actor* actor = client.Find(id);
-    const auto where = [&] {
-      return " of slot " + std::to_string(id.slot) + ", which is " +
-             std::string(actor != nullptr ? NameOf(actor->level) : "absent");
-    };
-    if (actor == nullptr) return "the actor" + where();
-    const ActorType& type = world.TypeOf(id);
-    const PosePrecision& precision = type.precision[actor->pose_level];
-    const Pose expected = Dequantise(Quantise(world.PoseOf(id), precision), precision);
-    if (actor->pose_level < actor->level || actor->pose != expected) return "the pose" + where();
-
-    for (size_t i = 0; i < type.properties.size(); ++i) {
-      const PropertyDefinition& property = type.properties[i];
-      std::optional<Value> visible;
-      if (property.level <= actor->level && (!property.owner_only || actor->owned))
-        ForgetDestroyed(world, visible.emplace(world.Read(id, static_cast<PropertyId>(i))));
-      if (client.Read(id, static_cast<PropertyId>(i)) != visible) return property.name + where();
-    }
-  }
-  return "";
-}
 
 void ReplicaChecker::Record(const World& world) {
   if (recent_.size() == kFramesKept) recent_.pop_front();

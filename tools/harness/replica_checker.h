@@ -10,9 +10,6 @@
 
 namespace throng {
 
-// The first way in which a ready client's replica differs from the world, or nothing.
-std::string FindDifference(const World& world, const Client& client);
-
 class ReplicaChecker {
  public:
   // Call it on every frame, just before the world is published.

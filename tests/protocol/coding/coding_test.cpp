@@ -3,7 +3,6 @@
 
 #include <numeric>
 
-#include "common/base/simd_dispatch.h"
 #include "common/values/scalar.h"
 #include "protocol/background/slice.h"
 #include "protocol/messages/roster_codec.h"
@@ -12,6 +11,7 @@
 #include "server/replication/ranking/membership.h"
 #include "tests/support/catch.h"
 #include "tests/support/stage.h"
+#include "tests/support/vectors.h"
 
 namespace throng {
 namespace {

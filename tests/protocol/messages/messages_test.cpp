@@ -52,7 +52,7 @@ TEST_CASE("A game definition that breaks a limit is not accepted from a server")
   GameDefinition game = TestGame();
   ActorType& type = game.types.front();
   SECTION("no such pawn type") { game.pawn_type = static_cast<TypeId>(9); }
-  SECTION("a step of zero") { type.precision.midground.position_resolution = 0; }
+  SECTION("a resolution of zero") { type.precision.midground.position_resolution = 0; }
   SECTION("too many yaw bits") { type.precision.foreground.yaw_bits = 17; }
   SECTION("no such group") { type.group = static_cast<GroupId>(99); }
   SECTION("no such ability") { type.kit.abilities.push_back(static_cast<AbilityId>(99)); }

@@ -97,7 +97,8 @@ TEST_CASE("A secret in the wrong place is not repeated in the error") {
         {"throngd", "--set", "Auth.TokenKeyFile", secret},
         {"throng", "client", secret}}) {
     Process process(command);
-    CHECK(process.Finish() != 0);
+    const int status = process.Finish();
+    CHECK((status == 1 || status == 2));
     CHECK_THAT(process.Errors(), Mentions("(hidden)") && !Mentions("f00dfeed"));
   }
 }

@@ -3,10 +3,10 @@
 #include <rapidcheck.h>
 
 #include "common/base/random.h"
-#include "common/base/simd_dispatch.h"
 #include "server/world/world.h"
 #include "tests/support/catch.h"
 #include "tests/support/games.h"
+#include "tests/support/vectors.h"
 
 namespace throng {
 

@@ -1,8 +1,8 @@
 // How much is sent, and how often. All of it is on virtual time, so none of it depends on the machine.
-#include "common/base/simd_dispatch.h"
 #include "server/crowd/plaza.h"
 #include "tests/support/catch.h"
 #include "tests/support/stage.h"
+#include "tests/support/vectors.h"
 #include "tools/harness/rate_meter.h"
 
 namespace throng {
