@@ -18,7 +18,7 @@ std::vector<StoppedCall> CallTimer::EndFrame() {
 
 void CallTimer::BeginCall() {
   here_ = {here_.call + 1, 0};
-  counted_ = {};
+  counted_ = earned_ = {};
   instructions_ = 0;
   next_check_ = kInstructionsPerCheck;
   is_stopped_ = false;
@@ -40,7 +40,7 @@ void CallTimer::Check() {
     return;
   }
   counted_ += std::min(ReadInterval(), kLongestInterval);
-  is_stopped_ = counted_ > std::max(kLongestCall, instructions_ * kLongestInstruction);
+  is_stopped_ = counted_ > std::max(kLongestCall, earned_);
   if (is_stopped_) stopped_.push_back(here_);
 }
 

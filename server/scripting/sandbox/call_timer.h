@@ -19,9 +19,13 @@ class CallTimer {
  public:
   using Time = std::chrono::nanoseconds;
 
-  // A call may take the longer of these two. The tick catches up with the first without losing a frame.
+  // Any call may take this long. The tick catches up with it without losing a frame.
   static constexpr Time kLongestCall = std::chrono::milliseconds(50);
-  static constexpr Time kLongestInstruction = std::chrono::nanoseconds(50);
+  // Or it may take what its work has earned, if that is more. A late frame is better than half of a long job,
+  // so each is about four times the slowest ordinary case.
+  static constexpr Time kPerInstruction = std::chrono::nanoseconds(100);
+  static constexpr Time kPerChargedInstruction = std::chrono::nanoseconds(500);  // for work done in C++
+  static constexpr Time kPerNestedCall = std::chrono::microseconds(50);
 
   // More than this between two checks is a stall of the machine or a garbage collection, and does not count.
   static constexpr Time kLongestInterval = std::chrono::milliseconds(2);
@@ -35,9 +39,11 @@ class CallTimer {
 
   void BeginCall();
   void EndCall();
+  void CountNestedCall() { earned_ += kPerNestedCall; }
 
   // Counts work that the call has done. Returns whether it must stop, and from then on always does.
-  bool Count(int64_t instructions) {
+  bool Count(int64_t instructions, Time each) {
+    earned_ += instructions * each;
     instructions_ += instructions;
     if (instructions_ >= next_check_ && !is_stopped_) Check();
     return is_stopped_;
@@ -58,6 +64,7 @@ class CallTimer {
   StoppedCall here_;
 
   Time counted_{};
+  Time earned_{};
   int64_t instructions_ = 0;
   int64_t next_check_ = 0;
   bool is_stopped_ = false;

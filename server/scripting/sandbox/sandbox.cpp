@@ -94,6 +94,8 @@ int Sandbox::Resume(lua_State* thread, int arguments) {
     last_deadline_ = spent_ + kMaxNestedBudgets * limits_.instructions;
     runaways_ = 0;
     timer_.BeginCall();
+  } else {
+    timer_.CountNestedCall();
   }
   const int64_t callers_left = InstructionsLeft();
   deadline_ = std::min(spent_ + limits_.instructions / (runaways_ < kMaxRunaways ? 1 : 100), last_deadline_);
@@ -129,11 +131,11 @@ Error Sandbox::Explain(lua_State* thread, int status) const {
   return {has_place ? cause : PlaceOf(thread) + cause};
 }
 
-void Sandbox::Charge(lua_State* lua, int64_t instructions) {
+void Sandbox::Spend(lua_State* lua, int64_t instructions, CallTimer::Time each) {
   Sandbox& self = Of(lua);
   instructions = std::clamp<int64_t>(instructions, 0, std::max<int64_t>(self.InstructionsLeft(), 0) + 1);
   self.spent_ += instructions;
-  const bool is_too_slow = self.timer_.Count(instructions);
+  const bool is_too_slow = self.timer_.Count(instructions, each);
   if (is_too_slow) self.deadline_ = self.last_deadline_ = self.spent_ - 1;
   if (self.InstructionsLeft() >= 0) return;
 
@@ -152,7 +154,7 @@ void Sandbox::Charge(lua_State* lua, int64_t instructions) {
 void Sandbox::OnInstructions(lua_State* lua, lua_Debug* /*frame*/) {
   const int count = lua_gethookcount(lua);
   if (count != kInstructionsPerCheck) lua_sethook(lua, OnInstructions, LUA_MASKCOUNT, kInstructionsPerCheck);
-  Charge(lua, count);
+  Spend(lua, count, CallTimer::kPerInstruction);
   Of(lua).CheckMemory(lua);
 }
 

@@ -88,7 +88,9 @@ class Sandbox {
   static bool IsConstant(lua_State* lua, int index);
 
   // For work done in C. It fails the call if that uses up the budget.
-  static void Charge(lua_State* lua, int64_t instructions);
+  static void Charge(lua_State* lua, int64_t instructions) {
+    Spend(lua, instructions, CallTimer::kPerChargedInstruction);
+  }
   int64_t InstructionsLeft() const { return deadline_ - spent_; }
 
   // It is the same in every run with the same inputs.
@@ -112,6 +114,7 @@ class Sandbox {
   };
 
   static void* Allocate(void* self, void* block, size_t old_size, size_t size);
+  static void Spend(lua_State* lua, int64_t instructions, CallTimer::Time each);
   static void OnInstructions(lua_State* lua, lua_Debug* frame);
   bool MayGrow(size_t by, size_t type);
   void CheckMemory(lua_State* lua);

@@ -124,7 +124,9 @@ TEST_CASE("A call that is far slower than its instructions say is stopped and a 
 
 TEST_CASE("A call is not stopped for a stall of the machine nor for long work at an ordinary pace") {
   const std::string work =
-      GENERATE("for _ = 1, 5 do slow(900) end", "for _ = 1, 90 do slow(1) for _ = 1, 30000 do end end");
+      GENERATE("for _ = 1, 5 do slow(900) end",
+               "for _ = 1, 90 do slow(1) for _ = 1, 50 do Throng.Spawn('Player'):Destroy() end end",
+               "for _ = 1, 90 do slow(1) for _ = 1, 30000 do end end");
   SlowCalls game("function T:OnTick() " + work + " Throng.Spawn('Player') end", "");
   for (int frame = 0; frame < 2; ++frame) {
     FrameInputs inputs;
@@ -132,6 +134,16 @@ TEST_CASE("A call is not stopped for a stall of the machine nor for long work at
   }
   CHECK(game.log.empty());
   CHECK(game.All("Calls").size() == 1);
+}
+
+TEST_CASE("A call that spawns thousands of scripted actors is not stopped half way") {
+  SlowCalls game(
+      "function T:OnTick() for _ = 1, 3000 do Throng.Spawn('Player') end end",
+      "local begun = 0 function T:OnBeginPlay() begun = begun + 1 if begun % 25 == 0 then slow(1) end end");
+  FrameInputs inputs;
+  while (game.All("Calls").empty()) game.Step(inputs);
+  CHECK(game.log.empty());
+  CHECK(game.All("Calls").size() == 3000);
 }
 
 TEST_CASE("A client's last calls run before it leaves even when they have to wait") {
