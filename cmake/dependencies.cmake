@@ -1,9 +1,11 @@
 # Every library comes from the distribution. scripts/packages names the Debian packages.
+# Each lower bound is the oldest version that is tested, which is Debian 12's. docs/contributing.md has the newest.
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(ENet REQUIRED IMPORTED_TARGET libenet>=1.3.17)
-pkg_check_modules(Sodium REQUIRED IMPORTED_TARGET libsodium)
+# protocol/transport/enet works on the insides of ENet, which another minor version may change.
+pkg_check_modules(ENet REQUIRED IMPORTED_TARGET libenet>=1.3.17 libenet<1.4)
+pkg_check_modules(Sodium REQUIRED IMPORTED_TARGET libsodium>=1.0.18)
 find_package(Boost 1.74 CONFIG REQUIRED)
 
 # The CMake package of FlatBuffers changes its name between versions.
@@ -16,15 +18,15 @@ endif()
 
 # Built as C++, so that its errors unwind our frames.
 pkg_search_module(Lua REQUIRED IMPORTED_TARGET lua5.4-c++ lua54-c++ lua++5.4)
-pkg_check_modules(TinyGLTF REQUIRED IMPORTED_TARGET tinygltf)
-pkg_check_modules(Curl REQUIRED IMPORTED_TARGET libcurl>=7.87)
-pkg_check_modules(Prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
+pkg_check_modules(TinyGLTF REQUIRED IMPORTED_TARGET tinygltf>=2.7)
+pkg_check_modules(Curl REQUIRED IMPORTED_TARGET libcurl>=7.88)
+pkg_check_modules(Prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core>=1.0.1)
 find_package(glm REQUIRED)
-find_package(fmt REQUIRED)
-find_package(spdlog REQUIRED)
-find_package(tomlplusplus REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
+find_package(fmt 9.1 REQUIRED)
+find_package(spdlog 1.10 REQUIRED)
+find_package(tomlplusplus 3.3 REQUIRED)
+find_package(CLI11 2.1 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
 
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 add_library(throng_asio INTERFACE)

@@ -11,11 +11,11 @@ namespace {
 constexpr double kMaxDegrees = 1e9;
 
 template <class T>
-std::span<const T> SpanAt(const T* items, size_t count, size_t limit, const std::string& what) {
+std::span<const T> SpanAt(const T* items, size_t count, size_t limit, const char* what) {
   if (count > limit)
     throw Failure(THRONG_ERROR_INVALID, "there are more than " + std::to_string(limit) + " " + what);
   return count == 0 ? std::span<const T>()
-                    : std::span(Given(items, ("the pointer to the " + what).c_str()), count);
+                    : std::span(Given(items, (std::string("the pointer to the ") + what).c_str()), count);
 }
 
 Vec3 ImportDirection(const throng_vector& way) {

@@ -88,7 +88,7 @@ void Connections::Advance() {
   while (const std::optional<ConnectionId> id = parts_.joins.TakeEntry()) {
     Connection& connection = by_peer_[id->index];
     connection.stage = Stage::kEntering;
-    parts_.batch.commands.push_back({connection.id, command::Join{connection.account}});
+    parts_.batch.commands.emplace_back(connection.id, command::Join{connection.account});
   }
   if (now_ >= next_expiry_check_) ExpireLoading();
 }

@@ -36,7 +36,8 @@ class Tests(Case):
     def test_the_Debian_package_runs_outside_the_checkout_and_projects_link_it(self):
         run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", self.folder, cwd=self.folder)
         package, = self.folder.glob("throng_*.deb")
-        self.assertLessEqual({"libenet7", "libsodium23", "libcurl4"}, set(re.findall(r"[\w.+-]+", run("dpkg-deb", "--field", package, "Depends"))))
+        needs = {name.removesuffix("t64") for name in re.findall(r"[\w.+-]+", run("dpkg-deb", "--field", package, "Depends"))}
+        self.assertLessEqual({"libenet7", "libsodium23", "libcurl4"}, needs)
         run("dpkg-deb", "--extract", package, self.folder / "root")
         self.check_installed(self.folder / "root/usr", "/usr")
 

@@ -97,8 +97,7 @@ TEST_CASE("A secret in the wrong place is not repeated in the error") {
         {"throngd", "--set", "Auth.TokenKeyFile", secret},
         {"throng", "client", secret}}) {
     Process process(command);
-    const int status = process.Finish();
-    CHECK((status == 1 || status == 2));
+    CHECK(IsBetween(process.Finish(), 1, 127));  // an error, and no signal
     CHECK_THAT(process.Errors(), Mentions("(hidden)") && !Mentions("f00dfeed"));
   }
 }

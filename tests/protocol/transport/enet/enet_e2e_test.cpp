@@ -42,7 +42,7 @@ size_t CountEvents(Transport& transport, TransportEvent::Kind kind) {
 // A connection that has not been admitted, whose client can also send what ENet never would.
 struct Forger {
   explicit Forger(uint32_t mtu = ENET_HOST_DEFAULT_MTU) {
-    host->peers[0].mtu = mtu;
+    host->mtu = host->peers[0].mtu = mtu;  // ENet 1.3.18 takes the first, and 1.3.17 the second
     std::vector<EnetHost> hosts;
     hosts.emplace_back(host);
     client = std::make_unique<EnetTransport>(std::move(hosts));
