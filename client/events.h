@@ -10,7 +10,7 @@
 #include "common/base/ids.h"
 #include "common/game/level.h"
 #include "common/montages/phase.h"
-#include "common/montages/play.h"
+#include "common/montages/play_options.h"
 #include "common/movement/pose.h"
 #include "common/values/rpc.h"
 #include "protocol/transport/disconnect_reason.h"

@@ -1,5 +1,5 @@
 throng_library(throng_common
-  SOURCES abilities/component.cpp abilities/definition_checks.cpp abilities/validation.cpp
+  SOURCES abilities/ability_component.cpp abilities/definition_checks.cpp abilities/validation.cpp
           base/text.cpp
           collision/terrain.cpp
           combat/attack.cpp

@@ -1,11 +1,12 @@
 throng_schema_library(throng_schemas
-  schemas/values.fbs schemas/abilities.fbs schemas/bodies.fbs schemas/game.fbs schemas/stream.fbs schemas/state.fbs)
+  schemas/values.fbs schemas/abilities.fbs schemas/bodies.fbs schemas/terrain.fbs
+  schemas/game.fbs schemas/stream.fbs schemas/state.fbs)
 
 throng_library(throng_protocol
   SOURCES background/motion_history.cpp background/slice.cpp
           coding/prefix_code.cpp
           messages/ability_messages.cpp messages/body_messages.cpp messages/game_packer.cpp messages/game_unpacker.cpp
-          messages/roster_codec.cpp messages/state_messages.cpp messages/stream_framing.cpp
+          messages/roster_codec.cpp messages/unreliable_messages.cpp messages/stream_framing.cpp
           messages/stream_messages.cpp
           snapshots/actor_state.cpp snapshots/encoded_record.cpp snapshots/pose_delta.cpp
           snapshots/prediction_batch.cpp snapshots/snapshot_codec.cpp

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "common/base/keyed_rate_limits.h"
-#include "protocol/messages/state_messages.h"
 #include "protocol/messages/stream_messages.h"
+#include "protocol/messages/unreliable_messages.h"
 #include "protocol/transport/transport.h"
 
 namespace throng {

@@ -13,7 +13,7 @@
 #include "client/interpolation/fading_error.h"
 #include "common/game/game_definition.h"
 #include "common/movement/body.h"
-#include "protocol/messages/state_messages.h"
+#include "protocol/messages/unreliable_messages.h"
 
 namespace throng {
 

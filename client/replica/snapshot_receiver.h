@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "protocol/messages/state_messages.h"
+#include "protocol/messages/unreliable_messages.h"
 
 namespace throng {
 

@@ -11,7 +11,7 @@
 #include "common/base/ids.h"
 #include "common/base/time.h"
 #include "common/game/level.h"
-#include "common/montages/play.h"
+#include "common/montages/play_options.h"
 #include "common/movement/pose.h"
 #include "common/values/value_type.h"
 

@@ -14,7 +14,7 @@
 #include "common/base/result.h"
 #include "common/base/time.h"
 #include "common/montages/phase.h"
-#include "common/montages/play.h"
+#include "common/montages/play_options.h"
 #include "common/values/value.h"
 
 namespace throng {

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "common/abilities/component.h"
+#include "common/abilities/ability_component.h"
 #include "common/abilities/outcomes.h"
 #include "common/abilities/target.h"
 #include "common/movement/body.h"

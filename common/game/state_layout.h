@@ -10,7 +10,7 @@
 #include "common/abilities/kit.h"
 #include "common/base/ids.h"
 #include "common/game/level.h"
-#include "common/montages/words.h"
+#include "common/montages/snapshot_words.h"
 #include "common/values/quantiser.h"
 
 namespace throng {

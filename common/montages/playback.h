@@ -10,7 +10,7 @@
 #include "common/base/result.h"
 #include "common/base/time.h"
 #include "common/montages/phase.h"
-#include "common/montages/play.h"
+#include "common/montages/play_options.h"
 #include "common/movement/pose.h"
 
 namespace throng {

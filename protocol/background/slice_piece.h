@@ -8,7 +8,7 @@
 
 #include "protocol/background/slice.h"
 #include "protocol/coding/bits.h"
-#include "protocol/messages/state_messages.h"
+#include "protocol/messages/unreliable_messages.h"
 
 namespace throng {
 

@@ -1,6 +1,6 @@
 #include "server/admin/actor_json.h"
 
-#include "common/montages/words.h"
+#include "common/montages/snapshot_words.h"
 #include "server/net/shard_reports.h"
 
 namespace throng {

@@ -9,8 +9,8 @@
 #include "common/base/time.h"
 #include "common/game/game_types.h"
 #include "common/movement/pose.h"
+#include "server/frame/array_elements.h"
 #include "server/frame/column.h"
-#include "server/frame/elements.h"
 #include "server/frame/grid.h"
 
 namespace throng {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "common/abilities/component.h"
+#include "common/abilities/ability_component.h"
 #include "server/gameplay/hooks.h"
 #include "server/world/world.h"
 

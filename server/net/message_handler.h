@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "protocol/messages/state_messages.h"
 #include "protocol/messages/stream_messages.h"
+#include "protocol/messages/unreliable_messages.h"
 #include "server/frame/commands.h"
 #include "server/net/connections.h"
 

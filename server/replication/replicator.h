@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "protocol/messages/state_messages.h"
+#include "protocol/messages/unreliable_messages.h"
 #include "protocol/transport/transport.h"
 #include "server/base/histogram.h"
 #include "server/replication/frame_feed.h"

@@ -158,7 +158,7 @@ int AbilityScripts::WaitForDelay(lua_State* lua) {
   const double frames = CheckNumber(lua, 2, "the delay", 0, kMaxWaitSeconds) * kFramesPerSecond;
   const auto& scripts = ContextOf(lua).abilities.scripts_;
   const auto script = scripts.find(CheckObject<ScriptExecution>(lua, 1).run);
-  Remainder remainder = script != scripts.end() ? script->second->remainder : Remainder();
+  WaitRounding remainder = script != scripts.end() ? script->second->remainder : WaitRounding();
   return Wait(lua, [&](Run& run, Execution::Task task) {
     // The clock rounds each frame down to a microsecond.
     run.WaitForDelay(DurationOfFrames(remainder.RoundToAtLeastOne(frames)) - Duration{1}, std::move(task));

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "server/gameplay/abilities.h"
-#include "server/scripting/api/remainder.h"
+#include "server/scripting/api/wait_rounding.h"
 #include "server/scripting/sandbox/sandbox.h"
 
 namespace throng {
@@ -38,7 +38,7 @@ class AbilityScripts {
     bool waits = false;        // it has yielded to a task
     Reference callbacks;       // the options of the montage that it waits for
     const char* outcome = "";  // of that montage
-    Remainder remainder;       // of the delays that it has waited for in a row
+    WaitRounding remainder;    // of the delays that it has waited for in a row
   };
 
   static int Confirm(lua_State* lua);

@@ -4,7 +4,7 @@
 #include "common/base/text.h"
 #include "server/gameplay/simulation.h"
 #include "server/scripting/ability_scripts.h"
-#include "server/scripting/api/requests.h"
+#include "server/scripting/api/backend_requests.h"
 #include "server/scripting/api/timers.h"
 #include "server/scripting/invoker.h"
 #include "server/scripting/modules.h"
@@ -27,7 +27,7 @@ struct ScriptContext {
   Views views{world, sandbox};
   ElementCache elements;
   Timers timers;
-  Requests requests{*this, options.backend.services.size()};
+  BackendRequests requests{*this, options.backend.services.size()};
   Invoker invoker{*this};
   AbilityScripts abilities{*this};
   Reference game;  // the `self` of the game's script

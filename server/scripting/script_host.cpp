@@ -79,7 +79,7 @@ class ScriptHost::Dispatcher {
     lua_register(lua, "require", Modules::Require);
     for (const auto open :
          {OpenVector, OpenJsonShapes, Timers::Open, OpenActorApi, OpenClientApi, OpenWorldApi, OpenAbilityApi,
-          OpenMontageApi, OpenMovementApi, OpenTargets, AbilityScripts::Open, Requests::Open})
+          OpenMontageApi, OpenMovementApi, OpenTargets, AbilityScripts::Open, BackendRequests::Open})
       open(lua);
     context_.sandbox.on_return = [this] {
       CloseGaps(context_, context_.views.TakeGapped());

@@ -19,7 +19,7 @@ void Bodies::AddPawn(ActorId pawn) {
   entry.is_pawn = true;
   entry.player = {InputBuffer(world_.PoseOf(pawn).yaw)};
   if (const auto& tuning = entry.type->movement; tuning && tuning->mover == Mover::kOwner)
-    entry.player.claims = std::make_unique<ClaimTrack>(*tuning, world_.Now());
+    entry.player.claims = std::make_unique<OwnerPoseTrack>(*tuning, world_.Now());
   Place(entry);
 }
 
@@ -47,7 +47,7 @@ void Bodies::Queue(std::span<const MoveCommand> moves) {
 void Bodies::Claim(ActorId pawn, uint16_t step, const PoseClaim& claim) {
   if (!IsPawn(pawn)) return;
   Entry& entry = entries_[pawn.slot];
-  const std::unique_ptr<ClaimTrack>& claims = entry.player.claims;
+  const std::unique_ptr<OwnerPoseTrack>& claims = entry.player.claims;
   if (!claims || claim.placement != entry.body.placement || claims->Add(step, claim.pose, GetTerrain()))
     return;
   ++refused_;

@@ -8,8 +8,8 @@
 
 #include "common/base/prefetch.h"
 #include "server/gameplay/combat/montage_publisher.h"
-#include "server/gameplay/movement/claim_track.h"
 #include "server/gameplay/movement/input_buffer.h"
+#include "server/gameplay/movement/owner_pose_track.h"
 #include "server/world/world.h"
 
 namespace throng {
@@ -85,7 +85,7 @@ class Bodies {
  private:
   struct Player {  // NOLINT(bugprone-exception-escape): moving an InlineVector may allocate
     InputBuffer inputs{0};
-    std::unique_ptr<ClaimTrack> claims;
+    std::unique_ptr<OwnerPoseTrack> claims;
     uint32_t answered = 0;
     uint16_t corrections = 0;
     uint8_t teleports = 0;

@@ -6,7 +6,7 @@
 
 #include "common/base/inline_vector.h"
 #include "common/base/prefetch.h"
-#include "protocol/messages/state_messages.h"
+#include "protocol/messages/unreliable_messages.h"
 #include "server/replication/encoding/coded_frame.h"
 #include "server/replication/sending/client_output.h"
 #include "server/replication/sending/level_progress.h"

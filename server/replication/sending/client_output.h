@@ -1,7 +1,7 @@
 // Where one client's messages go: into the transport, and out of the client's budget.
 #pragma once
 
-#include "protocol/messages/state_messages.h"
+#include "protocol/messages/unreliable_messages.h"
 #include "protocol/transport/transport.h"
 #include "server/replication/congestion/byte_budget.h"
 #include "server/replication/congestion/link_speed.h"

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "protocol/messages/state_messages.h"
+#include "protocol/messages/unreliable_messages.h"
 #include "server/replication/encoding/record_cache.h"
 #include "server/replication/ranking/membership.h"
 #include "server/replication/sending/client_output.h"

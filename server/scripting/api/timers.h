@@ -8,7 +8,7 @@
 
 #include "common/base/ids.h"
 #include "common/base/time.h"
-#include "server/scripting/api/remainder.h"
+#include "server/scripting/api/wait_rounding.h"
 #include "server/scripting/binding.h"
 
 namespace throng {
@@ -35,7 +35,7 @@ class Timers {
     TickNumber due;
     TickNumber turn;               // in the schedule, which is later once the tick has had no time for it
     std::optional<double> period;  // in ticks; 0 is each tick that has time
-    Remainder remainder;
+    WaitRounding remainder;
     ActorId actor;
   };
 
@@ -47,7 +47,7 @@ class Timers {
   std::set<std::pair<TickNumber, int64_t>> schedule_;
   std::set<std::pair<ActorId, int64_t>> by_actor_;
   int64_t last_id_ = 0;
-  Remainder carried_;  // from the After that is running, to those that it starts
+  WaitRounding carried_;  // from the After that is running, to those that it starts
 };
 
 }  // namespace throng

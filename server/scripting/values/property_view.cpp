@@ -5,7 +5,7 @@
 
 #include "server/scripting/context.h"
 #include "server/scripting/sandbox/ordered_keys.h"
-#include "server/scripting/values/classes.h"
+#include "server/scripting/values/metatables.h"
 #include "server/scripting/values/values.h"
 
 namespace throng {

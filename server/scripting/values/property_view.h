@@ -1,5 +1,5 @@
-// How a script reads and writes a property. A struct or an array comes as a view (views.h), so that assigning
-// to one field or element changes the property, and sends no more than that element.
+// How a script reads and writes a property. A struct or an array comes as a view (table_views.h), so that
+// assigning to one field or element changes the property, and sends no more than that element.
 #pragma once
 
 #include <map>

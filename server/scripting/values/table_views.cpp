@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "server/scripting/values/classes.h"
+#include "server/scripting/values/metatables.h"
 #include "server/scripting/values/values.h"
 
 namespace throng {

@@ -1,7 +1,7 @@
 // Random effects, applied at random, against the rules as docs/abilities.md states them.
 #include <rapidcheck.h>
 
-#include "common/abilities/component.h"
+#include "common/abilities/ability_component.h"
 #include "common/base/random.h"
 #include "tests/support/games.h"
 

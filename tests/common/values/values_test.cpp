@@ -2,7 +2,7 @@
 
 #include "common/base/random.h"
 #include "common/values/edit.h"
-#include "server/frame/elements.h"
+#include "server/frame/array_elements.h"
 #include "tests/support/games.h"
 
 namespace throng {

@@ -1,7 +1,7 @@
 #include "client/connection/request_sender.h"
-#include "protocol/messages/state_messages.h"
 #include "protocol/messages/stream_framing.h"
 #include "protocol/messages/stream_messages.h"
+#include "protocol/messages/unreliable_messages.h"
 #include "server/config/game_files/game_loader.h"
 #include "tests/support/catch.h"
 #include "tests/support/stage.h"

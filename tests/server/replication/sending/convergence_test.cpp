@@ -1,5 +1,5 @@
 // Whatever the network does, every replica ends equal to the world.
-#include "protocol/messages/state_messages.h"
+#include "protocol/messages/unreliable_messages.h"
 #include "server/replication/sending/snapshot_sender.h"
 #include "tests/support/catch.h"
 #include "tests/support/stage.h"

@@ -1,4 +1,4 @@
-#include "server/scripting/values/classes.h"
+#include "server/scripting/values/metatables.h"
 
 #include <array>
 

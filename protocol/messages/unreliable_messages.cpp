@@ -5,7 +5,7 @@
 //               flagged, needs 16, and the part's first place and its end, 16 each; then the body
 //   frame mark  frame 16
 //   background  sequence 16; then the pieces
-#include "protocol/messages/state_messages.h"
+#include "protocol/messages/unreliable_messages.h"
 
 #include <state_generated.h>
 

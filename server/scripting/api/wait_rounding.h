@@ -8,7 +8,7 @@
 
 namespace throng {
 
-class Remainder {
+class WaitRounding {
  public:
   // The whole units until the end of a wait of `units`. That is none if it ends within the present one.
   int64_t Round(double units) {

@@ -1,4 +1,4 @@
-#include "common/abilities/component.h"
+#include "common/abilities/ability_component.h"
 
 #include <algorithm>
 

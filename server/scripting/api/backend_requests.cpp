@@ -1,4 +1,4 @@
-#include "server/scripting/api/requests.h"
+#include "server/scripting/api/backend_requests.h"
 
 #include <algorithm>
 
@@ -29,12 +29,12 @@ void PushReply(lua_State* lua, const BackendReply& reply) {
 
 }  // namespace
 
-void Requests::Open(lua_State* lua) {
+void BackendRequests::Open(lua_State* lua) {
   ExtendThrong(lua, {{"Request", Start},
                      {"HasService", [](lua_State* l) { return GiveFlag(l, FindService(l).has_value()); }}});
 }
 
-int Requests::Start(lua_State* lua) {
+int BackendRequests::Start(lua_State* lua) {
   WorldOf(lua);
   const std::optional<size_t> service = FindService(lua);
   if (!service)
@@ -44,7 +44,7 @@ int Requests::Start(lua_State* lua) {
   BackendRequest request = CheckRequestOptions(lua, 2);
 
   const BackendOptions& backend = ContextOf(lua).options.backend;
-  Requests& self = ContextOf(lua).requests;
+  BackendRequests& self = ContextOf(lua).requests;
   ServiceStats& stats = self.stats_[*service];
   if (stats.pending >= 2 * backend.max_pending)
     Fail(lua, "the service's queue is full, and as many requests again have just failed for that");
@@ -67,7 +67,7 @@ int Requests::Start(lua_State* lua) {
 }
 
 // A reply that a callback leads to waits for the next tick.
-void Requests::Deliver() {
+void BackendRequests::Deliver() {
   const ScriptBudget budget(context_.GetScriptScheduler(), Work::kReplies);
   size_t bytes = 0;
   for (size_t left = replies_.size(); left > 0 && bytes < kReplyBytesPerTick && budget.IsLeft(); --left) {
@@ -78,7 +78,7 @@ void Requests::Deliver() {
   }
 }
 
-void Requests::Finish(const BackendReply& reply, const Pending& request) {
+void BackendRequests::Finish(const BackendReply& reply, const Pending& request) {
   ServiceStats& stats = stats_[request.service];
   --stats.pending;
   stats.pending_bytes -= request.bytes;

@@ -1,4 +1,4 @@
-#include "server/gameplay/movement/claim_track.h"
+#include "server/gameplay/movement/owner_pose_track.h"
 
 #include <algorithm>
 #include <utility>
@@ -7,7 +7,7 @@
 
 namespace throng {
 
-bool ClaimTrack::Add(uint16_t step, const Pose& pose, const Terrain& terrain) {
+bool OwnerPoseTrack::Add(uint16_t step, const Pose& pose, const Terrain& terrain) {
   if (!terrain.GetBounds().Contains(pose.position)) return false;
   const std::optional<Surface> ground = terrain.FieldAt(pose.position);
   if (ground && pose.position.z < ground->height - tuning_.step_height) return false;
@@ -16,8 +16,8 @@ bool ClaimTrack::Add(uint16_t step, const Pose& pose, const Terrain& terrain) {
   return true;
 }
 
-std::optional<Pose> ClaimTrack::Follow(uint16_t step, const Pose& from, Vec3 root_motion,
-                                       const Terrain& terrain, FrameNumber now) {
+std::optional<Pose> OwnerPoseTrack::Follow(uint16_t step, const Pose& from, Vec3 root_motion,
+                                           const Terrain& terrain, FrameNumber now) {
   const auto frames = static_cast<double>(now - std::exchange(saved_on_, now));
   const auto save_up = [&](double& left, int32_t speed, int64_t more) {
     const double per_frame = speed * kSpeedTolerance / kFramesPerSecond;
@@ -50,7 +50,7 @@ std::optional<Pose> ClaimTrack::Follow(uint16_t step, const Pose& from, Vec3 roo
 }
 
 // An even share of the way to the next claim.
-Pose ClaimTrack::NextPose(uint16_t step, const Pose& from) {
+Pose OwnerPoseTrack::NextPose(uint16_t step, const Pose& from) {
   const auto steps_to = [&](const Claim& claim) { return static_cast<int16_t>(claim.step - step) + 1; };
   while (waiting_.size() > 1 && steps_to(waiting_.front()) < 1) waiting_.pop_front();
   if (waiting_.empty()) return from;

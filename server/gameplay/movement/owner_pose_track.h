@@ -10,14 +10,14 @@
 
 namespace throng {
 
-class ClaimTrack {
+class OwnerPoseTrack {
  public:
   // A pawn may save up this much of its speed.
   static constexpr int kSavedFrames = kFramesPerSecond;
   static constexpr double kSpeedTolerance = 1.05;
   static constexpr size_t kMaxWaiting = 32;  // more push out the oldest
 
-  ClaimTrack(const MovementTuning& tuning, FrameNumber now) : tuning_(tuning), saved_on_(now) {}
+  OwnerPoseTrack(const MovementTuning& tuning, FrameNumber now) : tuning_(tuning), saved_on_(now) {}
 
   // Returns false if it is out of bounds, or under a heightfield.
   bool Add(uint16_t step, const Pose& pose, const Terrain& terrain);

@@ -16,11 +16,11 @@ struct ScriptContext;
 
 // Whether a queue is full is decided here, from what the scripts have asked and been told, so a replay
 // decides the same.
-class Requests {
+class BackendRequests {
  public:
   static constexpr size_t kMaxPendingBytes = size_t{64} << 20;  // for each service
 
-  Requests(ScriptContext& context, size_t services) : context_(context), stats_(services) {}
+  BackendRequests(ScriptContext& context, size_t services) : context_(context), stats_(services) {}
 
   static void Open(lua_State* lua);
 

@@ -1,4 +1,4 @@
-#include "server/frame/elements.h"
+#include "server/frame/array_elements.h"
 
 namespace throng {
 

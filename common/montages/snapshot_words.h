@@ -11,7 +11,7 @@
 #include <cstddef>
 
 #include "common/montages/phase.h"
-#include "common/montages/play.h"
+#include "common/montages/play_options.h"
 #include "common/values/value_type.h"
 
 namespace throng {
