@@ -6,6 +6,7 @@
 #include "server/gameplay/queries.h"
 #include "server/scripting/api/options.h"
 #include "server/scripting/context.h"
+#include "server/scripting/values/metatables.h"
 #include "server/scripting/values/values.h"
 #include "server/scripting/values/vector.h"
 
@@ -21,6 +22,21 @@ TypeId CheckType(lua_State* lua, int index) {
   return *type;
 }
 
+// `values` is the table on top of the stack. A component's are in a table of its name.
+void AddInheritedValues(lua_State* lua, const ActorType& type, const std::string& prefix, Record& values) {
+  for (auto& [name, value] : values) {
+    PushText(lua, name);
+    lua_rawget(lua, -2);
+    if (const std::optional<PropertyId> property = type.FindProperty(prefix + name)) {
+      AddInherited(lua, -1, type.Property(*property), value);
+    } else if (auto* within = std::get_if<Record>(&value);
+               within != nullptr && prefix.empty() && lua_istable(lua, -1)) {
+      AddInheritedValues(lua, type, name + ".", *within);
+    }
+    lua_pop(lua, 1);
+  }
+}
+
 int Spawn(lua_State* lua) {
   SpawnOrder order{CheckType(lua, 1)};
   const Options options(lua, 2, {"Position", "Yaw", "Owner", "Values"});
@@ -31,7 +47,10 @@ int Spawn(lua_State* lua) {
     if (owner == nullptr) Fail(lua, "Owner must be a Client, such as an RPC's caller or actor:GetOwner()");
     order.owner = owner->connection;
   }
-  if (options.Push("Values")) order.values = CheckRecord(lua, -1, "Values");
+  if (options.Push("Values")) {
+    order.values = CheckRecord(lua, -1, "Values");
+    AddInheritedValues(lua, WorldOf(lua).Game().Type(order.type), "", order.values);
+  }
   Sandbox::Charge(lua, kSpawnCost);
   ContextOf(lua).objects.PushActor(lua, OrFail(lua, SimulationOf(lua).GetLifecycle().Spawn(order)));
   return 1;

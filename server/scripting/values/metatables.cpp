@@ -92,6 +92,18 @@ void RestoreClass(lua_State* lua, int index) {
   lua_setmetatable(lua, index);
 }
 
+bool PushEmptyOfClass(lua_State* lua, int index, bool is_overlaid) {
+  if ((is_overlaid ? luaL_getmetafield(lua, index, kOwn) : lua_getmetatable(lua, index)) == 0) return false;
+  if (!lua_istable(lua, -1)) {
+    lua_pop(lua, 1);
+    return false;
+  }
+  lua_newtable(lua);
+  lua_insert(lua, -2);
+  lua_setmetatable(lua, -2);
+  return true;
+}
+
 void PushInherited(lua_State* lua) {
   if (luaL_getmetafield(lua, 1, kOwn) != LUA_TTABLE) return lua_pushnil(lua);
   lua_pushliteral(lua, "__index");

@@ -16,6 +16,9 @@ void OverlayClass(lua_State* lua, int index, const char* built_in);
 // Gives it its own metatable back, or none.
 void RestoreClass(lua_State* lua, int index);
 
+// If the table at `index` has a metatable of its own, pushes an empty table with that metatable.
+bool PushEmptyOfClass(lua_State* lua, int index, bool is_overlaid);
+
 // For the __index of the built-in class: pushes what the table's own class has under the key.
 void PushInherited(lua_State* lua);
 

@@ -69,7 +69,8 @@ void Views::Attach(lua_State* lua, int index, const PropertyPlace& place) {
     lua_pop(lua, 1);
   }
   // A table from the top of a file is a template, which playing must not change.
-  if (!Sandbox::IsConstant(lua, index)) Adopt(lua, index, place);
+  if (Sandbox::IsConstant(lua, index)) return AdoptClass(lua, index, place);
+  Adopt(lua, index, place);
 }
 
 void Views::Detach(lua_State* lua, const PropertyPlace& place, std::optional<Value> old) {
@@ -169,10 +170,19 @@ std::vector<Views::View*> Views::TakeGapped() {
 }
 
 void Views::DropAliases() {
-  for (View* view : aliased_) {
-    for (const PropertyPlace& place : std::exchange(view->aliases, {})) by_place_.erase(place);
+  if (aliased_.empty()) return;
+  // In the order of their places, since a new table's serial can be seen.
+  std::map<PropertyPlace, const View*> copies;
+  for (View* view : std::exchange(aliased_, {})) {
+    for (const PropertyPlace& place : std::exchange(view->aliases, {})) copies[place] = view;
   }
-  aliased_.clear();
+  lua_State* lua = sandbox_.State();
+  for (const auto& [place, original] : copies) {
+    by_place_.erase(place);
+    original->table.Push(lua);
+    AdoptClass(lua, -1, place);
+    lua_pop(lua, 1);
+  }
 }
 
 Views::Entries Views::Within(const PropertyPlace& place, const PropertyPlace& from) const {
@@ -198,6 +208,13 @@ Views::View& Views::Adopt(lua_State* lua, int index, const PropertyPlace& place)
   View& view = by_table_[address] = {Reference(lua), address, bytes, place};
   by_place_[place] = &view;
   return view;
+}
+
+// For a copy of the table at `index`. One without a class gets its view only when a script asks for it.
+void Views::AdoptClass(lua_State* lua, int index, const PropertyPlace& place) {
+  if (!PushEmptyOfClass(lua, index, Find(lua, index) != nullptr)) return;
+  Adopt(lua, lua_gettop(lua), place);
+  lua_pop(lua, 1);
 }
 
 void Views::Alias(View& view, const PropertyPlace& place) {

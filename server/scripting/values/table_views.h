@@ -72,6 +72,7 @@ class Views {
 
   Entries Within(const PropertyPlace& place, const PropertyPlace& from) const;
   View& Adopt(lua_State* lua, int index, const PropertyPlace& place);
+  void AdoptClass(lua_State* lua, int index, const PropertyPlace& place);
   void Alias(View& view, const PropertyPlace& place);
   void Refill(lua_State* lua, const PropertyPlace& place, const Value* value) const;
 

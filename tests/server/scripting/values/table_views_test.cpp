@@ -196,6 +196,18 @@ TEST_CASE("An object of a class keeps its methods and its defaults in an array a
         "game.lua:4: a3b5 ax3 true true nil false\ngame.lua:6: b4 ax2 true\n");
 }
 
+TEST_CASE("A copy of an object is of the same class and a spawn takes an object's defaults") {
+  CHECK(WithBags(
+            R"(p.Bag = KIT
+    q.Bag, q.Hand = p.Bag, p.Bag[1]
+    local r = Throng.Spawn("Player", { Values = { Bag = { setmetatable({ Name = "b" }, Item) } } })
+    Throng.After(0, function()
+      p.Bag[1]:Use() q.Bag[1]:Use() q.Bag[1]:Use() q.Hand:Use()
+      print(names(p.Bag), names(q.Bag), q.Hand.Count, names(r.Bag), names(KIT)) end))",
+            "local Item = { Count = 5, Use = function(it) it.Count = it.Count - 1 end } Item.__index = Item "
+            "local KIT = { setmetatable({ Name = 'a' }, Item) }") == "game.lua:6: a4 a3 4 b5 a5\n");
+}
+
 TEST_CASE("A gap in an array is nil until the call ends or the array is copied and then closes") {
   CHECK(WithBags(R"(p.Bag = { { Name = "a" }, { Name = "b" }, { Name = "c" }, { Name = "d" }, { Name = "e" } }
     local b, c = p.Bag[2], p.Bag[3]
