@@ -12,7 +12,7 @@ throng_library(throng_client
 # What a game links: that, behind the C API.
 add_library(libthrong SHARED
   api/abilities.cpp api/actors.cpp api/connection.cpp api/conversions.cpp api/description.cpp
-  api/event_queue.cpp api/backend_requests.cpp)
+  api/event_queue.cpp api/requests.cpp)
 add_library(Throng::Client ALIAS libthrong)
 set_target_properties(libthrong PROPERTIES
   OUTPUT_NAME throng EXPORT_NAME Client VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} CXX_VISIBILITY_PRESET default)
