@@ -15,3 +15,6 @@ throng_embed(throng StarterFiles starter throng.toml game/game.toml game/game.lu
 target_compile_definitions(throng PRIVATE THRONG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(throng PRIVATE throng_harness throng_key_ring throng_crowd throng_recording throng_text_file throng_udp_port throng_json
                                      throng_allocator CLI11::CLI11 fmt::fmt spdlog::spdlog PkgConfig::TinyGLTF glm::glm)
+
+# CLI11 takes long to compile, and this file seldom needs to be.
+set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
