@@ -148,7 +148,8 @@ class Tests(Case):
     def test_health_stops_while_the_tick_thread_hangs(self):
         sidecar = StandIn(self).start()
         game = self.game("function Game:OnMessage() for _ = 1, 4 do Throng.Spawn('Loop') end end", "[Types.Loop]\nScript = 'loop.lua'")
-        self.write("game/loop.lua", "return { OnBeginPlay = function() while true do local _ = {} == {} end end }")
+        # Arithmetic, because a sanitizer slows allocations enough for the time limit of a call to end the hang.
+        self.write("game/loop.lua", "return { OnBeginPlay = function() local x = 2 while true do x = x ^ 1.5 % 3 + 1 end end }")
         daemon = self.start(sidecar, "Scripts.MaxInstructions=1000000000", game=game)
         eventually(lambda: sidecar.count("/health"))
         daemon.tell("Hang")
