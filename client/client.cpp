@@ -14,9 +14,10 @@ Result<> CheckCanSend(Session& session) {
 Result<> WriteWith(Session& session, ActorId actor, PropertyId property, const auto& make_edit) {
   if (Result<> possible = CheckCanSend(session); !possible) return possible;
   const Actor* target = session.GetReplica().FindEvenHidden(actor);
-  if (actor != session.Pawn() && (target == nullptr || !target->owned))
+  if (target != nullptr ? !target->owned : !actor || actor != session.Pawn())
     return Error{"this client does not own the actor"};
-  const ActorType& type = session.Game().Type(target != nullptr ? target->type : session.Game().pawn_type);
+  const ActorType& type =
+      session.Game().Type(target != nullptr ? target->type : session.GetPawn().GetPossession().type);
   if (IndexOf(property) >= type.properties.size()) return Error{"there is no such property"};
 
   const PropertyDefinition& definition = type.Property(property);
@@ -54,6 +55,8 @@ Result<> CheckChange(const GameDefinition& /*game*/, const auto& origin_change) 
 }  // namespace
 
 ClientState Client::State() const { return session_->State(); }
+bool Client::IsReconnecting() const { return session_->IsReconnecting(); }
+bool Client::IsInWorld() const { return session_->IsInWorld(); }
 JoinProgress Client::GetJoinProgress() const { return session_->GetJoinProgress(); }
 std::span<const ClientEvent> Client::Events() const { return session_->Events(); }
 const GameDefinition& Client::Game() const { return session_->Game(); }
@@ -79,6 +82,11 @@ std::optional<Pose> Client::GetPose(ActorId actor) const { return session_->Draw
 MapMask Client::LoadedMaps() const { return session_->GetPawn().Get().loaded_maps; }
 uint64_t Client::Corrections() const { return session_->GetPawn().Corrections(); }
 
+const ActorType* Client::TypeOf(ActorId actor) const {
+  if (const Actor* found = Find(actor)) return &Game().Type(found->type);
+  return actor && actor == Pawn() ? &Game().Type(session_->GetPawn().GetPossession().type) : nullptr;
+}
+
 std::optional<MontageState> Client::GetMontage(ActorId actor) const {
   return session_->GetAnimator().StateOf(actor);
 }
@@ -100,7 +108,7 @@ Result<> Client::SetNextSection(std::string_view section) {
 }
 
 Result<> Client::SetPose(const Pose& pose) {
-  if (!IsInWorld(pose.position)) return Error{"the position is outside the world"};
+  if (!throng::IsInWorld(pose.position)) return Error{"the position is outside the world"};
   if (!session_->GetPawn().SetPose(pose))
     return Error{"the server has placed no owner-moved pawn for this client"};
   return {};
@@ -134,7 +142,7 @@ Result<> Client::ChangeRelevancy(const RelevancyChange& change) {
     return valid;
   return session_->Requests().ChangeView(change, Game(), [this](ActorId actor) {
     const Actor* known = session_->GetReplica().FindEvenHidden(actor);
-    return actor == Pawn() || (known != nullptr && known->owned);
+    return (actor && actor == Pawn()) || (known != nullptr && known->owned);
   });
 }
 
@@ -208,7 +216,7 @@ Result<> Client::CancelAbility(AbilityId ability) {
 }
 
 Duration Client::GetCooldownLeft(AbilityId ability) const {
-  return session_->IsInWorld() ? session_->Abilities().CooldownLeft(ability) : Duration{};
+  return IsInWorld() && Pawn() ? session_->Abilities().CooldownLeft(ability) : Duration{};
 }
 
 Result<> Client::Equip(size_t slot) {

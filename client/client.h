@@ -54,6 +54,10 @@ class Client {
   explicit Client(Session& session) : session_(&session) {}
 
   ClientState State() const;
+  // Its state stays as it was meanwhile, and its requests wait.
+  bool IsReconnecting() const;
+  // From the start of the world's download, until it leaves.
+  bool IsInWorld() const;
   JoinProgress GetJoinProgress() const;
 
   // For a client that is kLoading.
@@ -64,7 +68,10 @@ class Client {
 
   // Empty while connecting.
   const GameDefinition& Game() const;
+  // No actor, for a spectator.
   ActorId Pawn() const;
+  // Null if there is none. The pawn has one before it has arrived.
+  const ActorType* TypeOf(ActorId actor) const;
 
   // The pointer lasts until the next Update.
   const Actor* Find(ActorId actor) const;

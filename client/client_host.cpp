@@ -1,5 +1,8 @@
 #include "client/client_host.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "client/connection/session.h"
 #include "common/base/text.h"
 #include "protocol/sealing/sealed_transport.h"
@@ -12,14 +15,20 @@ constexpr uint16_t kDefaultPort = 7777;
 
 }  // namespace
 
+size_t ClientHost::ConnectionsFor(size_t clients) {
+  constexpr size_t kSpare = 6;
+  return clients == 0 ? 0 : std::max(clients, std::min(2 * clients + kSpare, kMaxPeersPerHost));
+}
+
 Result<std::unique_ptr<ClientHost>> ClientHost::Open(size_t max_clients) {
-  Result<EnetHost> socket = CreateEnetHost(max_clients, HostRole::kClient);
+  Result<EnetHost> socket = CreateEnetHost(ConnectionsFor(max_clients), HostRole::kClient);
   if (!socket) return socket.GetError();
   std::vector<EnetHost> sockets;
   sockets.push_back(std::move(*socket));
   auto transport = std::make_unique<EnetTransport>(std::move(sockets));
   auto host = std::make_unique<ClientHost>(*transport);
   host->own_transport_ = std::move(transport);
+  host->max_clients_ = max_clients;
   return host;
 }
 
@@ -47,21 +56,30 @@ Result<Client*> ClientHost::Connect(Address server, const ClientOptions& options
   if (options.token.size() > kMaxTokenBytes)
     return Error{"the token is longer than " + std::to_string(kMaxTokenBytes) + " bytes"};
 
-  const std::optional<PeerId> peer = transport_->Connect(server, key);
+  const auto is_live = [](const auto& session) { return session->State() != ClientState::kDisconnected; };
+  const bool has_room = sessions_.size() < max_clients_ ||
+                        std::cmp_less(std::ranges::count_if(sessions_, is_live), max_clients_);
+  const std::optional<PeerId> peer = has_room ? transport_->Connect(server, key) : std::nullopt;
   if (!peer) return Error{"the host has no room for another client"};
-  Session& session = *sessions_.emplace_back(std::make_unique<Session>(*transport_, *peer, options));
-  if (IndexOf(*peer) >= by_peer_.size()) by_peer_.resize(IndexOf(*peer) + 1);
-  by_peer_[IndexOf(*peer)] = &session;
+  Session& session = *sessions_.emplace_back(std::make_unique<Session>(*transport_, server, *peer, options));
+  Route(*peer, session);
   return &clients_.emplace_back(session);
+}
+
+// A session ignores the peers that it has given up.
+void ClientHost::Route(PeerId peer, Session& session) {
+  if (IndexOf(peer) >= by_peer_.size()) by_peer_.resize(IndexOf(peer) + 1);
+  by_peer_[IndexOf(peer)] = &session;
 }
 
 // A leave waits for its acknowledgements, and the server would count any other reason as a fault.
 void ClientHost::Abandon() {
   for (Client& client : clients_) client.Leave();
   transport_->Flush();
-  for (size_t peer = 0; peer < by_peer_.size(); ++peer) {
-    if (by_peer_[peer] != nullptr && by_peer_[peer]->State() == ClientState::kLeaving)
-      transport_->Disconnect(static_cast<PeerId>(peer), DisconnectReason::kShutdown);
+  for (const auto& session : sessions_) {
+    if (const std::optional<PeerId> peer = session->Peers().Peer();
+        peer && session->State() == ClientState::kLeaving)
+      transport_->Disconnect(*peer, DisconnectReason::kShutdown);
   }
   transport_->Flush();
 }
@@ -73,7 +91,10 @@ void ClientHost::Update(Instant now) {
     Session* session = IndexOf(event->peer) < by_peer_.size() ? by_peer_[IndexOf(event->peer)] : nullptr;
     if (session != nullptr) session->Handle(*event);
   }
-  for (const auto& session : sessions_) session->EndUpdate();
+  for (const auto& session : sessions_) {
+    session->EndUpdate();
+    if (const std::optional<PeerId> attempt = session->Peers().Attempt()) Route(*attempt, *session);
+  }
   transport_->Flush();
 }
 

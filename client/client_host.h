@@ -16,6 +16,9 @@ class SealedTransport;
 
 class ClientHost {
  public:
+  // A client that resumes has a new connection beside its old ones, which take a while to close.
+  static size_t ConnectionsFor(size_t clients);
+
   // Over a new UDP socket.
   static Result<std::unique_ptr<ClientHost>> Open(size_t max_clients = 1);
 
@@ -42,6 +45,9 @@ class ClientHost {
   Traffic TotalTraffic() const;
 
  private:
+  void Route(PeerId peer, Session& session);
+
+  size_t max_clients_ = SIZE_MAX;
   std::unique_ptr<Transport> own_transport_;
   std::unique_ptr<SealedTransport> transport_;
   std::vector<std::unique_ptr<Session>> sessions_;

@@ -36,6 +36,19 @@ struct Welcomed {};
 // The whole world has arrived, and the clock is set.
 struct Ready {};
 
+// The server has fallen silent, and the client is trying to reach it again. Resumed or Disconnected follows.
+struct Reconnecting {};
+
+// The replica is up to date again.
+struct Resumed {
+  uint32_t missed_calls = 0;  // that the server had no room to keep, or whose actors came and went meanwhile
+};
+
+// After Ready, the client has another pawn, or none.
+struct Possessed {
+  ActorId pawn;
+};
+
 // An actor begins play: in the background, with a LevelChanged to follow if it is near, or else, if its
 // type has a minimum level, with all of that level's properties. It may be gone again by the end of the
 // Update.
@@ -89,7 +102,7 @@ struct Called {
   RpcId rpc{};
   List arguments;
 };
-// The server did not run this client's call.
+// The server did not run this client's call or, for kConnectionLost, may not have.
 struct CallRefused {
   ActorId actor;
   TypeId type{};
@@ -201,19 +214,18 @@ struct MontageHeldTooLong {
   MontageId montage{};
 };
 
-struct Disconnected {
-  DisconnectReason reason{};
-};
+using Disconnected = Farewell;
 
 }  // namespace on
 
 using ClientEvent =
-    std::variant<on::Welcomed, on::Ready, on::Spawned, on::Destroyed, on::LevelChanged, on::Teleported,
-                 on::PawnPlaced, on::PropertyChanged, on::ArrayChanged, on::Called, on::CallRefused,
-                 on::AttributeChanged, on::TagChanged, on::AbilityGrantChanged, on::InventoryChanged,
-                 on::CooldownStarted, on::CooldownEnded, on::AimingChanged, on::AbilityJudged,
-                 on::AbilityExecuted, on::AbilitySignalled, on::AbilityEnded, on::Cue, on::MontageStarted,
-                 on::MontageSectionChanged, on::MontageActionFired, on::MontageBlendingOut, on::MontageEnded,
-                 on::MontageMissed, on::MontageHeldTooLong, on::Disconnected>;
+    std::variant<on::Welcomed, on::Ready, on::Reconnecting, on::Resumed, on::Possessed, on::Spawned,
+                 on::Destroyed, on::LevelChanged, on::Teleported, on::PawnPlaced, on::PropertyChanged,
+                 on::ArrayChanged, on::Called, on::CallRefused, on::AttributeChanged, on::TagChanged,
+                 on::AbilityGrantChanged, on::InventoryChanged, on::CooldownStarted, on::CooldownEnded,
+                 on::AimingChanged, on::AbilityJudged, on::AbilityExecuted, on::AbilitySignalled,
+                 on::AbilityEnded, on::Cue, on::MontageStarted, on::MontageSectionChanged,
+                 on::MontageActionFired, on::MontageBlendingOut, on::MontageEnded, on::MontageMissed,
+                 on::MontageHeldTooLong, on::Disconnected>;
 
 }  // namespace throng

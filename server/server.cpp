@@ -1,5 +1,7 @@
 #include "server/server.h"
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 namespace throng {
@@ -11,10 +13,12 @@ Server::Server(GameContent game, const ServerOptions& options, std::span<Transpo
       scripts_(game_, world_, simulation_, options.scripts, options.seed),
       take_replies_(options.scripts.backend.take_replies),
       encoder_(game_.definition),
-      admission_(options.max_clients, options.auth),
+      seats_(options.max_clients, game_.grace),
+      admission_(seats_, options.auth),
       view_settings_(options.views) {
-  const Shard::Shared shared{game_.definition, Share(message::WelcomeTo(game_.definition)), feed_, admission_,
-                             options.origin.frame};
+  const Shard::Shared shared{
+      game_.definition,    Share(message::WelcomeTo(game_.definition)), feed_, admission_, seats_,
+      options.origin.frame};
   for (Transport* transport : transports) {
     shards_.push_back(std::make_unique<Shard>(static_cast<uint16_t>(shards_.size()), *transport, shared));
   }
@@ -29,9 +33,14 @@ Result<> Server::Start() {
   return {};
 }
 
+// The passages are taken first and applied last, so each follows the commands that its player had sent by
+// then.
 FrameInputs& Server::Gather() {
   if (RunsTick(world_.Now())) GatherChanges();
+  if (inputs_.stop) seats_.EndAll(DisconnectReason::kShutdown);
+  std::vector<Command> passages = seats_.TakePassages(world_.Time());
   for (const auto& shard : shards_) shard->Commands().Drain(inputs_.batch);
+  std::ranges::move(passages, std::back_inserter(inputs_.batch.commands));
   return inputs_;
 }
 
@@ -53,6 +62,7 @@ void Server::Simulate(FrameInputs& inputs) {
 
 void Server::Publish(Instant due) {
   PublishedFrame frame = simulation_.Publish();
+  seats_.Follow(frame.events);
   feed_.Publish(encoder_.Encode(std::move(frame.state), due, view_settings_, IsOverloaded()),
                 std::move(frame.events));
 }

@@ -72,7 +72,8 @@ class Server {
   const GameDefinition& Game() const { return game_.definition; }
   const FrameFeed& Feed() const { return feed_; }
   void SetTokenKeys(std::vector<std::string> keys) { admission_.SetTokenKeys(std::move(keys)); }
-  int ClientCount() const { return admission_.Taken(); }
+  int ClientCount() const { return seats_.Taken(); }
+  Seats& GetSeats() { return seats_; }
   const Key& PublicKey() const { return admission_.Identity().public_key; }
 
  private:
@@ -93,6 +94,7 @@ class Server {
   FrameInputs inputs_;
   FrameEncoder encoder_;
   FrameFeed feed_;
+  Seats seats_;
   Admission admission_;
   LoadGauge load_{kMaxLoad};
   std::vector<std::unique_ptr<Shard>> shards_;

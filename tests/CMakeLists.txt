@@ -42,7 +42,7 @@ target_link_libraries(throng_tests PRIVATE throng_fuzz_targets)
 
 # The same, over real ENet. An object library, because nothing refers by name to the functions that it replaces.
 add_library(throng_enet_network OBJECT support/enet_network.cpp)
-target_link_libraries(throng_enet_network PUBLIC throng_udp_port)
+target_link_libraries(throng_enet_network PUBLIC throng_client throng_udp_port)
 file(GLOB_RECURSE link_tests CONFIGURE_DEPENDS *_link_test.cpp)
 throng_tests(throng_link_tests simulated ${link_tests})
 target_link_libraries(throng_link_tests PRIVATE throng_enet_network)

@@ -31,6 +31,7 @@ std::optional<TagSet> AbilityClient::TagsOf(ActorId actor) const {
 
 Result<> AbilityClient::CheckReady() const {
   if (state_ != ClientState::kReady) return Error{"the client is not in the world"};
+  if (!pawn_) return Error{"the client has no pawn"};
   return requests_.CheckRoom();
 }
 
@@ -41,7 +42,7 @@ Result<> AbilityClient::CheckCanPredict() {
   return {};
 }
 
-PredictedComponent& AbilityClient::Pawn() { return ComponentFor(pawn_, game_.pawn_type); }
+PredictedComponent& AbilityClient::Pawn() { return ComponentFor(pawn_, body_.GetPossession().type); }
 
 PredictedComponent& AbilityClient::ComponentFor(ActorId actor, TypeId type) {
   if (const auto known = components_.find(actor); known != components_.end()) return known->second;
@@ -109,7 +110,7 @@ Result<Verdict> AbilityClient::Confirm(AbilityId id, const TargetHandle& given, 
   // Waiting for its step would use up some of the delay, and gain nothing.
   if (ability.sync_delay > Duration::zero() && !ability.montage && !ability.attack) request.step.reset();
   requests_.Send(request);
-  unanswered_[request.number] = nullptr;
+  unanswered_[request.number] = {id};
   if (verdict == Verdict::kAccepted) Predict(request);
   return verdict;
 }
@@ -119,7 +120,7 @@ void AbilityClient::Predict(const AbilityRequest& request) {
   const Value parameters = Load(game_.Ability(request.ability).parameters, request.parameters);
   const auto run = std::make_shared<LocalRun>(
       Cast{pawn, request.ability, request.target, std::get<Record>(parameters), request.sync_time}, now_);
-  unanswered_[request.number] = run;
+  unanswered_[request.number].run = run;
 
   const BodyStatus status = BodyStatusOf(request.ability);
   run->cued = Pawn().Predict(request, status);
@@ -177,10 +178,11 @@ Duration AbilityClient::CooldownLeft(AbilityId id) {
 
 bool AbilityClient::Take(const ability_message::AbilitiesChanged& change) {
   const Actor* actor = replica_.FindEvenHidden(change.actor);
-  if (actor == nullptr && change.actor != pawn_) return true;
-  const TypeId type = actor != nullptr ? actor->type : game_.pawn_type;
+  const bool is_pawn = pawn_ && change.actor == pawn_;
+  if (actor == nullptr && !is_pawn) return true;
+  const TypeId type = actor != nullptr ? actor->type : body_.GetPossession().type;
   if (!IsValid(change.state, game_, game_.Type(type))) return false;
-  const bool is_pawn = change.actor == pawn_;
+
   const std::optional<AbilityId> held = is_pawn ? Pawn().Get().EquippedAbility() : std::nullopt;
   ComponentFor(change.actor, type).Confirm(change.state, change.answered);
   if (!is_pawn || Pawn().Get().EquippedAbility() == held) return true;
@@ -191,7 +193,7 @@ bool AbilityClient::Take(const ability_message::AbilitiesChanged& change) {
 
 bool AbilityClient::Take(const ability_message::AbilityJudged& judged) {
   if (judged.verdict != Verdict::kAccepted) {
-    Pawn().Reject(judged.request);
+    if (pawn_) Pawn().Reject(judged.request);
     body_.Reject(judged.request);
   }
   auto request = unanswered_.extract(judged.request);
@@ -206,8 +208,8 @@ bool AbilityClient::Take(const ability_message::AbilityJudged& judged) {
 
 bool AbilityClient::IsNew(const ability_message::CueFired& cue) const {
   const auto request = unanswered_.find(cue.request);
-  return request == unanswered_.end() || !request->second ||
-         std::ranges::count(request->second->cued, cue.effect) == 0;
+  return request == unanswered_.end() || !request->second.run ||
+         std::ranges::count(request->second.run->cued, cue.effect) == 0;
 }
 
 void AbilityClient::Update(Duration server_time) {
@@ -216,12 +218,14 @@ void AbilityClient::Update(Duration server_time) {
   for (auto& [actor, component] : components_) component.Advance(Tick());
   const bool activate = std::exchange(activate_equipped_, false);
   Collect();
+  if (const auto aimed = std::exchange(left_aiming_, std::nullopt))
+    GetOrCreate(aimed->first, aimed->second).HandleDeactivate();
   if (const std::optional<AbilityId> held = std::exchange(put_away_, std::nullopt); held && held == active_)
     Deactivate();
 
   DispatchNew();
   judged_.clear();
-  if (activate) {
+  if (activate && pawn_) {
     if (const std::optional<AbilityId> held = Pawn().Get().EquippedAbility()) std::ignore = Activate(*held);
   }
 
@@ -246,6 +250,32 @@ void AbilityClient::EndAll() {
   Deactivate();
 }
 
+// The server runs none of the requests that it had not answered by then. It calls no hook yet.
+void AbilityClient::LetGoOfPawn() {
+  if (const auto component = components_.find(pawn_); component != components_.end()) {
+    component->second.RejectAll();
+    component->second.SetWindows({});
+  }
+  if (const std::optional<AbilityId> aimed = std::exchange(active_, std::nullopt)) {
+    events_.emplace_back(on::AimingChanged{*aimed, false});
+    left_aiming_ = {pawn_, *aimed};
+  }
+  for (const SharedRun& run : runs_) {
+    if (run->caster != pawn_) continue;
+    if (const std::optional<Execution::Montage>& montage = run->montage_)
+      run->Receive(montage->key, MontagePhase::kStopped);
+    run->play_ = nullptr;
+  }
+  press_.reset();
+  put_away_.reset();
+  activate_equipped_ = true;
+}
+
+void AbilityClient::ReportUnanswered() {
+  for (const auto& [request, asked] : std::exchange(unanswered_, {}))
+    events_.emplace_back(on::AbilityJudged{request, asked.ability, Verdict::kConnectionLost});
+}
+
 // What the hooks lead to goes into own_events_.
 void AbilityClient::DispatchNew() {
   while (dispatched_ < events_.size()) {
@@ -264,7 +294,7 @@ void AbilityClient::Handle(const on::AbilityGrantChanged& change) {
 }
 
 void AbilityClient::Handle(const on::AbilityJudged& judged) {
-  const SharedRun run = judged_[judged.request];
+  const SharedRun run = judged_[judged.request].run;
   if (!run) return;
   if (judged.verdict == Verdict::kAccepted) {
     run->id = judged.run;

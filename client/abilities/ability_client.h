@@ -86,6 +86,10 @@ class AbilityClient {
   // For any change of the pawn's montage. It calls no hook.
   void OnPawnMontage();
   void EndAll();
+  // Just before the session changes its pawn.
+  void LetGoOfPawn();
+  // For a session that is over.
+  void ReportUnanswered();
 
  private:
   struct LocalRun : Execution {
@@ -97,6 +101,11 @@ class AbilityClient {
     std::vector<EffectId> cued;
   };
   using SharedRun = std::shared_ptr<LocalRun>;
+
+  struct Asked {
+    AbilityId ability{};
+    SharedRun run;  // null for one that the local check did not pass
+  };
 
   // An attack that waits for the combo window of this play.
   struct Press {
@@ -117,7 +126,8 @@ class AbilityClient {
             .ability = id,
             .frame = FrameAt(now_),
             .kind = kind,
-            .step = body_.NextStep()};
+            .step = body_.NextStep(),
+            .possession = body_.GetPossession().number};
   }
   void Collect();
   void DispatchNew();
@@ -156,9 +166,10 @@ class AbilityClient {
   bool activate_equipped_ = false;
   std::optional<AbilityId> put_away_;  // by the server, in this Update
   std::optional<Press> press_;
+  std::optional<std::pair<ActorId, AbilityId>> left_aiming_;  // a former pawn, in this Update
   uint32_t last_request_ = 0;
-  std::map<uint32_t, SharedRun> unanswered_;  // null for one that the local check did not pass
-  std::map<uint32_t, SharedRun> judged_;      // in this Update
+  std::map<uint32_t, Asked> unanswered_;
+  std::map<uint32_t, Asked> judged_;  // in this Update
   std::vector<SharedRun> runs_;
 };
 

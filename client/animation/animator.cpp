@@ -13,6 +13,27 @@ constexpr int kSpareFrames = 4;
 
 }  // namespace
 
+// A montage that goes on across the change ends here, and starts again from where it has come to.
+void Animator::SetPawn(ActorId pawn) {
+  if (pawn_montage_events_ && replica_.Find(pawn_) != nullptr) pawn_montage_events_->Interrupt();
+  pawn_montage_events_.reset();
+  pawn_playback_ = {};
+  Notice(std::exchange(pawn_, pawn));
+  if (!pawn) return;
+  pawn_montage_events_.emplace(pawn, events_);
+  if (auto follower = followers_.extract(pawn)) follower.mapped().Close();
+  busy_.erase(pawn);
+  if (const Actor* actor = replica_.Find(pawn)) interpolator_.Lead(*actor, {});
+}
+
+void Animator::Notice(ActorId id) {
+  if (game_.montages.empty()) return;
+  const Actor* actor = replica_.Find(id);
+  if (actor != nullptr && actor->level != Level::kBackground && id != pawn_)
+    followers_.try_emplace(id, game_, id, events_);
+  if (followers_.contains(id)) busy_.insert(id);
+}
+
 void Animator::SetReady(ActorId actor, bool ready) {
   if (ready == ready_at_once_) {
     exceptions_.erase(actor);
@@ -37,17 +58,10 @@ void Animator::OnPawnMontage(const Playback& playback, std::span<const Firing> f
 }
 
 void Animator::Watch(std::span<const ClientEvent> events, std::span<const ActorId> news) {
-  const auto notice = [this](ActorId id) {
-    if (game_.montages.empty()) return;
-    const Actor* actor = replica_.Find(id);
-    if (actor != nullptr && actor->level != Level::kBackground && id != pawn_)
-      followers_.try_emplace(id, game_, id, events_);
-    if (followers_.contains(id)) busy_.insert(id);
-  };
-  std::ranges::for_each(news, notice);
+  for (const ActorId id : news) Notice(id);
   for (const ClientEvent& event : events) {
-    if (const auto* spawned = std::get_if<on::Spawned>(&event)) notice(spawned->actor);
-    if (const auto* change = std::get_if<on::LevelChanged>(&event)) notice(change->actor);
+    if (const auto* spawned = std::get_if<on::Spawned>(&event)) Notice(spawned->actor);
+    if (const auto* change = std::get_if<on::LevelChanged>(&event)) Notice(change->actor);
     if (const auto* destroyed = std::get_if<on::Destroyed>(&event)) {
       if (destroyed->actor == pawn_) pawn_montage_events_.reset();
       followers_.erase(destroyed->actor);

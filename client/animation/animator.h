@@ -21,10 +21,7 @@ class Animator {
   Animator(const GameDefinition& game, const Replica& replica, Interpolator& interpolator, bool ready_at_once)
       : game_(game), replica_(replica), interpolator_(interpolator), ready_at_once_(ready_at_once) {}
 
-  void SetPawn(ActorId pawn) {
-    pawn_ = pawn;
-    pawn_montage_events_.emplace(pawn, events_);
-  }
+  void SetPawn(ActorId pawn);
   void SetReady(ActorId actor, bool ready);
   void OnPawnMontage(const Playback& playback, std::span<const Firing> fired);
 
@@ -39,6 +36,7 @@ class Animator {
 
  private:
   bool IsReady(ActorId actor) const { return has_begun_ && ready_at_once_ != exceptions_.contains(actor); }
+  void Notice(ActorId id);
   bool Follow(const Actor& actor, MontageFollower& follower, MapMask loaded_maps);
   std::vector<Pose> PathOf(const Actor& actor, Playback playback, MapMask loaded_maps) const;
 

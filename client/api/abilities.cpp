@@ -5,7 +5,9 @@
 namespace throng::api {
 namespace {
 
-Client& ReadyClientOf(const throng_client* client) { return PlayingClientOf(client, ClientState::kReady); }
+Client& ReadyClientOf(const throng_client* client) {
+  return WithPawn(PlayingClientOf(client, ClientState::kReady));
+}
 
 throng_status WithAbility(const throng_client* client, const char* name, const auto& use) {
   return Guarded([&] {

@@ -104,6 +104,10 @@ throng_status throng_client_get_join_progress(throng_client* client, const thron
   });
 }
 
+int32_t throng_client_is_reconnecting(const throng_client* client) {
+  return client != nullptr && client->client->IsReconnecting() ? 1 : 0;
+}
+
 throng_actor throng_client_pawn(const throng_client* client) {
   return client != nullptr ? client->client->Pawn().Packed() : 0;
 }

@@ -31,7 +31,12 @@ class EventQueue::Translator {
   void operator()(const on::Welcomed& /*welcomed*/) { Add(THRONG_EVENT_WELCOMED); }
   void operator()(const on::Ready& /*ready*/) { Add(THRONG_EVENT_READY); }
   void operator()(const on::Disconnected& e) {
-    Add(THRONG_EVENT_DISCONNECTED).detail = out_.Text(NameOf(e.reason));
+    Change(Add(THRONG_EVENT_DISCONNECTED), {}, e.text).detail = out_.Text(NameOf(e.reason));
+  }
+  void operator()(const on::Reconnecting& /*reconnecting*/) { Add(THRONG_EVENT_RECONNECTING); }
+  void operator()(const on::Resumed& e) { Add(THRONG_EVENT_RESUMED).index = e.missed_calls; }
+  void operator()(const on::Possessed& e) {
+    Add(THRONG_EVENT_POSSESSED, e.pawn).pose = Export(queue_.client_->GetPose(e.pawn).value_or(Pose{}));
   }
 
   void operator()(const on::Spawned& e) {

@@ -28,8 +28,15 @@ inline Client& ClientOf(const throng_client* handle) { return *Given(handle, "th
 // For a request to the server.
 inline Client& PlayingClientOf(const throng_client* handle, ClientState least = ClientState::kJoining) {
   Client& client = ClientOf(handle);
-  if (client.State() < least || client.State() > ClientState::kReady || !client.Pawn())
+  if (client.State() < least || !client.IsInWorld())
     throw Failure(THRONG_ERROR_STATE, "the client is not in the world");
+  return client;
+}
+
+// An input may be set before the pawn has arrived.
+inline Client& WithPawn(Client& client) {
+  if (client.State() == ClientState::kReady && !client.Pawn())
+    throw Failure(THRONG_ERROR_STATE, "the client has no pawn");
   return client;
 }
 

@@ -8,8 +8,8 @@ namespace {
 
 // The pawn can be written before it has arrived.
 const ActorType& TypeOfActor(const Client& client, throng_actor actor) {
-  const bool is_awaited = ActorId::Unpack(actor) == client.Pawn() && client.Find(client.Pawn()) == nullptr;
-  return client.Game().Type(is_awaited ? client.Game().pawn_type : ActorOf(client, actor).type);
+  const ActorType* type = client.TypeOf(ActorId::Unpack(actor));
+  return type != nullptr ? *type : client.Game().Type(ActorOf(client, actor).type);
 }
 
 uint16_t UpTo(int32_t number, int32_t max, const std::string& what) {
@@ -67,7 +67,7 @@ throng_status throng_pawn_set_input(throng_client* client, double x, double y, d
     const auto tilt = [&](double axis) {
       return static_cast<int16_t>(RoundToInteger(axis / std::max(length, 1.0) * MoveInput::kFullTilt));
     };
-    ClientOf(client).SetInput({tilt(x), tilt(y), ImportAngle(yaw), jump != 0});
+    WithPawn(ClientOf(client)).SetInput({tilt(x), tilt(y), ImportAngle(yaw), jump != 0});
   });
 }
 

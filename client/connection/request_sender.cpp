@@ -24,19 +24,52 @@ Result<> CheckCaps(Caps asked, Caps usual, Caps most) {
 }  // namespace
 
 Result<> RequestSender::CheckRoom() const {
+  if (unconfirmed_.size() >= kMaxUnconfirmed || unconfirmed_bytes_ >= kMaxUnconfirmedBytes)
+    return Error{"the server has yet to confirm too many of this client's messages; try again later", true};
   if (messages_.HasRoom(now_) && edits_.HasRoom(now_)) return {};
   return Error{"this client is sending too many messages; try again on a later frame", true};
 }
 
+void RequestSender::Confirm(uint32_t handled) {
+  if (handled - confirmed_ > sent_) return;
+  for (; confirmed_ != handled; ++confirmed_, --sent_, unconfirmed_.pop_front())
+    unconfirmed_bytes_ -= unconfirmed_.front().bytes.size();
+}
+
+void RequestSender::Detach() {
+  peer_.reset();
+  recent_.clear();
+}
+
+bool RequestSender::Attach(PeerId peer, uint32_t handled) {
+  sent_ = unconfirmed_.size();
+  Confirm(handled);
+  sent_ = 0;
+  peer_ = peer;
+  return confirmed_ == handled;
+}
+
+void RequestSender::SendWaiting() {
+  while (peer_ && sent_ < unconfirmed_.size() && messages_.HasRoom(now_) && edits_.HasRoom(now_)) SendNext();
+}
+
+void RequestSender::ReportUnconfirmedCalls(std::vector<ClientEvent>& events) const {
+  for (const Unconfirmed& message : unconfirmed_) {
+    if (message.if_lost) events.emplace_back(*message.if_lost);
+  }
+}
+
 void RequestSender::Send(const ClientMessage& message) {
   FlushWrites();
-  Transmit(message);
+  Add(message);
   const auto* request = std::get_if<AbilityRequest>(&message);
-  if (request == nullptr || request->parameters.size() > kMaxRepeatedParameterBytes) return;
+  if (request == nullptr || sent_ < unconfirmed_.size() ||
+      request->parameters.size() > kMaxRepeatedParameterBytes)
+    return;
   const auto& [actors, locations, directions] = request->target;
   if (actors.size() + locations.size() + directions.size() <= kMaxRepeatedTargets &&
       recent_.size() < kMaxEarlyRequests)
-    recent_.push_back({{position_, *request}});
+    recent_.push_back({{static_cast<uint16_t>(confirmed_ + sent_), *request}});
 }
 
 void RequestSender::Repeat(message::Input& input) {
@@ -68,8 +101,7 @@ Result<> RequestSender::Write(ActorId actor, PropertyId id, const PropertyDefini
 }
 
 void RequestSender::FlushWrites() {
-  for (size_t i = 0; i < writes_.edits.size(); ++i) edits_.Spend(now_);
-  if (!writes_.edits.empty()) Transmit(std::exchange(writes_, {}));
+  if (const size_t count = writes_.edits.size(); count > 0) Add(std::exchange(writes_, {}), count);
   write_bytes_ = 0;
 }
 
@@ -81,8 +113,9 @@ Result<> RequestSender::Call(ActorId actor, TypeId type, RpcId id, const RpcDefi
   const message::Call call{actor, id, std::move(*packed)};
   if (rpc.reliable) {
     Send(call);
+    unconfirmed_.back().if_lost = {actor, type, id, RpcRefusal::kConnectionLost};
   } else if (unreliable_.Admit(now_)) {
-    transport_.Send(peer_, Channel::kCalls, EncodeClientMessage(call));
+    if (peer_) transport_.Send(*peer_, Channel::kCalls, EncodeClientMessage(call));
   } else {
     return Error{"this client is making too many unreliable calls; try again on a later frame", true};
   }
@@ -113,10 +146,19 @@ Result<> RequestSender::ChangeView(const RelevancyChange& change, const GameDefi
   return allowed;
 }
 
-void RequestSender::Transmit(const ClientMessage& message) {
+// The caller has checked the rates, so it goes at once unless others are waiting.
+void RequestSender::Add(const ClientMessage& message, size_t edits) {
+  unconfirmed_bytes_ +=
+      unconfirmed_.emplace_back(Unconfirmed{EncodeClientMessage(message), edits}).bytes.size();
+  if (sent_ + 1 == unconfirmed_.size()) SendNext();
+}
+
+void RequestSender::SendNext() {
+  if (!peer_) return;
+  const Unconfirmed& message = unconfirmed_[sent_++];
   messages_.Spend(now_);
-  ++position_;
-  transport_.Send(peer_, Channel::kEvents, EncodeClientMessage(message));
+  for (size_t i = 0; i < message.edits; ++i) edits_.Spend(now_);
+  transport_.Send(*peer_, Channel::kEvents, message.bytes);
 }
 
 }  // namespace throng

@@ -1,11 +1,14 @@
 // All that a client sends on its reliable stream, and its RPCs, within the limits that the server enforces.
+// It keeps each reliable message until the server has confirmed it, and sends it again after a resume.
 #pragma once
 
 #include <deque>
 #include <functional>
 #include <optional>
 #include <utility>
+#include <vector>
 
+#include "client/events.h"
 #include "common/base/keyed_rate_limits.h"
 #include "protocol/messages/stream_messages.h"
 #include "protocol/messages/unreliable_messages.h"
@@ -17,11 +20,23 @@ class RequestSender {
  public:
   // Of one message's packed edits, leaving room for their heads and the envelope.
   static constexpr size_t kMaxEditBytes = 15'000;
+  static constexpr size_t kMaxUnconfirmed = 4096;
+  static constexpr size_t kMaxUnconfirmedBytes = size_t{8} << 20;
 
   RequestSender(Transport& transport, PeerId peer) : transport_(transport), peer_(peer) {}
 
   void SetTime(Instant now) { now_ = now; }
   Result<> CheckRoom() const;
+
+  // `handled` counts the messages that the server has handled, and wraps.
+  void Confirm(uint32_t handled);
+  // Messages wait from the one to the other. The second returns false if the count cannot be right.
+  void Detach();
+  bool Attach(PeerId peer, uint32_t handled);
+  // On each update: sends as many of those as the rate allows.
+  void SendWaiting();
+  // For a session that is over.
+  void ReportUnconfirmedCalls(std::vector<ClientEvent>& events) const;
 
   // After the writes that were made before it.
   void Send(const ClientMessage& message);
@@ -51,12 +66,22 @@ class RequestSender {
     size_t repeats = 0;
   };
 
-  void Transmit(const ClientMessage& message);
+  struct Unconfirmed {
+    std::vector<uint8_t> bytes;
+    size_t edits = 0;
+    std::optional<on::CallRefused> if_lost;  // of a call
+  };
+
+  void Add(const ClientMessage& message, size_t edits = 0);
+  void SendNext();
 
   Transport& transport_;
-  PeerId peer_;
+  std::optional<PeerId> peer_;
   Instant now_;
-  uint16_t position_ = 0;
+  uint32_t confirmed_ = 0;
+  std::deque<Unconfirmed> unconfirmed_;
+  size_t unconfirmed_bytes_ = 0;
+  size_t sent_ = 0;  // of those, on this connection
   std::deque<Recent> recent_;
   message::Edits writes_;
   size_t write_bytes_ = 0;

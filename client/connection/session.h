@@ -1,4 +1,4 @@
-// The client's side of the protocol: the handshake, the reliable stream, and what goes back up.
+// The client's side of the protocol for one player, over however many connections it takes.
 #pragma once
 
 #include <memory>
@@ -8,16 +8,17 @@
 #include "client/abilities/ability_client.h"
 #include "client/animation/animator.h"
 #include "client/client.h"
+#include "client/connection/reconnector.h"
 #include "client/connection/request_sender.h"
 #include "client/connection/server_clock.h"
 #include "client/prediction/predicted_pawn.h"
 #include "client/prediction/step_clock.h"
 #include "client/replica/held_events.h"
 #include "client/replica/replica.h"
+#include "client/replica/roster.h"
 #include "client/replica/state_receiver.h"
 #include "protocol/messages/stream_framing.h"
 #include "protocol/messages/stream_messages.h"
-#include "protocol/transport/transport.h"
 
 namespace throng {
 
@@ -25,7 +26,7 @@ class Session {
  public:
   static constexpr Duration kLeaveLimit = std::chrono::seconds(1);
 
-  Session(Transport& transport, PeerId peer, ClientOptions options);
+  Session(SealedTransport& transport, Address server, PeerId peer, ClientOptions options);
 
   void BeginUpdate(Instant now);
   void Handle(const TransportEvent& event);
@@ -39,6 +40,8 @@ class Session {
   void Disconnect(DisconnectReason reason);
 
   ClientState State() const { return state_; }
+  bool IsReconnecting() const { return is_reconnecting_ && state_ <= ClientState::kReady; }
+  const Reconnector& Peers() const { return reconnector_; }
   bool IsInWorld() const { return state_receiver_ && state_ <= ClientState::kReady; }
   std::span<const ClientEvent> Events() const { return events_; }
   const GameDefinition& Game() const { return game_; }
@@ -51,14 +54,29 @@ class Session {
   PerLevel<double> UpdatesReceived() const {
     return state_receiver_ ? state_receiver_->UpdatesReceived() : PerLevel<double>{};
   }
-  size_t WorldSize() const { return world_size_; }
+  size_t WorldSize() const { return roster_.Size(); }
   JoinProgress GetJoinProgress() const;
 
  private:
-  // Each returns false if the server has broken the protocol.
+  // What begins anew with each connection.
+  struct Download {
+    StreamReader stream;
+    int64_t position = 0;
+    Acks frame_marks;
+    uint32_t reported_bytes = 0;
+    bool has_world = false;  // WorldBegin has come
+    bool is_ready = false;   // and Ready
+  };
+
+  // These are in session_messages.cpp. Each returns false if the server has broken the protocol.
   bool Receive(Channel channel, Bytes bytes);
   bool ReceiveFromStream(Bytes bytes);
   bool ReceiveUnreliable(Bytes bytes);
+  bool IsInOrder(const ServerMessage& message) const;
+  bool Take(const message::Ticket& ticket);
+  bool Take(const message::Resumed& resumed);
+  bool Take(const Possession& possession);
+  bool Take(const Farewell& farewell);
   bool Take(const message::Welcome& welcome);
   bool Take(const message::WorldBegin& begin);
   bool Take(const message::Roster& roster);
@@ -82,14 +100,16 @@ class Session {
   bool Hold(ActorId actor, ClientEvent event);
   static bool Take(const message::Unknown& /*unknown*/) { return true; }
 
+  void KeepConnected();
+  void NoteCaughtUp();
   void Play();
-  void SendInput();
-  void SendDownloadReceipt();
-  message::Receipt MakeReceipt(const PerLevel<Acks>& levels) const;
-  void End(DisconnectReason reason);
+  void SendInput(PeerId peer);
+  void SendDownloadReceipt(PeerId peer);
+  message::Receipt MakeReceipt(PeerId peer, const PerLevel<Acks>& levels) const;
+  void End(Farewell farewell);
 
   Transport& transport_;
-  PeerId peer_;
+  Reconnector reconnector_;
   ClientOptions options_;
   ClientState state_ = ClientState::kConnecting;
   Instant now_;
@@ -101,17 +121,23 @@ class Session {
   Replica replica_{game_, interpolator_, events_};
   HeldEvents held_{replica_, events_};
   std::unique_ptr<StateReceiver> state_receiver_;  // from WorldBegin on
+  Roster roster_{replica_, held_, options_.decode, [this](Slot slot) { state_receiver_->CatchUp(slot); }};
   ActorId pawn_;
-  StreamReader stream_;
-  int64_t stream_position_ = 0;
+  Download download_;
   size_t definition_bytes_ = 0;  // once it has arrived
-  Acks frame_marks_;
-  uint32_t reported_bytes_ = 0;
+
   Instant next_download_receipt_ = Instant::min();
-  size_t world_size_ = 0;
+
   size_t slices_at_join_ = 0;
-  bool stream_is_ready_ = false;
+
   bool was_ready_ = false;
+
+  bool is_reconnecting_ = false;  // from the event that says so, until Resumed
+  bool is_resuming_ = false;      // from the Resume, until the replica is up to date again
+  // Both since the join. They wrap.
+  uint32_t kept_read_ = 0;
+  uint32_t dropped_calls_ = 0;
+  uint32_t missed_calls_ = 0;  // since the last Resumed
 
   ServerClock clock_;
   RequestSender requests_;

@@ -161,6 +161,10 @@ throng_status throng_client_enter_world(throng_client* client);
 throng_status throng_client_leave(throng_client* client);
 
 int32_t throng_client_state(const throng_client* client);
+/* From THRONG_EVENT_RECONNECTING until THRONG_EVENT_RESUMED. The library does all the work: the state stays
+ * as it was, and the game goes on updating and making requests, which wait. */
+int32_t throng_client_is_reconnecting(const throng_client* client);
+/* The actor that the client steers now, or 0. */
 throng_actor throng_client_pawn(const throng_client* client);
 
 /* For a loading screen. A join takes as long as it needs, and ends early only if nothing arrives. */
@@ -175,11 +179,11 @@ throng_status throng_client_get_stats(throng_client* client, const throng_value*
 
 /* ---- Events ---- */
 
-/* Each but the first three is about `actor`, and has these further fields. */
+/* Those that are not about the connection are about `actor`. Each has these further fields. */
 enum {
   THRONG_EVENT_WELCOMED = 1,
   THRONG_EVENT_READY = 2,        /* the whole world has arrived */
-  THRONG_EVENT_DISCONNECTED = 3, /* detail: the reason */
+  THRONG_EVENT_DISCONNECTED = 3, /* detail: the reason; value: the text of a kick or a refusal */
   THRONG_EVENT_SPAWNED = 4,      /* name: its type; pose. It may be gone again already */
   THRONG_EVENT_DESTROYED = 5,
   THRONG_EVENT_LEVEL_CHANGED = 6, /* old_value, value */
@@ -204,13 +208,16 @@ enum {
   THRONG_EVENT_ABILITY_SIGNALLED = 23, /* the same; detail: the script's event, or empty for the release */
   THRONG_EVENT_ABILITY_ENDED = 24, /* the same, once for each start; detail: how. "rejected" is a rollback */
   THRONG_EVENT_CUE = 25,           /* name; detail: the effect; source, is_predicted */
-  THRONG_EVENT_MONTAGE_STARTED = 26,      /* name, montage; seconds: the blend */
-  THRONG_EVENT_MONTAGE_SECTION = 27,      /* name, montage */
-  THRONG_EVENT_MONTAGE_ACTION = 28,       /* name, index; detail: the action's name */
-  THRONG_EVENT_MONTAGE_BLENDING_OUT = 29, /* name; seconds: the blend */
-  THRONG_EVENT_MONTAGE_ENDED = 30,        /* name; value: whether it completed; seconds: the blend if not */
-  THRONG_EVENT_MONTAGE_MISSED = 31,       /* name, if it is known */
-  THRONG_EVENT_MONTAGE_HELD_TOO_LONG = 32 /* name */
+  THRONG_EVENT_MONTAGE_STARTED = 26,       /* name, montage; seconds: the blend */
+  THRONG_EVENT_MONTAGE_SECTION = 27,       /* name, montage */
+  THRONG_EVENT_MONTAGE_ACTION = 28,        /* name, index; detail: the action's name */
+  THRONG_EVENT_MONTAGE_BLENDING_OUT = 29,  /* name; seconds: the blend */
+  THRONG_EVENT_MONTAGE_ENDED = 30,         /* name; value: whether it completed; seconds: the blend if not */
+  THRONG_EVENT_MONTAGE_MISSED = 31,        /* name, if it is known */
+  THRONG_EVENT_MONTAGE_HELD_TOO_LONG = 32, /* name */
+  THRONG_EVENT_RECONNECTING = 33,
+  THRONG_EVENT_RESUMED = 34,  /* index: how many calls to this client could not be kept meanwhile */
+  THRONG_EVENT_POSSESSED = 35 /* after THRONG_EVENT_READY: the pawn from now on, or 0; pose */
 };
 
 /* Only the library makes one. A field that its kind does not use is zero or empty text, until a later version
@@ -273,7 +280,7 @@ throng_status throng_actor_set_element(throng_client* client, throng_actor actor
 throng_status throng_actor_call(throng_client* client, throng_actor actor, const char* rpc,
                                 const throng_value* arguments, size_t count);
 
-/* ---- The pawn ---- */
+/* ---- The pawn. While a ready client has none, these and its abilities give THRONG_ERROR_STATE. ---- */
 
 /* It holds until the next call, but a jump is made once. x and y are a direction in the world, and its
  * length, up to 1, is the share of the run speed. */

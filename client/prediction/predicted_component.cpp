@@ -29,6 +29,11 @@ void PredictedComponent::Reject(uint32_t number) {
     Replay();
 }
 
+void PredictedComponent::RejectAll() {
+  requests_.clear();
+  Replay();
+}
+
 void PredictedComponent::Advance(TickNumber now) {
   const TickNumber before = std::exchange(now_, now);
   if (now == before && !changed_) return;

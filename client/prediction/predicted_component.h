@@ -22,6 +22,7 @@ class PredictedComponent {
 
   void Confirm(AbilityState state, uint32_t answered);
   void Reject(uint32_t number);
+  void RejectAll();
   void Advance(TickNumber now);
   void SetWindows(const Windows& windows);
 

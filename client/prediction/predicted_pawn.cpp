@@ -4,7 +4,27 @@
 
 namespace throng {
 
+void PredictedPawn::Possess(const Possession& possession) {
+  if (possession_.pawn) keeps_yaw_ = false;
+  possession_ = possession;
+  pose_.reset();
+  body_ = {.loaded_maps = body_.loaded_maps};
+  repeatable_ = 0;
+  commands_.clear();
+  serial_.reset();
+  teleports_ = 0;
+  has_teleported_ = false;
+  turned_to_.reset();
+}
+
+// The server forgets the moves that it had.
+void PredictedPawn::Pause() {
+  is_paused_ = true;
+  repeatable_ = 0;
+}
+
 void PredictedPawn::SetInput(const MoveInput& input) {
+  keeps_yaw_ |= !IsPlaced();
   const bool unsent_jump = input_.jump;
   input_ = input;
   input_.jump |= unsent_jump;
@@ -48,6 +68,7 @@ void PredictedPawn::Run(Made& made) {
 }
 
 void PredictedPawn::Fill(message::Input& input) const {
+  input.possession = possession_.number;
   input.newest_move = Wrap(step_);
   input.move_count = repeatable_;
   for (size_t i = 0; i < repeatable_; ++i) {
@@ -55,7 +76,7 @@ void PredictedPawn::Fill(message::Input& input) const {
     input.moves[i] = made.input;
     input.checksums[i] = made.checksum;
   }
-  if (IsPlaced() && Type().IsOwnerMoved()) input.claim = {body_.motion.pose, body_.placement};
+  if (CanStep() && Type().IsOwnerMoved()) input.claim = {body_.motion.pose, body_.placement};
 }
 
 bool PredictedPawn::Order(uint32_t request, const MontageOrder& order, std::optional<AbilityId> ability) {
@@ -76,10 +97,13 @@ void PredictedPawn::Reject(uint32_t request) {
 
 bool PredictedPawn::Take(const Correction& correction) {
   if (!IsValid(correction.body, game_)) return false;
+  if (!possession_.pawn || correction.possession != possession_.number) return true;
   const bool is_first = !serial_;
   // A later one may overtake the first, which is then out of date.
   if (serial_ && static_cast<int16_t>(correction.serial - *serial_) <= 0) return true;
   serial_ = correction.serial;
+  is_paused_ = false;
+  if (is_first && !std::exchange(keeps_yaw_, false)) input_.yaw = correction.body.motion.pose.yaw;
 
   const int64_t named = correction.step ? Unwrap(*correction.step, step_) : step_;
   const int64_t step = IsBetween(named, oldest_, step_) ? named : step_;

@@ -25,8 +25,13 @@ class PredictedPawn {
   PredictedPawn(const GameDefinition& game, std::vector<ClientEvent>& events)
       : game_(game), events_(events) {}
 
-  // It makes no step before the server's first word.
   void NumberStepsFrom(int64_t step) { step_ = oldest_ = step; }
+  // Begins anew, with another pawn or none. The input carries over.
+  void Possess(const Possession& possession);
+  const Possession& GetPossession() const { return possession_; }
+  // It makes no step before the server's first word, nor after a Pause until the next.
+  void Pause();
+  bool CanStep() const { return IsPlaced() && !is_paused_; }
   bool IsPlaced() const { return serial_.has_value(); }
 
   void SetInput(const MoveInput& input);
@@ -50,7 +55,7 @@ class PredictedPawn {
   const Body& Get() const { return body_; }
   uint16_t NextStep() const { return Wrap(step_ + 1); }
   Angle Facing() const { return pose_ ? pose_->yaw : input_.yaw; }
-  bool HasMovement() const { return Type().movement.has_value(); }
+  bool HasMovement() const { return possession_.pawn && Type().movement.has_value(); }
   // This far from the last step to the next.
   Pose Drawn(double fraction) const;
   uint64_t Corrections() const { return corrections_; }
@@ -73,7 +78,7 @@ class PredictedPawn {
     std::optional<AbilityId> ability;
   };
 
-  const ActorType& Type() const { return game_.Type(game_.pawn_type); }
+  const ActorType& Type() const { return game_.Type(possession_.type); }
   Made& At(int64_t step) { return history_[static_cast<uint64_t>(step) % kHistorySteps]; }
   const Made& At(int64_t step) const { return history_[static_cast<uint64_t>(step) % kHistorySteps]; }
   Motion RestingAt(const Pose& pose) const;
@@ -87,6 +92,9 @@ class PredictedPawn {
 
   const GameDefinition& game_;
   std::vector<ClientEvent>& events_;
+  Possession possession_;
+  bool is_paused_ = false;
+  bool keeps_yaw_ = false;  // of its input, when the pawn is first placed
   MoveInput input_;
   std::optional<Pose> pose_;  // while the game moves the pawn itself
 

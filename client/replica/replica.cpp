@@ -175,11 +175,20 @@ const Actor* Replica::FindEvenHidden(ActorId id) const {
                                                                              : nullptr;
 }
 
+std::vector<ActorId> Replica::IdsEvenHidden() const {
+  std::vector<ActorId> ids;
+  for (const Entry& entry : entries_) {
+    if (entry.actor.id) ids.push_back(entry.actor.id);
+  }
+  return ids;
+}
+
 std::optional<Value> Replica::Read(ActorId id, PropertyId property) const {
   const Actor* actor = Find(id);
   if (actor == nullptr || IndexOf(property) >= game_.Type(actor->type).properties.size()) return std::nullopt;
   const PropertyDefinition& definition = game_.Type(actor->type).Property(property);
-  if (definition.level > actor->level || (definition.owner_only && !actor->owned)) return std::nullopt;
+  if (definition.level > actor->level || (definition.visible_to == VisibleTo::kOwner && !actor->owned))
+    return std::nullopt;
   const Entry& entry = entries_[id.slot];
   Value value;
   if (!definition.IsStreamed()) {

@@ -45,6 +45,7 @@ class Replica {
   bool Remove(ActorId id);
   bool ExpectOwned(ActorId id);  // before it is added
   bool Apply(const PackedEdit& edit);
+  void ForgetExpected() { expected_.clear(); }
 
   // The teleports of a predicted pawn are reported when they reach the prediction, not from here.
   void SetPredicted(ActorId pawn) { predicted_ = pawn; }
@@ -66,6 +67,7 @@ class Replica {
 
   const Actor* Find(ActorId id) const;
   const Actor* FindEvenHidden(ActorId id) const;
+  std::vector<ActorId> IdsEvenHidden() const;
   std::optional<Value> Read(ActorId id, PropertyId property) const;
   // Nothing if the actor's level does not carry them.
   std::optional<Amount> ReadAttribute(ActorId id, AttributeId attribute) const;

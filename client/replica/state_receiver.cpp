@@ -27,6 +27,14 @@ StateReceiver::StateReceiver(const GameTypes& game, Replica& replica, FrameNumbe
         replica_.Apply(contents, slice * kSliceSlots, 0, kSliceSlots);
       }) {}
 
+void StateReceiver::Succeed(const StateReceiver& earlier) {
+  newest_by_level_ = earlier.newest_by_level_;
+  near_actors_ = earlier.near_actors_;
+  placed_ = earlier.placed_;
+  actors_added_ = true;
+  earlier_updates_ = earlier.UpdatesReceived();
+}
+
 bool StateReceiver::Receive(Level level, Bytes bytes, int64_t stream_position) {
   if (level != Level::kBackground) return ReceiveSnapshot(level, bytes, stream_position);
   const std::optional<message::Background> message = DecodeBackground(bytes);
@@ -105,8 +113,9 @@ void StateReceiver::RefreshFromBackground(Slot slot) {
 }
 
 PerLevel<double> StateReceiver::UpdatesReceived() const {
-  return {background_.RoundsPerSlice(), static_cast<double>(midground_.CompleteCount()),
-          static_cast<double>(foreground_.CompleteCount())};
+  return {earlier_updates_.background + background_.RoundsPerSlice(),
+          earlier_updates_.midground + static_cast<double>(midground_.CompleteCount()),
+          earlier_updates_.foreground + static_cast<double>(foreground_.CompleteCount())};
 }
 
 }  // namespace throng

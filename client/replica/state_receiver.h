@@ -17,6 +17,9 @@ class StateReceiver {
  public:
   StateReceiver(const GameTypes& game, Replica& replica, FrameNumber first_frame, bool decode);
 
+  // For a new connection's: it goes on from the levels that the last one had reached.
+  void Succeed(const StateReceiver& earlier);
+
   // Each returns false if what it was given is malformed.
   bool Receive(Level level, Bytes bytes, int64_t stream_position);
   bool AddCodebook(Bytes codes);
@@ -57,6 +60,7 @@ class StateReceiver {
 
   std::optional<FrameNumber> placed_frame_;
   bool actors_added_ = false;
+  PerLevel<double> earlier_updates_;
   PerLevel<std::vector<Slot>> placed_slots_;  // what the near levels listed when they were last applied
   std::vector<ActorId> near_actors_;
   std::vector<ActorId> placed_;  // the same, by slot

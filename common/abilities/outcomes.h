@@ -25,6 +25,7 @@ enum class Verdict : uint8_t {
   kBadSyncTime,
   kBusy,
   kBuffered,
+  kConnectionLost,  // never sent: the client says it of a request that got no answer
 };
 
 std::string_view NameOf(Verdict verdict);

@@ -29,7 +29,8 @@ struct AbilityRequest {
 
   // The pawn's step that it comes just before. Without one it waits for the tick of its frame.
   std::optional<uint16_t> step;
-  PlayKey play{};  // that a section is of
+  PlayKey play{};           // that a section is of
+  uint16_t possession = 0;  // that it was made in
 };
 
 }  // namespace throng

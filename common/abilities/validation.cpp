@@ -96,7 +96,8 @@ Vec3 PointAhead(const AbilityDefinition& ability, Vec3 from, Vec3 direction) {
 std::string_view NameOf(Verdict verdict) {
   constexpr auto kNames = std::to_array<std::string_view>(
       {"accepted", "not_granted", "cannot_execute", "cooldown", "global_cooldown", "missing_tag", "blocked",
-       "cost", "bad_target", "out_of_range", "bad_parameters", "bad_sync_time", "busy", "buffered"});
+       "cost", "bad_target", "out_of_range", "bad_parameters", "bad_sync_time", "busy", "buffered",
+       "connection_lost"});
   return IndexOf(verdict) < kNames.size() ? kNames[IndexOf(verdict)] : "unknown";
 }
 

@@ -1,4 +1,4 @@
-// The names of actors, connections and the parts of a game definition.
+// The names of actors, connections, players and the parts of a game definition.
 #pragma once
 
 #include <compare>
@@ -26,10 +26,19 @@ struct ActorId {
 struct ConnectionId {
   uint16_t shard = 0;
   uint16_t index = 0;
-  uint32_t generation = 0;  // 0 names no connection: the owner is the server
+  uint32_t generation = 0;  // 0 names no connection
 
   explicit constexpr operator bool() const { return generation != 0; }
   auto operator<=>(const ConnectionId&) const = default;
+};
+
+// A player is named after the connection by which it joined, and keeps that name on every later one. As an
+// owner, no player is the server.
+struct PlayerId {
+  ConnectionId first;
+
+  explicit constexpr operator bool() const { return static_cast<bool>(first); }
+  auto operator<=>(const PlayerId&) const = default;
 };
 
 // Positions in the game definition's lists. A PropertyId or an RpcId counts within one actor type.

@@ -37,8 +37,8 @@ bool IsValid(const MovementTuning& tuning) {
 
 bool IsValid(const PropertyDefinition& property) {
   return IsName(property.name) && property.level <= Level::kForeground && property.writer <= Writer::kOwner &&
-         IsRate(property.writes_per_second) && IsValid(static_cast<const ValueType&>(property)) &&
-         CheckLevel(property);
+         property.visible_to <= VisibleTo::kOwner && IsRate(property.writes_per_second) &&
+         IsValid(static_cast<const ValueType&>(property)) && CheckLevel(property);
 }
 
 bool IsValid(const RpcDefinition& rpc) {

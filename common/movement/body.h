@@ -32,6 +32,14 @@ struct Correction {
   // A teleport has turned the pawn. This yaw stands in for that of the owner's moves until one of them has
   // it.
   std::optional<Angle> turned_to;
+  uint16_t possession = 0;  // that it belongs to
+};
+
+// Tells a player which actor it steers from now on, if any.
+struct Possession {
+  ActorId pawn;
+  TypeId type{};
+  uint16_t number = 0;  // counts the changes, and wraps. Moves, requests and corrections name it.
 };
 
 // And to one whose steps arrive too late or too early: how many to add to those that its clock gives.

@@ -10,7 +10,8 @@ Result<> CheckLevel(const PropertyDefinition& property) {
     return Error{what + " must be in the foreground, because far levels carry only " + why};
   };
   if (property.level == Level::kForeground) return {};
-  if (property.owner_only) return refuse("an owner-only property", "what every client may see");
+  if (property.visible_to == VisibleTo::kOwner)
+    return refuse("an owner-only property", "what every client may see");
   switch (property.kind) {
     case ValueKind::kString: return refuse("a string", "values of fixed size");
     case ValueKind::kArray: return refuse("an array", "values of fixed size");

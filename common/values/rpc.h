@@ -18,7 +18,13 @@ inline constexpr int kMaxUnreliableRpcBytes = 1000;
 
 // The numbers of both are part of the wire protocol.
 enum class RpcKind : uint8_t { kServer, kClient, kMulticast };
-enum class RpcRefusal : uint8_t { kMalformed, kNotOwner, kTooOften, kBusy };
+enum class RpcRefusal : uint8_t {
+  kMalformed,
+  kNotOwner,
+  kTooOften,
+  kBusy,
+  kConnectionLost,  // never sent: the client says it of a call that the server had not confirmed
+};
 
 constexpr std::string_view NameOf(RpcRefusal refusal) {
   switch (refusal) {
@@ -26,6 +32,7 @@ constexpr std::string_view NameOf(RpcRefusal refusal) {
     case RpcRefusal::kNotOwner: return "not_owner";
     case RpcRefusal::kTooOften: return "too_often";
     case RpcRefusal::kBusy: return "busy";
+    case RpcRefusal::kConnectionLost: return "connection_lost";
   }
   return "unknown";
 }

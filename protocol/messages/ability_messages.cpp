@@ -45,7 +45,7 @@ Offset<wire::AbilityRequest> PackMessage(FlatBufferBuilder& out, const AbilityRe
   return wire::CreateAbilityRequest(out, m.number, Short(m.ability), m.frame.value,
                                     static_cast<uint8_t>(m.kind), m.slot, m.sync_time.count(), target,
                                     PackParameters(out, m.parameters), m.predicted, m.step,
-                                    static_cast<uint32_t>(m.play));
+                                    static_cast<uint32_t>(m.play), m.possession);
 }
 
 std::optional<AbilityRequest> UnpackMessage(const wire::AbilityRequest& m) {
@@ -65,7 +65,8 @@ std::optional<AbilityRequest> UnpackMessage(const wire::AbilityRequest& m) {
                         Packed(parameters),
                         m.predicted(),
                         m.step(),
-                        static_cast<PlayKey>(m.play())};
+                        static_cast<PlayKey>(m.play()),
+                        m.possession()};
 }
 
 Offset<wire::AbilityState> PackMessage(FlatBufferBuilder& out, const ability_message::AbilitiesChanged& m) {

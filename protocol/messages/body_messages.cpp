@@ -15,7 +15,7 @@ flatbuffers::Offset<wire::Correction> PackMessage(flatbuffers::FlatBufferBuilder
   const wire::Point velocity = PackPoint(motion.velocity);
   return wire::CreateCorrection(out, m.serial, m.step, m.answered, &position, motion.pose.yaw,
                                 motion.pose.pitch, &velocity, motion.grounded, playback, m.body.loaded_maps,
-                                m.body.placement, m.body.carried, m.teleports, m.turned_to);
+                                m.body.placement, m.body.carried, m.teleports, m.turned_to, m.possession);
 }
 
 Correction UnpackMessage(const wire::Correction& m) {
@@ -41,7 +41,8 @@ Correction UnpackMessage(const wire::Correction& m) {
       {UnpackPoint(*m.position()), m.yaw(), m.pitch()}, UnpackPoint(*m.velocity()), m.grounded()};
   return {m.serial(),    m.step(),
           m.answered(),  {motion, playback, m.loaded_maps(), m.placement(), m.carried()},
-          m.teleports(), m.turned_to()};
+          m.teleports(), m.turned_to(),
+          m.possession()};
 }
 
 }  // namespace throng

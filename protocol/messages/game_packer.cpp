@@ -56,7 +56,8 @@ class GamePacker {
   Offset<wire::Property> Pack(const PropertyDefinition& property) {
     return wire::CreateProperty(
         out_, Pack(static_cast<const ValueType&>(property)), static_cast<wire::Level>(property.level),
-        static_cast<wire::Party>(property.writer), property.owner_only, property.writes_per_second);
+        static_cast<wire::Party>(property.writer), static_cast<wire::VisibleTo>(property.visible_to),
+        property.writes_per_second);
   }
 
   Offset<wire::Rpc> Pack(const RpcDefinition& rpc) {

@@ -77,7 +77,8 @@ class GameUnpacker {
 
   PropertyDefinition Unpack(const wire::Property& property) {
     return {Unpack(*property.type()), static_cast<Level>(property.level()),
-            static_cast<Writer>(property.writer()), property.owner_only(), property.writes_per_second()};
+            static_cast<Writer>(property.writer()), static_cast<VisibleTo>(property.visible_to()),
+            property.writes_per_second()};
   }
 
   RpcDefinition Unpack(const wire::Rpc& rpc) {

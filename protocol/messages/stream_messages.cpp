@@ -2,7 +2,10 @@
 
 #include <stream_generated.h>
 
+#include <algorithm>
+
 #include "common/base/overloaded.h"
+#include "common/base/text.h"
 #include "protocol/messages/ability_messages.h"
 #include "protocol/messages/body_messages.h"
 #include "protocol/messages/flatbuffer_lists.h"
@@ -24,6 +27,48 @@ flatbuffers::uoffset_t MostTablesIn(Bytes message) {
 
 auto Vector(FlatBufferBuilder& out, Bytes bytes) { return out.CreateVector(bytes.data(), bytes.size()); }
 uint16_t Raw(auto id) { return static_cast<uint16_t>(id); }
+
+uint64_t PackPlayer(PlayerId player) {
+  const auto [shard, index, generation] = player.first;
+  return uint64_t{generation} << 32 | uint64_t{index} << 16 | shard;
+}
+
+PlayerId UnpackPlayer(uint64_t packed) {
+  return {{static_cast<uint16_t>(packed), static_cast<uint16_t>(packed >> 16),
+           static_cast<uint32_t>(packed >> 32)}};
+}
+
+// Empty unless the bytes are whole keys, and at most that many.
+std::vector<Key> UnpackKeys(Bytes bytes, size_t most) {
+  std::vector<Key> keys(
+      bytes.size() % kKeyBytes == 0 && bytes.size() <= most * kKeyBytes ? bytes.size() / kKeyBytes : 0);
+  for (size_t i = 0; i < keys.size(); ++i)
+    std::ranges::copy(bytes.subspan(i * kKeyBytes, kKeyBytes), keys[i].begin());
+  return keys;
+}
+
+auto Pack(FlatBufferBuilder& out, const message::Resume& m) {
+  std::vector<uint8_t> tickets;
+  for (const Key& ticket : m.tickets) tickets.insert(tickets.end(), ticket.begin(), ticket.end());
+  const auto packed_tickets = Vector(out, tickets);
+  return wire::CreateResume(out, PackPlayer(m.player), packed_tickets, Vector(out, m.renewal), m.kept);
+}
+
+auto Pack(FlatBufferBuilder& out, const message::Ticket& m) {
+  return wire::CreateTicket(out, PackPlayer(m.player), Vector(out, m.ticket), m.grace.count());
+}
+
+auto Pack(FlatBufferBuilder& out, const message::Resumed& m) {
+  return wire::CreateResumed(out, m.handled, m.dropped);
+}
+
+auto Pack(FlatBufferBuilder& out, const Possession& m) {
+  return wire::CreatePossession(out, m.pawn.Packed(), Raw(m.type), m.number);
+}
+
+auto Pack(FlatBufferBuilder& out, const Farewell& m) {
+  return wire::CreateFarewell(out, static_cast<uint8_t>(m.reason), out.CreateString(m.text));
+}
 
 auto Pack(FlatBufferBuilder& out, const message::Hello& m) {
   return wire::CreateHello(out, PackBytes(out, m.token));
@@ -69,7 +114,7 @@ auto Pack(FlatBufferBuilder& out, const message::Welcome& m) {
   return wire::CreateWelcome(out, PackGame(out, *m.game));
 }
 auto Pack(FlatBufferBuilder& out, const message::WorldBegin& m) {
-  return wire::CreateWorldBegin(out, m.frame.value, m.pawn.Packed(), m.slices);
+  return wire::CreateWorldBegin(out, m.frame.value, m.slices);
 }
 auto Pack(FlatBufferBuilder& out, const message::Roster& m) {
   return wire::CreateRoster(out, Vector(out, m.actors));
@@ -166,6 +211,25 @@ message::ViewLimits Unpack(const wire::ViewLimits& m) {
   return {caps(m.usual()), caps(m.most()), m.priorities(), m.origins()};
 }
 
+std::optional<message::Resume> Unpack(const wire::Resume& m) {
+  std::vector<Key> tickets = UnpackKeys(BytesOf(m.tickets()), kMaxTickets);
+  const std::vector<Key> renewal = UnpackKeys(BytesOf(m.renewal()), 1);
+  if (tickets.empty() || renewal.empty()) return std::nullopt;
+  return message::Resume{UnpackPlayer(m.player()), std::move(tickets), renewal.front(), m.kept()};
+}
+
+std::optional<message::Ticket> Unpack(const wire::Ticket& m) {
+  const std::vector<Key> ticket = UnpackKeys(BytesOf(m.ticket()), 1);
+  if (ticket.empty() || !IsBetween(m.grace(), 0, kMaxGrace.count())) return std::nullopt;
+  return message::Ticket{UnpackPlayer(m.player()), ticket.front(), Duration{m.grace()}};
+}
+
+std::optional<Farewell> Unpack(const wire::Farewell& m) {
+  const std::string_view text = flatbuffers::GetStringView(m.text());
+  if (text.size() > kMaxFarewellBytes || !IsUtf8(text)) return std::nullopt;
+  return Farewell{static_cast<DisconnectReason>(m.reason()), std::string(text)};
+}
+
 bool IsPlausible(int64_t frame) { return frame >= 0 && frame < kMaxFrame.value; }
 
 }  // namespace
@@ -178,6 +242,7 @@ std::optional<ClientMessage> DecodeClientMessage(Bytes bytes) {
   if (root == nullptr) return std::nullopt;
   if (const auto* m = root->body_as_Hello()) return message::Hello{std::string(UnpackBytes(m->token()))};
   if (root->body_as_EnterWorld() != nullptr) return message::EnterWorld{};
+  if (const auto* m = root->body_as_Resume()) return Unpack(*m);
   if (const auto* m = root->body_as_Edits()) return Unpack(*m, kMaxEditsFromClient);
   if (const auto* m = root->body_as_Call()) return Unpack(*m);
   if (const auto* m = root->body_as_SetCaps()) return Unpack(*m);
@@ -198,7 +263,7 @@ std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
   }
   if (const auto* m = root->body_as_WorldBegin()) {
     if (!IsPlausible(m->frame())) return std::nullopt;
-    return message::WorldBegin{{m->frame()}, ActorId::Unpack(m->pawn()), m->slices()};
+    return message::WorldBegin{{m->frame()}, m->slices()};
   }
   if (const auto* m = root->body_as_Spawns()) {
     if (!IsPlausible(m->frame())) return std::nullopt;
@@ -224,7 +289,19 @@ std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
   if (const auto* m = root->body_as_AbilitySignal()) return UnpackMessage(*m);
   if (const auto* m = root->body_as_Cue()) return UnpackMessage(*m);
   if (const auto* m = root->body_as_ViewLimits()) return Unpack(*m);
+  if (const auto* m = root->body_as_Ticket()) return Unpack(*m);
+  if (const auto* m = root->body_as_Resumed()) return message::Resumed{m->handled(), m->dropped()};
+  if (const auto* m = root->body_as_Possession())
+    return Possession{ActorId::Unpack(m->pawn()), static_cast<TypeId>(m->type()), m->number()};
+  if (const auto* m = root->body_as_Farewell()) return Unpack(*m);
   return message::Unknown{};
+}
+
+bool IsKept(const ServerMessage& message) {
+  if (const auto* news = std::get_if<AbilityMessage>(&message))
+    return !std::holds_alternative<ability_message::AbilitiesChanged>(*news);
+  return std::holds_alternative<message::Call>(message) ||
+         std::holds_alternative<message::CallRefused>(message);
 }
 
 message::Welcome message::WelcomeTo(GameDefinition game) {

@@ -14,6 +14,8 @@
 #include "common/movement/body.h"
 #include "common/values/edit.h"
 #include "protocol/coding/bits.h"
+#include "protocol/sealing/keys.h"
+#include "protocol/transport/disconnect_reason.h"
 
 namespace throng {
 
@@ -28,6 +30,10 @@ inline constexpr size_t kMaxEditsFromClient = 64;
 inline constexpr int kClientEditsPerSecond = 8000;
 inline constexpr int kClientEditBurst = 16'000;
 
+// In one Resume.
+inline constexpr size_t kMaxTickets = 32;
+inline constexpr Duration kMaxGrace = std::chrono::hours(1);
+
 // A `Bytes` member points into the buffer that the message was decoded from.
 namespace message {
 
@@ -35,10 +41,25 @@ struct Hello {
   std::string token;
 };
 struct EnterWorld {};
+
+struct Resume {
+  PlayerId player;
+  // The client cannot know whether an attempt that got no answer arrived, so it shows the renewals of those
+  // too.
+  std::vector<Key> tickets;
+  Key renewal{};
+  uint32_t kept = 0;  // how many kept messages it has read; it wraps
+};
 struct Edits {
   std::vector<PackedEdit> edits;
 };
 using Call = RpcCall;
+
+struct Ticket {
+  PlayerId player;
+  Key ticket{};
+  Duration grace{};  // for which a player with no connection is kept
+};
 
 struct Welcome {
   std::shared_ptr<const GameDefinition> game;
@@ -47,12 +68,17 @@ Welcome WelcomeTo(GameDefinition game);
 // Its stream position is its frame number. Each later message is one further.
 struct WorldBegin {
   FrameNumber frame;
-  ActorId pawn;
   uint8_t slices = 0;
 };
 struct Roster {
   Bytes actors;
 };
+// Both counts are since the join, and wrap.
+struct Resumed {
+  uint32_t handled = 0;  // of the client's reliable messages
+  uint32_t dropped = 0;  // calls to the player that there was no room to keep
+};
+
 struct Ready {};
 struct Spawns {
   FrameNumber frame;
@@ -85,12 +111,17 @@ struct Unknown {};
 }  // namespace message
 
 using ClientMessage = std::variant<message::Hello, message::EnterWorld, message::Edits, AbilityRequest,
-                                   RelevancyChange, message::Call>;
+                                   RelevancyChange, message::Call, message::Resume>;
 
-using ServerMessage = std::variant<message::Welcome, message::WorldBegin, message::Roster, message::Ready,
-                                   message::Spawns, message::Destroys, message::Ownership, message::Codes,
-                                   message::Edits, AbilityMessage, message::Call, message::CallRefused,
-                                   Correction, Pacing, message::ViewLimits, message::Unknown>;
+using ServerMessage =
+    std::variant<message::Welcome, message::WorldBegin, message::Roster, message::Ready, message::Spawns,
+                 message::Destroys, message::Ownership, message::Codes, message::Edits, AbilityMessage,
+                 message::Call, message::CallRefused, Correction, Pacing, message::ViewLimits,
+                 message::Ticket, message::Resumed, Possession, Farewell, message::Unknown>;
+
+// Whether the message tells of something that happened, which no later state could make up for. The server
+// keeps those across a lost connection, and both sides count them.
+bool IsKept(const ServerMessage& message);
 
 std::vector<uint8_t> EncodeClientMessage(const ClientMessage& message);
 std::vector<uint8_t> EncodeServerMessage(const ServerMessage& message);

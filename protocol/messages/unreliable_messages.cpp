@@ -89,11 +89,12 @@ Bytes StateEncoder::Encode(const message::Input& input) {
   const auto packed_moves = out.CreateVectorOfStructs(moves.data(), input.move_count);
   return builder_->Finish(wire::CreateInput(out, &receipt, packed_moves, input.newest_move, ping,
                                             input.claim ? &claim : nullptr, input.view_frame, input.view_lead,
-                                            packed_requests));
+                                            packed_requests, input.possession));
 }
 
 Bytes StateEncoder::Encode(const message::Pong& pong) {
-  return builder_->Finish(wire::CreatePong(builder_->Start(), pong.ping.count(), pong.server_time.count()));
+  return builder_->Finish(
+      wire::CreatePong(builder_->Start(), pong.ping.count(), pong.server_time.count(), pong.handled));
 }
 
 std::optional<message::Snapshot> DecodeSnapshot(Bytes bytes) {
@@ -135,7 +136,8 @@ std::optional<message::Background> DecodeBackground(Bytes bytes) {
                   .received = receipt.received()},
       .newest_move = root->newest_move(),
       .view_frame = root->view_frame(),
-      .view_lead = root->view_lead()};
+      .view_lead = root->view_lead(),
+      .possession = root->possession()};
   for (const wire::Move* move : *root->moves()) {
     input.checksums[input.move_count] = move->checksum();
     input.moves[input.move_count++] = {move->x(), move->y(), move->yaw(),
@@ -158,7 +160,7 @@ std::optional<message::Pong> DecodePong(Bytes bytes) {
   if (root == nullptr) return std::nullopt;
   const Duration server_time{root->server_time()};
   if (server_time < Duration::zero() || server_time >= DurationOfFrames(kMaxFrame.value)) return std::nullopt;
-  return message::Pong{Duration{root->ping()}, server_time};
+  return message::Pong{Duration{root->ping()}, server_time, root->handled()};
 }
 
 }  // namespace throng

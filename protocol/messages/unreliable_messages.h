@@ -74,11 +74,13 @@ struct Input {
   uint16_t view_frame = 0;
   uint8_t view_lead = 0;
   std::vector<EarlyRequest> requests;
+  uint16_t possession = 0;  // that the moves and the claim are for
 };
 
 struct Pong {
   Duration ping{};
   Duration server_time{};
+  uint32_t handled = 0;  // of the client's reliable messages; it wraps
 };
 
 }  // namespace message

@@ -120,6 +120,7 @@ std::optional<TransportEvent> SealedTransport::Finish(const TransportEvent& answ
   if (!greeted) return Fail(answer.peer, DisconnectReason::kBadMessage);
   if (awaiting.server_key.value_or(greeted->server_key) != greeted->server_key)
     return Fail(answer.peer, DisconnectReason::kWrongServerKey);
+  server_keys_[answer.peer] = greeted->server_key;
   PeerOf(answer.peer) = {.heard = clock_.Now(), .is_admitted = true, .state = greeted->seals};
   return TransportEvent{.kind = TransportEvent::Kind::kConnected, .peer = answer.peer};
 }

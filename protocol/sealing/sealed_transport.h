@@ -4,10 +4,12 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <optional>
 #include <variant>
 #include <vector>
 
+#include "common/base/ids.h"
 #include "protocol/sealing/handshake.h"
 #include "protocol/transport/running_clock.h"
 
@@ -46,6 +48,11 @@ class SealedTransport final : public Transport {
   // From now on. It is kSilenceLimit until this is called.
   void SetSilenceLimit(PeerId peer, Duration limit);
 
+  // By a clock that counts little of the time for which its thread is away.
+  Instant Now() const { return clock_.Now(); }
+  Instant LastHeard(PeerId peer) const { return peers_[IndexOf(peer)].heard; }
+  // For a client that has connected: the key that its server has proved.
+  const Key& ServerKeyOf(PeerId peer) const { return server_keys_.at(peer); }
   void Pace(PeerId peer, int kbit_per_second) override { inner_.Pace(peer, kbit_per_second); }
   void Disconnect(PeerId peer, DisconnectReason reason) override;
   void Wait(Duration limit) override { inner_.Wait(limit); }
@@ -95,6 +102,7 @@ class SealedTransport final : public Transport {
   std::function<bool()> may_answer_;
   std::vector<Peer> peers_;  // by PeerId
   std::deque<PeerId> greeters_;
+  std::map<PeerId, Key> server_keys_;
 
   RunningClock clock_;
   Instant next_check_;

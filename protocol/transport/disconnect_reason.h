@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace throng {
@@ -22,9 +23,18 @@ enum class DisconnectReason : uint8_t {
   kWrongServerKey = 12,
   kDraining = 13,
   kKicked = 14,
+  kBadTicket = 15,
 };
 
-inline constexpr size_t kDisconnectReasons = 15;
+inline constexpr size_t kDisconnectReasons = 16;
+
+inline constexpr size_t kMaxFarewellBytes = 512;
+
+// Why the server sends a player away, and what the game has to say about it.
+struct Farewell {
+  DisconnectReason reason{};
+  std::string text;
+};
 
 constexpr std::string_view NameOf(DisconnectReason reason) {
   switch (reason) {
@@ -43,6 +53,7 @@ constexpr std::string_view NameOf(DisconnectReason reason) {
     case DisconnectReason::kWrongServerKey: return "wrong_server_key";
     case DisconnectReason::kDraining: return "draining";
     case DisconnectReason::kKicked: return "kicked";
+    case DisconnectReason::kBadTicket: return "bad_ticket";
   }
   return "unknown";
 }

@@ -130,14 +130,16 @@ HttpAnswer Admin::Health(bool must_take_joins) const {
 }
 
 Metrics Admin::ReadMetrics() const {
-  const Server& server = running_.server;
+  Server& server = running_.server;
   return {running_.tick.Stats(),
           running_.StatsOfShards(),
           server.ClientCount(),
           max_clients_,
           server.IsDraining(),
           server.IsOverloaded(),
-          services_};
+          services_,
+          server.GetSeats().Suspended(),
+          server.GetSeats().Resumes()};
 }
 
 }  // namespace throng

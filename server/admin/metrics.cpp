@@ -112,6 +112,10 @@ std::string WriteMetrics(const Metrics& metrics) {
   MetricList list;
   list.Begin(MetricType::Gauge, "build_info", "Always 1.").Add(1, {{"version", THRONG_VERSION}});
   list.Begin(MetricType::Gauge, "clients", "Clients that have a seat.").Add(metrics.clients);
+  list.Begin(MetricType::Gauge, "suspended_clients", "Those of them that have no connection.")
+      .Add(metrics.suspended);
+  list.Begin(MetricType::Counter, "resumes_total", "Clients that came back by another connection.")
+      .Add(metrics.resumes);
   list.Begin(MetricType::Gauge, "max_clients", "The seats there are.").Add(metrics.max_clients);
   list.Begin(MetricType::Gauge, "draining", "1 once joins are refused for good.").Add(metrics.is_draining);
   list.Begin(MetricType::Gauge, "overloaded", "1 while the tick thread sheds load.")
@@ -131,6 +135,7 @@ Json StatusJson(const Metrics& metrics, const GameDefinition& game) {
   return {{"version", THRONG_VERSION},
           {"game", game.name},
           {"clients", metrics.clients},
+          {"suspended_clients", metrics.suspended},
           {"max_clients", metrics.max_clients},
           {"actors", metrics.tick.actors},
           {"draining", metrics.is_draining},

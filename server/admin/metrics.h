@@ -17,6 +17,8 @@ struct Metrics {
   bool is_draining = false;
   bool is_overloaded = false;
   std::vector<std::string> services;
+  int suspended = 0;  // among the clients
+  uint64_t resumes = 0;
 };
 
 std::string WriteMetrics(const Metrics& metrics);

@@ -54,7 +54,7 @@ class RankOrder {
   Json OverrideOf(Slot slot) const {
     const Occupant& occupant = OccupantOf(slot);
     const Level floor = FloorOf(game_, occupant);
-    if (occupant.owner == view_.connection) return {{"kind", "owned"}};
+    if (occupant.owner == view_.player) return {{"kind", "owned"}};
     if (occupant.group == kAlwaysForeground) return {{"kind", "always_foreground"}};
     if (const auto priority = priorities_.find(slot);
         priority != priorities_.end() && floor != Level::kForeground) {
@@ -72,7 +72,7 @@ class RankOrder {
 
   bool Contends(Slot slot) const {
     const Occupant& occupant = OccupantOf(slot);
-    return occupant.generation != 0 && occupant.owner != view_.connection &&
+    return occupant.generation != 0 && occupant.owner != view_.player &&
            FloorOf(game_, occupant) != Level::kForeground;
   }
 
@@ -128,7 +128,7 @@ Json WhyJson(const GameTypes& game, const ViewReport& view, ActorId actor) {
   const std::optional<size_t> rank = contest.RankOf(actor.slot);
   const Level level = LevelsIn(view)[actor.slot];
   const LevelProgress progress = ProgressOf(view, actor.slot, level);
-  return {{"client", NameOf(view.connection)},
+  return {{"client", NameOf(view.player)},
           {"actor", actor.Packed()},
           {"frame", frame.number.value},
           {"group", game.groups[IndexOf(group)].name},

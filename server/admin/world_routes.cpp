@@ -21,15 +21,16 @@ std::optional<Number> ParseWhole(std::string_view text) {
   return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
-// No connection, if it is not one of this server's shards.
-ConnectionId ParseClient(const RouteCall& call, std::string_view text) {
+std::optional<SeatReport> FindClient(const RouteCall& call) {
+  const std::string_view text = call.words[0];
   const size_t first = text.find('.');
   const size_t last = text.rfind('.');
-  if (first == last) return {};
+  if (first == last) return std::nullopt;
   const auto shard = ParseWhole<uint16_t>(text.substr(0, first));
   const auto index = ParseWhole<uint16_t>(text.substr(first + 1, last - first - 1));
-  if (!shard || !index || *shard >= call.running.shards.size()) return {};
-  return {*shard, *index, ParseWhole<uint32_t>(text.substr(last + 1)).value_or(0)};
+  const auto generation = ParseWhole<uint32_t>(text.substr(last + 1));
+  if (!shard || !index || !generation) return std::nullopt;
+  return call.running.server.GetSeats().Report({{*shard, *index, *generation}});
 }
 
 ActorId ParseActor(const std::string& text) {
@@ -68,62 +69,58 @@ HttpAnswer Page(const HttpCall& http, const std::string& name, const std::vector
   return JsonAnswer({{"total", total}, {name, std::move(page)}});
 }
 
-Json ClientJson(const ClientReport& client) {
-  return {{"id", NameOf(client.id)},
+Json ClientJson(const SeatReport& client) {
+  constexpr std::array kStates{"loading", "playing", "suspended"};
+  return {{"id", NameOf(client.player)},
           {"account", client.account->name.empty() ? Json() : Json(client.account->name)},
-          {"state", client.pawn ? "playing" : "loading"},
+          {"state", kStates[IndexOf(client.state)]},
           {"pawn", ValueToJson(client.pawn)},
-          {"connected_seconds", client.connected_for.count() / 1'000'000}};
+          {"connected_seconds", client.seated_for.count() / 1'000'000}};
 }
 
-HttpAnswer WithView(const RouteCall& call, const std::string& client, const auto& answer) {
-  const ConnectionId id = ParseClient(call, client);
-  if (!id) return NoSuch("client", client);
-  const auto answered =
+// The view is nothing unless the client is playing.
+HttpAnswer WithClient(const RouteCall& call, const auto& answer) {
+  const std::optional<SeatReport> client = FindClient(call);
+  if (!client) return NoSuch("client", call.words[0]);
+  const ConnectionId id = client->connection;
+  if (!id) return answer(*client, std::nullopt);
+  const auto view =
       call.running.shards[id.shard].Ask([id](const Shard& shard) { return shard.ReportView(id); });
-  if (!answered) return ShardIsLate();
-  const std::optional<ViewReport>& view = *answered;
-  return view ? answer(*view) : NoSuch("playing client", client);
+  return view ? answer(*client, *view) : ShardIsLate();
+}
+
+HttpAnswer WithView(const RouteCall& call, const auto& answer) {
+  return WithClient(call, [&](const SeatReport& /*client*/, const std::optional<ViewReport>& view) {
+    return view ? answer(*view) : NoSuch("playing client", call.words[0]);
+  });
 }
 
 }  // namespace
 
 HttpAnswer ListClients(const RouteCall& call) {
-  std::vector<ClientReport> all;
-  for (ShardThread& shard : call.running.shards) {
-    const auto clients = shard.Ask([](const Shard& asked) { return asked.Clients(); });
-    if (!clients) return ShardIsLate();
-    all.insert(all.end(), clients->begin(), clients->end());
-  }
   return Page(
-      call.http, "clients", all, "account", [](const ClientReport& client) { return client.account->name; },
-      ClientJson);
+      call.http, "clients", call.running.server.GetSeats().Report(), "account",
+      [](const SeatReport& client) { return client.account->name; }, ClientJson);
 }
 
 HttpAnswer ShowClient(const RouteCall& call) {
-  const ConnectionId id = ParseClient(call, call.words[0]);
-  if (!id) return NoSuch("client", call.words[0]);
-  const auto answered = call.running.shards[id.shard].Ask(
-      [id](const Shard& shard) { return std::pair(shard.Clients(id), shard.ReportView(id)); });
-  if (!answered) return ShardIsLate();
-  const auto& [clients, view] = *answered;
-  if (clients.empty()) return NoSuch("client", call.words[0]);
-  Json client = ClientJson(clients.front());
-  client["claims"] = ValueToJson(clients.front().account->claims);
-  client["view"] = view ? ViewJson(call.running.server.Game(), *view) : Json();
-  return JsonAnswer(client);
+  return WithClient(call, [&](const SeatReport& client, const std::optional<ViewReport>& view) {
+    Json json = ClientJson(client);
+    json["claims"] = ValueToJson(client.account->claims);
+    json["view"] = view ? ViewJson(call.running.server.Game(), *view) : Json();
+    return JsonAnswer(json);
+  });
 }
 
 HttpAnswer KickClient(const RouteCall& call) {
-  const ConnectionId id = ParseClient(call, call.words[0]);
-  const std::optional<bool> kicked =
-      id ? call.running.shards[id.shard].Ask([id](Shard& shard) { return shard.Kick(id); }) : false;
-  if (!kicked) return ShardIsLate();
-  return *kicked ? JsonAnswer({{"kicked", NameOf(id)}}) : NoSuch("client", call.words[0]);
+  const std::optional<SeatReport> client = FindClient(call);
+  if (!client || !call.running.server.GetSeats().End(client->player, {DisconnectReason::kKicked}))
+    return NoSuch("client", call.words[0]);
+  return JsonAnswer({{"kicked", NameOf(client->player)}});
 }
 
 HttpAnswer ExplainActor(const RouteCall& call) {
-  return WithView(call, call.words[0], [&](const ViewReport& view) {
+  return WithView(call, [&](const ViewReport& view) {
     const ActorId actor = ParseActor(call.words[1]);
     return view.coded->frame->Contains(actor) ? JsonAnswer(WhyJson(call.running.server.Game(), view, actor))
                                               : NoSuch("actor", call.words[1]);
@@ -158,7 +155,7 @@ HttpAnswer DrawMap(const RouteCall& call) {
     const auto coded = call.running.server.Feed().Newest();
     return coded ? HttpAnswer{200, kType, InspectorMap(*coded->frame, {})} : NoFrameYet();
   }
-  return WithView(call, call.words[0], [&](const ViewReport& view) {
+  return WithView(call, [&](const ViewReport& view) {
     return HttpAnswer{200,
                       kType,
                       InspectorMap(*view.coded->frame, LevelsIn(view)),

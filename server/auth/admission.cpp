@@ -16,7 +16,7 @@ Key HashOfId(const Token& token) {
 
 }  // namespace
 
-Admission::Admission(int seats, const AuthOptions& options)
+Admission::Admission(Seats& seats, const AuthOptions& options)
     : seats_(seats),
       identity_(KeyPair::Of(options.server_key.value_or(RandomKey()))),
       started_(options.calendar()),
@@ -25,11 +25,7 @@ Admission::Admission(int seats, const AuthOptions& options)
 Admission::Decision Admission::Admit(ConnectionId connection, std::string_view token) {
   if (draining_) return {DisconnectReason::kDraining};
   const std::scoped_lock lock(mutex_);
-  if (options_.token_keys.empty() || (token.empty() && options_.allow_anonymous)) {
-    if (taken_ >= seats_) return {DisconnectReason::kServerFull};
-    ++taken_;
-    return {.account = std::make_shared<const Account>()};
-  }
+  if (options_.token_keys.empty() || (token.empty() && options_.allow_anonymous)) return Seat(connection, {});
   if (token.empty()) return {DisconnectReason::kBadToken, "it has none"};
 
   const double now = options_.calendar();
@@ -44,10 +40,10 @@ Admission::Decision Admission::Admit(ConnectionId connection, std::string_view t
   if (verified->expires <= forgotten_up_to_) return {DisconnectReason::kBadToken, "it has expired"};
   if (verified->issued < started_ - kMaxClockSkewSeconds)
     return {DisconnectReason::kBadToken, "it is from before this server started, and may have been used"};
-  return Seat(connection, std::move(*verified), now);
+  return Spend(connection, std::move(*verified), now);
 }
 
-Admission::Decision Admission::Seat(ConnectionId connection, Token token, double now) {
+Admission::Decision Admission::Spend(ConnectionId connection, Token token, double now) {
   const Key hash = HashOfId(token);
   if (used_.contains(hash)) return {DisconnectReason::kBadToken, "it has been used"};
   for (; !expiries_.empty() && expiries_.begin()->first <= now; expiries_.erase(expiries_.begin())) {
@@ -57,32 +53,18 @@ Admission::Decision Admission::Seat(ConnectionId connection, Token token, double
   if (used_.size() >= options_.max_used_tokens)
     return {DisconnectReason::kOverloaded, "too many used tokens have yet to expire"};
 
-  const auto earlier = logins_.find(token.account);
-  if (earlier == logins_.end() && taken_ >= seats_) return {DisconnectReason::kServerFull};
-  if (earlier != logins_.end()) replaced_.push_back(earlier->second);
-  ++taken_;
-  logins_[token.account] = connection;
+  Decision decision = Seat(connection, {std::move(token.account), std::move(token.claims), ++last_login_});
+  if (decision.refusal) return decision;
   used_.insert(hash);
   expiries_.emplace(token.expires, hash);
-  return {.account = std::make_shared<const Account>(
-              Account{std::move(token.account), std::move(token.claims), ++last_login_})};
+  return decision;
 }
 
-void Admission::Release(ConnectionId connection, const Account& account) {
-  const std::scoped_lock lock(mutex_);
-  --taken_;
-  if (const auto login = logins_.find(account.name); login != logins_.end() && login->second == connection)
-    logins_.erase(login);
-}
-
-std::vector<ConnectionId> Admission::TakeReplaced(uint16_t shard) {
-  const std::scoped_lock lock(mutex_);
-  std::vector<ConnectionId> taken;
-  std::erase_if(replaced_, [&](ConnectionId connection) {
-    if (connection.shard == shard) taken.push_back(connection);
-    return connection.shard == shard;
-  });
-  return taken;
+Admission::Decision Admission::Seat(ConnectionId connection, Account account) {
+  const auto shared = std::make_shared<const Account>(std::move(account));
+  const std::optional<message::Ticket> ticket = seats_.Take(connection, shared);
+  if (!ticket) return {DisconnectReason::kServerFull};
+  return {.account = shared, .ticket = *ticket};
 }
 
 void Admission::SetTokenKeys(std::vector<std::string> keys) {

@@ -12,9 +12,8 @@
 #include <vector>
 
 #include "protocol/sealing/keys.h"
-#include "protocol/transport/disconnect_reason.h"
+#include "server/auth/seats.h"
 #include "server/auth/token.h"
-#include "server/frame/commands.h"
 
 namespace throng {
 
@@ -35,17 +34,13 @@ class Admission {
     std::optional<DisconnectReason> refusal;
     std::string cause;  // for the log
     std::shared_ptr<const Account> account;
+    message::Ticket ticket;
   };
 
-  Admission(int seats, const AuthOptions& options);
+  Admission(Seats& seats, const AuthOptions& options);
 
-  // A token is used up only if it gets a seat. An account that has one already takes it over, even on a full
-  // server.
+  // A token is used up only if it gets a seat.
   Decision Admit(ConnectionId connection, std::string_view token);
-  void Release(ConnectionId connection, const Account& account);
-
-  // Those of a shard whose accounts have logged in again. They hold their seats until they are released.
-  std::vector<ConnectionId> TakeReplaced(uint16_t shard);
 
   void SetTokenKeys(std::vector<std::string> keys);
   void SetOverloaded(bool overloaded) { overloaded_ = overloaded; }
@@ -56,23 +51,23 @@ class Admission {
   bool IsDraining() const { return draining_; }
 
   const KeyPair& Identity() const { return identity_; }
-  int Taken() const { return taken_; }
 
  private:
-  Decision Seat(ConnectionId connection, Token token, double now);
+  Decision Spend(ConnectionId connection, Token token, double now);
+  Decision Seat(ConnectionId connection, Account account);
 
-  const int seats_;
+  Seats& seats_;
   const KeyPair identity_;
   const double started_;
-  std::atomic<int> taken_ = 0;
+
   std::atomic<bool> overloaded_ = false;
   std::atomic<bool> draining_ = false;
 
   std::mutex mutex_;
   AuthOptions options_;
-  std::map<std::string, ConnectionId> logins_;
+
   uint64_t last_login_ = 0;
-  std::vector<ConnectionId> replaced_;
+
   std::set<Key> used_;  // hashes
   std::multimap<double, Key> expiries_;
   double forgotten_up_to_ = 0;

@@ -17,7 +17,7 @@ struct SpawnOrder {
   TypeId type{};  // the first of its name
   Pose pose;
   Record values;  // by property; a component's are a record under its name
-  ConnectionId owner;
+  PlayerId owner;
 
   bool operator==(const SpawnOrder&) const = default;
 };
@@ -48,6 +48,7 @@ struct GameContent {
   std::vector<MapDefinition> maps;
   std::vector<MapId> startup_maps;
   int max_rewind_frames = 0;
+  Duration grace{};  // for which a player with no connection is kept
   std::vector<ValueType> settings;
   std::string game_script;
   std::vector<TypeScripts> type_scripts;     // by TypeId, or empty if there are none

@@ -14,6 +14,7 @@
 #include "common/movement/movement.h"
 #include "common/values/edit.h"
 #include "common/values/rpc.h"
+#include "protocol/transport/disconnect_reason.h"
 
 namespace throng {
 
@@ -30,7 +31,13 @@ namespace command {
 struct Join {
   std::shared_ptr<const Account> account;
 };
-struct Leave {};
+struct Leave {
+  DisconnectReason reason = DisconnectReason::kLeft;
+};
+
+// Between these two the player has no connection.
+struct Suspend {};
+struct Resume {};
 struct ClaimPose {
   ActorId pawn;  // which the shard vouches for
   uint16_t step = 0;
@@ -45,9 +52,9 @@ struct RequestAbility {
 }  // namespace command
 
 struct Command {
-  ConnectionId from;
-  std::variant<command::Join, command::Leave, command::ClaimPose, command::RequestAbility, PackedEdit,
-               RpcCall>
+  PlayerId from;
+  std::variant<command::Join, command::Leave, command::Suspend, command::Resume, command::ClaimPose,
+               command::RequestAbility, PackedEdit, RpcCall>
       body;
 };
 
@@ -74,8 +81,8 @@ struct CommandBatch {
 // From one shard to the tick thread. Each takes the lock once for a whole batch.
 class CommandQueue {
  public:
-  // A shard adds no more of either kind than Offer left room for, except what connections bound: Join, Leave
-  // and this many reliable commands of each, so that a few clients cannot fill it for the rest.
+  // A shard adds no more of either kind than Offer left room for, except this many reliable commands
+  // of each client, so that a few clients cannot fill it for the rest.
   static constexpr size_t kCapacity = size_t{1} << 17;
   static constexpr size_t kReservedOfClient = 32;
 
@@ -113,6 +120,16 @@ class CommandQueue {
 
   std::mutex mutex_;
   CommandBatch waiting_;
+};
+
+// A shard's end of its queue.
+struct CommandSender {
+  CommandQueue queue;
+  CommandBatch batch;
+  CommandQueue::Room room;
+
+  bool HasRoom() const { return batch.commands.size() < room.commands; }
+  void Flush() { room = queue.Offer(batch); }
 };
 
 }  // namespace throng

@@ -12,17 +12,29 @@
 #include "common/movement/body.h"
 #include "common/movement/pose.h"
 #include "common/values/rpc.h"
+#include "protocol/transport/disconnect_reason.h"
 #include "server/frame/frame.h"
 
 namespace throng {
 
 namespace event {
 
-// With no pawn, the game refused the client, or else the world had no room.
-struct Joined {
-  ConnectionId connection;
-  ActorId pawn;
-  bool refused = false;
+// The player has joined or resumed, and needs a new view.
+struct Entered {
+  PlayerId player;
+  uint32_t resumes = 0;  // so far, with this one
+  Vec3 origin;           // of a view that has no other
+};
+
+// The game has refused or kicked the player, or the world had no room for its pawn.
+struct Dismissed {
+  PlayerId player;
+  Farewell farewell;
+};
+
+struct Possessed {
+  PlayerId player;
+  Possession possession;
 };
 
 // The actor as it was at the end of the frame, or when it was destroyed if that came first.
@@ -35,7 +47,7 @@ struct Spawned {
 };
 
 struct ViewOrdered {
-  ConnectionId connection;
+  PlayerId player;
   RelevancyChange change;
 };
 
@@ -49,33 +61,39 @@ struct CallRefused {
 };
 }  // namespace event
 
-struct Audience {
-  ConnectionId connection;           // just this one; or else
+struct Recipients {
+  PlayerId player;                   // just this one; or else
   ActorId foreground_of;             // all that have this actor in their foreground,
-  ConnectionId except;               // but this one
+  PlayerId except;                   // but this one
   Level reach = Level::kForeground;  // or as far out as this,
-  std::vector<ConnectionId> also;    // and these
+  std::vector<PlayerId> also;        // and these
 
   RunId followers_of{};  // or else all that were told of this execution, wherever they are now
 
-  static Audience Only(ConnectionId connection) { return {.connection = connection}; }
-  static Audience ForegroundOf(ActorId actor, ConnectionId except = {}) { return {{}, actor, except}; }
+  static Recipients Only(PlayerId player) { return {.player = player}; }
+  static Recipients ForegroundOf(ActorId actor, PlayerId except = {}) { return {{}, actor, except}; }
 };
 
 struct Notice {
-  Audience audience;
-  std::variant<event::Edited, RpcCall, event::CallRefused, Correction, Pacing, AbilityMessage> body;
+  Recipients recipients;
+  std::variant<event::Edited, RpcCall, event::CallRefused, Possession, Correction, Pacing, AbilityMessage>
+      body;
   bool reliable = true;
 };
 
 // Clients learn of these in the order of the members, so a notice always finds its actor.
 struct FrameEvents {
   FrameNumber frame;
-  std::vector<event::Joined> joins;
+  std::vector<event::Entered> entries;
   std::vector<event::ViewOrdered> orders;
   std::vector<event::Spawned> spawns;
   std::vector<Notice> notices;  // the edits first, so that a call finds the values that were written with it
   std::vector<ActorId> destroys;
+
+  // These are for the seats and the shards.
+  std::vector<event::Possessed> possessions;
+  std::vector<event::Dismissed> dismissals;
+  std::vector<PlayerId> leaves;
 };
 
 }  // namespace throng

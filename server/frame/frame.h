@@ -21,7 +21,7 @@ inline constexpr int kSlotRestFrames = 128;
 struct Occupant {
   uint16_t generation = 0;  // 0 if the slot is empty
   TypeId type{};
-  ConnectionId owner;
+  PlayerId owner;
   GroupId group{};
 };
 

@@ -17,9 +17,9 @@ Abilities::Abilities(World& world, Bodies& bodies, const Hooks& hooks)
   };
 }
 
-void Abilities::Receive(ConnectionId from, ActorId pawn, const AbilityRequest& request, Duration round_trip) {
+void Abilities::Receive(PlayerId from, ActorId pawn, const AbilityRequest& request, Duration round_trip) {
   if (!requests_.Add(from, pawn, request, round_trip))
-    world_.Notify({Audience::Only(from),
+    world_.Notify({Recipients::Only(from),
                    ability_message::AbilityJudged{request.number, request.ability, Verdict::kBusy}});
 }
 
@@ -46,7 +46,7 @@ void Abilities::Serve(const WaitingRequest& waiting) {
   const ActorId pawn = waiting.pawn;
   bodies_.Answer(pawn, request.number);
   if (request.kind == Kind::kExecute) return Judge(waiting);
-  if (!world_.Contains(pawn)) return;
+  if (!bodies_.IsPawn(pawn)) return;
   components_.Answer(pawn, request.number);
   if (request.kind == Kind::kRelease) {
     Release(pawn, request.ability);
@@ -64,10 +64,11 @@ void Abilities::Serve(const WaitingRequest& waiting) {
 void Abilities::Judge(const WaitingRequest& waiting) {
   const AbilityRequest& request = waiting.request;
   const auto reject = [&](Verdict verdict) {
-    world_.Notify({Audience::Only(waiting.from),
+    world_.Notify({Recipients::Only(waiting.from),
                    ability_message::AbilityJudged{request.number, request.ability, verdict}});
   };
-  if (IndexOf(request.ability) >= ability_hooks_.size()) return reject(Verdict::kNotGranted);
+  if (IndexOf(request.ability) >= ability_hooks_.size() || !bodies_.IsPawn(waiting.pawn))
+    return reject(Verdict::kNotGranted);
   const AbilityDefinition& ability = world_.Game().Ability(request.ability);
   if (!IsValid(ability.parameters, request.parameters)) return reject(Verdict::kBadParameters);
   const bool synced = ability.sync_delay > Duration::zero();
@@ -156,17 +157,17 @@ void Abilities::Begin(const Cast& cast, TickNumber tick, const WaitingRequest* r
   // All are told before any hook runs, since that may end the execution or its caster.
   components_.Change(cast.caster, [&](AbilityComponent& component) {
     const RunId told = run->lasts ? run->id : RunId{};
-    Audience audience = AudienceOf(cast);
-    if (request != nullptr && request->request.predicted) audience.except = request->from;
-    world_.Notify({audience, ability_message::AbilityExecuted{
-                                 cast.caster, cast.ability, told, synced ? cast.sync_time : Duration{},
-                                 cast.target, *Store(ability.parameters, cast.parameters)}});
+    Recipients recipients = RecipientsOf(cast);
+    if (request != nullptr && request->request.predicted) recipients.except = request->from;
+    world_.Notify({recipients, ability_message::AbilityExecuted{
+                                   cast.caster, cast.ability, told, synced ? cast.sync_time : Duration{},
+                                   cast.target, *Store(ability.parameters, cast.parameters)}});
     const uint32_t number = request != nullptr ? request->request.number : 0;
     for (const EffectId effect : Commit(component, cast.ability, tick, {cast.caster, run->id}, attack))
       components_.FireCue(cast.caster, effect, cast.caster, number);
     if (request == nullptr) return;
     components_.Answer(cast.caster, number);
-    world_.Notify({Audience::Only(request->from),
+    world_.Notify({Recipients::Only(request->from),
                    ability_message::AbilityJudged{number, cast.ability, Verdict::kAccepted,
                                                   run->lasts_for_owner ? run->id : RunId{},
                                                   synced ? cast.sync_time : Duration{}}});
@@ -218,13 +219,13 @@ void Abilities::OnMontagePhase(ActorId actor, PlayKey key, MontagePhase phase) {
     presses_.erase(press);
 }
 
-Audience Abilities::AudienceOf(const Cast& cast) const {
-  Audience audience = Audience::ForegroundOf(cast.caster);
-  audience.reach = world_.Game().Ability(cast.ability).reach;
+Recipients Abilities::RecipientsOf(const Cast& cast) const {
+  Recipients recipients = Recipients::ForegroundOf(cast.caster);
+  recipients.reach = world_.Game().Ability(cast.ability).reach;
   for (const ActorId target : cast.target.actors) {
-    if (const ConnectionId owner = world_.OwnerOf(target)) audience.also.push_back(owner);
+    if (const PlayerId owner = world_.OwnerOf(target)) recipients.also.push_back(owner);
   }
-  return audience;
+  return recipients;
 }
 
 // An owner that predicted the execution follows it too.
@@ -272,9 +273,9 @@ void Abilities::RunTasks() {
 
 void Abilities::SendEvent(ActorId actor, const std::string& name) { Signal(actor, std::nullopt, name); }
 
-void Abilities::Release(ActorId actor, AbilityId ability) {
+void Abilities::Release(ActorId actor, std::optional<AbilityId> ability) {
   if (const auto press = presses_.find(actor); press != presses_.end())
-    press->second.released |= press->second.cast.ability == ability;
+    press->second.released |= !ability || press->second.cast.ability == ability;
   Signal(actor, ability, "");
 }
 

@@ -47,8 +47,8 @@ class Abilities {
   Montages& GetMontages() { return montages_; }
   AbilityHooks& HooksOf(AbilityId ability) { return ability_hooks_[IndexOf(ability)]; }
 
-  void Receive(ConnectionId from, ActorId pawn, const AbilityRequest& request, Duration round_trip = {});
-  void Hurry(ConnectionId from) { requests_.Hurry(from); }
+  void Receive(PlayerId from, ActorId pawn, const AbilityRequest& request, Duration round_trip = {});
+  void Hurry(PlayerId from) { requests_.Hurry(from); }
   // Before each round of steps, and after it.
   void ServeDue();
   void Follow(std::span<const MontageStep> montage_steps);
@@ -59,9 +59,9 @@ class Abilities {
   Result<Verdict> ExecuteAbility(Cast cast);
   Result<Verdict> ConfirmExecute(Cast cast);
 
-  // Of the actor's executions. Cancelling no ability cancels all.
+  // Of the actor's executions. Naming no ability means all.
   void SendEvent(ActorId actor, const std::string& name);
-  void Release(ActorId actor, AbilityId ability);
+  void Release(ActorId actor, std::optional<AbilityId> ability);
   void Cancel(ActorId actor, std::optional<AbilityId> ability);
 
   // Null once it has ended.
@@ -92,7 +92,7 @@ class Abilities {
   PlayKey ChooseKey(ActorId caster, const WaitingRequest* request);
   Result<> Play(Run& run, const MontagePlay& play, MontageHooks hooks, std::optional<AttackId> attack);
   void OnMontagePhase(ActorId actor, PlayKey key, MontagePhase phase);
-  Audience AudienceOf(const Cast& cast) const;
+  Recipients RecipientsOf(const Cast& cast) const;
   void SendToFollowers(const Run& run, AbilityMessage news);
   void ApplyToTargets(const Run& run);
   void Pump(Run& run, const std::function<void()>& first = {});

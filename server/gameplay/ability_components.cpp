@@ -70,10 +70,11 @@ bool AbilityComponents::ApplyEffect(ActorId actor, EffectId effect, const Effect
 
 void AbilityComponents::FireCue(ActorId actor, EffectId effect, ActorId source, uint32_t request) {
   if (world_.Game().Effect(effect).cue.empty()) return;
-  const ConnectionId predictor = request != 0 ? world_.OwnerOf(actor) : ConnectionId{};
-  world_.Notify({Audience::ForegroundOf(actor, predictor), ability_message::CueFired{actor, effect, source}});
+  const PlayerId predictor = request != 0 ? world_.OwnerOf(actor) : PlayerId{};
+  world_.Notify(
+      {Recipients::ForegroundOf(actor, predictor), ability_message::CueFired{actor, effect, source}});
   if (predictor)
-    world_.Notify({Audience::Only(predictor), ability_message::CueFired{actor, effect, source, request}});
+    world_.Notify({Recipients::Only(predictor), ability_message::CueFired{actor, effect, source, request}});
 }
 
 void AbilityComponents::Tick() {
@@ -89,9 +90,14 @@ void AbilityComponents::SendToOwners() {
   for (const ActorId actor : std::exchange(untold_, {})) {
     if (!world_.Contains(actor) || !world_.OwnerOf(actor)) continue;
     const Holder& holder = HolderOf(actor);
-    world_.Notify({Audience::Only(world_.OwnerOf(actor)),
+    world_.Notify({Recipients::Only(world_.OwnerOf(actor)),
                    ability_message::AbilitiesChanged{actor, holder.answered, holder.component.State()}});
   }
+}
+
+void AbilityComponents::SendAgain(ActorId actor) {
+  if (actor.slot < holders_.size() && holders_[actor.slot] && holders_[actor.slot]->actor == actor)
+    untold_.insert(actor);
 }
 
 AbilityComponents::Holder& AbilityComponents::HolderOf(ActorId actor) {

@@ -45,6 +45,8 @@ class AbilityComponents {
   // Runs the effects' periods and ends. The owner does that for itself, so it is not told.
   void Tick();
   void SendToOwners();
+  // For an owner that may have missed the state.
+  void SendAgain(ActorId actor);
 
   // After each change, before the game's hooks.
   std::function<void(ActorId)> on_change = [](ActorId) {};

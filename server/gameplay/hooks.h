@@ -15,6 +15,15 @@ namespace throng {
 
 enum class EndReason : uint8_t { kDestroyed, kOwnerLeft, kMapUnloaded };
 
+// Whatever it leaves out is as the game's files have it.
+struct PawnChoice {
+  bool has_pawn = true;
+  std::optional<TypeId> type;
+  std::optional<Vec3> position;  // with no pawn, of the view's origin
+  Angle yaw = 0;
+  Record values;
+};
+
 struct Hit {
   ActorId attacker;
   ActorId target;
@@ -29,18 +38,22 @@ struct Hooks {
     using std::function<void(Arguments...)>::operator=;
   };
 
-  // In this order. The pawn begins play between the first two, and the client's actors end it between the
-  // last two. A client that the first refuses gets only the last.
-  std::function<bool(ConnectionId, const std::shared_ptr<const Account>&)> admit = [](const auto&...) {
-    return true;
-  };
-  Hook<ConnectionId> join;
-  Hook<ConnectionId> leave;
-  Hook<ConnectionId> dismiss;
+  // In this order. The pawn begins play before `join`, and the player's actors end it after `leave`. A player
+  // that either of the first two refuses gets only the last. A refusal from `admit` is the text for the
+  // player.
+  std::function<std::optional<std::string>(PlayerId, const std::shared_ptr<const Account>&)> admit =
+      [](const auto&...) { return std::nullopt; };
+  std::function<std::optional<PawnChoice>(PlayerId)> choose_pawn = [](PlayerId) { return PawnChoice{}; };
+  Hook<PlayerId> join;
+  Hook<PlayerId> suspend;
+  Hook<PlayerId> resume;
+  Hook<PlayerId, DisconnectReason> leave;
+  Hook<PlayerId> forget;
+  Hook<const Error&> pawn_failed;  // to spawn as it was chosen
 
   Hook<ActorId> begin_play;
   Hook<ActorId, EndReason> end_play;
-  Hook<ActorId, RpcId, ConnectionId, const List&> call;
+  Hook<ActorId, RpcId, PlayerId, const List&> call;
   Hook<ActorId, AttributeId, Amount> attribute_changed;  // from this
   Hook<ActorId, TagId, bool> tag_changed;
   Hook<ActorId, const std::string&, const std::string&> montage_event;  // its name, and the montage's
@@ -58,7 +71,7 @@ struct Hooks {
   // Returns what the damage is multiplied by, or nothing if the hit does not land.
   std::function<std::optional<Amount>(const Hit&)> judge_hit = [](const Hit& hit) { return hit.power; };
 
-  // Whatever calls the hooks over and over takes an ScriptBudget of this.
+  // Whatever calls the hooks over and over takes a ScriptBudget of this.
   mutable ScriptScheduler scheduler;
 };
 

@@ -24,6 +24,7 @@ void Simulation::Step(CommandBatch& batch) {
 }
 
 PublishedFrame Simulation::Publish() {
+  players_.Publish();
   bodies_.Publish();
   PublishedFrame frame = world_.Publish();
   melee_.Remember(frame.state);
@@ -49,12 +50,14 @@ void Simulation::Teleport(ActorId actor, const Pose& pose) {
 }
 
 void Simulation::Take(Command& command) {
-  const ConnectionId from = command.from;
+  const PlayerId from = command.from;
   std::visit(Overloaded{
-                 [&](const command::Join& join) { passages_.push_back({from, join.account}); },
+                 [&](const command::Join&) { passages_.push_back(command); },
+                 [&](command::Resume) { passages_.push_back(command); },
+                 [&](command::Suspend) { passages_.push_back(command); },
                  [&](command::Leave) {
                    abilities_.Hurry(from);
-                   passages_.push_back({from});
+                   passages_.push_back(command);
                  },
                  [&](const PackedEdit& write) { writes_.Receive(from, write); },
                  [&](const command::ClaimPose& move) { bodies_.Claim(move.pawn, move.step, move.claim); },
@@ -71,25 +74,21 @@ void Simulation::Tick() {
   calls_.RunWaiting();
   for (const ScriptBudget budget(hooks_.scheduler, Work::kJoins); !passages_.empty() && budget.IsLeft();
        passages_.pop_front()) {
-    const auto [connection, account] = passages_.front();
-    if (calls_.HasWaiting(connection)) break;
-    account ? lifecycle_.Join(connection, account, PickSpawnPose()) : lifecycle_.Leave(connection);
+    const Command& passage = passages_.front();
+    if (std::holds_alternative<command::Leave>(passage.body) && calls_.HasWaiting(passage.from)) break;
+    Pass(passage);
   }
   hooks_.tick();
 }
 
-// On top of whatever is there.
-Pose Simulation::PickSpawnPose() {
-  const double radius = ToMetres(world_.Game().spawn_radius);
-  for (;;) {
-    const double x = random_.Between(-1, 1);
-    const double y = random_.Between(-1, 1);
-    if (x * x + y * y > 1) continue;
-    const GameDefinition& game = world_.Game();
-    const Vec3 point = game.bounds.Clamp(FromMetres(x * radius), FromMetres(y * radius), 0);
-    const int32_t width = game.Type(game.pawn_type).movement.value_or(MovementTuning{}).radius;
-    return {{point.x, point.y, bodies_.GetTerrain().FloorAt(point, width, kWorldExtent).height}};
-  }
+void Simulation::Pass(const Command& passage) {
+  const PlayerId player = passage.from;
+  std::visit(Overloaded{[&](const command::Join& join) { players_.Join(player, join.account); },
+                        [&](const command::Suspend&) { players_.Suspend(player); },
+                        [&](const command::Resume&) { players_.Resume(player); },
+                        [&](const command::Leave& leave) { players_.Leave(player, leave.reason); },
+                        [](const auto& /*no_passage*/) {}},
+             passage.body);
 }
 
 }  // namespace throng

@@ -5,11 +5,11 @@
 #include <deque>
 #include <vector>
 
-#include "common/base/random.h"
 #include "server/frame/commands.h"
 #include "server/gameplay/abilities.h"
 #include "server/gameplay/combat/melee.h"
 #include "server/gameplay/maps.h"
+#include "server/gameplay/players.h"
 #include "server/gameplay/requests/calls.h"
 #include "server/gameplay/requests/owner_writes.h"
 
@@ -26,9 +26,9 @@ class Simulation {
  public:
   Simulation(World& world, const GameContent& content, uint64_t seed)
       : world_(world),
+        players_(world, bodies_, abilities_, lifecycle_, hooks_, seed),
         melee_(world, bodies_, abilities_.Components(), hooks_, content.max_rewind_frames),
-        maps_(content.maps, lifecycle_, bodies_),
-        random_(seed) {}
+        maps_(content.maps, lifecycle_, bodies_) {}
 
   // Consumes the batch. Moves, with the requests that go with them, and property writes apply on every frame.
   // The rest waits for a tick.
@@ -45,21 +45,17 @@ class Simulation {
   Hooks& GetHooks() { return hooks_; }
   Abilities& GetAbilities() { return abilities_; }
   Lifecycle& GetLifecycle() { return lifecycle_; }
+  Players& GetPlayers() { return players_; }
   Maps& GetMaps() { return maps_; }
   Calls& GetCalls() { return calls_; }
   bool HasJoinsOrLeavesWaiting() const { return !passages_.empty(); }
   Refusals Refused() const { return {writes_.Refused(), calls_.Refused(), bodies_.RefusedPoses()}; }
 
  private:
-  struct Passage {
-    ConnectionId connection;
-    std::shared_ptr<const Account> joins_as;  // or null, if it leaves
-  };
-
   void Take(Command& command);
   void FollowSteps();
   void Tick();
-  Pose PickSpawnPose();
+  void Pass(const Command& passage);
 
   World& world_;
   Hooks hooks_;
@@ -67,12 +63,12 @@ class Simulation {
   OwnerWrites writes_{world_, hooks_};
   Abilities abilities_{world_, bodies_, hooks_};
   Lifecycle lifecycle_{world_, bodies_, abilities_, hooks_};
-  Calls calls_{world_, lifecycle_, hooks_};
+  Players players_;
+  Calls calls_{world_, players_, hooks_};
   Melee melee_;
   Maps maps_;
-  Random random_;
 
-  std::deque<Passage> passages_;
+  std::deque<Command> passages_;  // joins, suspensions, resumes and leaves
   std::vector<MontageStep> montage_steps_;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -25,25 +26,33 @@ struct Connection {
   static constexpr int kUnreliablePerSecond = 1000;
   static constexpr int kUnreliableBurst = 3000;
 
-  // From kDownloading on it has a seat, and from kEntering on the tick thread knows of it.
+  // From kDownloading to kPlaying it has a seat, and from kEntering on a view. One that resumes is kClaiming
+  // until its turn comes, and goes on from kEntering.
   enum class Stage : uint8_t {
     kFree,
     kConnected,
+    kClaiming,
     kDownloading,
     kLoading,
     kQueued,
     kEntering,
     kPlaying,
+    kParting,
     kClosing
   };
 
   ConnectionId id;
   Stage stage = Stage::kFree;
   bool wants_world = false;
-  Instant opened;
+
   Instant loading_since;
+  PlayerId player;
   std::shared_ptr<const Account> account;  // while it has a seat
-  ActorId pawn;
+  size_t download_bytes = 0;
+  uint32_t kept = 0;     // as its Resume said
+  uint32_t resumes = 0;  // of its player, with this one
+  ViewId view{};
+  Possession possession;
   std::optional<uint16_t> newest_move;
   RoundTripMeter round_trip;
   // Of its messages on the stream: how many have arrived, and how many were handled, some from early copies.
@@ -57,20 +66,24 @@ struct Connection {
   RateLimit unreliable{kUnreliablePerSecond, kUnreliableBurst};
 
   PeerId Peer() const { return static_cast<PeerId>(id.index); }
-  bool IsOpen() const { return stage != Stage::kFree && stage != Stage::kClosing; }
+  bool IsOpen() const { return stage != Stage::kFree && stage < Stage::kParting; }
   bool IsPlaying() const { return stage == Stage::kPlaying; }
 };
 
 // Only this changes a connection's stage.
 class Connections {
  public:
-  // What a connection holds a part of. The tick thread learns of joins and leaves through `batch`.
+  // A farewell is repeated for this long, unless the client disconnects first.
+  static constexpr Duration kPartingLimit = std::chrono::seconds(2);
+
+  // What a connection holds a part of.
   struct Parts {
     SealedTransport& transport;
     Admission& admission;
+    Seats& seats;
     JoinQueue& joins;
     Replicator& replicator;
-    CommandBatch& batch;
+    CommandSender& commands;
   };
 
   Connections(uint16_t shard, const Parts& parts) : shard_(shard), parts_(parts) {}
@@ -87,15 +100,19 @@ class Connections {
   // In the order of a join.
   void Accept(PeerId peer);
   void Admit(Connection& connection, const std::string& token, FrameNumber now);
+  void Claim(Connection& connection, const message::Resume& resume);
   void AskForWorld(Connection& connection);
   void ServeDownloads(const CodedFrame& coded, int64_t frames);
-  void StartPlaying(const event::Joined& join, const Frame& frame);
+  // With each frame's events, in order.
+  void Follow(const FrameEvents& events);
 
-  // After each round of messages: lets those enter whose turn it is, and drops the replaced and the overdue.
+  // After each round of messages: lets those enter whose turn it is, and drops the evicted and the overdue.
   void Advance();
 
   void OnDisconnect(const TransportEvent& disconnect);
-  void Drop(Connection& connection, DisconnectReason reason, const std::string& cause = {});
+  void Drop(Connection& connection, DisconnectReason reason, const std::string& cause = {}) {
+    Dismiss(connection, {reason}, cause);
+  }
 
   // Later connections are turned away with the same reason.
   void Close(DisconnectReason reason);
@@ -105,16 +122,28 @@ class Connections {
  private:
   using Stage = Connection::Stage;
 
+  struct Parting {
+    ConnectionId connection;
+    Farewell farewell;
+    Instant until;
+    Instant next_copy;
+  };
+
   Connection& At(PeerId peer);
+  void Dismiss(Connection& connection, const Farewell& farewell, const std::string& cause);
+  void RepeatFarewells();
+  bool Enter(Connection& connection);
   void StartLoading(Connection& connection);
   void QueueEntry(Connection& connection);
   void ExpireLoading();
   void Warn(const Connection& connection, DisconnectReason reason, const std::string& cause);
-  void Release(Connection& connection);
+  void Release(Connection& connection, DisconnectReason reason, bool may_resume);
 
   uint16_t shard_;
   Parts parts_;
   std::vector<Connection> by_peer_;
+  std::map<PlayerId, PeerId> by_player_;  // from kEntering on
+  std::vector<Parting> partings_;
   Instant now_;
   Instant next_expiry_check_;
   std::optional<DisconnectReason> closed_;

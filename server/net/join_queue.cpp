@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "protocol/messages/stream_framing.h"
+
 namespace throng {
 namespace {
 
@@ -14,10 +16,13 @@ constexpr int64_t kBytesOfEachActor = 7;
 JoinQueue::JoinQueue(StreamMessage welcome, Transport& transport)
     : transport_(transport), welcome_(std::move(welcome)) {}
 
-void JoinQueue::StartDownload(ConnectionId connection, FrameNumber now) {
+size_t JoinQueue::StartDownload(ConnectionId connection, StreamMessage ticket, FrameNumber now) {
   const auto download = downloads_.insert(downloads_.end(), {connection, StreamSender(now), now});
+  const size_t bytes = (ticket ? FramedSize(*ticket) : 0) + FramedSize(*welcome_);
+  if (ticket) download->stream.Push(std::move(ticket), now);
   download->stream.Push(welcome_, now);
   download_of_[connection.index] = download;
+  return bytes;
 }
 
 void JoinQueue::Acknowledge(ConnectionId connection, const message::Receipt& receipt) {

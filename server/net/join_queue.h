@@ -39,7 +39,8 @@ class JoinQueue {
   // Whether there is room for one.
   bool TakeHandshake() { return Take(kHandshakeBytes); }
 
-  void StartDownload(ConnectionId connection, FrameNumber now);
+  // The ticket may be null. Returns the bytes of the whole download.
+  size_t StartDownload(ConnectionId connection, StreamMessage ticket, FrameNumber now);
   void Acknowledge(ConnectionId connection, const message::Receipt& receipt);
 
   // Once for each frame that the shard replicates, which is that many after the last.

@@ -5,9 +5,9 @@
 
 namespace throng {
 
-void MessageHandler::Offer(CommandQueue& queue) {
-  room_ = queue.Offer(parts_.batch);
-  if (room_.commands > 0) reserved_used_.clear();
+void MessageHandler::Flush() {
+  parts_.commands.Flush();
+  if (parts_.commands.HasRoom()) reserved_used_.clear();
 }
 
 void MessageHandler::Read(Connection& connection, Channel channel, Bytes bytes) {
@@ -25,7 +25,7 @@ void MessageHandler::Read(Connection& connection, Channel channel, Bytes bytes) 
       return std::visit([&](auto& body) { Handle(connection, std::move(body)); }, *message);
     }
   } else if (channel == Channel::kCalls) {
-    if (!connection.calls.Admit(moment_.now) || parts_.batch.commands.size() >= room_.commands) return;
+    if (!connection.calls.Admit(moment_.now) || !parts_.commands.HasRoom()) return;
     std::optional<ClientMessage> message = DecodeClientMessage(bytes);
     if (auto* call = message ? std::get_if<message::Call>(&*message) : nullptr)
       return Handle(connection, std::move(*call));
@@ -44,40 +44,53 @@ void MessageHandler::Handle(Connection& connection, const message::EnterWorld& /
   connections_.AskForWorld(connection);
 }
 
+// Its player has a seat already, so no load turns it away.
+void MessageHandler::Handle(Connection& connection, const message::Resume& resume) {
+  if (connection.stage != Connection::Stage::kConnected)
+    return connections_.Drop(connection, DisconnectReason::kBadMessage);
+  connections_.Claim(connection, resume);
+}
+
 void MessageHandler::Handle(Connection& connection, message::Edits writes) {
   for (PackedEdit& write : writes.edits) {
     if (!connection.edits.Admit(moment_.now))
       return connections_.Drop(connection, DisconnectReason::kFlooding);
-    Forward(connection, {connection.id, std::move(write)});
+    Forward(connection, {connection.player, std::move(write)});
   }
 }
 
 void MessageHandler::Handle(Connection& connection, message::Call call) {
-  Forward(connection, {connection.id, std::move(call)});
+  Forward(connection, {connection.player, std::move(call)});
 }
 
 void MessageHandler::Handle(Connection& connection, AbilityRequest request) {
-  Forward(connection, {connection.id, command::RequestAbility{connection.pawn, std::move(request),
-                                                              connection.round_trip.Get()}});
+  const ActorId pawn =
+      request.possession == connection.possession.number ? connection.possession.pawn : ActorId{};
+  Forward(connection, {connection.player,
+                       command::RequestAbility{pawn, std::move(request), connection.round_trip.Get()}});
 }
 
 void MessageHandler::Handle(Connection& connection, const RelevancyChange& change) {
   if (!connection.IsPlaying()) return connections_.Drop(connection, DisconnectReason::kBadMessage);
-  parts_.replicator.Change(connection.id, change, Author::kClient);
+  parts_.replicator.Change(connection.view, change);
 }
 
 void MessageHandler::Handle(Connection& connection, const message::Input& input) {
   if (connection.stage < Connection::Stage::kQueued) parts_.joins.Acknowledge(connection.id, input.receipt);
   if (!connection.IsPlaying()) return;
-  parts_.replicator.Acknowledge(connection.id, input.receipt);
+  parts_.replicator.Acknowledge(connection.view, input.receipt);
   connection.round_trip.Receive(input.receipt.levels.foreground, moment_.next_frame - 1, moment_.epoch,
                                 moment_.now);
   if (input.ping)
     parts_.transport.Send(connection.Peer(), Channel::kInput,
-                          encoder_.Encode(message::Pong{*input.ping, moment_.now - moment_.epoch}));
+                          encoder_.Encode(message::Pong{*input.ping, moment_.now - moment_.epoch,
+                                                        static_cast<uint32_t>(connection.handled)}));
 
   TakeEarlyRequests(connection, input);
-  if (!connection.IsPlaying() || (input.move_count == 0 && !input.claim)) return;
+  const auto [pawn, type, possession] = connection.possession;
+  if (!connection.IsPlaying() || !pawn || input.possession != possession ||
+      (input.move_count == 0 && !input.claim))
+    return;
 
   const auto count = static_cast<int64_t>(input.move_count);
   const int64_t unseen = connection.newest_move
@@ -85,15 +98,15 @@ void MessageHandler::Handle(Connection& connection, const message::Input& input)
                              : int64_t{kMaxMovesPerInput};
   if (unseen <= 0) return;
   connection.newest_move = input.newest_move;
-  if (input.claim && parts_.batch.commands.size() < room_.commands)
-    parts_.batch.commands.push_back(
-        {connection.id, command::ClaimPose{connection.pawn, input.newest_move, *input.claim}});
-  for (int64_t i = std::max<int64_t>(count - unseen, 0); i < count && parts_.batch.moves.size() < room_.moves;
-       ++i) {
+  if (input.claim && parts_.commands.HasRoom())
+    parts_.commands.batch.commands.push_back(
+        {connection.player, command::ClaimPose{pawn, input.newest_move, *input.claim}});
+  for (int64_t i = std::max<int64_t>(count - unseen, 0);
+       i < count && parts_.commands.batch.moves.size() < parts_.commands.room.moves; ++i) {
     const int64_t age = count - 1 - i;
-    parts_.batch.moves.push_back({connection.pawn,
-                                  {input.moves[i], Wrap(input.newest_move - age), input.checksums[i],
-                                   Wrap(input.view_frame - age), input.view_lead}});
+    parts_.commands.batch.moves.push_back({pawn,
+                                           {input.moves[i], Wrap(input.newest_move - age), input.checksums[i],
+                                            Wrap(input.view_frame - age), input.view_lead}});
   }
 }
 
@@ -108,10 +121,9 @@ void MessageHandler::TakeEarlyRequests(Connection& connection, const message::In
 
 void MessageHandler::Forward(Connection& connection, Command command) {
   if (!connection.IsPlaying()) return connections_.Drop(connection, DisconnectReason::kBadMessage);
-  if (parts_.batch.commands.size() >= room_.commands &&
-      ++reserved_used_[connection.id] > CommandQueue::kReservedOfClient)
+  if (!parts_.commands.HasRoom() && ++reserved_used_[connection.id] > CommandQueue::kReservedOfClient)
     return connections_.Drop(connection, DisconnectReason::kOverloaded);
-  parts_.batch.commands.push_back(std::move(command));
+  parts_.commands.batch.commands.push_back(std::move(command));
 }
 
 }  // namespace throng

@@ -30,11 +30,12 @@ class MessageHandler {
   void Read(Connection& connection, Channel channel, Bytes bytes);
 
   // Hands over the commands so far, and learns how many more there is room for.
-  void Offer(CommandQueue& queue);
+  void Flush();
 
  private:
   void Handle(Connection& connection, const message::Hello& hello);
   void Handle(Connection& connection, const message::EnterWorld& enter);
+  void Handle(Connection& connection, const message::Resume& resume);
   void Handle(Connection& connection, message::Edits writes);
   void Handle(Connection& connection, message::Call call);
   void Handle(Connection& connection, AbilityRequest request);
@@ -47,7 +48,7 @@ class MessageHandler {
   Connections::Parts parts_;
   Moment moment_;
   StateEncoder encoder_;
-  CommandQueue::Room room_;
+
   std::map<ConnectionId, size_t> reserved_used_;  // since the queue last had room
 };
 

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "protocol/messages/stream_framing.h"
-
 namespace throng {
 
 Shard::Shard(uint16_t index, Transport& transport, const Shared& shared)
@@ -14,12 +12,12 @@ Shard::Shard(uint16_t index, Transport& transport, const Shared& shared)
       transport_(transport, shared.admission.Identity(), [this] { return joins_.TakeHandshake(); }),
       feed_(shared.feed),
       admission_(shared.admission),
+      seats_(shared.seats),
       joins_(shared.welcome, transport_),
-      replicator_(shared.game, transport_, FramedSize(*shared.welcome)),
+      replicator_(shared.game, transport_),
       next_frame_(shared.first_frame) {}
 
 void Shard::Receive(Instant now) {
-  now_ = now;
   connections_.SetTime(now);
   messages_.Begin({now, epoch_, next_frame_, join_load_.IsOverloaded() || admission_.IsOverloaded()});
   transport_.Receive(now);
@@ -33,7 +31,7 @@ void Shard::Receive(Instant now) {
     }
   }
   connections_.Advance();
-  messages_.Offer(queue_);
+  messages_.Flush();
 }
 
 bool Shard::Replicate() {
@@ -49,13 +47,13 @@ bool Shard::Replicate() {
       if (connection.stage >= Connection::Stage::kEntering)
         connections_.Drop(connection, DisconnectReason::kOverloaded);
     }
+    for (const PlayerId player : replicator_.CloseSuspended())
+      seats_.End(player, {DisconnectReason::kOverloaded});
   }
-  for (const auto& events : delivery.events) {
-    for (const event::Joined& join : events->joins) connections_.StartPlaying(join, frame);
-  }
-  for (const ConnectionId slow :
+  for (const auto& events : delivery.events) connections_.Follow(*events);
+  for (const PeerId slow :
        replicator_.Replicate(delivery, load_.IsOverloaded() || admission_.IsOverloaded())) {
-    connections_.Drop(connections_.All()[slow.index], DisconnectReason::kTooSlow);
+    connections_.Drop(connections_.All()[IndexOf(slow)], DisconnectReason::kTooSlow);
   }
   connections_.ServeDownloads(*delivery.coded, frames);
   return true;
@@ -76,35 +74,17 @@ void Shard::Flush() {
     transport_.Flush();
 }
 
-void Shard::Close(DisconnectReason reason) {
-  connections_.Close(reason);
-  messages_.Offer(queue_);
-}
+void Shard::Close(DisconnectReason reason) { connections_.Close(reason); }
 
 bool Shard::HasConnections() const {
   return std::ranges::any_of(connections_.All(),
                              [](const Connection& c) { return c.stage != Connection::Stage::kFree; });
 }
 
-std::vector<ClientReport> Shard::Clients(ConnectionId only) const {
-  std::vector<ClientReport> clients;
-  for (const Connection& connection : connections_.All()) {
-    if (connection.account && (!only || connection.id == only))
-      clients.push_back({connection.id, connection.account, connection.pawn, now_ - connection.opened});
-  }
-  return clients;
-}
-
-bool Shard::Kick(ConnectionId id) {
-  Connection* connection = connections_.Find(id);
-  if (connection != nullptr) connections_.Drop(*connection, DisconnectReason::kKicked);
-  return connection != nullptr;
-}
-
 std::optional<ViewReport> Shard::ReportView(ConnectionId id) const {
   const Connection* connection = connections_.Find(id);
   if (connection == nullptr || !connection->IsPlaying()) return std::nullopt;
-  return replicator_.Report(id, feed_.Newest());
+  return replicator_.Report(connection->view, feed_.Newest());
 }
 
 ShardStats Shard::Stats() const {

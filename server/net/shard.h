@@ -34,6 +34,7 @@ class Shard {
     StreamMessage welcome;
     const FrameFeed& feed;
     Admission& admission;
+    Seats& seats;
     FrameNumber first_frame;
   };
 
@@ -53,38 +54,33 @@ class Shard {
 
   void AwaitFrame(Duration limit) const { feed_.Await(next_frame_, limit); }
 
-  // Tells every client why, and the tick thread that they have left. Later ones are turned away with the same
+  // Tells every client why, and the seats that they have left. Later ones are turned away with the same
   // reason.
   void Close(DisconnectReason reason);
   bool HasConnections() const;
 
-  // Those that have a seat, or just this one of them.
-  std::vector<ClientReport> Clients(ConnectionId only = {}) const;
-
-  // False, or nothing, if the client is gone. It has a view only while it plays.
-  bool Kick(ConnectionId id);
+  // Nothing unless it is playing.
   std::optional<ViewReport> ReportView(ConnectionId id) const;
 
   ShardStats Stats() const;
 
-  CommandQueue& Commands() { return queue_; }
+  CommandQueue& Commands() { return commands_.queue; }
   const ChannelBytes& BytesSent() const { return replicator_.BytesSent(); }
 
  private:
-  Connections::Parts Parts() { return {transport_, admission_, joins_, replicator_, batch_}; }
+  Connections::Parts Parts() { return {transport_, admission_, seats_, joins_, replicator_, commands_}; }
 
   uint16_t index_;
   SealedTransport transport_;
   const FrameFeed& feed_;
   Admission& admission_;
+  Seats& seats_;
   JoinQueue joins_;
   Replicator replicator_;
-  CommandQueue queue_;
-  CommandBatch batch_;
+  CommandSender commands_;
   Connections connections_{index_, Parts()};
   MessageHandler messages_{connections_, Parts()};
 
-  Instant now_;
   Instant epoch_;
   FrameNumber next_frame_;
   FrameNumber flushed_before_;

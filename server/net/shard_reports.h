@@ -1,4 +1,4 @@
-// What a shard tells the rest of the daemon about itself and its clients.
+// What a shard tells the rest of the daemon about itself.
 #pragma once
 
 #include <array>
@@ -17,12 +17,7 @@ inline std::string NameOf(ConnectionId id) {
   return std::to_string(id.shard) + "." + std::to_string(id.index) + "." + std::to_string(id.generation);
 }
 
-struct ClientReport {
-  ConnectionId id;
-  std::shared_ptr<const Account> account;
-  ActorId pawn;  // none until it plays
-  Duration connected_for{};
-};
+inline std::string NameOf(PlayerId player) { return NameOf(player.first); }
 
 // Since the start.
 struct ShardStats {

@@ -54,8 +54,11 @@ T As(const flatbuffers::String* json) {
 }
 
 std::optional<Command> CommandOf(const tape::Command& command) {
-  const ConnectionId from{command.shard(), command.index(), command.generation()};
-  if (command.body_as_Leave() != nullptr) return Command{from, command::Leave{}};
+  const PlayerId from{{command.shard(), command.index(), command.generation()}};
+  if (const tape::Leave* leave = command.body_as_Leave())
+    return Command{from, command::Leave{static_cast<DisconnectReason>(leave->reason())}};
+  if (command.body_as_Suspend() != nullptr) return Command{from, command::Suspend{}};
+  if (command.body_as_Resume() != nullptr) return Command{from, command::Resume{}};
   if (const tape::Join* join = command.body_as_Join()) {
     const Account account{flatbuffers::GetString(join->account()), As<Record>(join->claims()), join->login()};
     return Command{from, command::Join{std::make_shared<const Account>(account)}};

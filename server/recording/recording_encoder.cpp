@@ -83,8 +83,9 @@ class FrameWriter {
 
   flatbuffers::Offset<tape::Command> Pack(const Command& command) {
     const auto around = [&]<class Body>(flatbuffers::Offset<Body> body) {
-      return tape::CreateCommand(out_, command.from.shard, command.from.index, command.from.generation,
-                                 tape::BodyTraits<Body>::enum_value, body.Union());
+      const auto [shard, index, generation] = command.from.first;
+      return tape::CreateCommand(out_, shard, index, generation, tape::BodyTraits<Body>::enum_value,
+                                 body.Union());
     };
     const auto as_message = [&](const ClientMessage& message, ActorId pawn = {}, Duration round_trip = {}) {
       return around(tape::CreateMessage(out_, pawn.Packed(), out_.CreateVector(EncodeClientMessage(message)),
@@ -96,7 +97,11 @@ class FrameWriter {
                      return around(
                          tape::CreateJoin(out_, Text(account.name), Pack(account.claims), account.login));
                    },
-                   [&](command::Leave) { return around(tape::CreateLeave(out_)); },
+                   [&](command::Leave leave) {
+                     return around(tape::CreateLeave(out_, static_cast<uint8_t>(leave.reason)));
+                   },
+                   [&](command::Suspend) { return around(tape::CreateSuspend(out_)); },
+                   [&](command::Resume) { return around(tape::CreateResume(out_)); },
                    [&](const command::ClaimPose& claim) {
                      const auto& [at, yaw, pitch] = claim.claim.pose;
                      return around(tape::CreateClaim(out_, claim.pawn.Packed(), claim.step, at.x, at.y, at.z,

@@ -35,7 +35,12 @@ uint64_t StateHash::Add(const GameTypes& game, const Frame& frame, const FrameEv
       Put(frame.columns.words[word][slot]);
   }
   for (const auto& [actor, priority] : frame.index.priorities) Put(actor.Packed(), priority);
-  for (const event::Joined& join : events.joins) Put(join.pawn.Packed(), join.refused);
+  for (const event::Entered& entry : events.entries) Put(entry.resumes);
+  for (const auto& [player, farewell] : events.dismissals) {
+    PutClient(player);
+    Put(farewell.reason);
+    PutText(farewell.text);
+  }
   for (const event::ViewOrdered& order : events.orders) PutOrder(order);
   for (const Notice& notice : events.notices) PutNotice(notice);
 
@@ -46,11 +51,13 @@ uint64_t StateHash::Add(const GameTypes& game, const Frame& frame, const FrameEv
   return hash_ = std::bit_cast<uint64_t>(digest);
 }
 
-void StateHash::PutClient(ConnectionId client) { Put(client.shard, client.index, client.generation); }
+void StateHash::PutClient(PlayerId client) {
+  Put(client.first.shard, client.first.index, client.first.generation);
+}
 void StateHash::PutPoint(Vec3 point) { Put(point.x, point.y, point.z); }
 
 void StateHash::PutOrder(const event::ViewOrdered& order) {
-  PutClient(order.connection);
+  PutClient(order.player);
   Put(static_cast<uint8_t>(order.change.index()));
   const Overloaded put_origin{[this](ActorId actor) { Put(actor.Packed()); },
                               [this](Vec3 point) { PutPoint(point); }};
@@ -67,8 +74,8 @@ void StateHash::PutOrder(const event::ViewOrdered& order) {
 
 // Corrections and pacing follow from the poses and the moves.
 void StateHash::PutNotice(const Notice& notice) {
-  PutClient(notice.audience.connection);
-  Put(notice.audience.foreground_of.Packed(), notice.audience.reach);
+  PutClient(notice.recipients.player);
+  Put(notice.recipients.foreground_of.Packed(), notice.recipients.reach);
   std::visit(Overloaded{[this](const event::Edited& edited) {
                           for (const PackedEdit& edit : edited.edits) {
                             Put(edit.actor.Packed(), edit.property);
@@ -82,6 +89,7 @@ void StateHash::PutNotice(const Notice& notice) {
                         [this](const event::CallRefused& refusal) {
                           Put(refusal.actor.Packed(), refusal.rpc, refusal.reason);
                         },
+                        [this](const Possession& possession) { Put(possession.pawn.Packed()); },
                         [this](const AbilityMessage& news) { PutNews(news); },
                         [](const auto& /*correction_or_pacing*/) {}},
              notice.body);

@@ -20,7 +20,7 @@ class StateHash {
   template <class... Numbers>
   void Put(Numbers... numbers);
   void PutText(const std::string& text);
-  void PutClient(ConnectionId client);
+  void PutClient(PlayerId client);
   void PutPoint(Vec3 point);
   void PutOrder(const event::ViewOrdered& order);
   void PutNotice(const Notice& notice);

@@ -1,15 +1,17 @@
 // The views of one shard. It turns frames into each client's messages, and never sees the live world.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "protocol/messages/unreliable_messages.h"
 #include "protocol/transport/transport.h"
 #include "server/base/histogram.h"
 #include "server/replication/frame_feed.h"
-#include "server/replication/ranking/view_rules.h"
+#include "server/replication/handover.h"
 #include "server/replication/view_report.h"
 
 namespace throng {
@@ -18,30 +20,31 @@ class EventIndex;
 class View;
 struct ViewWorkspace;
 
+// A small index, reused once its view has closed.
+enum class ViewId : uint32_t {};
+
 class Replicator {
  public:
-  // Each client's stream has had `welcome_bytes` when its view opens.
-  Replicator(const GameTypes& game, Transport& transport, size_t welcome_bytes);
+  Replicator(const GameTypes& game, Transport& transport);
   ~Replicator();
 
-  // Opens a view on the frame that the next Replicate will be given.
-  void Open(ConnectionId connection, ActorId pawn, const Frame& frame);
-  void Close(ConnectionId connection);
+  // The view opens when the frames report that entry.
+  ViewId Expect(Arrival arrival);
+  // For a lost connection. The view then closes by itself, once it has handed over or its player has left.
+  std::shared_ptr<Handover> Suspend(ViewId id);
+  void Close(ViewId id);
+  // Closes the suspended views, which have missed events, and returns their players.
+  std::vector<PlayerId> CloseSuspended();
 
-  // Does nothing if the connection has no view.
-  void Change(ConnectionId connection, const RelevancyChange& change, Author author);
-
-  // The view must be open. Only its last receipt before a Replicate counts, since each repeats the recent
-  // ones.
-  void Acknowledge(ConnectionId connection, const message::Receipt& receipt) {
-    receipts_[connection.index] = receipt;
-  }
+  // These three need a view that is open.
+  void Change(ViewId id, const RelevancyChange& change);
+  // Only its last receipt before a Replicate counts, since each repeats the recent ones.
+  void Acknowledge(ViewId id, const message::Receipt& receipt) { receipts_[IndexOf(id)] = receipt; }
+  // The frame is no older than the last one replicated.
+  ViewReport Report(ViewId id, std::shared_ptr<const CodedFrame> coded) const;
 
   // Queues every view's messages, and returns the clients that are too slow to keep.
-  std::vector<ConnectionId> Replicate(const FrameFeed::Delivery& delivery, bool sheds_load);
-
-  // The view must be open, and the frame no older than the last one replicated.
-  ViewReport Report(ConnectionId connection, std::shared_ptr<const CodedFrame> coded) const;
+  std::vector<PeerId> Replicate(const FrameFeed::Delivery& delivery, bool sheds_load);
 
   const ChannelBytes& BytesSent() const;
   const PerLevel<Histogram>& UpdateAges() const;
@@ -49,16 +52,28 @@ class Replicator {
  private:
   struct Shelf;
 
-  std::optional<View>& PlaceOf(ConnectionId connection);
+  // What is seldom needed of a view, and all that there is before it opens.
+  struct Plan {
+    Arrival arrival;
+    std::shared_ptr<Handover> handover;  // once it is suspended
+  };
+
+  std::optional<View>& PlaceOf(ViewId id);
+  std::vector<ViewId> ViewsOf(PlayerId player) const;
+  void OpenAndClose(const FrameFeed::Delivery& delivery);
+  void HandOver();
 
   std::unique_ptr<ViewWorkspace> workspace_;
   std::unique_ptr<EventIndex> event_index_;
-  // Views lie side by side in memory, by the connection's index. Those that are not open are null.
+  // Views lie side by side in memory. Those that are not open are null.
   std::vector<std::unique_ptr<Shelf>> shelves_;
   std::vector<View*> views_;
   std::vector<std::optional<message::Receipt>> receipts_;  // apart, so that taking one touches no view
+  std::vector<Plan> plans_;
+  std::set<ViewId> free_;
+  std::set<std::pair<PlayerId, ViewId>> by_player_;  // a player has several while one hands over to the next
+  std::set<ViewId> ending_;
   size_t passes_ = 0;
-  std::vector<StreamMessage> roster_;  // of the coming frame, once a view has opened on it
 };
 
 }  // namespace throng

@@ -30,24 +30,72 @@ const News* MessageIn(const Notice& notice) {
 
 }  // namespace
 
-View::View(ConnectionId connection, ActorId pawn, const Frame& frame, std::span<const StreamMessage> roster,
-           size_t welcome_bytes)
-    : connection_(connection),
-      pawn_(pawn),
+View::View(const Arrival& arrival, FrameNumber entered, Vec3 origin, uint32_t stagger, const Frame& frame,
+           std::span<const StreamMessage> roster)
+    : player_(arrival.player),
+      peer_(arrival.peer),
+      stagger_(stagger),
+      entered_(entered),
       opened_(frame.number),
       last_sent_(frame.number - 1),
-      stream_(frame.number, welcome_bytes),
+      stream_(frame.number, arrival.stream_bytes),
       background_(frame.number),
       foreground_(Level::kForeground, foreground_members_, frame.number),
-      midground_(Level::kMidground, midground_members_, frame.number) {
+      midground_(Level::kMidground, midground_members_, frame.number),
+      origin_(origin) {
   const auto slices = static_cast<uint8_t>((frame.SlotCount() + kSliceSlots - 1) / kSliceSlots);
-  stream_.Push(Share(message::WorldBegin{opened_, pawn, slices}), opened_);
-
+  heard_.push_back({Share(message::WorldBegin{opened_, slices})});
   for (size_t slot = 0; slot < frame.SlotCount(); ++slot) {
-    if (frame.columns.occupants[slot].owner == connection) Own(frame.IdAt(slot));
+    if (frame.columns.occupants[slot].owner == player_) Own(frame.IdAt(slot));
   }
   for (const StreamMessage& message : roster) heard_.push_back({message});
-  newcomers_.assign(owned_.begin(), owned_.end());
+  if (arrival.resumes == 0) newcomers_.assign(owned_.begin(), owned_.end());
+  if (arrival.resume)
+    inheritance_ = std::make_unique<Inheritance>(Inheritance{*arrival.resume, heard_.size()});
+}
+
+void View::Suspend() {
+  peer_.reset();
+  stream_.Abandon(kept_);
+}
+
+bool View::HandOver(Handover& handover) {
+  if (inheritance_ || last_sent_ < succeeded_) return false;
+  handover.rules = std::move(rules_);
+  handover.origin = origin_;
+  handover.followed = std::move(followed_);
+  handover.kept = std::move(kept_);
+  handover.is_ready = true;
+  return true;
+}
+
+// Returns false if the last view has yet to hand over.
+bool View::Inherit() {
+  const auto& [handled, read, handover] = inheritance_->resume;
+  std::vector<Pending> inherited;
+  if (handover) {
+    if (!handover->is_ready) return false;
+    rules_ = std::move(handover->rules);
+    origin_ = handover->origin;
+    followed_.insert(followed_.end(), handover->followed.begin(), handover->followed.end());
+    const KeptMessages& kept = handover->kept;
+    const size_t skipped = std::min<size_t>(read - kept.delivered, kept.messages.size());
+    kept_ = {kept.delivered + static_cast<uint32_t>(skipped), kept.dropped};
+    for (const StreamMessage& message : std::span(kept.messages).subspan(skipped))
+      inherited.push_back({message, Keep::kAlways});
+  }
+  inherited.push_back({Share(message::Resumed{handled, kept_.dropped})});
+  heard_.insert(heard_.begin() + static_cast<ptrdiff_t>(inheritance_->after_roster), inherited.begin(),
+                inherited.end());
+  for (const RelevancyChange& order : inheritance_->orders) rules_.Apply(order, Author::kServer);
+  inheritance_.reset();
+  return true;
+}
+
+void View::Change(const RelevancyChange& change, Author author) {
+  if (inheritance_ && author == Author::kServer) return inheritance_->orders.push_back(change);
+  rules_.Apply(change, author);
+  rules_changed_ = true;
 }
 
 void View::Receive(EventIndex& event_index, ViewWorkspace& workspace) {
@@ -56,10 +104,8 @@ void View::Receive(EventIndex& event_index, ViewWorkspace& workspace) {
   if (after_roster) {
     for (const event::Spawned& spawn : events.spawns) ReceiveSpawn(spawn, workspace.game);
     for (const StreamMessage& message : event_index.Spawns()) heard_.push_back({message});
-  } else {
-    joining_ |= std::ranges::count(events.joins, connection_, &event::Joined::connection) > 0;
   }
-  if (after_roster || joining_) ReceiveNotices(event_index, workspace);
+  if (Hears(events.frame)) ReceiveNotices(event_index, workspace);
   if (after_roster) {
     for (const StreamMessage& message : event_index.Destroys()) heard_.push_back({message});
     if (!events.destroys.empty()) ReceiveDestroys(event_index);
@@ -69,15 +115,15 @@ void View::Receive(EventIndex& event_index, ViewWorkspace& workspace) {
 void View::ReceiveNotices(EventIndex& event_index, ViewWorkspace& workspace) {
   std::vector<uint32_t>& found = workspace.notices;
   found.clear();
-  event_index.FindFor(connection_, found);
+  event_index.FindFor(player_, found);
   for (const std::span<const Slot> slots :
        {foreground_.GetMembership().Members(), {newcomers_}, joining_ ? event_index.Subjects() : hopefuls_})
-    event_index.FindAbout(slots, Level::kForeground, connection_, found);
+    event_index.FindAbout(slots, Level::kForeground, player_, found);
   if (event_index.ReachesMidground())
-    event_index.FindAbout(midground_.GetMembership().Members(), Level::kMidground, connection_, found);
+    event_index.FindAbout(midground_.GetMembership().Members(), Level::kMidground, player_, found);
   for (const uint32_t index : found) {
     const auto* executed = MessageIn<ability_message::AbilityExecuted>(event_index.Events().notices[index]);
-    if (executed != nullptr && executed->run != RunId{})
+    if (executed != nullptr && executed->run != RunId{} && peer_)
       followed_.emplace_back(executed->actor, executed->run);
   }
   for (const auto& [caster, run] : followed_) event_index.FindOfRun(run, found);
@@ -88,15 +134,17 @@ void View::ReceiveNotices(EventIndex& event_index, ViewWorkspace& workspace) {
     const Notice& notice = event_index.Events().notices[index];
     if (const auto* ended = MessageIn<ability_message::AbilityEnded>(notice))
       std::erase(followed_, std::pair(ended->actor, ended->run));
-    const ActorId actor = notice.audience.foreground_of;
+    if (const auto* possession = std::get_if<Possession>(&notice.body)) pawn_ = possession->pawn;
+    const ActorId actor = notice.recipients.foreground_of;
+    const Level reach = notice.recipients.reach;
     Proviso proviso = Proviso::kNone;
-    const bool by_level_alone = notice.audience.reach != Level::kBackground &&
-                                std::ranges::count(notice.audience.also, connection_) == 0;
-    const SnapshotSender& reach = notice.audience.reach == Level::kMidground ? midground_ : foreground_;
-    if (must_rank_ && actor && by_level_alone && !reach.GetMembership().Contains(actor.slot))
-      proviso =
-          std::ranges::count(newcomers_, actor.slot) > 0 ? Proviso::kForegroundOrGone : Proviso::kForeground;
-    heard_.push_back({event_index.MessageOf(index), notice.reliable, proviso, actor});
+    const bool by_level_alone =
+        reach != Level::kBackground && std::ranges::count(notice.recipients.also, player_) == 0;
+
+    if (must_rank_ && actor && by_level_alone && !MembersOf(reach).Contains(actor.slot))
+      proviso = std::ranges::count(newcomers_, actor.slot) > 0 ? Proviso::kInReachOrGone : Proviso::kInReach;
+    const auto& [message, keep] = event_index.MessageOf(index);
+    heard_.push_back({message, keep, notice.reliable, proviso, reach, actor});
   }
 }
 
@@ -105,17 +153,27 @@ void View::ReceiveNotices(EventIndex& event_index, ViewWorkspace& workspace) {
 void View::PassOn(const Frame& frame) {
   for (Pending& heard : heard_) {
     const bool wanted = heard.proviso == Proviso::kNone ||
-                        (frame.Contains(heard.actor) ? foreground_.GetMembership().Contains(heard.actor.slot)
-                                                     : heard.proviso == Proviso::kForegroundOrGone);
+                        (frame.Contains(heard.actor) ? MembersOf(heard.reach).Contains(heard.actor.slot)
+                                                     : heard.proviso == Proviso::kInReachOrGone);
     if (!wanted) continue;
-    if (!heard.reliable) {
+    if (!peer_) {
+      if (heard.reliable) kept_.Add(std::move(heard.message), heard.keep);
+    } else if (!heard.reliable) {
       unreliable_.push_back(std::move(heard.message));
-    } else if (const int64_t position = stream_.Push(std::move(heard.message), frame.number);
+    } else if (const int64_t position =
+                   stream_.Push(std::move(heard.message), frame.number, heard.keep != Keep::kNever);
                heard.proviso != Proviso::kNone) {
       needs_ = position;
     }
   }
   heard_.clear();
+}
+
+// The foreground's snapshots wait for a message that `is_needed`.
+void View::Tell(StreamMessage message, FrameNumber now, bool is_needed) {
+  if (!peer_ || !message) return;
+  const int64_t position = stream_.Push(std::move(message), now);
+  if (is_needed) needs_ = position;
 }
 
 void View::Own(ActorId actor) {
@@ -124,7 +182,7 @@ void View::Own(ActorId actor) {
 }
 
 void View::ReceiveSpawn(const event::Spawned& spawn, const GameTypes& game) {
-  const bool owned = spawn.occupant.owner == connection_;
+  const bool owned = spawn.occupant.owner == player_;
   if (owned) Own(spawn.actor);
   const Level floor = owned ? Level::kForeground : FloorOf(game, spawn.occupant);
   const size_t group = IndexOf(spawn.occupant.group);
@@ -143,15 +201,20 @@ void View::ReceiveDestroys(const EventIndex& event_index) {
   must_rank_ |= std::ranges::any_of(midground_.GetMembership().Members(), is_destroyed);
 }
 
+void View::Listen(const CodedFrame& coded, ViewWorkspace& workspace) {
+  const FrameNumber now = coded.frame->number;
+  if (must_rank_ || IsDue(now, kFramesPerRanking)) Rank(coded, workspace);
+  PassOn(*coded.frame);
+  last_sent_ = now;
+}
+
 void View::Send(const CodedFrame& coded, ViewWorkspace& workspace) {
+  if (inheritance_ && !Inherit()) return;
+  if (!peer_) return Listen(coded, workspace);
   const Frame& frame = *coded.frame;
   const FrameNumber now = frame.number;
-  const ClientOutput output{workspace.transport,
-                            static_cast<PeerId>(connection_.index),
-                            budget_,
-                            workspace.encoder,
-                            workspace.chunk,
-                            workspace.sent};
+  const ClientOutput output{workspace.transport, *peer_,          budget_,
+                            workspace.encoder,   workspace.chunk, workspace.sent};
   output.BeginFrame(link_, now, now - last_sent_, coded.settings.max_kbit_per_second);
 
   // A ranking goes with a midground snapshot, so that the client sees both levels change together.
@@ -159,8 +222,8 @@ void View::Send(const CodedFrame& coded, ViewWorkspace& workspace) {
   if (must_rank_ || (midground_due && NeedsRanking(coded))) Rank(coded, workspace);
   PassOn(frame);
 
-  if (now == opened_ || IsDue(now, kFramesPerCodebookOffer)) OfferCodebook(coded);
-  if (now == opened_) stream_.Push(Share(message::Ready{}), now);
+  if (!has_begun_ || IsDue(now, kFramesPerCodebookOffer)) OfferCodebook(coded);
+  if (!std::exchange(has_begun_, true)) stream_.Push(Share(message::Ready{}), now);
 
   const bool sends_state = !link_.IsSilent(now) && !stream_.IsBehind(now);
   if (sends_state && (link_.IsNarrow() || midground_due)) midground_.SendHeldParts(output);
@@ -206,6 +269,7 @@ void View::PrefetchListsFor(FrameNumber now) const {
 }
 
 void View::SampleAges(const CodedFrame& coded, size_t turn, PerLevel<Histogram>& ages) const {
+  if (!peer_ || !has_begun_) return;
   const auto note = [&](Level level, const LevelProgress& progress) {
     ages[level].Note(DurationOfFrames(last_sent_ - std::max(progress.current_until, opened_)));
   };
@@ -217,7 +281,7 @@ void View::SampleAges(const CodedFrame& coded, size_t turn, PerLevel<Histogram>&
 }
 
 ViewReport View::Report(std::shared_ptr<const CodedFrame> coded) const {
-  ViewReport report{std::move(coded), connection_, rules_, origin_};
+  ViewReport report{std::move(coded), player_, rules_, origin_};
   if (!radii_.empty()) report.radii = radii_[IndexOf(kProximityBased)];
   for (const Level level : kNearLevels) {
     const SnapshotSender& sender = level == Level::kForeground ? foreground_ : midground_;
@@ -258,15 +322,14 @@ void View::OfferCodebook(const CodedFrame& coded) {
 // Whether a period has begun since the last frame sent, even if the shard skipped its first frame. Periods
 // begin on ticks, and on different ones for different views.
 bool View::IsDue(FrameNumber now, int period) const {
-  const int64_t stagger = int64_t{connection_.index} * kFramesPerTick + period;
+  const int64_t stagger = int64_t{stagger_} * kFramesPerTick + period;
   return (now.value + stagger) / period != (last_sent_.value + stagger) / period;
 }
 
 // Without a pawn or any other origin, the view stays where it was.
 Vec3 View::FindOrigin(const CodedFrame& coded) {
   const Frame& frame = *coded.frame;
-  if (const std::optional<Vec3> pushed = rules_.FindOrigin(frame, coded.settings, connection_))
-    return *pushed;
+  if (const std::optional<Vec3> pushed = rules_.FindOrigin(frame, coded.settings, player_)) return *pushed;
   return frame.Contains(pawn_) ? frame.poses[pawn_.slot].position : origin_;
 }
 
@@ -277,7 +340,7 @@ bool View::NeedsRanking(const CodedFrame& coded) {
 
 void View::Rank(const CodedFrame& coded, ViewWorkspace& workspace) {
   const Frame& frame = *coded.frame;
-  if (coded.settings != ranked_with_) stream_.Push(Share(ViewLimitsOf(coded.settings)), frame.number);
+
   origin_ = FindOrigin(coded);
   workspace.caps.resize(workspace.game.groups.size());
   for (size_t group = 0; group < workspace.caps.size(); ++group) {
@@ -297,6 +360,7 @@ void View::Rank(const CodedFrame& coded, ViewWorkspace& workspace) {
   foreground_.Change(ranking.changes.foreground, frame.number, workspace.foreground);
   midground_.Change(ranking.changes.midground, frame.number, workspace.midground);
   PassOn(frame);
+  if (coded.settings != ranked_with_) Tell(Share(ViewLimitsOf(coded.settings)), frame.number, false);
   for (const Slot slot : ranking.changes.foreground.joined) Promote(frame, slot, workspace.values);
   radii_.assign(ranking.radii.begin(), ranking.radii.end());
   jump_distance_ = std::clamp(radii_[IndexOf(kProximityBased)].foreground, kMinJump, kMaxJump);
@@ -311,7 +375,7 @@ void View::Rank(const CodedFrame& coded, ViewWorkspace& workspace) {
 
 // A newcomer's edits have all been heard since its spawn.
 void View::Promote(const Frame& frame, Slot slot, ValueCache& values) {
-  if (std::ranges::count(newcomers_, slot) > 0) return;
+  if (!peer_ || std::ranges::count(newcomers_, slot) > 0) return;
   FrameNumber known = Elements::kBeforeSpawn;
   const auto departure =
       std::ranges::find(departed_, frame.IdAt(slot), [](const auto& entry) { return entry.first; });
@@ -319,8 +383,9 @@ void View::Promote(const Frame& frame, Slot slot, ValueCache& values) {
     known = departure->second;
     departed_.erase(departure);
   }
-  if (StreamMessage message = values.Since(frame, slot, known))
-    needs_ = stream_.Push(std::move(message), frame.number);
+  Tell(values.Since(frame, slot, known), frame.number, true);
+  if (frame.columns.occupants[slot].owner == player_)
+    Tell(values.Private(frame, slot, VisibleTo::kOwner), frame.number, true);
 }
 
 void View::Demote(const Frame& frame, Slot slot, const GameTypes& game) {

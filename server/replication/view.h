@@ -10,6 +10,7 @@
 #include "server/replication/congestion/link_speed.h"
 #include "server/replication/encoding/event_index.h"
 #include "server/replication/encoding/value_cache.h"
+#include "server/replication/handover.h"
 #include "server/replication/ranking/ranker.h"
 #include "server/replication/ranking/view_rules.h"
 #include "server/replication/sending/background_sender.h"
@@ -21,17 +22,17 @@ namespace throng {
 
 // What all the views of one shard share. No part of it carries over from one view to the next.
 struct ViewWorkspace {
-  ViewWorkspace(const GameTypes& definition, Transport& sink, size_t welcome_size)
+  ViewWorkspace(const GameTypes& definition, Transport& sink)
       : game(definition),
         transport(sink),
-        welcome_bytes(welcome_size),
+
         values(definition),
         foreground(definition, Level::kForeground),
         midground(definition, Level::kMidground) {}
 
   const GameTypes& game;
   Transport& transport;
-  size_t welcome_bytes;  // of each stream, before the view's part
+
   ValueCache values;
   Ranker ranker;
   std::vector<Caps> caps;
@@ -51,24 +52,29 @@ struct ViewWorkspace {
 // It holds nearly all that it uses inside itself, and so cannot move.
 class View {
  public:
-  // Begins at `frame`, of which `roster` lists the actors.
-  View(ConnectionId connection, ActorId pawn, const Frame& frame, std::span<const StreamMessage> roster,
-       size_t welcome_bytes);
-
+  // Begins at `frame`, of which `roster` lists the actors. It hears the notices from frame `entered` on.
+  // Views with different `stagger`s do their periodic work on different frames.
+  View(const Arrival& arrival, FrameNumber entered, Vec3 origin, uint32_t stagger, const Frame& frame,
+       std::span<const StreamMessage> roster);
   View(const View&) = delete;
   View& operator=(const View&) = delete;
   ~View() = default;
 
-  ConnectionId Connection() const { return connection_; }
+  std::optional<PeerId> Peer() const { return peer_; }
+  bool Hears(FrameNumber frame) const { return frame >= entered_ && frame < succeeded_; }
+
+  // Its connection is lost. It goes on hearing and ranking, and keeps what the player must not miss.
+  void Suspend();
+  // The player has resumed on this frame, with another view.
+  void EndBefore(FrameNumber frame) { succeeded_ = frame; }
+  // After a Send. Returns false if it has yet to hear or to inherit something.
+  bool HandOver(Handover& handover);
 
   // Just before a Send.
   void Acknowledge(const message::Receipt& receipt);
 
   // The view is ranked anew on the next tick.
-  void Change(const RelevancyChange& change, Author author) {
-    rules_.Apply(change, author);
-    rules_changed_ = true;
-  }
+  void Change(const RelevancyChange& change, Author author);
 
   // Takes every frame's events, in order.
   void Receive(EventIndex& event_index, ViewWorkspace& workspace);
@@ -88,14 +94,30 @@ class View {
 
  private:
   // What a notice's actor must be, once the view has been ranked, for the client to get the notice.
-  enum class Proviso : uint8_t { kNone, kForegroundOrGone, kForeground };
+  enum class Proviso : uint8_t { kNone, kInReachOrGone, kInReach };
 
   struct Pending {
     StreamMessage message;
+    Keep keep = Keep::kNever;
     bool reliable = true;
     Proviso proviso = Proviso::kNone;
+    Level reach = Level::kForeground;
     ActorId actor;
   };
+
+  // Of a resumed view, until its predecessor has handed over.
+  struct Inheritance {
+    Arrival::Resume resume;
+    size_t after_roster = 0;  // among what it has heard
+    std::vector<RelevancyChange> orders;
+  };
+
+  bool Inherit();
+  void Listen(const CodedFrame& coded, ViewWorkspace& workspace);
+  void Tell(StreamMessage message, FrameNumber now, bool is_needed);
+  const Membership& MembersOf(Level level) const {
+    return (level == Level::kMidground ? midground_ : foreground_).GetMembership();
+  }
 
   void Own(ActorId actor);
   void ReceiveSpawn(const event::Spawned& spawn, const GameTypes& game);
@@ -114,13 +136,19 @@ class View {
                  const ClientOutput& output);
 
   // In the order of how often they are used. First on every frame:
-  ConnectionId connection_;
+  PlayerId player_;
   ActorId pawn_;
+  std::optional<PeerId> peer_;  // none while the player is suspended
+  uint32_t stagger_;
+  bool has_begun_ = false;
   bool rules_changed_ = false;
   bool must_rank_ = true;  // on the next frame, tick or not
-  bool joining_ = false;   // from the frame of the join until the first ranking
+  bool joining_ = true;    // until the first ranking
   uint8_t codebooks_acknowledged_ = 0;
+  FrameNumber entered_;
   FrameNumber opened_;
+  FrameNumber succeeded_ = kMaxFrame;
+  std::unique_ptr<Inheritance> inheritance_;
   FrameNumber last_sent_;
   ByteBudget budget_;
   LinkSpeed link_;
@@ -163,6 +191,7 @@ class View {
   // The last actors with arrays to leave the foreground, and the frame up to which the client has their
   // values.
   std::vector<std::pair<ActorId, FrameNumber>> departed_;
+  KeptMessages kept_;  // only its counts, while the stream holds the messages
 };
 
 }  // namespace throng

@@ -19,7 +19,7 @@ struct ViewReport {
   };
 
   std::shared_ptr<const CodedFrame> coded;
-  ConnectionId connection;
+  PlayerId player;
   ViewRules rules;
 
   // Of the last ranking.

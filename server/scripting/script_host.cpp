@@ -4,6 +4,7 @@
 #include <array>
 
 #include "server/scripting/context.h"
+#include "server/scripting/player_scripts.h"
 #include "server/scripting/sandbox/safe_library.h"
 #include "server/scripting/values/json_shapes.h"
 #include "server/scripting/values/targets.h"
@@ -15,7 +16,10 @@ namespace {
 
 constexpr auto kHookNames = std::to_array<std::string_view>({"OnStart",
                                                              "CanJoin",
+                                                             "ChoosePawn",
                                                              "OnJoin",
+                                                             "OnSuspend",
+                                                             "OnResume",
                                                              "OnLeave",
                                                              "OnSettingChanged",
                                                              "OnBeginPlay",
@@ -159,14 +163,7 @@ class ScriptHost::Dispatcher {
   }
 
   void Install(Hooks& hooks) {
-    hooks.join = [this](ConnectionId client) {
-      CallGame("OnJoin", [&](lua_State* lua) { context_.objects.PushClient(lua, client); });
-    };
-    hooks.admit = std::bind_front(&Dispatcher::Admit, this);
-    hooks.leave = [this](ConnectionId client) {
-      CallGame("OnLeave", [&](lua_State* lua) { context_.objects.PushClient(lua, client); });
-    };
-    hooks.dismiss = [this](ConnectionId client) { context_.objects.Forget(client); };
+    players_.Install(hooks);
     hooks.choose_components = std::bind_front(&Dispatcher::ChooseComponents, this);
     hooks.begin_play = std::bind_front(&Dispatcher::BeginPlay, this);
     hooks.end_play = std::bind_front(&Dispatcher::EndPlay, this);
@@ -194,20 +191,6 @@ class ScriptHost::Dispatcher {
     hooks.tick = std::bind_front(&Dispatcher::Tick, this);
     hooks.scheduler.work_done = [this] { return context_.sandbox.BudgetsSpent(); };
     hooks.scheduler.stopwatch = context_.options.stopwatch;
-  }
-
-  // A hook that fails lets no one in.
-  bool Admit(ConnectionId client, const std::shared_ptr<const Account>& account) {
-    context_.objects.Admit(client, account);
-    bool allowed = !invoker_.Has(context_.content.game_script, "CanJoin");
-    invoker_.Call(
-        context_.content.game_script, "CanJoin",
-        [&](lua_State* lua) {
-          context_.game.Push(lua);
-          context_.objects.PushClient(lua, client);
-        },
-        [&](lua_State* lua) { allowed = lua_gettop(lua) > 0 && lua_toboolean(lua, 1) != 0; });
-    return allowed;
   }
 
   bool CallPart(ActorId actor, size_t part, std::string_view function,
@@ -324,7 +307,7 @@ class ScriptHost::Dispatcher {
     return stands;
   }
 
-  void HandleRpc(ActorId actor, RpcId rpc, ConnectionId caller, const List& arguments) {
+  void HandleRpc(ActorId actor, RpcId rpc, PlayerId caller, const List& arguments) {
     const ActorType& type = context_.world.TypeOf(actor);
     const auto [part, name] = SplitMember(type, type.Rpc(rpc).name);
     CallPart(actor, part, name, [&](lua_State* lua) {
@@ -383,6 +366,7 @@ class ScriptHost::Dispatcher {
 
   ScriptContext context_;
   Invoker& invoker_ = context_.invoker;
+  PlayerScripts players_{context_};
   std::set<ActorId> playing_;             // those with a script
   std::map<Ticker, TickNumber> tickers_;  // and when each last ticked
   Ticker resume_at_;

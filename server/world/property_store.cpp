@@ -69,13 +69,13 @@ void PropertyStore::Publish(ActorId actor, const Occupant& occupant, FrameNumber
     const Elements& elements = ElementsOf(actor.slot, occupant.type, property);
     if (elements.Changed() != now) continue;
     for_owner.edits.push_back({actor, id, PackEdit(property, elements.Since(now - 1))});
-    if (!property.owner_only) for_others.edits.push_back(for_owner.edits.back());
+    if (property.visible_to == VisibleTo::kEveryone) for_others.edits.push_back(for_owner.edits.back());
   }
   const bool has_secret = occupant.owner && for_owner.edits.size() > for_others.edits.size();
-  if (has_secret) notices_.push_back({Audience::Only(occupant.owner), std::move(for_owner)});
+  if (has_secret) notices_.push_back({Recipients::Only(occupant.owner), std::move(for_owner)});
   if (for_others.edits.empty()) return;
   notices_.push_back(
-      {Audience::ForegroundOf(actor, has_secret ? occupant.owner : ConnectionId{}), std::move(for_others)});
+      {Recipients::ForegroundOf(actor, has_secret ? occupant.owner : PlayerId{}), std::move(for_others)});
 }
 
 }  // namespace throng

@@ -17,7 +17,7 @@ World::World(const GameDefinition& game, WorldOrigin origin)
       events_{.frame = origin.frame},
       grid_entries_(game.groups.size()) {}
 
-std::optional<ActorId> World::Spawn(TypeId type, const Pose& pose, ConnectionId owner) {
+std::optional<ActorId> World::Spawn(TypeId type, const Pose& pose, PlayerId owner) {
   const std::optional<ActorId> actor = slots_.Take(Now());
   if (!actor) return std::nullopt;
   const Slot slot = actor->slot;
@@ -42,7 +42,7 @@ void World::Destroy(ActorId actor) {
   if (SpawnedOn(actor) == Now())
     Describe(
         *std::ranges::find(events_.spawns.rbegin(), events_.spawns.rend(), actor, &event::Spawned::actor));
-  if (const ConnectionId owner = OwnerOf(actor)) {
+  if (const PlayerId owner = OwnerOf(actor)) {
     const auto [first, end] = owned_.equal_range(owner);
     owned_.erase(std::find_if(first, end, [&](const auto& entry) { return entry.second == actor; }));
   }
@@ -65,7 +65,7 @@ std::vector<ActorId> World::Actors() const {
   return actors;
 }
 
-std::vector<ActorId> World::OwnedBy(ConnectionId owner) const {
+std::vector<ActorId> World::OwnedBy(PlayerId owner) const {
   std::vector<ActorId> actors;
   for (auto [entry, end] = owned_.equal_range(owner); entry != end; ++entry) actors.push_back(entry->second);
   return actors;

@@ -43,7 +43,7 @@ class World {
   Instant Time() const { return Instant(clock_); }
 
   // Nothing if every slot is taken or resting.
-  std::optional<ActorId> Spawn(TypeId type, const Pose& pose, ConnectionId owner = {});
+  std::optional<ActorId> Spawn(TypeId type, const Pose& pose, PlayerId owner = {});
   void Destroy(ActorId actor);
 
   bool Contains(ActorId actor) const {
@@ -51,7 +51,7 @@ class World {
   }
   size_t ActorCount() const { return actor_count_; }
   std::vector<ActorId> Actors() const;
-  std::vector<ActorId> OwnedBy(ConnectionId owner) const;
+  std::vector<ActorId> OwnedBy(PlayerId owner) const;
 
   // These two are as the Locator's.
   std::span<const Slot> SlotsOf(std::optional<TypeId> type) const { return locator_.SlotsOf(type); }
@@ -63,7 +63,7 @@ class World {
   TypeId TypeIdOf(ActorId actor) const { return occupants_[actor.slot].type; }
   const ActorType& TypeOf(ActorId actor) const { return types_.Type(TypeIdOf(actor)); }
   FrameNumber SpawnedOn(ActorId actor) const { return spawned_on_[actor.slot]; }
-  ConnectionId OwnerOf(ActorId actor) const { return occupants_[actor.slot].owner; }
+  PlayerId OwnerOf(ActorId actor) const { return occupants_[actor.slot].owner; }
 
   const Pose& PoseOf(ActorId actor) const { return poses_[actor.slot]; }
   void SetPose(ActorId actor, const Pose& pose);
@@ -94,12 +94,19 @@ class World {
   void SetPriority(ActorId actor, std::optional<Priority> priority);
 
   // For one client, beyond the limits on its own requests. A point must be in the world.
-  void OrderView(ConnectionId connection, const RelevancyChange& change) {
-    events_.orders.push_back({connection, change});
+  void OrderView(PlayerId player, const RelevancyChange& change) {
+    events_.orders.push_back({player, change});
   }
 
   void Notify(Notice notice) { events_.notices.push_back(std::move(notice)); }
-  void ReportJoin(event::Joined join) { events_.joins.push_back(join); }
+  void Report(event::Entered entry) { events_.entries.push_back(entry); }
+  void Report(event::Dismissed dismissal) { events_.dismissals.push_back(std::move(dismissal)); }
+  void Report(const event::Possessed& possessed) {
+    events_.possessions.push_back(possessed);
+    Notify({Recipients::Only(possessed.player), possessed.possession});
+  }
+  void ReportLeave(PlayerId player) { events_.leaves.push_back(player); }
+  std::span<const ActorId> DestroyedOnThisFrame() const { return events_.destroys; }
 
   // Ends the frame and begins the next.
   PublishedFrame Publish();
@@ -122,7 +129,7 @@ class World {
   Locator locator_{types_};
   MoveSmoother smoother_;
   std::set<ActorId> teleported_;  // on this frame
-  std::multimap<ConnectionId, ActorId> owned_;
+  std::multimap<PlayerId, ActorId> owned_;
   FrameEvents events_;
   Duration clock_ = DurationOfFrames(events_.frame.value);
   std::map<ActorId, Priority> priorities_;

@@ -97,14 +97,16 @@ TEST_CASE("A client skips a kind of message that it does not know and leaves a s
   }
   say(message::WelcomeTo(TestGame()));
   say(message::WorldBegin{});
+  constexpr ActorId kPawn{1, 1};
+  say(Possession{kPawn, TestGame().pawn_type});
   say(message::Unknown{});
   CHECK(client.State() == ClientState::kJoining);
 
-  say(GENERATE(
-      ServerMessage{message::Destroys{{{5, 1}}}}, ServerMessage{message::WorldBegin{}},
-      ServerMessage{message::Codes{}}, ServerMessage{ability_message::AbilityJudged{}},
-      ServerMessage{ability_message::AbilityExecuted{.ability = static_cast<AbilityId>(99)}},
-      ServerMessage{ability_message::AbilitiesChanged{.state = {.granted = {static_cast<AbilityId>(99)}}}}));
+  say(GENERATE(ServerMessage{message::Destroys{{{5, 1}}}}, ServerMessage{message::WorldBegin{}},
+               ServerMessage{message::Codes{}}, ServerMessage{ability_message::AbilityJudged{}},
+               ServerMessage{ability_message::AbilityExecuted{.ability = static_cast<AbilityId>(99)}},
+               ServerMessage{ability_message::AbilitiesChanged{
+                   .actor = kPawn, .state = {.granted = {static_cast<AbilityId>(99)}}}}));
   REQUIRE(client.State() == ClientState::kDisconnected);
   CHECK(std::get<on::Disconnected>(client.Events().back()).reason == DisconnectReason::kBadMessage);
 }

@@ -46,7 +46,8 @@ void PromiseChecker::See(const on::LevelChanged& change) {
 void PromiseChecker::See(const on::PropertyChanged& change) {
   const PropertyDefinition& property =
       client_.Game().Type(Subject(change.actor).type).Property(change.property);
-  Expect(!property.owner_only || change.actor == client_.Pawn(), "a private value reaches only its owner");
+  Expect(property.visible_to != VisibleTo::kOwner || change.actor == client_.Pawn(),
+         "a private value reaches only its owner");
 }
 
 void PromiseChecker::See(const on::AttributeChanged& change) {

@@ -45,7 +45,10 @@ class PromiseChecker {
   void See(const on::ArrayChanged& change) { Subject(change.actor); }
   void See(const on::Teleported& teleported) { Subject(teleported.actor); }
   void See(const on::AbilityExecuted& executed) { Subject(executed.actor); }
-  static void See(const on::CallRefused& /*refused*/) { Expect(false, "an honest call is not refused"); }
+  void See(const on::CallRefused& refused) const {
+    Expect(refused.reason == RpcRefusal::kConnectionLost && client_.State() == ClientState::kDisconnected,
+           "an honest call fails only with its session");
+  }
 
   const Client& client_;
   std::map<ActorId, Known> known_;

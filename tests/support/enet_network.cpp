@@ -8,6 +8,7 @@
 #include <cstring>
 #include <utility>
 
+#include "client/client_host.h"
 #include "protocol/transport/enet/batched_sockets.h"
 
 namespace throng {
@@ -75,8 +76,9 @@ Transport& EnetNetwork::Open(const Link& link) {
 EnetNetwork::Socket& EnetNetwork::AddSocket(Address address, const Link* link) {
   constexpr size_t kServerPeers = 1280;
   std::vector<EnetHost> hosts;
-  hosts.push_back(std::move(link != nullptr ? *CreateEnetHost(1, HostRole::kClient)
-                                            : *CreateEnetHost(kServerPeers, HostRole::kServer)));
+  hosts.push_back(std::move(link != nullptr
+                                ? *CreateEnetHost(ClientHost::ConnectionsFor(1), HostRole::kClient)
+                                : *CreateEnetHost(kServerPeers, HostRole::kServer)));
   enet_socket_destroy(std::exchange(hosts[0]->socket, kFirstSocket + static_cast<int>(sockets_.size())));
   hosts[0]->randomSeed = static_cast<uint32_t>(Dice().Next());
 
@@ -98,7 +100,9 @@ void EnetNetwork::Send(int socket, Address to, Bytes bytes) {
   Socket& sender = *sockets_.at(socket - kFirstSocket);
   const bool is_up = sender.link != nullptr;
   Socket& client = is_up ? sender : *sockets_.at(ntohl(to.host) - kFirstClientHost);
-  if (client.server == nullptr) client.server = FindServer(to);
+  if (std::exchange(client.address.port, client.link->port) != client.link->port) client.server = nullptr;
+  if (!is_up && to.port != client.address.port) return;
+  if (is_up && client.server == nullptr) client.server = FindServer(to);
   Socket* receiver = is_up ? client.server : &client;
 
   const Faults& faults = is_up ? client.link->up : client.link->down;

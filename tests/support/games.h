@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "common/base/text.h"
 #include "tests/support/catch.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/stage.h"
@@ -18,6 +19,11 @@ inline GameFiles SmallGame(const std::string& toml, const GameFiles& scripts = {
   for (auto& [name, body] : files) body = "local T = {} " + body + "\nreturn T";
   files["game.toml"] =
       "[Game]\nPawn = 'Player'\nScript = 'game.lua'\n[Types.Player]\nScript = 'player.lua'\n" + toml;
+  return files;
+}
+
+inline GameFiles WithGameKey(GameFiles files, const std::string& line) {
+  files["game.toml"] = ReplaceAll(files["game.toml"], "[Game]\n", "[Game]\n" + line + "\n");
   return files;
 }
 

@@ -38,7 +38,7 @@ inline std::string FindDifference(const World& world, const Client& client) {
     for (size_t i = 0; i < type.properties.size(); ++i) {
       const PropertyDefinition& property = type.properties[i];
       std::optional<Value> visible;
-      if (property.level <= actor->level && (!property.owner_only || actor->owned))
+      if (property.level <= actor->level && (property.visible_to != VisibleTo::kOwner || actor->owned))
         ForgetDestroyed(world, visible.emplace(world.Read(id, static_cast<PropertyId>(i))));
       if (client.Read(id, static_cast<PropertyId>(i)) != visible) return property.name + where();
     }

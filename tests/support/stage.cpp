@@ -200,8 +200,8 @@ RawPeer::RawPeer(Stage& stage, bool greets)
   Run(100ms);
 }
 
-void RawPeer::Enter() {
-  Send(message::Hello{});
+void RawPeer::Enter(const std::string& token) {
+  Send(message::Hello{token});
   Send(message::EnterWorld{});
   Run(200ms);
   REQUIRE(pawn);
@@ -235,7 +235,8 @@ bool RawPeer::Take(Bytes bytes) {
   const std::optional<ServerMessage> message = DecodeServerMessage(bytes);
   if (!message) return false;
   if (const auto* refusal = std::get_if<message::CallRefused>(&*message)) refusals.push_back(refusal->reason);
-  if (const auto* begin = std::get_if<message::WorldBegin>(&*message)) pawn = begin->pawn;
+  if (const auto* possessed = std::get_if<Possession>(&*message)) pawn = possessed->pawn;
+  if (const auto* given = std::get_if<message::Ticket>(&*message)) ticket = *given;
   if (const auto* verdict =
           std::get_if<ability_message::AbilityJudged>(std::get_if<AbilityMessage>(&*message)))
     verdicts.push_back(verdict->verdict);

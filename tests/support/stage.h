@@ -136,12 +136,17 @@ class RawPeer {
     Send(message::Edits{{{actor, property, bytes}}});
   }
   void Flush() { transport_.Flush(); }
-  void Enter();
+  void Enter(const std::string& token = "");
+  void Leave() {
+    transport_.Disconnect(peer_, DisconnectReason::kLeft);
+    Flush();
+  }
   void Run(Duration time);
 
   bool sends_receipts = true;
   std::string disconnected_for;
   ActorId pawn;
+  message::Ticket ticket;
   std::vector<Verdict> verdicts;
   std::vector<RpcRefusal> refusals;
   std::string stream;  // all its bytes

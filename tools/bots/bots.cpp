@@ -112,7 +112,8 @@ class BotGroup {
 
   Result<> AddBot() {
     if (bots_.size() % BotsPerSocket() == 0) {
-      Result<EnetHost> socket = CreateEnetHost(BotsPerSocket(), HostRole::kClient);
+      Result<EnetHost> socket =
+          CreateEnetHost(ClientHost::ConnectionsFor(BotsPerSocket()), HostRole::kClient);
       if (!socket) return socket.GetError();
       std::vector<EnetHost> sockets;
       sockets.push_back(std::move(*socket));

@@ -36,6 +36,9 @@ void Console::Observe(Instant now) {
   }
   for (const ClientEvent& event : client_.Events()) {
     // `ready` is the first line, so RPCs from begin-play follow it.
+    if (!was_ready &&
+        (std::holds_alternative<on::Reconnecting>(event) || std::holds_alternative<on::Resumed>(event)))
+      continue;
     if (!was_ready && std::holds_alternative<on::Called>(event)) {
       if (early_calls_.size() < kMaxEarlyCalls) early_calls_.push_back(event);
     } else {
@@ -168,20 +171,25 @@ Result<> Console::Move(Arguments& arguments) {
   const double heading = std::atan2(*y, *x);
   input_.x = static_cast<int16_t>(tilt * std::cos(heading));
   input_.y = static_cast<int16_t>(tilt * std::sin(heading));
-  client_.SetInput(input_);
-  return {};
+  return Steer(input_);
 }
 
 Result<> Console::Jump(Arguments& /*arguments*/) {
-  client_.SetInput({input_.x, input_.y, input_.yaw, true});
-  return {};
+  MoveInput jump = input_;
+  jump.jump = true;
+  return Steer(jump);
 }
 
 Result<> Console::Face(Arguments& arguments) {
   const Result<double> degrees = arguments.Number();
   if (!degrees) return degrees.GetError();
   input_.yaw = FromDegrees(std::remainder(*degrees, 360));
-  client_.SetInput(input_);
+  return Steer(input_);
+}
+
+Result<> Console::Steer(const MoveInput& input) {
+  if (!client_.Pawn()) return Error{"the client has no pawn"};
+  client_.SetInput(input);
   return {};
 }
 
@@ -274,7 +282,10 @@ Result<Origin> Console::ParseOrigin(Arguments& arguments) const {
 void Console::Print(const ClientEvent& event) {
   std::visit(
       Overloaded{
-          [&](const on::Ready&) { PrintJson({{"event", "ready"}, {"self", client_.Pawn().Packed()}}); },
+          [&](const on::Ready&) { PrintPawn("ready", client_.Pawn()); },
+          [&](const on::Possessed& e) { PrintPawn("possessed", e.pawn); },
+          [&](const on::Reconnecting&) { PrintJson({{"event", "reconnecting"}}); },
+          [&](const on::Resumed& e) { PrintJson({{"event", "resumed"}, {"missed_calls", e.missed_calls}}); },
           [&](const on::Called& e) {
             PrintJson({{"event", "rpc"},
                        {"actor", e.actor.Packed()},
@@ -290,11 +301,17 @@ void Console::Print(const ClientEvent& event) {
             watcher_.Print(event);
           },
           [](const on::Disconnected& e) {
-            PrintJson({{"event", "disconnected"}, {"reason", NameOf(e.reason)}});
+            PrintJson({{"event", "disconnected"}, {"reason", NameOf(e.reason)}, {"text", e.text}});
           },
           [&](const auto& /*only_on_request*/) { watcher_.Print(event); },
       },
       event);
+}
+
+// A new pawn starts out facing its own way.
+void Console::PrintPawn(const char* event, ActorId pawn) {
+  input_.yaw = client_.GetPose(pawn).value_or(Pose{}).yaw;
+  PrintJson({{"event", event}, {"self", ValueToJson(pawn)}});
 }
 
 // Snapshots that arrive together have gaps of zero.

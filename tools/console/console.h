@@ -38,6 +38,7 @@ class Console {
   Result<> Jump(Arguments& arguments);
   Result<> Face(Arguments& arguments);
 
+  Result<> Steer(const MoveInput& input);
   Result<> Set(Arguments& arguments);
   Result<> Call(Arguments& arguments);
   Result<> SetCaps(Arguments& arguments);
@@ -48,6 +49,7 @@ class Console {
   Result<Origin> ParseOrigin(Arguments& arguments) const;
 
   void Print(const ClientEvent& event);
+  void PrintPawn(const char* event, ActorId pawn);
   void NoteFrameGaps();
 
   Client& client_;

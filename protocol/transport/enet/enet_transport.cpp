@@ -33,6 +33,22 @@ void DisableThrottle(ENetPeer& peer) {
   peer.packetThrottleDeceleration = 0;
 }
 
+bool IsAt(const ENetPeer& peer, const ENetAddress& address) {
+  return peer.address.host == address.host && peer.address.port == address.port;
+}
+
+// After a change of address a client may reach another of the server's sockets, and be given there the number
+// that its old connection had. Only the session then keeps the old one's datagrams out of the new one. A
+// server answers with another session than the one proposed, and ENet proposes that of the first free peer.
+void AvoidLiveSession(ENetHost& host, const ENetAddress& server) {
+  const std::span peers(host.peers, host.peerCount);
+  const auto free = std::ranges::find(peers, ENET_PEER_STATE_DISCONNECTED, &ENetPeer::state);
+  const auto live = std::ranges::find_if(peers, [&](const ENetPeer& peer) {
+    return peer.state == ENET_PEER_STATE_CONNECTED && IsAt(peer, server);
+  });
+  if (free != peers.end() && live != peers.end()) free->outgoingSessionID = live->outgoingSessionID;
+}
+
 }  // namespace
 
 void EnetHostDeleter::operator()(ENetHost* host) const {
@@ -116,8 +132,7 @@ bool EnetTransport::Accepts(const ENetHost& host, const EnetDatagram& datagram) 
   if (datagram.peer >= host.peerCount) return false;
   const ENetPeer& peer = host.peers[datagram.peer];
   if (peer.channels == nullptr) return !datagram.is_foreign;
-  if (peer.address.host != host.receivedAddress.host || peer.address.port != host.receivedAddress.port)
-    return false;
+  if (!IsAt(peer, host.receivedAddress)) return false;
 
   Notes& notes = notes_[IndexOf(IdOf(served_host_, datagram.peer))];
   if (datagram.is_foreign) notes.fault = DisconnectReason::kBadMessage;
@@ -206,6 +221,7 @@ std::optional<PeerId> EnetTransport::Connect(Address address) {
   next_sweep_ = {};
   KeepHeadroom(0);
   const ENetAddress remote{address.host, address.port};
+  AvoidLiveSession(*hosts_.front(), remote);
   const ENetPeer* peer = enet_host_connect(hosts_.front().get(), &remote, kChannelCount, 0);
   if (peer == nullptr) return std::nullopt;
   return IdOf(0, peer->incomingPeerID);
@@ -254,12 +270,27 @@ TransportEvent EnetTransport::Translate(const ENetEvent& event) {
   if (event.type == ENET_EVENT_TYPE_CONNECT) {
     notes_[IndexOf(peer)] = {};
     DisableThrottle(*event.peer);
+    if (connects_) ForgetSuperseded(*event.peer);
     return {.kind = TransportEvent::Kind::kConnected, .peer = peer};
   }
   return {.kind = TransportEvent::Kind::kDisconnected,
           .peer = peer,
           .reason = std::exchange(notes_[IndexOf(peer)].fault, {})
                         .value_or(static_cast<DisconnectReason>(std::min<uint32_t>(event.data, UINT8_MAX)))};
+}
+
+// The server has given an older connection's number to this one, so it knows nothing of the older.
+void EnetTransport::ForgetSuperseded(const ENetPeer& fresh) {
+  for (ENetPeer& peer : std::span(fresh.host->peers, fresh.host->peerCount)) {
+    if (&peer == &fresh || peer.state < ENET_PEER_STATE_CONNECTED || peer.state == ENET_PEER_STATE_ZOMBIE ||
+        peer.outgoingPeerID != fresh.outgoingPeerID || !IsAt(peer, fresh.address))
+      continue;
+    const PeerId id = IdOf(polled_host_, peer.incomingPeerID);
+    enet_peer_reset(&peer);
+    notes_[IndexOf(id)] = {};
+    forgotten_.push_back(
+        {.kind = TransportEvent::Kind::kDisconnected, .peer = id, .reason = DisconnectReason::kTimeout});
+  }
 }
 
 void EnetTransport::Send(PeerId peer, Channel channel, Bytes bytes) {

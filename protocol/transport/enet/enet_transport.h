@@ -108,6 +108,7 @@ class EnetTransport final : public Transport {
   bool Screen(ENetHost& host);
   bool Accepts(const ENetHost& host, const EnetDatagram& datagram);
   void NoteRepeatedConnect(const ENetHost& host, const EnetDatagram& connect);
+  void ForgetSuperseded(const ENetPeer& fresh);
   void Sweep();
   void Sweep(PeerId id, uint32_t enet_time);
   void ForgetIfHalfOpen(PeerId id);

@@ -79,12 +79,12 @@ class SimulatedNetwork::Endpoint final : public Transport {
     std::vector<Endpoint*> listeners;
     std::ranges::copy_if(network_.listeners_, std::back_inserter(listeners),
                          [&](const Endpoint* listener) { return listener->port_ == address.port; });
-    Side& near = sides_.emplace_back(Side{.endpoint = this, .faults = &link_->up});
+    Side& near = sides_.emplace_back(Side{.endpoint = this, .faults = &link_->up, .link = link_});
     Adopt(near);
     if (!listeners.empty()) {
       Endpoint& listener = *listeners[network_.connections_++ % listeners.size()];
-      near.far =
-          &listener.sides_.emplace_back(Side{.endpoint = &listener, .faults = &link_->down, .far = &near});
+      near.far = &listener.sides_.emplace_back(
+          Side{.endpoint = &listener, .faults = &link_->down, .link = link_, .far = &near});
       QueueReliable(near, PacketKind::kConnect);
     }
     return near.peer;
@@ -166,6 +166,8 @@ class SimulatedNetwork::Endpoint final : public Transport {
   struct Side {
     Endpoint* endpoint = nullptr;
     const Faults* faults = nullptr;  // of what this side sends
+    const Link* link = nullptr;
+    uint16_t port = link->port;  // when it connected
     Side* far = nullptr;
     std::optional<PeerId> peer;
     bool leaving = false;
@@ -215,7 +217,8 @@ class SimulatedNetwork::Endpoint final : public Transport {
   // Sends one datagram's worth, and returns the rest.
   Bytes Transmit(Side& side, Bytes commands) {
     const Faults& faults = *side.faults;
-    const bool lost = side.line.LosesNext(faults, network_.Now(), network_.Dice());
+    const bool lost =
+        side.line.LosesNext(faults, network_.Now(), network_.Dice()) || side.port != side.link->port;
     const size_t acks = std::min(side.acks_owed, kMaxUnreliableBytes / kAckBytes);
     side.acks_owed -= acks;
     Datagram datagram{.side = side.far, .wire_bytes = kDatagramHeaderBytes + acks * kAckBytes};

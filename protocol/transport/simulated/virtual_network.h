@@ -30,6 +30,8 @@ struct Faults {
 struct Link {
   Faults up;
   Faults down;
+  // As the server sees the client. Changing it cuts off the connections that were made before.
+  uint16_t port = 1;
 
   static Link Symmetric(Duration round_trip, double loss = 0, Duration jitter = {}, double duplication = 0) {
     const Faults each_way{round_trip / 2, jitter, loss, duplication};

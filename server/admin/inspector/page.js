@@ -106,7 +106,7 @@ async function showClients() {
   const account = element("account").value;
   const { clients } = await askJson(`api/clients?limit=200${account ? `&account=${encodeURIComponent(account)}` : ""}`);
   const chosen = client && !account && (await askJson(`api/clients/${client}`));
-  const names = new Map(clients.concat(chosen || []).filter(({ pawn }) => pawn).map(({ id, account: name }) => [id, `${name ?? "anonymous"} (${id})`]));
+  const names = new Map(clients.concat(chosen || []).filter(({ state }) => state === "playing").map(({ id, account: name }) => [id, `${name ?? "anonymous"} (${id})`]));
   offerClients(names, account);
 }
 

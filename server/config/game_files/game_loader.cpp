@@ -24,6 +24,7 @@ constexpr size_t kMaxMaps = 1024;
 constexpr size_t kMaxGameSettings = 256;
 constexpr double kMaxRewindSeconds = 1;
 constexpr double kDefaultRewindSeconds = 0.4;
+constexpr double kDefaultReconnectSeconds = 30;
 
 // The tables of one kind from all files, each defined once.
 class Definitions {
@@ -200,6 +201,8 @@ class GameReader {
     game.bounds = ReadBounds(table);
     game_.max_rewind_frames =
         StepsOf(table.Number("MaxRewind", 0, kMaxRewindSeconds).value_or(kDefaultRewindSeconds));
+    game_.grace = FromSeconds(
+        table.Number("ReconnectSeconds", 0, ToSeconds(kMaxGrace)).value_or(kDefaultReconnectSeconds));
     game_.game_script = scripts_.Read(table);
     for (const size_t map : table.Choices("Maps", maps_.Names()))
       game_.startup_maps.push_back(static_cast<MapId>(map));

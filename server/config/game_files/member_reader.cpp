@@ -19,7 +19,7 @@ PropertyDefinition ReadProperty(TableReader& table) {
   PropertyDefinition property;
   property.level = table.Enum("Level", LevelNames(), Level::kForeground);
   property.writer = table.Enum("Writer", {"Server", "Owner"}, Writer::kServer);
-  property.owner_only = table.Bool("OwnerOnly").value_or(false);
+  if (table.Bool("OwnerOnly").value_or(false)) property.visible_to = VisibleTo::kOwner;
   property.writes_per_second = ReadRate(table, "WritesPerSecond", property.writes_per_second);
   if (property.writer == Writer::kServer && table.Find("WritesPerSecond") != nullptr)
     table.Report("WritesPerSecond limits the owner, so it needs Writer = \"Owner\"");

@@ -14,12 +14,28 @@ void Bodies::Add(ActorId actor) {
   if (world_.TypeOf(actor).movement) Wake(actor);
 }
 
-void Bodies::AddPawn(ActorId pawn) {
+void Bodies::AddPawn(ActorId pawn, uint16_t possession) {
   Entry& entry = Wake(pawn);
   entry.is_pawn = true;
-  entry.player = {InputBuffer(world_.PoseOf(pawn).yaw)};
+  entry.steering = {};
+  entry.player = {.inputs = InputBuffer(world_.PoseOf(pawn).yaw), .possession = possession};
   if (const auto& tuning = entry.type->movement; tuning && tuning->mover == Mover::kOwner)
     entry.player.claims = std::make_unique<OwnerPoseTrack>(*tuning, world_.Now());
+  Place(entry);
+}
+
+void Bodies::RemovePawn(ActorId pawn) {
+  if (!IsPawn(pawn)) return;
+  Entry& entry = entries_[pawn.slot];
+  entry.body = Of(pawn);
+  entry.is_pawn = false;
+  entry.player = {};
+}
+
+void Bodies::ForgetMoves(ActorId pawn) {
+  if (!IsPawn(pawn)) return;
+  Entry& entry = entries_[pawn.slot];
+  entry.player.inputs = InputBuffer(world_.PoseOf(pawn).yaw);
   Place(entry);
 }
 
@@ -80,7 +96,7 @@ void Bodies::Step(std::vector<MontageStep>& montage_steps) {
       AddOverdue(entry, turn == InputBuffer::Turn::kHold ? 1 : 0, montage_steps);
       if (inputs.IsBehind()) behind_.push_back(entry.id);
       if (const std::optional<Pacing> pacing = inputs.TakePacing())
-        world_.Notify({Audience::Only(world_.OwnerOf(entry.id)), *pacing, false});
+        world_.Notify({Recipients::Only(world_.OwnerOf(entry.id)), *pacing, false});
     }
   }
 }
@@ -307,9 +323,9 @@ void Bodies::Place(Entry& entry) {
 // Only the first is reliable. A later one would be out of date before it could be sent again.
 void Bodies::Correct(Entry& entry, std::optional<uint16_t> step) {
   Player& player = entry.player;
-  world_.Notify({Audience::Only(world_.OwnerOf(entry.id)),
+  world_.Notify({Recipients::Only(world_.OwnerOf(entry.id)),
                  Correction{++player.corrections, step, player.answered, Of(entry.id), player.teleports,
-                            player.turned_to},
+                            player.turned_to, player.possession},
                  !step});
 }
 

@@ -40,8 +40,12 @@ class Bodies {
   // For a new actor, which may have to fall.
   void Add(ActorId actor);
 
-  // For a new pawn, before its begin-play and after it.
-  void AddPawn(ActorId pawn);
+  // A player begins to steer the actor, or ceases to.
+  void AddPawn(ActorId pawn, uint16_t possession);
+  void RemovePawn(ActorId pawn);
+  // Stops the pawn until its owner, who has lost its connection, has had another Introduce.
+  void ForgetMoves(ActorId pawn);
+  // Tells the owner where the pawn's first move starts from.
   void Introduce(ActorId pawn);
   bool IsPawn(ActorId actor) const;
 
@@ -88,6 +92,7 @@ class Bodies {
     std::unique_ptr<OwnerPoseTrack> claims;
     uint32_t answered = 0;
     uint16_t corrections = 0;
+    uint16_t possession = 0;
     uint8_t teleports = 0;
     uint8_t turned_moves = 0;
     std::optional<Angle> turned_to;

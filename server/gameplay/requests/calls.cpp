@@ -9,7 +9,7 @@ size_t QueuedBytesOf(const RpcCall& call) { return kBytesAroundCall + call.argum
 
 }  // namespace
 
-void Calls::Receive(ConnectionId from, RpcCall call) {
+void Calls::Receive(PlayerId from, RpcCall call) {
   // An honest call may cross the actor's destruction on the wire.
   if (!world_.Contains(call.actor)) return;
   if (const std::optional<RpcRefusal> reason = Judge(from, call)) return Refuse(from, call, *reason);
@@ -23,7 +23,7 @@ void Calls::RunWaiting() {
        waiting_.pop_front()) {
     const auto& [from, call] = waiting_.front();
     shares_.Remove(from);
-    if (!world_.Contains(call.actor) || !lifecycle_.IsConnected(from)) continue;
+    if (!world_.Contains(call.actor) || !players_.MayCall(from)) continue;
     if (const auto arguments = UnpackArguments(world_.TypeOf(call.actor).Rpc(call.rpc), call.arguments)) {
       hooks_.call(call.actor, call.rpc, from, *arguments);
     } else {
@@ -91,13 +91,13 @@ void Calls::SendQueued() {
 void Calls::Transmit(RpcCall call) {
   const ActorId actor = call.actor;
   const RpcDefinition& rpc = world_.TypeOf(actor).Rpc(call.rpc);
-  world_.Notify({.audience = rpc.kind == RpcKind::kClient ? Audience::Only(world_.OwnerOf(actor))
-                                                          : Audience::ForegroundOf(actor),
+  world_.Notify({.recipients = rpc.kind == RpcKind::kClient ? Recipients::Only(world_.OwnerOf(actor))
+                                                            : Recipients::ForegroundOf(actor),
                  .body = std::move(call),
                  .reliable = rpc.reliable || world_.SpawnedOn(actor) == world_.Now()});
 }
 
-std::optional<RpcRefusal> Calls::Judge(ConnectionId from, const RpcCall& call) {
+std::optional<RpcRefusal> Calls::Judge(PlayerId from, const RpcCall& call) {
   const ActorType& type = world_.TypeOf(call.actor);
   if (IndexOf(call.rpc) >= type.rpcs.size()) return RpcRefusal::kMalformed;
   const RpcDefinition& rpc = type.Rpc(call.rpc);
@@ -108,9 +108,9 @@ std::optional<RpcRefusal> Calls::Judge(ConnectionId from, const RpcCall& call) {
   return std::nullopt;
 }
 
-void Calls::Refuse(ConnectionId from, const RpcCall& call, RpcRefusal reason) {
+void Calls::Refuse(PlayerId from, const RpcCall& call, RpcRefusal reason) {
   ++refused_;
-  world_.Notify({Audience::Only(from), event::CallRefused{call.actor, call.rpc, reason}});
+  world_.Notify({Recipients::Only(from), event::CallRefused{call.actor, call.rpc, reason}});
 }
 
 }  // namespace throng

@@ -8,7 +8,7 @@
 #include <tuple>
 
 #include "common/base/keyed_rate_limits.h"
-#include "server/gameplay/lifecycle.h"
+#include "server/gameplay/players.h"
 #include "server/gameplay/requests/queue_shares.h"
 
 namespace throng {
@@ -25,12 +25,12 @@ class Calls {
   static constexpr size_t kMaxQueuedBytesOfActor = size_t{1} << 20;
   static constexpr size_t kMaxQueuedBytes = size_t{64} << 20;
 
-  Calls(World& world, const Lifecycle& lifecycle, const Hooks& hooks)
-      : world_(world), lifecycle_(lifecycle), hooks_(hooks) {}
+  Calls(World& world, const Players& players, const Hooks& hooks)
+      : world_(world), players_(players), hooks_(hooks) {}
 
   // Keeps the call for the next tick, or tells the caller why not.
-  void Receive(ConnectionId from, RpcCall call);
-  bool HasWaiting(ConnectionId from) const { return shares_.Has(from); }
+  void Receive(PlayerId from, RpcCall call);
+  bool HasWaiting(PlayerId from) const { return shares_.Has(from); }
 
   // On each tick: sends the queued calls whose time has come, and runs the clients'.
   void RunWaiting();
@@ -54,15 +54,15 @@ class Calls {
   Result<> Enqueue(RpcCall call);
   void SendQueued();
   void Transmit(RpcCall call);
-  std::optional<RpcRefusal> Judge(ConnectionId from, const RpcCall& call);
-  void Refuse(ConnectionId from, const RpcCall& call, RpcRefusal reason);
+  std::optional<RpcRefusal> Judge(PlayerId from, const RpcCall& call);
+  void Refuse(PlayerId from, const RpcCall& call, RpcRefusal reason);
 
   World& world_;
-  const Lifecycle& lifecycle_;
+  const Players& players_;
   const Hooks& hooks_;
-  KeyedRateLimits<std::tuple<ConnectionId, TypeId, RpcId>> received_;
+  KeyedRateLimits<std::tuple<PlayerId, TypeId, RpcId>> received_;
   KeyedRateLimits<std::pair<ActorId, RpcId>> sent_;
-  std::deque<std::pair<ConnectionId, RpcCall>> waiting_;
+  std::deque<std::pair<PlayerId, RpcCall>> waiting_;
   QueueShares shares_{kMaxWaiting};
   std::map<ActorId, Queue> queues_;
   size_t queued_bytes_ = 0;

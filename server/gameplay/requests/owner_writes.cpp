@@ -2,7 +2,7 @@
 
 namespace throng {
 
-void OwnerWrites::Receive(ConnectionId from, const PackedEdit& write) {
+void OwnerWrites::Receive(PlayerId from, const PackedEdit& write) {
   // An honest write may cross the actor's destruction on the wire.
   if (!world_.Contains(write.actor)) return;
   const ActorType& type = world_.TypeOf(write.actor);

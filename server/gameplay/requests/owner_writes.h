@@ -18,7 +18,7 @@ class OwnerWrites {
 
   OwnerWrites(World& world, const Hooks& hooks) : world_(world), hooks_(hooks) {}
 
-  void Receive(ConnectionId from, const PackedEdit& write);
+  void Receive(PlayerId from, const PackedEdit& write);
   void ApplyDue();
 
   // Writes that named a property which the client may not write, or a value that it cannot hold.

@@ -16,7 +16,7 @@ class QueueShares {
   explicit QueueShares(size_t limit) : limit_(limit) {}
 
   // Returns false if there is no room for this client.
-  bool Add(ConnectionId client) {
+  bool Add(PlayerId client) {
     if (total_ >= 2 * limit_) return false;
     size_t& own = entries_[client];
     if (total_ >= limit_ && own >= kReserved) return false;
@@ -25,17 +25,17 @@ class QueueShares {
     return true;
   }
 
-  void Remove(ConnectionId client) {
+  void Remove(PlayerId client) {
     --total_;
     if (--entries_[client] == 0) entries_.erase(client);
   }
 
-  bool Has(ConnectionId client) const { return entries_.contains(client); }
+  bool Has(PlayerId client) const { return entries_.contains(client); }
 
  private:
   size_t limit_;
   size_t total_ = 0;
-  std::map<ConnectionId, size_t> entries_;
+  std::map<PlayerId, size_t> entries_;
 };
 
 }  // namespace throng

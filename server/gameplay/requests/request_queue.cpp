@@ -12,7 +12,7 @@ Duration WaitingRequest::SyncTimeAt(Duration now, Duration sync_delay) const {
   return std::clamp(request.sync_time - sync_delay, now - way - kSyncSlack, next_tick) + sync_delay;
 }
 
-bool RequestQueue::Add(ConnectionId from, ActorId pawn, const AbilityRequest& request, Duration round_trip) {
+bool RequestQueue::Add(PlayerId from, ActorId pawn, const AbilityRequest& request, Duration round_trip) {
   if (!shares_.Add(from)) return false;
   const TickNumber now = TickAtOrAfter(world_.Now());
   const TickNumber tick =
@@ -21,7 +21,7 @@ bool RequestQueue::Add(ConnectionId from, ActorId pawn, const AbilityRequest& re
   return true;
 }
 
-void RequestQueue::Hurry(ConnectionId from) {
+void RequestQueue::Hurry(PlayerId from) {
   for (WaitingRequest& waiting : waiting_) {
     if (waiting.from == from) waiting.request.step.reset();
   }
@@ -29,7 +29,7 @@ void RequestQueue::Hurry(ConnectionId from) {
 
 void RequestQueue::ServeDue(const std::function<void(const WaitingRequest&)>& serve) {
   const ScriptBudget budget(hooks_.scheduler, Work::kAbilityRequests);
-  std::set<ConnectionId> held_up;
+  std::set<PlayerId> held_up;
   for (WaitingRequest& waiting : std::exchange(waiting_, {})) {
     if (!IsDue(waiting) || held_up.contains(waiting.from) || !budget.IsLeft()) {
       held_up.insert(waiting.from);

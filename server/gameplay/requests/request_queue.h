@@ -12,7 +12,7 @@
 namespace throng {
 
 struct WaitingRequest {
-  ConnectionId from;
+  PlayerId from;
   ActorId pawn;
   TickNumber tick;  // that its cooldown runs from
   FrameNumber arrived;
@@ -43,9 +43,9 @@ class RequestQueue {
       : world_(world), bodies_(bodies), hooks_(hooks) {}
 
   // Returns false if it has no room for this client.
-  bool Add(ConnectionId from, ActorId pawn, const AbilityRequest& request, Duration round_trip);
+  bool Add(PlayerId from, ActorId pawn, const AbilityRequest& request, Duration round_trip);
   // For a client that is leaving: its requests wait for no step.
-  void Hurry(ConnectionId from);
+  void Hurry(PlayerId from);
   void ServeDue(const std::function<void(const WaitingRequest&)>& serve);
 
  private:

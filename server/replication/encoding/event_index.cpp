@@ -36,6 +36,17 @@ ServerMessage ToMessage(const Notice& notice) {
       notice.body);
 }
 
+Keep KeepOf(const ServerMessage& message) {
+  if (!IsKept(message)) return Keep::kNever;
+  const auto* news = std::get_if<AbilityMessage>(&message);
+  if (std::holds_alternative<message::Call>(message) ||
+      std::get_if<ability_message::AbilitySignalled>(news) != nullptr)
+    return Keep::kWithinLimit;
+  const bool is_passing = std::get_if<ability_message::AbilityExecuted>(news) != nullptr ||
+                          std::get_if<ability_message::CueFired>(news) != nullptr;
+  return is_passing ? Keep::kIfSent : Keep::kAlways;
+}
+
 }  // namespace
 
 void EventIndex::Compose(const FrameEvents& events) {
@@ -47,31 +58,31 @@ void EventIndex::Compose(const FrameEvents& events) {
     is_subject_[slot] = 0;
   }
   subjects_.clear();
-  by_connection_.clear();
+  by_player_.clear();
   by_run_.clear();
   for_everyone_.clear();
   reaches_midground_ = false;
-  notices_.assign(events.notices.size(), nullptr);
+  notices_.assign(events.notices.size(), {});
   next_about_.resize(events.notices.size());
   for (uint32_t i = 0; i < events.notices.size(); ++i) {
-    const Audience& audience = events.notices[i].audience;
-    for (const ConnectionId connection : audience.also) {
-      if (connection != audience.except) by_connection_.emplace_back(connection, i);
+    const Recipients& recipients = events.notices[i].recipients;
+    for (const PlayerId player : recipients.also) {
+      if (player != recipients.except) by_player_.emplace_back(player, i);
     }
-    reaches_midground_ |= audience.reach == Level::kMidground;
-    if (audience.connection) {
-      by_connection_.emplace_back(audience.connection, i);
-    } else if (audience.followers_of != RunId{}) {
-      by_run_.emplace_back(audience.followers_of, i);
-    } else if (audience.reach == Level::kBackground) {
+    reaches_midground_ |= recipients.reach == Level::kMidground;
+    if (recipients.player) {
+      by_player_.emplace_back(recipients.player, i);
+    } else if (recipients.followers_of != RunId{}) {
+      by_run_.emplace_back(recipients.followers_of, i);
+    } else if (recipients.reach == Level::kBackground) {
       for_everyone_.push_back(i);
     } else {
-      next_about_[i] = std::exchange(first_about_[audience.foreground_of.slot], i);
-      if (next_about_[i] == kEnd) subjects_.push_back(audience.foreground_of.slot);
-      is_subject_[audience.foreground_of.slot] = 1;
+      next_about_[i] = std::exchange(first_about_[recipients.foreground_of.slot], i);
+      if (next_about_[i] == kEnd) subjects_.push_back(recipients.foreground_of.slot);
+      is_subject_[recipients.foreground_of.slot] = 1;
     }
   }
-  std::ranges::sort(by_connection_);
+  std::ranges::sort(by_player_);
   std::ranges::sort(by_run_);
 }
 
@@ -97,16 +108,16 @@ void EventIndex::ComposeLifecycle() {
   });
 }
 
-void EventIndex::FindFor(ConnectionId connection, std::vector<uint32_t>& found) const {
-  FindUnder(by_connection_, connection, found);
+void EventIndex::FindFor(PlayerId player, std::vector<uint32_t>& found) const {
+  FindUnder(by_player_, player, found);
   for (const uint32_t notice : for_everyone_) {
-    if (events_->notices[notice].audience.except != connection) found.push_back(notice);
+    if (events_->notices[notice].recipients.except != player) found.push_back(notice);
   }
 }
 
 void EventIndex::FindOfRun(RunId run, std::vector<uint32_t>& found) const { FindUnder(by_run_, run, found); }
 
-void EventIndex::FindAbout(std::span<const Slot> members, Level level, ConnectionId viewer,
+void EventIndex::FindAbout(std::span<const Slot> members, Level level, PlayerId viewer,
                            std::vector<uint32_t>& found) const {
   if (subjects_.empty()) return;
   // Most views have no subject among their members.
@@ -116,14 +127,17 @@ void EventIndex::FindAbout(std::span<const Slot> members, Level level, Connectio
   if (any == 0) return;
   for (const Slot slot : members) {
     for (uint32_t notice = first_about_[slot]; notice != kEnd; notice = next_about_[notice]) {
-      const Audience& audience = events_->notices[notice].audience;
-      if (audience.reach <= level && audience.except != viewer) found.push_back(notice);
+      const Recipients& recipients = events_->notices[notice].recipients;
+      if (recipients.reach <= level && recipients.except != viewer) found.push_back(notice);
     }
   }
 }
 
-const StreamMessage& EventIndex::MessageOf(uint32_t notice) {
-  if (!notices_[notice]) notices_[notice] = Share(ToMessage(events_->notices[notice]));
+const EventIndex::Encoded& EventIndex::MessageOf(uint32_t notice) {
+  if (!notices_[notice].message) {
+    const ServerMessage message = ToMessage(events_->notices[notice]);
+    notices_[notice] = {Share(message), KeepOf(message)};
+  }
   return notices_[notice];
 }
 

@@ -9,11 +9,17 @@
 
 #include "server/frame/events.h"
 #include "server/replication/encoding/coded_frame.h"
+#include "server/replication/sending/kept_messages.h"
 
 namespace throng {
 
 class EventIndex {
  public:
+  struct Encoded {
+    StreamMessage message;
+    Keep keep{};
+  };
+
   explicit EventIndex(const GameTypes& game) : game_(game) {}
 
   // The events must outlive the calls that follow.
@@ -28,15 +34,15 @@ class EventIndex {
   bool ReachesMidground() const { return reaches_midground_; }
 
   // These add the places of notices to `found`, in no order.
-  void FindFor(ConnectionId connection, std::vector<uint32_t>& found) const;
+  void FindFor(PlayerId player, std::vector<uint32_t>& found) const;
   void FindOfRun(RunId run, std::vector<uint32_t>& found) const;
-  void FindAbout(std::span<const Slot> members, Level level, ConnectionId viewer,
+  void FindAbout(std::span<const Slot> members, Level level, PlayerId viewer,
                  std::vector<uint32_t>& found) const;
 
   // The slots that the notices for a foreground are about.
   std::span<const Slot> Subjects() const { return subjects_; }
 
-  const StreamMessage& MessageOf(uint32_t notice);
+  const Encoded& MessageOf(uint32_t notice);
 
  private:
   static constexpr uint32_t kEnd = UINT32_MAX;
@@ -48,8 +54,8 @@ class EventIndex {
   std::vector<StreamMessage> spawns_;
   std::vector<StreamMessage> destroys_;
   std::bitset<kMaxActors> destroyed_;
-  std::vector<StreamMessage> notices_;  // null until someone needs it
-  std::vector<std::pair<ConnectionId, uint32_t>> by_connection_;
+  std::vector<Encoded> notices_;  // null until someone needs it
+  std::vector<std::pair<PlayerId, uint32_t>> by_player_;
   std::vector<std::pair<RunId, uint32_t>> by_run_;
   std::vector<uint32_t> for_everyone_;
   bool reaches_midground_ = false;

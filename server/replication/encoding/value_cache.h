@@ -12,8 +12,10 @@ class ValueCache {
  public:
   explicit ValueCache(const GameTypes& game) : game_(game) {}
 
-  // What changed after `known` and is not owner-only. Null if that is nothing.
+  // What changed after `known` and is for every viewer. Null if that is nothing.
   StreamMessage Since(const Frame& frame, Slot slot, FrameNumber known);
+  // All that has been written to the properties that only these see.
+  StreamMessage Private(const Frame& frame, Slot slot, VisibleTo viewers) const;
 
  private:
   // Two occupants of a slot never change on the same frame.
@@ -21,6 +23,10 @@ class ValueCache {
     FrameNumber changed;
     StreamMessage message;
   };
+
+  void ForEachChange(const Frame& frame, Slot slot, FrameNumber known, VisibleTo viewers,
+                     const auto& visit) const;
+  StreamMessage Encode(const Frame& frame, Slot slot, FrameNumber known, VisibleTo viewers) const;
 
   const GameTypes& game_;
   std::vector<Entry> entries_;  // by slot

@@ -93,8 +93,7 @@ std::optional<Author> ViewRules::AuthorOfPriority(ActorId actor) const {
   return found;
 }
 
-std::optional<Vec3> ViewRules::FindOrigin(const Frame& frame, const ViewSettings& settings,
-                                          ConnectionId client) {
+std::optional<Vec3> ViewRules::FindOrigin(const Frame& frame, const ViewSettings& settings, PlayerId client) {
   if (origins_.empty()) return std::nullopt;
   std::erase_if(origins_, [&](const auto& entry) {
     const auto* actor = std::get_if<ActorId>(&entry.value);

@@ -32,7 +32,7 @@ class ViewRules {
   std::optional<Author> AuthorOfPriority(ActorId actor) const;
 
   // The top of the stack, if it has anything. The settings do not bound the client's own actors.
-  std::optional<Vec3> FindOrigin(const Frame& frame, const ViewSettings& settings, ConnectionId client);
+  std::optional<Vec3> FindOrigin(const Frame& frame, const ViewSettings& settings, PlayerId client);
 
  private:
   template <class T>

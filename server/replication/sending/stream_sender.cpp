@@ -20,10 +20,18 @@ StreamSender::StreamSender(FrameNumber now, uint64_t bytes_before)
       acknowledged_(now.value - 1),
       opened_(now) {}
 
-int64_t StreamSender::Push(StreamMessage message, FrameNumber now) {
+int64_t StreamSender::Push(StreamMessage message, FrameNumber now, bool is_kept) {
   pushed_bytes_ += FramedSize(*message);
-  backlog_.push_back({std::move(message), now, pushed_bytes_});
+  backlog_.push_back({std::move(message), now, pushed_bytes_, is_kept});
   return acknowledged_ + std::ssize(backlog_);
+}
+
+void StreamSender::Abandon(KeptMessages& kept) {
+  kept.delivered += kept_delivered_;
+  for (Entry& entry : backlog_) {
+    if (entry.is_kept) kept.Add(std::move(entry.message), Keep::kAlways);
+  }
+  *this = StreamSender(opened_);
 }
 
 void StreamSender::Acknowledge(uint32_t bytes, FrameNumber now) {
@@ -33,6 +41,7 @@ void StreamSender::Acknowledge(uint32_t bytes, FrameNumber now) {
   progressed_on_ = now;
   for (; !backlog_.empty() && backlog_.front().end <= acknowledged_bytes_; backlog_.pop_front()) {
     ++acknowledged_;
+    kept_delivered_ += backlog_.front().is_kept ? 1 : 0;
     --in_flight_;
   }
   has_caught_up_ |= backlog_.empty() || (backlog_.front().pushed_on > opened_ &&

@@ -6,6 +6,7 @@
 
 #include "server/replication/encoding/coded_frame.h"
 #include "server/replication/sending/client_output.h"
+#include "server/replication/sending/kept_messages.h"
 
 namespace throng {
 
@@ -20,7 +21,10 @@ class StreamSender {
   explicit StreamSender(FrameNumber now, uint64_t bytes_before = 0);
 
   // Returns the message's position.
-  int64_t Push(StreamMessage message, FrameNumber now);
+  int64_t Push(StreamMessage message, FrameNumber now, bool is_kept = false);
+  // For a stream whose connection is lost: adds the kept messages that the client may not have, and lets go
+  // of all.
+  void Abandon(KeptMessages& kept);
 
   // `bytes` is how much of the whole stream the client has. It wraps.
   void Acknowledge(uint32_t bytes, FrameNumber now);
@@ -48,6 +52,7 @@ class StreamSender {
     StreamMessage message;
     FrameNumber pushed_on;
     uint64_t end = 0;  // in the stream's bytes
+    bool is_kept = false;
   };
 
   void FillChunk(std::vector<uint8_t>& chunk);
@@ -58,6 +63,7 @@ class StreamSender {
   int64_t acknowledged_;
   FrameNumber progressed_on_;
   bool has_caught_up_ = false;
+  uint32_t kept_delivered_ = 0;
   FrameNumber opened_;
   std::deque<Entry> backlog_;  // all after acknowledged_, of which the first in_flight_ were sent whole
   size_t in_flight_ = 0;

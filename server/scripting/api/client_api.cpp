@@ -8,7 +8,7 @@ namespace {
 
 constexpr int64_t kOrderCost = 40;
 
-ConnectionId SelfOf(lua_State* lua) { return CheckObject<ScriptClient>(lua, 1).connection; }
+PlayerId SelfOf(lua_State* lua) { return CheckObject<ScriptClient>(lua, 1).player; }
 
 int DescribeClient(lua_State* lua) {
   PushText(lua, "Client " + std::to_string(CheckObject<ScriptClient>(lua, 1).number));
@@ -21,7 +21,27 @@ int GetClientId(lua_State* lua) {
 }
 
 int IsConnected(lua_State* lua) {
-  return GiveFlag(lua, SimulationOf(lua).GetLifecycle().IsConnected(SelfOf(lua)));
+  return GiveFlag(lua, SimulationOf(lua).GetPlayers().Contains(SelfOf(lua)));
+}
+
+int IsSuspended(lua_State* lua) {
+  return GiveFlag(lua, SimulationOf(lua).GetPlayers().IsSuspended(SelfOf(lua)));
+}
+
+int Kick(lua_State* lua) {
+  Sandbox::Charge(lua, kOrderCost);
+  SimulationOf(lua).GetPlayers().Kick(SelfOf(lua), FarewellAt(lua, 2));
+  return 0;
+}
+
+int Possess(lua_State* lua) {
+  Sandbox::Charge(lua, kOrderCost);
+  const ActorId pawn = lua_isnoneornil(lua, 2) ? ActorId{} : CheckActor(lua, 2);
+  if (pawn && WorldOf(lua).OwnerOf(pawn) != SelfOf(lua))
+    Fail(lua, "a client can possess only its own actors; spawn this one with Owner = client");
+  Players& players = SimulationOf(lua).GetPlayers();
+  if (players.Contains(SelfOf(lua))) players.Possess(SelfOf(lua), pawn);
+  return 0;
 }
 
 int GetAccount(lua_State* lua) {
@@ -37,7 +57,7 @@ int GetClaims(lua_State* lua) {
 }
 
 int GetPawn(lua_State* lua) {
-  ContextOf(lua).objects.PushActor(lua, SimulationOf(lua).GetLifecycle().PawnOf(SelfOf(lua)));
+  ContextOf(lua).objects.PushActor(lua, SimulationOf(lua).GetPlayers().PawnOf(SelfOf(lua)));
   return 1;
 }
 
@@ -83,6 +103,9 @@ void OpenClientApi(lua_State* lua) {
       {{"__index", IndexOwnFieldOrMethod}, {"__newindex", AssignOwnField}, {"__tostring", DescribeClient}},
       {{"GetId", GetClientId},
        {"IsConnected", IsConnected},
+       {"IsSuspended", IsSuspended},
+       {"Kick", Kick},
+       {"Possess", Possess},
        {"GetAccount", GetAccount},
        {"GetClaims", GetClaims},
        {"GetPawn", GetPawn},

@@ -5,8 +5,8 @@
 
 #include "server/gameplay/queries.h"
 #include "server/scripting/api/options.h"
+#include "server/scripting/api/spawn_options.h"
 #include "server/scripting/context.h"
-#include "server/scripting/values/metatables.h"
 #include "server/scripting/values/values.h"
 #include "server/scripting/values/vector.h"
 
@@ -16,27 +16,6 @@ namespace {
 constexpr int64_t kSpawnCost = 40;
 constexpr size_t kMaxPrintedBytes = 1000;
 
-TypeId CheckType(lua_State* lua, int index) {
-  const std::optional<TypeId> type = WorldOf(lua).Game().FindType(CheckText(lua, index));
-  if (!type) Fail(lua, "the game has no type " + Quote(TextAt(lua, index)));
-  return *type;
-}
-
-// `values` is the table on top of the stack. A component's are in a table of its name.
-void AddInheritedValues(lua_State* lua, const ActorType& type, const std::string& prefix, Record& values) {
-  for (auto& [name, value] : values) {
-    PushText(lua, name);
-    lua_rawget(lua, -2);
-    if (const std::optional<PropertyId> property = type.FindProperty(prefix + name)) {
-      AddInherited(lua, -1, type.Property(*property), value);
-    } else if (auto* within = std::get_if<Record>(&value);
-               within != nullptr && prefix.empty() && lua_istable(lua, -1)) {
-      AddInheritedValues(lua, type, name + ".", *within);
-    }
-    lua_pop(lua, 1);
-  }
-}
-
 int Spawn(lua_State* lua) {
   SpawnOrder order{CheckType(lua, 1)};
   const Options options(lua, 2, {"Position", "Yaw", "Owner", "Values"});
@@ -45,12 +24,10 @@ int Spawn(lua_State* lua) {
   if (options.Push("Owner")) {
     const auto* owner = TestObject<ScriptClient>(lua, -1);
     if (owner == nullptr) Fail(lua, "Owner must be a Client, such as an RPC's caller or actor:GetOwner()");
-    order.owner = owner->connection;
+    order.owner = owner->player;
+    if (!SimulationOf(lua).GetPlayers().Contains(order.owner)) Fail(lua, "the owner has left");
   }
-  if (options.Push("Values")) {
-    order.values = CheckRecord(lua, -1, "Values");
-    AddInheritedValues(lua, WorldOf(lua).Game().Type(order.type), "", order.values);
-  }
+  if (options.Push("Values")) order.values = CheckSpawnValues(lua, order.type);
   Sandbox::Charge(lua, kSpawnCost);
   ContextOf(lua).objects.PushActor(lua, OrFail(lua, SimulationOf(lua).GetLifecycle().Spawn(order)));
   return 1;
@@ -103,14 +80,14 @@ int GetActors(lua_State* lua) {
 }
 
 int GetClients(lua_State* lua) {
-  const Lifecycle& lifecycle = SimulationOf(lua).GetLifecycle();
+  const Players& players = SimulationOf(lua).GetPlayers();
   Objects& objects = ContextOf(lua).objects;
   lua_newtable(lua);
   lua_Integer place = 0;
-  for (const ConnectionId connection : objects.Clients()) {
+  for (const PlayerId player : objects.Clients()) {
     Sandbox::Charge(lua, 10);
-    if (!lifecycle.IsConnected(connection)) continue;
-    objects.PushClient(lua, connection);
+    if (!players.Contains(player)) continue;
+    objects.PushClient(lua, player);
     lua_rawseti(lua, -2, ++place);
   }
   return 1;

@@ -32,11 +32,11 @@ void Objects::PushActor(lua_State* lua, ActorId actor, size_t part) {
   objects.parts[part].Push(lua);
 }
 
-void Objects::PushClient(lua_State* lua, ConnectionId connection) {
-  const auto client = clients_.find(connection);
+void Objects::PushClient(lua_State* lua, PlayerId player) {
+  const auto client = clients_.find(player);
   if (client == clients_.end()) return lua_pushnil(lua);
   if (!client->second.object) {
-    PushObject(lua, ScriptClient{connection, client->second.number}, 1);
+    PushObject(lua, ScriptClient{player, client->second.number}, 1);
     client->second.object = Reference(lua);
   }
   client->second.object.Push(lua);
@@ -46,14 +46,14 @@ void Objects::Forget(ActorId actor) {
   if (actor.slot < actors_.size()) actors_[actor.slot] = {};
 }
 
-std::vector<ConnectionId> Objects::Clients() const {
-  std::vector<std::pair<int64_t, ConnectionId>> numbered;
+std::vector<PlayerId> Objects::Clients() const {
+  std::vector<std::pair<int64_t, PlayerId>> numbered;
   numbered.reserve(clients_.size());
-  for (const auto& [connection, client] : clients_) numbered.emplace_back(client.number, connection);
+  for (const auto& [player, client] : clients_) numbered.emplace_back(client.number, player);
   std::ranges::sort(numbered);
-  std::vector<ConnectionId> connections(numbered.size());
-  std::ranges::transform(numbered, connections.begin(), [](const auto& entry) { return entry.second; });
-  return connections;
+  std::vector<PlayerId> players(numbered.size());
+  std::ranges::transform(numbered, players.begin(), [](const auto& entry) { return entry.second; });
+  return players;
 }
 
 int PushOwnField(lua_State* lua) {

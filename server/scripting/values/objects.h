@@ -34,7 +34,7 @@ struct ScriptAbility {
 struct ScriptClient {
   static constexpr const char* kClass = "Client";
 
-  ConnectionId connection;
+  PlayerId player;
   int64_t number = 0;  // in the order of joining
 };
 
@@ -45,21 +45,21 @@ class Objects {
   // Nil for an actor that is gone, and for the server as an owner.
   void PushActor(lua_State* lua, ActorId actor, size_t part = 0);
   void PushAbility(lua_State* lua, ScriptAbility ability);
-  void PushClient(lua_State* lua, ConnectionId connection);
+  void PushClient(lua_State* lua, PlayerId player);
 
-  void Admit(ConnectionId connection, std::shared_ptr<const Account> account) {
-    clients_[connection] = {++joins_, std::move(account)};
+  void Admit(PlayerId player, std::shared_ptr<const Account> account) {
+    clients_[player] = {++joins_, std::move(account)};
   }
   // Null once it has left.
-  const Account* AccountOf(ConnectionId connection) const {
-    const auto client = clients_.find(connection);
+  const Account* AccountOf(PlayerId player) const {
+    const auto client = clients_.find(player);
     return client != clients_.end() ? client->second.account.get() : nullptr;
   }
   void Forget(ActorId actor);
-  void Forget(ConnectionId connection) { clients_.erase(connection); }
+  void Forget(PlayerId player) { clients_.erase(player); }
 
   // In the order of joining.
-  std::vector<ConnectionId> Clients() const;
+  std::vector<PlayerId> Clients() const;
 
  private:
   struct ActorObjects {
@@ -77,7 +77,7 @@ class Objects {
 
   const World& world_;
   std::vector<ActorObjects> actors_;  // by slot
-  std::map<ConnectionId, ClientObject> clients_;
+  std::map<PlayerId, ClientObject> clients_;
   int64_t joins_ = 0;
 };
 

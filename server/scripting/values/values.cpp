@@ -190,6 +190,12 @@ std::string CheckEventName(lua_State* lua, int index) {
   return std::string(name);
 }
 
+std::string FarewellAt(lua_State* lua, int index) {
+  std::string_view text = TextAt(lua, index).substr(0, kMaxFarewellBytes);
+  while (!IsUtf8(text)) text.remove_suffix(1);
+  return std::string(text);
+}
+
 ActorId CheckActor(lua_State* lua, int index) {
   const Part& part = CheckObject<Part>(lua, index);
   const World& world = WorldOf(lua);

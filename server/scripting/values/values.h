@@ -25,6 +25,9 @@ Value CheckJson(lua_State* lua, int index);
 // A table by name, or nil.
 Record CheckRecord(lua_State* lua, int index, const std::string& what);
 std::string CheckEventName(lua_State* lua, int index);
+// The text for a player that is sent away. It raises no error, so that the player still goes: it stops short
+// at the limit, or at a byte that is no UTF-8.
+std::string FarewellAt(lua_State* lua, int index);
 
 // An actor that is in the world. A component stands for its actor.
 ActorId CheckActor(lua_State* lua, int index);

@@ -219,7 +219,8 @@ TEST_CASE("However an execution ends its tasks stop and its cleanup runs once on
   if (ending == "interrupted") ApplyEffect(stage, caster.pawn, "Stun");
   if (ending == "owner_destroyed") stage.GetServer().GetSimulation().GetLifecycle().Destroy(caster.pawn);
   stage.Run(3s);
-  REQUIRE(caster.client.ReleaseAbility(caster.Id("Charge")));
+  CHECK(ErrorOf(caster.client.ReleaseAbility(caster.Id("Charge"))) ==
+        (ending == "owner_destroyed" ? "the client has no pawn" : "(no error)"));
   stage.Run(2s);
 
   Lines expected{"Charge owner", "heard", "Charge " + ending};

@@ -47,7 +47,7 @@ TEST_CASE("Sixteen clients at 300 ms and 15% loss all stay for ten minutes") {
 }
 
 TEST_CASE("Each side ends a connection when it has had no authentic message for the stated time") {
-  Stage stage(EchoGame(), OverEnet());
+  Stage stage(WithGameKey(EchoGame(), "ReconnectSeconds = 0"), OverEnet());
   const Viewer& viewer = stage.Join(Link::Symmetric(GENERATE(20ms, 300ms)));
   viewer.client.SetInput({.x = 30'000});
   stage.Run(GENERATE(1000ms, 1350ms));
@@ -127,8 +127,8 @@ TEST_CASE("A client that is kicked during an outage learns why afterwards") {
   Stage stage(EchoGame(), OverEnet());
   const Viewer& viewer = stage.Join();
   viewer.link.down.loss = 1;
-  Shard& shard = *stage.GetServer().Shards()[0];
-  REQUIRE(shard.Kick(shard.Clients().at(0).id));
+  Seats& seats = stage.GetServer().GetSeats();
+  REQUIRE(seats.End(seats.Report().at(0).player, {DisconnectReason::kKicked}));
   stage.Run(6s);
   viewer.link.down.loss = 0;
   stage.Run(1s);

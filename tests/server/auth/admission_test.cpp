@@ -191,7 +191,7 @@ TEST_CASE("A newer login wins even on a full server and the older one's timeout 
   CHECK(gate.Try(waiting) == "server_full");
   CHECK(gate.Try(gate.Token(R"({"sub": "one\r\nline"})")) == "ready");
   const Viewer& newer = *gate.last;
-  gate.stage.Run(15s);
+  gate.stage.Run(45s);
   CHECK(older.DisconnectedFor() == (older_is_gone ? "timeout" : "replaced"));
   CHECK(gate.stage.GetWorld().Actors() == std::vector{newer.client.Pawn()});
   CHECK_THAT(log.Text(), Mentions("of \"one??line\": replaced"));

@@ -156,7 +156,7 @@ TEST_CASE("A client's last calls run before it leaves even when they have to wai
               options);
   const Viewer& viewer = stage.Join();
   const ActorId pawn = viewer.client.Pawn();
-  const ConnectionId from = stage.GetWorld().OwnerOf(pawn);
+  const PlayerId from = stage.GetWorld().OwnerOf(pawn);
   FrameInputs inputs;
   inputs.batch.commands.assign(20, {from, RpcCall{pawn}});
   inputs.batch.commands.push_back({from, command::Leave{}});

@@ -282,7 +282,7 @@ TEST_CASE("Calls that wait for their actor to reach the foreground are held only
   stage.Run(100ms);
   for (size_t i = 0; i < HeldEvents::kMaxHeld + excess; ++i)
     stage.GetWorld().Notify(
-        {Audience::Only(stage.GetWorld().OwnerOf(viewer.client.Pawn())), RpcCall{far, {}}});
+        {Recipients::Only(stage.GetWorld().OwnerOf(viewer.client.Pawn())), RpcCall{far, {}}});
   stage.Run(8s);
   CHECK(viewer.Calls().size() == excess);
 }

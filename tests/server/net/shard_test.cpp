@@ -64,7 +64,7 @@ TEST_CASE("An admitted client may load its scene for 20 s in silence and gets no
   stage.RunUntil([&] { return loader.client.State() == ClientState::kReady; });
   loader.player.frozen = true;
   stage.Run(kSilenceLimit + 1s);
-  CHECK(stage.GetServer().ClientCount() == 0);
+  CHECK(stage.GetServer().GetSeats().Suspended() == 1);
 }
 
 TEST_CASE("Nonsense ends one connection with a reason and costs the others nothing") {

@@ -73,7 +73,7 @@ TEST_CASE("All of a client's actors are destroyed when it leaves or times out") 
   const bool peaceful = GENERATE(true, false);
   if (peaceful) leaver.client.Leave();
   if (!peaceful) leaver.link = Link::Symmetric(50ms, 1);
-  stage.Run(peaceful ? 200ms : 11s);
+  stage.Run(peaceful ? 200ms : kSilenceLimit + 31s);
 
   CHECK(leaver.DisconnectedFor() == (peaceful ? "left" : "timeout"));
   CHECK(stayer.All<on::Destroyed>().size() == 2);

@@ -1,0 +1,71 @@
+// Keeps a session connected. When the server falls silent it opens a new connection beside the old one, and
+// whichever works first wins.
+#pragma once
+
+#include <optional>
+
+#include "protocol/messages/stream_messages.h"
+#include "protocol/sealing/sealed_transport.h"
+
+namespace throng {
+
+class Reconnector {
+ public:
+  // A server that hears its client sends it something several times in this.
+  static constexpr Duration kPatience = std::chrono::seconds(1);
+  static constexpr Duration kRetryInterval = std::chrono::milliseconds(250);
+
+  enum class Status : uint8_t {
+    kConnected,
+    kSilent,
+    kSwitched,  // just now, to the new connection, which is to be sent a Resume
+    kFailed,
+  };
+
+  Reconnector(SealedTransport& transport, Address server, PeerId peer)
+      : transport_(transport), server_(server), peer_(peer) {}
+
+  // The session's connection, and the one that may replace it.
+  std::optional<PeerId> Peer() const { return peer_; }
+  std::optional<PeerId> Attempt() const { return attempt_; }
+
+  // Each while there is a connection.
+  void SetTicket(const message::Ticket& ticket);
+  // Keep-alives show only that the server can be heard. From the first state on, it takes state or a pong to
+  // show that it hears the client too.
+  void NoteState() { last_state_ = transport_.Now(); }
+
+  bool HasTicket() const { return resume_.has_value(); }
+  // The connection has timed out.
+  void Lose();
+  void HandleAttempt(const TransportEvent& event);
+  // After each round of events, if it has a ticket.
+  Status Update();
+  // For kSwitched. The client has read that many kept messages.
+  message::Resume MakeResume(uint32_t kept);
+  // The server has taken the last of those.
+  void ConfirmResume();
+  DisconnectReason Failure() const { return failure_.value_or(DisconnectReason::kTimeout); }
+
+  // Ends both connections. Returns whether there was one to tell.
+  bool Disconnect(DisconnectReason reason);
+  void CancelAttempt();
+
+ private:
+  SealedTransport& transport_;
+  Address server_;
+  std::optional<PeerId> peer_;
+  std::optional<PeerId> attempt_;
+  bool is_attempt_connected_ = false;
+  Instant next_attempt_;
+  Instant last_heard_;
+  std::optional<Instant> last_state_;
+  std::optional<DisconnectReason> failure_;
+
+  // The ticket goes only to the server that gave it.
+  Key server_key_{};
+  Duration grace_{};
+  std::optional<message::Resume> resume_;
+};
+
+}  // namespace throng
