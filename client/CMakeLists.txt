@@ -1,12 +1,13 @@
 throng_library(throng_client
   SOURCES client.cpp client_host.cpp
-          abilities/ability_client.cpp abilities/ability_montages.cpp
+          abilities/ability_client.cpp abilities/ability_holds.cpp abilities/ability_montages.cpp
           animation/animator.cpp animation/montage_events.cpp animation/montage_follower.cpp
           connection/reconnector.cpp connection/request_sender.cpp connection/session.cpp
           connection/session_messages.cpp
           interpolation/interpolator.cpp
           prediction/predicted_component.cpp prediction/predicted_pawn.cpp
-          replica/background_receiver.cpp replica/replica.cpp replica/roster.cpp replica/snapshot_receiver.cpp
+          replica/background_receiver.cpp replica/edit_events.cpp replica/replica.cpp replica/roster.cpp
+          replica/snapshot_receiver.cpp
  replica/state_receiver.cpp
   PUBLIC throng_common
   PRIVATE throng_protocol throng_enet throng_sealing Boost::headers)

@@ -74,6 +74,7 @@ Duration Client::RoundTrip() const { return session_->RoundTrip(); }
 PerLevel<double> Client::UpdatesReceived() const { return session_->UpdatesReceived(); }
 size_t Client::WorldSize() const { return session_->WorldSize(); }
 void Client::SetInput(const MoveInput& input) { session_->GetPawn().SetInput(input); }
+MoveInput Client::GetInput() const { return session_->GetPawn().Input(); }
 void Client::EnterWorld() { session_->EnterWorld(); }
 size_t Client::UnansweredRequests() const { return session_->Abilities().Unanswered(); }
 void Client::Leave() { session_->Disconnect(DisconnectReason::kLeft); }
@@ -81,6 +82,12 @@ void Client::Leave() { session_->Disconnect(DisconnectReason::kLeft); }
 std::optional<Pose> Client::GetPose(ActorId actor) const { return session_->DrawnPose(actor); }
 MapMask Client::LoadedMaps() const { return session_->GetPawn().Get().loaded_maps; }
 uint64_t Client::Corrections() const { return session_->GetPawn().Corrections(); }
+
+ActorId Client::ParentOf(ActorId actor) const {
+  const std::map<ActorId, Attachment>& attachments = session_->GetReplica().Attachments();
+  const auto attached = attachments.find(actor);
+  return attached != attachments.end() ? attached->second.parent : ActorId{};
+}
 
 const ActorType* Client::TypeOf(ActorId actor) const {
   if (const Actor* found = Find(actor)) return &Game().Type(found->type);

@@ -81,6 +81,8 @@ class Client {
   // Where to draw it, as of the last Update: the pawn as predicted, and any other actor interpolated.
   std::optional<Pose> GetPose(ActorId actor) const;
 
+  // No actor unless it is attached to one.
+  ActorId ParentOf(ActorId actor) const;
   // Nothing unless the actor is near, and playing one here.
   std::optional<MontageState> GetMontage(ActorId actor) const;
   Result<> SetReadyToAnimate(ActorId actor, bool ready = true);
@@ -107,6 +109,8 @@ class Client {
 
   // Repeated on each frame until the next call. A jump is sent once.
   void SetInput(const MoveInput& input);
+  // As it stands. A teleport or a new pawn turns its yaw.
+  MoveInput GetInput() const;
 
   // For an owner-moved pawn that the game moves itself, from its first on::PawnPlaced on. Until the next
   // SetInput, the library does not move it.

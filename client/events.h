@@ -74,7 +74,7 @@ struct Teleported {
 struct PawnPlaced {
   Pose pose;
 };
-// Of anything but an array.
+// Of anything but an array or a map.
 struct PropertyChanged {
   ActorId actor;
   PropertyId property{};
@@ -93,6 +93,30 @@ struct ArrayChanged {
   PropertyId property{};
   std::vector<Element> changed;
   std::vector<Element> removed;
+};
+
+struct MapChanged {
+  struct Entry {
+    Value key;
+    std::optional<Value> from;  // nothing if it is new
+    std::optional<Value> to;    // nothing if it is removed
+  };
+
+  ActorId actor;
+  PropertyId property{};
+  std::vector<Entry> entries;
+};
+
+// The client has begun or ceased to get the properties that are for the actor's audience.
+struct Revealed {
+  ActorId actor;
+  bool is_revealed = false;
+};
+
+// The actor is drawn with this parent from now on. With none, it is free again.
+struct AttachmentChanged {
+  ActorId actor;
+  ActorId parent;
 };
 
 // A Client or a Multicast RPC.
@@ -218,14 +242,13 @@ using Disconnected = Farewell;
 
 }  // namespace on
 
-using ClientEvent =
-    std::variant<on::Welcomed, on::Ready, on::Reconnecting, on::Resumed, on::Possessed, on::Spawned,
-                 on::Destroyed, on::LevelChanged, on::Teleported, on::PawnPlaced, on::PropertyChanged,
-                 on::ArrayChanged, on::Called, on::CallRefused, on::AttributeChanged, on::TagChanged,
-                 on::AbilityGrantChanged, on::InventoryChanged, on::CooldownStarted, on::CooldownEnded,
-                 on::AimingChanged, on::AbilityJudged, on::AbilityExecuted, on::AbilitySignalled,
-                 on::AbilityEnded, on::Cue, on::MontageStarted, on::MontageSectionChanged,
-                 on::MontageActionFired, on::MontageBlendingOut, on::MontageEnded, on::MontageMissed,
-                 on::MontageHeldTooLong, on::Disconnected>;
+using ClientEvent = std::variant<
+    on::Welcomed, on::Ready, on::Reconnecting, on::Resumed, on::Possessed, on::Spawned, on::Destroyed,
+    on::LevelChanged, on::Teleported, on::PawnPlaced, on::PropertyChanged, on::ArrayChanged, on::MapChanged,
+    on::Revealed, on::AttachmentChanged, on::Called, on::CallRefused, on::AttributeChanged, on::TagChanged,
+    on::AbilityGrantChanged, on::InventoryChanged, on::CooldownStarted, on::CooldownEnded, on::AimingChanged,
+    on::AbilityJudged, on::AbilityExecuted, on::AbilitySignalled, on::AbilityEnded, on::Cue,
+    on::MontageStarted, on::MontageSectionChanged, on::MontageActionFired, on::MontageBlendingOut,
+    on::MontageEnded, on::MontageMissed, on::MontageHeldTooLong, on::Disconnected>;
 
 }  // namespace throng

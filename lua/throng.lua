@@ -55,7 +55,7 @@ function Timer:Cancel() end
 ---@field OnEndPlay? fun(self: Actor, reason: "destroyed"|"owner_left"|"map_unloaded")
 ---@field OnTick? fun(self: Actor, seconds: number)
 ---@field OnOwnerWrite? fun(self: Actor, property: string, old: any)
----@field OnAttributeChanged? fun(self: Actor, name: string, old: number)
+---@field OnAttributeChanged? fun(self: Actor, name: string, old: number, source: Actor?)
 ---@field OnTagChanged? fun(self: Actor, tag: string, present: boolean)
 ---@field OnMontageEvent? fun(self: Actor, name: string, montage: string)
 ---@field OnHit? fun(self: Actor, hit: Hit): (false|number)?
@@ -118,6 +118,13 @@ function Actor:GetGroup() end
 ---@param group string
 function Actor:SetGroup(group) end
 
+---Who gets its "Audience" calls and properties.
+---@param name string? Nil is no one.
+function Actor:SetAudience(name) end
+
+---@return string?
+function Actor:GetAudience() end
+
 ---For all viewers.
 ---@param priority integer? 0 is the highest, and nil is none.
 function Actor:SetPriority(priority) end
@@ -134,7 +141,7 @@ function Actor:After(seconds, callback) end
 ---@return Timer
 function Actor:Every(seconds, callback) end
 
----A connected player. It can hold a script's own fields.
+---A player, from its join to its leave. It can hold a script's own fields.
 ---@class Client
 ---@field [string] any
 local Client = {}
@@ -143,8 +150,28 @@ local Client = {}
 ---@return integer
 function Client:GetId() end
 
+---False once it has left. A suspended client has not.
 ---@return boolean
 function Client:IsConnected() end
+
+---Whether it has lost its connection, and may yet resume.
+---@return boolean
+function Client:IsSuspended() end
+
+---@param text? string For the player.
+function Client:Kick(text) end
+
+---@param actor Actor? One that it owns, or nil for no pawn.
+function Client:Possess(actor) end
+
+---@param name string
+function Client:JoinAudience(name) end
+
+---@param name string
+function Client:LeaveAudience(name) end
+
+---@return string[]
+function Client:GetAudiences() end
 
 ---@return string? account Its token's `sub`, or nil if it is anonymous.
 function Client:GetAccount() end
@@ -152,7 +179,7 @@ function Client:GetAccount() end
 ---@return table<string, any> claims All of its token's.
 function Client:GetClaims() end
 
----@return Actor? pawn Nil once it is destroyed.
+---@return Actor? pawn Nil if it has none.
 function Client:GetPawn() end
 
 ---@param actor Actor
@@ -183,20 +210,25 @@ function Client:RemoveOrigin(origin) end
 ---The `self` of the game's script. That script's table can be declared as a class that extends this one.
 ---@class Game
 ---@field OnStart? fun(self: Game)
----@field CanJoin? fun(self: Game, client: Client): boolean
+---@field CanJoin? fun(self: Game, client: Client): boolean, string?
+---@field ChoosePawn? fun(self: Game, client: Client): (string|false)?, PawnOptions?
 ---@field OnJoin? fun(self: Game, client: Client)
----@field OnLeave? fun(self: Game, client: Client)
+---@field OnSuspend? fun(self: Game, client: Client)
+---@field OnResume? fun(self: Game, client: Client)
+---@field OnLeave? fun(self: Game, client: Client, reason: string)
 ---@field OnTick? fun(self: Game, seconds: number)
 ---@field OnSettingChanged? fun(self: Game, name: string, old: any)
 ---@field OnMessage? fun(self: Game, name: string, body: any)
 ---@field OnShutdown? fun(self: Game)
 ---@field [string] any
 
----@class SpawnOptions
+---@class PawnOptions
 ---@field Position? Point
 ---@field Yaw? number
----@field Owner? Client
 ---@field Values? table<string, any> Properties by name. A component's are a table under its name.
+
+---@class SpawnOptions: PawnOptions
+---@field Owner? Client
 
 ---@class Filter
 ---@field Type? string
@@ -431,7 +463,8 @@ function Actor:GetAttributeBase(name) end
 
 ---@param name string
 ---@param value number
-function Actor:SetAttributeBase(name, value) end
+---@param source? Actor For OnAttributeChanged.
+function Actor:SetAttributeBase(name, value, source) end
 
 ---@param name string
 ---@param options? { Source?: Actor, Scale?: number }
@@ -450,8 +483,9 @@ function Actor:GetStacks(name) end
 function Actor:HasTag(name) end
 
 ---@param name string
+---@param slot? integer By default the first empty one.
 ---@return integer|false slot
-function Actor:GiveItem(name) end
+function Actor:GiveItem(name, slot) end
 
 ---@param slot integer
 function Actor:RemoveItem(slot) end
@@ -482,6 +516,23 @@ function Actor:Jump() end
 
 ---@return boolean
 function Actor:IsGrounded() end
+
+---@class AttachOptions
+---@field Offset? Point Forward, left and up from the parent.
+---@field Yaw? number From the parent's.
+---@field FacesOwnWay? boolean
+
+---@param parent Actor
+---@param options? AttachOptions
+function Actor:AttachTo(parent, options) end
+
+function Actor:Detach() end
+
+---@return Actor?
+function Actor:GetParent() end
+
+---@return Actor[]
+function Actor:GetChildren() end
 
 ---Of the highest surface at or below the point, or else of the ground.
 ---@param point Point

@@ -57,7 +57,7 @@ add_executable(throng_fight determinism/fight.cpp)
 target_link_libraries(throng_fight PRIVATE throng_common)
 add_test(NAME "A scripted fight gives the pinned hash" COMMAND throng_fight)
 
-add_executable(throng_simulation simulation/main.cpp simulation/promise_checker.cpp)
+add_executable(throng_simulation simulation/guest.cpp simulation/main.cpp simulation/promise_checker.cpp)
 target_compile_definitions(throng_simulation PRIVATE THRONG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(throng_simulation PRIVATE throng_harness throng_config throng_enet_network spdlog::spdlog)
 add_test(NAME "The whole system keeps its promises through faults" COMMAND throng_simulation 1 40)

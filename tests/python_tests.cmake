@@ -33,7 +33,8 @@ function(throng_system_tests label)
 endfunction()
 
 throng_system_tests(threaded server/admin/test_admin.py server/admin/test_admin_access.py
-  server/backend/test_agones.py server/backend/test_backend.py server/recording/test_replay.py)
+  server/backend/test_agones.py server/backend/test_backend.py server/net/test_resume.py
+  server/recording/test_replay.py)
 
 # These load the library into other programs, need the server at its full speed, or limit its address space.
 if(NOT THRONG_SANITIZE)

@@ -51,8 +51,7 @@ PredictedComponent& AbilityClient::ComponentFor(ActorId actor, TypeId type) {
 }
 
 ActorLookup AbilityClient::Around() const {
-  return {pawn_,
-          {body_.Get().motion.pose.position, body_.Facing()},
+  return {pawn_, body_.Facing(body_.Get().motion.pose.position),
           [this](ActorId id) -> std::optional<Subject> {
             const Actor* actor = replica_.Find(id);
             if (actor == nullptr) return std::nullopt;
@@ -108,10 +107,14 @@ Result<Verdict> AbilityClient::Confirm(AbilityId id, const TargetHandle& given, 
   request.parameters = *packed;
   request.predicted = verdict == Verdict::kAccepted && ability.predicted.execution;
   // Waiting for its step would use up some of the delay, and gain nothing.
-  if (ability.sync_delay > Duration::zero() && !ability.montage && !ability.attack) request.step.reset();
+  if (ability.sync_delay > Duration::zero() && !ability.montage && !ability.attack && !ability.held &&
+      !ChangesMovement(ability))
+    request.step.reset();
   requests_.Send(request);
   unanswered_[request.number] = {id};
-  if (verdict == Verdict::kAccepted) Predict(request);
+  if (verdict != Verdict::kAccepted) return verdict;
+  Predict(request);
+  FollowHolds(false);
   return verdict;
 }
 
@@ -123,7 +126,7 @@ void AbilityClient::Predict(const AbilityRequest& request) {
   unanswered_[request.number].run = run;
 
   const BodyStatus status = BodyStatusOf(request.ability);
-  run->cued = Pawn().Predict(request, status);
+  run->cued = PredictCommit(request, status);
   for (const EffectId effect : run->cued) {
     if (!game_.Effect(effect).cue.empty()) own_events_.emplace_back(on::Cue{pawn, effect, pawn, true});
   }
@@ -138,10 +141,11 @@ void AbilityClient::Predict(const AbilityRequest& request) {
   Begin(run, &Ability::ExecuteOwner);
 }
 
-void AbilityClient::Release(AbilityId id) {
+void AbilityClient::Release(AbilityId id, bool waits_for_room) {
   if (press_ && press_->ability == id) press_->released = true;
   const AbilityRequest request = NextRequest(AbilityRequest::Kind::kRelease, id);
   requests_.Send(request);
+  LetGo(request, waits_for_room);
   ForEachRun(pawn_, [&](LocalRun& run) {
     if (run.ability != id) return;
     run.Signal("");
@@ -154,6 +158,7 @@ void AbilityClient::Cancel(AbilityId id) {
   if (press_ && press_->ability == id) press_.reset();
   const AbilityRequest request = NextRequest(AbilityRequest::Kind::kCancel, id);
   requests_.Send(request);
+  LetGo(request, false);
   ForEachRun(pawn_, [&](LocalRun& run) {
     if (run.ability == id) End(run, Ending::kCancelled, request.number);
   });
@@ -267,6 +272,7 @@ void AbilityClient::LetGoOfPawn() {
     run->play_ = nullptr;
   }
   press_.reset();
+  holds_.clear();
   put_away_.reset();
   activate_equipped_ = true;
 }
@@ -380,6 +386,7 @@ void AbilityClient::Pump(LocalRun& run) {
 void AbilityClient::End(LocalRun& run, Ending ending, std::optional<uint32_t> request) {
   if (!run.IsActive()) return;
   const Execution::Remains remains = run.Close(ending);
+  if (request) body_.Change(*request, MovementChange::EndRun(FirstKeyOf(run.next_key_)));
   if (request && remains.to_stop) body_.Order(*request, order::Stop{*remains.to_stop});
   for (const Execution::Task& owed : remains.hooks) owed();
   if (run.begun) GetOrCreate(run.caster, run.ability).OnEnd(run, ending);

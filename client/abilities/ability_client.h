@@ -65,7 +65,7 @@ class AbilityClient {
   void Deactivate();
   std::optional<AbilityId> Active() const { return active_; }
   Result<Verdict> Execute(AbilityId id, const TargetHandle& override_target);
-  void Release(AbilityId id);
+  void Release(AbilityId id, bool waits_for_room = true);
   void Cancel(AbilityId id);
   void Equip(size_t slot);
   Duration CooldownLeft(AbilityId id);
@@ -101,6 +101,13 @@ class AbilityClient {
     std::vector<EffectId> cued;
   };
   using SharedRun = std::shared_ptr<LocalRun>;
+
+  // One that this client has predicted, until it lets go.
+  struct LocalHold {
+    AbilityId ability{};
+    uint32_t request = 0;
+    int steps = 0;  // since the last instalment
+  };
 
   struct Asked {
     AbilityId ability{};
@@ -140,6 +147,11 @@ class AbilityClient {
 
   void Handle(const on::Destroyed& destroyed);
   void Predict(const AbilityRequest& request);
+  // These are in ability_holds.cpp.
+  bool ChangesMovement(const AbilityDefinition& ability) const;
+  std::vector<EffectId> PredictCommit(const AbilityRequest& request, const BodyStatus& status);
+  void LetGo(const AbilityRequest& request, bool waits_for_room);
+  void FollowHolds(bool after_step);
   Result<> Play(LocalRun& run, uint32_t request, const MontagePlay& play, MontageHooks hooks,
                 const BodyStatus* own = nullptr);
   void NotifyRunsOfMontage();
@@ -166,6 +178,7 @@ class AbilityClient {
   bool activate_equipped_ = false;
   std::optional<AbilityId> put_away_;  // by the server, in this Update
   std::optional<Press> press_;
+  std::vector<LocalHold> holds_;
   std::optional<std::pair<ActorId, AbilityId>> left_aiming_;  // a former pawn, in this Update
   uint32_t last_request_ = 0;
   std::map<uint32_t, Asked> unanswered_;

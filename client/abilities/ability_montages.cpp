@@ -56,6 +56,7 @@ void AbilityClient::NotifyRunsOfMontage() {
 }
 
 void AbilityClient::FollowStep() {
+  FollowHolds(true);
   Report();
   NotifyRunsOfMontage();
   ForEachRun(pawn_, [this](LocalRun& run) { Pump(run); });

@@ -109,7 +109,8 @@ bool Animator::Follow(const Actor& actor, MontageFollower& follower, MapMask loa
 // By the same steps as the server's, so that walls stop it.
 std::vector<Pose> Animator::PathOf(const Actor& actor, Playback playback, MapMask loaded_maps) const {
   const ActorType& type = game_.Type(actor.type);
-  if (!type.movement) return {};
+  const TagSet tags = replica_.ReadTags(actor.id).value_or(TagSet{});
+  if (!type.movement || HasAny(tags, type.movement_links.no_move_tags)) return {};
   playback.heading = actor.pose.yaw;
   Body body{MotionAt(game_.TerrainOf(loaded_maps), *type.movement, actor.pose), playback, loaded_maps};
   const int64_t steps = std::clamp<int64_t>(present_ - actor.pose_frame + kSpareFrames, 0, kMaxLeadFrames);
@@ -117,7 +118,8 @@ std::vector<Pose> Animator::PathOf(const Actor& actor, Playback playback, MapMas
   std::vector<Pose> path{actor.pose};
   std::vector<Firing> unheard;
   while (std::ssize(path) <= steps && body.playback.IsLive()) {
-    StepBody(game_, type, {.yaw = body.motion.pose.yaw}, true, body, unheard);
+    StepBody(game_, type, {.yaw = body.motion.pose.yaw, .pitch = body.motion.pose.pitch}, true, body,
+             unheard);
     path.push_back(body.motion.pose);
   }
   return path;

@@ -91,6 +91,10 @@ throng_status throng_actor_get_view(const throng_client* client, throng_actor ac
   });
 }
 
+throng_actor throng_actor_get_parent(const throng_client* client, throng_actor actor) {
+  return client != nullptr ? client->client->ParentOf(ActorId::Unpack(actor)).Packed() : 0;
+}
+
 throng_status throng_actor_get_property(throng_client* client, throng_actor actor, const char* property,
                                         const throng_value** value) {
   return GiveValue(client, actor, value, [&](const Client& own, const Actor& found) {

@@ -26,12 +26,14 @@ double SecondsOfSteps(int64_t steps) { return static_cast<double>(steps) / kFram
 Record DescribeValue(const ValueType& type) {
   return {{"name", type.name},
           {"type", NameAmong(type.kind, {"bool", "int", "float", "string", "enum", "angle", "vector",
-                                         "rotation", "actor", "struct", "array"})},
+                                         "rotation", "actor", "struct", "array", "map"})},
           {"min", type.min},
           {"max", type.max},
           {"max_length", int64_t{type.max_length}},
           {"choices", ListOf(type.choices, std::identity{})},
-          {"members", ListOf(type.members, DescribeValue)}};
+          {"members",
+           ListOf(type.IsMap() ? std::span(type.members.front().members).first(2) : std::span(type.members),
+                  DescribeValue)}};
 }
 
 Record DescribeProperty(const PropertyDefinition& property) {
@@ -69,6 +71,7 @@ Record DescribeAbility(const AbilityDefinition& ability) {
           {"range", ToMetres(ability.range)},
           {"cooldown", ToSeconds(ability.cooldown)},
           {"sync_delay", ToSeconds(ability.sync_delay)},
+          {"held", ability.held},
           {"parameters", ListOf(ability.parameters.members, DescribeValue)}};
 }
 

@@ -66,6 +66,15 @@ class EventQueue::Translator {
             .index = static_cast<uint32_t>(index);
     }
   }
+  void operator()(const on::MapChanged& e) {
+    for (const auto& [key, from, to] : e.entries)
+      Change(Add(THRONG_EVENT_ENTRY_CHANGED, e.actor, PropertyName(e.actor, e.property)), from, to).key =
+          out_.Of(key);
+  }
+  void operator()(const on::Revealed& e) { Change(Add(THRONG_EVENT_REVEALED, e.actor), {}, e.is_revealed); }
+  void operator()(const on::AttachmentChanged& e) {
+    Add(THRONG_EVENT_ATTACHED, e.actor).source = e.parent.Packed();
+  }
   void operator()(const on::Called& e) {
     Add(THRONG_EVENT_CALLED, e.actor, &game_.Type(e.type).Rpc(e.rpc).name).value = out_.Of(e.arguments);
   }

@@ -67,7 +67,17 @@ throng_status throng_pawn_set_input(throng_client* client, double x, double y, d
     const auto tilt = [&](double axis) {
       return static_cast<int16_t>(RoundToInteger(axis / std::max(length, 1.0) * MoveInput::kFullTilt));
     };
-    WithPawn(ClientOf(client)).SetInput({tilt(x), tilt(y), ImportAngle(yaw), jump != 0});
+    Client& own = WithPawn(ClientOf(client));
+    own.SetInput({tilt(x), tilt(y), ImportAngle(yaw), jump != 0, own.GetInput().pitch});
+  });
+}
+
+throng_status throng_pawn_set_pitch(throng_client* client, double pitch) {
+  return Guarded([&] {
+    Client& own = WithPawn(ClientOf(client));
+    MoveInput input = own.GetInput();
+    input.pitch = ImportAngle(pitch);
+    own.SetInput(input);
   });
 }
 

@@ -99,6 +99,7 @@ void Session::NoteCaughtUp() {
 void Session::Play() {
   const Duration server_time = std::max(ServerTime(), Duration::zero());
   interpolator_.Advance(now_, server_time, state_receiver_->NewestByLevel());
+  replica_.SetPredicted(body_.HasMovement() ? pawn_ : ActorId{});
   if (const Actor* pawn = replica_.Find(pawn_); pawn != nullptr && !body_.HasMovement())
     body_.Follow(pawn->pose);
   if (replica_.Find(pawn_) != nullptr && body_.TakeTeleport() && body_.HasMovement())
@@ -121,11 +122,18 @@ void Session::Play() {
     SendInput(*peer);
 }
 
-std::optional<Pose> Session::DrawnPose(ActorId id) const {
+// An attached actor is drawn from where its parent is drawn, so the two cannot drift apart.
+std::optional<Pose> Session::DrawnPose(ActorId id, int depth) const {
   const Actor* actor = replica_.Find(id);
-  if (id == pawn_ && body_.IsPlaced() && body_.HasMovement() && (actor != nullptr || !options_.decode))
-    return body_.Drawn(steps_.Fraction());
-  return actor != nullptr ? std::optional(interpolator_.PoseOf(*actor)) : std::nullopt;
+  const bool is_steered = id == pawn_ && body_.IsPlaced();
+  if (actor == nullptr && (!is_steered || !body_.HasMovement() || options_.decode)) return std::nullopt;
+  Pose pose =
+      is_steered && body_.HasMovement() ? body_.Drawn(steps_.Fraction()) : interpolator_.PoseOf(*actor);
+  const auto attached = replica_.Attachments().find(id);
+  if (attached == replica_.Attachments().end() || depth == kMaxAttachmentDepth) return pose;
+  if (is_steered) pose = body_.Facing(pose.position);
+  const std::optional<Pose> parent = DrawnPose(attached->second.parent, depth + 1);
+  return parent ? attached->second.Place(*parent, pose) : pose;
 }
 
 // The roster and the near levels count as one more slice of the background.

@@ -47,7 +47,7 @@ class Session {
   const GameDefinition& Game() const { return game_; }
   ActorId Pawn() const { return pawn_; }
   const Replica& GetReplica() const { return replica_; }
-  std::optional<Pose> DrawnPose(ActorId id) const;
+  std::optional<Pose> DrawnPose(ActorId id, int depth = 0) const;
   AbilityClient& Abilities() { return abilities_; }
   Duration ServerTime() const { return clock_.At(now_); }
   Duration RoundTrip() const { return clock_.RoundTrip(); }
@@ -77,6 +77,8 @@ class Session {
   bool Take(const message::Resumed& resumed);
   bool Take(const Possession& possession);
   bool Take(const Farewell& farewell);
+  bool Take(const message::Attachments& attachments);
+  bool Take(const message::Reveal& reveal);
   bool Take(const message::Welcome& welcome);
   bool Take(const message::WorldBegin& begin);
   bool Take(const message::Roster& roster);
@@ -97,7 +99,7 @@ class Session {
   bool Take(const AbilityMessage& news);
   bool Take(const ability_message::AbilityExecuted& executed);
   bool Take(const ability_message::CueFired& cue);
-  bool Hold(ActorId actor, ClientEvent event);
+  bool Hold(ActorId actor, ClientEvent event, bool needs_foreground = false);
   static bool Take(const message::Unknown& /*unknown*/) { return true; }
 
   void KeepConnected();

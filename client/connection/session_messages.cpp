@@ -106,6 +106,7 @@ bool Session::Take(const message::Resumed& resumed) {
 
 bool Session::Take(const message::Ready& /*ready*/) {
   download_.is_ready = true;
+  roster_.EndCatchUp();
   return true;
 }
 
@@ -140,6 +141,16 @@ bool Session::Take(const message::Destroys& destroys) { return roster_.Destroy(d
 
 bool Session::Take(const message::Ownership& ownership) { return roster_.Own(ownership.actor); }
 
+bool Session::Take(const message::Attachments& attachments) {
+  for (const Attached& attached : attachments.list) roster_.Attach(attached);
+  return true;
+}
+
+bool Session::Take(const message::Reveal& reveal) {
+  roster_.Reveal(reveal.actor, reveal.is_revealed);
+  return true;
+}
+
 bool Session::Take(const message::Codes& codes) { return state_receiver_->AddCodebook(codes.codebook); }
 
 bool Session::Take(const message::Edits& edits) {
@@ -155,7 +166,8 @@ bool Session::Take(const message::Call& call) {
   const ActorType& type = game_.Type(actor->type);
   if (IndexOf(call.rpc) >= type.rpcs.size()) return false;
   std::optional<List> arguments = UnpackArguments(type.Rpc(call.rpc), call.arguments);
-  return arguments && Hold(call.actor, on::Called{call.actor, actor->type, call.rpc, std::move(*arguments)});
+  return arguments && Hold(call.actor, on::Called{call.actor, actor->type, call.rpc, std::move(*arguments)},
+                           type.Rpc(call.rpc).reach == Reach::kForeground);
 }
 
 bool Session::Take(const message::CallRefused& refusal) {
@@ -197,8 +209,9 @@ bool Session::Take(const ability_message::CueFired& cue) {
          (!abilities_.IsNew(cue) || Hold(cue.actor, on::Cue{cue.actor, cue.effect, cue.source}));
 }
 
-bool Session::Hold(ActorId actor, ClientEvent event) {
-  if (roster_.Find(actor) != nullptr) held_.Add(actor, std::move(event), state_receiver_->NewestFrame());
+bool Session::Hold(ActorId actor, ClientEvent event, bool needs_foreground) {
+  if (roster_.Find(actor) != nullptr)
+    held_.Add(actor, std::move(event), state_receiver_->NewestFrame(), needs_foreground);
   return true;
 }
 

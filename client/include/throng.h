@@ -67,7 +67,7 @@ enum {
   THRONG_VALUE_VECTOR = 5, /* vector; a rotation is its yaw, pitch and roll */
   THRONG_VALUE_ACTOR = 6,  /* integer */
   THRONG_VALUE_LIST = 7,   /* items and count: an array */
-  THRONG_VALUE_RECORD = 8  /* items, each with a name, and count: a struct */
+  THRONG_VALUE_RECORD = 8  /* items, each with a name, and count: a struct, or a map with its keys as text */
 };
 
 /* The library's text ends in a zero, which is not counted. With a count of 0, yours is read up to one, so
@@ -216,8 +216,11 @@ enum {
   THRONG_EVENT_MONTAGE_MISSED = 31,        /* name, if it is known */
   THRONG_EVENT_MONTAGE_HELD_TOO_LONG = 32, /* name */
   THRONG_EVENT_RECONNECTING = 33,
-  THRONG_EVENT_RESUMED = 34,  /* index: how many calls to this client could not be kept meanwhile */
-  THRONG_EVENT_POSSESSED = 35 /* after THRONG_EVENT_READY: the pawn from now on, or 0; pose */
+  THRONG_EVENT_RESUMED = 34,       /* index: how many calls to this client could not be kept meanwhile */
+  THRONG_EVENT_POSSESSED = 35,     /* after THRONG_EVENT_READY: the pawn from now on, or 0; pose */
+  THRONG_EVENT_ATTACHED = 36,      /* source: its parent from now on, or 0 */
+  THRONG_EVENT_ENTRY_CHANGED = 37, /* of a map: name, key, old_value and value, of which one may be none */
+  THRONG_EVENT_REVEALED = 38       /* value: whether this client gets its properties for its audience */
 };
 
 /* Only the library makes one. A field that its kind does not use is zero or empty text, until a later version
@@ -237,6 +240,7 @@ typedef struct throng_event {
   throng_execution execution;
   throng_actor source;
   int32_t is_predicted;
+  throng_value key;
 } throng_event;
 
 /* The next event of the last update, or NULL. The actors are already as they are after all of them. */
@@ -252,6 +256,8 @@ size_t throng_client_read_actors(const throng_client* client, int32_t least_leve
 throng_status throng_actor_get_view(const throng_client* client, throng_actor actor, throng_actor_view* view,
                                     size_t view_size);
 
+/* The actor that it is attached to and drawn with, or 0. */
+throng_actor throng_actor_get_parent(const throng_client* client, throng_actor actor);
 /* One property, or a record of all that this client gets at the actor's level. */
 throng_status throng_actor_get_property(throng_client* client, throng_actor actor, const char* property,
                                         const throng_value** value);
@@ -286,6 +292,8 @@ throng_status throng_actor_call(throng_client* client, throng_actor actor, const
  * length, up to 1, is the share of the run speed. */
 throng_status throng_pawn_set_input(throng_client* client, double x, double y, double yaw, int32_t jump);
 
+/* How far up it looks, from -90 to 90. It holds until the next call. */
+throng_status throng_pawn_set_pitch(throng_client* client, double pitch);
 /* For an owner-moved pawn that the game moves itself, from its first THRONG_EVENT_PAWN_PLACED on. */
 throng_status throng_pawn_set_pose(throng_client* client, const throng_pose* pose);
 

@@ -18,9 +18,23 @@ std::vector<EffectId> PredictedComponent::Predict(const AbilityRequest& request,
   return Run(requests_.emplace_back(Pending{request, status}));
 }
 
+bool PredictedComponent::PredictDrain(AbilityId ability) {
+  if (!PayDrain(predicted_, ability, actor_)) return false;
+  const Hold& hold = *predicted_.FindHold(ability);
+  requests_.push_back(
+      {{.number = hold.request, .ability = ability, .frame = {now_.value * kFramesPerTick}}, {}, hold.paid});
+  changed_ = true;
+  return true;
+}
+
 void PredictedComponent::Confirm(AbilityState state, uint32_t answered) {
   confirmed_ = {confirmed_.Game(), confirmed_.Type(), std::move(state)};
-  std::erase_if(requests_, [&](const AbilityRequest& request) { return request.number <= answered; });
+  std::erase_if(requests_, [&](const Pending& request) {
+    const Hold* hold = request.instalment > 0 ? confirmed_.FindHold(request.ability) : nullptr;
+    const bool is_unpaid =
+        hold != nullptr && hold->request == request.number && hold->paid < request.instalment;
+    return request.number <= answered && !is_unpaid;
+  });
   Replay();
 }
 
@@ -55,10 +69,18 @@ std::vector<EffectId> PredictedComponent::Run(const Pending& request) {
     predicted_.Equip(request.slot);
     return {};
   }
+  if (request.instalment > 0) {
+    PayDrain(predicted_, request.ability, actor_);
+    return {};
+  }
+  if (request.kind != AbilityRequest::Kind::kExecute) {
+    predicted_.EndHold(request.ability);
+    return {};
+  }
   if (CheckCaster(predicted_, request.ability, tick, request.status) != Verdict::kAccepted) return {};
   const EffectCause cause{actor_, static_cast<RunId>(~request.number)};
   return Commit(predicted_, request.ability, tick, cause, request.status.attack,
-                predicted_.Game().Ability(request.ability).predicted);
+                predicted_.Game().Ability(request.ability).predicted, request.number);
 }
 
 void PredictedComponent::Replay() {

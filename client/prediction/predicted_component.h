@@ -2,6 +2,7 @@
 // it has not answered run on top. Dropping a request and running the rest again is all that a rollback takes.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "client/events.h"
@@ -15,11 +16,16 @@ class PredictedComponent {
   PredictedComponent(ActorId actor, const AbilityComponent& start);
 
   const AbilityComponent& Get() const { return predicted_; }
-  size_t Outstanding() const { return requests_.size(); }
+  size_t Outstanding() const {
+    return static_cast<size_t>(std::ranges::count(requests_, 0U, &Pending::instalment));
+  }
 
-  // Of an execution or an equip. Returns the effects that it applied.
+  // Of an execution, an equip, or the end of a hold. Returns the effects that it applied.
   std::vector<EffectId> Predict(const AbilityRequest& request, const BodyStatus& status = {});
 
+  // The next instalment of a hold. Returns false if it cannot be paid.
+  bool PredictDrain(AbilityId ability);
+  std::vector<ActiveEffect> TakeApplications() { return predicted_.TakeApplications(); }
   void Confirm(AbilityState state, uint32_t answered);
   void Reject(uint32_t number);
   void RejectAll();
@@ -31,7 +37,8 @@ class PredictedComponent {
 
  private:
   struct Pending : AbilityRequest {
-    BodyStatus status;  // when it was made
+    BodyStatus status;        // when it was made
+    uint32_t instalment = 0;  // if it stands for one of the hold that the request began
   };
 
   std::vector<EffectId> Run(const Pending& request);

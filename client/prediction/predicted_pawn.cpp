@@ -28,12 +28,13 @@ void PredictedPawn::SetInput(const MoveInput& input) {
   const bool unsent_jump = input_.jump;
   input_ = input;
   input_.jump |= unsent_jump;
+  input_.pitch = ClampPitch(input.pitch);
   pose_.reset();
 }
 
 bool PredictedPawn::SetPose(const Pose& pose) {
   if (!IsPlaced() || !Type().IsOwnerMoved()) return false;
-  pose_ = body_.carried == 0 ? pose : body_.motion.pose;
+  pose_ = !IsRestrained(body_) ? pose : body_.motion.pose;
   return true;
 }
 
@@ -44,9 +45,9 @@ Motion PredictedPawn::RestingAt(const Pose& pose) const {
 }
 
 void PredictedPawn::Step() {
-  const bool is_carried = body_.carried > 0;
+  const bool is_restrained = IsRestrained(body_);
   Made& made = At(++step_);
-  made = {pose_ ? MoveInput{.yaw = pose_->yaw} : input_, 0, pose_};
+  made = {pose_ ? MoveInput{.yaw = pose_->yaw, .pitch = ClampPitch(pose_->pitch)} : input_, 0, pose_};
   made.input.yaw = std::exchange(turned_to_, std::nullopt).value_or(made.input.yaw);
   input_.jump = false;
   Run(made);
@@ -54,12 +55,13 @@ void PredictedPawn::Step() {
   repeatable_ = std::min(repeatable_ + 1, kMaxMovesPerInput);
   oldest_ = std::max(oldest_, step_ - kHistorySteps + 1);
   while (!commands_.empty() && commands_.front().step <= oldest_) commands_.pop_front();
-  if (is_carried && pose_) ReportPlacement();
+  if (is_restrained && pose_) ReportPlacement();
   Report();
 }
 
 void PredictedPawn::Run(Made& made) {
-  const std::optional<Pose> given = IsMovedByServer(Type(), body_) ? std::nullopt : made.pose;
+  const std::optional<Pose> given =
+      IsMovedByServer(Type(), body_) || body_.is_attached ? std::nullopt : made.pose;
   previous_ = body_.motion.pose;
   StepBody(game_, Type(), made.input, !given, body_, fired_);
   if (given) body_.motion = RestingAt(*given);
@@ -86,6 +88,17 @@ bool PredictedPawn::Order(uint32_t request, const MontageOrder& order, std::opti
   return true;
 }
 
+void PredictedPawn::Change(uint32_t request, const MovementChange& change) {
+  if (!body_.effects || change.IsEmpty()) return;
+  Apply(game_, Type(), change, body_);
+  commands_.push_back({step_ + 1, request, change});
+}
+
+Pose PredictedPawn::Facing(Vec3 position) const {
+  if (!MayTurn(game_, Type(), body_)) return {position, body_.motion.pose.yaw, body_.motion.pose.pitch};
+  return pose_ ? Pose{position, pose_->yaw, pose_->pitch} : Pose{position, input_.yaw, input_.pitch};
+}
+
 void PredictedPawn::Reject(uint32_t request) {
   const auto first = std::ranges::find(commands_, request, &Command::request);
   if (first == commands_.end()) return;
@@ -109,8 +122,10 @@ bool PredictedPawn::Take(const Correction& correction) {
   const int64_t step = IsBetween(named, oldest_, step_) ? named : step_;
   const Body& expected = At(step).body;
   Body body = correction.body;
+  if (body.effects)
+    body.effects = Type().movement_links.IsEmpty() ? nullptr : Evaluate(game_, Type(), *body.effects);
   const bool placed = is_first || body.placement != expected.placement;
-  const bool overrules = placed || IsMovedByServer(Type(), body) || expected.carried > 0;
+  const bool overrules = placed || IsMovedByServer(Type(), body) || IsRestrained(expected);
   if (!overrules) body.motion = expected.motion;
   corrections_ += !is_first && Checksum(Type(), body) != Checksum(Type(), expected) ? 1 : 0;
 
@@ -163,7 +178,9 @@ void PredictedPawn::Replay(int64_t from, const Body& body, bool placed) {
 
 // As the server will: what a press plays, if anything, depends on what the pawn is doing by then.
 void PredictedPawn::Redo(const Command& command) {
-  MontageOrder order = command.order;
+  if (const auto* change = std::get_if<MovementChange>(&command.action))
+    return Apply(game_, Type(), *change, body_);
+  MontageOrder order = std::get<MontageOrder>(command.action);
   if (auto* start = std::get_if<order::Play>(&order)) {
     if (body_.playback.phase != MontagePhase::kNone && start->key == body_.playback.key) return;
     if (command.ability) {
@@ -187,7 +204,7 @@ void PredictedPawn::Report() {
 }
 
 Pose PredictedPawn::Drawn(double fraction) const {
-  if (pose_ && body_.carried == 0) return *pose_;
+  if (pose_ && !IsRestrained(body_)) return *pose_;
   return error_.AddTo(Blend(previous_, body_.motion.pose, fraction),
                       static_cast<double>(step_) + fraction - 1);
 }

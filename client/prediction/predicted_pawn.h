@@ -1,5 +1,5 @@
-// The pawn as its owner expects it: the server's last word, with the steps and montage orders that it had not
-// seen run again on top.
+// The pawn as its owner expects it: the server's last word, with the steps, montage orders and effects that
+// it had not seen run again on top.
 #pragma once
 
 #include <deque>
@@ -7,12 +7,14 @@
 #include <optional>
 #include <span>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "client/events.h"
 #include "client/interpolation/fading_error.h"
 #include "common/game/game_definition.h"
 #include "common/movement/body.h"
+#include "common/movement/movement_change.h"
 #include "protocol/messages/unreliable_messages.h"
 
 namespace throng {
@@ -35,6 +37,7 @@ class PredictedPawn {
   bool IsPlaced() const { return serial_.has_value(); }
 
   void SetInput(const MoveInput& input);
+  const MoveInput& Input() const { return input_; }
   // Returns false unless the owner moves the pawn.
   bool SetPose(const Pose& pose);
   // For a pawn that has no movement, and so is wherever the replica says.
@@ -46,6 +49,7 @@ class PredictedPawn {
   // Before the next step, because of this request. With an ability, the order is that ability's own montage.
   // Returns false if it does nothing.
   bool Order(uint32_t request, const MontageOrder& order, std::optional<AbilityId> ability = {});
+  void Change(uint32_t request, const MovementChange& change);
   void Reject(uint32_t request);
   // Returns false if the correction is unsound.
   bool Take(const Correction& correction);
@@ -54,8 +58,9 @@ class PredictedPawn {
 
   const Body& Get() const { return body_; }
   uint16_t NextStep() const { return Wrap(step_ + 1); }
-  Angle Facing() const { return pose_ ? pose_->yaw : input_.yaw; }
-  bool HasMovement() const { return possession_.pawn && Type().movement.has_value(); }
+  // At this position, and looking the way that the next step will.
+  Pose Facing(Vec3 position) const;
+  bool HasMovement() const { return possession_.pawn && Type().movement && !body_.is_attached; }
   // This far from the last step to the next.
   Pose Drawn(double fraction) const;
   uint64_t Corrections() const { return corrections_; }
@@ -74,7 +79,7 @@ class PredictedPawn {
   struct Command {
     int64_t step = 0;  // that it comes just before
     uint32_t request = 0;
-    MontageOrder order;
+    std::variant<MontageOrder, MovementChange> action;
     std::optional<AbilityId> ability;
   };
 

@@ -1,6 +1,6 @@
 // Keeps what the stream says an actor did until the actor is there to have done it. The stream can run ahead
-// of the snapshot that brings the actor into the foreground. An RPC waits for that, and the rest only
-// until the actor has appeared.
+// of the snapshot that brings the actor into the foreground. An RPC to the foreground waits for that,
+// and the rest only until the actor has appeared.
 #pragma once
 
 #include <algorithm>
@@ -19,8 +19,8 @@ class HeldEvents {
   HeldEvents(const Replica& replica, std::vector<ClientEvent>& events) : replica_(replica), events_(events) {}
 
   // `newest` is the newest frame that any snapshot has named.
-  void Add(ActorId actor, ClientEvent event, FrameNumber newest) {
-    held_.push_back({actor, newest, std::move(event)});
+  void Add(ActorId actor, ClientEvent event, FrameNumber newest, bool needs_foreground) {
+    held_.push_back({actor, newest, needs_foreground, std::move(event)});
     Release({});
   }
 
@@ -29,9 +29,9 @@ class HeldEvents {
   void Release(FrameNumber placed) {
     for (; !held_.empty(); held_.pop_front()) {
       const Actor* actor = replica_.Find(held_.front().actor);
-      const bool due = actor != nullptr && (actor->level == Level::kForeground ||
-                                            !std::holds_alternative<on::Called>(held_.front().event) ||
-                                            placed > held_.front().arrived);
+      const bool due =
+          actor != nullptr && (actor->level == Level::kForeground || !held_.front().needs_foreground ||
+                               placed > held_.front().arrived);
       if (!due && held_.size() <= kMaxHeld) return;
       if (actor != nullptr) Report(std::move(held_.front().event));
     }
@@ -52,6 +52,7 @@ class HeldEvents {
   struct Held {
     ActorId actor;
     FrameNumber arrived;
+    bool needs_foreground = false;
     ClientEvent event;
   };
 

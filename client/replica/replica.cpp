@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "client/replica/edit_events.h"
+
 namespace throng {
 namespace {
 
@@ -69,6 +71,8 @@ bool Replica::Remove(ActorId id) {
   if (entry->shown) events_.emplace_back(on::Destroyed{id});
   *entry = {};
   streamed_[id.slot].clear();
+  attachments_.erase(id);
+  revealed_.erase(id);
   return true;
 }
 
@@ -88,9 +92,27 @@ bool Replica::Apply(const PackedEdit& edit) {
   streamed_[edit.actor.slot].resize(type.layout.streamed.size());
   StreamedValue& held = streamed_[edit.actor.slot][property.column];
   if (!held) ApplyEdit(property, Edit::Whole(property, property.initial), held.emplace());
-  if (entry->shown) Report(edit.actor, edit.property, property, *held, *unpacked);
+  if (auto event =
+          entry->shown ? EventOfEdit(edit.actor, edit.property, property, *held, *unpacked) : std::nullopt)
+    events_.push_back(std::move(*event));
   ApplyEdit(property, *unpacked, *held);
   return true;
+}
+
+void Replica::Attach(ActorId id, const Attachment& attachment) {
+  const Entry* entry = EntryOf(id);
+  if (entry == nullptr) return;
+  const ActorId before = std::exchange(attachments_[id], attachment).parent;
+  if (!attachment.parent) attachments_.erase(id);
+  if (entry->shown && before != attachment.parent)
+    events_.emplace_back(on::AttachmentChanged{id, attachment.parent});
+}
+
+void Replica::Reveal(ActorId id, bool is_revealed) {
+  const Entry* entry = EntryOf(id);
+  if (entry == nullptr) return;
+  const bool changed = is_revealed ? revealed_.insert(id).second : revealed_.erase(id) > 0;
+  if (entry->shown && changed) events_.emplace_back(on::Revealed{id, is_revealed});
 }
 
 void Replica::ShowBriefly(ActorId id) {
@@ -189,6 +211,7 @@ std::optional<Value> Replica::Read(ActorId id, PropertyId property) const {
   const PropertyDefinition& definition = game_.Type(actor->type).Property(property);
   if (definition.level > actor->level || (definition.visible_to == VisibleTo::kOwner && !actor->owned))
     return std::nullopt;
+  if (definition.visible_to == VisibleTo::kAudience && !revealed_.contains(id)) return std::nullopt;
   const Entry& entry = entries_[id.slot];
   Value value;
   if (!definition.IsStreamed()) {
@@ -322,36 +345,16 @@ void Replica::Change(Entry& entry, PropertyId property, Words sighted) {
   std::copy_n(&sighted[definition.column], definition.WordCount(), &WordsOf(entry)[definition.column]);
 }
 
-// Of an edit that is about to be applied.
-void Replica::Report(ActorId actor, PropertyId id, const PropertyDefinition& property,
-                     const std::vector<Packed>& elements, const Edit& edit) {
-  if (!property.IsArray()) {
-    const Packed& value = edit.elements.at(0);
-    if (value != elements[0])
-      events_.emplace_back(
-          on::PropertyChanged{actor, id, Load(property, elements[0]), Load(property, value)});
-    return;
-  }
-  const ValueType& type = ElementOf(property);
-  on::ArrayChanged change{actor, id};
-  edit.ForEachWrite(property, elements.size(), [&](size_t index, const Packed& value) {
-    if (index >= elements.size()) {
-      change.changed.push_back({index, std::nullopt, Load(type, value)});
-    } else if (elements[index] != value) {
-      change.changed.push_back({index, Load(type, elements[index]), Load(type, value)});
-    }
-  });
-  for (size_t index = edit.LengthAfter(elements.size()); index < elements.size(); ++index)
-    change.removed.push_back({index, Load(type, elements[index]), std::nullopt});
-  if (!change.changed.empty() || !change.removed.empty()) events_.emplace_back(std::move(change));
-}
-
 [[gnu::noinline]] void Replica::Show(Entry& entry, Level level) {
   entry.shown = true;
   entry.actor.level = level;
   --hidden_;
   ++counts_[level];
-  events_.emplace_back(on::Spawned{entry.actor.id, entry.actor.type, entry.actor.pose});
+  const ActorId id = entry.actor.id;
+  events_.emplace_back(on::Spawned{id, entry.actor.type, entry.actor.pose});
+  if (const auto attached = attachments_.find(id); attached != attachments_.end())
+    events_.emplace_back(on::AttachmentChanged{id, attached->second.parent});
+  if (revealed_.contains(id)) events_.emplace_back(on::Revealed{id, true});
 }
 
 void Replica::SetLevel(Actor& actor, Level level) {

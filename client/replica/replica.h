@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <utility>
@@ -11,6 +12,7 @@
 #include "client/interpolation/interpolator.h"
 #include "client/replica/actor.h"
 #include "common/game/game_definition.h"
+#include "common/movement/attachment.h"
 #include "common/values/edit.h"
 #include "protocol/background/slice.h"
 #include "protocol/snapshots/snapshot_codec.h"
@@ -46,6 +48,12 @@ class Replica {
   bool ExpectOwned(ActorId id);  // before it is added
   bool Apply(const PackedEdit& edit);
   void ForgetExpected() { expected_.clear(); }
+
+  // These two ignore an actor that it does not have.
+  void Attach(ActorId id, const Attachment& attachment);
+  void Reveal(ActorId id, bool is_revealed);
+  const std::map<ActorId, Attachment>& Attachments() const { return attachments_; }
+  const std::set<ActorId>& RevealedActors() const { return revealed_; }
 
   // The teleports of a predicted pawn are reported when they reach the prediction, not from here.
   void SetPredicted(ActorId pawn) { predicted_ = pawn; }
@@ -114,9 +122,6 @@ class Replica {
   Level MinimumOf(const Actor& actor) const { return game_.Type(actor.type).minimum_level; }
   void Change(Entry& entry, PropertyId property, Words sighted);
   void ChangeWord(Entry& entry, size_t index, Words sighted);
-  void Report(ActorId actor, PropertyId id, const PropertyDefinition& property,
-              const std::vector<Packed>& elements, const Edit& edit);
-
   void Show(Entry& entry, Level level);
   void SetLevel(Actor& actor, Level level);
 
@@ -131,6 +136,8 @@ class Replica {
 
   std::vector<ActorId> montage_changes_;
   std::set<ActorId> expected_;
+  std::map<ActorId, Attachment> attachments_;
+  std::set<ActorId> revealed_;
   ActorId predicted_;
   PerLevel<size_t> counts_;
   size_t hidden_ = 0;

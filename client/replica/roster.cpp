@@ -9,6 +9,9 @@ void Roster::BeginList() {
   size_ = 0;
   successors_.clear();
   unlisted_.clear();
+  successors_attached_.clear();
+  stale_reveals_ = replica_.RevealedActors();
+  for (const auto& [actor, attachment] : replica_.Attachments()) stale_attachments_.insert(actor);
   replica_.ForgetExpected();
   for (const ActorId actor : replica_.IdsEvenHidden())
     unlisted_.emplace_hint(unlisted_.end(), actor.slot, actor);
@@ -51,6 +54,22 @@ bool Roster::Destroy(std::span<const ActorId> actors) {
   return !decode_ || std::ranges::all_of(actors, [this](ActorId actor) { return Remove(actor); });
 }
 
+void Roster::Attach(const Attached& attached) {
+  stale_attachments_.erase(attached.actor);
+  if (successors_.contains(attached.actor.slot)) successors_attached_[attached.actor] = attached.attachment;
+  replica_.Attach(attached.actor, attached.attachment);
+}
+
+void Roster::Reveal(ActorId actor, bool is_revealed) {
+  stale_reveals_.erase(actor);
+  replica_.Reveal(actor, is_revealed);
+}
+
+void Roster::EndCatchUp() {
+  for (const ActorId actor : std::exchange(stale_attachments_, {})) replica_.Attach(actor, {});
+  for (const ActorId actor : std::exchange(stale_reveals_, {})) replica_.Reveal(actor, false);
+}
+
 // Messages come in the order in which things happened, so the slot's last holder has no more to come.
 const Actor* Roster::Find(ActorId actor) {
   if (const auto successor = successors_.find(actor.slot);
@@ -63,6 +82,8 @@ const Actor* Roster::Find(ActorId actor) {
 
 bool Roster::Add(const RosterEntry& entry) {
   if (!replica_.Add(entry.id, entry.type, {})) return false;
+  if (const auto attached = successors_attached_.extract(entry.id))
+    replica_.Attach(entry.id, attached.mapped());
   on_added_(entry.id.slot);
   return true;
 }

@@ -28,6 +28,11 @@ class Roster {
   bool Spawn(std::span<const SpawnEntry> entries, FrameNumber frame);
   bool Destroy(std::span<const ActorId> actors);
 
+  // The same holds for these, until EndCatchUp: what the new connection does not say again is over.
+  void Attach(const Attached& attached);
+  void Reveal(ActorId actor, bool is_revealed);
+  void EndCatchUp();
+
   // For a message about the actor. Null if there is none.
   const Actor* Find(ActorId actor);
   size_t Size() const { return size_; }
@@ -43,6 +48,9 @@ class Roster {
   size_t size_ = 0;
   std::map<Slot, ActorId> unlisted_;
   std::map<Slot, RosterEntry> successors_;  // whose slots the unlisted still hold
+  std::map<ActorId, Attachment> successors_attached_;
+  std::set<ActorId> stale_attachments_;
+  std::set<ActorId> stale_reveals_;
 };
 
 }  // namespace throng

@@ -2,18 +2,13 @@
 
 #include <algorithm>
 
+#include "common/abilities/modifiers.h"
+
 namespace throng {
 namespace {
 
 // One call does no more than this, whatever the ticks of a state from the wire.
 constexpr int kMaxEventsPerAdvance = 100'000;
-
-Amount Operate(Amount value, const Modifier& modifier, int stacks, Amount scale) {
-  if (modifier.operation == Operation::kAdd) return value + Times(modifier.amount, scale) * stacks;
-  if (modifier.operation == Operation::kOverride) return modifier.amount;
-  for (; stacks > 0; --stacks) value = Times(value, modifier.amount);
-  return value;
-}
 
 bool IsTick(TickNumber tick) { return tick >= TickNumber{} && tick <= kNeverTick; }
 bool IsMoment(ExactTime time) { return time >= ExactTime::zero() && time <= kNeverTime; }
@@ -35,9 +30,9 @@ bool IsValid(const AbilityState& state, const GameDefinition& game, const ActorT
          std::ranges::is_sorted(state.granted) && std::ranges::all_of(state.granted, is_ability) &&
          std::ranges::all_of(state.cooldowns,
                              [&](const Cooldown& c) { return is_ability(c.ability) && IsMoment(c.ready); }) &&
-         state.items.size() == type.kit.slots && std::ranges::all_of(state.items, [&](const auto& item) {
-           return !item || IndexOf(*item) < game.items.size();
-         });
+         state.holds.size() <= game.abilities.size() && state.items.size() == type.kit.slots &&
+         std::ranges::all_of(state.items,
+                             [&](const auto& item) { return !item || IndexOf(*item) < game.items.size(); });
 }
 
 AbilityComponent::AbilityComponent(const GameDefinition& game, const ActorType& type, TickNumber now)
@@ -54,7 +49,7 @@ void AbilityComponent::Advance(TickNumber tick) {
     for (ActiveEffect& active : state_.effects) {
       if (active.next_period != now) continue;
       const EffectDefinition& effect = game_->Effect(active.effect);
-      ApplyToBases(effect.modifiers, active.stacks, active.cause.scale);
+      ApplyToBases(effect.modifiers, active.stacks, active.cause);
       Tidy();
       active.next_period += effect.period;
     }
@@ -85,12 +80,11 @@ void AbilityComponent::ForEachLasting(AttributeId attribute, Operation operation
   }
 }
 
-// All additions come first, then all multiplications, and the newest override beats both.
 std::optional<Amount> AbilityComponent::Current(AttributeId attribute) const {
   const std::optional<Amount> base = Base(attribute);
   if (!base) return std::nullopt;
   Amount value = *base;
-  for (const Operation operation : {Operation::kAdd, Operation::kMultiply, Operation::kOverride}) {
+  for (const Operation operation : kOperationOrder) {
     ForEachLasting(attribute, operation, [&](const Modifier& modifier, const ActiveEffect& active) {
       value = Operate(value, modifier, active.stacks, active.cause.scale);
     });
@@ -118,43 +112,53 @@ Amount AbilityComponent::LowestBase(AttributeId attribute) const {
   return std::max(lowest, -kMaxAmount);
 }
 
-void AbilityComponent::Modify(const Modifier& modifier) {
-  ModifyBases({&modifier, 1}, 1, kAmountOfOne);
+void AbilityComponent::Modify(const Modifier& modifier, ActorId source) {
+  ModifyBases({&modifier, 1}, 1, {source});
   Tidy();
 }
 
-void AbilityComponent::Subtract(std::span<const AttributeAmount> amounts, Amount factor) {
+void AbilityComponent::Subtract(std::span<const AttributeAmount> amounts, Amount factor, ActorId source) {
   for (const auto& [attribute, amount] : amounts) {
     if (const std::optional<size_t> place = type_->kit.PlaceOf(attribute))
-      state_.bases[*place] -= Times(amount, factor);
+      SetBase(*place, state_.bases[*place] - Times(amount, factor), source);
   }
   Tidy();
 }
 
+void AbilityComponent::SetBase(size_t place, Amount base, ActorId source) {
+  const AttributeId attribute = type_->kit.attributes[place].attribute;
+  if (base > state_.bases[place]) sources_[place].raised = source;
+  if (base < state_.bases[place] && Current(attribute) > game_->Attribute(attribute).min)
+    sources_[place].lowered = source;
+  state_.bases[place] = base;
+}
+
 // What damage has taken of a bonus is not multiplied, since halving it would heal.
-void AbilityComponent::ModifyBases(std::span<const Modifier> modifiers, int stacks, Amount scale) {
+void AbilityComponent::ModifyBases(std::span<const Modifier> modifiers, int stacks,
+                                   const EffectCause& cause) {
   for (size_t place = 0; place < state_.bases.size(); ++place) {
     const AttributeId attribute = type_->kit.attributes[place].attribute;
     Amount value = std::max(state_.bases[place], game_->Attribute(attribute).min);
     Amount taken = value - state_.bases[place];
     for (const Modifier& modifier : modifiers) {
       if (modifier.attribute != attribute) continue;
-      value = Operate(value, modifier, stacks, scale);
+      value = Operate(value, modifier, stacks, cause.scale);
       if (modifier.operation == Operation::kOverride) taken = 0;
     }
-    state_.bases[place] = value - taken;
+    SetBase(place, value - taken, cause.source);
   }
 }
 
 // An effect that sets an attribute to its minimum means all of it, as a killing blow does.
-void AbilityComponent::ApplyToBases(std::span<const Modifier> modifiers, int stacks, Amount scale) {
-  ModifyBases(modifiers, stacks, scale);
+void AbilityComponent::ApplyToBases(std::span<const Modifier> modifiers, int stacks,
+                                    const EffectCause& cause) {
+  ModifyBases(modifiers, stacks, cause);
   for (const Modifier& modifier : modifiers) {
     const bool sets = modifier.operation == Operation::kOverride ||
                       (modifier.operation == Operation::kMultiply && modifier.amount == 0);
     const std::optional<size_t> place = sets ? type_->kit.PlaceOf(modifier.attribute) : std::nullopt;
     if (place && state_.bases[*place] <= game_->Attribute(modifier.attribute).min)
-      state_.bases[*place] = LowestBase(modifier.attribute);
+      SetBase(*place, LowestBase(modifier.attribute), cause.source);
   }
 }
 
@@ -247,8 +251,18 @@ bool AbilityComponent::ApplyUnclamped(EffectId id, const EffectCause& cause) {
   std::erase_if(state_.effects, [&](const ActiveEffect& active) {
     return HasAny(game_->Expand(game_->Effect(active.effect).tags), effect.removes);
   });
-  if (!effect.IsInstant()) return Stack(fresh);
-  ApplyToBases(effect.modifiers, 1, cause.scale);
+  if (effect.IsInstant()) {
+    ApplyToBases(effect.modifiers, 1, cause);
+    return true;
+  }
+  for (const Modifier& modifier : effect.modifiers) {
+    if (const std::optional<size_t> place = type_->kit.PlaceOf(modifier.attribute);
+        place && !effect.IsPeriodic())
+      sources_[*place] = {cause.source, cause.source};
+  }
+  if (!Stack(fresh)) return false;
+  if (fresh.ends != kNeverTime && cause.run == RunId{} && !type_->movement_links.IsEmpty())
+    applications_.push_back(fresh);
   return true;
 }
 
@@ -313,6 +327,24 @@ void AbilityComponent::StartCooldowns(AbilityId ability, TickNumber tick) {
     state_.cooldowns.push_back({ability, start + length});
   }
   if (type_->kit.global_cooldown > ExactTime::zero()) state_.all_ready = start + type_->kit.global_cooldown;
+}
+
+const Hold* AbilityComponent::FindHold(AbilityId ability) const {
+  const auto hold = std::ranges::find(state_.holds, ability, &Hold::ability);
+  return hold != state_.holds.end() ? &*hold : nullptr;
+}
+
+void AbilityComponent::SetHold(const Hold& hold) {
+  std::erase_if(state_.holds, [&](const Hold& earlier) { return earlier.ability == hold.ability; });
+  state_.holds.push_back(hold);
+}
+
+void AbilityComponent::EndHold(AbilityId ability) {
+  const auto hold = std::ranges::find(state_.holds, ability, &Hold::ability);
+  if (hold == state_.holds.end()) return;
+  const RunId run = hold->run;
+  state_.holds.erase(hold);
+  RemoveEffects([&](const ActiveEffect& active) { return active.cause.run == run; });
 }
 
 std::optional<ItemId> AbilityComponent::ItemIn(size_t slot) const {

@@ -2,9 +2,11 @@
 // owner gets its state whole, and runs the same rules on top of it to predict.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "common/abilities/state.h"
@@ -34,8 +36,18 @@ class AbilityComponent {
   std::optional<Amount> Base(AttributeId attribute) const;
   std::optional<Amount> Current(AttributeId attribute) const;
   // Each is one application to the bases, as an instant effect is.
-  void Modify(const Modifier& modifier);
-  void Subtract(std::span<const AttributeAmount> amounts, Amount factor = kAmountOfOne);
+  void Modify(const Modifier& modifier, ActorId source = {});
+  void Subtract(std::span<const AttributeAmount> amounts, Amount factor = kAmountOfOne, ActorId source = {});
+  Amount Ceiling(AttributeId attribute) const;
+  // Who last lowered the attribute at this place among the type's, or last raised it, since ForgetSources.
+  // What lowers one that is at its minimum does not count, so the killing blow keeps its credit.
+  ActorId SourceOfChange(size_t place, bool lowered) const {
+    return lowered ? sources_[place].lowered : sources_[place].raised;
+  }
+  void ForgetSources() { sources_ = {}; }
+  // The timed effects that have been applied since the last call, outside any execution. Only a type with
+  // movement links keeps them.
+  std::vector<ActiveEffect> TakeApplications() { return std::exchange(applications_, {}); }
   // Of its type, its effects and its montage, or of the first two.
   TagSet GetTags() const { return GetOwnTags() | windows_.tags; }
   TagSet GetOwnTags() const;
@@ -64,6 +76,11 @@ class AbilityComponent {
   TickNumber AllReadyAt() const { return TickAtOrAfter(state_.all_ready); }
   void StartCooldowns(AbilityId ability, TickNumber tick);
 
+  // Null if the ability is not being held. Ending a hold removes the effects of its execution.
+  const Hold* FindHold(AbilityId ability) const;
+  void SetHold(const Hold& hold);
+  void EndHold(AbilityId ability);
+
   // Slots count from 1. Emptying the equipped one unequips it, and so does equipping any that has no item.
   std::optional<ItemId> ItemIn(size_t slot) const;
   void SetItem(size_t slot, std::optional<ItemId> item);
@@ -71,23 +88,30 @@ class AbilityComponent {
   std::optional<AbilityId> EquippedAbility() const;
 
  private:
+  struct Sources {
+    ActorId lowered;
+    ActorId raised;
+  };
+
   ExactTime TimeOfNextEvent() const;
   ExactTime EndOfCooldown(AbilityId ability) const;
   void ForEachLasting(AttributeId attribute, Operation operation, const auto& visit) const;
-  Amount Ceiling(AttributeId attribute) const;
   Amount LowestBase(AttributeId attribute) const;
 
   // These four clamp nothing. Tidy ends each application.
   bool ApplyUnclamped(EffectId id, const EffectCause& cause);
-  void ModifyBases(std::span<const Modifier> modifiers, int stacks, Amount scale);
-  void ApplyToBases(std::span<const Modifier> modifiers, int stacks, Amount scale);
+  void ModifyBases(std::span<const Modifier> modifiers, int stacks, const EffectCause& cause);
+  void ApplyToBases(std::span<const Modifier> modifiers, int stacks, const EffectCause& cause);
   bool Stack(ActiveEffect fresh);
   void Tidy();
+  void SetBase(size_t place, Amount base, ActorId source);
 
   const GameDefinition* game_;
   const ActorType* type_;
   AbilityState state_;
   Windows windows_;
+  std::array<Sources, kMaxAttributesOfType> sources_;
+  std::vector<ActiveEffect> applications_;
 };
 
 }  // namespace throng

@@ -38,10 +38,11 @@ bool IsValid(const AbilityDefinition& ability, const GameDefinition& game) {
   const TargetFilter& filter = ability.filter;
   return IsDuration(ability.cooldown) && AllIn(ability.required_tags, game.tags) &&
          AllIn(ability.blocking_tags, game.tags) && AllIn(ability.interrupted_by, game.tags) &&
-         AreAmounts(ability.costs, game) && ability.targeting <= Targeting::kDirection &&
-         IsBetween(ability.max_targets, 1, kMaxTargets) && IsBetween(ability.range, 0, kWorldExtent) &&
-         AllIn(filter.types, game.types) && AllIn(filter.required_tags, game.tags) &&
-         AllIn(filter.blocking_tags, game.tags) && parameters.kind == ValueKind::kStruct &&
+         AreAmounts(ability.costs, game) && AreAmounts(ability.drain, game) &&
+         ability.targeting <= Targeting::kDirection && IsBetween(ability.max_targets, 1, kMaxTargets) &&
+         IsBetween(ability.range, 0, kWorldExtent) && AllIn(filter.types, game.types) &&
+         AllIn(filter.required_tags, game.tags) && AllIn(filter.blocking_tags, game.tags) &&
+         parameters.kind == ValueKind::kStruct &&
          (parameters.members.empty() ? parameters.initial.empty() : IsValid(parameters)) &&
          MaxPackedBytes(parameters) <= kMaxParameterBytes && AllIn(ability.effects, game.effects) &&
          AllIn(ability.while_active, game.effects) && AllIn(ability.target_effects, game.effects) &&

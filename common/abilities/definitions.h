@@ -29,6 +29,9 @@ inline constexpr ExactTime kMaxDuration = std::chrono::hours(24);  // of a coold
 inline constexpr ExactTime kMinPeriod = std::chrono::milliseconds(1);
 inline constexpr Duration kMaxSyncDelay = std::chrono::seconds(60);
 
+// A drain is paid in advance, for this many steps at a time.
+inline constexpr int kStepsPerDrain = 6;
+
 struct AttributeDefinition {
   std::string name;
   Amount min = 0;
@@ -132,6 +135,9 @@ struct AbilityDefinition {
   std::optional<MontagePlay> montage;
   std::optional<AttackId> attack;
   bool cancellable = true;  // by its owner
+
+  bool held = false;                   // it lasts until its release
+  std::vector<AttributeAmount> drain;  // a second, while it is held
 
   bool operator==(const AbilityDefinition&) const = default;
 };

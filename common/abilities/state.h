@@ -43,6 +43,16 @@ struct Cooldown {
   bool operator==(const Cooldown&) const = default;
 };
 
+// An execution of a Held ability, until its release.
+struct Hold {
+  AbilityId ability{};
+  RunId run{};
+  uint32_t request = 0;  // of the owner's, if one began it
+  uint32_t paid = 0;     // instalments of its drain
+
+  bool operator==(const Hold&) const = default;
+};
+
 struct AbilityState {
   TickNumber tick;            // up to which the effects have run
   std::vector<Amount> bases;  // in the order of the type's attributes
@@ -52,6 +62,7 @@ struct AbilityState {
   ExactTime all_ready{};
   std::vector<std::optional<ItemId>> items;  // by slot
   uint8_t equipped = 0;                      // a slot counted from 1, or 0
+  std::vector<Hold> holds;                   // at most one for each ability
 
   bool operator==(const AbilityState&) const = default;
 };

@@ -19,19 +19,29 @@ bool CanAfford(const AbilityComponent& component, const AttributeAmount& cost) {
                                   component.Game().Attribute(cost.attribute).min);
 }
 
-// The ability's and the attack's, with one entry for each attribute.
+std::vector<AttributeAmount> InstalmentOf(const AbilityDefinition& ability) {
+  std::vector<AttributeAmount> instalment = ability.drain;
+  for (AttributeAmount& cost : instalment)
+    cost.amount = DivideRounded(cost.amount * kStepsPerDrain, kFramesPerSecond);
+  return instalment;
+}
+
+// The ability's with its first instalment, and the attack's, with one entry for each attribute.
 std::vector<AttributeAmount> CostsOf(const GameDefinition& game, AbilityId id,
                                      std::optional<AttackId> attack) {
   std::vector<AttributeAmount> costs = game.Ability(id).costs;
-  if (!attack) return costs;
-  for (const AttributeAmount& cost : game.Attack(*attack).costs) {
-    const auto same = std::ranges::find(costs, cost.attribute, &AttributeAmount::attribute);
-    if (same != costs.end()) {
-      same->amount += cost.amount;
-    } else {
-      costs.push_back(cost);
+  const auto add = [&](std::span<const AttributeAmount> more) {
+    for (const AttributeAmount& cost : more) {
+      const auto same = std::ranges::find(costs, cost.attribute, &AttributeAmount::attribute);
+      if (same != costs.end()) {
+        same->amount += cost.amount;
+      } else {
+        costs.push_back(cost);
+      }
     }
-  }
+  };
+  add(InstalmentOf(game.Ability(id)));
+  if (attack) add(game.Attack(*attack).costs);
   return costs;
 }
 
@@ -80,6 +90,12 @@ std::vector<Vec3> PointsOf(const TargetHandle& given, const ActorLookup& around)
       points.push_back(subject->position);
   }
   return points;
+}
+
+Vec3 DirectionOfLook(const Pose& pose) {
+  const Vec3 tilt = DirectionOfYaw(pose.pitch);
+  const Planar across = Rotate({tilt.x, 0}, DirectionOfYaw(pose.yaw));
+  return {static_cast<int32_t>(across.x), static_cast<int32_t>(across.y), tilt.y};
 }
 
 // Just inside the range, which rounding might otherwise pass.
@@ -172,21 +188,38 @@ TargetHandle ResolveTarget(const AbilityDefinition& ability, const TargetHandle&
       return TargetHandle::OfLocation(PointAhead(ability, here, given.GetDirection().value_or(facing)));
     case Targeting::kDirection:
       if (!given.directions.empty()) return {.directions = given.directions};
+      if (points.empty()) return TargetHandle::OfDirection(DirectionOfLook(around.pose));
       for (Vec3& point : points)
         point = point == here || !IsInWorld(point) ? facing : DirectionBetween(here, point);
-      return points.empty() ? TargetHandle::OfDirection(facing) : TargetHandle{.directions = points};
+      return {.directions = points};
     default: return {};
   }
 }
 
 std::vector<EffectId> Commit(AbilityComponent& component, AbilityId id, TickNumber tick,
                              const EffectCause& cause, std::optional<AttackId> attack,
-                             const PredictedParts& parts) {
+                             const PredictedParts& parts, uint32_t request) {
   const AbilityDefinition& ability = component.Game().Ability(id);
   if (parts.cooldown) component.StartCooldowns(id, tick);
-  if (parts.cost) component.Subtract(CostsOf(component.Game(), id, attack));
+  if (parts.cost) component.Subtract(CostsOf(component.Game(), id, attack), kAmountOfOne, cause.source);
+  if (ability.held) {
+    component.EndHold(id);
+    component.SetHold({id, cause.run, request, 1});
+  }
   if (!parts.effects) return {};
   return component.ApplyAll(ability.effects, cause, ability.while_active);
+}
+
+bool PayDrain(AbilityComponent& component, AbilityId id, ActorId caster) {
+  const Hold* hold = component.FindHold(id);
+  const std::vector<AttributeAmount> instalment = InstalmentOf(component.Game().Ability(id));
+  if (hold == nullptr || !std::ranges::all_of(instalment, [&](const AttributeAmount& cost) {
+        return CanAfford(component, cost);
+      }))
+    return false;
+  component.SetHold({id, hold->run, hold->request, hold->paid + 1});
+  component.Subtract(instalment, kAmountOfOne, caster);
+  return true;
 }
 
 std::optional<MontagePlay> MontageOf(const GameDefinition& game, AbilityId id,

@@ -52,7 +52,11 @@ TargetHandle ResolveTarget(const AbilityDefinition& ability, const TargetHandle&
 // the effects that applied.
 std::vector<EffectId> Commit(AbilityComponent& component, AbilityId id, TickNumber tick,
                              const EffectCause& cause, std::optional<AttackId> attack,
-                             const PredictedParts& parts = {});
+                             const PredictedParts& parts = {}, uint32_t request = 0);
+
+// The next instalment of an ability that is being held. Returns false, and takes nothing, if it cannot be
+// paid.
+bool PayDrain(AbilityComponent& component, AbilityId id, ActorId caster);
 
 // What the ability itself plays, if anything.
 std::optional<MontagePlay> MontageOf(const GameDefinition& game, AbilityId id,

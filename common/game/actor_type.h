@@ -50,6 +50,7 @@ struct ActorType {
   GroupId group = kProximityBased;  // at spawn
   Level minimum_level = Level::kBackground;
   Layout layout;
+  MovementLinks movement_links;
 
   const PropertyDefinition& Property(PropertyId id) const { return properties[IndexOf(id)]; }
   std::optional<PropertyId> FindProperty(std::string_view wanted) const {

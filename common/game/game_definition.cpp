@@ -37,12 +37,13 @@ bool IsValid(const MovementTuning& tuning) {
 
 bool IsValid(const PropertyDefinition& property) {
   return IsName(property.name) && property.level <= Level::kForeground && property.writer <= Writer::kOwner &&
-         property.visible_to <= VisibleTo::kOwner && IsRate(property.writes_per_second) &&
+         property.visible_to <= VisibleTo::kAudience && IsRate(property.writes_per_second) &&
          IsValid(static_cast<const ValueType&>(property)) && CheckLevel(property);
 }
 
 bool IsValid(const RpcDefinition& rpc) {
   return IsName(rpc.name) && rpc.kind <= RpcKind::kMulticast && IsRate(rpc.calls_per_second) &&
+         rpc.reach <= Reach::kAudience && IsBetween(rpc.range, 0, kWorldExtent) &&
          rpc.max_bytes <= (rpc.reliable ? kMaxReliableRpcBytes : kMaxUnreliableRpcBytes) &&
          AreValid(rpc.arguments, kMaxArguments);
 }
@@ -59,11 +60,20 @@ bool AreValid(const std::vector<T>& items, size_t limit) {
   return items.size() <= limit && std::ranges::all_of(items, [](const T& item) { return IsValid(item); });
 }
 
+bool HasValidLinks(const ActorType& type, const GameDefinition& game) {
+  const MovementLinks& links = type.movement_links;
+  const auto is_own = [&](std::optional<AttributeId> attribute) {
+    return !attribute || type.kit.PlaceOf(*attribute);
+  };
+  return (type.movement || links.IsEmpty()) && std::ranges::all_of(links.attributes, is_own) &&
+         AllIn(links.no_move_tags, game.tags) && AllIn(links.no_turn_tags, game.tags);
+}
+
 bool IsValid(const ActorType& type, const GameDefinition& game) {
   return IsName(type.name) && AreValid(type.properties, kMaxProperties) && AreValid(type.rpcs, kMaxRpcs) &&
          AreValid(type.components, kMaxComponents) && IndexOf(type.group) < game.groups.size() &&
          type.minimum_level <= Level::kForeground && (!type.movement || IsValid(*type.movement)) &&
-         IsValid(type.kit, game) &&
+         IsValid(type.kit, game) && HasValidLinks(type, game) &&
          std::ranges::all_of(kLevels, [&](Level level) { return IsValid(type.precision[level]); });
 }
 
@@ -105,6 +115,7 @@ Layout AssignColumns(const GameDefinition& game, ActorType& type) {
       if (property.level != level) continue;
       const auto id = static_cast<PropertyId>(i);
       layout.has_arrays |= property.IsArray();
+      layout.has_audience_properties |= property.visible_to == VisibleTo::kAudience;
       if (property.IsStreamed()) {
         property.column = static_cast<uint16_t>(layout.streamed.size());
         layout.streamed.push_back(id);

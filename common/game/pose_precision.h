@@ -21,7 +21,7 @@ struct PosePrecision {
 inline constexpr PerLevel<PosePrecision> kDefaultPrecision{
     .background = {.position_resolution = FromMetres(0.5)},
     .midground = {.position_resolution = FromMetres(0.05), .yaw_bits = 6},
-    .foreground = {.position_resolution = FromMetres(0.01), .yaw_bits = 10},
+    .foreground = {.position_resolution = FromMetres(0.01), .yaw_bits = 10, .pitch_bits = 10},
 };
 
 }  // namespace throng

@@ -43,6 +43,7 @@ struct Layout {
   uint16_t first_tag_word = 0;  // those are the last
   std::vector<PropertyId> streamed;
   bool has_arrays = false;
+  bool has_audience_properties = false;
 
   size_t MontageWord(size_t index) const {
     return index < MontageWords::kMidgroundCount ? word_count.background + index : word_count.midground;

@@ -25,31 +25,110 @@ class Digest {
   uint64_t state_ = 1;
 };
 
+using Until = MovementEffect::Until;
+
+bool HasRoomFor(const GameDefinition& game, const ActorType& type, const Body& body, int32_t height) {
+  return height <= body.height || HasRoomToGrow(game.TerrainOf(body.loaded_maps), TuningOf(type, body),
+                                                body.motion.pose.position, height);
+}
+
+// Null if there is none to leave out.
+std::shared_ptr<const MovementEffects> Without(const GameDefinition& game, const ActorType& type,
+                                               const Body& body, const auto& is_over) {
+  if (std::ranges::none_of(body.effects->list, is_over)) return nullptr;
+  MovementEffects rest = *body.effects;
+  std::erase_if(rest.list, is_over);
+  return Evaluate(game, type, std::move(rest));
+}
+
+bool HasWindowOf(const GameDefinition& game, const Body& body, const Tags& tags) {
+  return !tags.empty() && body.playback.IsLive() && HasAny(WindowsOf(game, body.playback).tags, tags);
+}
+
+// Brings the effects up to the step that begins.
+void FollowEffects(const GameDefinition& game, const ActorType& type, Body& body) {
+  const auto is_over = [&](const MovementEffect& entry) {
+    return (entry.last_step && static_cast<int32_t>(body.steps - *entry.last_step) > 0) ||
+           (entry.until == Until::kPlayEnds && (!body.playback.IsLive() || body.playback.key != entry.run));
+  };
+  if (auto rest = Without(game, type, body, is_over)) body.effects = std::move(rest);
+  EndReleasedEffects(game, type, body);
+  if (const int32_t wanted = body.effects->tuning.height; HasRoomFor(game, type, body, wanted))
+    body.height = wanted;
+
+  body.is_rooted = body.effects->forbids_moving || HasWindowOf(game, body, type.movement_links.no_move_tags);
+}
+
 }  // namespace
 
 bool IsValid(const Body& body, const GameDefinition& game) {
   const auto is_speed = [](int32_t axis) { return IsBetween(axis, -kMaxSpeedOnAxis, kMaxSpeedOnAxis); };
   const auto [x, y, z] = body.motion.velocity;
   return IsInWorld(body.motion.pose.position) && is_speed(x) && is_speed(y) && is_speed(z) &&
-         IsValid(body.playback, game);
+         IsValid(body.playback, game) &&
+         (!body.effects ||
+          (IsValid(*body.effects, game) && IsBetween(body.height, kMinPawnLength, kMaxPawnLength + 1)));
+}
+
+MovementTuning TuningOf(const ActorType& type, const Body& body) {
+  if (!body.effects) return type.movement.value_or(MovementTuning{});
+  MovementTuning tuning = body.effects->tuning;
+  tuning.height = body.height;
+  return tuning;
+}
+
+bool MayTurn(const GameDefinition& game, const ActorType& type, const Body& body) {
+  return !body.effects ||
+         (!body.effects->forbids_turning && !HasWindowOf(game, body, type.movement_links.no_turn_tags));
+}
+
+void EndReleasedEffects(const GameDefinition& game, const ActorType& type, Body& body) {
+  auto rest = Without(game, type, body,
+                      [](const MovementEffect& entry) { return entry.until == Until::kRoomToGrow; });
+  if (rest && HasRoomFor(game, type, body, rest->tuning.height)) body.effects = std::move(rest);
+}
+
+bool HasPassingEffects(const Body& body) {
+  const auto is_passing = [](const MovementEffect& entry) {
+    return entry.last_step || entry.until >= Until::kPlayEnds;
+  };
+  return body.effects &&
+         (std::ranges::any_of(body.effects->list, is_passing) || body.height != body.effects->tuning.height);
 }
 
 AdvanceResult StepBody(const GameDefinition& game, const ActorType& type, const MoveInput& input, bool moves,
                        Body& body, std::vector<Firing>& fired) {
+  ++body.steps;
+  Pose& pose = body.motion.pose;
+  if (body.effects) FollowEffects(game, type, body);
+  const bool may_turn = MayTurn(game, type, body);
+  MoveInput allowed = input;
+  if (!may_turn) {
+    allowed.yaw = pose.yaw;
+    allowed.pitch = pose.pitch;
+  }
+
   AdvanceResult advance;
   RootMotionInput drive;
   if (Playback& playback = body.playback; playback.IsLive()) {
     const MontageDefinition& montage = game.Montage(playback.montage);
-    if (!playback.heading) playback.heading = input.yaw;
+    if (!playback.heading) playback.heading = allowed.yaw;
     advance = Advance(game, playback.rate, playback, fired);
     drive = {advance.shift, montage.lifts, montage.control,
-             montage.can_turn ? std::nullopt : playback.heading};
-    // Root motion is then all of the path, as its author drew it and as viewers predict it.
-    if (montage.control == 0 && body.motion.grounded && body.carried == 0)
-      body.motion.velocity.x = body.motion.velocity.y = 0;
+             montage.can_turn || !may_turn ? std::nullopt : playback.heading};
   }
-  if (moves && type.movement)
-    body.motion = StepMovement(game.TerrainOf(body.loaded_maps), *type.movement, body.motion, input, drive);
+  if (body.is_rooted) drive = {.control = 0, .yaw = drive.yaw};
+  // Root motion is then all of the path, as its author drew it and as viewers predict it.
+  if (drive.control == 0 && body.motion.grounded && body.carried == 0)
+    body.motion.velocity.x = body.motion.velocity.y = 0;
+
+  if (body.is_attached) {
+    pose = {pose.position, drive.yaw.value_or(allowed.yaw), allowed.pitch};
+  } else if (moves && type.movement) {
+    body.motion =
+        StepMovement(game.TerrainOf(body.loaded_maps), body.effects ? TuningOf(type, body) : *type.movement,
+                     body.motion, allowed, drive);
+  }
   if (body.carried > (body.motion.grounded ? 0 : 1)) --body.carried;
   return advance;
 }
@@ -60,7 +139,7 @@ void AddImpulse(const ActorType& type, Vec3 velocity, Body& body) {
   };
   Vec3& total = body.motion.velocity;
   total = {sum(total.x, velocity.x), sum(total.y, velocity.y), sum(total.z, velocity.z)};
-  const int64_t braking = std::max(type.movement.value_or(MovementTuning{}).acceleration, 1);
+  const int64_t braking = std::max(TuningOf(type, body).acceleration, 1);
   const int64_t steps = LengthOf({total.x, total.y}) * kFramesPerSecond / braking + 1;
   body.carried = static_cast<uint16_t>(std::min<int64_t>(steps, UINT16_MAX));
 }
@@ -72,6 +151,15 @@ uint16_t Checksum(const ActorType& type, const Body& body) {
   if (p.IsLive()) {
     digest.Add(p.montage, p.visit, p.section, p.next_section, p.position, p.held, p.rate, p.root_motion_scale,
                p.released, p.heading.value_or(0), p.attack.value_or(AttackId{}));
+  }
+  if (body.is_attached) digest.Add(body.is_attached);
+  if (body.effects) {
+    const MovementTuning tuning = TuningOf(type, body);
+    for (const LinkableTuning& linkable : kLinkableTunings) digest.Add(tuning.*linkable.member);
+    digest.Add(body.effects->forbids_moving, body.effects->forbids_turning);
+    for (const MovementEffect& entry : body.effects->list) {
+      if (entry.last_step) digest.Add(entry.effect, entry.stacks, *entry.last_step - body.steps);
+    }
   }
   if (IsMovedByServer(type, body)) {
     digest.Add(body.motion.pose.position);

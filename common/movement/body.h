@@ -8,6 +8,7 @@
 #include "common/game/actor_type.h"
 #include "common/montages/playback.h"
 #include "common/movement/movement.h"
+#include "common/movement/movement_effects.h"
 
 namespace throng {
 
@@ -18,6 +19,13 @@ struct Body {
   uint16_t placement = 0;  // counts the times that the server has put it somewhere, and wraps
   // The steps that an impulse has left to run. Meanwhile the server moves even an owner-moved pawn.
   uint16_t carried = 0;
+
+  uint32_t steps = 0;  // that it has made; it wraps
+  bool is_attached = false;
+  // The rest are only for a type with movement links.
+  bool is_rooted = false;  // by a tag, on its last step
+  int32_t height = 0;      // which a ceiling may keep below its tuning's
+  std::shared_ptr<const MovementEffects> effects;
 
   bool operator==(const Body&) const = default;
 };
@@ -49,9 +57,20 @@ struct Pacing {
 
 bool IsValid(const Body& body, const GameDefinition& game);
 
+// Whether it is out of the hands of an owner that would otherwise move it.
+inline bool IsRestrained(const Body& body) { return body.carried > 0 || body.is_rooted; }
+
 inline bool IsMovedByServer(const ActorType& type, const Body& body) {
-  return type.movement && (type.movement->mover == Mover::kServer || body.carried > 0);
+  return type.movement && !body.is_attached && (type.movement->mover == Mover::kServer || IsRestrained(body));
 }
+
+// As its effects have it.
+MovementTuning TuningOf(const ActorType& type, const Body& body);
+bool MayTurn(const GameDefinition& game, const ActorType& type, const Body& body);
+// Ends those of released executions, if the body has room to be without them.
+void EndReleasedEffects(const GameDefinition& game, const ActorType& type, Body& body);
+// Whether its effects will change with its steps alone.
+bool HasPassingEffects(const Body& body);
 
 // Without `moves`, only its montage plays on.
 AdvanceResult StepBody(const GameDefinition& game, const ActorType& type, const MoveInput& input, bool moves,

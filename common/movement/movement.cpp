@@ -203,11 +203,21 @@ Motion MotionAt(const Terrain& terrain, const MovementTuning& tuning, const Pose
   return {.pose = pose, .grounded = pose.position.z <= floor.height && !IsSteep(tuning, floor)};
 }
 
+bool HasRoomToGrow(const Terrain& terrain, const MovementTuning& tuning, Vec3 position, int32_t height) {
+  bool has_room = true;
+  terrain.ForEachContact(position, tuning.radius, [&](const Contact& contact) {
+    has_room &=
+        !IsBetween(contact.bottom, int64_t{position.z} + tuning.height, int64_t{position.z} + height - 1);
+  });
+  return has_room;
+}
+
 [[gnu::flatten]] Motion StepMovement(const Terrain& terrain, const MovementTuning& tuning, Motion motion,
                                      const MoveInput& input, const RootMotionInput& drive) {
   Vec3& velocity = motion.velocity;
   Character character(terrain, tuning, motion);
   motion.pose.yaw = drive.yaw.value_or(input.yaw);
+  motion.pose.pitch = input.pitch;
   character.Steer(input, drive.control);
   const int32_t rise = drive.lifts ? drive.shift.z : PerFrame(velocity.z);
   character.GoAcross(

@@ -21,9 +21,16 @@ struct MoveInput {
   int16_t y = 0;
   Angle yaw = 0;
   bool jump = false;
+  Angle pitch = 0;  // which ClampPitch leaves as it is
 
   bool operator==(const MoveInput&) const = default;
 };
+
+// From straight down to just short of straight up, which fits 15 bits.
+constexpr Angle ClampPitch(Angle pitch) {
+  constexpr int kQuarterTurn = kHalfTurn / 2;
+  return static_cast<Angle>(std::clamp<int>(static_cast<int16_t>(pitch), -kQuarterTurn, kQuarterTurn - 1));
+}
 
 // What a montage does to one step.
 struct RootMotionInput {
@@ -49,6 +56,9 @@ struct Motion {
 
 // At rest, wherever that is.
 Motion MotionAt(const Terrain& terrain, const MovementTuning& tuning, const Pose& pose);
+
+// Whether a character that is as high as its tuning says could grow to this height.
+bool HasRoomToGrow(const Terrain& terrain, const MovementTuning& tuning, Vec3 position, int32_t height);
 
 Motion StepMovement(const Terrain& terrain, const MovementTuning& tuning, Motion motion,
                     const MoveInput& input, const RootMotionInput& drive = {});

@@ -1,8 +1,11 @@
 // How the pawns of one type move, as a game declares it.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 
+#include "common/abilities/tags.h"
 #include "common/movement/pose.h"
 
 namespace throng {
@@ -29,6 +32,30 @@ struct MovementTuning {
   int32_t walkable_rise = kUnitsPerMetre;  // in a metre
 
   bool operator==(const MovementTuning&) const = default;
+};
+
+// The tunings that can follow an attribute, and the range that each is then held to.
+struct LinkableTuning {
+  int32_t MovementTuning::* member;
+  int32_t min;
+  int32_t max;
+};
+inline constexpr int32_t kMinAcceleration = kUnitsPerMetre / 10;
+inline constexpr std::array<LinkableTuning, 5> kLinkableTunings{
+    {{&MovementTuning::run_speed, 0, kMaxMovementRate},
+     {&MovementTuning::acceleration, kMinAcceleration, kMaxMovementRate},
+     {&MovementTuning::jump_speed, 0, kMaxMovementRate},
+     {&MovementTuning::gravity, kMinAcceleration, kMaxMovementRate},
+     {&MovementTuning::height, kMinPawnLength, kMaxPawnLength}}};
+
+// What a type's movement takes from its attributes and tags.
+struct MovementLinks {
+  std::array<std::optional<AttributeId>, kLinkableTunings.size()> attributes;
+  Tags no_move_tags;
+  Tags no_turn_tags;
+
+  bool IsEmpty() const { return *this == MovementLinks{}; }
+  bool operator==(const MovementLinks&) const = default;
 };
 
 }  // namespace throng

@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 
+#include "common/values/map.h"
 #include "common/values/value_type.h"
 
 namespace throng {
@@ -50,7 +51,7 @@ Value LoadElements(const ValueType& type, const auto& elements) {
   if (!type.IsArray()) return Load(type, elements[0]);
   List list(elements.size());
   for (size_t i = 0; i < list.size(); ++i) list[i] = Load(ElementOf(type), elements[i]);
-  return list;
+  return type.IsMap() ? Value{MapOfElements(std::move(list))} : Value{std::move(list)};
 }
 
 std::string PackEdit(const ValueType& type, const Edit& edit);

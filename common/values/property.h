@@ -11,7 +11,7 @@ namespace throng {
 
 // The numbers are part of the wire protocol.
 enum class Writer : uint8_t { kServer, kOwner };
-enum class VisibleTo : uint8_t { kEveryone, kOwner };
+enum class VisibleTo : uint8_t { kEveryone, kOwner, kAudience };
 
 struct PropertyDefinition : ValueType {
   Level level = Level::kForeground;

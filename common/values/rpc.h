@@ -16,8 +16,9 @@ inline constexpr size_t kMaxArguments = 16;
 inline constexpr int kMaxReliableRpcBytes = 16'000;
 inline constexpr int kMaxUnreliableRpcBytes = 1000;
 
-// The numbers of both are part of the wire protocol.
+// The numbers of these are part of the wire protocol.
 enum class RpcKind : uint8_t { kServer, kClient, kMulticast };
+enum class Reach : uint8_t { kForeground, kMidground, kEveryone, kAudience };
 enum class RpcRefusal : uint8_t {
   kMalformed,
   kNotOwner,
@@ -45,6 +46,9 @@ struct RpcDefinition {
   uint16_t max_bytes = 0;
   double calls_per_second = 1;
   std::vector<ValueType> arguments;
+  // Of a multicast.
+  Reach reach = Reach::kForeground;
+  int32_t range = 0;  // in units, from the receiver's pawn; 0 is any
 
   // A second's worth of calls may come at once, and those of `slack` besides.
   RateLimit Limit(Duration slack = {}) const {

@@ -3,11 +3,13 @@
 //   a string   its length in two bytes, and its UTF-8
 //   a struct   its fields, in order
 //   an array   its length in two bytes, and its elements
+//   a map      an array of its entries
 #include "common/values/value_type.h"
 
 #include <algorithm>
 
 #include "common/base/text.h"
+#include "common/values/map.h"
 #include "common/values/scalar.h"
 
 namespace throng {
@@ -83,6 +85,10 @@ Result<> Append(Packed& out, const ValueType& type, const Value& value) {
   if (type.kind == ValueKind::kString) return AppendText(out, type, value);
   if (type.kind == ValueKind::kStruct) return AppendStruct(out, type, value);
   if (type.kind == ValueKind::kArray) return AppendArray(out, type, value);
+  if (type.IsMap()) {
+    Result<List> elements = ElementsOfMap(type, value);
+    return elements ? AppendArray(out, type, std::move(*elements)) : elements.GetError();
+  }
   const Result<ScalarWords> words = QuantiseScalar(type, value);
   if (!words) return Error{" " + words.GetError().message};
   out += FromWords(type, std::span(*words).first(type.WordCount()));
@@ -131,7 +137,7 @@ Value TakeValue(const ValueType& type, std::string_view& bytes) {
   }
   List list(length);
   for (Value& element : list) element = TakeValue(type.members.front(), bytes);
-  return list;
+  return type.IsMap() ? Value{MapOfElements(std::move(list))} : Value{std::move(list)};
 }
 
 }  // namespace
@@ -149,6 +155,7 @@ Result<> CheckType(const ValueType& type) {
       if (type.members.size() != 1 || type.max_length > kMaxArrayLength)
         return Error{"an array needs Of and MaxLength"};
       return {};
+    case ValueKind::kMap: return CheckMapType(type);
     default: return CheckScalar(type);
   }
 }
@@ -157,8 +164,8 @@ bool IsValid(const ValueType& type, int depth) {
   const auto is_sound = [&](const ValueType& member) {
     return (type.IsArray() ? member.name.empty() : IsName(member.name)) && IsValid(member, depth + 1);
   };
-  return depth <= kMaxNesting && CheckType(type) && std::ranges::all_of(type.members, is_sound) &&
-         IsValid(type, type.initial);
+  return depth <= (type.IsMap() ? 0 : kMaxNesting) && CheckType(type) &&
+         std::ranges::all_of(type.members, is_sound) && IsValid(type, type.initial);
 }
 
 bool IsName(std::string_view name) {

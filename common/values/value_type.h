@@ -27,6 +27,7 @@ enum class ValueKind : uint8_t {
   kActor,
   kStruct,
   kArray,
+  kMap,
 };
 
 // A value as Throng keeps it. It is quantised when written, so server and clients hold the same bits, and
@@ -53,13 +54,16 @@ struct ValueType {
   uint16_t max_length = 0;  // a string's bytes, or an array's elements
   uint8_t angle_bits = 0;
   std::vector<std::string> choices;
-  std::vector<ValueType> members;  // a struct's fields, or the one type of an array's elements
+  std::vector<ValueType>
+      members;  // a struct's fields, or the one type of an array's elements or a map's entries
   Packed initial;
 
-  bool IsArray() const { return kind == ValueKind::kArray; }
+  // A map is kept and sent as an array of its entries: see map.h.
+  bool IsArray() const { return kind == ValueKind::kArray || IsMap(); }
+  bool IsMap() const { return kind == ValueKind::kMap; }
   bool IsTriple() const { return kind == ValueKind::kVector || kind == ValueKind::kRotation; }
 
-  // None for a string, a struct or an array.
+  // None for a string, a struct, an array or a map.
   size_t WordCount() const {
     if (kind == ValueKind::kString || kind >= ValueKind::kStruct) return 0;
     return IsTriple() ? 3 : 1;

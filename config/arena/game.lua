@@ -20,6 +20,13 @@ function Game:OnSettingChanged()
   follow_festival_setting()
 end
 
+-- A token can make its player a spectator, who has no actor and looks at the square.
+function Game:ChoosePawn(client)
+  client.team = client:GetId() % 2 == 1 and "Red" or "Blue"
+  client:JoinAudience(client.team)
+  if client:GetClaims().spectator then return false end
+end
+
 function Game:OnJoin(client)
   Saves.Load(client)
 end
@@ -35,10 +42,7 @@ end
 -- curl -d '"The gates close at ten."' http://127.0.0.1:7778/api/messages/Announce
 function Game:OnMessage(name, text)
   assert(name == "Announce", "arena knows only the message Announce")
-  for _, client in ipairs(Throng.GetClients()) do
-    local pawn = client:GetPawn()
-    if pawn then pawn:Tell(text) end
-  end
+  self.scoreboard:Tell(text)
 end
 
 return Game

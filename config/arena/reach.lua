@@ -3,11 +3,12 @@ local reach = {}
 
 local ARMS_LENGTH = 4
 
--- Returns the caller's pawn, or tells the caller to come closer and returns nil.
+-- Returns the caller's hero, or tells the caller to come closer and returns nil.
 function reach.visitor(thing, caller)
-  local pawn = caller:GetPawn()
-  if pawn:GetPosition():DistanceTo(thing:GetPosition()) <= ARMS_LENGTH then return pawn end
-  pawn:Tell("Come closer to the " .. thing:GetType():lower() .. ".")
+  local hero = caller.hero
+  if not hero then return nil end
+  if hero:GetPosition():DistanceTo(thing:GetPosition()) <= ARMS_LENGTH then return hero end
+  hero:Tell("Come closer to the " .. thing:GetType():lower() .. ".")
 end
 
 return reach

@@ -82,8 +82,11 @@ Offset<wire::AbilityState> PackMessage(FlatBufferBuilder& out, const ability_mes
   });
   const auto items =
       PackList(out, state.items, [](std::optional<ItemId> item) { return item ? Short(*item) : kNoItem; });
+  const auto holds = PackList(out, state.holds, [](const Hold& h) {
+    return wire::Hold(Long(h.run), h.request, h.paid, Short(h.ability));
+  });
   return wire::CreateAbilityState(out, m.actor.Packed(), m.answered, state.tick.value, bases, effects,
-                                  granted, cooldowns, state.all_ready.count(), items, state.equipped);
+                                  granted, cooldowns, state.all_ready.count(), items, state.equipped, holds);
 }
 
 ability_message::AbilitiesChanged UnpackMessage(const wire::AbilityState& m) {
@@ -97,6 +100,9 @@ ability_message::AbilitiesChanged UnpackMessage(const wire::AbilityState& m) {
   const auto cooldown = [](const wire::Cooldown& c) {
     return Cooldown{static_cast<AbilityId>(c.ability()), ExactTime{c.ready()}};
   };
+  const auto hold = [](const wire::Hold& h) {
+    return Hold{static_cast<AbilityId>(h.ability()), static_cast<RunId>(h.run()), h.request(), h.paid()};
+  };
   const auto item = [](uint16_t id) {
     return id == kNoItem ? std::nullopt : std::optional(static_cast<ItemId>(id));
   };
@@ -109,7 +115,8 @@ ability_message::AbilitiesChanged UnpackMessage(const wire::AbilityState& m) {
            .cooldowns = UnpackList(m.cooldowns(), cooldown),
            .all_ready = ExactTime{m.all_ready()},
            .items = UnpackList(m.items(), item),
-           .equipped = m.equipped()}};
+           .equipped = m.equipped(),
+           .holds = UnpackList(m.holds(), hold)}};
 }
 
 Offset<wire::AbilityVerdict> PackMessage(FlatBufferBuilder& out, const ability_message::AbilityJudged& m) {

@@ -63,17 +63,24 @@ class GamePacker {
   Offset<wire::Rpc> Pack(const RpcDefinition& rpc) {
     const auto name = Pack(rpc.name);
     return wire::CreateRpc(out_, name, static_cast<wire::RpcKind>(rpc.kind), rpc.reliable, rpc.open,
-                           rpc.max_bytes, rpc.calls_per_second, PackAll<wire::ValueType>(rpc.arguments));
+                           rpc.max_bytes, rpc.calls_per_second, PackAll<wire::ValueType>(rpc.arguments),
+                           static_cast<wire::Reach>(rpc.reach), rpc.range);
   }
 
   Offset<wire::Component> Pack(const Component& component) {
     return wire::CreateComponentDirect(out_, component.name.c_str(), component.type.c_str());
   }
 
-  Offset<wire::Movement> Pack(const MovementTuning& tuning) {
+  Offset<wire::Movement> Pack(const MovementTuning& tuning, const MovementLinks& links) {
+    std::vector<uint16_t> attributes;
+    attributes.reserve(links.attributes.size());
+    for (const std::optional<AttributeId> attribute : links.attributes)
+      attributes.push_back(attribute ? static_cast<uint16_t>(*attribute) : uint16_t{UINT16_MAX});
     return wire::CreateMovement(out_, tuning.run_speed, tuning.acceleration, tuning.jump_speed,
                                 tuning.gravity, static_cast<wire::Party>(tuning.mover), tuning.radius,
-                                tuning.height, tuning.step_height, tuning.walkable_rise);
+                                tuning.height, tuning.step_height, tuning.walkable_rise,
+                                out_.CreateVector(attributes), PackIds(out_, links.no_move_tags),
+                                PackIds(out_, links.no_turn_tags));
   }
 
   Offset<wire::ActorType> Pack(const ActorType& type) {
@@ -83,7 +90,7 @@ class GamePacker {
       precision[level] = {resolution, yaw_bits, pitch_bits};
     }
     const auto name = Pack(type.name);
-    const auto movement = type.movement ? Pack(*type.movement) : 0;
+    const auto movement = type.movement ? Pack(*type.movement, type.movement_links) : 0;
     const auto properties = PackAll<wire::Property>(type.properties);
     const auto kit = Pack(type.kit);
     const auto rpcs = PackAll<wire::Rpc>(type.rpcs);
@@ -130,15 +137,15 @@ class GamePacker {
     const auto [cooldown, cost, effects, execution] = ability.predicted;
     const wire::PredictedParts predicted(cooldown, cost, effects, execution);
     const wire::MontagePlay play = Pack(ability.montage.value_or(MontagePlay{}));
-    return wire::CreateAbility(out_, Pack(ability.name), ability.cooldown.count(), ability.requires_ground,
-                               PackIds(out_, ability.required_tags), PackIds(out_, ability.blocking_tags),
-                               PackIds(out_, ability.interrupted_by), Pack(ability.costs),
-                               static_cast<uint8_t>(ability.targeting), ability.max_targets, ability.range,
-                               packed_filter, Pack(ability.parameters), PackIds(out_, ability.effects),
-                               PackIds(out_, ability.while_active), PackIds(out_, ability.target_effects),
-                               ability.sync_delay.count(), static_cast<wire::Level>(ability.reach),
-                               &predicted, ability.montage ? &play : nullptr,
-                               Renumber<uint16_t>(ability.attack), ability.cancellable);
+    return wire::CreateAbility(
+        out_, Pack(ability.name), ability.cooldown.count(), ability.requires_ground,
+        PackIds(out_, ability.required_tags), PackIds(out_, ability.blocking_tags),
+        PackIds(out_, ability.interrupted_by), Pack(ability.costs), static_cast<uint8_t>(ability.targeting),
+        ability.max_targets, ability.range, packed_filter, Pack(ability.parameters),
+        PackIds(out_, ability.effects), PackIds(out_, ability.while_active),
+        PackIds(out_, ability.target_effects), ability.sync_delay.count(),
+        static_cast<wire::Level>(ability.reach), &predicted, ability.montage ? &play : nullptr,
+        Renumber<uint16_t>(ability.attack), ability.cancellable, ability.held, Pack(ability.drain));
   }
 
   Offset<wire::Item> Pack(const ItemDefinition& item) {

@@ -88,7 +88,9 @@ class GameUnpacker {
             .open = rpc.open(),
             .max_bytes = rpc.max_bytes(),
             .calls_per_second = rpc.calls_per_second(),
-            .arguments = UnpackAll<ValueType>(rpc.arguments())};
+            .arguments = UnpackAll<ValueType>(rpc.arguments()),
+            .reach = static_cast<Reach>(rpc.reach()),
+            .range = rpc.range()};
   }
 
   Component Unpack(const wire::Component& component) {
@@ -111,6 +113,17 @@ class GameUnpacker {
             tuning.walkable_rise()};
   }
 
+  MovementLinks LinksOf(const wire::Movement* movement) {
+    if (movement == nullptr) return {};
+    MovementLinks links{.no_move_tags = Ids<TagId>(movement->no_move_tags()),
+                        .no_turn_tags = Ids<TagId>(movement->no_turn_tags())};
+    const std::vector<AttributeId> attributes = Ids<AttributeId>(movement->attributes());
+    for (size_t i = 0; i < std::min(attributes.size(), links.attributes.size()); ++i) {
+      if (IndexOf(attributes[i]) != UINT16_MAX) links.attributes[i] = attributes[i];
+    }
+    return links;
+  }
+
   ActorType Unpack(const wire::ActorType& type) {
     return {.name = Unpack(*type.name()),
             .precision = {Unpack(*type.background()), Unpack(*type.midground()), Unpack(*type.foreground())},
@@ -120,7 +133,8 @@ class GameUnpacker {
             .components = UnpackAll<Component>(type.components()),
             .kit = Unpack(*type.kit()),
             .group = static_cast<GroupId>(type.group()),
-            .minimum_level = static_cast<Level>(type.minimum_level())};
+            .minimum_level = static_cast<Level>(type.minimum_level()),
+            .movement_links = LinksOf(type.movement())};
   }
 
   std::vector<AttributeAmount> Amounts(const flatbuffers::Vector<const wire::AttributeAmount*>* list) {
@@ -182,7 +196,9 @@ class GameUnpacker {
         .predicted = {predicted.cooldown(), predicted.cost(), predicted.effects(), predicted.execution()},
         .montage = ability.montage() != nullptr ? std::optional(Unpack(*ability.montage())) : std::nullopt,
         .attack = Renumber<AttackId>(ability.attack()),
-        .cancellable = ability.cancellable()};
+        .cancellable = ability.cancellable(),
+        .held = ability.held(),
+        .drain = Amounts(ability.drain())};
   }
 
   ItemDefinition Unpack(const wire::Item& item) {

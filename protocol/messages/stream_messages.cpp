@@ -66,6 +66,18 @@ auto Pack(FlatBufferBuilder& out, const Possession& m) {
   return wire::CreatePossession(out, m.pawn.Packed(), Raw(m.type), m.number);
 }
 
+auto Pack(FlatBufferBuilder& out, const message::Attachments& m) {
+  std::vector<wire::Attachment> list;
+  list.reserve(m.list.size());
+  for (const auto& [actor, to] : m.list)
+    list.emplace_back(actor.Packed(), to.parent.Packed(), PackPoint(to.offset), to.yaw.value_or(0), !to.yaw);
+  return wire::CreateAttachmentsDirect(out, &list);
+}
+
+auto Pack(FlatBufferBuilder& out, const message::Reveal& m) {
+  return wire::CreateReveal(out, m.actor.Packed(), m.is_revealed);
+}
+
 auto Pack(FlatBufferBuilder& out, const Farewell& m) {
   return wire::CreateFarewell(out, static_cast<uint8_t>(m.reason), out.CreateString(m.text));
 }
@@ -224,6 +236,14 @@ std::optional<message::Ticket> Unpack(const wire::Ticket& m) {
   return message::Ticket{UnpackPlayer(m.player()), ticket.front(), Duration{m.grace()}};
 }
 
+message::Attachments Unpack(const wire::Attachments& m) {
+  return {UnpackList(m.list(), [](const wire::Attachment& a) {
+    return Attached{ActorId::Unpack(a.actor()),
+                    {ActorId::Unpack(a.parent()), UnpackPoint(a.offset()),
+                     a.faces_own_way() ? std::nullopt : std::optional(a.yaw())}};
+  })};
+}
+
 std::optional<Farewell> Unpack(const wire::Farewell& m) {
   const std::string_view text = flatbuffers::GetStringView(m.text());
   if (text.size() > kMaxFarewellBytes || !IsUtf8(text)) return std::nullopt;
@@ -294,6 +314,9 @@ std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
   if (const auto* m = root->body_as_Possession())
     return Possession{ActorId::Unpack(m->pawn()), static_cast<TypeId>(m->type()), m->number()};
   if (const auto* m = root->body_as_Farewell()) return Unpack(*m);
+  if (const auto* m = root->body_as_Attachments()) return Unpack(*m);
+  if (const auto* m = root->body_as_Reveal())
+    return message::Reveal{ActorId::Unpack(m->actor()), m->is_revealed()};
   return message::Unknown{};
 }
 

@@ -11,6 +11,7 @@
 #include "common/abilities/request.h"
 #include "common/base/ids.h"
 #include "common/base/time.h"
+#include "common/movement/attachment.h"
 #include "common/movement/body.h"
 #include "common/values/edit.h"
 #include "protocol/coding/bits.h"
@@ -90,6 +91,16 @@ struct Destroys {
 struct Ownership {
   ActorId actor;
 };
+struct Attachments {
+  std::vector<Attached> list;
+};
+
+// Whether the client gets the properties that are for the actor's audience.
+struct Reveal {
+  ActorId actor;
+  bool is_revealed = false;
+};
+
 struct Codes {
   Bytes codebook;
 };
@@ -117,7 +128,8 @@ using ServerMessage =
     std::variant<message::Welcome, message::WorldBegin, message::Roster, message::Ready, message::Spawns,
                  message::Destroys, message::Ownership, message::Codes, message::Edits, AbilityMessage,
                  message::Call, message::CallRefused, Correction, Pacing, message::ViewLimits,
-                 message::Ticket, message::Resumed, Possession, Farewell, message::Unknown>;
+                 message::Ticket, message::Resumed, Possession, Farewell, message::Attachments,
+                 message::Reveal, message::Unknown>;
 
 // Whether the message tells of something that happened, which no later state could make up for. The server
 // keeps those across a lost connection, and both sides count them.

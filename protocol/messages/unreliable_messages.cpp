@@ -70,7 +70,8 @@ Bytes StateEncoder::Encode(const message::Input& input) {
   std::array<wire::Move, kMaxMovesPerInput> moves;
   for (size_t i = 0; i < input.move_count; ++i) {
     const MoveInput& move = input.moves[i];
-    moves[i] = {move.x, move.y, move.yaw, move.jump ? kJumpButton : uint16_t{0}, input.checksums[i]};
+    moves[i] = {move.x, move.y, move.yaw,
+                static_cast<uint16_t>(move.pitch << 1 | (move.jump ? kJumpButton : 0)), input.checksums[i]};
   }
   const auto& [background, midground, foreground] = input.receipt.levels;
   const wire::Receipt receipt(foreground.mask, midground.mask, background.mask, input.receipt.received,
@@ -141,7 +142,8 @@ std::optional<message::Background> DecodeBackground(Bytes bytes) {
   for (const wire::Move* move : *root->moves()) {
     input.checksums[input.move_count] = move->checksum();
     input.moves[input.move_count++] = {move->x(), move->y(), move->yaw(),
-                                       (move->buttons() & kJumpButton) != 0};
+                                       (move->buttons() & kJumpButton) != 0,
+                                       static_cast<Angle>(static_cast<int16_t>(move->buttons()) >> 1)};
   }
   if (const auto ping = root->ping()) input.ping = Duration{*ping};
   if (const wire::Claim* claim = root->claim())

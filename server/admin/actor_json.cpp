@@ -52,6 +52,7 @@ Json ActorDetails(const GameDefinition& game, const Frame& frame, Slot slot) {
     if ((words[layout.first_tag_word + tag / kTagsPerWord] >> tag % kTagsPerWord & 1) != 0)
       actor["tags"].push_back(game.tags[tag].name);
   }
+  actor["parent"] = ValueToJson(frame.attachments[slot].parent);
   actor["montage"] = MontageName(game, layout, words);
   return actor;
 }

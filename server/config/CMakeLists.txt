@@ -1,8 +1,8 @@
 throng_library(throng_config
   SOURCES game_files/ability_reader.cpp game_files/attack_reader.cpp game_files/game_folder.cpp
           game_files/game_loader.cpp game_files/map_reader.cpp game_files/member_reader.cpp
-          game_files/montage_reader.cpp game_files/tag_registry.cpp game_files/terrain_reader.cpp
-          game_files/type_reader.cpp game_files/value_reader.cpp
+          game_files/montage_reader.cpp game_files/movement_reader.cpp game_files/tag_registry.cpp
+          game_files/terrain_reader.cpp game_files/type_reader.cpp game_files/value_reader.cpp
           settings/game_settings.cpp settings/live_settings.cpp settings/services.cpp settings/settings.cpp
           settings/settings_loader.cpp
           toml/document.cpp toml/spelling.cpp toml/table_reader.cpp

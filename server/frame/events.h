@@ -70,13 +70,20 @@ struct Recipients {
 
   RunId followers_of{};  // or else all that were told of this execution, wherever they are now
 
+  // These alone. With `foreground_of`, those of them that have the actor's properties for its audience.
+  SharedMembers members;
+  // Of all those, only the ones whose pawns are within this many units of the point. 0 is any.
+  int32_t range = 0;
+  Vec3 centre;
+
   static Recipients Only(PlayerId player) { return {.player = player}; }
   static Recipients ForegroundOf(ActorId actor, PlayerId except = {}) { return {{}, actor, except}; }
 };
 
 struct Notice {
   Recipients recipients;
-  std::variant<event::Edited, RpcCall, event::CallRefused, Possession, Correction, Pacing, AbilityMessage>
+  std::variant<event::Edited, RpcCall, event::CallRefused, Possession, Attached, Correction, Pacing,
+               AbilityMessage>
       body;
   bool reliable = true;
 };

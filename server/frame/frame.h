@@ -1,6 +1,7 @@
 // The world at one instant, as plain immutable data. It is all that replication reads.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "common/base/ids.h"
 #include "common/base/time.h"
 #include "common/game/game_types.h"
+#include "common/movement/attachment.h"
 #include "common/movement/pose.h"
 #include "server/frame/array_elements.h"
 #include "server/frame/column.h"
@@ -18,11 +20,21 @@ namespace throng {
 // A freed slot stays empty for this long, so that no baseline spans two of its occupants.
 inline constexpr int kSlotRestFrames = 128;
 
+// A named set of players. Its number is reused once it has no members and no actors.
+enum class AudienceId : uint16_t {};
+inline constexpr AudienceId kNoAudience{};
+using SharedMembers = std::shared_ptr<const std::vector<PlayerId>>;  // in order; null for none
+
+inline bool IsMember(const SharedMembers& members, PlayerId player) {
+  return members && std::ranges::binary_search(*members, player);
+}
+
 struct Occupant {
   uint16_t generation = 0;  // 0 if the slot is empty
   TypeId type{};
   PlayerId owner;
   GroupId group{};
+  AudienceId audience{};
 };
 
 // The least level that an actor has for every client, whatever the caps.
@@ -64,6 +76,8 @@ struct Frame {
   ActorColumns columns;
   std::vector<Column<SharedElements>> streamed;  // by place in the type's layout
   RankingIndex index;
+  Column<Attachment> attachments;
+  Column<SharedMembers> audiences;  // by AudienceId
 
   // For each chunk of slots, when any pose, background word or occupant in it last changed.
   std::vector<FrameNumber> touched;

@@ -10,6 +10,7 @@ namespace throng {
 Abilities::Abilities(World& world, Bodies& bodies, const Hooks& hooks)
     : world_(world), hooks_(hooks), bodies_(bodies), ability_hooks_(world.Game().abilities.size()) {
   components_.on_change = [this](ActorId actor) { InterruptIfDue(actor); };
+  components_.on_movement = std::bind_front(&Abilities::FollowMovement, this);
   montages_.on_phase = std::bind_front(&Abilities::OnMontagePhase, this);
   // Clients find a montage's events for themselves.
   montages_.on_event = [this](ActorId actor, const std::string& name) {
@@ -25,6 +26,7 @@ void Abilities::Receive(PlayerId from, ActorId pawn, const AbilityRequest& reque
 
 void Abilities::ServeDue() {
   requests_.ServeDue([this](const WaitingRequest& waiting) { Serve(waiting); });
+  ServeHolds();
 }
 
 void Abilities::Follow(std::span<const MontageStep> montage_steps) {
@@ -48,10 +50,12 @@ void Abilities::Serve(const WaitingRequest& waiting) {
   if (request.kind == Kind::kExecute) return Judge(waiting);
   if (!bodies_.IsPawn(pawn)) return;
   components_.Answer(pawn, request.number);
+  const bool exists = IndexOf(request.ability) < ability_hooks_.size();
+  // The owner keeps the end of a hold in its prediction until a state includes it.
+  if (exists && world_.Game().Ability(request.ability).held) components_.SendAgain(pawn);
   if (request.kind == Kind::kRelease) {
     Release(pawn, request.ability);
   } else if (request.kind == Kind::kCancel) {
-    const bool exists = IndexOf(request.ability) < ability_hooks_.size();
     if (exists && world_.Game().Ability(request.ability).cancellable) Cancel(pawn, request.ability);
   } else if (request.kind == Kind::kEquip) {
     components_.Change(pawn, [&](AbilityComponent& component) { component.Equip(request.slot); });
@@ -141,7 +145,7 @@ void Abilities::Begin(const Cast& cast, TickNumber tick, const WaitingRequest* r
   last_run_ = std::max(last_run_ + 1, 1U);
   run->id = static_cast<RunId>(last_run_);
 
-  run->lasts = synced || HooksOf(cast.ability).execute_remote;
+  run->lasts = synced || ability.held || HooksOf(cast.ability).execute_remote;
   run->next_key_ = ChooseKey(cast.caster, request);
   // Its viewers have only its montage, but an owner that predicts that has to learn why it stopped.
   run->lasts_for_owner =
@@ -149,6 +153,7 @@ void Abilities::Begin(const Cast& cast, TickNumber tick, const WaitingRequest* r
   run->play_ = [this, &self = *run](const MontagePlay& play, MontageHooks hooks) {
     return Play(self, play, std::move(hooks), std::nullopt);
   };
+  if (ability.held) BeginHold(run, request != nullptr);
   runs_.emplace(run->id, run);
   if (cast.caster.slot >= by_slot_.size()) by_slot_.resize(cast.caster.slot + 1U);
   by_slot_[cast.caster.slot].push_back(run);
@@ -163,7 +168,8 @@ void Abilities::Begin(const Cast& cast, TickNumber tick, const WaitingRequest* r
                                    cast.caster, cast.ability, told, synced ? cast.sync_time : Duration{},
                                    cast.target, *Store(ability.parameters, cast.parameters)}});
     const uint32_t number = request != nullptr ? request->request.number : 0;
-    for (const EffectId effect : Commit(component, cast.ability, tick, {cast.caster, run->id}, attack))
+    for (const EffectId effect :
+         Commit(component, cast.ability, tick, {cast.caster, run->id}, attack, {}, number))
       components_.FireCue(cast.caster, effect, cast.caster, number);
     if (request == nullptr) return;
     components_.Answer(cast.caster, number);
@@ -252,7 +258,7 @@ void Abilities::Pump(Run& run, const std::function<void()>& first) {
   if (first) first();
   run.RunDueTasks();
   run.busy_ = false;
-  if (run.waits_.empty() && !run.montage_) End(run.id, run.NaturalEnding());
+  if (run.waits_.empty() && !run.montage_ && !run.is_holding) End(run.id, run.NaturalEnding());
 }
 
 // Those that the budget does not reach go first on the next frame.
@@ -268,7 +274,6 @@ void Abilities::RunTasks() {
   }
   if (taken < count) std::ranges::rotate(turns_, turns_.begin() + static_cast<ptrdiff_t>(taken));
   std::erase_if(turns_, [](const std::shared_ptr<Run>& run) { return !run->IsActive(); });
-  components_.SendToOwners();
 }
 
 void Abilities::SendEvent(ActorId actor, const std::string& name) { Signal(actor, std::nullopt, name); }
@@ -286,6 +291,7 @@ void Abilities::Signal(ActorId actor, std::optional<AbilityId> ability, const st
     run->Signal(name);
     if (const auto& montage = run->montage_; name.empty() && montage)
       montages_.Order(actor, order::Release{montage->key});
+    if (name.empty() && run->is_holding) LetGo(*run);
     Pump(*run);
   }
 }
@@ -312,11 +318,14 @@ void Abilities::End(RunId id, Ending ending) {
     SendToFollowers(run, ability_message::AbilityEnded{run.caster, id, ending});
     if (remains.to_stop) montages_.Order(run.caster, order::Stop{*remains.to_stop});
     if (!world_.Game().Ability(run.ability).while_active.empty() && world_.Contains(run.caster)) {
+      ChangeMovement(run.caster, MovementChange::EndRun(FirstKeyOf(run.next_key_)));
       components_.Change(run.caster, [&](AbilityComponent& component) {
         component.RemoveEffects([&](const ActiveEffect& active) { return active.cause.run == id; });
       });
     }
+    EndHold(run);
   }
+  run.is_holding = false;
   for (const Execution::Task& owed : remains.hooks) owed();
   if (const auto& hook = HooksOf(run.ability).on_end) hook(run, ending);
 }

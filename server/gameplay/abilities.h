@@ -25,6 +25,11 @@ struct Run : Execution {
   // As far as clients were told.
   bool lasts = false;
   bool lasts_for_owner = false;
+
+  // Of a Held ability.
+  bool is_holding = false;
+  bool is_drain_predicted = false;
+  uint32_t paid_on = 0;  // by Bodies::StepsOf
 };
 
 // One ability's logic on the server, in C++ or from its script. Each is optional.
@@ -81,6 +86,15 @@ class Abilities {
     bool released = false;
   };
 
+  // These are in held_abilities.cpp.
+  void BeginHold(const std::shared_ptr<Run>& run, bool by_owner);
+  void ServeHolds();
+  void Drain(Run& run);
+  void LetGo(Run& run);
+  void EndHold(Run& run);
+  void FollowMovement(ActorId actor, const MovementSources& before, const MovementSources& after);
+  void ChangeMovement(ActorId actor, const MovementChange& change);
+
   void Serve(const WaitingRequest& waiting);
   void Judge(const WaitingRequest& waiting);
   Verdict Validate(const Cast& cast, TickNumber tick);
@@ -112,6 +126,7 @@ class Abilities {
   std::vector<Runs> by_slot_;
   std::vector<std::shared_ptr<Run>>
       turns_;  // in the order in which RunTasks takes them, and some that have ended
+  std::vector<std::shared_ptr<Run>> holds_;  // and some that have ended
   std::set<ActorId> retiring_;
   uint32_t last_run_ = 0;
 };

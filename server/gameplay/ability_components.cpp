@@ -26,14 +26,19 @@ void AbilityComponents::HandOutKit(ActorId actor) {
   for (const EffectId effect : holder.component.ApplyKit(actor)) FireCue(actor, effect, actor);
   for (size_t i = 0; i < kit.items.size(); ++i) holder.component.SetItem(i + 1, kit.items[i]);
   untold_.insert(actor);
+  holder.component.ForgetSources();
   holder.attributes = CurrentValues(holder.component);
   holder.tags = holder.component.GetTags();
   Publish(holder);
 }
 
 void AbilityComponents::Change(ActorId actor, const std::function<void(AbilityComponent&)>& change) {
-  change(HolderOf(actor).component);
   untold_.insert(actor);
+  ChangeUntold(actor, change);
+}
+
+void AbilityComponents::ChangeUntold(ActorId actor, const std::function<void(AbilityComponent&)>& change) {
+  change(HolderOf(actor).component);
   Settle(actor);
 }
 
@@ -109,6 +114,7 @@ AbilityComponents::Holder& AbilityComponents::HolderOf(ActorId actor) {
     const AbilityComponent fresh(world_.Game(), world_.TypeOf(actor), now);
     holder = std::make_unique<Holder>(Holder{
         .actor = actor, .component = fresh, .attributes = CurrentValues(fresh), .tags = fresh.GetTags()});
+    if (!fresh.Type().movement_links.IsEmpty()) holder->movement.emplace(fresh);
   }
   holder->component.Advance(now);
   return *holder;
@@ -121,6 +127,11 @@ void AbilityComponents::Publish(Holder& holder) {
     holder.scheduled = next;
   }
 
+  if (std::optional<MovementSources>& movement = holder.movement) {
+    const MovementSources before =
+        std::exchange(*movement, MovementSources(holder.component, holder.component.TakeApplications()));
+    on_movement(holder.actor, before, *movement);
+  }
   const TagSet tags = holder.component.GetTags();
   const ActorType& type = holder.component.Type();
   for (const auto& [attribute, start] : type.kit.attributes) {
@@ -142,8 +153,11 @@ void AbilityComponents::Settle(ActorId actor) {
   for (size_t i = 0; i < holder.attributes.size() && world_.Contains(actor); ++i) {
     const AttributeId attribute = holder.component.Type().kit.attributes[i].attribute;
     const Amount old = std::exchange(holder.attributes[i], holder.component.Current(attribute).value_or(0));
-    if (old != holder.attributes[i]) hooks_.attribute_changed(actor, attribute, old);
+    if (old != holder.attributes[i])
+      hooks_.attribute_changed(actor, attribute, old,
+                               holder.component.SourceOfChange(i, holder.attributes[i] < old));
   }
+  holder.component.ForgetSources();
   TagSet tags = holder.component.GetTags();
   for (size_t tag = 0; tags != holder.tags && tag < kMaxTags && world_.Contains(actor); ++tag) {
     if (tags.test(tag) == holder.tags.test(tag)) continue;

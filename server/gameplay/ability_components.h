@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "common/abilities/ability_component.h"
+#include "common/movement/movement_change.h"
 #include "server/gameplay/hooks.h"
 #include "server/world/world.h"
 
@@ -26,6 +27,8 @@ class AbilityComponents {
   // The hooks that this leads to may destroy the actor.
   void Change(ActorId actor, const std::function<void(AbilityComponent&)>& change);
 
+  // The same, for a change that the owner makes for itself, and so is not told of.
+  void ChangeUntold(ActorId actor, const std::function<void(AbilityComponent&)>& change);
   // The owner plays the montage for itself, so it is not told.
   void SetWindows(ActorId actor, const Windows& windows);
 
@@ -50,6 +53,8 @@ class AbilityComponents {
 
   // After each change, before the game's hooks.
   std::function<void(ActorId)> on_change = [](ActorId) {};
+  // And before that, for an actor whose movement follows its component: as it was, and as it is.
+  std::function<void(ActorId, const MovementSources&, const MovementSources&)> on_movement;
 
  private:
   struct Holder {
@@ -62,6 +67,7 @@ class AbilityComponents {
     // As the hooks last heard them.
     std::vector<Amount> attributes;
     TagSet tags;
+    std::optional<MovementSources> movement;
   };
 
   Holder& HolderOf(ActorId actor);

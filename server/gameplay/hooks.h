@@ -54,7 +54,7 @@ struct Hooks {
   Hook<ActorId> begin_play;
   Hook<ActorId, EndReason> end_play;
   Hook<ActorId, RpcId, PlayerId, const List&> call;
-  Hook<ActorId, AttributeId, Amount> attribute_changed;  // from this
+  Hook<ActorId, AttributeId, Amount, ActorId> attribute_changed;  // from this, and by whom
   Hook<ActorId, TagId, bool> tag_changed;
   Hook<ActorId, const std::string&, const std::string&> montage_event;  // its name, and the montage's
   Hook<> tick;

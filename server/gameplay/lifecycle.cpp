@@ -23,6 +23,7 @@ void Lifecycle::Destroy(ActorId actor, EndReason reason) {
   if (!world_.Contains(actor) || !ending_.insert(actor).second) return;
   abilities_.Retire(actor, [&] { hooks_.end_play(actor, reason); });
   ending_.erase(actor);
+  for (const ActorId child : world_.ChildrenOf(actor)) std::ignore = bodies_.Attach(child, {});
   world_.Destroy(actor);
 }
 

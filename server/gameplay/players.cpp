@@ -98,6 +98,7 @@ void Players::Remove(PlayerId id) {
   logins_.erase(player.account->name);
   by_pawn_.erase(player.pawn);
   untold_.erase(id);
+  world_.GetAudiences().LeaveAll(id);
   for (const ActorId actor : world_.OwnedBy(id)) lifecycle_.Destroy(actor, EndReason::kOwnerLeft);
   hooks_.forget(id);
 }
@@ -128,6 +129,7 @@ void Players::Publish() {
     world_.Report(
         event::Possessed{id, {pawn, pawn ? world_.TypeIdOf(pawn) : TypeId{}, players_.at(id).possession}});
     bodies_.Introduce(pawn);
+    abilities_.Components().SendAgain(pawn);
   }
 }
 

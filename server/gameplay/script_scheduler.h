@@ -13,6 +13,7 @@ enum class Work : uint8_t {
   kOwnerWrites,
   kEffects,
   kAbilityRequests,
+  kDrains,
   kHits,
   kCalls,
   kJoins,  // and leaves

@@ -25,6 +25,7 @@ void Simulation::Step(CommandBatch& batch) {
 
 PublishedFrame Simulation::Publish() {
   players_.Publish();
+  abilities_.Components().SendToOwners();
   bodies_.Publish();
   PublishedFrame frame = world_.Publish();
   melee_.Remember(frame.state);
@@ -39,11 +40,13 @@ void Simulation::FollowSteps() {
 }
 
 void Simulation::Move(ActorId actor, const Pose& pose) {
+  if (pose.position != world_.PoseOf(actor).position) std::ignore = bodies_.Attach(actor, {});
   world_.MoveSmoothly(actor, pose);
   bodies_.NoteMove(actor);
 }
 
 void Simulation::Teleport(ActorId actor, const Pose& pose) {
+  std::ignore = bodies_.Attach(actor, {});
   const bool turns = pose.yaw != world_.PoseOf(actor).yaw;
   world_.Teleport(actor, pose);
   bodies_.NoteTeleport(actor, turns);

@@ -37,7 +37,8 @@ class Simulation {
   PublishedFrame Publish();
 
   // A pawn's owner is told of either. Observers see a move spread over the frames until the next. After a
-  // teleport they snap to the new pose, and the actor has lost its speed.
+  // teleport they snap to the new pose, and the actor has lost its speed. A new position frees an attached
+  // actor.
   void Move(ActorId actor, const Pose& pose);
   void Teleport(ActorId actor, const Pose& pose);
 

@@ -115,7 +115,7 @@ std::optional<RecordedFrame> DecodeRecordedFrame(Bytes bytes) {
   });
   ForEachOf(root->moves(), [&](const tape::Move& move) {
     inputs.batch.moves.push_back({ActorId::Unpack(move.pawn()),
-                                  {{move.x(), move.y(), move.yaw(), move.jump()},
+                                  {{move.x(), move.y(), move.yaw(), move.jump(), move.pitch()},
                                    move.number(),
                                    move.checksum(),
                                    move.view_frame(),

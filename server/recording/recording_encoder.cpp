@@ -26,7 +26,7 @@ class FrameWriter {
     moves.reserve(inputs.batch.moves.size());
     for (const auto& [pawn, move] : inputs.batch.moves) {
       moves.emplace_back(pawn.Packed(), move.input.x, move.input.y, move.input.yaw, move.number,
-                         move.checksum, move.view_frame, move.view_lead, move.input.jump);
+                         move.checksum, move.view_frame, move.view_lead, move.input.jump, move.input.pitch);
     }
     std::vector<tape::StoppedCall> stopped;
     stopped.reserve(inputs.stopped_calls.size());

@@ -30,6 +30,7 @@ uint64_t StateHash::Add(const GameTypes& game, const Frame& frame, const FrameEv
     const auto& [at, yaw, pitch] = frame.poses[slot];
     Put(frame.IdAt(slot).Packed(), occupant.type, occupant.group, at.x, at.y, at.z, yaw, pitch);
     if (occupant.owner) PutClient(occupant.owner);
+    if (occupant.audience != kNoAudience) Put(occupant.audience);
     if (frame.columns.words_changed[slot] != frame.number) continue;
     for (size_t word = 0; word < game.Type(occupant.type).layout.words.size(); ++word)
       Put(frame.columns.words[word][slot]);
@@ -76,6 +77,9 @@ void StateHash::PutOrder(const event::ViewOrdered& order) {
 void StateHash::PutNotice(const Notice& notice) {
   PutClient(notice.recipients.player);
   Put(notice.recipients.foreground_of.Packed(), notice.recipients.reach);
+  if (const SharedMembers& members = notice.recipients.members) {
+    for (const PlayerId member : *members) PutClient(member);
+  }
   std::visit(Overloaded{[this](const event::Edited& edited) {
                           for (const PackedEdit& edit : edited.edits) {
                             Put(edit.actor.Packed(), edit.property);
@@ -90,6 +94,10 @@ void StateHash::PutNotice(const Notice& notice) {
                           Put(refusal.actor.Packed(), refusal.rpc, refusal.reason);
                         },
                         [this](const Possession& possession) { Put(possession.pawn.Packed()); },
+                        [this](const Attached& attached) {
+                          Put(attached.actor.Packed(), attached.attachment.parent.Packed());
+                          PutPoint(attached.attachment.offset);
+                        },
                         [this](const AbilityMessage& news) { PutNews(news); },
                         [](const auto& /*correction_or_pacing*/) {}},
              notice.body);

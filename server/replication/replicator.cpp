@@ -132,7 +132,8 @@ std::vector<PeerId> Replicator::Replicate(const FrameFeed::Delivery& delivery, b
   bool has_news = false;
   for (const auto& events : delivery.events) {
     for (size_t index = 0; has_news && index < views_.size(); ++index) {
-      if (views_[index] != nullptr) views_[index]->Receive(*event_index_, *workspace_);
+      if (views_[index] != nullptr)
+        views_[index]->Receive(*event_index_, *delivery.coded->frame, *workspace_);
     }
     for (const auto& [player, change] : events->orders) {
       for (const ViewId id : ViewsOf(player)) {
@@ -155,7 +156,7 @@ std::vector<PeerId> Replicator::Replicate(const FrameFeed::Delivery& delivery, b
     if (const View* next = view_at(index + 1)) next->PrefetchListsFor(delivery.coded->frame->number);
     View* view = view_at(index);
     if (view == nullptr) continue;
-    if (has_news) view->Receive(*event_index_, *workspace_);
+    if (has_news) view->Receive(*event_index_, *delivery.coded->frame, *workspace_);
     if (const auto receipt = std::exchange(receipts_[index], {})) view->Acknowledge(*receipt);
     view->Send(*delivery.coded, *workspace_);
     if (const std::optional<PeerId> peer = view->Peer(); peer && view->IsTooSlow()) too_slow.push_back(*peer);

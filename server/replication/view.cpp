@@ -98,24 +98,30 @@ void View::Change(const RelevancyChange& change, Author author) {
   rules_changed_ = true;
 }
 
-void View::Receive(EventIndex& event_index, ViewWorkspace& workspace) {
+void View::Receive(EventIndex& event_index, const Frame& newest, ViewWorkspace& workspace) {
   const FrameEvents& events = event_index.Events();
   const bool after_roster = events.frame > opened_;
   if (after_roster) {
     for (const event::Spawned& spawn : events.spawns) ReceiveSpawn(spawn, workspace.game);
     for (const StreamMessage& message : event_index.Spawns()) heard_.push_back({message});
   }
-  if (Hears(events.frame)) ReceiveNotices(event_index, workspace);
+  if (Hears(events.frame)) ReceiveNotices(event_index, newest, workspace);
   if (after_roster) {
     for (const StreamMessage& message : event_index.Destroys()) heard_.push_back({message});
     if (!events.destroys.empty()) ReceiveDestroys(event_index);
   }
 }
 
-void View::ReceiveNotices(EventIndex& event_index, ViewWorkspace& workspace) {
-  std::vector<uint32_t>& found = workspace.notices;
+// In their order, and each once.
+void View::FindNotices(const EventIndex& event_index, const Frame& newest, std::vector<uint32_t>& found) {
   found.clear();
   event_index.FindFor(player_, found);
+  for (const uint32_t index : found) {
+    if (const auto* possession = std::get_if<Possession>(&event_index.Events().notices[index].body))
+      pawn_ = possession->pawn;
+  }
+  if (event_index.HasRanges() && newest.Contains(pawn_))
+    event_index.FindInRange(newest.poses[pawn_.slot].position, found);
   for (const std::span<const Slot> slots :
        {foreground_.GetMembership().Members(), {newcomers_}, joining_ ? event_index.Subjects() : hopefuls_})
     event_index.FindAbout(slots, Level::kForeground, player_, found);
@@ -129,12 +135,18 @@ void View::ReceiveNotices(EventIndex& event_index, ViewWorkspace& workspace) {
   for (const auto& [caster, run] : followed_) event_index.FindOfRun(run, found);
   std::ranges::sort(found);
   found.erase(std::unique(found.begin(), found.end()), found.end());
+}
 
-  for (const uint32_t index : found) {
+void View::ReceiveNotices(EventIndex& event_index, const Frame& newest, ViewWorkspace& workspace) {
+  FindNotices(event_index, newest, workspace.notices);
+  for (const uint32_t index : workspace.notices) {
     const Notice& notice = event_index.Events().notices[index];
+    if (!IsInRange(notice.recipients, newest)) continue;
+    if (notice.recipients.members && notice.recipients.foreground_of && !TakesAudienceEdit(notice.recipients))
+      continue;
     if (const auto* ended = MessageIn<ability_message::AbilityEnded>(notice))
       std::erase(followed_, std::pair(ended->actor, ended->run));
-    if (const auto* possession = std::get_if<Possession>(&notice.body)) pawn_ = possession->pawn;
+
     const ActorId actor = notice.recipients.foreground_of;
     const Level reach = notice.recipients.reach;
     Proviso proviso = Proviso::kNone;
@@ -146,6 +158,43 @@ void View::ReceiveNotices(EventIndex& event_index, ViewWorkspace& workspace) {
     const auto& [message, keep] = event_index.MessageOf(index);
     heard_.push_back({message, keep, notice.reliable, proviso, reach, actor});
   }
+}
+
+bool View::IsInRange(const Recipients& recipients, const Frame& frame) const {
+  return recipients.range == 0 ||
+         (frame.Contains(pawn_) &&
+          DistanceBetween(frame.poses[pawn_.slot].position, recipients.centre) <= recipients.range);
+}
+
+// A player that misses one edit has to be sent the values anew, if it is let in again.
+bool View::TakesAudienceEdit(const Recipients& recipients) {
+  if (std::ranges::count(revealed_, recipients.foreground_of) == 0) return false;
+  if (IsMember(recipients.members, player_)) return true;
+  std::erase(revealed_, recipients.foreground_of);
+  heard_.push_back({Share(message::Reveal{recipients.foreground_of, false})});
+  return false;
+}
+
+// After a ranking.
+void View::UpdateReveals(const Frame& frame, const ViewWorkspace& workspace) {
+  std::vector<ActorId> due;
+  for (const Slot slot : foreground_.GetMembership().Members()) {
+    const Occupant& occupant = frame.columns.occupants[slot];
+    if (workspace.game.Type(occupant.type).layout.has_audience_properties &&
+        IsMember(frame.audiences[IndexOf(occupant.audience)], player_))
+      due.push_back(frame.IdAt(slot));
+  }
+  std::ranges::sort(due);
+  for (const ActorId actor : revealed_) {
+    if (frame.Contains(actor) && !std::ranges::binary_search(due, actor))
+      Tell(Share(message::Reveal{actor, false}), frame.number, false);
+  }
+  for (const ActorId actor : due) {
+    if (std::ranges::binary_search(revealed_, actor)) continue;
+    Tell(Share(message::Reveal{actor, true}), frame.number, true);
+    Tell(workspace.values.Private(frame, actor.slot, VisibleTo::kAudience), frame.number, true);
+  }
+  revealed_ = std::move(due);
 }
 
 // What was heard waits for the ranking, so that a notice on an actor's first frame finds exactly its viewers.
@@ -362,6 +411,7 @@ void View::Rank(const CodedFrame& coded, ViewWorkspace& workspace) {
   PassOn(frame);
   if (coded.settings != ranked_with_) Tell(Share(ViewLimitsOf(coded.settings)), frame.number, false);
   for (const Slot slot : ranking.changes.foreground.joined) Promote(frame, slot, workspace.values);
+  if (workspace.has_audience_properties && peer_) UpdateReveals(frame, workspace);
   radii_.assign(ranking.radii.begin(), ranking.radii.end());
   jump_distance_ = std::clamp(radii_[IndexOf(kProximityBased)].foreground, kMinJump, kMaxJump);
   ranked_on_ = frame.number;

@@ -32,6 +32,8 @@ struct ViewWorkspace {
 
   const GameTypes& game;
   Transport& transport;
+  bool has_audience_properties = std::ranges::any_of(
+      game.types, [](const ActorType& type) { return type.layout.has_audience_properties; });
 
   ValueCache values;
   Ranker ranker;
@@ -77,7 +79,7 @@ class View {
   void Change(const RelevancyChange& change, Author author);
 
   // Takes every frame's events, in order.
-  void Receive(EventIndex& event_index, ViewWorkspace& workspace);
+  void Receive(EventIndex& event_index, const Frame& newest, ViewWorkspace& workspace);
 
   void Send(const CodedFrame& coded, ViewWorkspace& workspace);
 
@@ -121,7 +123,11 @@ class View {
 
   void Own(ActorId actor);
   void ReceiveSpawn(const event::Spawned& spawn, const GameTypes& game);
-  void ReceiveNotices(EventIndex& event_index, ViewWorkspace& workspace);
+  void FindNotices(const EventIndex& event_index, const Frame& newest, std::vector<uint32_t>& found);
+  void ReceiveNotices(EventIndex& event_index, const Frame& newest, ViewWorkspace& workspace);
+  bool IsInRange(const Recipients& recipients, const Frame& frame) const;
+  bool TakesAudienceEdit(const Recipients& recipients);
+  void UpdateReveals(const Frame& frame, const ViewWorkspace& workspace);
   void PassOn(const Frame& frame);
   void ReceiveDestroys(const EventIndex& event_index);
   void OfferCodebook(const CodedFrame& coded);
@@ -191,7 +197,8 @@ class View {
   // The last actors with arrays to leave the foreground, and the frame up to which the client has their
   // values.
   std::vector<std::pair<ActorId, FrameNumber>> departed_;
-  KeptMessages kept_;  // only its counts, while the stream holds the messages
+  std::vector<ActorId> revealed_;  // whose properties for their audiences the client has
+  KeptMessages kept_;              // only its counts, while the stream holds the messages
 };
 
 }  // namespace throng

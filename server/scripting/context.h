@@ -8,6 +8,7 @@
 #include "server/scripting/api/timers.h"
 #include "server/scripting/invoker.h"
 #include "server/scripting/modules.h"
+#include "server/scripting/values/map_view.h"
 #include "server/scripting/values/objects.h"
 #include "server/scripting/values/property_view.h"
 #include "server/scripting/values/table_views.h"
@@ -26,6 +27,7 @@ struct ScriptContext {
   Objects objects{world};
   Views views{world, sandbox};
   ElementCache elements;
+  MapIndexes maps;
   Timers timers;
   BackendRequests requests{*this, options.backend.services.size()};
   Invoker invoker{*this};
@@ -86,6 +88,7 @@ void OpenClientApi(lua_State* lua);
 void OpenWorldApi(lua_State* lua);
 // These extend those.
 void OpenAbilityApi(lua_State* lua);
+void OpenAudienceApi(lua_State* lua);
 void OpenMontageApi(lua_State* lua);
 void OpenMovementApi(lua_State* lua);
 

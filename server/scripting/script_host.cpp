@@ -81,9 +81,9 @@ class ScriptHost::Dispatcher {
     *static_cast<ScriptContext**>(lua_getextraspace(lua)) = &context_;
     OpenSafeLibrary(lua, seed);
     lua_register(lua, "require", Modules::Require);
-    for (const auto open :
-         {OpenVector, OpenJsonShapes, Timers::Open, OpenActorApi, OpenClientApi, OpenWorldApi, OpenAbilityApi,
-          OpenMontageApi, OpenMovementApi, OpenTargets, AbilityScripts::Open, BackendRequests::Open})
+    for (const auto open : {OpenVector, OpenJsonShapes, Timers::Open, OpenActorApi, OpenClientApi,
+                            OpenWorldApi, OpenAbilityApi, OpenAudienceApi, OpenMontageApi, OpenMovementApi,
+                            OpenTargets, AbilityScripts::Open, BackendRequests::Open})
       open(lua);
     context_.sandbox.on_return = [this] {
       CloseGaps(context_, context_.views.TakeGapped());
@@ -169,10 +169,11 @@ class ScriptHost::Dispatcher {
     hooks.end_play = std::bind_front(&Dispatcher::EndPlay, this);
     hooks.review_write = std::bind_front(&Dispatcher::ReviewWrite, this);
     hooks.call = std::bind_front(&Dispatcher::HandleRpc, this);
-    hooks.attribute_changed = [this](ActorId actor, AttributeId attribute, Amount old) {
+    hooks.attribute_changed = [this](ActorId actor, AttributeId attribute, Amount old, ActorId source) {
       CallEachPart(actor, "OnAttributeChanged", [&](lua_State* lua) {
         PushText(lua, context_.world.Game().Attribute(attribute).name);
         lua_pushnumber(lua, FromAmount(old));
+        context_.objects.PushActor(lua, source);
       });
     };
     hooks.tag_changed = [this](ActorId actor, TagId tag, bool present) {
@@ -291,6 +292,7 @@ class ScriptHost::Dispatcher {
     context_.simulation.GetCalls().SendAllQueued(actor);
     context_.timers.CancelAllOf(actor);
     context_.views.DetachAll(context_.sandbox.State(), actor);
+    ForgetInMaps(context_, actor);
     context_.objects.Forget(actor);
   }
 

@@ -1,1 +1,3 @@
-throng_library(throng_world SOURCES locator.cpp move_smoother.cpp property_store.cpp world.cpp PUBLIC throng_frame)
+throng_library(throng_world
+  SOURCES audiences.cpp locator.cpp move_smoother.cpp property_store.cpp world.cpp
+  PUBLIC throng_frame)

@@ -64,12 +64,18 @@ void PropertyStore::Publish(ActorId actor, const Occupant& occupant, FrameNumber
   const ActorType& type = game_.Type(occupant.type);
   event::Edited for_owner;
   event::Edited for_others;
+  event::Edited for_audience;
   for (const PropertyId id : type.layout.streamed) {
     const PropertyDefinition& property = type.Property(id);
     const Elements& elements = ElementsOf(actor.slot, occupant.type, property);
     if (elements.Changed() != now) continue;
-    for_owner.edits.push_back({actor, id, PackEdit(property, elements.Since(now - 1))});
+    event::Edited& edited = property.visible_to == VisibleTo::kAudience ? for_audience : for_owner;
+    edited.edits.push_back({actor, id, PackEdit(property, elements.Since(now - 1))});
     if (property.visible_to == VisibleTo::kEveryone) for_others.edits.push_back(for_owner.edits.back());
+  }
+  if (!for_audience.edits.empty()) {
+    static const auto nobody = std::make_shared<const std::vector<PlayerId>>();
+    notices_.push_back({{.foreground_of = actor, .members = nobody}, std::move(for_audience)});
   }
   const bool has_secret = occupant.owner && for_owner.edits.size() > for_others.edits.size();
   if (has_secret) notices_.push_back({Recipients::Only(occupant.owner), std::move(for_owner)});

@@ -27,7 +27,8 @@ class PropertyStore {
   void Apply(ActorId actor, const Occupant& occupant, const PropertyDefinition& property, const Edit& edit,
              FrameNumber now);
 
-  // Fills in the frame's columns, and returns the notices of its edits.
+  // Fills in the frame's columns, and returns the notices of its edits. Those for an audience have an empty
+  // list of members.
   std::vector<Notice> Publish(Frame& frame);
 
  private:

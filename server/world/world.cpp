@@ -46,6 +46,9 @@ void World::Destroy(ActorId actor) {
     const auto [first, end] = owned_.equal_range(owner);
     owned_.erase(std::find_if(first, end, [&](const auto& entry) { return entry.second == actor; }));
   }
+  for (const ActorId child : ChildrenOf(actor)) std::ignore = Attach(child, {});
+  if (ParentOf(actor)) attachments_.Set(actor, {});
+  audiences_.Release(AudienceOf(actor));
   properties_.Close(actor, Now());
   priorities_.erase(actor);
   smoother_.Forget(actor.slot);
@@ -75,22 +78,62 @@ void World::SetPose(ActorId actor, const Pose& pose) {
   assert(Contains(actor));
   const auto& [x, y, z] = pose.position;
   const Pose bounded{{ClampToWorld(x), ClampToWorld(y), ClampToWorld(z)}, pose.yaw, pose.pitch};
-  if (std::exchange(poses_[actor.slot], bounded) == bounded) return;
-  Touch(actor.slot);
-  locator_.NoteMove(actor.slot);
+  attachments_.Involves(actor.slot) ? PlaceWithChildren(actor, bounded) : Place(actor.slot, bounded);
+}
+
+void World::Place(Slot slot, const Pose& pose) {
+  if (std::exchange(poses_[slot], pose) == pose) return;
+  Touch(slot);
+  locator_.NoteMove(slot);
+}
+
+void World::PlaceWithChildren(ActorId actor, const Pose& pose) {
+  const Attachment& attachment = attachments_.Of(actor.slot);
+  Place(actor.slot, attachment.parent ? attachment.Place(PoseOf(attachment.parent), pose) : pose);
+  for (const ActorId child : attachments_.ChildrenOf(actor.slot)) PlaceWithChildren(child, PoseOf(child));
+}
+
+Pose World::PublishedPoseOf(ActorId actor) const {
+  const ActorId parent = ParentOf(actor);
+  return parent ? attachments_.Of(actor.slot).Place(PublishedPoseOf(parent), PoseOf(actor))
+                : smoother_.Smoothed(actor.slot, PoseOf(actor), Now());
+}
+
+Result<> World::Attach(ActorId actor, const Attachment& attachment) {
+  if (attachment == attachments_.Of(actor.slot)) return {};
+  if (Result<> possible = attachments_.Check(actor, attachment.parent); !possible) return possible;
+  attachments_.Set(actor, attachment);
+  smoother_.Snap(actor.slot);
+  SetPose(actor, PoseOf(actor));
+  Notify({{.reach = Level::kBackground}, Attached{actor, attachment}});
+  return {};
+}
+
+std::vector<ActorId> World::ChildrenOf(ActorId actor) const {
+  if (!attachments_.Involves(actor.slot)) return {};
+  const std::span<const ActorId> children = attachments_.ChildrenOf(actor.slot);
+  return {children.begin(), children.end()};
+}
+
+Result<> World::SetAudience(ActorId actor, const std::string& name) {
+  const Result<AudienceId> audience = name.empty() ? kNoAudience : audiences_.Hold(name);
+  if (!audience) return audience.GetError();
+  audiences_.Release(std::exchange(occupants_.Edit(actor.slot).audience, *audience));
+  return {};
 }
 
 // Clients draw no way to where an actor appears on this frame.
 void World::MoveSmoothly(ActorId actor, const Pose& pose) {
   const Pose from = PoseOf(actor);
   SetPose(actor, pose);
-  if (SpawnedOn(actor) != Now() && !teleported_.contains(actor))
+  if (SpawnedOn(actor) != Now() && !teleported_.contains(actor) && !ParentOf(actor))
     smoother_.NoteMove(actor.slot, from, PoseOf(actor), Now());
 }
 
 void World::Teleport(ActorId actor, const Pose& pose) {
   SetPose(actor, pose);
   smoother_.Snap(actor.slot);
+  for (const ActorId child : ChildrenOf(actor)) Teleport(child, PoseOf(child));
   if (!teleported_.insert(actor).second) return;
   const Word count = properties_.WordAt(actor.slot, Layout::kTeleportWord) + 1;
   SetWord(actor, Layout::kTeleportWord, count % (1U << Layout::kTeleportBits));
@@ -157,13 +200,26 @@ PublishedFrame World::Publish() {
   frame->touched = touched_;
   frame->columns.occupants = occupants_.Publish();
   frame->index = BuildIndex(frame->poses);
+  frame->attachments = attachments_.Publish();
+  frame->audiences = audiences_.Publish();
   std::vector<Notice> edits = properties_.Publish(*frame);
+  AddressAudienceEdits(edits);
   events_.notices.insert(events_.notices.begin(), std::make_move_iterator(edits.begin()),
                          std::make_move_iterator(edits.end()));
   locator_.Forget();
   teleported_.clear();
   clock_ = DurationOfFrames(Now().value + 1);
   return {std::move(frame), std::exchange(events_, {.frame = Now() + 1})};
+}
+
+// They go to the audience as it is at the end of the frame, which is the one that the Frame shows.
+void World::AddressAudienceEdits(std::vector<Notice>& edits) {
+  for (Notice& edit : edits) {
+    Recipients& recipients = edit.recipients;
+    if (!recipients.members || !Contains(recipients.foreground_of)) continue;
+    if (SharedMembers members = audiences_.MembersOf(AudienceOf(recipients.foreground_of)))
+      recipients.members = std::move(members);
+  }
 }
 
 void World::Describe(event::Spawned& spawn) const {
@@ -181,8 +237,19 @@ std::vector<Pose> World::PublishPoses() {
     poses[slot] = smoother_.Smoothed(slot, poses[slot], Now());
     Touch(slot);
   }
+  for (const Slot slot : smoother_.Moving()) {
+    if (attachments_.Involves(slot) && !attachments_.Of(slot).parent) PublishChildren(slot, poses);
+  }
   smoother_.EndFrame(Now());
   return poses;
+}
+
+void World::PublishChildren(Slot parent, std::vector<Pose>& poses) {
+  for (const ActorId child : attachments_.ChildrenOf(parent)) {
+    poses[child.slot] = attachments_.Of(child.slot).Place(poses[parent], poses[child.slot]);
+    Touch(child.slot);
+    PublishChildren(child.slot, poses);
+  }
 }
 
 RankingIndex World::BuildIndex(std::span<const Pose> poses) {

@@ -10,6 +10,8 @@
 #include "common/game/game_types.h"
 #include "server/frame/events.h"
 #include "server/frame/frame.h"
+#include "server/world/attachments.h"
+#include "server/world/audiences.h"
 #include "server/world/locator.h"
 #include "server/world/move_smoother.h"
 #include "server/world/property_store.h"
@@ -66,15 +68,28 @@ class World {
   PlayerId OwnerOf(ActorId actor) const { return occupants_[actor.slot].owner; }
 
   const Pose& PoseOf(ActorId actor) const { return poses_[actor.slot]; }
+  // An attached actor stays where its parent has it, and a parent takes its children along.
   void SetPose(ActorId actor, const Pose& pose);
 
   // For a move that is not made anew on every frame. The published pose follows it over the next few.
   void MoveSmoothly(ActorId actor, const Pose& pose);
   // What this frame will say, as things stand.
-  Pose PublishedPoseOf(ActorId actor) const { return smoother_.Smoothed(actor.slot, PoseOf(actor), Now()); }
+  Pose PublishedPoseOf(ActorId actor) const;
 
   // Also tells every client not to show the way there.
   void Teleport(ActorId actor, const Pose& pose);
+
+  // With no parent, it frees the actor where it is.
+  Result<> Attach(ActorId actor, const Attachment& attachment);
+  ActorId ParentOf(ActorId actor) const {
+    return attachments_.Involves(actor.slot) ? attachments_.Of(actor.slot).parent : ActorId{};
+  }
+  std::vector<ActorId> ChildrenOf(ActorId actor) const;
+
+  Audiences& GetAudiences() { return audiences_; }
+  AudienceId AudienceOf(ActorId actor) const { return occupants_[actor.slot].audience; }
+  // An empty name is none.
+  Result<> SetAudience(ActorId actor, const std::string& name);
 
   Value Read(ActorId actor, PropertyId property) const;
   void Write(ActorId actor, PropertyId property, const Edit& edit);  // which must be valid
@@ -114,6 +129,10 @@ class World {
  private:
   void Touch(Slot slot) { touched_[slot / kChunkSlots] = Now(); }
   void Describe(event::Spawned& spawn) const;
+  void Place(Slot slot, const Pose& pose);
+  void PlaceWithChildren(ActorId actor, const Pose& pose);
+  void PublishChildren(Slot parent, std::vector<Pose>& poses);
+  void AddressAudienceEdits(std::vector<Notice>& edits);
   std::vector<Pose> PublishPoses();
   RankingIndex BuildIndex(std::span<const Pose> poses);
 
@@ -128,6 +147,8 @@ class World {
   PropertyStore properties_;
   Locator locator_{types_};
   MoveSmoother smoother_;
+  Attachments attachments_;
+  Audiences audiences_;
   std::set<ActorId> teleported_;  // on this frame
   std::multimap<PlayerId, ActorId> owned_;
   FrameEvents events_;

@@ -18,12 +18,13 @@ struct FuzzTarget {
 FuzzTarget DatagramTarget();
 FuzzTarget HandshakeTarget();
 FuzzTarget ConnectionTarget();
+FuzzTarget ResumeTarget();
 FuzzTarget ClientTarget();
 FuzzTarget FilesTarget();
 FuzzTarget TraceTarget();
 
 inline std::vector<FuzzTarget> FuzzTargets() {
-  return {DatagramTarget(), HandshakeTarget(), ConnectionTarget(),
+  return {DatagramTarget(), HandshakeTarget(), ConnectionTarget(), ResumeTarget(),
           ClientTarget(),   FilesTarget(),     TraceTarget()};
 }
 

@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <tuple>
 
+#include "common/base/text.h"
+#include "protocol/messages/stream_framing.h"
 #include "protocol/transport/enet/enet_datagram.h"
 #include "server/config/game_files/game_loader.h"
 #include "tests/fuzz/targets.h"
@@ -13,6 +15,9 @@ namespace throng {
 namespace {
 
 constexpr int kMaxFrames = 120;
+
+// The real ticket is random, and takes the place of these bytes in an input.
+constexpr Key kTicketMark{'t', 'i', 'c', 'k', 'e', 't'};
 
 Bytes AsBytes(std::string_view text) { return {reinterpret_cast<const uint8_t*>(text.data()), text.size()}; }
 std::string AsText(Bytes bytes) { return {bytes.begin(), bytes.end()}; }
@@ -132,9 +137,53 @@ std::vector<std::string> ConnectionSeeds() {
       join + say(edits) + say(call("Say")) + RecordOf(Channel::kCalls, EncodeClientMessage(call("Poke")), 3),
       join + moves + moves + moves,
       join + moves + say(cast(3, "Dash", TargetHandle::OfDirection({kUnitsPerMetre}))) +
-          say(cast(4, "Hex", TargetHandle::OfActor(other)), 3),
+          say(cast(4, "Hex", TargetHandle::OfActor(other)), 3) + say(cast(5, "Sprint", {}), 3) + moves,
       join + say(relevancy::SetCaps{{}, Caps{2, 2}}) + say(relevancy::SetPriority{other, Priority{1}}) +
           say(relevancy::PushOrigin{Vec3{9}}) + say(relevancy::RemoveOrigin{other}, 3)};
+}
+
+// A second connection says these things, while the first holds the server's only ticket.
+void FuzzResume(std::string_view bytes) {
+  Visit visit;
+  message::Ticket ticket;
+  StreamReader stream;
+  visit.hear = [&](Channel channel, Bytes chunk) {
+    if (channel != Channel::kEvents || ticket.player) return;
+    stream.Read(chunk, [&](Bytes message) {
+      const std::optional<ServerMessage> decoded = DecodeServerMessage(message);
+      if (decoded && std::holds_alternative<message::Ticket>(*decoded))
+        ticket = std::get<message::Ticket>(*decoded);
+      return true;
+    });
+  };
+  visit.peer.Send({}, Channel::kEvents, EncodeClientMessage(message::Hello{}));
+  visit.peer.Send({}, Channel::kEvents, EncodeClientMessage(message::EnterWorld{}));
+  SealedTransport second(visit.harness.Network().Open(visit.link));
+  second.Connect(Harness::kAddress);
+  const auto step = [&] {
+    second.Flush();
+    visit.Step();
+    for (second.Receive(visit.harness.Now()); second.Poll();) {
+    }
+  };
+  for (int trip = 0; trip < 4; ++trip) step();
+
+  const bool shows_ticket = bytes.find(AsText(kTicketMark)) != std::string_view::npos;
+  Replay(ReplaceAll(std::string(bytes), AsText(kTicketMark), AsText(ticket.ticket)), second, step);
+  if (!ticket.player || (!shows_ticket && visit.harness.GetServer().GetSeats().Resumes() > 0))
+    throw std::logic_error("a player resumed without its ticket");
+}
+
+std::vector<std::string> ResumeSeeds() {
+  const auto show = [](std::vector<Key> tickets, uint32_t kept) {
+    return RecordOf(Channel::kEvents,
+                    EncodeClientMessage(message::Resume{{0, 0, 1}, std::move(tickets), {7}, kept}), 3);
+  };
+  const std::string later =
+      RecordOf(Channel::kInput, StateEncoder().Encode(message::Input{}), 3) +
+      RecordOf(Channel::kEvents, EncodeClientMessage(relevancy::PushOrigin{Vec3{9}}), 3);
+  return {show({kTicketMark}, 0) + later, show({{1}, kTicketMark}, 9) + show({{7}}, 0),
+          show({{1}, {2}}, 0) + later};
 }
 
 // The real library, playing against a server that says these things.
@@ -253,6 +302,7 @@ std::vector<std::string> DatagramSeeds() {
 FuzzTarget DatagramTarget() { return {"datagram", FuzzDatagram, DatagramSeeds}; }
 FuzzTarget HandshakeTarget() { return {"handshake", FuzzHandshake, HandshakeSeeds}; }
 FuzzTarget ConnectionTarget() { return {"connection", FuzzConnection, ConnectionSeeds}; }
+FuzzTarget ResumeTarget() { return {"resume", FuzzResume, ResumeSeeds}; }
 FuzzTarget ClientTarget() { return {"client", FuzzClient, ClientSeeds}; }
 
 }  // namespace throng

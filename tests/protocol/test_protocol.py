@@ -101,8 +101,8 @@ class Tests(Case):
         self.assertIn(f"server key {client.server_key.hex()}", daemon.output())
         for ability in ("Polymorph", "Wave", "Wave"):
             client.cast(ability)
-        client.call_with_text("Say", "héllo")
-        client.move = (32767, 0, 16384)
+        client.call(world.pawn, "Say", "héllo")
+        client.move = (32767, 0, 16384, 0)
         play_until(client, lambda: len(world.verdicts) == 3 and world.calls)
         self.assertEqual(world.verdicts, [("Polymorph", NOT_GRANTED), ("Wave", ACCEPTED), ("Wave", COOLDOWN)])
         self.assertEqual(world.calls, [("Said", "héllo")])
@@ -114,6 +114,44 @@ class Tests(Case):
         daemon.http("POST", f"/api/clients/{daemon.get('/api/clients?account=snake')['clients'][0]['id']}/kick")
         play_until(client, lambda: client.reason is not None)
         self.assertEqual(client.reason, KICKED)
+
+    def test_an_independent_client_rides_and_resumes_from_another_socket_and_is_kicked_with_a_text(self):
+        script = """function Game:OnMessage(name)
+          local client = Throng.GetClients()[1]
+          local hero = client:GetActors()[1]
+          if name == 'Kick' then return client:Kick('Enough') end
+          if name == 'Tell' then return hero:Told('meanwhile') end
+          hero:AttachTo(Throng.Spawn('Player', { Owner = client }), { Offset = Vector(1, 2, 3) })
+          client:Possess(hero:GetParent())
+          client:JoinAudience('us')
+          hero:SetAudience('us')
+          hero.Scores = { ada = 1, bo = 2 }
+          hero.Scores.ada = nil
+          hero:Told('before')
+        end"""
+        daemon = Daemon(self, game=self.game(script, """Movement = {}
+            Properties.Scores = { Type = 'map', Key.Type = 'string', Of.Type = 'int', MaxLength = 9, VisibleTo = 'Audience' }
+            Rpcs.Told = { Kind = 'Client', Arguments = [{ Name = 'Text', Type = 'string' }] }"""))
+        first = Client(daemon.port)
+        play_until(first, lambda: first.world.messages["Ready"])
+        hero = first.world.pawn
+        daemon.tell("Ride")
+        play_until(first, lambda: first.world.calls and first.world.read_map(hero, "Scores"))
+        daemon.tell("Tell")
+        daemon.await_frames(10)
+
+        second = Client(daemon.port, resumes=first)
+        world = second.world
+        second.move = (0, 32767, 0, 8192 << 1)
+        play_until(second, lambda: world.messages["Ready"] and world.read_map(hero, "Scores"))
+        self.assertEqual((world.handled, world.calls), (2, [("Told", "meanwhile")]))
+        self.assertEqual((world.parents, world.revealed), ({hero: (world.pawn, [10000, 20000, 30000])}, {hero}))
+        self.assertEqual(world.read_map(hero, "Scores"), {"bo": 2})
+        play_until(second, lambda: any(seen.slot == world.pawn & 0xFFFF and seen.position()[1] > 3 and seen.state.pitch == 128
+                                       for seen in world.sightings))
+        daemon.tell("Kick")
+        play_until(second, lambda: world.farewell)
+        self.assertEqual(world.farewell, (KICKED, "Enough"))
 
     def test_an_independent_client_decodes_the_golden_bytes(self):
         world = World()

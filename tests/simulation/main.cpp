@@ -1,18 +1,16 @@
 // usage: throng_simulation FIRST-SEED COUNT
-// For each seed, clients join, leave, move, cast and call while the network, the server and the settings
-// misbehave. Promises are checked on every frame. Then all is healed, and every replica must come to equal
-// the world. It all runs over real ENet, on virtual time.
+// For each seed, clients join, leave, move, cast, call and possess while the network, the server and the
+// settings misbehave. Promises are checked on every frame. Then all is healed, and every replica must come to
+// equal the world. It all runs over real ENet, on virtual time.
 #include <spdlog/spdlog.h>
 
 #include <iostream>
-#include <tuple>
 
 #include "common/base/random.h"
 #include "common/base/text.h"
 #include "server/config/game_files/game_loader.h"
-#include "tests/simulation/promise_checker.h"
+#include "tests/simulation/guest.h"
 #include "tests/support/enet_network.h"
-#include "tests/support/replica_difference.h"
 #include "tools/harness/harness.h"
 #include "tools/harness/replica_checker.h"
 
@@ -23,13 +21,15 @@ using namespace std::chrono_literals;
 
 constexpr int kChaosFrames = 10 * kFramesPerSecond;
 
-// One seed in this many lasts well beyond any timeout, and another has a game that takes seconds to send.
+// One seed in this many has cuts that outlast every timeout, and another has a game that takes seconds to
+// send.
 constexpr uint64_t kSeedsPerRarity = 10;
-constexpr int kLongChaosFrames = 3 * kChaosFrames;
+constexpr int kLongestCutFrames = 60 * kFramesPerSecond;
 
 constexpr int kMaxHealingFrames = 20 * kFramesPerSecond;
+constexpr int kMaxLingeringFrames = 55 * kFramesPerSecond;
 constexpr uint32_t kAccounts = 6;
-constexpr uint32_t kMaxFaultFrames = 2 * kFramesPerSecond;
+constexpr uint32_t kMaxStallFrames = 2 * kFramesPerSecond;
 
 // Casts that were held up may come together: the server's window for a request's frame, and its wait for a
 // step.
@@ -41,7 +41,8 @@ class Trial {
  public:
   Trial(const GameContent& content, uint64_t seed)
       : content_(content),
-        chaos_frames_(seed % kSeedsPerRarity == 0 ? kLongChaosFrames : kChaosFrames),
+        longest_cut_(seed % kSeedsPerRarity == 0 ? kLongestCutFrames : 0),
+        chaos_frames_(kChaosFrames + longest_cut_),
         random_(seed),
         harness_(content, Options(seed)) {
     const AbilityId zap = Named("Zap");
@@ -56,35 +57,16 @@ class Trial {
     for (int i = 0; i < 3; ++i) LogIn();
     for (; frame_ < chaos_frames_; ++frame_) {
       Disturb();
-      for (Guest& guest : guests_) Act(guest);
+      for (Guest& guest : guests_) guest.Act(random_);
       Step();
     }
 
     Heal();
-    std::string difference = "nothing was compared";
-    for (int calm = 0; calm < kFramesPerSecond / 2; ++frame_) {
-      if (frame_ > chaos_frames_ + kMaxHealingFrames)
-        throw Violation("a healed replica equals the world: " + difference);
-      Step();
-      if (frame_ % 5 == 0) difference = Compare();
-      calm = difference.empty() ? calm + 1 : 0;
-    }
   }
 
   int Frame() const { return frame_; }
 
  private:
-  struct Guest {
-    Harness::Player& player;
-    uint32_t account = 0;
-    Link weather;
-    bool is_greedy = false;  // it asks for abilities whatever its own check says
-    PromiseChecker promises{player.client};
-    bool has_left = false;
-    int fault_ends = 0;
-    int64_t said = 0;
-  };
-
   HarnessOptions Options(uint64_t seed) {
     HarnessOptions options{.shards = 1 + random_.Below(3), .seed = seed, .make_network = EnetNetwork::Make};
     options.server.seed = seed;
@@ -126,9 +108,8 @@ class Trial {
     const uint32_t account = random_.Below(kAccounts);
     const std::string claims = R"({"aud":"throng","iat":0,"exp":9,"sub":)" + std::to_string(account) +
                                R"(,"jti":)" + std::to_string(guests_.size()) + "}";
-    const Link weather = DrawWeather();
-    guests_.push_back(
-        {harness_.Join(weather, {.token = SignToken(claims, key_)}), account, weather, random_.Chance(0.4)});
+    Harness::Player& player = harness_.Join(DrawWeather(), {.token = SignToken(claims, key_)});
+    guests_.emplace_back(harness_, player, account, random_.Chance(0.4));
   }
 
   void Disturb() {
@@ -141,139 +122,57 @@ class Trial {
     if (frame_ >= stall_ends_) harness_.StallServer(false);
     if (frame_ >= stall_ends_ && random_.Chance(0.002)) {
       random_.Chance(0.5) ? harness_.StallServer(true) : harness_.StallShards(true);
-      stall_ends_ = frame_ + static_cast<int>(random_.Below(kMaxFaultFrames));
+      stall_ends_ = frame_ + static_cast<int>(random_.Below(kMaxStallFrames));
     }
 
-    for (Guest& guest : guests_) {
-      if (frame_ < guest.fault_ends) continue;
-      guest.player.link = guest.weather;
-      guest.player.frozen = false;
-      if (!random_.Chance(0.003)) continue;
-      const uint32_t fault = random_.Below(4);
-      guest.player.frozen = fault == 0;
-      if ((fault & 1) != 0) guest.player.link.up.loss = 1;
-      if ((fault & 2) != 0) guest.player.link.down.loss = 1;
-      guest.fault_ends = frame_ + static_cast<int>(random_.Below(kMaxFaultFrames));
-    }
-  }
-
-  ActorId AnyActor() {
-    const std::vector<ActorId> actors = harness_.GetWorld().Actors();
-    return actors[random_.Below(static_cast<uint32_t>(actors.size()))];
-  }
-
-  // Much of this is refused, as a real player's would be.
-  void Act(Guest& guest) {
-    Client& client = guest.player.client;
-    if (client.State() != ClientState::kReady || guest.player.frozen) return;
-    const ActorId pawn = client.Pawn();
-    const ActorType& type = client.Game().Type(client.Game().pawn_type);
-    const auto tilt = [&] { return static_cast<int16_t>(random_.Next()); };
-    const auto small = [&] { return int64_t{random_.Below(16)}; };
-    const auto property = [&](std::string_view name) { return type.FindProperty(name).value(); };
-    if (guest.is_greedy && random_.Chance(0.3)) std::ignore = client.RequestAbility(Named("Zap"));
-
-    switch (random_.Below(64)) {
-      case 0:
-      case 1: return client.SetInput({tilt(), tilt(), static_cast<Angle>(tilt()), random_.Chance(0.3)});
-      case 2: std::ignore = client.ExecuteAbility("Zap"); break;
-      case 3: std::ignore = client.ExecuteAbility("Dash"); break;
-      case 4:
-      case 5: std::ignore = client.ExecuteAbility("Swing"); break;
-      case 6: std::ignore = client.RequestAbility(Named("Hex"), TargetHandle::OfActor(AnyActor())); break;
-      case 7:
-        std::ignore =
-            random_.Chance(0.5) ? client.JumpToSection("Down") : client.CancelAbility(Named("Dash"));
-        break;
-      case 8:
-        std::ignore = client.Write(pawn, property(random_.Chance(0.5) ? "Hat" : "Emote"), small());
-        break;
-      case 9: std::ignore = client.WriteElement(pawn, property("Bag"), random_.Below(16), small()); break;
-      case 10: std::ignore = client.Write(pawn, property("Friend"), AnyActor()); break;
-      case 11:
-      case 12:
-        guest.said += client.Call(pawn, type.FindRpc("Say").value(), List{guest.said + 1}) ? 1 : 0;
-        break;
-      case 13: std::ignore = client.ChangeRelevancy(relevancy::SetPriority{AnyActor(), Priority{1}}); break;
-      case 14:
-        if (random_.Chance(0.3)) std::ignore = client.Call(pawn, type.FindRpc("Poke").value());
-        break;
-      case 15:
-        guest.has_left = random_.Chance(0.04);
-        if (guest.has_left) client.Leave();
-        break;
-      default: break;
-    }
+    for (Guest& guest : guests_) guest.Disturb(frame_, longest_cut_, random_);
   }
 
   void Step() {
     harness_.Step([this] { checker_.Record(harness_.GetWorld()); });
-    for (Guest& guest : guests_) {
-      const Client& client = guest.player.client;
-      if (guest.player.frozen || client.Events().empty()) continue;
-      guest.promises.Observe(largest_);
-      if (client.State() <= ClientState::kReady) checker_.Check(client);
-      for (const ClientEvent& event : client.Events()) {
-        if (const auto* end = std::get_if<on::Disconnected>(&event)) CheckEnd(guest, end->reason);
-      }
-    }
+    for (Guest& guest : guests_)
+      guest.Observe(largest_, checker_,
+                    std::ranges::count(guests_, guest.GetAccount(), &Guest::GetAccount) > 1);
     Expect(checker_.Violations() == 0, "a decoded pose is within half its resolution of the server's");
     Expect(!beat_cooldown_, "no cooldown is beaten");
     if (!complaint_.empty()) throw Violation("the scripts have no complaint: " + complaint_);
   }
 
-  void CheckEnd(const Guest& guest, DisconnectReason reason) const {
-    const bool has_rival = std::ranges::count(guests_, guest.account, &Guest::account) > 1;
-    const bool is_due =
-        (reason == DisconnectReason::kLeft && guest.has_left) ||
-        (reason == DisconnectReason::kReplaced && has_rival) ||
-        (reason == DisconnectReason::kTimeout && guest.player.host.TotalTraffic().received == 0);
-    if (!is_due) throw Violation("no honest client is dropped: " + std::string(NameOf(reason)));
-  }
-
   void Heal() {
     harness_.StallServer(false);
     harness_.GetServer().SetGameSettings({true});
-    for (Guest& guest : guests_) {
-      guest.player.link = Link::Symmetric(40ms);
-      guest.player.frozen = false;
-      guest.player.client.SetInput({});
+    std::string difference = "nothing was compared";
+    for (int calm = 0; calm < kFramesPerSecond / 2; ++frame_) {
+      if (frame_ > chaos_frames_ + kMaxHealingFrames)
+        throw Violation("a healed replica equals the world: " + difference);
+      for (Guest& guest : guests_) guest.Rest();
+      Step();
+      if (frame_ % 5 == 0) difference = Compare();
+      calm = difference.empty() ? calm + 1 : 0;
+    }
+    for (; std::ranges::count_if(guests_, &Guest::IsConnected) != SeatsInWorld(); ++frame_) {
+      Expect(frame_ < chaos_frames_ + kMaxLingeringFrames, "the seat of a client that has gone is freed");
+      Step();
     }
   }
 
-  std::string Compare() {
-    const World& world = harness_.GetWorld();
-    int playing = 0;
+  // A client that vanished during its download is taken to be loading its scene, which may last minutes.
+  ptrdiff_t SeatsInWorld() {
+    return std::ranges::count_if(harness_.GetServer().GetSeats().Report(), [](const SeatReport& seat) {
+      return seat.state != SeatReport::State::kLoading;
+    });
+  }
+
+  std::string Compare() const {
     for (const Guest& guest : guests_) {
-      const Client& client = guest.player.client;
-      if (client.State() == ClientState::kDisconnected) continue;
-      ++playing;
-      if (client.State() != ClientState::kReady || !world.Contains(client.Pawn()))
-        return "a client is not playing";
-      if (std::string difference = FindDifference(world, client); !difference.empty()) return difference;
-
-      const auto [background, midground, foreground] = client.ActorCounts();
-      if (std::cmp_not_equal(foreground, views_.foreground_cap + 1) ||
-          std::cmp_not_equal(midground, views_.midground_cap))
-        return "the levels are not filled to their caps";
-      if (client.GetPose(client.Pawn()) != world.PoseOf(client.Pawn())) return "the predicted pose";
-      const AbilityComponent& truth =
-          harness_.GetServer().GetSimulation().GetAbilities().Components().Of(client.Pawn());
-      if (client.GetAbilityComponent(client.Pawn())->State().bases != truth.State().bases ||
-          client.UnansweredRequests() > 0)
-        return "the predicted attributes";
-      if (client.Read(client.Pawn(), world.TypeOf(client.Pawn()).FindProperty("Secret").value()) !=
-          Value{guest.said})
-        return "the last call's effect";
-
-      bool animates = false;
-      client.ForEachActor([&](const Actor& actor) { animates |= client.GetMontage(actor.id).has_value(); });
-      if (animates) return "a montage goes on";
+      if (std::string difference = guest.IsConnected() ? guest.Difference(views_) : ""; !difference.empty())
+        return difference;
     }
-    return playing == harness_.GetServer().ClientCount() ? "" : "the number of seats taken";
+    return "";
   }
 
   const GameContent& content_;
+  int longest_cut_;
   int chaos_frames_;
   const std::string key_ = "the simulation's key";
   Random random_;

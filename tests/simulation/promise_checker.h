@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <stdexcept>
 #include <string>
 
@@ -24,6 +25,12 @@ class PromiseChecker {
   // After each Update, with the largest caps that there have been. It throws a Violation.
   void Observe(Caps caps);
 
+  // The client's first pawn, which it keeps whatever it possesses.
+  ActorId Hero() const { return hero_; }
+  int64_t Rallies() const { return rallies_; }
+  // How many actors are in the foreground beyond its cap: its own, and the crier.
+  size_t Uncapped() const;
+
  private:
   struct Known {
     TypeId type{};
@@ -33,7 +40,13 @@ class PromiseChecker {
   };
 
   Known& Subject(ActorId actor);
+  bool IsAddressed(const Value& text) const;
   void See(const on::Ready& ready);
+  void See(const on::Reconnecting& reconnecting);
+  void See(const on::Resumed& resumed);
+  void See(const on::Possessed& possessed);
+  void See(const on::AttachmentChanged& change) { Subject(change.actor); }
+  void See(const on::MapChanged& change) { Subject(change.actor); }
   void See(const on::Spawned& spawned);
   void See(const on::Destroyed& destroyed);
   void See(const on::LevelChanged& change);
@@ -52,7 +65,12 @@ class PromiseChecker {
 
   const Client& client_;
   std::map<ActorId, Known> known_;
+  std::set<ActorId> destroyed_;
+  ActorId hero_;
+  ActorId pawn_;
+  int64_t rallies_ = 0;
   bool was_ready_ = false;
+  bool is_reconnecting_ = false;
 };
 
 }  // namespace throng

@@ -27,6 +27,15 @@ inline GameFiles WithGameKey(GameFiles files, const std::string& line) {
   return files;
 }
 
+// With this in the game's script, Order runs that script's function of the given name.
+inline const std::string kTakesOrders =
+    " function T:OnMessage(name) self[name](self, table.unpack(Throng.GetClients())) end ";
+
+inline void Order(Stage& stage, const std::string& name, Duration wait = 1s) {
+  REQUIRE(stage.GetServer().SendMessage({name}));
+  stage.Run(wait);
+}
+
 // What this logs as the game's start hook.
 inline std::string RunLua(const std::string& body, const std::string& toml = "",
                           const HarnessOptions& options = {}) {

@@ -30,6 +30,7 @@ inline std::string FindDifference(const World& world, const Client& client) {
              std::string(actor != nullptr ? NameOf(actor->level) : "absent");
     };
     if (actor == nullptr) return "the actor" + where();
+    if (client.ParentOf(id) != world.ParentOf(id)) return "the parent" + where();
     const ActorType& type = world.TypeOf(id);
     const PosePrecision& precision = type.precision[actor->pose_level];
     const Pose expected = Dequantise(Quantise(world.PoseOf(id), precision), precision);
@@ -38,6 +39,7 @@ inline std::string FindDifference(const World& world, const Client& client) {
     for (size_t i = 0; i < type.properties.size(); ++i) {
       const PropertyDefinition& property = type.properties[i];
       std::optional<Value> visible;
+      if (property.visible_to == VisibleTo::kAudience) continue;
       if (property.level <= actor->level && (property.visible_to != VisibleTo::kOwner || actor->owned))
         ForgetDestroyed(world, visible.emplace(world.Read(id, static_cast<PropertyId>(i))));
       if (client.Read(id, static_cast<PropertyId>(i)) != visible) return property.name + where();

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <tuple>
+#include <utility>
 
 namespace throng {
 namespace {
 
 constexpr double kSecondsPerCast = 5;
 constexpr double kSecondsPerHold = 0.5;
+constexpr double kSecondsPerHeldAbility = 10;  // from letting go of one to holding the next
 constexpr double kMinHalfSide = 10;
 
 }  // namespace
@@ -32,6 +34,18 @@ void Bot::Play(Instant now) {
   }
   if (last_cast_ && IsHolding() && random_.Chance(1 / (kSecondsPerHold * kFramesPerSecond)))
     std::ignore = client_.ReleaseAbility(*last_cast_);
+  if (!held_abilities_.empty()) PlayHeldAbilities();
+}
+
+// They come on top of the casts, so that a game does not get lighter by having them.
+void Bot::PlayHeldAbilities() {
+  if (!random_.Chance(1 / ((held_ ? kSecondsPerHold : kSecondsPerHeldAbility) * kFramesPerSecond))) return;
+  if (const std::optional<AbilityId> held = std::exchange(held_, std::nullopt)) {
+    std::ignore = client_.ReleaseAbility(*held);
+  } else {
+    held_ = held_abilities_[random_.Below(static_cast<uint32_t>(held_abilities_.size()))];
+    std::ignore = client_.ExecuteAbilityById(*held_);
+  }
 }
 
 bool Bot::IsHolding() const {
@@ -45,10 +59,13 @@ void Bot::Note(const ClientEvent& event, Instant now) {
   } else if (const auto* end = std::get_if<on::Disconnected>(&event)) {
     drop_reason_ = end->reason;
   } else if (const auto* judged = std::get_if<on::AbilityJudged>(&event)) {
-    casts_accepted_ += judged->verdict == Verdict::kAccepted ? 1 : 0;
+    casts_accepted_ +=
+        judged->verdict == Verdict::kAccepted && !client_.Game().Ability(judged->ability).held ? 1 : 0;
   } else if (const auto* grant = std::get_if<on::AbilityGrantChanged>(&event)) {
-    std::erase(abilities_, grant->ability);
-    if (grant->granted) abilities_.push_back(grant->ability);
+    std::vector<AbilityId>& abilities =
+        client_.Game().Ability(grant->ability).held ? held_abilities_ : abilities_;
+    std::erase(abilities, grant->ability);
+    if (grant->granted) abilities.push_back(grant->ability);
   }
 }
 

@@ -26,6 +26,7 @@ class Bot {
 
  private:
   bool IsHolding() const;
+  void PlayHeldAbilities();
   void Note(const ClientEvent& event, Instant now);
 
   Client& client_;
@@ -33,7 +34,9 @@ class Bot {
   Walker walker_;  // its position is a guess, since most bots decode nothing
   Instant started_;
   std::vector<AbilityId> abilities_;
+  std::vector<AbilityId> held_abilities_;
   std::optional<AbilityId> last_cast_;
+  std::optional<AbilityId> held_;
   std::optional<Duration> join_time_;
   std::optional<DisconnectReason> drop_reason_;
   uint64_t casts_accepted_ = 0;

@@ -61,6 +61,7 @@ void Console::Run(std::string_view line) {
       {"move", "move X Y", 2, 2, &Console::Move},
       {"jump", "jump", 0, 0, &Console::Jump},
       {"face", "face DEGREES", 1, 1, &Console::Face},
+      {"look", "look YAW PITCH", 2, 2, &Console::Look},
       {"set", "set [ACTOR] PROPERTY[[INDEX]] JSON", 2, SIZE_MAX, &Console::Set},
       {"rpc", "rpc ACTOR NAME [JSON-ARRAY]", 2, SIZE_MAX, &Console::Call},
       {"caps", "caps FOREGROUND MIDGROUND [GROUP]", 2, 3, &Console::SetCaps},
@@ -142,6 +143,8 @@ Result<> Console::Get(Arguments& arguments) {
             {"position", ToJson(drawn.position)},
             {"server_position", ToJson(actor.pose.position)},
             {"yaw", Round(ToDegrees(drawn.yaw), 2)},
+            {"pitch", Round(std::remainder(ToDegrees(drawn.pitch), 360), 2)},
+            {"parent", ValueToJson(client_.ParentOf(actor.id))},
             {"montage", montages_.Describe(actor.id)},
             {"owned", actor.owned},
             {"components", components},
@@ -169,22 +172,34 @@ Result<> Console::Move(Arguments& arguments) {
   if (!x || !y) return (x ? y : x).GetError();
   const double tilt = *x == 0 && *y == 0 ? 0 : MoveInput::kFullTilt;
   const double heading = std::atan2(*y, *x);
-  input_.x = static_cast<int16_t>(tilt * std::cos(heading));
-  input_.y = static_cast<int16_t>(tilt * std::sin(heading));
-  return Steer(input_);
+  MoveInput input = client_.GetInput();
+  input.x = static_cast<int16_t>(tilt * std::cos(heading));
+  input.y = static_cast<int16_t>(tilt * std::sin(heading));
+  return Steer(input);
 }
 
 Result<> Console::Jump(Arguments& /*arguments*/) {
-  MoveInput jump = input_;
-  jump.jump = true;
-  return Steer(jump);
+  MoveInput input = client_.GetInput();
+  input.jump = true;
+  return Steer(input);
 }
 
 Result<> Console::Face(Arguments& arguments) {
   const Result<double> degrees = arguments.Number();
   if (!degrees) return degrees.GetError();
-  input_.yaw = FromDegrees(std::remainder(*degrees, 360));
-  return Steer(input_);
+  MoveInput input = client_.GetInput();
+  input.yaw = FromDegrees(std::remainder(*degrees, 360));
+  return Steer(input);
+}
+
+Result<> Console::Look(Arguments& arguments) {
+  const Result<double> yaw = arguments.Number();
+  const Result<double> pitch = arguments.Number();
+  if (!yaw || !pitch) return (yaw ? pitch : yaw).GetError();
+  MoveInput input = client_.GetInput();
+  input.yaw = FromDegrees(std::remainder(*yaw, 360));
+  input.pitch = FromDegrees(std::remainder(*pitch, 360));
+  return Steer(input);
 }
 
 Result<> Console::Steer(const MoveInput& input) {
@@ -296,10 +311,6 @@ void Console::Print(const ClientEvent& event) {
             Complain("the server refused " + client_.Game().Type(e.type).Rpc(e.rpc).name + ": " +
                      std::string(NameOf(e.reason)));
           },
-          [&](const on::Teleported& e) {
-            if (e.actor == client_.Pawn()) input_.yaw = client_.GetPose(e.actor).value_or(Pose{}).yaw;
-            watcher_.Print(event);
-          },
           [](const on::Disconnected& e) {
             PrintJson({{"event", "disconnected"}, {"reason", NameOf(e.reason)}, {"text", e.text}});
           },
@@ -308,9 +319,7 @@ void Console::Print(const ClientEvent& event) {
       event);
 }
 
-// A new pawn starts out facing its own way.
 void Console::PrintPawn(const char* event, ActorId pawn) {
-  input_.yaw = client_.GetPose(pawn).value_or(Pose{}).yaw;
   PrintJson({{"event", event}, {"self", ValueToJson(pawn)}});
 }
 

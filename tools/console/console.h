@@ -37,6 +37,7 @@ class Console {
   Result<> Move(Arguments& arguments);
   Result<> Jump(Arguments& arguments);
   Result<> Face(Arguments& arguments);
+  Result<> Look(Arguments& arguments);
 
   Result<> Steer(const MoveInput& input);
   Result<> Set(Arguments& arguments);
@@ -49,7 +50,7 @@ class Console {
   Result<Origin> ParseOrigin(Arguments& arguments) const;
 
   void Print(const ClientEvent& event);
-  void PrintPawn(const char* event, ActorId pawn);
+  static void PrintPawn(const char* event, ActorId pawn);
   void NoteFrameGaps();
 
   Client& client_;
@@ -58,7 +59,7 @@ class Console {
   Watcher watcher_{client_};
   Instant now_;
   Instant resume_at_;
-  MoveInput input_;
+
   std::optional<RateMeter> meter_;
   uint64_t corrections_seen_ = 0;
   double snapshots_seen_ = 0;

@@ -16,6 +16,16 @@ Json ElementsToJson(const std::vector<on::ArrayChanged::Element>& elements) {
   return list;
 }
 
+Json EntriesToJson(const std::vector<on::MapChanged::Entry>& entries) {
+  Json list = Json::array();
+  for (const auto& [key, from, to] : entries) {
+    Json& entry = list.emplace_back(Json{{"key", ValueToJson(key)}});
+    if (from) entry["from"] = ValueToJson(*from);
+    if (to) entry["to"] = ValueToJson(*to);
+  }
+  return list;
+}
+
 }  // namespace
 
 void Watcher::WatchAll(bool all) {
@@ -48,6 +58,14 @@ void Watcher::Print(const ClientEvent& event) {
               {{"property", NameOf(e.actor, e.property)},
                {"changed", ElementsToJson(e.changed)},
                {"removed", ElementsToJson(e.removed)}});
+      },
+      [&](const on::MapChanged& e) {
+        Print("map", e.actor,
+              {{"property", NameOf(e.actor, e.property)}, {"entries", EntriesToJson(e.entries)}});
+      },
+      [&](const on::Revealed& e) { Print("revealed", e.actor, {{"visible", e.is_revealed}}); },
+      [&](const on::AttachmentChanged& e) {
+        Print("attached", e.actor, {{"parent", ValueToJson(e.parent)}});
       },
       [&](const on::AttributeChanged& e) {
         Print("attribute", e.actor,

@@ -36,10 +36,10 @@ function Fighter:OnHit(hit)
   return CHIP
 end
 
-function Fighter:OnAttributeChanged(attribute)
+function Fighter:OnAttributeChanged(attribute, _, source)
   if self:GetAttribute(attribute) > 0 then return end
   if attribute == "Poise" then self:Stagger() end
-  if attribute == "Health" then self:Die() end
+  if attribute == "Health" then self:Die(source) end
 end
 
 function Fighter:Die()

@@ -1,11 +1,25 @@
+local Fighter = require("combat.fighter")
 local Saves = require("player.saves")
 
-local Player = setmetatable({}, { __index = require("combat.fighter") })
+local Player = setmetatable({}, { __index = Fighter })
 
 local BANNER_PRICE = 5
+local FROST_SLOT = 5
+
+-- A client's hero is its Player, whether it steers that or a horse.
+function Player:OnBeginPlay()
+  local client = self:GetOwner()
+  if not client then return end
+  client.hero = self
+  self.Team = client.team
+  self:SetAudience(client.team)
+  self:GiveItem("FrostWand", FROST_SLOT)
+  Saves.Restore(self)
+end
 
 function Player:OnEndPlay()
   Saves.Remember(self)
+  if self:GetOwner() then self:GetOwner().hero = nil end
   Throng.GetGame().scoreboard:Strike(self)
 end
 
@@ -15,6 +29,23 @@ function Player:OnOwnerWrite(property, old)
     self.Name = old
     self:Tell("That name is taken.")
   end
+end
+
+function Player:Die(killer)
+  if self.horse then self.horse:Dismount() end
+  if killer and killer.Team and killer.Team ~= self.Team then Throng.GetGame().scoreboard:CountKill(killer.Team) end
+  Fighter.Die(self)
+end
+
+function Player:Mount(caller)
+  if self.horse or self:HasTag("State.Down") then return end
+  Throng.Spawn("Horse", { Position = self:GetPosition(), Yaw = self:GetYaw(), Owner = caller, Values = { Rider = self } })
+end
+
+-- The client stays, and sees from here. The scoreboard's Play gives it a new hero.
+function Player:Spectate()
+  if self.horse then self.horse:Dismount() end
+  self:Destroy()
 end
 
 function Player:Say(_, text)
@@ -45,7 +76,7 @@ function Player:PlantBanner(caller, motto)
   })
 end
 
--- A spectator sees the crowd around the subject instead of its own. Watching no one comes back.
+-- The player sees the crowd around the subject instead of its own. Watching no one comes back.
 function Player:Watch(caller, subject)
   if self.watched then caller:RemoveOrigin(self.watched) end
   self.watched = subject

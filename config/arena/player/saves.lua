@@ -32,8 +32,16 @@ function Saves.Remember(pawn)
   if client then client.coins = pawn.Purse.Coins end
 end
 
+function Saves.Restore(pawn)
+  pawn.Purse:Earn(pawn:GetOwner().coins or 0)
+end
+
+local function earn(client, coins)
+  if client.hero then client.hero.Purse:Earn(coins) else client.coins = (client.coins or 0) + coins end
+end
+
 local function store(client)
-  if client:GetPawn() then Saves.Remember(client:GetPawn()) end
+  if client.hero then Saves.Remember(client.hero) end
   if client.coins == client.savedCoins then return end
   client.savedCoins = client.coins
   local save = { body = { Coins = client.coins } }
@@ -44,14 +52,13 @@ end
 local function begin(client, stored)
   client.savedCoins = stored and stored.Coins or nil
   client.isLoaded = true
-  local coins = client.savedCoins or Throng.Settings.StartingCoins
-  if client:GetPawn() then client:GetPawn().Purse:Earn(coins) else client.coins = client.coins + coins end
+  earn(client, client.savedCoins or Throng.Settings.StartingCoins)
 end
 
 function Saves.Load(client)
   local account = client:GetAccount()
   if not (account and Throng.HasService("Players")) then
-    return client:GetPawn().Purse:Earn(Throng.Settings.StartingCoins)
+    return earn(client, Throng.Settings.StartingCoins)
   end
 
   -- With one Order for each account, a load waits for the save of its last visit.
@@ -62,7 +69,7 @@ function Saves.Load(client)
       begin(client, newer and newer.body or reply.Ok and reply.Body)
       client.saveTimer = Throng.Every(SAVE_SECONDS, function() store(client) end)
     else
-      if client:GetPawn() then client:GetPawn():Tell("Your coins could not be loaded yet.") end
+      if client.hero then client.hero:Tell("Your coins could not be loaded yet.") end
       client.saveTimer = Throng.After(RETRY_SECONDS, function() Saves.Load(client) end)
     end
   end)

@@ -21,6 +21,14 @@ function Scoreboard:Credit(player)
   self:Redraw()
 end
 
+function Scoreboard:CountKill(team)
+  self.Kills[team] = (self.Kills[team] or 0) + 1
+end
+
+function Scoreboard:Play(caller)
+  if not caller.hero then caller:Possess(Throng.Spawn("Player", { Owner = caller })) end
+end
+
 function Scoreboard:Strike(player)
   if not self.chests[player] then return end
   self.chests[player] = nil

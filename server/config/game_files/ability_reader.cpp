@@ -200,6 +200,10 @@ void AbilityReader::ReadAbility(TableReader& table) {
       table.Report("an ability has a Montage or an Attack, which has its own, but not both");
   }
   ability.cancellable = table.Bool("Cancellable").value_or(!ability.attack);
+  ability.held = table.Bool("Held").value_or(false);
+  ability.drain = ReadAmounts(table, "Drain", false);
+  if (!ability.held && table.Find("Drain") != nullptr)
+    table.Report(*table.Find("Drain"), "needs Held = true");
   if (std::optional<TableReader> conditions = table.Table("CanExecute")) {
     ability.requires_ground = conditions->Bool("OnlyOnGround").value_or(false);
     ability.required_tags = tags_.Read(*conditions, "RequiredTags", TagRegistry::Use::kAsks);

@@ -177,7 +177,7 @@ class GameReader {
       table.RejectOthers();
     }
     for (TableReader& table : types_.Tables())
-      ReadActorType(table, {abilities, group_names, components_.Names(), components, scripts_}, game_);
+      ReadActorType(table, {abilities, group_names, components_.Names(), components, scripts_, tags_}, game_);
     for (TableReader& table : abilities_.Tables()) {
       abilities.ReadAbility(table);
       game_.ability_scripts.push_back(scripts_.Read(table));

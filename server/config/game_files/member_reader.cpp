@@ -19,7 +19,11 @@ PropertyDefinition ReadProperty(TableReader& table) {
   PropertyDefinition property;
   property.level = table.Enum("Level", LevelNames(), Level::kForeground);
   property.writer = table.Enum("Writer", {"Server", "Owner"}, Writer::kServer);
-  if (table.Bool("OwnerOnly").value_or(false)) property.visible_to = VisibleTo::kOwner;
+  const bool owner_only = table.Bool("OwnerOnly").value_or(false);
+  property.visible_to = table.Enum("VisibleTo", {"Everyone", "Owner", "Audience"},
+                                   owner_only ? VisibleTo::kOwner : VisibleTo::kEveryone);
+  if (owner_only && property.visible_to != VisibleTo::kOwner)
+    table.Report("OwnerOnly means VisibleTo = \"Owner\", so give only one of them");
   property.writes_per_second = ReadRate(table, "WritesPerSecond", property.writes_per_second);
   if (property.writer == Writer::kServer && table.Find("WritesPerSecond") != nullptr)
     table.Report("WritesPerSecond limits the owner, so it needs Writer = \"Owner\"");
@@ -44,6 +48,7 @@ void ReadArguments(TableReader& table, RpcDefinition& rpc) {
   for (TableReader& argument : table.ListedTables("Arguments")) {
     argument.Require("Name");
     std::optional<ValueType> type = ReadValueType(argument, argument.Name("Name").value_or(""));
+    if (type && type->IsMap()) argument.Report("a map is a property, and cannot be an argument");
     if (type) rpc.arguments.push_back(std::move(*type));
   }
   if (rpc.arguments.size() > kMaxArguments)
@@ -59,6 +64,10 @@ RpcDefinition ReadRpc(TableReader& table) {
                     .calls_per_second = ReadRate(table, "CallsPerSecond", kDefaultCallsPerSecond)};
   if (rpc.kind != RpcKind::kServer && table.Find("Callers") != nullptr)
     table.Report("only a Server RPC has Callers; the server calls the other kinds");
+  rpc.reach = table.Enum("Reach", {"Foreground", "Midground", "Everyone", "Audience"}, Reach::kForeground);
+  rpc.range = FromMetres(table.Number("Range", 0.01, kWorldExtentMetres).value_or(0));
+  if (rpc.kind != RpcKind::kMulticast && (table.Find("Reach") != nullptr || table.Find("Range") != nullptr))
+    table.Report("only a Multicast has a Reach or a Range");
   rpc.max_bytes = static_cast<uint16_t>(
       table.Integer("MaxBytes", 1, rpc.reliable ? kMaxReliableRpcBytes : kMaxUnreliableRpcBytes)
           .value_or(kMaxUnreliableRpcBytes));

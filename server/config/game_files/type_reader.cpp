@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/movement/geometry.h"
+#include "server/config/game_files/movement_reader.h"
 
 namespace throng {
 namespace {
@@ -12,29 +12,6 @@ struct ComponentSlot {
   std::string name;
   std::vector<size_t> choices;
 };
-
-MovementTuning ReadMovement(TableReader& table) {
-  const auto rate = [&](std::string_view key, double min, double usual) {
-    return FromMetres(table.Number(key, min, ToMetres(kMaxMovementRate)).value_or(usual));
-  };
-  const auto length = [&](std::string_view key, int32_t usual) {
-    return FromMetres(
-        table.Number(key, ToMetres(kMinPawnLength), ToMetres(kMaxPawnLength)).value_or(ToMetres(usual)));
-  };
-  const Vec3 steepest = DirectionOfYaw(FromDegrees(table.Number("MaxSlope", 1, 80).value_or(45)));
-  const MovementTuning tuning{.run_speed = rate("RunSpeed", 0, 5),
-                              .acceleration = rate("Acceleration", 0.1, 20),
-                              .jump_speed = rate("JumpSpeed", 0, 4.5),
-                              .gravity = rate("Gravity", 0.1, 9.81),
-                              .mover = table.Enum("Mover", {"Server", "Owner"}, Mover::kServer),
-                              .radius = length("Radius", MovementTuning{}.radius),
-                              .height = length("Height", MovementTuning{}.height),
-                              .step_height = length("StepHeight", MovementTuning{}.step_height),
-                              .walkable_rise = steepest.y * kUnitsPerMetre / steepest.x};
-  if (tuning.step_height >= tuning.height) table.Report("StepHeight must be less than Height");
-  table.RejectOthers();
-  return tuning;
-}
 
 void ReadPrecision(TableReader& table, PerLevel<PosePrecision>& precisions) {
   for (const Level level : kLevels) {
@@ -144,7 +121,8 @@ void ReadActorType(TableReader& table, const TypeContext& context, GameContent& 
       static_cast<GroupId>(table.Choice("Group", context.group_names).value_or(IndexOf(kProximityBased)));
   type.minimum_level = table.Enum("MinimumLevel", LevelNames(), Level::kBackground);
 
-  if (std::optional<TableReader> movement = table.Table("Movement")) type.movement = ReadMovement(*movement);
+  if (std::optional<TableReader> movement = table.Table("Movement"))
+    ReadMovement(*movement, game.definition, context.tags, type);
   if (std::optional<TableReader> precision = table.Table("Precision"))
     ReadPrecision(*precision, type.precision);
 

@@ -16,6 +16,7 @@ struct TypeContext {
   std::span<const std::string> component_names;
   std::span<const Members> components;
   const ScriptFiles& scripts;
+  TagRegistry& tags;
 };
 
 // Adds the type to the game: once for each choice of its components.

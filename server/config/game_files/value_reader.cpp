@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "common/values/map.h"
+
 namespace throng {
 namespace {
 
@@ -10,8 +12,8 @@ constexpr int kDefaultMaxBytes = 64;
 
 // In the order of ValueKind.
 std::vector<std::string> KindNames() {
-  return {"bool",   "int",      "float", "string", "enum", "angle",
-          "vector", "rotation", "actor", "struct", "array"};
+  return {"bool",   "int",      "float", "string", "enum",  "angle",
+          "vector", "rotation", "actor", "struct", "array", "map"};
 }
 
 void ReadRange(TableReader& table, ValueType& type) {
@@ -41,6 +43,18 @@ void AddMember(TableReader& table, std::string name, int depth, ValueType& type)
   }
 }
 
+// Its entries are structs, so its keys and values are two deep.
+void ReadEntries(TableReader& table, ValueType& type) {
+  ValueType both;
+  for (const char* key : {"Key", "Of"}) {
+    table.Require(key);
+    if (std::optional<TableReader> part = table.Table(key)) AddMember(*part, "", 1, both);
+  }
+  table.Require("MaxLength");
+  type.max_length = static_cast<uint16_t>(table.Integer("MaxLength", 1, kMaxArrayLength).value_or(0));
+  if (both.members.size() == 2) type.members = {EntryTypeOf(both.members[0], both.members[1])};
+}
+
 // The keys that only some kinds have.
 void ReadShape(TableReader& table, int depth, ValueType& type) {
   switch (type.kind) {
@@ -65,6 +79,9 @@ void ReadShape(TableReader& table, int depth, ValueType& type) {
       type.max_length = static_cast<uint16_t>(table.Integer("MaxLength", 1, kMaxArrayLength).value_or(0));
       if (std::optional<TableReader> element = table.Table("Of")) AddMember(*element, "", depth, type);
       return;
+    case ValueKind::kMap:
+      return depth == 0 ? ReadEntries(table, type)
+                        : table.Report("a map is a whole property, and cannot be inside another value");
     default: return;
   }
 }

@@ -40,6 +40,9 @@ Melee::Melee(World& world, const Bodies& bodies, AbilityComponents& components, 
     if (!type.movement) continue;
     widest_ = std::max(widest_, type.movement->radius);
     tallest_ = std::max(tallest_, type.movement->height);
+    if (const std::optional<AttributeId> height = type.movement_links.attributes.back())
+      tallest_ = static_cast<int32_t>(
+          std::clamp<Amount>(world.Game().Attribute(*height).max, tallest_, kMaxPawnLength + 1));
   }
 }
 
@@ -83,8 +86,10 @@ void Melee::Sweep(const MontageStep& montage_step, const AttackDefinition& attac
           !world_.Contains(actor) || !past_[behind]->Contains(actor) ||
           place != (IsSeenAhead(*past_[behind], slot) ? ahead : behind))
         return;
-      const MovementTuning size = world_.TypeOf(actor).movement.value_or(MovementTuning{});
-      const auto touches = [&](Vec3 at) { return shape.Touches(at, size.radius + kTolerance, size.height); };
+      const int32_t width = world_.TypeOf(actor).movement.value_or(MovementTuning{}).radius;
+      const auto touches = [&](Vec3 at) {
+        return shape.Touches(at, width + kTolerance, bodies_.HeightOf(actor));
+      };
       if (touches(seen) && CanBeHit(actor, attack) && touches(PositionSeen(actor, place)))
         touched.emplace_back(DistanceBetween(seen, pose.position), actor);
     });
@@ -158,7 +163,7 @@ bool Melee::Land(const Hit& hit) {
   const std::optional<Amount> power = hooks_.judge_hit(hit);
   if (!power || !world_.Contains(hit.target)) return power.has_value();
   components_.Change(hit.target, [&](AbilityComponent& component) {
-    component.Subtract(hit.attack->damage, *power);
+    component.Subtract(hit.attack->damage, *power, hit.attacker);
     for (const EffectId effect : component.ApplyAll(hit.attack->target_effects, {hit.attacker}))
       components_.FireCue(hit.target, effect, hit.attacker);
   });

@@ -18,7 +18,7 @@ void Bodies::AddPawn(ActorId pawn, uint16_t possession) {
   Entry& entry = Wake(pawn);
   entry.is_pawn = true;
   entry.steering = {};
-  entry.player = {.inputs = InputBuffer(world_.PoseOf(pawn).yaw), .possession = possession};
+  entry.player = {.inputs = InputBuffer(world_.PoseOf(pawn)), .possession = possession};
   if (const auto& tuning = entry.type->movement; tuning && tuning->mover == Mover::kOwner)
     entry.player.claims = std::make_unique<OwnerPoseTrack>(*tuning, world_.Now());
   Place(entry);
@@ -35,7 +35,7 @@ void Bodies::RemovePawn(ActorId pawn) {
 void Bodies::ForgetMoves(ActorId pawn) {
   if (!IsPawn(pawn)) return;
   Entry& entry = entries_[pawn.slot];
-  entry.player.inputs = InputBuffer(world_.PoseOf(pawn).yaw);
+  entry.player.inputs = InputBuffer(world_.PoseOf(pawn));
   Place(entry);
 }
 
@@ -136,18 +136,19 @@ int Bodies::OverdueOf(const Entry& entry) {
 void Bodies::StepOther(Entry& entry, std::vector<MontageStep>& montage_steps) {
   MoveInput& steering = entry.steering;
   steering.yaw = world_.PoseOf(entry.id).yaw;
+  steering.pitch = world_.PoseOf(entry.id).pitch;
   Advance(entry, steering, montage_steps);
   steering.jump = false;
   const Motion& motion = entry.body.motion;
-  const bool moves = entry.type->movement &&
+  const bool moves = entry.type->movement && !entry.body.is_attached &&
                      (steering.x != 0 || steering.y != 0 || motion.velocity != Vec3{} || !motion.grounded);
-  awake_[entry.id.slot] = moves || entry.body.playback.IsLive() ? 1 : 0;
+  awake_[entry.id.slot] = moves || entry.body.playback.IsLive() || HasPassingEffects(entry.body) ? 1 : 0;
 }
 
 void Bodies::StepPawn(Entry& entry, bool by_move, std::vector<MontageStep>& montage_steps) {
   Player& player = entry.player;
   const NumberedMove& move = player.inputs.Current();
-  const bool is_claimed = by_move && entry.body.carried == 0;
+  const bool is_claimed = by_move && !IsRestrained(entry.body) && !entry.body.is_attached;
   const AdvanceResult advance = Advance(entry, TakeInput(player, by_move), montage_steps);
   if (!montage_steps.empty() && montage_steps.back().actor == entry.id) {
     montage_steps.back().view_lag = static_cast<int16_t>(world_.Now().value - move.view_frame);
@@ -155,9 +156,12 @@ void Bodies::StepPawn(Entry& entry, bool by_move, std::vector<MontageStep>& mont
   }
   if (player.claims && is_claimed) {
     Pose& pose = entry.body.motion.pose;
+    if (entry.body.effects) player.claims->Tune(TuningOf(*entry.type, entry.body));
     if (const auto claimed =
             player.claims->Follow(move.number, pose, advance.shift, GetTerrain(), world_.Now())) {
-      world_.SetPose(entry.id, pose = *claimed);
+      pose = MayTurn(world_.Game(), *entry.type, entry.body) ? *claimed
+                                                             : Pose{claimed->position, pose.yaw, pose.pitch};
+      world_.SetPose(entry.id, pose);
     } else {
       ++refused_;
       Place(entry);
@@ -244,7 +248,7 @@ bool Bodies::Order(ActorId actor, const MontageOrder& order) {
 }
 
 void Bodies::Push(ActorId actor, Vec3 velocity) {
-  if (!world_.TypeOf(actor).movement) return;
+  if (!world_.TypeOf(actor).movement || world_.ParentOf(actor)) return;
   Entry& entry = Wake(actor);
   entry.body = Of(actor);
   AddImpulse(*entry.type, velocity, entry.body);
@@ -260,6 +264,40 @@ void Bodies::Steer(ActorId actor, int16_t x, int16_t y) {
 
 void Bodies::Jump(ActorId actor) {
   if (world_.TypeOf(actor).movement) Wake(actor).steering.jump = true;
+}
+
+void Bodies::Change(ActorId actor, const MovementChange& change) {
+  Body& body = Wake(actor).body;
+  body.motion.pose = world_.PoseOf(actor);
+  body.loaded_maps = loaded_maps_;
+  Apply(world_.Game(), world_.TypeOf(actor), change, body);
+}
+
+bool Bodies::HasEffectsOf(ActorId actor, PlayKey run) const {
+  const Entry* entry = Find(actor);
+  return entry != nullptr && throng::HasEffectsOf(entry->body, run);
+}
+
+int32_t Bodies::HeightOf(ActorId actor) const {
+  const Entry* entry = Find(actor);
+  return entry != nullptr ? TuningOf(*entry->type, entry->body).height
+                          : TuningOf(world_.TypeOf(actor), {}).height;
+}
+
+uint32_t Bodies::StepsOf(ActorId actor) const {
+  return IsPawn(actor) ? entries_[actor.slot].body.steps : static_cast<uint32_t>(world_.Now().value);
+}
+
+Result<> Bodies::Attach(ActorId actor, const Attachment& attachment) {
+  if (!attachment.parent && !world_.ParentOf(actor)) return {};
+  if (Result<> attached = world_.Attach(actor, attachment); !attached) return attached;
+  if (Find(actor) == nullptr && !world_.TypeOf(actor).movement) return {};
+  Entry& entry = Wake(actor);
+  entry.body.motion = RestingMotion(actor);
+  entry.body.carried = 0;
+  entry.body.is_attached = static_cast<bool>(attachment.parent);
+  if (entry.is_pawn) Place(entry);
+  return {};
 }
 
 void Bodies::NoteMove(ActorId actor) {
@@ -301,7 +339,9 @@ Bodies::Entry& Bodies::Wake(ActorId actor) {
     awake_.resize(entries_.size());
   }
   if (Find(actor) == nullptr) {
-    entries_[actor.slot] = {.id = actor, .type = &world_.TypeOf(actor)};
+    Entry& fresh = entries_[actor.slot] = {.id = actor, .type = &world_.TypeOf(actor)};
+    fresh.body.is_attached = static_cast<bool>(world_.ParentOf(actor));
+    StartMovementEffects(world_.Game(), *fresh.type, fresh.body);
     awake_[actor.slot] = 0;
   }
   Entry& entry = entries_[actor.slot];

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/base/prefetch.h"
+#include "common/movement/movement_change.h"
 #include "server/gameplay/combat/montage_publisher.h"
 #include "server/gameplay/movement/input_buffer.h"
 #include "server/gameplay/movement/owner_pose_track.h"
@@ -78,6 +79,15 @@ class Bodies {
   void Push(ActorId actor, Vec3 velocity);
   void Steer(ActorId actor, int16_t x, int16_t y);
   void Jump(ActorId actor);
+  // For an actor whose type has movement links.
+  void Change(ActorId actor, const MovementChange& change);
+  bool HasEffectsOf(ActorId actor, PlayKey run) const;
+  int32_t HeightOf(ActorId actor) const;
+  // A count that a pawn's steps advance, and for any other actor the frames. It wraps.
+  uint32_t StepsOf(ActorId actor) const;
+  // As World::Attach. An attached actor does not move by itself.
+  Result<> Attach(ActorId actor, const Attachment& attachment);
+
   // After the world has been given the actor's new pose.
   void NoteMove(ActorId actor);
   void NoteTeleport(ActorId actor, bool turned);
@@ -88,7 +98,7 @@ class Bodies {
 
  private:
   struct Player {  // NOLINT(bugprone-exception-escape): moving an InlineVector may allocate
-    InputBuffer inputs{0};
+    InputBuffer inputs{Pose{}};
     std::unique_ptr<OwnerPoseTrack> claims;
     uint32_t answered = 0;
     uint16_t corrections = 0;

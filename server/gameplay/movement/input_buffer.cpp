@@ -34,7 +34,7 @@ InputBuffer::Turn InputBuffer::TakeTurn() {
   current_.input.jump = false;
   ++current_.view_frame;
   coasted_ = std::min(coasted_ + 1, kMaxCoastFrames + 1);
-  if (coasted_ > kMaxCoastFrames) current_.input = {.yaw = current_.input.yaw};
+  if (coasted_ > kMaxCoastFrames) current_.input = {.yaw = current_.input.yaw, .pitch = current_.input.pitch};
   return Turn::kCoast;
 }
 

@@ -32,7 +32,7 @@ class InputBuffer {  // NOLINT(bugprone-exception-escape): moving an InlineVecto
 
   enum class Turn : uint8_t { kMove, kHold, kCoast };
 
-  explicit InputBuffer(Angle yaw) : current_{.input = {.yaw = yaw}} {}
+  explicit InputBuffer(const Pose& facing) : current_{.input = {.yaw = facing.yaw, .pitch = facing.pitch}} {}
 
   void Push(const NumberedMove& move);
 

@@ -21,6 +21,7 @@ class OwnerPoseTrack {
 
   // Returns false if it is out of bounds, or under a heightfield.
   bool Add(uint16_t step, const Pose& pose, const Terrain& terrain);
+  void Tune(const MovementTuning& tuning) { tuning_ = tuning; }
   void Clear() { waiting_.clear(); }
 
   // Where the pawn is after this step, in which its montage moves it by `root_motion`. Nothing if that is
@@ -36,7 +37,7 @@ class OwnerPoseTrack {
 
   Pose NextPose(uint16_t step, const Pose& from);
 
-  const MovementTuning& tuning_;
+  MovementTuning tuning_;
   std::deque<Claim> waiting_;
   FrameNumber saved_on_;
   double run_left_ = 0;  // in units

@@ -91,10 +91,23 @@ void Calls::SendQueued() {
 void Calls::Transmit(RpcCall call) {
   const ActorId actor = call.actor;
   const RpcDefinition& rpc = world_.TypeOf(actor).Rpc(call.rpc);
-  world_.Notify({.recipients = rpc.kind == RpcKind::kClient ? Recipients::Only(world_.OwnerOf(actor))
-                                                            : Recipients::ForegroundOf(actor),
+  Recipients recipients = RecipientsOf(actor, rpc);
+  if (rpc.reach == Reach::kAudience && !recipients.members) return;
+  world_.Notify({.recipients = std::move(recipients),
                  .body = std::move(call),
                  .reliable = rpc.reliable || world_.SpawnedOn(actor) == world_.Now()});
+}
+
+Recipients Calls::RecipientsOf(ActorId actor, const RpcDefinition& rpc) {
+  if (rpc.kind == RpcKind::kClient) return Recipients::Only(world_.OwnerOf(actor));
+  Recipients recipients{.range = rpc.range, .centre = world_.PoseOf(actor).position};
+  if (rpc.reach == Reach::kAudience) {
+    recipients.members = world_.GetAudiences().MembersOf(world_.AudienceOf(actor));
+  } else {
+    recipients.foreground_of = actor;
+    recipients.reach = kLevels[IndexOf(rpc.reach)];
+  }
+  return recipients;
 }
 
 std::optional<RpcRefusal> Calls::Judge(PlayerId from, const RpcCall& call) {

@@ -54,6 +54,7 @@ class Calls {
   Result<> Enqueue(RpcCall call);
   void SendQueued();
   void Transmit(RpcCall call);
+  Recipients RecipientsOf(ActorId actor, const RpcDefinition& rpc);
   std::optional<RpcRefusal> Judge(PlayerId from, const RpcCall& call);
   void Refuse(PlayerId from, const RpcCall& call, RpcRefusal reason);
 

@@ -12,6 +12,7 @@ namespace {
 constexpr size_t kSpawnsPerMessage = 64;
 constexpr size_t kDestroysPerMessage = 256;
 constexpr size_t kRosterEntriesPerMessage = 2048;
+constexpr size_t kAttachmentsPerMessage = 48;
 
 template <class T>
 void InChunks(const std::vector<T>& items, size_t chunk, const auto& visit) {
@@ -31,6 +32,7 @@ ServerMessage ToMessage(const Notice& notice) {
       Overloaded{
           [](const event::Edited& e) { return message::Edits{e.edits}; },
           [](const event::CallRefused& e) { return message::CallRefused{e.actor, e.rpc, e.reason}; },
+          [](const Attached& attached) { return message::Attachments{{attached}}; },
           [](const auto& as_it_is) { return as_it_is; },
       },
       notice.body);
@@ -61,6 +63,8 @@ void EventIndex::Compose(const FrameEvents& events) {
   by_player_.clear();
   by_run_.clear();
   for_everyone_.clear();
+  by_x_.clear();
+  longest_range_ = 0;
   reaches_midground_ = false;
   notices_.assign(events.notices.size(), {});
   next_about_.resize(events.notices.size());
@@ -70,10 +74,15 @@ void EventIndex::Compose(const FrameEvents& events) {
       if (player != recipients.except) by_player_.emplace_back(player, i);
     }
     reaches_midground_ |= recipients.reach == Level::kMidground;
+    longest_range_ = std::max(longest_range_, recipients.range);
     if (recipients.player) {
       by_player_.emplace_back(recipients.player, i);
     } else if (recipients.followers_of != RunId{}) {
       by_run_.emplace_back(recipients.followers_of, i);
+    } else if (recipients.members && !recipients.foreground_of) {
+      for (const PlayerId member : *recipients.members) by_player_.emplace_back(member, i);
+    } else if (recipients.reach == Level::kBackground && recipients.range > 0) {
+      by_x_.emplace_back(recipients.centre.x, i);
     } else if (recipients.reach == Level::kBackground) {
       for_everyone_.push_back(i);
     } else {
@@ -84,6 +93,7 @@ void EventIndex::Compose(const FrameEvents& events) {
   }
   std::ranges::sort(by_player_);
   std::ranges::sort(by_run_);
+  std::ranges::sort(by_x_);
 }
 
 void EventIndex::ComposeLifecycle() {
@@ -115,6 +125,12 @@ void EventIndex::FindFor(PlayerId player, std::vector<uint32_t>& found) const {
   }
 }
 
+void EventIndex::FindInRange(Vec3 position, std::vector<uint32_t>& found) const {
+  auto entry = std::ranges::lower_bound(by_x_, std::pair(int64_t{position.x} - longest_range_, uint32_t{0}));
+  for (; entry != by_x_.end() && entry->first <= int64_t{position.x} + longest_range_; ++entry)
+    found.push_back(entry->second);
+}
+
 void EventIndex::FindOfRun(RunId run, std::vector<uint32_t>& found) const { FindUnder(by_run_, run, found); }
 
 void EventIndex::FindAbout(std::span<const Slot> members, Level level, PlayerId viewer,
@@ -143,14 +159,19 @@ const EventIndex::Encoded& EventIndex::MessageOf(uint32_t notice) {
 
 std::vector<StreamMessage> ComposeRoster(const GameTypes& game, const Frame& frame) {
   std::vector<RosterEntry> entries;
+  std::vector<Attached> attached;
   for (size_t slot = 0; slot < frame.SlotCount(); ++slot) {
     if (const ActorId id = frame.IdAt(slot)) entries.push_back({id, frame.columns.occupants[slot].type});
+    if (frame.attachments[slot].parent) attached.push_back({frame.IdAt(slot), frame.attachments[slot]});
   }
   std::vector<StreamMessage> messages;
   InChunks(entries, kRosterEntriesPerMessage, [&](std::span<const RosterEntry> chunk) {
     BitWriter bits;
     WriteRoster(bits, game, chunk);
     messages.push_back(Share(message::Roster{bits.Written()}));
+  });
+  InChunks(attached, kAttachmentsPerMessage, [&](std::span<const Attached> chunk) {
+    messages.push_back(Share(message::Attachments{{chunk.begin(), chunk.end()}}));
   });
   return messages;
 }

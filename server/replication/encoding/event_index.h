@@ -32,9 +32,11 @@ class EventIndex {
   bool IsDestroyed(Slot slot) const { return destroyed_[slot]; }
 
   bool ReachesMidground() const { return reaches_midground_; }
+  bool HasRanges() const { return longest_range_ > 0; }
 
   // These add the places of notices to `found`, in no order.
   void FindFor(PlayerId player, std::vector<uint32_t>& found) const;
+  void FindInRange(Vec3 position, std::vector<uint32_t>& found) const;  // and some that are not
   void FindOfRun(RunId run, std::vector<uint32_t>& found) const;
   void FindAbout(std::span<const Slot> members, Level level, PlayerId viewer,
                  std::vector<uint32_t>& found) const;
@@ -58,6 +60,8 @@ class EventIndex {
   std::vector<std::pair<PlayerId, uint32_t>> by_player_;
   std::vector<std::pair<RunId, uint32_t>> by_run_;
   std::vector<uint32_t> for_everyone_;
+  std::vector<std::pair<int64_t, uint32_t>> by_x_;  // those for everyone within a range
+  int32_t longest_range_ = 0;
   bool reaches_midground_ = false;
 
   // A linked list of notices for each slot.
@@ -67,7 +71,7 @@ class EventIndex {
   std::vector<uint8_t> is_subject_ = std::vector<uint8_t>(kMaxActors);
 };
 
-// The messages that list every actor of a frame, for a client that joins on it.
+// The messages that list every actor of a frame and their attachments, for a client that joins on it.
 std::vector<StreamMessage> ComposeRoster(const GameTypes& game, const Frame& frame);
 
 }  // namespace throng

@@ -38,9 +38,9 @@ int ChangeSelf(lua_State* lua, const std::function<void(AbilityComponent&)>& cha
   return 0;
 }
 
-size_t CheckSlot(lua_State* lua, int lowest) {
+size_t CheckSlot(lua_State* lua, int lowest, int index = 2) {
   return static_cast<size_t>(
-      CheckNumber(lua, 2, "the slot", lowest, ComponentOfSelf(lua).Type().kit.slots, true));
+      CheckNumber(lua, index, "the slot", lowest, ComponentOfSelf(lua).Type().kit.slots, true));
 }
 
 int FindAbility(lua_State* lua) {
@@ -105,7 +105,8 @@ int SetAttributeBase(lua_State* lua) {
   const ActorType& type = ComponentOfSelf(lua).Type();
   if (!type.kit.PlaceOf(modifier.attribute))
     Fail(lua, type.name + " has no attribute " + Quote(TextAt(lua, 2)));
-  return ChangeSelf(lua, [&](AbilityComponent& component) { component.Modify(modifier); });
+  const ActorId source = lua_isnoneornil(lua, 4) ? ActorId{} : CheckObject<Part>(lua, 4).actor;
+  return ChangeSelf(lua, [&](AbilityComponent& component) { component.Modify(modifier, source); });
 }
 
 int ApplyEffect(lua_State* lua) {
@@ -138,9 +139,10 @@ int HasTag(lua_State* lua) {
 int GiveItem(lua_State* lua) {
   const auto item = CheckNamed<ItemId>(lua, WorldOf(lua).Game().items, "item");
   const std::vector<std::optional<ItemId>>& items = ComponentOfSelf(lua).State().items;
-  const auto slot =
+  const auto first_empty =
       static_cast<size_t>(std::ranges::find(items, std::optional<ItemId>()) - items.begin()) + 1;
-  if (slot > items.size()) return GiveFlag(lua, false);
+  const size_t slot = lua_isnoneornil(lua, 3) ? first_empty : CheckSlot(lua, 1, 3);
+  if (slot > items.size() || items[slot - 1]) return GiveFlag(lua, false);
   ChangeSelf(lua, [&](AbilityComponent& component) { component.SetItem(slot, item); });
   lua_pushinteger(lua, static_cast<lua_Integer>(slot));
   return 1;

@@ -1,6 +1,7 @@
 // An actor's methods for its movement, and the terrain.
 #include <cmath>
 
+#include "server/scripting/api/options.h"
 #include "server/scripting/context.h"
 #include "server/scripting/values/values.h"
 #include "server/scripting/values/vector.h"
@@ -51,6 +52,33 @@ int IsGrounded(lua_State* lua) {
   return GiveFlag(lua, BodiesOf(lua).Of(CheckActor(lua, 1)).motion.grounded);
 }
 
+int AttachTo(lua_State* lua) {
+  Sandbox::Charge(lua, kTerrainCost);
+  Attachment attachment{.parent = CheckActor(lua, 2), .yaw = 0};
+  const Options options(lua, 3, {"Offset", "Yaw", "FacesOwnWay"});
+  if (options.Push("Offset")) attachment.offset = CheckPosition(lua, -1);
+  const auto [x, y, z] = attachment.offset;
+  if (std::max({std::abs(x), std::abs(y), std::abs(z)}) > kMaxAttachmentOffset)
+    Fail(lua, "an Offset is at most " + FormatNumber(ToMetres(kMaxAttachmentOffset)) + " m on each axis");
+  if (options.Push("Yaw")) attachment.yaw = CheckAngle(lua, -1);
+  if (options.Push("FacesOwnWay") && lua_toboolean(lua, -1) != 0) attachment.yaw.reset();
+  OrFail(lua, BodiesOf(lua).Attach(CheckActor(lua, 1), attachment));
+  return 0;
+}
+
+int Detach(lua_State* lua) {
+  Sandbox::Charge(lua, kTerrainCost);
+  OrFail(lua, BodiesOf(lua).Attach(CheckActor(lua, 1), {}));
+  return 0;
+}
+
+int GetParent(lua_State* lua) {
+  ContextOf(lua).objects.PushActor(lua, WorldOf(lua).ParentOf(CheckActor(lua, 1)));
+  return 1;
+}
+
+int GetChildren(lua_State* lua) { return GiveActors(lua, WorldOf(lua).ChildrenOf(CheckActor(lua, 1))); }
+
 int GetFloorHeight(lua_State* lua) {
   Sandbox::Charge(lua, kTerrainCost);
   const Vec3 point = CheckPosition(lua, 1);
@@ -65,7 +93,11 @@ void OpenMovementApi(lua_State* lua) {
               {{"AddImpulse", AddImpulse},
                {"SetMoveInput", SetMoveInput},
                {"Jump", Jump},
-               {"IsGrounded", IsGrounded}});
+               {"IsGrounded", IsGrounded},
+               {"AttachTo", AttachTo},
+               {"Detach", Detach},
+               {"GetParent", GetParent},
+               {"GetChildren", GetChildren}});
 }
 
 }  // namespace throng

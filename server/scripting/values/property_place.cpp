@@ -61,7 +61,13 @@ std::optional<Packed> ReadStoredElement(const World& world, const PropertyPlace&
 
 std::optional<Value> ReadAt(const World& world, const PropertyPlace& place) {
   const std::optional<PropertyPlace> element = StoredElementOf(world, place);
-  if (!element) return world.Read(place.actor, place.property);
+  if (!element) {
+    List list(world.LengthOf(place.actor, place.property));
+    for (size_t i = 0; i < list.size(); ++i)
+      list[i] =
+          Load(ElementOf(DefinitionAt(world, place)), world.ReadElement(place.actor, place.property, i));
+    return list;
+  }
   const std::optional<Packed> packed = ReadStoredElement(world, *element);
   if (!packed) return std::nullopt;
   Value whole = Load(TypeAt(world, *element), *packed);

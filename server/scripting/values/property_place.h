@@ -45,6 +45,7 @@ std::optional<PropertyPlace> StoredElementOf(const World& world, const PropertyP
 // Of such an element. Nothing if the array is not that long.
 std::optional<Packed> ReadStoredElement(const World& world, const PropertyPlace& element);
 
+// A map is read as the array that holds it.
 std::optional<Value> ReadAt(const World& world, const PropertyPlace& place);
 
 // The place may be one past the end of an array. With no value, an array ends just before it.

@@ -142,6 +142,7 @@ void SetElement(lua_State* lua, size_t index, int value_index) {
 }
 
 int IndexView(lua_State* lua) {
+  if (TypeOfView(lua).IsMap()) return IndexMap(lua, CheckView(lua).home);
   PushChild(lua, IndexOfKey(lua, TypeOfView(lua)));
   if (lua_isnil(lua, -1)) PushInherited(lua);
   return 1;
@@ -149,6 +150,7 @@ int IndexView(lua_State* lua) {
 
 int AssignInView(lua_State* lua) {
   const ValueType& type = TypeOfView(lua);
+  if (type.IsMap()) return AssignInMap(lua, CheckView(lua).home);
   const size_t index = IndexOfKey(lua, type);
   if (type.IsArray()) {
     SetElement(lua, index, 3);
@@ -163,6 +165,7 @@ int AssignInView(lua_State* lua) {
 }
 
 int LengthOfView(lua_State* lua) {
+  if (TypeOfView(lua).IsMap()) return LengthOfMap(lua, CheckView(lua).home);
   lua_pushinteger(lua, static_cast<lua_Integer>(LengthOfArray(lua)));
   return 1;
 }
@@ -170,6 +173,7 @@ int LengthOfView(lua_State* lua) {
 // In the order that `next` has for plain tables.
 int NextOfView(lua_State* lua) {
   const ValueType& type = TypeOfView(lua);
+  if (type.IsMap()) return NextOfMap(lua, CheckView(lua).home);
   if (type.IsArray()) {
     lua_Integer last = lua_tointeger(lua, 2);
     for (; CheckView(lua).gaps.contains(static_cast<size_t>(last)); ++last) Sandbox::Charge(lua, 1);
@@ -222,14 +226,25 @@ void PushProperty(lua_State* lua, ActorId actor, PropertyId property) {
 }
 
 void WriteProperty(lua_State* lua, ActorId actor, PropertyId property, int value_index) {
-  Replace(lua, {{actor, property}}, value_index);
+  const PropertyPlace place{actor, property};
+  TypeAt(WorldOf(lua), place).IsMap() ? WriteMap(lua, place, value_index) : WriteAt(lua, place, value_index);
+}
+
+void PushAt(lua_State* lua, const PropertyPlace& place) {
+  Sandbox::Charge(lua, kAccessCost);
+  HasMembers(TypeAt(WorldOf(lua), place)) ? ContextOf(lua).views.Push(lua, {&place, 1})
+                                          : PushValue(lua, Peek(lua, place), true);
+}
+
+void WriteAt(lua_State* lua, const PropertyPlace& place, int value_index) {
+  Replace(lua, {place}, value_index);
 }
 
 bool IsArrayView(lua_State* lua, int index) {
   const ScriptContext& context = ContextOf(lua);
   const Views::View* view = context.views.Find(lua, index);
   return view != nullptr && context.world.Contains(view->home.actor) &&
-         TypeAt(context.world, view->home).IsArray();
+         TypeAt(context.world, view->home).kind == ValueKind::kArray;
 }
 
 int InsertInView(lua_State* lua) {

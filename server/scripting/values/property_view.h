@@ -20,6 +20,10 @@ void OpenPropertyViews(lua_State* lua);
 void PushProperty(lua_State* lua, ActorId actor, PropertyId property);
 void WriteProperty(lua_State* lua, ActorId actor, PropertyId property, int value_index);
 
+// The same for a place within a map.
+void PushAt(lua_State* lua, const PropertyPlace& place);
+void WriteAt(lua_State* lua, const PropertyPlace& place, int value_index);
+
 // Whether the value is the view of an array.
 bool IsArrayView(lua_State* lua, int index);
 

@@ -53,14 +53,14 @@ void Views::Attach(lua_State* lua, int index, const PropertyPlace& place) {
   index = lua_absindex(lua, index);
   if (const View* view = Find(lua, index)) {
     const PropertyPlace from = view->home;
-    if (!HaveOneShape(TypeAt(world_, from), type)) return;
+    if (type.IsMap() || !HaveOneShape(TypeAt(world_, from), type)) return;
     for (const auto& [at, part] : Within(from, from)) Alias(*part, at.Moved(from, place));
     return;
   }
 
   lua_checkstack(lua, LUA_MINSTACK);
   const size_t count = type.IsArray() ? lua_rawlen(lua, index) : type.members.size();
-  for (size_t i = 0; i < count; ++i) {
+  for (size_t i = 0; i < count && !type.IsMap(); ++i) {
     if (!HasMembers(MemberOf(type, i))) continue;
     type.IsArray() ? lua_pushinteger(lua, static_cast<lua_Integer>(i) + 1)
                    : PushText(lua, type.members[i].name);
@@ -228,21 +228,29 @@ void Views::Refill(lua_State* lua, const PropertyPlace& place, const Value* valu
   const View& refilled = *by_place_.at(place);
   refilled.table.Push(lua);
   RestoreClass(lua, -1);
-  const auto set = [&](size_t index, const Value& child, bool in_array) {
-    const auto view = by_place_.find(place.Child(index));
+  const auto set = [&](const PropertyPlace& at, const Value& child, bool in_array) {
+    const auto view = by_place_.find(at);
     view != by_place_.end() ? view->second->table.Push(lua) : PushValue(lua, child, in_array);
     lua_rawset(lua, -3);
   };
-  if (const auto* list = std::get_if<List>(value)) {
+  const auto* list = std::get_if<List>(value);
+  if (list != nullptr && TypeAt(world_, place).IsMap()) {
+    for (size_t i = 0; i < list->size(); ++i) {
+      const std::optional<MapEntry> entry = EntryFrom((*list)[i]);
+      if (!entry) continue;
+      PushValue(lua, entry->key, true);
+      lua_isboolean(lua, -1) ? lua_pop(lua, 1) : set(place.Child(i).Child(kValueField), entry->value, true);
+    }
+  } else if (list != nullptr) {
     for (size_t i = 0; i < list->size(); ++i) {
       if (refilled.gaps.contains(i)) continue;
       lua_pushinteger(lua, static_cast<lua_Integer>(i) + 1);
-      set(i, (*list)[i], true);
+      set(place.Child(i), (*list)[i], true);
     }
   } else if (const auto* record = std::get_if<Record>(value)) {
     for (size_t i = 0; i < record->size(); ++i) {
       PushText(lua, (*record)[i].name);
-      set(i, (*record)[i].value, false);
+      set(place.Child(i), (*record)[i].value, false);
     }
   }
   lua_pop(lua, 1);

@@ -82,6 +82,7 @@ class Converter {
     std::optional<Value> value = world.Contains(place.actor) ? ReadAt(world, place) : std::nullopt;
     if (!value) return Error{"the property's actor is destroyed"};
     if (!Count(CountWithin(*value) / kStoredValuesPerValue)) return TooLarge();
+    if (TypeAt(world, place).IsMap()) return Value{MapOfElements(std::get<List>(std::move(*value)))};
     return std::move(*value);
   }
 

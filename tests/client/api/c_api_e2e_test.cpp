@@ -29,8 +29,13 @@ Inventory = { Slots = 2, Items = ["Wand"] }
 Movement = { RunSpeed = 5 }
 Properties.Nick = { Type = "string", Writer = "Owner" }
 Properties.Bag = { Type = "array", MaxLength = 4, Writer = "Owner", Of = { Type = "struct", Fields = { N = { Type = "int", Min = 0, Max = 9 } } } }
+Properties.Tally = { Type = "map", Key.Type = "string", Of.Type = "int", MaxLength = 2, VisibleTo = "Audience" }
+Rpcs.Ride = { Kind = "Server" }
+Rpcs.Quit = { Kind = "Server" }
 Rpcs.Ask = { Kind = "Server", Arguments = [{ Name = "A", Type = "vector", Min = -9, Max = 9, Step = 0.5 }, { Name = "B", Type = "actor" }, { Name = "C", Type = "bool" }] }
 Rpcs.Answer = { Kind = "Client", Arguments = [{ Name = "A", Type = "vector", Min = -9, Max = 9, Step = 0.5 }, { Name = "B", Type = "actor" }, { Name = "C", Type = "bool" }] }
+[Types.Horse]
+Movement = {}
 [Attributes.Mana]
 Max = 100
 Default = 100
@@ -75,7 +80,18 @@ struct ApiGame {
     files.Write("game.toml", kApiGame);
     files.Write("game.lua",
                 "return { OnJoin = function(_, client) client:GetPawn():Teleport(Vector()) end }");
-    files.Write("player.lua", "return { Ask = function(self, _, ...) self:Answer(...) end }");
+    files.Write("player.lua", R"(return {
+      Ask = function(self, _, ...) self:Answer(...) end,
+      Ride = function(self, client)
+        self:AttachTo(Throng.Spawn('Horse', { Owner = client }), { Offset = Vector(0, 0, 1) })
+        client:Possess(self:GetParent())
+        self:SetAudience('riders')
+        client:JoinAudience('riders')
+        self.Tally.rides = 1
+      end,
+      Quit = function(self, client)
+        if self:GetParent() then self:GetParent():Destroy() else client:Kick('Goodbye') end
+      end })");
     files.Write("chant.lua",
                 "return { ExecuteRemote = function(_, execution) execution:WaitForMontage() end }");
     files.Write("cheer.lua",
@@ -418,6 +434,37 @@ TEST_CASE("The structs that a game fills in or steps through keep their layout")
                   offsetof(throng_actor_view, pose) == 16));
   STATIC_REQUIRE((offsetof(throng_event, pose) == 168 && offsetof(throng_event, is_predicted) == 276 &&
                   offsetof(throng_montage, play) == 48));
+}
+
+TEST_CASE("Through the C API a player looks up, rides, loses its pawn and is kicked with a text") {
+  ApiGame game;
+  ApiPlayer player(game.daemon);
+  const throng_actor hero = player.Pawn();
+  const auto view_of = [&](throng_actor actor) {
+    throng_actor_view view{};
+    REQUIRE(throng_actor_get_view(player, actor, &view, sizeof view) == THRONG_OK);
+    return view;
+  };
+  REQUIRE(throng_pawn_set_pitch(player, 45) == THRONG_OK);
+  REQUIRE(throng_pawn_set_input(player, 0, 0, 90, 0) == THRONG_OK);
+  player.Until([&] { return view_of(hero).pose.pitch == 45 && view_of(hero).pose.yaw == 90; });
+
+  REQUIRE(throng_actor_call(player, hero, "Ride", nullptr, 0) == THRONG_OK);
+  const throng_actor horse = player.Await(THRONG_EVENT_POSSESSED).event.actor;
+  CHECK(player.Pawn() == horse);
+  CHECK(player.Await(THRONG_EVENT_ATTACHED).event.source == horse);
+  CHECK(throng_actor_get_parent(player, hero) == horse);
+  player.Await(THRONG_EVENT_REVEALED, "true");
+  CHECK(player.Await(THRONG_EVENT_ENTRY_CHANGED, "Tally 1").event.key.kind == THRONG_VALUE_TEXT);
+  CHECK(player.Read(throng_actor_get_property, hero, "Tally") == "[rides=1]");
+
+  REQUIRE(throng_actor_call(player, hero, "Quit", nullptr, 0) == THRONG_OK);
+  CHECK(player.Await(THRONG_EVENT_POSSESSED).event.actor == 0);
+  CHECK(player.Pawn() == 0);
+  CHECK(CauseOf(throng_pawn_set_input(player, 1, 0, 0, 0), THRONG_ERROR_STATE) == "the client has no pawn");
+  CHECK(throng_client_is_reconnecting(player) == 0);
+  REQUIRE(throng_actor_call(player, hero, "Quit", nullptr, 0) == THRONG_OK);
+  CHECK_THAT(player.Await(THRONG_EVENT_DISCONNECTED).words, Mentions("kicked") && Mentions("Goodbye"));
 }
 
 }  // namespace throng

@@ -25,6 +25,7 @@ class Duellist {
 
  private:
   static constexpr double kStrikingDistance = 2.3;
+  static constexpr double kTangled = 0.6;  // so close that the foe may step behind a guard
 
   void Look(ActorId foe) {
     const Vec3 here = me.client.GetPose(me.pawn).value().position;
@@ -90,6 +91,8 @@ class Duellist {
     } else if (playing == "Block") {
       Walk(0);
       if (open_for_ > 0.5 || seen_play_ < 0) Release("Block");
+    } else if (distance_ < kTangled) {
+      Disengage();
     } else if (open_for_ > 0.5 && stamina > 25) {
       Walk(1);
       if (distance_ < kStrikingDistance + 0.3 && (playing.empty() || open_for_ > 0.9))
@@ -110,6 +113,11 @@ class Duellist {
     } else {
       me.Execute("Dodge", TargetHandle::OfDirection(DirectionOfYaw(FromDegrees(bearing_ + 180))));
     }
+  }
+
+  void Disengage() {
+    Walk(-1);
+    me.Execute("Dodge", TargetHandle::OfDirection(DirectionOfYaw(FromDegrees(bearing_ + 180))));
   }
 
   void MakeOpening() {

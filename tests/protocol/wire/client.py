@@ -1,5 +1,6 @@
 """The connection."""
 
+import os
 import struct
 import time
 
@@ -14,16 +15,16 @@ FIRST_MOVE = 40000
 
 
 class Client:
-    def __init__(self, port, token="", loses=lambda: False):
-        """`loses` is asked whether to ignore each unreliable message."""
+    def __init__(self, port, token="", loses=lambda: False, resumes=None):
+        """`loses` is asked whether to ignore each unreliable message. `resumes` is the client whose player this one takes over."""
         self.host = enet.Host(None, 1, 6, 0, 0)
         self.peer = self.host.connect(enet.Address(b"127.0.0.1", port), 6)
         self.token, self.loses = token, loses
         self.handshake, self.seals = Handshake(), None
         self.server_key = self.reason = None
-        self.world = World()
+        self.world = resumes.world.successor() if resumes else World()
         self.opened = []
-        self.move, self.moves = (0, 0, 0), []
+        self.move, self.moves = (0, 0, 0, 0), []
         self.next_input = self.requests = 0
 
     def send(self, channel, message):
@@ -45,7 +46,7 @@ class Client:
     def receive(self, channel, data):
         if self.seals is None:
             self.server_key, self.seals = self.handshake.finish(data)
-            self.send(0, tables.hello(self.token))
+            self.send(0, self.make_resume() if self.world.game else tables.hello(self.token))
         elif channel == 0 or not self.loses():
             self.opened.append((channel, self.seals.open(channel, data)))
             was_welcomed = self.world.game is not None
@@ -53,21 +54,25 @@ class Client:
             if self.world.game and not was_welcomed:
                 self.send(0, tables.enter_world())
 
+    def make_resume(self):
+        shown, self.world.ticket = self.world.ticket, os.urandom(32)
+        return tables.resume(self.world.player, shown, self.world.ticket, self.world.kept)
+
     def send_input(self):
         if self.world.messages["Correction"]:
             self.moves.append(self.move)
         newest = FIRST_MOVE + len(self.moves) if self.moves else 0
         receipts = [level.receipts for level in reversed(self.world.levels)] if self.world.levels else 3 * [self.world.marks]
         received = self.host.totalReceivedData + 28 * self.host.totalReceivedPackets
-        self.send(1, tables.input_message(receipts, received, self.world.stream_bytes, self.moves[-6:], newest))
+        self.send(1, tables.input_message(receipts, received, self.world.stream_bytes, self.moves[-6:], newest, self.world.possession))
 
     def cast(self, ability):
         self.requests += 1
         self.send(0, tables.ability_request(self.requests, self.world.game.abilities.index(ability), self.world.levels[FOREGROUND].newest))
 
-    def call_with_text(self, rpc, text):
-        index = [name for name, _ in self.world.types[self.world.pawn].rpcs].index(rpc)
-        self.send(0, tables.call(self.world.pawn, index, struct.pack("<H", len(text.encode())) + text.encode()))
+    def call(self, actor, rpc, *texts):
+        index = [name for name, _ in self.world.types[actor].rpcs].index(rpc)
+        self.send(0, tables.call(actor, index, b"".join(struct.pack("<H", len(text.encode())) + text.encode() for text in texts)))
 
     def leave(self):
         self.peer.disconnect(1)

@@ -7,7 +7,7 @@ from collections import namedtuple
 from .bits import Bits, unzigzag
 
 BACKGROUND, MIDGROUND, FOREGROUND = range(3)
-BOOL, INT, FLOAT, STRING, ENUM, ANGLE, VECTOR, ROTATION, ACTOR, STRUCT, ARRAY = range(11)
+BOOL, INT, FLOAT, STRING, ENUM, ANGLE, VECTOR, ROTATION, ACTOR, STRUCT, ARRAY, MAP = range(12)
 
 Precision = namedtuple("Precision", "resolution yaw_bits pitch_bits")
 Word = namedtuple("Word", "bits initial")
@@ -54,7 +54,7 @@ class ValueType:
         self.members = [ValueType(member) for member in table.tables(8)]
         self.initial = table.blob(9)
         self.range = Range(self.min, self.max, self.resolution) if self.kind in (FLOAT, VECTOR) and self.resolution else None
-        self.word_count = {STRING: 0, STRUCT: 0, ARRAY: 0, VECTOR: 3, ROTATION: 3}.get(self.kind, 1)
+        self.word_count = {STRING: 0, STRUCT: 0, ARRAY: 0, MAP: 0, VECTOR: 3, ROTATION: 3}.get(self.kind, 1)
         self.bits = self.word_bits() if self.word_count else 0
 
     def word_bits(self):
@@ -85,7 +85,7 @@ class ValueType:
             return bits.take_bytes(bits.take(16)).decode()
         if self.kind == STRUCT:
             return {field.name: field.take(bits) for field in self.members}
-        if self.kind == ARRAY:
+        if self.kind in (ARRAY, MAP):
             return [self.members[0].take(bits) for _ in range(bits.take(16))]
         return self.of_words(self.take_words(bits))
 

@@ -6,8 +6,9 @@ import flatbuffers
 from flatbuffers.table import Table
 
 SERVER_BODIES = """None Welcome WorldBegin Roster Ready Spawns Destroys Ownership Codes Edits Call CallRefused Correction Pacing
-                   AbilityState AbilityVerdict AbilityExecution AbilityEnd AbilitySignal Cue ViewLimits""".split()
-HELLO, ENTER_WORLD, ABILITY_REQUEST, CALL = 1, 2, 4, 8
+                   AbilityState AbilityVerdict AbilityExecution AbilityEnd AbilitySignal Cue ViewLimits
+                   Ticket Resumed Possession Farewell Attachments Reveal""".split()
+HELLO, ENTER_WORLD, ABILITY_REQUEST, CALL, RESUME = 1, 2, 4, 8, 9
 
 
 class Fields:
@@ -76,6 +77,18 @@ def enter_world():
     return client_message(ENTER_WORLD, lambda out: out.StartObject(0) or out.EndObject())
 
 
+def resume(player, ticket, renewal, kept):
+    def build(out):
+        tickets = [out.CreateByteVector(key) for key in (ticket, renewal)]
+        out.StartObject(4)
+        out.PrependUint64Slot(0, player, 0)
+        out.PrependUOffsetTRelativeSlot(1, tickets[0], 0)
+        out.PrependUOffsetTRelativeSlot(2, tickets[1], 0)
+        out.PrependUint32Slot(3, kept, 0)
+        return out.EndObject()
+    return client_message(RESUME, build)
+
+
 def ability_request(number, ability, frame):
     def build(out):
         out.StartObject(3)
@@ -102,18 +115,19 @@ def prepend_raw(out, data):
         out.PrependByte(byte)
 
 
-def input_message(receipts, received, stream, moves, newest_move):
-    """`receipts` is the foreground's, the midground's and the background's. A move is its x, y and yaw."""
+def input_message(receipts, received, stream, moves, newest_move, possession):
+    """`receipts` is the foreground's, the midground's and the background's. A move is its x, y, yaw and buttons."""
     out = flatbuffers.Builder(256)
     out.StartVector(10, len(moves), 2)
-    prepend_raw(out, b"".join(struct.pack("<hhHHH", *move, 0, 0) for move in moves))
+    prepend_raw(out, b"".join(struct.pack("<hhHHH", *move, 0) for move in moves))
     packed_moves = out.EndVector()
-    out.StartObject(3)
+    out.StartObject(9)
     out.Prep(4, 28)
     newest = (level.newest % 2**16 for level in receipts)
     prepend_raw(out, struct.pack("<5I3H2x", *(level.mask for level in receipts), received % 2**32, stream % 2**32, *newest))
     out.PrependStructSlot(0, out.Offset(), 0)
     out.PrependUOffsetTRelativeSlot(1, packed_moves, 0)
     out.PrependUint16Slot(2, newest_move % 2**16, 0)
+    out.PrependUint16Slot(8, possession, 0)
     out.Finish(out.EndObject())
     return bytes(out.Output())

@@ -4,9 +4,11 @@ from collections import Counter, namedtuple
 
 from .background import Background
 from .bits import Bits, Receipts
-from .game import ARRAY, BACKGROUND, FOREGROUND, MIDGROUND, Game
+from .game import ARRAY, BACKGROUND, FOREGROUND, MAP, MIDGROUND, Game
 from .snapshots import ONLY_ESCAPES, NearLevel, read_codebook
 from .tables import read_server_message
+
+KEPT = {"Call", "CallRefused", "AbilityVerdict", "AbilityExecution", "AbilityEnd", "AbilitySignal", "Cue"}
 
 
 class Sighting(namedtuple("Sighting", "level frame slot state")):
@@ -31,11 +33,24 @@ class World:
         self.codebooks = [[ONLY_ESCAPES] * 100]
         self.sightings, self.verdicts, self.calls = [], [], []
         self.messages = Counter()
+        self.player = self.ticket = self.handled = self.farewell = None
+        self.kept = self.possession = 0
+        self.parents = {}  # by actor: its parent and its offset
+        self.revealed = set()
+
+    def successor(self):
+        """What a new connection starts with, when it resumes this one's player."""
+        world = World()
+        world.game, world.player, world.ticket, world.kept = self.game, self.player, self.ticket, self.kept
+        return world
+
+    def read_map(self, actor, name):
+        return {entry["Key"]: entry["Value"] for entry in self.streamed.get((actor, name), []) if entry["Used"]}
 
     def receive(self, channel, data):
         if channel == 0:
             self.receive_chunk(data)
-        elif channel == 5 and self.levels:
+        elif channel == 5:
             self.receive_message(data)
         elif channel == 2 and len(data) == 2:
             self.marks.add(int.from_bytes(data, "little"))
@@ -54,12 +69,14 @@ class World:
             if end > len(self.stream):
                 return
             message, self.stream = self.stream[head:end], self.stream[end:]
-            self.receive_message(message)
+            kind = self.receive_message(message)
+            self.kept += kind in KEPT
 
     def receive_message(self, data):
         kind, body = read_server_message(data)
         self.messages[kind] += 1
         getattr(self, "on_" + kind.lower(), lambda body: None)(body)
+        return kind
 
     def see(self, level, frame, members):
         self.sightings += [Sighting(level, frame, slot, state) for slot, state in members]
@@ -68,8 +85,27 @@ class World:
         self.game = Game(body.table(0))
 
     def on_worldbegin(self, body):
-        frame, self.pawn = body.number(0, "q"), body.number(1, "I")
+        frame = body.number(0, "q")
         self.levels = [Background(self.game), *(NearLevel(self.game, level, frame) for level in (MIDGROUND, FOREGROUND))]
+
+    def on_ticket(self, body):
+        self.player, self.ticket = body.number(0, "Q"), body.blob(1)
+
+    def on_resumed(self, body):
+        self.handled = body.number(0, "I")
+
+    def on_possession(self, body):
+        self.pawn, self.possession = body.number(0, "I"), body.number(2, "H")
+
+    def on_farewell(self, body):
+        self.farewell = body.number(0, "B"), body.text(1)
+
+    def on_attachments(self, body):
+        for actor, parent, *offset in body.records(0, "II3i4x"):
+            self.parents[actor] = parent, offset
+
+    def on_reveal(self, body):
+        (self.revealed.add if body.number(1, "B") else self.revealed.discard)(body.number(0, "I"))
 
     def on_roster(self, body):
         bits, slot, generation = Bits(body.blob(0)), -1, 0
@@ -97,7 +133,7 @@ class World:
             bits = Bits(edits.take_bytes(size))
             if actor in self.types:
                 value = self.types[actor].properties[index]
-                self.streamed[actor, value.name] = self.edit_array(actor, value, bits) if value.kind == ARRAY else value.take(bits)
+                self.streamed[actor, value.name] = self.edit_array(actor, value, bits) if value.kind in (ARRAY, MAP) else value.take(bits)
 
     def edit_array(self, actor, value, bits):
         element = value.members[0]

@@ -96,7 +96,7 @@ class Tests(Case):
         for method, path, body, status, cause in [
                 ("GET", "/" + "a" * 300, None, 404, "too long"), ("POST", "/api/messages/A", "1" * 1050000, 413, "too long"),
                 ("GET", "/api/nothing", None, 404, "no route"), ("GET", "/api/drain", None, 405, "takes POST"),
-                ("GET", "/api/clients/7.0.1", None, 404, "no client"), ("GET", "/api/clients/0.9.1/actors/1", None, 404, "no playing client"),
+                ("GET", "/api/clients/7.0.1", None, 404, "no client"), ("GET", "/api/clients/0.9.1/actors/1", None, 404, "no client"),
                 ("GET", "/api/clients/...", None, 404, "no client"), ("GET", "/api/actors/99999999999", None, 404, "no actor"),
                 ("GET", "/api/actors/%ff%00", None, 404, "no actor"), ("GET", "/api/actors?limit=-1", None, 400, "limit must be"),
                 ("GET", "/api/actors?kind=Player", None, 400, "no parameter"), ("POST", "/api/messages/A", "{a", 400, "not JSON"),
@@ -172,7 +172,7 @@ class Tests(Case):
         daemon.tell("Say", '"}\n{"level":"forged')
         daemon.expect("forged")
         daemon.join()
-        daemon.expect("has joined as actor")
+        daemon.expect("has joined")
         self.assertEqual(daemon.stop(), 0)
         lines = [json.loads(line) for line in daemon.output().splitlines()]
         self.assertEqual({tuple(line) for line in lines}, {("time", "level", "message")})

@@ -1,4 +1,5 @@
 // The promises of a resume ticket.
+#include "protocol/transport/simulated/simulated_network.h"
 #include "tests/support/games.h"
 
 namespace throng {
@@ -66,9 +67,7 @@ TEST_CASE("A ticket does not work after a leave, a kick, a newer login or its ti
 }
 
 TEST_CASE("A game that turns resuming off gives no ticket") {
-  GameFiles files = SmallGame("");
-  files["game.toml"] = ReplaceAll(files["game.toml"], "[Game]", "[Game]\nReconnectSeconds = 0");
-  Stage stage(files);
+  Stage stage(WithGameKey(SmallGame(""), "ReconnectSeconds = 0"));
   RawPeer peer(stage);
   peer.Enter();
   CHECK(!peer.ticket.player);
@@ -95,6 +94,48 @@ TEST_CASE("Players who all resume at once take turns") {
   });
   CHECK(seats.Resumes() == viewers.size());
   CHECK(most_at_once <= 20);
+}
+
+TEST_CASE("A client does not show its ticket to a server with another key") {
+  SimulatedNetwork network(1, {});
+  Transport& wire = network.Listen(1);
+  std::optional<SealedTransport> server(std::in_place, wire, KeyPair::Of({1}));
+  const Link link;
+  ClientHost host(network.Open(link));
+  const Client& client = **host.Connect({.port = 1});
+  bool saw_resume = false;
+  const auto run = [&](int frames) {
+    for (; frames > 0; --frames) {
+      network.AdvanceTo(network.Now() + DurationOfFrames(1));
+      host.Update(network.Now());
+      server->Receive(network.Now());
+      while (const std::optional<TransportEvent> event = server->Poll()) {
+        const auto message =
+            event->kind == TransportEvent::Kind::kReceived ? DecodeClientMessage(event->bytes) : std::nullopt;
+        saw_resume |= message && std::holds_alternative<message::Resume>(*message);
+      }
+      server->Flush();
+    }
+  };
+  run(4);
+  for (const ServerMessage& message : {ServerMessage{message::Ticket{{{0, 0, 1}}, {5}, 30s}},
+                                       ServerMessage{message::WelcomeTo(TestGame())}}) {
+    const std::vector<uint8_t> bytes = EncodeServerMessage(message);
+    for (size_t sent = 0; sent < FramedSize(bytes);) {
+      std::vector<uint8_t> chunk;
+      sent += AppendFramed(bytes, sent, chunk);
+      server->Send({}, Channel::kEvents, chunk);
+    }
+  }
+  run(4);
+  REQUIRE(client.State() == ClientState::kJoining);
+
+  const bool is_same = GENERATE(true, false);
+  server.emplace(
+      wire, KeyPair::Of({static_cast<uint8_t>(is_same ? 1 : 200), static_cast<uint8_t>(is_same ? 0 : 9)}));
+  run(2 * kFramesPerSecond);
+  CHECK(saw_resume == is_same);
+  CHECK((client.State() == ClientState::kDisconnected) != is_same);
 }
 
 }  // namespace throng

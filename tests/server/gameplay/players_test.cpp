@@ -194,4 +194,28 @@ TEST_CASE("OnLeave says that a player left of its own accord") {
   CHECK(stage.log == "game.lua:1: left\n");
 }
 
+TEST_CASE("OnAttributeChanged says who caused the change") {
+  Stage stage(MovesGame(
+      {{"player.lua",
+        "function T:OnAttributeChanged(name, _, source) if name == 'Health' then print(source and "
+        "source:GetType()) end end"},
+       {"game.lua", kTakesOrders + R"(
+    function T:Burn(client) client:GetPawn():ApplyEffect('Burning', { Source = Throng.GetActors('Dummy')[1] }) end
+    function T:Smite(client) client:GetPawn():SetAttributeBase('Health', 5, client:GetPawn()) end
+    function T:Heal(client) client:GetPawn():SetAttributeBase('Health', 9) end)"}},
+      "[Effects.Burning]\nDuration = 0.5\nPeriod = 0.5\nModifiers = [{ Attribute = 'Health', Add = -1 }]"));
+  stage.Join();
+  ExecuteOnServer(stage, SpawnDummy(stage, At(-1)), "Light");
+  stage.Run(1s);
+  for (const char* order : {"Burn", "Smite", "Heal"}) Order(stage, order);
+  CHECK(ReplaceAll(stage.log, "player.lua:1: ", "") == "Dummy\nDummy\nPlayer\nnil\n");
+}
+
+TEST_CASE("GiveItem fills the slot that it is given, if that is empty") {
+  CHECK_THAT(RunLua("local a = Throng.Spawn('Player') print(a:GiveItem('Axe', 3), a:GiveItem('Axe', 3), "
+                    "a:GiveItem('Axe'), a:GetItem(3), pcall(a.GiveItem, a, 'Axe', 4))",
+                    "Inventory.Slots = 3\n[Items.Axe]"),
+             Mentions("3 false 1 Axe false"));
+}
+
 }  // namespace throng

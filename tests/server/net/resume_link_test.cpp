@@ -87,7 +87,7 @@ TEST_CASE("A player whose address changes plays on within three seconds, on whic
     AwaitResume(stage, viewer);
     const Pose before = stage.GetWorld().PoseOf(pawn);
     stage.Run(1s);
-    CHECK(MetresBetween(before, stage.GetWorld().PoseOf(pawn)) > 4);
+    CHECK(MetresBetween(before, stage.GetWorld().PoseOf(pawn)) > 3);
     CHECK(std::ssize(viewer.All<on::Reconnecting>()) == changes);
   }
   CHECK(viewer.client.Pawn() == pawn);

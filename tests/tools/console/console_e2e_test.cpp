@@ -19,7 +19,7 @@ TEST_CASE("Two terminal clients see each other move and write and cast") {
   CHECK(seen["type"] == "Player");
   CHECK(seen["level"] == "foreground");
   CHECK(seen["yaw"] == 90);
-  CHECK(seen["properties"] == json{{"Name", "a \"b\"\né"}, {"Hat", 3}, {"Emote", 0}});
+  CHECK(seen["properties"] == json{{"Name", "a \"b\"\né"}, {"Hat", 3}, {"Emote", 0}, {"Team", "Red"}});
 
   mover.Type("execute ForcePush\nexecute ForcePush\nrequest ForcePush\nrequest Polymorph");
   CHECK(mover.Finish() == 0);

@@ -74,7 +74,7 @@ TEST_CASE("A mistake in a game file names its file and line and key and cause") 
 TEST_CASE("A name is suggested only when it is close") {
   CHECK(ErrorInProperty("Type = 'double'") ==
         ".Type: there is no \"double\"; the choices are bool, int, float, string, enum, angle, vector, "
-        "rotation, actor, struct, array");
+        "rotation, actor, struct, array, map");
   CHECK_THAT(ErrorInProperty("Type = 'flaot'"), Mentions("did you mean float?"));
   CHECK(ErrorInProperty("Type = 'int', Size = 1") == ".Size: unknown key");
 
