@@ -34,6 +34,12 @@ void Animator::Notice(ActorId id) {
   if (followers_.contains(id)) busy_.insert(id);
 }
 
+// A player can be given a pawn before that has appeared.
+bool Animator::IsReady(ActorId actor) const {
+  const bool is_hidden = replica_.Find(actor) == nullptr && replica_.FindEvenHidden(actor) != nullptr;
+  return has_begun_ && !is_hidden && ready_at_once_ != exceptions_.contains(actor);
+}
+
 void Animator::SetReady(ActorId actor, bool ready) {
   if (ready == ready_at_once_) {
     exceptions_.erase(actor);

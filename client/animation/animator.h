@@ -35,7 +35,7 @@ class Animator {
   std::optional<MontageState> StateOf(ActorId actor) const;
 
  private:
-  bool IsReady(ActorId actor) const { return has_begun_ && ready_at_once_ != exceptions_.contains(actor); }
+  bool IsReady(ActorId actor) const;
   void Notice(ActorId id);
   bool Follow(const Actor& actor, MontageFollower& follower, MapMask loaded_maps);
   std::vector<Pose> PathOf(const Actor& actor, Playback playback, MapMask loaded_maps) const;
