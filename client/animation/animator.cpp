@@ -95,8 +95,15 @@ void Animator::Update(MapMask loaded_maps) {
   });
 }
 
+// The pawn may have been destroyed since a correction replayed its montage.
 void Animator::Report(std::vector<ClientEvent>& events) {
-  std::ranges::move(events_, std::back_inserter(events));
+  const auto is_present = [this](const auto& event) {
+    if constexpr (requires { event.actor; }) return replica_.Find(event.actor) != nullptr;
+    return true;
+  };
+  for (ClientEvent& event : events_) {
+    if (std::visit(is_present, event)) events.push_back(std::move(event));
+  }
   events_.clear();
 }
 

@@ -32,6 +32,7 @@ Reconnector::Status Reconnector::Update() {
   if (peer_) last_heard_ = transport_.LastHeard(*peer_);
   if (peer_ && now - last_state_.value_or(last_heard_) < kPatience) {
     CancelAttempt();
+    next_attempt_ = now;
     failure_.reset();
     return Status::kConnected;
   }
@@ -44,10 +45,11 @@ Reconnector::Status Reconnector::Update() {
     last_state_.reset();
     return Status::kSwitched;
   }
-  if (!attempt_ && now >= next_attempt_) {
+  if (now >= next_attempt_) {
+    CancelAttempt();
     attempt_ = transport_.Connect(server_, server_key_);
     is_attempt_connected_ = false;
-    next_attempt_ = now + kRetryInterval;
+    next_attempt_ = now + (attempt_ ? kAttemptLimit : kRetryInterval);
   }
   return Status::kSilent;
 }

@@ -15,6 +15,9 @@ class Reconnector {
   static constexpr Duration kPatience = std::chrono::seconds(1);
   static constexpr Duration kRetryInterval = std::chrono::milliseconds(250);
 
+  // The address may change again in the middle of a handshake, which then never ends.
+  static constexpr Duration kAttemptLimit = std::chrono::seconds(4);
+
   enum class Status : uint8_t {
     kConnected,
     kSilent,

@@ -80,6 +80,9 @@ std::optional<Farewell> Seats::Claim(ConnectionId connection, const message::Res
       IsAmong(resume.renewal, resume.tickets))
     return Farewell{DisconnectReason::kBadTicket};
   Seat& seat = found->second;
+  // A client would take a timeout for a failure of this connection, and try again.
+  if (seat.ending && seat.ending->reason == DisconnectReason::kTimeout)
+    return Farewell{DisconnectReason::kBadTicket};
   if (seat.ending) return seat.ending;
   seat.ticket = resume.renewal;
   for (const ConnectionId earlier : {seat.connection, std::exchange(seat.claimant, connection)}) {

@@ -1,6 +1,7 @@
 #include "protocol/transport/enet/enet_transport.h"
 
 #include <algorithm>
+#include <array>
 #include <cassert>
 #include <cstddef>
 #include <cstring>
@@ -38,15 +39,21 @@ bool IsAt(const ENetPeer& peer, const ENetAddress& address) {
 }
 
 // After a change of address a client may reach another of the server's sockets, and be given there the number
-// that its old connection had. Only the session then keeps the old one's datagrams out of the new one. A
-// server answers with another session than the one proposed, and ENet proposes that of the first free peer.
-void AvoidLiveSession(ENetHost& host, const ENetAddress& server) {
+// that an old connection had. Only the session then keeps the old one's datagrams out of the new one. A
+// server answers with one of the two sessions after the proposed one, which ENet takes from the first free
+// peer.
+void AvoidLiveSessions(ENetHost& host, const ENetAddress& server) {
+  constexpr size_t kSessions = 4;
   const std::span peers(host.peers, host.peerCount);
+  std::array<int, kSessions> clashes{};  // by the proposal
+  for (const ENetPeer& peer : peers) {
+    if (peer.state < ENET_PEER_STATE_CONNECTED || !IsAt(peer, server)) continue;
+    clashes[(peer.outgoingSessionID + kSessions - 1) % kSessions] += 2;
+    clashes[(peer.outgoingSessionID + kSessions - 2) % kSessions] += 1;
+  }
   const auto free = std::ranges::find(peers, ENET_PEER_STATE_DISCONNECTED, &ENetPeer::state);
-  const auto live = std::ranges::find_if(peers, [&](const ENetPeer& peer) {
-    return peer.state == ENET_PEER_STATE_CONNECTED && IsAt(peer, server);
-  });
-  if (free != peers.end() && live != peers.end()) free->outgoingSessionID = live->outgoingSessionID;
+  if (free != peers.end() && std::ranges::max(clashes) > 0)
+    free->outgoingSessionID = static_cast<uint8_t>(std::ranges::min_element(clashes) - clashes.begin());
 }
 
 }  // namespace
@@ -221,7 +228,7 @@ std::optional<PeerId> EnetTransport::Connect(Address address) {
   next_sweep_ = {};
   KeepHeadroom(0);
   const ENetAddress remote{address.host, address.port};
-  AvoidLiveSession(*hosts_.front(), remote);
+  AvoidLiveSessions(*hosts_.front(), remote);
   const ENetPeer* peer = enet_host_connect(hosts_.front().get(), &remote, kChannelCount, 0);
   if (peer == nullptr) return std::nullopt;
   return IdOf(0, peer->incomingPeerID);

@@ -60,7 +60,8 @@ TEST_CASE("A ticket does not work after a leave, a kick, a newer login or its ti
   if (ending == "kicked") stage.GetServer().GetSeats().End(owner.ticket.player, {DisconnectReason::kKicked});
   if (ending == "replaced") stage.Connect(GoodLink(), {.token = token(2)});
   stage.Run(ending == "timeout" ? 41s : 1s);
-  CHECK(Show(stage, owner.ticket.player, {owner.ticket.ticket}, {1}) == ending);
+  CHECK(Show(stage, owner.ticket.player, {owner.ticket.ticket}, {1}) ==
+        (ending == "timeout" ? "bad_ticket" : ending));
   stage.Run(41s);
   CHECK(Show(stage, owner.ticket.player, {owner.ticket.ticket}, {1}) == "bad_ticket");
   CHECK(stage.GetServer().ClientCount() == (ending == "replaced" ? 1 : 0));
