@@ -2,20 +2,19 @@ throng_library(throng_client
   SOURCES client.cpp client_host.cpp
           abilities/ability_client.cpp abilities/ability_holds.cpp abilities/ability_montages.cpp
           animation/animator.cpp animation/montage_events.cpp animation/montage_follower.cpp
-          connection/reconnector.cpp connection/request_sender.cpp connection/session.cpp
-          connection/session_messages.cpp
+          connection/geometry_store.cpp connection/reconnector.cpp connection/request_sender.cpp
+          connection/session.cpp connection/session_messages.cpp connection/session_poses.cpp
           interpolation/interpolator.cpp
-          prediction/predicted_component.cpp prediction/predicted_pawn.cpp
+          prediction/predicted_component.cpp prediction/predicted_pawn.cpp prediction/predicted_projectiles.cpp
           replica/background_receiver.cpp replica/edit_events.cpp replica/replica.cpp replica/roster.cpp
-          replica/snapshot_receiver.cpp
- replica/state_receiver.cpp
+          replica/snapshot_receiver.cpp replica/state_receiver.cpp
   PUBLIC throng_common
   PRIVATE throng_protocol throng_enet throng_sealing Boost::headers)
 
 # What a game links: that, behind the C API.
 add_library(libthrong SHARED
   api/abilities.cpp api/actors.cpp api/connection.cpp api/conversions.cpp api/description.cpp
-  api/event_queue.cpp api/requests.cpp)
+  api/event_queue.cpp api/geometry.cpp api/requests.cpp)
 add_library(Throng::Client ALIAS libthrong)
 set_target_properties(libthrong PROPERTIES
   OUTPUT_NAME throng EXPORT_NAME Client VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} CXX_VISIBILITY_PRESET default)

@@ -83,6 +83,18 @@ std::optional<Pose> Client::GetPose(ActorId actor) const { return session_->Draw
 MapMask Client::LoadedMaps() const { return session_->GetPawn().Get().loaded_maps; }
 uint64_t Client::Corrections() const { return session_->GetPawn().Corrections(); }
 
+Result<> Client::OfferGeometry(std::string bytes) { return session_->GetGeometry().Offer(std::move(bytes)); }
+PackedGeometry Client::GetGeometry() const {
+  return {session_->GetGeometry().Hash(), session_->GetGeometry().Packed()};
+}
+std::vector<PredictedProjectile> Client::GetProjectiles() const { return session_->DrawnProjectiles(); }
+
+std::optional<RayHit> Client::Raycast(Vec3 from, Vec3 to, int32_t radius) const {
+  const Sweep sweep = SweepBetween(from, to, radius);
+  const std::optional<CastHit> hit = CastThrough(session_->DrawnTerrain(), sweep);
+  return hit ? std::optional(RayHit(sweep, *hit)) : std::nullopt;
+}
+
 ActorId Client::ParentOf(ActorId actor) const {
   const std::map<ActorId, Attachment>& attachments = session_->GetReplica().Attachments();
   const auto attached = attachments.find(actor);

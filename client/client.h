@@ -7,6 +7,7 @@
 #include <span>
 
 #include "client/events.h"
+#include "client/prediction/predicted_projectiles.h"
 #include "client/replica/actor.h"
 #include "common/abilities/execution.h"
 #include "common/abilities/validation.h"
@@ -49,6 +50,12 @@ struct JoinProgress {
   double world = 0;
 };
 
+// Both are empty for a game that has none.
+struct PackedGeometry {
+  const std::string& hash;  // 64 hexadecimal digits
+  const std::string& bytes;
+};
+
 class Client {
  public:
   explicit Client(Session& session) : session_(&session) {}
@@ -59,6 +66,12 @@ class Client {
   // From the start of the world's download, until it leaves.
   bool IsInWorld() const;
   JoinProgress GetJoinProgress() const;
+
+  // Before the first Update: the bytes that GetGeometry gave on an earlier join. If they are the server's,
+  // they are not downloaded.
+  Result<> OfferGeometry(std::string bytes);
+  // Once welcomed. It lasts as long as the client.
+  PackedGeometry GetGeometry() const;
 
   // For a client that is kLoading.
   void EnterWorld();
@@ -80,6 +93,12 @@ class Client {
 
   // Where to draw it, as of the last Update: the pawn as predicted, and any other actor interpolated.
   std::optional<Pose> GetPose(ActorId actor) const;
+
+  // Those of the pawn's abilities that are in flight here, and have no actors yet.
+  std::vector<PredictedProjectile> GetProjectiles() const;
+  // The first thing that a ray, or a sphere with this radius, meets in the level. Colliders count, and other
+  // actors do not.
+  std::optional<RayHit> Raycast(Vec3 from, Vec3 to, int32_t radius = 0) const;
 
   // No actor unless it is attached to one.
   ActorId ParentOf(ActorId actor) const;

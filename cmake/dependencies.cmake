@@ -6,6 +6,7 @@ find_package(PkgConfig REQUIRED)
 # protocol/transport/enet works on the insides of ENet, which another minor version may change.
 pkg_check_modules(ENet REQUIRED IMPORTED_TARGET libenet>=1.3.17 libenet<1.4)
 pkg_check_modules(Sodium REQUIRED IMPORTED_TARGET libsodium>=1.0.18)
+pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd>=1.5.4)
 find_package(Boost 1.74 CONFIG REQUIRED)
 
 # The CMake package of FlatBuffers changes its name between versions.
@@ -19,6 +20,8 @@ endif()
 # Built as C++, so that its errors unwind our frames.
 pkg_search_module(Lua REQUIRED IMPORTED_TARGET lua5.4-c++ lua54-c++ lua++5.4)
 pkg_check_modules(TinyGLTF REQUIRED IMPORTED_TARGET tinygltf>=2.7)
+pkg_check_modules(TinyObj REQUIRED IMPORTED_TARGET tinyobjloader_double)
+pkg_check_modules(Stb REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(Curl REQUIRED IMPORTED_TARGET libcurl>=7.88)
 pkg_check_modules(Prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core>=1.0.1)
 find_package(glm REQUIRED)
@@ -27,6 +30,14 @@ find_package(spdlog 1.10 REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
+
+# Debian 12's Recast has no package file.
+find_path(RECAST_INCLUDE_DIR Recast.h PATH_SUFFIXES recastnavigation REQUIRED)
+find_library(RECAST_LIBRARY Recast REQUIRED)
+find_library(DETOUR_LIBRARY Detour REQUIRED)
+add_library(throng_recast INTERFACE)
+target_include_directories(throng_recast SYSTEM INTERFACE ${RECAST_INCLUDE_DIR}/..)
+target_link_libraries(throng_recast INTERFACE ${RECAST_LIBRARY} ${DETOUR_LIBRARY})
 
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 add_library(throng_asio INTERFACE)

@@ -59,6 +59,11 @@ function Timer:Cancel() end
 ---@field OnTagChanged? fun(self: Actor, tag: string, present: boolean)
 ---@field OnMontageEvent? fun(self: Actor, name: string, montage: string)
 ---@field OnHit? fun(self: Actor, hit: Hit): (false|number)?
+---@field OnImpact? fun(self: Actor, hit: RayHit, source: Actor?)
+---@field OnEnter? fun(self: Actor, other: Actor)
+---@field OnExit? fun(self: Actor, other: Actor)
+---@field OnMoveEnd? fun(self: Actor, arrived: boolean)
+---@field OnFall? fun(self: Actor)
 ---@field ChooseComponents? fun(self: table, values: table<string, any>): table<string, string>?
 ---@field [string] any
 local Actor = {}
@@ -534,10 +539,67 @@ function Actor:GetParent() end
 ---@return Actor[]
 function Actor:GetChildren() end
 
----Of the highest surface at or below the point, or else of the ground.
+-- Levels. docs/levels.md is their guide.
+
+---Of the highest surface at or below the point, or else of the ground. Nil if there is neither.
 ---@param point Point
----@return number
+---@return number?
 function Throng.GetFloorHeight(point) end
+
+---Where a pawn of the type would appear, and its yaw.
+---@param type? string
+---@return Vector3, number
+function Throng.FindSpawn(type) end
+
+---@class RayHit
+---@field Position Vector3 Of a sphere's middle.
+---@field Normal Vector3
+---@field Distance number
+---@field Actor Actor?
+
+---@param from Point
+---@param to Point
+---@param options? { Radius: number?, Except: (Actor|Actor[])?, Actors: boolean?, AsSeenBy: Client? }
+---@return RayHit?
+function Throng.Raycast(from, to, options) end
+
+---The corners of the way, with both ends.
+---@param from Point
+---@param to Point
+---@param options? { Type: string? }
+---@return Vector3[]?
+function Throng.FindPath(from, to, options) end
+
+---OnMoveEnd follows.
+---@param goal Point|Actor
+---@param options? { Within: number?, Speed: number? }
+function Actor:MoveTo(goal, options) end
+
+---For an actor with a Collider. OnMoveEnd follows, unless it loops.
+---@param path { Position: Point?, Yaw: number?, Seconds: number }[]
+---@param options? { Loop: boolean? }
+function Actor:MoveAlong(path, options) end
+
+---Ends a MoveTo or a MoveAlong, with no hook.
+function Actor:StopMoving() end
+
+---@return boolean
+function Actor:IsMoving() end
+
+---@param enabled boolean
+function Actor:SetColliderEnabled(enabled) end
+
+---@return boolean
+function Actor:IsColliderEnabled() end
+
+---Of a trigger.
+---@return Actor[]
+function Actor:GetActorsInside() end
+
+---Aims a projectile anew. It does not hit its source.
+---@param direction Point
+---@param source? Actor
+function Actor:Launch(direction, source) end
 
 -- Montages and melee. docs/montages.md and docs/combat.md are their guides.
 

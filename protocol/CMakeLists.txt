@@ -6,12 +6,12 @@ throng_library(throng_protocol
   SOURCES background/motion_history.cpp background/slice.cpp
           coding/prefix_code.cpp
           messages/ability_messages.cpp messages/body_messages.cpp messages/game_packer.cpp messages/game_unpacker.cpp
-          messages/roster_codec.cpp messages/unreliable_messages.cpp messages/stream_framing.cpp
-          messages/stream_messages.cpp
+          messages/geometry_codec.cpp messages/roster_codec.cpp messages/unreliable_messages.cpp
+          messages/stream_framing.cpp messages/stream_messages.cpp
           snapshots/actor_state.cpp snapshots/encoded_record.cpp snapshots/pose_delta.cpp
           snapshots/prediction_batch.cpp snapshots/snapshot_codec.cpp
   PUBLIC throng_common
-  PRIVATE throng_schemas)
+  PRIVATE throng_schemas PkgConfig::Sodium PkgConfig::Zstd)
 
 add_subdirectory(transport/enet)
 throng_library(throng_simulated_network SOURCES transport/simulated/simulated_network.cpp PUBLIC throng_common)

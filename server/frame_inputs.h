@@ -24,7 +24,8 @@ struct FrameInputs {
   std::optional<std::vector<Value>> game_settings;
   std::vector<BackendReply> replies;
   std::vector<OperatorMessage> messages;
-  bool stop = false;  // every client's leave is in this batch or an earlier one
+  bool stop = false;           // every client's leave is in this batch or an earlier one
+  bool takes_navmesh = false;  // that another thread has built
 };
 
 }  // namespace throng

@@ -15,9 +15,10 @@ Server::Server(GameContent game, const ServerOptions& options, std::span<Transpo
       encoder_(game_.definition),
       seats_(options.max_clients, game_.grace),
       admission_(seats_, options.auth),
-      view_settings_(options.views) {
+      view_settings_(options.views),
+      has_clock_(options.scripts.stopwatch != nullptr) {
   const Shard::Shared shared{
-      game_.definition,    Share(message::WelcomeTo(game_.definition)), feed_, admission_, seats_,
+      game_.definition,    Welcomes(message::WelcomeTo(game_.definition)), feed_, admission_, seats_,
       options.origin.frame};
   for (Transport* transport : transports) {
     shards_.push_back(std::make_unique<Shard>(static_cast<uint16_t>(shards_.size()), *transport, shared));
@@ -30,7 +31,8 @@ Result<> Server::Start() {
     if (const auto loaded = simulation_.GetMaps().Load(map); !loaded) return loaded.GetError();
   }
   scripts_.Start();
-  return {};
+  simulation_.UpdateNavigation();
+  return simulation_.GetNavigation().Check();
 }
 
 // The passages are taken first and applied last, so each follows the commands that its player had sent by
@@ -50,6 +52,7 @@ void Server::Simulate(FrameInputs& inputs) {
   if (const auto settings = std::exchange(inputs.game_settings, {})) scripts_.ChangeSettings(*settings);
   for (BackendReply& reply : std::exchange(inputs.replies, {})) scripts_.Receive(std::move(reply));
   for (const OperatorMessage& message : std::exchange(inputs.messages, {})) scripts_.Receive(message);
+  if (std::exchange(inputs.takes_navmesh, false)) simulation_.GetNavigation().TakeOver();
   is_stopping_ |= std::exchange(inputs.stop, false);
   ScriptScheduler& scheduler = simulation_.GetHooks().scheduler;
   scheduler.BeginFrame(std::move(inputs.cutoffs));
@@ -102,6 +105,8 @@ void Server::Stop() {
 
 void Server::GatherChanges() {
   inputs_.replies = take_replies_();
+  const Navigation& navigation = simulation_.GetNavigation();
+  inputs_.takes_navmesh = has_clock_ ? navigation.HasFinished() : navigation.IsBuilding();
   const std::scoped_lock lock(changes_mutex_);
   Changes changes = std::exchange(changes_, {});
   if (changes.views) view_settings_ = *changes.views;

@@ -99,6 +99,7 @@ class Server {
   LoadGauge load_{kMaxLoad};
   std::vector<std::unique_ptr<Shard>> shards_;
   ViewSettings view_settings_;
+  bool has_clock_;  // without one it waits for a navmesh, so that a run is the same every time
   bool is_stopping_ = false;
   bool has_stopped_ = false;
 

@@ -51,7 +51,7 @@ target_link_libraries(throng_link_tests PRIVATE throng_enet_network)
 file(GLOB_RECURSE threaded_tests CONFIGURE_DEPENDS *_e2e_test.cpp)
 throng_tests(throng_e2e_tests threaded ${threaded_tests} support/process.cpp support/udp_relay.cpp)
 target_link_libraries(throng_e2e_tests PRIVATE throng_enet_clock Throng::Client)
-add_dependencies(throng_e2e_tests throngd throng throng_floor)
+add_dependencies(throng_e2e_tests throngd throng throng_floor throng_levels)
 
 add_executable(throng_fight determinism/fight.cpp)
 target_link_libraries(throng_fight PRIVATE throng_common)
@@ -65,7 +65,7 @@ add_test(NAME "A client that is dropped during its download learns why" COMMAND 
 
 throng_library(throng_fuzz_targets
   SOURCES fuzz/file_targets.cpp fuzz/wire_targets.cpp
-  PRIVATE throng_harness throng_key_ring throng_crowd)
+  PRIVATE throng_harness throng_key_ring throng_crowd PkgConfig::Zstd)
 target_compile_definitions(throng_fuzz_targets PRIVATE THRONG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 if(THRONG_SANITIZE MATCHES fuzzer)
   add_executable(throng_fuzz fuzz/main.cpp support/scratch_folder.cpp)

@@ -56,8 +56,10 @@ ActorLookup AbilityClient::Around() const {
             const Actor* actor = replica_.Find(id);
             if (actor == nullptr) return std::nullopt;
             return Subject{actor->type, (id == pawn_ ? body_.Get().motion.pose : actor->pose).position,
-                           TagsOf(id)};
-          }};
+                           TagsOf(id), TuningOf(game_.Type(actor->type), {}).height};
+          },
+          TerrainOf(game_, body_.Get()),
+          TuningOf(game_.Type(body_.GetPossession().type), body_.Get()).height};
 }
 
 Verdict AbilityClient::Check(AbilityId id) { return CheckCaster(Pawn().Get(), id, Tick(), BodyStatusOf(id)); }
@@ -138,7 +140,17 @@ void AbilityClient::Predict(const AbilityRequest& request) {
   };
   if (const std::optional<MontagePlay> play = MontageOf(game_, request.ability, status.attack))
     std::ignore = Play(*run, request.number, *play, {}, &status);
+  PredictProjectile(*run, request.number);
   Begin(run, &Ability::ExecuteOwner);
+}
+
+void AbilityClient::PredictProjectile(LocalRun& run, uint32_t request) {
+  const std::optional<TypeId> type = game_.Ability(run.ability).projectile;
+  if (!type) return;
+  const auto launch = [this, &run, request, type = *type] {
+    if (run.caster == pawn_) projectiles_.Add(request, type, FlightOf(game_, type, Around(), run.target));
+  };
+  run.GetRemainingSyncTime() == Duration::zero() ? launch() : run.WaitForSync(launch);
 }
 
 void AbilityClient::Release(AbilityId id, bool waits_for_room) {
@@ -200,6 +212,7 @@ bool AbilityClient::Take(const ability_message::AbilityJudged& judged) {
   if (judged.verdict != Verdict::kAccepted) {
     if (pawn_) Pawn().Reject(judged.request);
     body_.Reject(judged.request);
+    projectiles_.Reject(judged.request);
   }
   auto request = unanswered_.extract(judged.request);
 

@@ -12,6 +12,7 @@
 #include "client/connection/request_sender.h"
 #include "client/prediction/predicted_component.h"
 #include "client/prediction/predicted_pawn.h"
+#include "client/prediction/predicted_projectiles.h"
 #include "client/replica/replica.h"
 
 namespace throng {
@@ -28,6 +29,7 @@ class AbilityClient {
     const GameDefinition& game;
     const Replica& replica;
     PredictedPawn& body;
+    PredictedProjectiles& projectiles;
     RequestSender& requests;
     std::vector<ClientEvent>& events;
   };
@@ -38,6 +40,7 @@ class AbilityClient {
         game_(parts.game),
         replica_(parts.replica),
         body_(parts.body),
+        projectiles_(parts.projectiles),
         requests_(parts.requests),
         events_(parts.events) {}
 
@@ -147,6 +150,7 @@ class AbilityClient {
 
   void Handle(const on::Destroyed& destroyed);
   void Predict(const AbilityRequest& request);
+  void PredictProjectile(LocalRun& run, uint32_t request);
   // These are in ability_holds.cpp.
   bool ChangesMovement(const AbilityDefinition& ability) const;
   std::vector<EffectId> PredictCommit(const AbilityRequest& request, const BodyStatus& status);
@@ -165,6 +169,7 @@ class AbilityClient {
   const GameDefinition& game_;
   const Replica& replica_;
   PredictedPawn& body_;
+  PredictedProjectiles& projectiles_;
   RequestSender& requests_;
   std::vector<ClientEvent>& events_;
   std::vector<ClientEvent> own_events_;  // made between updates, while the game may be reading the others

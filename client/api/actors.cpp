@@ -10,17 +10,18 @@ static_assert(THRONG_BACKGROUND == IndexOf(Level::kBackground) &&
               THRONG_FOREGROUND == IndexOf(Level::kForeground));
 
 // A caller may be newer than the library, and have a longer view.
-void FillView(const Client& client, const Actor& actor, throng_actor_view* views, size_t index,
-              size_t view_size) {
+void PutView(const throng_actor_view& view, throng_actor_view* views, size_t index, size_t view_size) {
   if (view_size < sizeof(throng_actor_view))
     throw Failure(THRONG_ERROR_INVALID, "the view_size is not that of a throng_actor_view");
-  const throng_actor_view view{actor.id.Packed(),
-                               static_cast<uint16_t>(actor.type),
-                               static_cast<uint8_t>(actor.level),
-                               static_cast<uint8_t>(actor.owned),
-                               client.Game().Type(actor.type).name.c_str(),
-                               Export(client.GetPose(actor.id).value_or(actor.pose))};
   std::memcpy(reinterpret_cast<std::byte*>(views) + index * view_size, &view, sizeof view);
+}
+
+void FillView(const Client& client, const Actor& actor, throng_actor_view* views, size_t index,
+              size_t view_size) {
+  PutView({actor.id.Packed(), static_cast<uint16_t>(actor.type), static_cast<uint8_t>(actor.level),
+           static_cast<uint8_t>(actor.owned), client.Game().Type(actor.type).name.c_str(),
+           Export(client.GetPose(actor.id).value_or(actor.pose))},
+          views, index, view_size);
 }
 
 template <class T>
@@ -79,6 +80,21 @@ size_t throng_client_read_actors(const throng_client* client, int32_t least_leve
       if (actors != nullptr && count < capacity) FillView(own, actor, actors, count, view_size);
       ++count;
     });
+  });
+  return count;
+}
+
+size_t throng_client_read_projectiles(const throng_client* client, throng_actor_view* projectiles,
+                                      size_t capacity, size_t view_size) {
+  size_t count = 0;
+  Guarded([&] {
+    for (const auto& [type, pose] : ClientOf(client).GetProjectiles()) {
+      if (projectiles != nullptr && count < capacity)
+        PutView({0, static_cast<uint16_t>(type), THRONG_FOREGROUND, 1,
+                 ClientOf(client).Game().Type(type).name.c_str(), Export(pose)},
+                projectiles, count, view_size);
+      ++count;
+    }
   });
   return count;
 }

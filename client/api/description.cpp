@@ -4,6 +4,9 @@
 namespace throng::api {
 namespace {
 
+// Each takes a whole throng_value. A larger field is read as triangles.
+constexpr size_t kMaxDescribedHeights = size_t{513} * 513;
+
 template <class Enum>
 Value NameAmong(Enum which, std::initializer_list<const char*> names) {
   return std::string(names.begin()[IndexOf(which)]);
@@ -91,20 +94,21 @@ Record DescribeMontage(const MontageDefinition& montage) {
           {"actions", ListOf(montage.actions, action_of)}};
 }
 
-Record DescribeMap(const MapGeometry& geometry) {
+Record DescribeMap(const Geometry& geometry) {
   const auto block_of = [](const Block& block) {
-    return Record{{"position", TripleOf(block.base)},
-                  {"size", TripleOf(block.size)},
-                  {"yaw", ToDegrees(block.yaw)},
-                  {"is_ramp", block.is_ramp}};
+    return Record{{"position", TripleOf(block.base)}, {"size", TripleOf(block.size)},
+                  {"yaw", ToDegrees(block.yaw)},      {"is_ramp", block.is_ramp},
+                  {"pitch", ToDegrees(block.pitch)},  {"roll", ToDegrees(block.roll)}};
   };
   const Heightfield& field = geometry.field;
   return {{"name", geometry.name},
           {"blocks", ListOf(geometry.blocks, block_of)},
-          {"heightfield", Record{{"origin", TripleOf(field.origin)},
-                                 {"cell_size", ToMetres(field.cell)},
-                                 {"columns", int64_t{field.columns}},
-                                 {"heights", ListOf(field.heights, ToMetres)}}}};
+          {"heightfield",
+           Record{{"origin", TripleOf(field.origin)},
+                  {"cell_size", ToMetres(field.cell)},
+                  {"columns", int64_t{field.columns}},
+                  {"heights", field.heights.size() <= kMaxDescribedHeights ? ListOf(field.heights, ToMetres)
+                                                                           : List{}}}}};
 }
 
 Record DescribeGame(const GameDefinition& game) {
@@ -124,6 +128,8 @@ Record DescribeGame(const GameDefinition& game) {
           {"items", ListOf(game.items, item_of)},
           {"montages", ListOf(game.montages, DescribeMontage)},
           {"maps", ListOf(game.map_geometries, DescribeMap)},
+          {"colliders", NamesOf(game.collider_geometries)},
+          {"has_ground", game.has_flat_ground},
           {"groups", NamesOf(game.groups)},
           {"effects", NamesOf(game.effects)},
           {"tags", NamesOf(game.tags)}};

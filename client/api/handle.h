@@ -19,6 +19,8 @@ struct throng_client {  // NOLINT(readability-identifier-naming): as in throng.h
   throng::api::ExportedData for_good;
   const throng_value* description = nullptr;
   throng_join_progress join_progress{};
+  throng_geometry geometry{};
+  throng_hit hit{};
 };
 
 namespace throng::api {

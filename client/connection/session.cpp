@@ -44,7 +44,8 @@ void Session::Handle(const TransportEvent& event) {
   } else if (state_ == ClientState::kLeaving) {
     return;
   } else if (event.kind == TransportEvent::Kind::kConnected) {
-    requests_.Send(message::Hello{std::string(Trim(std::exchange(options_.token, {})))});
+    requests_.Send(
+        message::Hello{std::string(Trim(std::exchange(options_.token, {}))), geometry_.TakeHashes()});
   } else if (!Receive(event.channel, event.bytes)) {
     Disconnect(DisconnectReason::kBadMessage);
   }
@@ -112,6 +113,7 @@ void Session::Play() {
   const int64_t due = steps_.TakeDue(now_, kMaxMovesPerInput);
   for (int64_t i = 0; i < due && body_.CanStep() && IsInWorld(); ++i) {
     body_.Step();
+    projectiles_.Step(TerrainOf(game_, body_.Get()));
     animator_.Report(events_);
     abilities_.FollowStep();
   }
@@ -120,20 +122,6 @@ void Session::Play() {
   if (const std::optional<PeerId> peer = reconnector_.Peer();
       peer && due > 0 && download_.has_world && IsInWorld())
     SendInput(*peer);
-}
-
-// An attached actor is drawn from where its parent is drawn, so the two cannot drift apart.
-std::optional<Pose> Session::DrawnPose(ActorId id, int depth) const {
-  const Actor* actor = replica_.Find(id);
-  const bool is_steered = id == pawn_ && body_.IsPlaced();
-  if (actor == nullptr && (!is_steered || !body_.HasMovement() || options_.decode)) return std::nullopt;
-  Pose pose =
-      is_steered && body_.HasMovement() ? body_.Drawn(steps_.Fraction()) : interpolator_.PoseOf(*actor);
-  const auto attached = replica_.Attachments().find(id);
-  if (attached == replica_.Attachments().end() || depth == kMaxAttachmentDepth) return pose;
-  if (is_steered) pose = body_.Facing(pose.position);
-  const std::optional<Pose> parent = DrawnPose(attached->second.parent, depth + 1);
-  return parent ? attached->second.Place(*parent, pose) : pose;
 }
 
 // The roster and the near levels count as one more slice of the background.

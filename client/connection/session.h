@@ -8,10 +8,12 @@
 #include "client/abilities/ability_client.h"
 #include "client/animation/animator.h"
 #include "client/client.h"
+#include "client/connection/geometry_store.h"
 #include "client/connection/reconnector.h"
 #include "client/connection/request_sender.h"
 #include "client/connection/server_clock.h"
 #include "client/prediction/predicted_pawn.h"
+#include "client/prediction/predicted_projectiles.h"
 #include "client/prediction/step_clock.h"
 #include "client/replica/held_events.h"
 #include "client/replica/replica.h"
@@ -47,7 +49,11 @@ class Session {
   const GameDefinition& Game() const { return game_; }
   ActorId Pawn() const { return pawn_; }
   const Replica& GetReplica() const { return replica_; }
+  GeometryStore& GetGeometry() { return geometry_; }
+  // These three are in session_poses.cpp. The terrain has the colliders where they are drawn.
   std::optional<Pose> DrawnPose(ActorId id, int depth = 0) const;
+  std::vector<PredictedProjectile> DrawnProjectiles() const;
+  Terrain DrawnTerrain() const;
   AbilityClient& Abilities() { return abilities_; }
   Duration ServerTime() const { return clock_.At(now_); }
   Duration RoundTrip() const { return clock_.RoundTrip(); }
@@ -92,6 +98,8 @@ class Session {
   bool Take(const message::CallRefused& refusal);
   bool Take(const Correction& correction) { return body_.Take(correction); }
   bool Take(const Pacing& pacing);
+  bool Take(const Collider& collider);
+  bool Take(const Launched& launched);
   bool Take(const message::ViewLimits& limits) {
     requests_.SetViewLimits(limits);
     return true;
@@ -101,6 +109,9 @@ class Session {
   bool Take(const ability_message::CueFired& cue);
   bool Hold(ActorId actor, ClientEvent event, bool needs_foreground = false);
   static bool Take(const message::Unknown& /*unknown*/) { return true; }
+
+  double ColliderFrame() const;
+  Pose InterpolatedPose(const Actor& actor) const;
 
   void KeepConnected();
   void NoteCaughtUp();
@@ -119,6 +130,8 @@ class Session {
   std::vector<ClientEvent> events_;
 
   GameDefinition game_;
+  GeometryStore geometry_;
+  Colliders colliders_;
   Interpolator interpolator_;
   Replica replica_{game_, interpolator_, events_};
   HeldEvents held_{replica_, events_};
@@ -144,9 +157,10 @@ class Session {
   ServerClock clock_;
   RequestSender requests_;
   StepClock steps_;
-  PredictedPawn body_{game_, events_};
+  PredictedPawn body_{game_, colliders_, events_};
+  PredictedProjectiles projectiles_{game_};
   Animator animator_{game_, replica_, interpolator_, options_.ready_to_animate};
-  AbilityClient abilities_{{state_, pawn_, game_, replica_, body_, requests_, events_}};
+  AbilityClient abilities_{{state_, pawn_, game_, replica_, body_, projectiles_, requests_, events_}};
   StateEncoder encoder_;
 };
 

@@ -67,7 +67,9 @@ bool Session::Take(const message::Ticket& ticket) {
 }
 
 bool Session::Take(const message::Welcome& welcome) {
-  game_ = *welcome.game;
+  GameDefinition game = *welcome.game;
+  if (!geometry_.Install(welcome, game)) return false;
+  game_ = std::move(game);
   definition_bytes_ = download_.stream.ExpectedBytes();
   state_ = ClientState::kLoading;
   events_.emplace_back(on::Welcomed{});
@@ -85,6 +87,8 @@ bool Session::Take(const message::WorldBegin& begin) {
     body_.NumberStepsFrom(begin.frame.value);
   }
   roster_.BeginList();
+  colliders_ = {};
+  projectiles_.Clear();
   download_.has_world = true;
   download_.position = begin.frame.value;
   slices_at_join_ = begin.slices;
@@ -137,7 +141,26 @@ bool Session::Take(const message::Spawns& spawns) {
   return entries && roster_.Spawn(*entries, spawns.frame);
 }
 
-bool Session::Take(const message::Destroys& destroys) { return roster_.Destroy(destroys.actors); }
+bool Session::Take(const message::Destroys& destroys) {
+  for (const ActorId actor : destroys.actors) {
+    colliders_.Remove(actor);
+    projectiles_.Remove(actor);
+  }
+  return roster_.Destroy(destroys.actors);
+}
+
+bool Session::Take(const Collider& collider) {
+  // Those of a frame arrive before its destroys.
+  if (!collider.IsValid(game_.collider_geometries.size()) || colliders_.All().size() > 2 * kMaxColliders)
+    return false;
+  colliders_.Set(collider, game_.collider_geometries[collider.geometry]);
+  return true;
+}
+
+bool Session::Take(const Launched& launched) {
+  projectiles_.Take(launched);
+  return true;
+}
 
 bool Session::Take(const message::Ownership& ownership) { return roster_.Own(ownership.actor); }
 

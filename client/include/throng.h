@@ -286,6 +286,47 @@ throng_status throng_actor_set_element(throng_client* client, throng_actor actor
 throng_status throng_actor_call(throng_client* client, throng_actor actor, const char* rpc,
                                 const throng_value* arguments, size_t count);
 
+/* ---- The level ---- */
+
+/* Only the library makes one. Both are empty for a game that has no geometry. */
+typedef struct throng_geometry {
+  const char* hash; /* 64 hexadecimal digits, to keep it by */
+  const void* bytes;
+  size_t size;
+} throng_geometry;
+
+/* Only the library makes one. */
+typedef struct throng_hit {
+  throng_vector position; /* of a sphere's middle */
+  throng_vector normal;
+  double distance;
+  throng_actor actor; /* whose collider it is, or 0 */
+} throng_hit;
+
+/* From THRONG_EVENT_WELCOMED on: all of the game's geometry, compressed. It lasts as long as the client. */
+throng_status throng_client_get_geometry(throng_client* client, const throng_geometry** geometry);
+
+/* Before the first update, up to 16 times: bytes that were kept from an earlier join. They are copied. If
+ * they are the server's they are not downloaded again, and otherwise they do no harm. */
+throng_status throng_client_offer_geometry(throng_client* client, const void* bytes, size_t size);
+
+/* Of a map, or of a type's collider around that actor's position. Each fills in up to `capacity` corners,
+ * three to a triangle, and returns how many there are. That is 0 for a name that has no geometry. */
+size_t throng_map_read_triangles(const throng_client* client, const char* map, throng_vector* corners,
+                                 size_t capacity);
+size_t throng_collider_read_triangles(const throng_client* client, const char* type, throng_vector* corners,
+                                      size_t capacity);
+
+/* The first thing that a ray, or a sphere with this radius, meets among the loaded maps, the ground and the
+ * colliders. The hit is NULL if there is none, and lasts until the next cast. */
+throng_status throng_client_raycast(throng_client* client, const throng_vector* from, const throng_vector* to,
+                                    double radius, const throng_hit** hit);
+
+/* As throng_client_read_actors, for the projectiles that the pawn has launched and whose actors have yet to
+ * arrive. Their ids are 0. Each actor then goes on from where its stand-in was. */
+size_t throng_client_read_projectiles(const throng_client* client, throng_actor_view* projectiles,
+                                      size_t capacity, size_t view_size);
+
 /* ---- The pawn. While a ready client has none, these and its abilities give THRONG_ERROR_STATE. ---- */
 
 /* It holds until the next call, but a jump is made once. x and y are a direction in the world, and its

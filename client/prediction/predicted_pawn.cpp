@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "common/abilities/validation.h"
+
 namespace throng {
 
 void PredictedPawn::Possess(const Possession& possession) {
   if (possession_.pawn) keeps_yaw_ = false;
   possession_ = possession;
   pose_.reset();
-  body_ = {.loaded_maps = body_.loaded_maps};
+  body_ = {.loaded_maps = body_.loaded_maps, .colliders = body_.colliders};
   repeatable_ = 0;
   commands_.clear();
   serial_.reset();
@@ -41,7 +43,7 @@ bool PredictedPawn::SetPose(const Pose& pose) {
 void PredictedPawn::Follow(const Pose& pose) { body_.motion = RestingAt(pose); }
 
 Motion PredictedPawn::RestingAt(const Pose& pose) const {
-  return MotionAt(game_.TerrainOf(body_.loaded_maps), Type().movement.value_or(MovementTuning{}), pose);
+  return MotionAt(TerrainOf(game_, body_), Type().movement.value_or(MovementTuning{}), pose);
 }
 
 void PredictedPawn::Step() {
@@ -63,7 +65,7 @@ void PredictedPawn::Run(Made& made) {
   const std::optional<Pose> given =
       IsMovedByServer(Type(), body_) || body_.is_attached ? std::nullopt : made.pose;
   previous_ = body_.motion.pose;
-  StepBody(game_, Type(), made.input, !given, body_, fired_);
+  StepBody(game_, Type(), made.input, !given, body_, fired_, &surroundings_);
   if (given) body_.motion = RestingAt(*given);
   made.body = body_;
   made.checksum = Checksum(Type(), body_);
@@ -122,12 +124,16 @@ bool PredictedPawn::Take(const Correction& correction) {
   const int64_t step = IsBetween(named, oldest_, step_) ? named : step_;
   const Body& expected = At(step).body;
   Body body = correction.body;
+  body.colliders = body_.colliders;
   if (body.effects)
     body.effects = Type().movement_links.IsEmpty() ? nullptr : Evaluate(game_, Type(), *body.effects);
   const bool placed = is_first || body.placement != expected.placement;
   const bool overrules = placed || IsMovedByServer(Type(), body) || IsRestrained(expected);
   if (!overrules) body.motion = expected.motion;
-  corrections_ += !is_first && Checksum(Type(), body) != Checksum(Type(), expected) ? 1 : 0;
+  // One that only sets the colliders' clock has found no mistake.
+  Body on_time = expected;
+  on_time.clock = body.clock;
+  corrections_ += !is_first && Checksum(Type(), body) != Checksum(Type(), on_time) ? 1 : 0;
 
   // A request that came late to the server is still to happen.
   std::erase_if(commands_,

@@ -12,6 +12,7 @@
 
 #include "client/events.h"
 #include "client/interpolation/fading_error.h"
+#include "common/collision/surroundings.h"
 #include "common/game/game_definition.h"
 #include "common/movement/body.h"
 #include "common/movement/movement_change.h"
@@ -24,8 +25,8 @@ class PredictedPawn {
   // A correction that is older than this many steps is taken as the present.
   static constexpr int64_t kHistorySteps = 128;
 
-  PredictedPawn(const GameDefinition& game, std::vector<ClientEvent>& events)
-      : game_(game), events_(events) {}
+  PredictedPawn(const GameDefinition& game, const Colliders& colliders, std::vector<ClientEvent>& events)
+      : game_(game), events_(events), body_{.colliders = &colliders} {}
 
   void NumberStepsFrom(int64_t step) { step_ = oldest_ = step; }
   // Begins anew, with another pawn or none. The input carries over.
@@ -110,6 +111,7 @@ class PredictedPawn {
   std::vector<Made> history_ = std::vector<Made>(kHistorySteps);
   std::deque<Command> commands_;  // in order, and all after the oldest step
   std::vector<Firing> fired_;
+  Surroundings surroundings_;
 
   std::optional<uint16_t> serial_;
   uint64_t corrections_ = 0;

@@ -39,6 +39,8 @@ bool IsValid(const AbilityDefinition& ability, const GameDefinition& game) {
   return IsDuration(ability.cooldown) && AllIn(ability.required_tags, game.tags) &&
          AllIn(ability.blocking_tags, game.tags) && AllIn(ability.interrupted_by, game.tags) &&
          AreAmounts(ability.costs, game) && AreAmounts(ability.drain, game) &&
+         (!ability.projectile ||
+          (IndexOf(*ability.projectile) < game.types.size() && game.Type(*ability.projectile).projectile)) &&
          ability.targeting <= Targeting::kDirection && IsBetween(ability.max_targets, 1, kMaxTargets) &&
          IsBetween(ability.range, 0, kWorldExtent) && AllIn(filter.types, game.types) &&
          AllIn(filter.required_tags, game.tags) && AllIn(filter.blocking_tags, game.tags) &&

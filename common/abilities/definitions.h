@@ -139,6 +139,9 @@ struct AbilityDefinition {
   bool held = false;                   // it lasts until its release
   std::vector<AttributeAmount> drain;  // a second, while it is held
 
+  bool needs_line_of_sight = false;  // to each target actor or point
+  std::optional<TypeId> projectile;  // that it launches at its sync time
+
   bool operator==(const AbilityDefinition&) const = default;
 };
 

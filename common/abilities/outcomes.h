@@ -26,6 +26,7 @@ enum class Verdict : uint8_t {
   kBusy,
   kBuffered,
   kConnectionLost,  // never sent: the client says it of a request that got no answer
+  kNoLineOfSight,
 };
 
 std::string_view NameOf(Verdict verdict);

@@ -59,7 +59,22 @@ Verdict CheckActor(const AbilityDefinition& ability, ActorId actor, const ActorL
                       (filter.types.empty() || std::ranges::count(filter.types, subject->type) > 0) &&
                       (!subject->tags || (HasAll(*subject->tags, filter.required_tags) &&
                                           !HasAny(*subject->tags, filter.blocking_tags)));
-  return passes ? CheckRange(ability, subject->position, around) : Verdict::kBadTarget;
+  if (!passes) return Verdict::kBadTarget;
+  const Verdict verdict = CheckRange(ability, subject->position, around);
+  const bool is_hidden =
+      verdict == Verdict::kAccepted && ability.needs_line_of_sight &&
+      !CanSee(around.terrain.Without(actor), around.CasterBody(), {subject->position, 0, subject->height});
+  return is_hidden ? Verdict::kNoLineOfSight : verdict;
+}
+
+// The point is usually on a surface, so the line may end a little short of it.
+Verdict CheckPoint(const AbilityDefinition& ability, Vec3 point, const ActorLookup& around) {
+  constexpr double kShortfall = 0.1 * kUnitsPerMetre;
+  const Verdict verdict = CheckRange(ability, point, around);
+  if (verdict != Verdict::kAccepted || !ability.needs_line_of_sight) return verdict;
+  const Sweep line = SweepBetween(around.CasterBody().Eyes(), point);
+  const std::optional<CastHit> hit = CastThrough(around.terrain, line);
+  return hit && (1 - hit->share) * Length(line.way) > kShortfall ? Verdict::kNoLineOfSight : verdict;
 }
 
 bool IsDirection(Vec3 direction) {
@@ -92,12 +107,6 @@ std::vector<Vec3> PointsOf(const TargetHandle& given, const ActorLookup& around)
   return points;
 }
 
-Vec3 DirectionOfLook(const Pose& pose) {
-  const Vec3 tilt = DirectionOfYaw(pose.pitch);
-  const Planar across = Rotate({tilt.x, 0}, DirectionOfYaw(pose.yaw));
-  return {static_cast<int32_t>(across.x), static_cast<int32_t>(across.y), tilt.y};
-}
-
 // Just inside the range, which rounding might otherwise pass.
 Vec3 PointAhead(const AbilityDefinition& ability, Vec3 from, Vec3 direction) {
   const int64_t reach = ability.range - ability.range / 1000 - (ability.range > 0 ? 2 : 0);
@@ -113,7 +122,7 @@ std::string_view NameOf(Verdict verdict) {
   constexpr auto kNames = std::to_array<std::string_view>(
       {"accepted", "not_granted", "cannot_execute", "cooldown", "global_cooldown", "missing_tag", "blocked",
        "cost", "bad_target", "out_of_range", "bad_parameters", "bad_sync_time", "busy", "buffered",
-       "connection_lost"});
+       "connection_lost", "no_line_of_sight"});
   return IndexOf(verdict) < kNames.size() ? kNames[IndexOf(verdict)] : "unknown";
 }
 
@@ -171,7 +180,7 @@ Verdict CheckTarget(const AbilityDefinition& ability, const TargetHandle& target
     verdict = repeated ? Verdict::kBadTarget : CheckActor(ability, target.actors[i], around);
   }
   for (size_t i = 0; i < target.locations.size() && verdict == Verdict::kAccepted; ++i)
-    verdict = CheckRange(ability, target.locations[i], around);
+    verdict = CheckPoint(ability, target.locations[i], around);
   return verdict;
 }
 

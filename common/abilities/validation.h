@@ -6,6 +6,7 @@
 #include "common/abilities/ability_component.h"
 #include "common/abilities/outcomes.h"
 #include "common/abilities/target.h"
+#include "common/collision/casts.h"
 #include "common/movement/body.h"
 
 namespace throng {
@@ -15,6 +16,7 @@ struct Subject {
   TypeId type{};
   Vec3 position;
   std::optional<TagSet> tags;
+  int32_t height = 0;
 };
 
 // The caster, and a way to look up other actors.
@@ -22,6 +24,10 @@ struct ActorLookup {
   ActorId caster;
   Pose pose;
   std::function<std::optional<Subject>(ActorId)> find;
+  Terrain terrain;
+  int32_t height = 0;  // the caster's
+
+  Cylinder CasterBody() const { return {pose.position, 0, height}; }
 };
 
 // What the caster's body has to say about one use of an ability.

@@ -1,4 +1,4 @@
-// A melee attack as a game declares it, and the shape that it hits.
+// An attack as a game declares it, and the shape that it hits.
 #pragma once
 
 #include <array>
@@ -15,6 +15,7 @@ namespace throng {
 inline constexpr size_t kMaxAttacks = 1024;
 inline constexpr int kMaxTargetsOfSwing = 64;
 inline constexpr int32_t kMaxHitLength = 100 * kUnitsPerMetre;
+inline constexpr int32_t kMaxRayLength = 10'000 * kUnitsPerMetre;
 
 // The button that asks for it. The numbers are part of the wire protocol.
 enum class AttackKind : uint8_t { kLight, kHeavy, kCharge };
@@ -26,6 +27,7 @@ struct HitShape {
   Angle half_arc = 0;
   int32_t width = 0;
   int32_t height = 0;
+  int32_t ray = 0;  // if it has this length instead, it is a line from the eyes along the yaw and the pitch
 
   bool operator==(const HitShape&) const = default;
 };

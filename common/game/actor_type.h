@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/abilities/kit.h"
+#include "common/combat/projectile_tuning.h"
 #include "common/game/pose_precision.h"
 #include "common/game/relevancy.h"
 #include "common/game/state_layout.h"
@@ -51,6 +52,7 @@ struct ActorType {
   Level minimum_level = Level::kBackground;
   Layout layout;
   MovementLinks movement_links;
+  std::optional<ProjectileTuning> projectile;
 
   const PropertyDefinition& Property(PropertyId id) const { return properties[IndexOf(id)]; }
   std::optional<PropertyId> FindProperty(std::string_view wanted) const {

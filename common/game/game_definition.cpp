@@ -5,6 +5,7 @@
 
 #include "common/abilities/definition_checks.h"
 #include "common/base/text.h"
+#include "common/combat/projectile.h"
 #include "common/montages/definition_checks.h"
 #include "common/values/scalar.h"
 
@@ -74,6 +75,7 @@ bool IsValid(const ActorType& type, const GameDefinition& game) {
          AreValid(type.components, kMaxComponents) && IndexOf(type.group) < game.groups.size() &&
          type.minimum_level <= Level::kForeground && (!type.movement || IsValid(*type.movement)) &&
          IsValid(type.kit, game) && HasValidLinks(type, game) &&
+         (!type.projectile || IsValid(*type.projectile, game)) &&
          std::ranges::all_of(kLevels, [&](Level level) { return IsValid(type.precision[level]); });
 }
 
@@ -164,14 +166,13 @@ Result<GameDefinition> LayOut(GameDefinition game) {
   if (game.groups.size() <= IndexOf(kAlwaysForeground) || !AreValid(game.groups, kMaxGroups)) {
     return Error{"the relevancy groups are invalid"};
   }
-  int32_t widest = MovementTuning{}.radius;
+
   for (ActorType& type : game.types) {
     if (!IsValid(type, game)) return Error{"the actor type " + Quote(type.name) + " is invalid"};
     type.layout = AssignColumns(game, type);
     if (const Result<> fits = CheckSize(type); !fits) return fits.GetError();
-    if (type.movement) widest = std::max(widest, type.movement->radius);
   }
-  if (const Result<> valid = LayOutMapGeometries(game.map_geometries, widest); !valid)
+  if (const Result<> valid = LayOutGeometries(game.map_geometries, game.collider_geometries); !valid)
     return valid.GetError();
   return game;
 }

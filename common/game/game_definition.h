@@ -28,9 +28,11 @@ struct GameDefinition : GameTypes {
   std::vector<ItemDefinition> items;
   std::vector<MontageDefinition> montages;
   std::vector<AttackDefinition> attacks;
-  std::vector<MapGeometry> map_geometries;  // of the maps that have any
-  Bounds bounds;                            // that pawns move within
-  int32_t spawn_radius = 0;                 // in units, around the origin
+  std::vector<Geometry> map_geometries;  // of the maps that have any
+  Bounds bounds;                         // that pawns move within
+  int32_t spawn_radius = 0;              // in units, around the origin
+  std::vector<Geometry> collider_geometries;
+  bool has_flat_ground = true;
 
   const AbilityDefinition& Ability(AbilityId id) const { return abilities[IndexOf(id)]; }
   const AttributeDefinition& Attribute(AttributeId id) const { return attributes[IndexOf(id)]; }
@@ -39,7 +41,15 @@ struct GameDefinition : GameTypes {
 
   const MontageDefinition& Montage(MontageId id) const { return montages[IndexOf(id)]; }
   const AttackDefinition& Attack(AttackId id) const { return attacks[IndexOf(id)]; }
-  Terrain TerrainOf(MapMask loaded) const { return {map_geometries, loaded, bounds}; }
+  // The place of the type's among the colliders' geometries.
+  std::optional<uint16_t> ColliderOf(TypeId type) const {
+    return FindByName<uint16_t>(collider_geometries, Type(type).name);
+  }
+  Terrain TerrainOf(MapMask loaded, const Colliders* colliders = nullptr, uint32_t clock = 0) const {
+    return {
+        map_geometries, loaded, &bounds, has_flat_ground, collider_geometries.empty() ? nullptr : colliders,
+        clock};
+  }
 
   // With all the tags above them.
   TagSet Expand(const Tags& listed) const {

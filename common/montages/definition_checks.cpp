@@ -44,11 +44,11 @@ bool IsValidAttack(const AttackDefinition& attack, const GameDefinition& game) {
   const HitShape& shape = attack.shape;
   return attack.kind <= AttackKind::kCharge && CheckPlay(attack.play, game) &&
          IsBetween(shape.reach, 0, kMaxHitLength) && IsBetween(shape.width, 0, kMaxHitLength) &&
-         IsBetween(shape.height, 0, kMaxHitLength) && shape.half_arc <= kHalfTurn &&
-         IsBetween(attack.max_targets, 1, kMaxTargetsOfSwing) && AreAmounts(attack.costs, game) &&
-         AreAmounts(attack.damage, game) && AllIn(attack.target_effects, game.effects) &&
-         IsBetween(attack.charge_steps, 0, kMaxMontageSteps) && IsBetween(attack.full_power, 0, kMaxFactor) &&
-         std::ranges::all_of(attack.follow_ups, is_follow_up);
+         IsBetween(shape.height, 0, kMaxHitLength) && IsBetween(shape.ray, 0, kMaxRayLength) &&
+         shape.half_arc <= kHalfTurn && IsBetween(attack.max_targets, 1, kMaxTargetsOfSwing) &&
+         AreAmounts(attack.costs, game) && AreAmounts(attack.damage, game) &&
+         AllIn(attack.target_effects, game.effects) && IsBetween(attack.charge_steps, 0, kMaxMontageSteps) &&
+         IsBetween(attack.full_power, 0, kMaxFactor) && std::ranges::all_of(attack.follow_ups, is_follow_up);
 }
 
 bool HasValidMontage(const AbilityDefinition& ability, const GameDefinition& game) {

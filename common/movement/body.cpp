@@ -28,8 +28,8 @@ class Digest {
 using Until = MovementEffect::Until;
 
 bool HasRoomFor(const GameDefinition& game, const ActorType& type, const Body& body, int32_t height) {
-  return height <= body.height || HasRoomToGrow(game.TerrainOf(body.loaded_maps), TuningOf(type, body),
-                                                body.motion.pose.position, height);
+  return height <= body.height ||
+         HasRoomToGrow(TerrainOf(game, body), TuningOf(type, body), body.motion.pose.position, height);
 }
 
 // Null if there is none to leave out.
@@ -70,6 +70,10 @@ bool IsValid(const Body& body, const GameDefinition& game) {
           (IsValid(*body.effects, game) && IsBetween(body.height, kMinPawnLength, kMaxPawnLength + 1)));
 }
 
+Terrain TerrainOf(const GameDefinition& game, const Body& body) {
+  return game.TerrainOf(body.loaded_maps, body.colliders, body.clock);
+}
+
 MovementTuning TuningOf(const ActorType& type, const Body& body) {
   if (!body.effects) return type.movement.value_or(MovementTuning{});
   MovementTuning tuning = body.effects->tuning;
@@ -97,8 +101,9 @@ bool HasPassingEffects(const Body& body) {
 }
 
 AdvanceResult StepBody(const GameDefinition& game, const ActorType& type, const MoveInput& input, bool moves,
-                       Body& body, std::vector<Firing>& fired) {
+                       Body& body, std::vector<Firing>& fired, Surroundings* surroundings) {
   ++body.steps;
+  if (!game.collider_geometries.empty()) ++body.clock;
   Pose& pose = body.motion.pose;
   if (body.effects) FollowEffects(game, type, body);
   const bool may_turn = MayTurn(game, type, body);
@@ -125,9 +130,8 @@ AdvanceResult StepBody(const GameDefinition& game, const ActorType& type, const 
   if (body.is_attached) {
     pose = {pose.position, drive.yaw.value_or(allowed.yaw), allowed.pitch};
   } else if (moves && type.movement) {
-    body.motion =
-        StepMovement(game.TerrainOf(body.loaded_maps), body.effects ? TuningOf(type, body) : *type.movement,
-                     body.motion, allowed, drive);
+    body.motion = StepMovement(TerrainOf(game, body), body.effects ? TuningOf(type, body) : *type.movement,
+                               body.motion, allowed, drive, surroundings);
   }
   if (body.carried > (body.motion.grounded ? 0 : 1)) --body.carried;
   return advance;
@@ -153,6 +157,7 @@ uint16_t Checksum(const ActorType& type, const Body& body) {
                p.released, p.heading.value_or(0), p.attack.value_or(AttackId{}));
   }
   if (body.is_attached) digest.Add(body.is_attached);
+  if (body.clock != 0) digest.Add(body.clock);
   if (body.effects) {
     const MovementTuning tuning = TuningOf(type, body);
     for (const LinkableTuning& linkable : kLinkableTunings) digest.Add(tuning.*linkable.member);

@@ -12,6 +12,8 @@
 
 namespace throng {
 
+class Colliders;
+
 struct Body {
   Motion motion;
   Playback playback;
@@ -22,6 +24,10 @@ struct Body {
 
   uint32_t steps = 0;  // that it has made; it wraps
   bool is_attached = false;
+  // In a game with colliders: the frame whose places they had on its last step. It goes by steps, so that the
+  // owner knows it, and the server keeps it near its own.
+  uint32_t clock = 0;
+  const Colliders* colliders = nullptr;  // each side's own
   // The rest are only for a type with movement links.
   bool is_rooted = false;  // by a tag, on its last step
   int32_t height = 0;      // which a ceiling may keep below its tuning's
@@ -64,6 +70,7 @@ inline bool IsMovedByServer(const ActorType& type, const Body& body) {
   return type.movement && !body.is_attached && (type.movement->mover == Mover::kServer || IsRestrained(body));
 }
 
+Terrain TerrainOf(const GameDefinition& game, const Body& body);
 // As its effects have it.
 MovementTuning TuningOf(const ActorType& type, const Body& body);
 bool MayTurn(const GameDefinition& game, const ActorType& type, const Body& body);
@@ -74,7 +81,7 @@ bool HasPassingEffects(const Body& body);
 
 // Without `moves`, only its montage plays on.
 AdvanceResult StepBody(const GameDefinition& game, const ActorType& type, const MoveInput& input, bool moves,
-                       Body& body, std::vector<Firing>& fired);
+                       Body& body, std::vector<Firing>& fired, Surroundings* surroundings = nullptr);
 
 // In units a second. The type must have a movement.
 void AddImpulse(const ActorType& type, Vec3 velocity, Body& body);

@@ -49,6 +49,12 @@ Vec3 DirectionBetween(Vec3 from, Vec3 to) {
 
 Vec3 DirectionOfYaw(Angle yaw) { return {Sine(static_cast<Angle>(yaw + kQuarterTurn)), Sine(yaw), 0}; }
 
+Vec3 DirectionOfLook(const Pose& pose) {
+  const Vec3 tilt = DirectionOfYaw(pose.pitch);
+  const Planar across = Rotate({tilt.x, 0}, DirectionOfYaw(pose.yaw));
+  return {static_cast<int32_t>(across.x), static_cast<int32_t>(across.y), tilt.y};
+}
+
 // A search of the half turn that the direction lies in, a bit at a time.
 std::optional<Angle> YawOf(Vec3 direction) {
   if (direction.x == 0 && direction.y == 0) return std::nullopt;

@@ -28,6 +28,7 @@ inline int64_t DistanceBetween(Vec3 a, Vec3 b) {
 // A direction is a vector that is one metre long. Between equal points it is zero.
 Vec3 DirectionBetween(Vec3 from, Vec3 to);
 Vec3 DirectionOfYaw(Angle yaw);
+Vec3 DirectionOfLook(const Pose& pose);
 // Nothing for a direction that is straight up or down.
 std::optional<Angle> YawOf(Vec3 direction);
 
@@ -48,6 +49,12 @@ inline int64_t LengthOf(Planar vector) {
 
 // Zero stays zero.
 Planar WithLength(Planar vector, int64_t length);
+
+inline Planar Limit(Planar vector, int64_t max_length) {
+  if (Dot(vector, vector) <= max_length * max_length) return vector;
+  const int64_t length = std::max<int64_t>(LengthOf(vector), 1);
+  return {vector.x * max_length / length, vector.y * max_length / length};
+}
 
 // From the frame whose +X is this direction into the world's, and back.
 constexpr Planar Rotate(Planar vector, Vec3 direction) {

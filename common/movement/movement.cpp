@@ -1,229 +1,218 @@
-// A step steers the velocity, goes across in pieces too short to pass through anything, and then goes up or
-// down.
 #include "common/movement/movement.h"
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 #include "common/base/time.h"
-#include "common/collision/terrain.h"
-#include "common/movement/geometry.h"
+#include "common/collision/colliders.h"
+#include "common/movement/character.h"
 
 namespace throng {
 namespace {
-
-// What is further than this many pieces is not travelled.
-constexpr int64_t kMaxPieces = 256;
-// A corner takes two pushes, and a narrow one more.
-constexpr int kMaxPushes = 4;
 
 int32_t PerFrame(int32_t per_second) {
   return static_cast<int32_t>(DivideRounded(per_second, kFramesPerSecond));
 }
 
-Planar Limit(Planar vector, int64_t max_length) {
-  if (vector.x * vector.x + vector.y * vector.y <= max_length * max_length) return vector;
-  const int64_t length = std::max<int64_t>(LengthOf(vector), 1);
-  return {vector.x * max_length / length, vector.y * max_length / length};
+void Steer(const MovementTuning& tuning, const MoveInput& input, Scale control, Vec3& velocity) {
+  const Planar tilt = Limit({input.x, input.y}, MoveInput::kFullTilt);
+  const int64_t speed = int64_t{tuning.run_speed} * control / kScaleOfOne;
+  const Planar change = Limit({DivideRounded(tilt.x * speed, MoveInput::kFullTilt) - velocity.x,
+                               DivideRounded(tilt.y * speed, MoveInput::kFullTilt) - velocity.y},
+                              PerFrame(tuning.acceleration));
+  velocity.x += static_cast<int32_t>(change.x);
+  velocity.y += static_cast<int32_t>(change.y);
 }
 
-// Without the part that goes against `normal`, which is a metre long.
-Planar Along(Planar vector, Planar normal) {
-  const int64_t into = std::min<int64_t>(Dot(vector, normal) / kUnitsPerMetre, 0);
-  return {vector.x - DivideRounded(normal.x * into, kUnitsPerMetre),
-          vector.y - DivideRounded(normal.y * into, kUnitsPerMetre)};
+// A jump adds to the speed at which it was already rising: up a slope, or on a lift.
+int32_t SpeedOfJump(const MovementTuning& tuning, Vec3 velocity, const Footing& footing, Vec3 carry) {
+  const int64_t climb =
+      footing.is_steep ? 0
+                       : Dot(Planar{velocity.x, velocity.y}, {footing.floor.rise_x, footing.floor.rise_y}) /
+                             kUnitsPerMetre;
+  const int64_t rising =
+      tuning.jump_speed > 0 ? std::max<int64_t>(climb + int64_t{carry.z} * kFramesPerSecond, 0) : 0;
+  return static_cast<int32_t>(std::min<int64_t>(tuning.jump_speed + rising, kMaxMovementRate));
 }
 
-Planar DownhillOf(const Surface& surface) {
-  return WithLength({-surface.rise_x, -surface.rise_y}, kUnitsPerMetre);
-}
-
-bool IsSteep(const MovementTuning& tuning, const Surface& surface) {
-  // A slope that is written as exactly the limit may round to a little more.
-  const int64_t limit = tuning.walkable_rise + tuning.walkable_rise / 500 + 1;
-  const Planar rise{surface.rise_x, surface.rise_y};
-  return Dot(rise, rise) > limit * limit;
-}
-
-class Character {
- public:
-  Character(const Terrain& terrain, const MovementTuning& tuning, Motion& motion)
-      : terrain_(terrain),
-        tuning_(tuning),
-        position_(motion.pose.position),
-        velocity_(motion.velocity),
-        grounded_(motion.grounded) {}
-
-  void Steer(const MoveInput& input, Scale control) {
-    const Planar tilt = Limit({input.x, input.y}, MoveInput::kFullTilt);
-    const int64_t speed = int64_t{tuning_.run_speed} * control / kScaleOfOne;
-    const Planar change = Limit({DivideRounded(tilt.x * speed, MoveInput::kFullTilt) - velocity_.x,
-                                 DivideRounded(tilt.y * speed, MoveInput::kFullTilt) - velocity_.y},
-                                PerFrame(tuning_.acceleration));
-    velocity_.x += static_cast<int32_t>(change.x);
-    velocity_.y += static_cast<int32_t>(change.y);
-    if (input.jump && grounded_ && control > 0) velocity_.z = std::max(velocity_.z, tuning_.jump_speed);
-  }
-
-  // With `follows_floor` it goes down slopes and steps, instead of running off them.
-  void GoAcross(Planar way, bool follows_floor) {
-    if (terrain_.IsPlain()) {
-      position_ = Moved(position_, way);
-      return;
-    }
-    const int64_t longest = std::min<int64_t>(
-        tuning_.radius / 2, int64_t{tuning_.step_height} * kUnitsPerMetre / tuning_.walkable_rise);
-    const int64_t length = std::abs(way.x) + std::abs(way.y);
-    if (const Vec3 point = Moved(position_, way);
-        length < longest && terrain_.IsBareAt(point) && terrain_.BareFloor().height <= Knee())
-      return StepOnto(point, terrain_.BareFloor(), follows_floor);
-    GoInPieces(way, length / longest + 1, follows_floor);
-  }
-
-  void GoUpOrDown(int32_t rise) {
-    Surface floor = FloorAt(position_);
-    const int64_t wanted = int64_t{position_.z} + rise;
-    const int64_t reached = rise > 0 ? std::min(wanted, Headroom()) : wanted;
-    if (reached < wanted) velocity_.z = 0;
-
-    grounded_ = reached <= floor.height;
-    if (grounded_ && IsSteep(tuning_, floor)) {
-      const Surface slope = floor;
-      const int64_t fall = floor.height - reached;
-      position_.z = floor.height;
-      GoAcross(
-          Limit(WithLength(DownhillOf(slope), fall * kUnitsPerMetre / LengthOf({slope.rise_x, slope.rise_y})),
-                2 * fall),
-          false);
-      floor = FloorAt(position_);
-      // Wedged between slopes it has to be able to jump out.
-      grounded_ = floor.height >= slope.height && fall > kUnitsPerMetre / 100;
-    }
-    position_.z = ClampToWorld(std::max<int64_t>(reached, floor.height));
-    velocity_.z = grounded_ ? 0 : std::max(velocity_.z - PerFrame(tuning_.gravity), -kMaxMovementRate);
-  }
-
- private:
-  Vec3 Moved(Vec3 from, Planar way) const {
-    return terrain_.GetBounds().Clamp(from.x + way.x, from.y + way.y, from.z);
-  }
-  int64_t Knee() const { return int64_t{position_.z} + tuning_.step_height; }
-  int64_t Head() const { return int64_t{position_.z} + tuning_.height; }
-  Surface FloorAt(Vec3 point) const { return terrain_.FloorAt(point, tuning_.radius, Knee()); }
-
-  // The highest that its feet can go.
-  int64_t Headroom() const {
-    int64_t highest = terrain_.GetBounds().max.z;
-    terrain_.ForEachContact(position_, tuning_.radius, [&](const Contact& contact) {
-      if (contact.bottom >= Head()) highest = std::min<int64_t>(highest, contact.bottom - tuning_.height);
-    });
-    return highest;
-  }
-
-  // Of depth 0 if there is none.
-  Contact DeepestWallAt(Vec3 point) const {
-    Contact deepest;
-    terrain_.ForEachContact(point, tuning_.radius, [&](const Contact& contact) {
-      if (contact.top.height > Knee() && contact.bottom < Head() && contact.depth > deepest.depth)
-        deepest = contact;
-    });
-    return deepest;
-  }
-
-  void LoseSpeedAgainst(Planar normal) {
-    const Planar left = Limit(Along({velocity_.x, velocity_.y}, normal), 2 * int64_t{kMaxMovementRate});
-    velocity_.x = static_cast<int32_t>(left.x);
-    velocity_.y = static_cast<int32_t>(left.y);
-  }
-
-  // Where the walls leave it. If they leave it nowhere it stays, unless it is stuck there too.
-  Vec3 PushOutOfWalls(Vec3 point) {
-    for (int pushes = 0;; ++pushes) {
-      const Contact wall = DeepestWallAt(point);
-      if (wall.depth == 0) return point;
-      if (pushes == kMaxPushes) return DeepestWallAt(position_).depth == 0 ? position_ : point;
-      const Planar normal{wall.normal.x, wall.normal.y};
-      point = Moved(point, WithLength(normal, wall.depth + 1));
-      LoseSpeedAgainst(normal);
-    }
-  }
-
-  void StepOnto(Vec3 point, const Surface& floor, bool follows_floor) {
-    const bool near = position_.z - floor.height <= tuning_.step_height;
-    position_ = {point.x, point.y,
-                 follows_floor && near ? floor.height : std::max(position_.z, floor.height)};
-  }
-
-  // Returns the ground that is too high or too steep to go there.
-  std::optional<Surface> TryToGo(Planar way, bool follows_floor) {
-    const Vec3 point = PushOutOfWalls(Moved(position_, way));
-    const Surface floor = FloorAt(point);
-    const bool steep = IsSteep(tuning_, floor);
-    if (floor.height > (steep ? position_.z : Knee())) return floor;
-    StepOnto(point, floor, follows_floor && !steep);
-    return std::nullopt;
-  }
-
-  [[gnu::noinline]] void GoInPieces(Planar way, int64_t pieces, bool follows_floor) {
-    for (int64_t i = 0; i < std::min(pieces, kMaxPieces); ++i) {
-      Slide({way.x * (i + 1) / pieces - way.x * i / pieces, way.y * (i + 1) / pieces - way.y * i / pieces},
-            follows_floor);
-    }
-  }
-
-  // Blocked by a slope it goes along the contour, and by the edge of a heightfield along an axis.
-  void Slide(Planar way, bool follows_floor) {
-    const std::optional<Surface> obstacle = TryToGo(way, follows_floor);
-    if (!obstacle) return;
-    const Planar back_x{way.x > 0 ? -kUnitsPerMetre : kUnitsPerMetre, 0};
-    const Planar back_y{0, way.y > 0 ? -kUnitsPerMetre : kUnitsPerMetre};
-    for (const Planar normal :
-         {IsSteep(tuning_, *obstacle) ? DownhillOf(*obstacle) : back_x, back_x, back_y}) {
-      // A little way off it, so that rounding does not count as climbing.
-      const Planar along = Along(way, normal);
-      const Planar off = WithLength(normal, 2);
-      if (along != way && !TryToGo({along.x + off.x, along.y + off.y}, follows_floor))
-        return LoseSpeedAgainst(normal);
-    }
-    velocity_.x = velocity_.y = 0;
-  }
-
-  const Terrain& terrain_;
-  const MovementTuning& tuning_;
-  Vec3& position_;
-  Vec3& velocity_;
-  bool& grounded_;
+struct Carry {
+  Vec3 way;
+  ActorId collider;
 };
+
+Carry FindCarry(const Terrain& terrain, const MovementTuning& tuning, Vec3 position,
+                Surroundings& surroundings) {
+  if (terrain.colliders == nullptr || !terrain.colliders->MayReach(Box::Around(
+                                          position, tuning.radius, tuning.step_height, tuning.step_height)))
+    return {};
+  Terrain before = terrain;
+  --before.clock;
+  Motion motion{{position}};
+  const Footing footing = Character(before, tuning, motion, surroundings).FootingAt(position);
+  const Colliders::Entry* entry = terrain.colliders->Find(footing.collider);
+  if (entry == nullptr || std::abs(int64_t{position.z} - footing.floor.height) > tuning.step_height / 2)
+    return {};
+  const Vec3 carried =
+      CarriedBetween(entry->collider.PoseAt(before.clock), entry->collider.PoseAt(terrain.clock), position);
+  const auto limited = [](int64_t axis) {
+    return static_cast<int32_t>(
+        std::clamp<int64_t>(axis, -PerFrame(kMaxMovementRate), PerFrame(kMaxMovementRate)));
+  };
+  return {{limited(int64_t{carried.x} - position.x), limited(int64_t{carried.y} - position.y),
+           limited(int64_t{carried.z} - position.z)},
+          footing.collider};
+}
+
+void Fall(const MovementTuning& tuning, Motion& motion) {
+  motion.velocity.z =
+      motion.grounded ? 0 : std::max(motion.velocity.z - PerFrame(tuning.gravity), -kMaxMovementRate);
+}
+
+// What a Character would do, with nothing but the ground and the bounds near.
+void MoveOnBareGround(const Terrain& terrain, const MovementTuning& tuning, Planar way, int32_t rise,
+                      Motion& motion) {
+  Vec3& position = motion.pose.position;
+  const int32_t ground = terrain.BareGround().height;
+  position = terrain.bounds->Clamp(position.x + way.x, position.y + way.y, position.z);
+  if (motion.grounded && rise <= 0 && way != Planar{} && position.z - int64_t{ground} <= tuning.step_height)
+    position.z = ground;
+  const int64_t wanted = int64_t{position.z} + rise;
+  const int64_t reached = std::min<int64_t>(wanted, terrain.bounds->max.z);
+  if (reached < wanted) motion.velocity.z = 0;
+  motion.grounded = reached <= ground;
+  position.z = ClampToWorld(std::max<int64_t>(reached, ground));
+}
+
+[[gnu::noinline]] void MoveThroughTerrain(const Terrain& terrain, const MovementTuning& tuning,
+                                          const RootMotionInput& drive, Planar way, bool jumps,
+                                          Motion& motion, Surroundings& surroundings) {
+  const Carry carry =
+      motion.grounded ? FindCarry(terrain, tuning, motion.pose.position, surroundings) : Carry{};
+  if (carry.way != Vec3{}) {
+    Character rider(terrain.Without(carry.collider), tuning, motion, surroundings);
+    rider.Settle();
+    rider.Shift(carry.way);
+  }
+  Character character(terrain, tuning, motion, surroundings);
+  character.Settle();
+  Vec3& velocity = motion.velocity;
+  if (jumps)
+    velocity.z = std::max(velocity.z, SpeedOfJump(tuning, velocity, character.GetFooting(), carry.way));
+  const int32_t rise = drive.lifts ? drive.shift.z : PerFrame(velocity.z);
+  // Going across lifts it up a slope too, so rising comes first. Otherwise it would get both.
+  if (rise > 0) character.GoUpOrDown(rise);
+  character.GoAcross(way, motion.grounded && rise <= 0);
+  if (rise <= 0) character.GoUpOrDown(rise);
+}
+
+// The heights of the ground and of all that it could stand on, at this point.
+std::set<int32_t> FloorsAt(const Terrain& terrain, const MovementTuning& tuning, Vec3 point,
+                           Surroundings& surroundings) {
+  const Surface ground = terrain.GroundAt(point);
+  std::set<int32_t> floors;
+  if (terrain.has_flat_ground || terrain.FieldAt(point)) floors.insert(ground.height);
+  surroundings.Cover(terrain, Box::Around({point.x, point.y, 0}, tuning.radius, kWorldExtent, kWorldExtent));
+  for (const NearTriangle& triangle : surroundings.Triangles()) {
+    if (const std::optional<int32_t> height = WalkableHeightOf(triangle.corners, tuning, point);
+        height && *height >= ground.height)
+      floors.insert(*height);
+  }
+  return floors;
+}
+
+std::optional<Vec3> FirstRoomAt(const Terrain& terrain, const MovementTuning& tuning, Vec3 point,
+                                bool goes_down) {
+  if (terrain.IsBareIn(Box::Around({point.x, point.y, 0}, tuning.radius, kWorldExtent, kWorldExtent)))
+    return terrain.has_flat_ground ? std::optional(Vec3{point.x, point.y, terrain.BareGround().height})
+                                   : std::nullopt;
+  Surroundings surroundings;
+  const std::set<int32_t> heights = FloorsAt(terrain, tuning, point, surroundings);
+  std::vector<int32_t> floors(
+      heights.begin(),
+      goes_down ? heights.upper_bound(ClampToWorld(int64_t{point.z} + tuning.step_height)) : heights.end());
+  if (goes_down) std::ranges::reverse(floors);
+  Motion motion;
+  Character character(terrain, tuning, motion, surroundings);
+  for (const int32_t height : floors) {
+    if (const std::optional<Vec3> room = character.FitAt({point.x, point.y, height})) return room;
+  }
+  return std::nullopt;
+}
 
 }  // namespace
 
+Footing FootingOf(const Terrain& terrain, const MovementTuning& tuning, Vec3 position) {
+  if (terrain.IsBareIn(Box::Around(position, tuning.radius, tuning.step_height, tuning.height)))
+    return {terrain.BareGround()};
+  Motion motion;
+  Surroundings surroundings;
+  return Character(terrain, tuning, motion, surroundings).FootingAt(position);
+}
+
 Motion MotionAt(const Terrain& terrain, const MovementTuning& tuning, const Pose& pose) {
-  const Surface floor =
-      terrain.FloorAt(pose.position, tuning.radius, int64_t{pose.position.z} + tuning.step_height);
-  return {.pose = pose, .grounded = pose.position.z <= floor.height && !IsSteep(tuning, floor)};
+  const Footing footing = FootingOf(terrain, tuning, pose.position);
+  return {.pose = pose, .grounded = pose.position.z <= footing.floor.height && !footing.is_steep};
 }
 
 bool HasRoomToGrow(const Terrain& terrain, const MovementTuning& tuning, Vec3 position, int32_t height) {
-  bool has_room = true;
-  terrain.ForEachContact(position, tuning.radius, [&](const Contact& contact) {
-    has_room &=
-        !IsBetween(contact.bottom, int64_t{position.z} + tuning.height, int64_t{position.z} + height - 1);
-  });
-  return has_room;
+  Surroundings surroundings;
+  surroundings.Cover(terrain, Box::Around(position, tuning.radius, 0, height));
+  return FindFooting(surroundings.Triangles(), {}, tuning, position).ceiling >= int64_t{position.z} + height;
 }
 
-[[gnu::flatten]] Motion StepMovement(const Terrain& terrain, const MovementTuning& tuning, Motion motion,
-                                     const MoveInput& input, const RootMotionInput& drive) {
+std::optional<Vec3> LowestRoomAt(const Terrain& terrain, const MovementTuning& tuning, Vec3 point) {
+  return FirstRoomAt(terrain, tuning, point, false);
+}
+
+std::optional<Vec3> RoomUnder(const Terrain& terrain, const MovementTuning& tuning, Vec3 point) {
+  return FirstRoomAt(terrain, tuning, point, true);
+}
+
+Vec3 CarryOf(const Terrain& terrain, const MovementTuning& tuning, Vec3 position) {
+  Surroundings surroundings;
+  return FindCarry(terrain, tuning, position, surroundings).way;
+}
+
+Motion Shove(const Terrain& terrain, const MovementTuning& tuning, Motion motion, Vec3 way) {
+  Vec3& position = motion.pose.position;
+  if (terrain.IsBareIn(Box::Around(position, tuning.radius + std::abs(way.x) + std::abs(way.y),
+                                   tuning.step_height, tuning.height))) {
+    position = terrain.bounds->Clamp(int64_t{position.x} + way.x, int64_t{position.y} + way.y, position.z);
+    return motion;
+  }
+  Surroundings surroundings;
+  Character character(terrain, tuning, motion, surroundings);
+  character.Settle();
+  character.Shift(way);
+  return motion;
+}
+
+Motion StepMovement(const Terrain& terrain, const MovementTuning& tuning, Motion motion,
+                    const MoveInput& input, const RootMotionInput& drive, Surroundings* surroundings) {
   Vec3& velocity = motion.velocity;
-  Character character(terrain, tuning, motion);
   motion.pose.yaw = drive.yaw.value_or(input.yaw);
   motion.pose.pitch = input.pitch;
-  character.Steer(input, drive.control);
-  const int32_t rise = drive.lifts ? drive.shift.z : PerFrame(velocity.z);
-  character.GoAcross(
-      {int64_t{PerFrame(velocity.x)} + drive.shift.x, int64_t{PerFrame(velocity.y)} + drive.shift.y},
-      motion.grounded && rise <= 0);
-  character.GoUpOrDown(rise);
+  Steer(tuning, input, drive.control, velocity);
+  const bool jumps = input.jump && motion.grounded && drive.control > 0;
+  const Planar way{int64_t{PerFrame(velocity.x)} + drive.shift.x,
+                   int64_t{PerFrame(velocity.y)} + drive.shift.y};
+
+  const int32_t bare_speed = jumps ? std::max(velocity.z, tuning.jump_speed) : velocity.z;
+  const int32_t bare_rise = drive.lifts ? drive.shift.z : PerFrame(bare_speed);
+  const int64_t up_or_down = std::abs(bare_rise) + 2 * int64_t{tuning.step_height};
+  const Box reach = Box::Around(motion.pose.position, tuning.radius + std::abs(way.x) + std::abs(way.y) + 16,
+                                up_or_down, tuning.height + up_or_down);
+  if (terrain.IsBareIn(reach)) {
+    velocity.z = bare_speed;
+    MoveOnBareGround(terrain, tuning, way, bare_rise, motion);
+  } else if (surroundings != nullptr) {
+    MoveThroughTerrain(terrain, tuning, drive, way, jumps, motion, *surroundings);
+  } else {
+    Surroundings fresh;
+    MoveThroughTerrain(terrain, tuning, drive, way, jumps, motion, fresh);
+  }
+  Fall(tuning, motion);
   if (drive.lifts) velocity.z = 0;
   return motion;
 }

@@ -1,4 +1,4 @@
-// One step of a kinematic character, in integers so that every machine gets the same bits.
+// One step of a kinematic character. Every machine gets the same bits.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,9 @@
 
 namespace throng {
 
-class Terrain;
+struct Footing;
+struct Terrain;
+class Surroundings;
 
 // What a player asks of a pawn for one step.
 struct MoveInput {
@@ -54,13 +56,28 @@ struct Motion {
   bool operator==(const Motion&) const = default;
 };
 
+Footing FootingOf(const Terrain& terrain, const MovementTuning& tuning, Vec3 position);
+
 // At rest, wherever that is.
 Motion MotionAt(const Terrain& terrain, const MovementTuning& tuning, const Pose& pose);
 
 // Whether a character that is as high as its tuning says could grow to this height.
 bool HasRoomToGrow(const Terrain& terrain, const MovementTuning& tuning, Vec3 position, int32_t height);
 
+// The lowest place above or below this one where it can stand.
+std::optional<Vec3> LowestRoomAt(const Terrain& terrain, const MovementTuning& tuning, Vec3 point);
+// The highest place where it can stand that is no more than a step above this one.
+std::optional<Vec3> RoomUnder(const Terrain& terrain, const MovementTuning& tuning, Vec3 point);
+
+// How far the collider that it stands on, if any, has taken it since the frame before the terrain's.
+Vec3 CarryOf(const Terrain& terrain, const MovementTuning& tuning, Vec3 position);
+
+// As far as the walls let it, and with its speed unchanged.
+Motion Shove(const Terrain& terrain, const MovementTuning& tuning, Motion motion, Vec3 way);
+
+// A character that gives the same surroundings on each step saves most of the searching.
 Motion StepMovement(const Terrain& terrain, const MovementTuning& tuning, Motion motion,
-                    const MoveInput& input, const RootMotionInput& drive = {});
+                    const MoveInput& input, const RootMotionInput& drive = {},
+                    Surroundings* surroundings = nullptr);
 
 }  // namespace throng

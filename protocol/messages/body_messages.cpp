@@ -58,7 +58,7 @@ flatbuffers::Offset<wire::Correction> PackMessage(flatbuffers::FlatBufferBuilder
   return wire::CreateCorrection(out, m.serial, m.step, m.answered, &position, motion.pose.yaw,
                                 motion.pose.pitch, &velocity, motion.grounded, playback, m.body.loaded_maps,
                                 m.body.placement, m.body.carried, m.teleports, m.turned_to, m.possession,
-                                m.body.is_attached, effects);
+                                m.body.is_attached, effects, m.body.clock);
 }
 
 Correction UnpackMessage(const wire::Correction& m) {
@@ -84,6 +84,7 @@ Correction UnpackMessage(const wire::Correction& m) {
       {UnpackPoint(*m.position()), m.yaw(), m.pitch()}, UnpackPoint(*m.velocity()), m.grounded()};
   Body body{motion, playback, m.loaded_maps(), m.placement(), m.carried()};
   body.is_attached = m.is_attached();
+  body.clock = m.clock();
   if (m.effects() != nullptr) UnpackEffects(*m.effects(), body);
   return {m.serial(), m.step(), m.answered(), std::move(body), m.teleports(), m.turned_to(), m.possession()};
 }

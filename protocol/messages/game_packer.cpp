@@ -25,12 +25,12 @@ class GamePacker {
     const auto items = PackAll<wire::Item>(game.items);
     const auto montages = PackAll<wire::Montage>(game.montages);
     const auto attacks = PackAll<wire::Attack>(game.attacks);
-    const auto map_geometries = PackAll<wire::MapGeometry>(game.map_geometries);
+
     const wire::Point min = PackPoint(game.bounds.min);
     const wire::Point max = PackPoint(game.bounds.max);
     return wire::CreateGame(out_, name, types, abilities, static_cast<uint16_t>(game.pawn_type),
                             game.spawn_radius, groups, attributes, tags, effects, items, montages, attacks,
-                            map_geometries, &min, &max);
+                            game.has_flat_ground, &min, &max);
   }
 
  private:
@@ -95,10 +95,10 @@ class GamePacker {
     const auto kit = Pack(type.kit);
     const auto rpcs = PackAll<wire::Rpc>(type.rpcs);
     const auto components = PackAll<wire::Component>(type.components);
-    return wire::CreateActorType(out_, name, &precision.background, &precision.midground,
-                                 &precision.foreground, movement, properties, kit,
-                                 static_cast<uint16_t>(type.group),
-                                 static_cast<wire::Level>(type.minimum_level), rpcs, components);
+    return wire::CreateActorType(
+        out_, name, &precision.background, &precision.midground, &precision.foreground, movement, properties,
+        kit, static_cast<uint16_t>(type.group), static_cast<wire::Level>(type.minimum_level), rpcs,
+        components, type.projectile ? Pack(*type.projectile) : 0);
   }
 
   Offset<flatbuffers::Vector<const wire::AttributeAmount*>> Pack(
@@ -145,7 +145,8 @@ class GamePacker {
         PackIds(out_, ability.effects), PackIds(out_, ability.while_active),
         PackIds(out_, ability.target_effects), ability.sync_delay.count(),
         static_cast<wire::Level>(ability.reach), &predicted, ability.montage ? &play : nullptr,
-        Renumber<uint16_t>(ability.attack), ability.cancellable, ability.held, Pack(ability.drain));
+        Renumber<uint16_t>(ability.attack), ability.cancellable, ability.held, Pack(ability.drain),
+        ability.needs_line_of_sight, Renumber<uint16_t>(ability.projectile));
   }
 
   Offset<wire::Item> Pack(const ItemDefinition& item) {
@@ -190,7 +191,7 @@ class GamePacker {
 
   Offset<wire::Attack> Pack(const AttackDefinition& attack) {
     const wire::MontagePlay play = Pack(attack.play);
-    const wire::HitShape shape(attack.shape.reach, attack.shape.width, attack.shape.height,
+    const wire::HitShape shape(attack.shape.reach, attack.shape.width, attack.shape.height, attack.shape.ray,
                                attack.shape.half_arc);
     const auto [light, heavy, charge] = attack.follow_ups;
     return wire::CreateAttack(
@@ -199,15 +200,9 @@ class GamePacker {
         attack.full_power, Renumber<uint16_t>(light), Renumber<uint16_t>(heavy), Renumber<uint16_t>(charge));
   }
 
-  Offset<wire::MapGeometry> Pack(const MapGeometry& geometry) {
-    const auto blocks = PackList(out_, geometry.blocks, [](const Block& block) {
-      return wire::Block(PackPoint(block.base), PackPoint(block.size), block.yaw, block.is_ramp);
-    });
-    const Heightfield& field = geometry.field;
-    const wire::Point origin = PackPoint(field.origin);
-    return wire::CreateMapGeometry(out_, Pack(geometry.name), &origin, field.cell, field.columns,
-                                   PackList(out_, field.heights, [](int32_t height) { return height; }),
-                                   blocks);
+  Offset<wire::Projectile> Pack(const ProjectileTuning& tuning) {
+    return wire::CreateProjectile(out_, tuning.speed, tuning.gravity, tuning.radius, tuning.steps,
+                                  PackIds(out_, tuning.effects));
   }
 
   FlatBufferBuilder& out_;

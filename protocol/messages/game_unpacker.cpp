@@ -25,7 +25,7 @@ class GameUnpacker {
     unpacked.items = UnpackAll<ItemDefinition>(game.items());
     unpacked.montages = UnpackAll<MontageDefinition>(game.montages());
     unpacked.attacks = UnpackAll<AttackDefinition>(game.attacks());
-    unpacked.map_geometries = UnpackAll<MapGeometry>(game.map_geometries());
+    unpacked.has_flat_ground = game.has_flat_ground();
     unpacked.bounds = {UnpackPoint(*game.bounds_min()), UnpackPoint(*game.bounds_max())};
     unpacked.pawn_type = static_cast<TypeId>(game.pawn_type());
     unpacked.spawn_radius = game.spawn_radius();
@@ -134,7 +134,9 @@ class GameUnpacker {
             .kit = Unpack(*type.kit()),
             .group = static_cast<GroupId>(type.group()),
             .minimum_level = static_cast<Level>(type.minimum_level()),
-            .movement_links = LinksOf(type.movement())};
+            .movement_links = LinksOf(type.movement()),
+            .projectile =
+                type.projectile() != nullptr ? std::optional(Unpack(*type.projectile())) : std::nullopt};
   }
 
   std::vector<AttributeAmount> Amounts(const flatbuffers::Vector<const wire::AttributeAmount*>* list) {
@@ -198,7 +200,9 @@ class GameUnpacker {
         .attack = Renumber<AttackId>(ability.attack()),
         .cancellable = ability.cancellable(),
         .held = ability.held(),
-        .drain = Amounts(ability.drain())};
+        .drain = Amounts(ability.drain()),
+        .needs_line_of_sight = ability.needs_line_of_sight(),
+        .projectile = Renumber<TypeId>(ability.projectile())};
   }
 
   ItemDefinition Unpack(const wire::Item& item) {
@@ -255,7 +259,7 @@ class GameUnpacker {
     return {.name = Unpack(*attack.name()),
             .kind = static_cast<AttackKind>(attack.kind()),
             .play = Unpack(*attack.play()),
-            .shape = {shape.reach(), shape.half_arc(), shape.width(), shape.height()},
+            .shape = {shape.reach(), shape.half_arc(), shape.width(), shape.height(), shape.ray()},
             .max_targets = attack.max_targets(),
             .costs = Amounts(attack.costs()),
             .damage = Amounts(attack.damage()),
@@ -266,14 +270,9 @@ class GameUnpacker {
                            Renumber<AttackId>(attack.after_charge())}};
   }
 
-  MapGeometry Unpack(const wire::MapGeometry& geometry) {
-    const auto block = [](const wire::Block& b) {
-      return Block{UnpackPoint(b.base()), UnpackPoint(b.size()), b.yaw(), b.is_ramp()};
-    };
-    return {Unpack(*geometry.name()),
-            {UnpackPoint(*geometry.origin()), geometry.cell(), geometry.columns(),
-             UnpackList(Afforded(geometry.heights()), [](int32_t height) { return height; })},
-            UnpackList(Afforded(geometry.blocks()), block)};
+  ProjectileTuning Unpack(const wire::Projectile& tuning) {
+    return {tuning.speed(), tuning.gravity(), tuning.radius(), tuning.steps(),
+            Ids<EffectId>(tuning.effects())};
   }
 
   size_t spent_ = 0;

@@ -10,6 +10,7 @@
 #include "protocol/messages/body_messages.h"
 #include "protocol/messages/flatbuffer_lists.h"
 #include "protocol/messages/game_schema.h"
+#include "protocol/messages/geometry_codec.h"
 #include "protocol/messages/verify.h"
 
 namespace throng {
@@ -39,7 +40,8 @@ PlayerId UnpackPlayer(uint64_t packed) {
 }
 
 // Empty unless the bytes are whole keys, and at most that many.
-std::vector<Key> UnpackKeys(Bytes bytes, size_t most) {
+std::vector<Key> UnpackKeys(const flatbuffers::Vector<uint8_t>* packed, size_t most) {
+  const Bytes bytes = packed != nullptr ? BytesOf(packed) : Bytes{};
   std::vector<Key> keys(
       bytes.size() % kKeyBytes == 0 && bytes.size() <= most * kKeyBytes ? bytes.size() / kKeyBytes : 0);
   for (size_t i = 0; i < keys.size(); ++i)
@@ -83,7 +85,9 @@ auto Pack(FlatBufferBuilder& out, const Farewell& m) {
 }
 
 auto Pack(FlatBufferBuilder& out, const message::Hello& m) {
-  return wire::CreateHello(out, PackBytes(out, m.token));
+  std::vector<uint8_t> hashes;
+  for (const Key& hash : m.geometries) hashes.insert(hashes.end(), hash.begin(), hash.end());
+  return wire::CreateHello(out, PackBytes(out, m.token), hashes.empty() ? 0 : out.CreateVector(hashes));
 }
 auto Pack(FlatBufferBuilder& out, const message::EnterWorld&) { return wire::CreateEnterWorld(out); }
 auto Pack(FlatBufferBuilder& out, const message::Edits& m) {
@@ -123,7 +127,18 @@ auto Pack(FlatBufferBuilder& out, const relevancy::RemoveOrigin& m) {
   return PackOrigin(out, true, m.origin);
 }
 auto Pack(FlatBufferBuilder& out, const message::Welcome& m) {
-  return wire::CreateWelcome(out, PackGame(out, *m.game));
+  const auto game = PackGame(out, *m.game);
+  const auto hash = m.geometry_hash ? out.CreateVector(m.geometry_hash->data(), kKeyBytes) : 0;
+  return wire::CreateWelcome(out, game, hash, m.geometry.empty() ? 0 : PackBytes(out, m.geometry));
+}
+auto Pack(FlatBufferBuilder& out, const Collider& m) {
+  const auto path = PackList(out, m.path, [](const Waypoint& w) {
+    return wire::Waypoint(PackPoint(w.pose.position), w.frames, w.pose.yaw);
+  });
+  return wire::CreateCollider(out, m.actor.Packed(), m.geometry, m.is_on, m.loops, m.start, path);
+}
+auto Pack(FlatBufferBuilder& out, const Launched& m) {
+  return wire::CreateLaunched(out, m.request, m.actor.Packed());
 }
 auto Pack(FlatBufferBuilder& out, const message::WorldBegin& m) {
   return wire::CreateWorldBegin(out, m.frame.value, m.slices);
@@ -224,16 +239,40 @@ message::ViewLimits Unpack(const wire::ViewLimits& m) {
 }
 
 std::optional<message::Resume> Unpack(const wire::Resume& m) {
-  std::vector<Key> tickets = UnpackKeys(BytesOf(m.tickets()), kMaxTickets);
-  const std::vector<Key> renewal = UnpackKeys(BytesOf(m.renewal()), 1);
+  std::vector<Key> tickets = UnpackKeys(m.tickets(), kMaxTickets);
+  const std::vector<Key> renewal = UnpackKeys(m.renewal(), 1);
   if (tickets.empty() || renewal.empty()) return std::nullopt;
   return message::Resume{UnpackPlayer(m.player()), std::move(tickets), renewal.front(), m.kept()};
 }
 
 std::optional<message::Ticket> Unpack(const wire::Ticket& m) {
-  const std::vector<Key> ticket = UnpackKeys(BytesOf(m.ticket()), 1);
+  const std::vector<Key> ticket = UnpackKeys(m.ticket(), 1);
   if (ticket.empty() || !IsBetween(m.grace(), 0, kMaxGrace.count())) return std::nullopt;
   return message::Ticket{UnpackPlayer(m.player()), ticket.front(), Duration{m.grace()}};
+}
+
+message::Hello Unpack(const wire::Hello& m) {
+  return {std::string(UnpackBytes(m.token())), UnpackKeys(m.geometries(), kMaxOfferedGeometries)};
+}
+
+std::optional<message::Welcome> Unpack(const wire::Welcome& m) {
+  Result<GameDefinition> game = UnpackGame(*m.game());
+  const std::vector<Key> hashes = UnpackKeys(m.geometry_hash(), 1);
+  if (!game) return std::nullopt;
+  return message::Welcome{std::make_shared<const GameDefinition>(std::move(*game)),
+                          hashes.empty() ? std::nullopt : std::optional(hashes.front()),
+                          std::string(UnpackBytes(m.geometry()))};
+}
+
+Collider Unpack(const wire::Collider& m) {
+  return {ActorId::Unpack(m.actor()),
+          m.geometry(),
+          m.is_on(),
+          m.loops(),
+          m.start(),
+          UnpackList(m.path(), [](const wire::Waypoint& w) {
+            return Waypoint{{UnpackPoint(w.position()), w.yaw()}, w.frames()};
+          })};
 }
 
 message::Attachments Unpack(const wire::Attachments& m) {
@@ -260,7 +299,7 @@ std::vector<uint8_t> EncodeServerMessage(const ServerMessage& message) { return 
 std::optional<ClientMessage> DecodeClientMessage(Bytes bytes) {
   const auto* root = VerifiedRoot<wire::ClientMessage>(bytes);
   if (root == nullptr) return std::nullopt;
-  if (const auto* m = root->body_as_Hello()) return message::Hello{std::string(UnpackBytes(m->token()))};
+  if (const auto* m = root->body_as_Hello()) return Unpack(*m);
   if (root->body_as_EnterWorld() != nullptr) return message::EnterWorld{};
   if (const auto* m = root->body_as_Resume()) return Unpack(*m);
   if (const auto* m = root->body_as_Edits()) return Unpack(*m, kMaxEditsFromClient);
@@ -276,11 +315,7 @@ std::optional<ClientMessage> DecodeClientMessage(Bytes bytes) {
 std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
   const auto* root = VerifiedRoot<wire::ServerMessage>(bytes, MostTablesIn(bytes));
   if (root == nullptr) return std::nullopt;
-  if (const auto* m = root->body_as_Welcome()) {
-    Result<GameDefinition> game = UnpackGame(*m->game());
-    if (!game) return std::nullopt;
-    return message::WelcomeTo(std::move(*game));
-  }
+  if (const auto* m = root->body_as_Welcome()) return Unpack(*m);
   if (const auto* m = root->body_as_WorldBegin()) {
     if (!IsPlausible(m->frame())) return std::nullopt;
     return message::WorldBegin{{m->frame()}, m->slices()};
@@ -315,6 +350,8 @@ std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
     return Possession{ActorId::Unpack(m->pawn()), static_cast<TypeId>(m->type()), m->number()};
   if (const auto* m = root->body_as_Farewell()) return Unpack(*m);
   if (const auto* m = root->body_as_Attachments()) return Unpack(*m);
+  if (const auto* m = root->body_as_Collider()) return Unpack(*m);
+  if (const auto* m = root->body_as_Launched()) return Launched{m->request(), ActorId::Unpack(m->actor())};
   if (const auto* m = root->body_as_Reveal())
     return message::Reveal{ActorId::Unpack(m->actor()), m->is_revealed()};
   return message::Unknown{};
@@ -328,7 +365,11 @@ bool IsKept(const ServerMessage& message) {
 }
 
 message::Welcome message::WelcomeTo(GameDefinition game) {
-  return {std::make_shared<const GameDefinition>(std::move(game))};
+  std::string geometry = PackGeometry(game);
+  const std::optional<Key> hash = geometry.empty() ? std::nullopt : std::optional(HashOfGeometry(geometry));
+  game.map_geometries.clear();
+  game.collider_geometries.clear();
+  return {std::make_shared<const GameDefinition>(std::move(game)), hash, std::move(geometry)};
 }
 
 }  // namespace throng

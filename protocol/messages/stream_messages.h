@@ -11,6 +11,8 @@
 #include "common/abilities/request.h"
 #include "common/base/ids.h"
 #include "common/base/time.h"
+#include "common/collision/colliders.h"
+#include "common/combat/projectile_tuning.h"
 #include "common/movement/attachment.h"
 #include "common/movement/body.h"
 #include "common/values/edit.h"
@@ -35,11 +37,14 @@ inline constexpr int kClientEditBurst = 16'000;
 inline constexpr size_t kMaxTickets = 32;
 inline constexpr Duration kMaxGrace = std::chrono::hours(1);
 
+inline constexpr size_t kMaxOfferedGeometries = 16;
+
 // A `Bytes` member points into the buffer that the message was decoded from.
 namespace message {
 
 struct Hello {
   std::string token;
+  std::vector<Key> geometries;  // the hashes of those that the client has
 };
 struct EnterWorld {};
 
@@ -62,8 +67,11 @@ struct Ticket {
   Duration grace{};  // for which a player with no connection is kept
 };
 
+// The game's geometry travels only as the packed bytes.
 struct Welcome {
   std::shared_ptr<const GameDefinition> game;
+  std::optional<Key> geometry_hash;
+  std::string geometry;  // empty if there is none, or the client has it
 };
 Welcome WelcomeTo(GameDefinition game);
 // Its stream position is its frame number. Each later message is one further.
@@ -129,7 +137,7 @@ using ServerMessage =
                  message::Destroys, message::Ownership, message::Codes, message::Edits, AbilityMessage,
                  message::Call, message::CallRefused, Correction, Pacing, message::ViewLimits,
                  message::Ticket, message::Resumed, Possession, Farewell, message::Attachments,
-                 message::Reveal, message::Unknown>;
+                 message::Reveal, Collider, Launched, message::Unknown>;
 
 // Whether the message tells of something that happened, which no later state could make up for. The server
 // keeps those across a lost connection, and both sides count them.

@@ -1,5 +1,6 @@
 throng_library(throng_admin
-  SOURCES actor_json.cpp admin.cpp guard.cpp http_port.cpp inspector.cpp metrics.cpp view_json.cpp world_routes.cpp
+  SOURCES actor_json.cpp admin.cpp guard.cpp http_port.cpp inspector.cpp inspector_level.cpp metrics.cpp
+          view_json.cpp world_routes.cpp
   PUBLIC throng_threads throng_json
   PRIVATE Boost::headers PkgConfig::Curl PkgConfig::Prometheus PkgConfig::Sodium spdlog::spdlog)
 target_compile_definitions(throng_admin PRIVATE THRONG_VERSION="${PROJECT_VERSION}")

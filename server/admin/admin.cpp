@@ -92,6 +92,8 @@ std::vector<Admin::Route> Admin::MakeRoutes() {
       {"POST", "/api/drain", BeginDrain},
       {"POST", "/api/messages/*", SendMessage},
       {"GET", "/", [this](const RouteCall&) { return page_; }},
+      {"GET", "/inspector/level", DrawLevel},
+      {"GET", "/inspector/colliders", DrawColliders},
       {"GET", "/inspector/map", DrawMap},
       {"GET", "/inspector/map/*", DrawMap}};
 }

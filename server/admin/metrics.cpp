@@ -66,8 +66,11 @@ void AddTick(MetricList& list, const TickStats& tick) {
   list.Begin(MetricType::Gauge, "recording", "1 while the run is being recorded.").Add(tick.is_recording);
 
   list.Begin(MetricType::Counter, "rejections_total", "What clients asked for and did not get.");
-  for (size_t i = IndexOf(Verdict::kNotGranted); i < IndexOf(Verdict::kBuffered); ++i)
-    list.Add(tick.verdicts[i], {{"kind", "ability"}, {"reason", NameOf(static_cast<Verdict>(i))}});
+  for (size_t i = IndexOf(Verdict::kNotGranted); i < tick.verdicts.size(); ++i) {
+    const auto verdict = static_cast<Verdict>(i);
+    if (verdict != Verdict::kBuffered && verdict != Verdict::kConnectionLost)
+      list.Add(tick.verdicts[i], {{"kind", "ability"}, {"reason", NameOf(verdict)}});
+  }
   for (size_t i = 0; i < tick.call_refusals.size(); ++i)
     list.Add(tick.call_refusals[i], {{"kind", "rpc"}, {"reason", NameOf(static_cast<RpcRefusal>(i))}});
   list.Add(tick.refused.writes, {{"kind", "write"}, {"reason", "not_allowed"}});

@@ -78,6 +78,17 @@ Json ClientJson(const SeatReport& client) {
           {"connected_seconds", client.seated_for.count() / 1'000'000}};
 }
 
+// It changes when the level must be asked for again.
+std::pair<std::string, std::string> MapsHeader(const Frame& frame) {
+  return {"Throng-Maps", std::to_string(frame.loaded_maps)};
+}
+
+HttpAnswer DrawPlan(const RouteCall& call, std::string (*draw)(const GameDefinition&, const Frame&)) {
+  const auto coded = call.running.server.Feed().Newest();
+  return coded ? HttpAnswer{200, "application/octet-stream", draw(call.running.server.Game(), *coded->frame)}
+               : NoFrameYet();
+}
+
 // The view is nothing unless the client is playing.
 HttpAnswer WithClient(const RouteCall& call, const auto& answer) {
   const std::optional<SeatReport> client = FindClient(call);
@@ -149,17 +160,22 @@ HttpAnswer ShowActor(const RouteCall& call) {
   return JsonAnswer(ActorDetails(call.running.server.Game(), *coded->frame, actor.slot));
 }
 
+HttpAnswer DrawLevel(const RouteCall& call) { return DrawPlan(call, InspectorLevel); }
+HttpAnswer DrawColliders(const RouteCall& call) { return DrawPlan(call, InspectorColliders); }
+
 HttpAnswer DrawMap(const RouteCall& call) {
   constexpr const char* kType = "application/octet-stream";
   if (call.words.empty()) {
     const auto coded = call.running.server.Feed().Newest();
-    return coded ? HttpAnswer{200, kType, InspectorMap(*coded->frame, {})} : NoFrameYet();
+    return coded ? HttpAnswer{200, kType, InspectorMap(*coded->frame, {}), {MapsHeader(*coded->frame)}}
+                 : NoFrameYet();
   }
   return WithView(call, [&](const ViewReport& view) {
     return HttpAnswer{200,
                       kType,
                       InspectorMap(*view.coded->frame, LevelsIn(view)),
-                      {{"Throng-View", WriteJson(ViewJson(call.running.server.Game(), view))}}};
+                      {{"Throng-View", WriteJson(ViewJson(call.running.server.Game(), view))},
+                       MapsHeader(*view.coded->frame)}};
   });
 }
 

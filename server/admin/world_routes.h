@@ -23,6 +23,8 @@ HttpAnswer KickClient(const RouteCall& call);
 HttpAnswer ExplainActor(const RouteCall& call);
 HttpAnswer ListActors(const RouteCall& call);
 HttpAnswer ShowActor(const RouteCall& call);
+HttpAnswer DrawLevel(const RouteCall& call);
+HttpAnswer DrawColliders(const RouteCall& call);
 HttpAnswer DrawMap(const RouteCall& call);
 
 }  // namespace throng

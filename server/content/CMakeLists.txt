@@ -1,1 +1,1 @@
-throng_library(throng_content SOURCES content.cpp PUBLIC throng_common)
+throng_library(throng_content SOURCES collider_path.cpp content.cpp PUBLIC throng_common)

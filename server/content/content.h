@@ -10,6 +10,7 @@
 
 #include "common/game/game_definition.h"
 #include "common/values/edit.h"
+#include "server/content/collider_path.h"
 
 namespace throng {
 
@@ -18,16 +19,25 @@ struct SpawnOrder {
   Pose pose;
   Record values;  // by property; a component's are a record under its name
   PlayerId owner;
+  ColliderPath path;
 
   bool operator==(const SpawnOrder&) const = default;
 };
 
 enum class MapId : uint16_t {};
 
+struct SpawnPoint {
+  Pose pose;
+  int32_t radius = 0;
+
+  bool operator==(const SpawnPoint&) const = default;
+};
+
 struct MapDefinition {
   std::string name;
   std::vector<SpawnOrder> actors;
   std::optional<size_t> geometry;  // its place in the definition
+  std::vector<SpawnPoint> spawns;
 
   bool operator==(const MapDefinition&) const = default;
 };
@@ -43,6 +53,24 @@ struct TypeScripts {
   bool operator==(const TypeScripts&) const = default;
 };
 
+// A box that stands on the actor's position or, with a radius, a sphere around it.
+struct TriggerShape {
+  Vec3 size;
+  int32_t radius = 0;
+  std::vector<std::string> types;  // that it notices; if none, all that have a Movement
+
+  bool operator==(const TriggerShape&) const = default;
+};
+
+// What a type is to the level. Clients need none of it.
+struct TypeTraits {
+  std::optional<TriggerShape> trigger;
+  bool is_solid = false;
+  bool can_fly = false;  // as its owner claims
+
+  bool operator==(const TypeTraits&) const = default;
+};
+
 struct GameContent {
   GameDefinition definition;
   std::vector<MapDefinition> maps;
@@ -54,7 +82,13 @@ struct GameContent {
   std::vector<TypeScripts> type_scripts;     // by TypeId, or empty if there are none
   std::vector<std::string> ability_scripts;  // by AbilityId, likewise
   ScriptSources sources;
+  std::vector<TypeTraits> type_traits;  // by TypeId, or empty
+  std::optional<int32_t> fall_height;   // at which an actor has fallen out of the world
 
+  const TypeTraits& TraitsOf(TypeId type) const {
+    static const TypeTraits none;
+    return IndexOf(type) < type_traits.size() ? type_traits[IndexOf(type)] : none;
+  }
   bool operator==(const GameContent&) const = default;
 };
 

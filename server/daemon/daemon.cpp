@@ -154,8 +154,8 @@ class Daemon {
                    .trace = settings_.trace.empty() ? "" : std::filesystem::absolute(settings_.trace)};
     for (const ValueType& setting : game_.settings) start.setting_names.push_back(setting.name);
     auto recorder = Recorder::Open(settings_.recording_folder,
-                                   static_cast<uint64_t>(settings_.max_recording_megabytes) << 20, start,
-                                   game_.definition);
+                                   static_cast<uint64_t>(settings_.max_recording_megabytes) << 20,
+                                   std::move(start), game_.definition);
     if (recorder && (*recorder)->IsRecording()) spdlog::info("recording to {}", (*recorder)->Path().string());
     return recorder;
   }

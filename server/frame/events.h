@@ -8,6 +8,7 @@
 #include "common/abilities/messages.h"
 #include "common/base/ids.h"
 #include "common/base/time.h"
+#include "common/combat/projectile_tuning.h"
 #include "common/game/relevancy.h"
 #include "common/movement/body.h"
 #include "common/movement/pose.h"
@@ -83,7 +84,7 @@ struct Recipients {
 struct Notice {
   Recipients recipients;
   std::variant<event::Edited, RpcCall, event::CallRefused, Possession, Attached, Correction, Pacing,
-               AbilityMessage>
+               AbilityMessage, Collider, Launched>
       body;
   bool reliable = true;
 };

@@ -8,6 +8,7 @@
 
 #include "common/base/ids.h"
 #include "common/base/time.h"
+#include "common/collision/colliders.h"
 #include "common/game/game_types.h"
 #include "common/movement/attachment.h"
 #include "common/movement/pose.h"
@@ -78,6 +79,8 @@ struct Frame {
   RankingIndex index;
   Column<Attachment> attachments;
   Column<SharedMembers> audiences;  // by AudienceId
+  Column<std::shared_ptr<const Collider>> colliders;
+  MapMask loaded_maps = 0;
 
   // For each chunk of slots, when any pose, background word or occupant in it last changed.
   std::vector<FrameNumber> touched;

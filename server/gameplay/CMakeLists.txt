@@ -1,7 +1,9 @@
 throng_library(throng_gameplay
-  SOURCES abilities.cpp ability_components.cpp held_abilities.cpp lifecycle.cpp maps.cpp players.cpp queries.cpp
+  SOURCES abilities.cpp ability_components.cpp held_abilities.cpp lifecycle.cpp players.cpp queries.cpp
           script_scheduler.cpp simulation.cpp
-          combat/melee.cpp combat/montages.cpp
-          movement/bodies.cpp movement/owner_pose_track.cpp movement/input_buffer.cpp
+          combat/attacks.cpp combat/history.cpp combat/montages.cpp combat/projectiles.cpp combat/rays.cpp
+          level/maps.cpp level/platforms.cpp level/spawn_points.cpp level/triggers.cpp
+          movement/bodies.cpp movement/input_buffer.cpp movement/owner_pose_track.cpp movement/path_followers.cpp
+          movement/solid_bodies.cpp
           requests/calls.cpp requests/owner_writes.cpp requests/request_queue.cpp
-  PUBLIC throng_content throng_world Boost::headers)
+  PUBLIC throng_content throng_navigation throng_world Boost::headers)

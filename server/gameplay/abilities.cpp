@@ -108,11 +108,13 @@ BodyStatus Abilities::BodyStatusOf(const Cast& cast) const {
 void Abilities::Buffer(const Cast& cast) { presses_[cast.caster] = {cast, montages_.Of(cast.caster).key}; }
 
 ActorLookup Abilities::ActorLookupOf(ActorId caster) {
-  return {caster, world_.PoseOf(caster), [this](ActorId actor) -> std::optional<Subject> {
+  return {caster, world_.PoseOf(caster),
+          [this](ActorId actor) -> std::optional<Subject> {
             if (!world_.Contains(actor)) return std::nullopt;
             return Subject{world_.TypeIdOf(actor), world_.PoseOf(actor).position,
-                           components_.Of(actor).GetTags()};
-          }};
+                           components_.Of(actor).GetTags(), bodies_.TuningOf(actor).height};
+          },
+          world_.GetTerrain(), bodies_.TuningOf(caster).height};
 }
 
 Result<Verdict> Abilities::ExecuteAbility(Cast cast) {
@@ -146,6 +148,7 @@ void Abilities::Begin(const Cast& cast, TickNumber tick, const WaitingRequest* r
   run->id = static_cast<RunId>(last_run_);
 
   run->lasts = synced || ability.held || HooksOf(cast.ability).execute_remote;
+  if (request != nullptr && request->request.predicted) run->predicted_request = request->request.number;
   run->next_key_ = ChooseKey(cast.caster, request);
   // Its viewers have only its montage, but an owner that predicts that has to learn why it stopped.
   run->lasts_for_owner =
@@ -243,12 +246,15 @@ void Abilities::SendToFollowers(const Run& run, AbilityMessage news) {
 void Abilities::ApplyToTargets(const Run& run) {
   const std::vector<EffectId>& effects = world_.Game().Ability(run.ability).target_effects;
   for (const ActorId target : run.target.actors) {
-    if (effects.empty() || !world_.Contains(target)) continue;
-    components_.Change(target, [&](AbilityComponent& component) {
-      for (const EffectId effect : component.ApplyAll(effects, {run.caster}))
-        components_.FireCue(target, effect, run.caster);
-    });
+    if (!effects.empty() && world_.Contains(target)) components_.ApplyEffects(target, effects, run.caster);
   }
+  const std::optional<TypeId> type = world_.Game().Ability(run.ability).projectile;
+  if (!type || !world_.Contains(run.caster)) return;
+  const PlayerId owner = world_.OwnerOf(run.caster);
+  const ActorId projectile = launch_projectile(
+      *type, FlightOf(world_.Game(), *type, ActorLookupOf(run.caster), run.target), run.caster);
+  if (run.predicted_request != 0)
+    world_.Notify({Recipients::Only(owner), Launched{run.predicted_request, projectile}});
 }
 
 // An execution that is left with no task has finished. The caller keeps it alive.

@@ -11,6 +11,7 @@
 #include "common/abilities/execution.h"
 #include "common/abilities/request.h"
 #include "common/abilities/validation.h"
+#include "common/combat/projectile.h"
 #include "server/gameplay/ability_components.h"
 #include "server/gameplay/combat/montages.h"
 #include "server/gameplay/requests/request_queue.h"
@@ -21,6 +22,7 @@ struct Run : Execution {
   using Execution::Execution;
 
   RunId id{};
+  uint32_t predicted_request = 0;  // if its owner runs it too
 
   // As far as clients were told.
   bool lasts = false;
@@ -75,6 +77,9 @@ class Abilities {
 
   // For an actor that is about to be destroyed. It starts no execution until `destroy` has returned.
   void Retire(ActorId actor, const std::function<void()>& destroy);
+
+  // For an ability's Projectile, and its caster.
+  std::function<ActorId(TypeId, const Flight&, ActorId)> launch_projectile;
 
  private:
   using Runs = InlineVector<std::shared_ptr<Run>, 2>;  // oldest first

@@ -73,6 +73,12 @@ bool AbilityComponents::ApplyEffect(ActorId actor, EffectId effect, const Effect
   return applied;
 }
 
+void AbilityComponents::ApplyEffects(ActorId actor, const std::vector<EffectId>& effects, ActorId source) {
+  Change(actor, [&](AbilityComponent& component) {
+    for (const EffectId effect : component.ApplyAll(effects, {source})) FireCue(actor, effect, source);
+  });
+}
+
 void AbilityComponents::FireCue(ActorId actor, EffectId effect, ActorId source, uint32_t request) {
   if (world_.Game().Effect(effect).cue.empty()) return;
   const PlayerId predictor = request != 0 ? world_.OwnerOf(actor) : PlayerId{};

@@ -39,6 +39,9 @@ class AbilityComponents {
   // Returns false if the actor is immune.
   bool ApplyEffect(ActorId actor, EffectId effect, const EffectCause& cause);
 
+  // With their cues.
+  void ApplyEffects(ActorId actor, const std::vector<EffectId>& effects, ActorId source);
+
   // `request` is the owner's that applied the effect, if any.
   void FireCue(ActorId actor, EffectId effect, ActorId source, uint32_t request = 0);
 

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "common/abilities/definitions.h"
+#include "common/collision/casts.h"
 #include "common/combat/attack.h"
 #include "common/values/edit.h"
 #include "server/frame/commands.h"
@@ -20,7 +21,7 @@ struct PawnChoice {
   bool has_pawn = true;
   std::optional<TypeId> type;
   std::optional<Vec3> position;  // with no pawn, of the view's origin
-  Angle yaw = 0;
+  std::optional<Angle> yaw;
   Record values;
 };
 
@@ -57,6 +58,10 @@ struct Hooks {
   Hook<ActorId, AttributeId, Amount, ActorId> attribute_changed;  // from this, and by whom
   Hook<ActorId, TagId, bool> tag_changed;
   Hook<ActorId, const std::string&, const std::string&> montage_event;  // its name, and the montage's
+  Hook<ActorId, ActorId, bool> trigger;                                 // who has entered it, or left
+  Hook<ActorId, const RayHit&, ActorId> impact;  // of a projectile, and who launched that
+  Hook<ActorId, bool> move_end;                  // and whether it has arrived
+  Hook<ActorId> fall;
   Hook<> tick;
 
   // Returns one of the type's variants.

@@ -22,6 +22,12 @@ class Lifecycle {
   // Runs end-play first. It does nothing to an actor that is gone, or going.
   void Destroy(ActorId actor, EndReason reason = EndReason::kDestroyed);
 
+  // For what else keeps track of actors: after the spawn, which an error undoes; before end-play; and after
+  // it.
+  std::function<Result<>(ActorId, const SpawnOrder&)> on_spawn;
+  std::function<void(ActorId)> on_ending;
+  std::function<void(ActorId)> on_destroy;
+
  private:
   World& world_;
   Bodies& bodies_;

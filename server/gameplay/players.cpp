@@ -12,14 +12,15 @@ void Players::Join(PlayerId id, const std::shared_ptr<const Account>& account) {
   const std::optional<PawnChoice> choice = hooks_.choose_pawn(id);
   if (!choice) return Refuse(id, {DisconnectReason::kRefused});
 
-  const Vec3 position =
-      choice->position ? *choice->position : PickSpawnPoint(choice->type.value_or(world_.Game().pawn_type));
-  if (const Result<> spawned = SpawnPawn(id, *choice, position); !spawned) {
+  Pose pose = choice->position ? Pose{*choice->position}
+                               : spawn_points_.Pick(choice->type.value_or(world_.Game().pawn_type));
+  pose.yaw = choice->yaw.value_or(pose.yaw);
+  if (const Result<> spawned = SpawnPawn(id, *choice, pose); !spawned) {
     if (spawned.GetError().may_pass) return Refuse(id, {DisconnectReason::kServerFull});
     hooks_.pawn_failed(spawned.GetError());
     return Refuse(id, {DisconnectReason::kRefused});
   }
-  world_.Report(event::Entered{id, 0, position});
+  world_.Report(event::Entered{id, 0, pose.position});
   untold_.insert(id);
   hooks_.join(id);
 }
@@ -35,27 +36,12 @@ bool Players::Supersede(PlayerId id, const Account& account) {
   return true;
 }
 
-Result<> Players::SpawnPawn(PlayerId id, const PawnChoice& choice, Vec3 position) {
+Result<> Players::SpawnPawn(PlayerId id, const PawnChoice& choice, const Pose& pose) {
   if (!choice.has_pawn) return {};
-  const SpawnOrder order{
-      choice.type.value_or(world_.Game().pawn_type), {position, choice.yaw}, choice.values, id};
+  const SpawnOrder order{choice.type.value_or(world_.Game().pawn_type), pose, choice.values, id};
   const Result<ActorId> pawn = lifecycle_.Spawn(order, [&](ActorId actor) { Possess(id, actor); });
   if (!pawn) return pawn.GetError();
   return {};
-}
-
-// On top of whatever is there.
-Vec3 Players::PickSpawnPoint(TypeId type) {
-  const GameDefinition& game = world_.Game();
-  const double radius = ToMetres(game.spawn_radius);
-  for (;;) {
-    const double x = random_.Between(-1, 1);
-    const double y = random_.Between(-1, 1);
-    if (x * x + y * y > 1) continue;
-    const Vec3 point = game.bounds.Clamp(FromMetres(x * radius), FromMetres(y * radius), 0);
-    const int32_t width = game.Type(type).movement.value_or(MovementTuning{}).radius;
-    return {point.x, point.y, bodies_.GetTerrain().FloorAt(point, width, kWorldExtent).height};
-  }
 }
 
 void Players::Suspend(PlayerId id) {

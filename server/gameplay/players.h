@@ -4,21 +4,21 @@
 #include <map>
 #include <set>
 
-#include "common/base/random.h"
+#include "server/gameplay/level/spawn_points.h"
 #include "server/gameplay/lifecycle.h"
 
 namespace throng {
 
 class Players {
  public:
-  Players(World& world, Bodies& bodies, Abilities& abilities, Lifecycle& lifecycle, const Hooks& hooks,
-          uint64_t seed)
+  Players(World& world, Bodies& bodies, Abilities& abilities, Lifecycle& lifecycle, SpawnPoints& spawn_points,
+          const Hooks& hooks)
       : world_(world),
         bodies_(bodies),
         abilities_(abilities),
         lifecycle_(lifecycle),
-        hooks_(hooks),
-        random_(seed) {}
+        spawn_points_(spawn_points),
+        hooks_(hooks) {}
 
   // What the seats report. The last three may name a player that the world has refused or replaced.
   void Join(PlayerId id, const std::shared_ptr<const Account>& account);
@@ -51,8 +51,7 @@ class Players {
   };
 
   bool Supersede(PlayerId id, const Account& account);
-  Result<> SpawnPawn(PlayerId id, const PawnChoice& choice, Vec3 position);
-  Vec3 PickSpawnPoint(TypeId type);
+  Result<> SpawnPawn(PlayerId id, const PawnChoice& choice, const Pose& pose);
   void Refuse(PlayerId id, Farewell farewell);
   void Remove(PlayerId id);
 
@@ -60,8 +59,8 @@ class Players {
   Bodies& bodies_;
   Abilities& abilities_;
   Lifecycle& lifecycle_;
+  SpawnPoints& spawn_points_;
   const Hooks& hooks_;
-  Random random_;
   std::map<PlayerId, Player> players_;
   std::map<std::string, PlayerId> logins_;
   std::map<ActorId, PlayerId> by_pawn_;

@@ -21,6 +21,10 @@ enum class Work : uint8_t {
   kReplies,
   kGameTick,
   kActorTicks,
+  kImpacts,
+  kTriggers,
+  kMoveEnds,
+  kFalls,
   kTasks,
 };
 

@@ -4,7 +4,29 @@
 
 namespace throng {
 
+Simulation::Simulation(World& world, const GameContent& content, uint64_t seed)
+    : world_(world),
+      bodies_(world, content),
+      spawn_points_(world, seed),
+      history_(world, content.max_rewind_frames),
+      rays_(world, bodies_, history_, content),
+      maps_(world, content.maps, lifecycle_, bodies_, spawn_points_),
+      triggers_(world, content, hooks_),
+      solid_bodies_(world, bodies_, content) {
+  lifecycle_.on_spawn = [this](ActorId actor, const SpawnOrder& order) {
+    Result<> added = platforms_.Add(actor, order.path);
+    if (added) triggers_.Add(actor);
+    if (added) projectiles_.Add(actor);
+    return added;
+  };
+  lifecycle_.on_ending = std::bind_front(&Triggers::Remove, &triggers_);
+  lifecycle_.on_destroy = std::bind_front(&Platforms::Remove, &platforms_);
+  abilities_.launch_projectile = std::bind_front(&Projectiles::Launch, &projectiles_);
+}
+
 void Simulation::Step(CommandBatch& batch) {
+  has_stepped_ = true;
+  platforms_.Step();
   for (Command& command : batch.commands) Take(command);
   bodies_.Queue(batch.moves);
   batch.commands.clear();
@@ -12,6 +34,8 @@ void Simulation::Step(CommandBatch& batch) {
   writes_.ApplyDue();
   if (RunsTick(world_.Now())) abilities_.Components().Tick();
   abilities_.ServeDue();
+  UpdateNavigation();
+  path_followers_.Step();
   bodies_.Step(montage_steps_);
   FollowSteps();
   if (bodies_.AreAnyBehind()) {
@@ -19,6 +43,12 @@ void Simulation::Step(CommandBatch& batch) {
     bodies_.CatchUp(montage_steps_);
     FollowSteps();
   }
+  solid_bodies_.Step();
+  projectiles_.Step();
+  triggers_.Step();
+  FollowFalls();
+  platforms_.ReportArrivals();
+  path_followers_.ReportEnds();
   if (RunsTick(world_.Now())) Tick();
   abilities_.RunTasks();
 }
@@ -28,21 +58,41 @@ PublishedFrame Simulation::Publish() {
   abilities_.Components().SendToOwners();
   bodies_.Publish();
   PublishedFrame frame = world_.Publish();
-  melee_.Remember(frame.state);
+  history_.Remember(frame.state);
   return frame;
 }
 
 void Simulation::FollowSteps() {
-  melee_.Sweep(montage_steps_);
+  attacks_.Sweep(montage_steps_);
   abilities_.Follow(montage_steps_);
-  melee_.Land();
+  attacks_.Land();
   montage_steps_.clear();
+}
+
+// One that its hook leaves down there starts again if it is a pawn, and otherwise is destroyed.
+void Simulation::FollowFalls() {
+  std::set<ActorId>& fallen = bodies_.Fallen();
+  if (fallen.empty()) return;
+  for (const ScriptBudget budget(hooks_.scheduler, Work::kFalls); !fallen.empty() && budget.IsLeft();) {
+    const ActorId actor = fallen.extract(fallen.begin()).value();
+    const auto is_down = [&] { return world_.Contains(actor) && bodies_.HasFallen(actor); };
+    if (is_down()) hooks_.fall(actor);
+    if (is_down())
+      bodies_.IsPawn(actor) ? Teleport(actor, spawn_points_.Pick(world_.TypeIdOf(actor)))
+                            : lifecycle_.Destroy(actor);
+  }
+}
+
+void Simulation::UpdateNavigation() {
+  navigation_.Update(world_.GetTerrain(), platforms_.Changes());
+  if (!has_stepped_) navigation_.TakeOver();
 }
 
 void Simulation::Move(ActorId actor, const Pose& pose) {
   if (pose.position != world_.PoseOf(actor).position) std::ignore = bodies_.Attach(actor, {});
   world_.MoveSmoothly(actor, pose);
   bodies_.NoteMove(actor);
+  platforms_.NoteMove(actor);
 }
 
 void Simulation::Teleport(ActorId actor, const Pose& pose) {
@@ -50,6 +100,8 @@ void Simulation::Teleport(ActorId actor, const Pose& pose) {
   const bool turns = pose.yaw != world_.PoseOf(actor).yaw;
   world_.Teleport(actor, pose);
   bodies_.NoteTeleport(actor, turns);
+  platforms_.NoteMove(actor);
+  path_followers_.NoteTeleport(actor);
 }
 
 void Simulation::Take(Command& command) {
@@ -67,7 +119,10 @@ void Simulation::Take(Command& command) {
                  [&](const command::RequestAbility& asked) {
                    abilities_.Receive(from, asked.pawn, asked.request, asked.round_trip);
                  },
-                 [&](RpcCall& call) { calls_.Receive(from, std::move(call)); },
+                 [&](RpcCall& call) {
+                   bodies_.NoteCall(players_.PawnOf(from));
+                   calls_.Receive(from, std::move(call));
+                 },
              },
              command.body);
 }

@@ -7,8 +7,13 @@
 
 #include "server/frame/commands.h"
 #include "server/gameplay/abilities.h"
-#include "server/gameplay/combat/melee.h"
-#include "server/gameplay/maps.h"
+#include "server/gameplay/combat/attacks.h"
+#include "server/gameplay/combat/projectiles.h"
+#include "server/gameplay/level/maps.h"
+#include "server/gameplay/level/platforms.h"
+#include "server/gameplay/level/triggers.h"
+#include "server/gameplay/movement/path_followers.h"
+#include "server/gameplay/movement/solid_bodies.h"
 #include "server/gameplay/players.h"
 #include "server/gameplay/requests/calls.h"
 #include "server/gameplay/requests/owner_writes.h"
@@ -24,11 +29,7 @@ struct Refusals {
 
 class Simulation {
  public:
-  Simulation(World& world, const GameContent& content, uint64_t seed)
-      : world_(world),
-        players_(world, bodies_, abilities_, lifecycle_, hooks_, seed),
-        melee_(world, bodies_, abilities_.Components(), hooks_, content.max_rewind_frames),
-        maps_(content.maps, lifecycle_, bodies_) {}
+  Simulation(World& world, const GameContent& content, uint64_t seed);
 
   // Consumes the batch. Moves, with the requests that go with them, and property writes apply on every frame.
   // The rest waits for a tick.
@@ -42,12 +43,22 @@ class Simulation {
   void Move(ActorId actor, const Pose& pose);
   void Teleport(ActorId actor, const Pose& pose);
 
+  // Tells the navigation of the level as it is. Before the first frame it waits for the navmesh, too.
+  void UpdateNavigation();
+
   Bodies& GetBodies() { return bodies_; }
   Hooks& GetHooks() { return hooks_; }
   Abilities& GetAbilities() { return abilities_; }
   Lifecycle& GetLifecycle() { return lifecycle_; }
   Players& GetPlayers() { return players_; }
   Maps& GetMaps() { return maps_; }
+  SpawnPoints& GetSpawnPoints() { return spawn_points_; }
+  Platforms& GetPlatforms() { return platforms_; }
+  Triggers& GetTriggers() { return triggers_; }
+  Rays& GetRays() { return rays_; }
+  Projectiles& GetProjectiles() { return projectiles_; }
+  Navigation& GetNavigation() { return navigation_; }
+  PathFollowers& GetPathFollowers() { return path_followers_; }
   Calls& GetCalls() { return calls_; }
   bool HasJoinsOrLeavesWaiting() const { return !passages_.empty(); }
   Refusals Refused() const { return {writes_.Refused(), calls_.Refused(), bodies_.RefusedPoses()}; }
@@ -55,19 +66,30 @@ class Simulation {
  private:
   void Take(Command& command);
   void FollowSteps();
+  void FollowFalls();
   void Tick();
   void Pass(const Command& passage);
 
   World& world_;
   Hooks hooks_;
-  Bodies bodies_{world_};
+  Bodies bodies_;
   OwnerWrites writes_{world_, hooks_};
   Abilities abilities_{world_, bodies_, hooks_};
   Lifecycle lifecycle_{world_, bodies_, abilities_, hooks_};
-  Players players_;
+  SpawnPoints spawn_points_;
+  Players players_{world_, bodies_, abilities_, lifecycle_, spawn_points_, hooks_};
   Calls calls_{world_, players_, hooks_};
-  Melee melee_;
+  History history_;
+  Rays rays_;
+  Attacks attacks_{world_, bodies_, history_, rays_, abilities_.Components(), hooks_};
+  Projectiles projectiles_{world_, bodies_, rays_, abilities_.Components(), lifecycle_, hooks_};
   Maps maps_;
+  Platforms platforms_{world_, bodies_, hooks_};
+  Triggers triggers_;
+  SolidBodies solid_bodies_;
+  Navigation navigation_{world_.Game()};
+  PathFollowers path_followers_{world_, bodies_, navigation_, hooks_};
+  bool has_stepped_ = false;
 
   std::deque<Command> passages_;  // joins, suspensions, resumes and leaves
   std::vector<MontageStep> montage_steps_;

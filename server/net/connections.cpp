@@ -59,8 +59,8 @@ void Connections::Accept(PeerId peer) {
   if (closed_) Drop(connection, *closed_);
 }
 
-void Connections::Admit(Connection& connection, const std::string& token, FrameNumber now) {
-  const Admission::Decision decision = parts_.admission.Admit(connection.id, token);
+void Connections::Admit(Connection& connection, const message::Hello& hello, FrameNumber now) {
+  const Admission::Decision decision = parts_.admission.Admit(connection.id, hello.token);
   if (decision.refusal) return Drop(connection, *decision.refusal, decision.cause);
 
   connection.player = decision.ticket.player;
@@ -68,7 +68,7 @@ void Connections::Admit(Connection& connection, const std::string& token, FrameN
   parts_.transport.Admit(connection.Peer());
   connection.stage = Stage::kDownloading;
   connection.download_bytes = parts_.joins.StartDownload(
-      connection.id, parts_.seats.AllowsResuming() ? Share(decision.ticket) : nullptr, now);
+      connection.id, parts_.seats.AllowsResuming() ? Share(decision.ticket) : nullptr, hello.geometries, now);
 }
 
 void Connections::Claim(Connection& connection, const message::Resume& resume) {

@@ -99,7 +99,7 @@ class Connections {
 
   // In the order of a join.
   void Accept(PeerId peer);
-  void Admit(Connection& connection, const std::string& token, FrameNumber now);
+  void Admit(Connection& connection, const message::Hello& hello, FrameNumber now);
   void Claim(Connection& connection, const message::Resume& resume);
   void AskForWorld(Connection& connection);
   void ServeDownloads(const CodedFrame& coded, int64_t frames);

@@ -13,14 +13,16 @@ constexpr int64_t kBytesOfEachActor = 7;
 
 }  // namespace
 
-JoinQueue::JoinQueue(StreamMessage welcome, Transport& transport)
-    : transport_(transport), welcome_(std::move(welcome)) {}
+JoinQueue::JoinQueue(Welcomes welcomes, Transport& transport)
+    : transport_(transport), welcomes_(std::move(welcomes)) {}
 
-size_t JoinQueue::StartDownload(ConnectionId connection, StreamMessage ticket, FrameNumber now) {
+size_t JoinQueue::StartDownload(ConnectionId connection, StreamMessage ticket,
+                                std::span<const Key> geometries, FrameNumber now) {
+  const StreamMessage& welcome = welcomes_.For(geometries);
   const auto download = downloads_.insert(downloads_.end(), {connection, StreamSender(now), now});
-  const size_t bytes = (ticket ? FramedSize(*ticket) : 0) + FramedSize(*welcome_);
+  const size_t bytes = (ticket ? FramedSize(*ticket) : 0) + FramedSize(*welcome);
   if (ticket) download->stream.Push(std::move(ticket), now);
-  download->stream.Push(welcome_, now);
+  download->stream.Push(welcome, now);
   download_of_[connection.index] = download;
   return bytes;
 }

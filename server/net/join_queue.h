@@ -11,6 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "server/net/welcomes.h"
 #include "server/replication/sending/stream_sender.h"
 
 namespace throng {
@@ -32,7 +33,7 @@ class JoinQueue {
     std::vector<ConnectionId> stuck;
   };
 
-  JoinQueue(StreamMessage welcome, Transport& transport);
+  JoinQueue(Welcomes welcomes, Transport& transport);
 
   void NoteLoad(Duration work) { is_busy_ = ToSeconds(work) * kFramesPerSecond > kMaxLoad; }
 
@@ -40,7 +41,8 @@ class JoinQueue {
   bool TakeHandshake() { return Take(kHandshakeBytes); }
 
   // The ticket may be null. Returns the bytes of the whole download.
-  size_t StartDownload(ConnectionId connection, StreamMessage ticket, FrameNumber now);
+  size_t StartDownload(ConnectionId connection, StreamMessage ticket, std::span<const Key> geometries,
+                       FrameNumber now);
   void Acknowledge(ConnectionId connection, const message::Receipt& receipt);
 
   // Once for each frame that the shard replicates, which is that many after the last.
@@ -69,7 +71,7 @@ class JoinQueue {
   void Send(Download& download, const CodedFrame& coded, int64_t frames);
 
   Transport& transport_;
-  StreamMessage welcome_;
+  Welcomes welcomes_;
   std::list<Download> downloads_;
   std::unordered_map<uint16_t, std::list<Download>::iterator> download_of_;  // by the connection's index
   std::deque<ConnectionId> entries_;

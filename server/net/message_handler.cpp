@@ -37,7 +37,7 @@ void MessageHandler::Handle(Connection& connection, const message::Hello& hello)
   if (connection.stage != Connection::Stage::kConnected)
     return connections_.Drop(connection, DisconnectReason::kBadMessage);
   if (moment_.refuses_joins) return connections_.Drop(connection, DisconnectReason::kOverloaded);
-  connections_.Admit(connection, hello.token, moment_.next_frame);
+  connections_.Admit(connection, hello, moment_.next_frame);
 }
 
 void MessageHandler::Handle(Connection& connection, const message::EnterWorld& /*enter*/) {

@@ -13,7 +13,7 @@ Shard::Shard(uint16_t index, Transport& transport, const Shared& shared)
       feed_(shared.feed),
       admission_(shared.admission),
       seats_(shared.seats),
-      joins_(shared.welcome, transport_),
+      joins_(shared.welcomes, transport_),
       replicator_(shared.game, transport_),
       next_frame_(shared.first_frame) {}
 

@@ -31,7 +31,7 @@ class Shard {
   // What the shards have in common.
   struct Shared {
     const GameTypes& game;
-    StreamMessage welcome;
+    Welcomes welcomes;
     const FrameFeed& feed;
     Admission& admission;
     Seats& seats;

@@ -8,13 +8,14 @@
 
 #include <cerrno>
 
+#include "protocol/messages/geometry_codec.h"
 #include "server/recording/records.h"
 
 namespace throng {
 
 // It holds what players said and what the backend knows of them, so only its owner may read it.
 Result<std::unique_ptr<Recorder>> Recorder::Open(const std::filesystem::path& folder, uint64_t max_bytes,
-                                                 const RunStart& start, GameDefinition game) {
+                                                 RunStart start, GameDefinition game) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   const std::string stem = fmt::format("{:%Y%m%dT%H%M%SZ}-{}", fmt::gmtime(std::time(nullptr)), start.seed);
@@ -31,6 +32,7 @@ Result<std::unique_ptr<Recorder>> Recorder::Open(const std::filesystem::path& fo
   std::unique_ptr<Recorder> recorder(new Recorder(std::move(path), file, max_bytes, std::move(game)));
   if (error) recorder->Stop(error.message());
   std::string head = RecordingHead();
+  start.game.geometry = PackGeometry(recorder->game_);
   AppendRecord(head, EncodeRunStart(start));
   recorder->Write(head);
   recorder->thread_ = std::jthread([&self = *recorder](const std::stop_token& stop) { self.Run(stop); });

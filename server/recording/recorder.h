@@ -28,7 +28,7 @@ class Recorder {
   // Makes a new file in the folder, and the folder if need be. If the disk is full it gives a recorder that
   // has stopped.
   static Result<std::unique_ptr<Recorder>> Open(const std::filesystem::path& folder, uint64_t max_bytes,
-                                                const RunStart& start, GameDefinition game);
+                                                RunStart start, GameDefinition game);
 
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;

@@ -87,17 +87,20 @@ std::optional<Command> CommandOf(const tape::Command& command) {
 std::optional<RunStart> DecodeRunStart(Bytes bytes) {
   const auto* root = RootOf<tape::Start>(bytes);
   if (root == nullptr) return std::nullopt;
-  RunStart start{.server_version = flatbuffers::GetString(root->server_version()),
-                 .seed = root->seed(),
-                 .game = {FilesOf(root->documents()), FilesOf(root->scripts())},
-                 .setting_names = NamesOf(root->setting_names()),
-                 .game_settings = As<List>(root->game_settings()),
-                 .limits = {root->max_instructions(), root->max_script_bytes()},
-                 .services = NamesOf(root->services()),
-                 .max_pending = root->max_pending(),
-                 .crowd = root->crowd(),
-                 .trace = flatbuffers::GetString(root->trace()),
-                 .rules = root->rules()};
+  RunStart start{
+      .server_version = flatbuffers::GetString(root->server_version()),
+      .seed = root->seed(),
+      .game = {FilesOf(root->documents()), FilesOf(root->scripts()),
+               root->geometry() != nullptr ? std::string(root->geometry()->begin(), root->geometry()->end())
+                                           : ""},
+      .setting_names = NamesOf(root->setting_names()),
+      .game_settings = As<List>(root->game_settings()),
+      .limits = {root->max_instructions(), root->max_script_bytes()},
+      .services = NamesOf(root->services()),
+      .max_pending = root->max_pending(),
+      .crowd = root->crowd(),
+      .trace = flatbuffers::GetString(root->trace()),
+      .rules = root->rules()};
 
   if (!IsBetween(start.limits.instructions, 1, INT32_MAX) || start.crowd > kMaxActors) return std::nullopt;
   return start;
@@ -106,7 +109,7 @@ std::optional<RunStart> DecodeRunStart(Bytes bytes) {
 std::optional<RecordedFrame> DecodeRecordedFrame(Bytes bytes) {
   const auto* root = RootOf<tape::Frame>(bytes);
   if (root == nullptr) return std::nullopt;
-  FrameInputs inputs{.stop = root->stop()};
+  FrameInputs inputs{.stop = root->stop(), .takes_navmesh = root->takes_navmesh()};
   bool is_sound = true;
   ForEachOf(root->commands(), [&](const tape::Command& packed) {
     std::optional<Command> command = CommandOf(packed);

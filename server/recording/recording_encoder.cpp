@@ -12,12 +12,13 @@ namespace {
 class FrameWriter {
  public:
   std::vector<uint8_t> Write(const RunStart& start) {
+    const std::string geometry = start.game.geometry.value_or("");
     return Finish(tape::CreateStart(
         out_, Text(start.server_version), start.seed, Files(start.game.documents), Files(start.game.scripts),
         out_.CreateVectorOfStrings(start.setting_names), Pack(start.game_settings), start.limits.instructions,
         start.limits.bytes, out_.CreateVectorOfStrings(start.services),
         static_cast<uint32_t>(start.max_pending), static_cast<uint32_t>(start.crowd), Text(start.trace),
-        start.rules));
+        start.rules, out_.CreateVector(reinterpret_cast<const uint8_t*>(geometry.data()), geometry.size())));
   }
 
   std::vector<uint8_t> Write(const RecordedFrame& frame) {
@@ -46,7 +47,7 @@ class FrameWriter {
         out_, frame.hash, commands, moves.empty() ? 0 : out_.CreateVectorOfStructs(moves),
         inputs.scripts ? Files(*inputs.scripts) : 0, inputs.game_settings ? Pack(*inputs.game_settings) : 0,
         replies, letters, inputs.stop, inputs.cutoffs.empty() ? 0 : out_.CreateVector(inputs.cutoffs),
-        stopped.empty() ? 0 : out_.CreateVectorOfStructs(stopped)));
+        stopped.empty() ? 0 : out_.CreateVectorOfStructs(stopped), inputs.takes_navmesh));
   }
 
  private:

@@ -98,6 +98,10 @@ void StateHash::PutNotice(const Notice& notice) {
                           Put(attached.actor.Packed(), attached.attachment.parent.Packed());
                           PutPoint(attached.attachment.offset);
                         },
+                        [this](const Collider& collider) {
+                          Put(collider.actor.Packed(), collider.is_on, collider.loops, collider.start);
+                          for (const Waypoint& waypoint : collider.path) PutPoint(waypoint.pose.position);
+                        },
                         [this](const AbilityMessage& news) { PutNews(news); },
                         [](const auto& /*correction_or_pacing*/) {}},
              notice.body);

@@ -142,6 +142,8 @@ void View::ReceiveNotices(EventIndex& event_index, const Frame& newest, ViewWork
   for (const uint32_t index : workspace.notices) {
     const Notice& notice = event_index.Events().notices[index];
     if (!IsInRange(notice.recipients, newest)) continue;
+    // The roster has it as it is since.
+    if (std::holds_alternative<Collider>(notice.body) && event_index.Events().frame <= opened_) continue;
     if (notice.recipients.members && notice.recipients.foreground_of && !TakesAudienceEdit(notice.recipients))
       continue;
     if (const auto* ended = MessageIn<ability_message::AbilityEnded>(notice))

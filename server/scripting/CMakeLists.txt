@@ -1,7 +1,7 @@
 throng_library(throng_scripting
   SOURCES ability_scripts.cpp invoker.cpp modules.cpp player_scripts.cpp script_host.cpp
-          api/ability_api.cpp api/actor_api.cpp api/audience_api.cpp api/client_api.cpp api/montage_api.cpp
-          api/movement_api.cpp
+          api/ability_api.cpp api/actor_api.cpp api/audience_api.cpp api/client_api.cpp api/level_api.cpp
+          api/montage_api.cpp api/movement_api.cpp api/path_api.cpp
           api/request_options.cpp api/backend_requests.cpp api/spawn_options.cpp api/timers.cpp
           api/world_api.cpp
           sandbox/call_timer.cpp sandbox/ordered_keys.cpp sandbox/pattern_cost.cpp sandbox/safe_library.cpp

@@ -89,7 +89,9 @@ void OpenWorldApi(lua_State* lua);
 // These extend those.
 void OpenAbilityApi(lua_State* lua);
 void OpenAudienceApi(lua_State* lua);
+void OpenLevelApi(lua_State* lua);
 void OpenMontageApi(lua_State* lua);
 void OpenMovementApi(lua_State* lua);
+void OpenPathApi(lua_State* lua);
 
 }  // namespace throng

@@ -35,9 +35,19 @@ constexpr auto kHookNames = std::to_array<std::string_view>({"OnStart",
                                                              "OnEnd",
                                                              "OnMontageEvent",
                                                              "OnHit",
+                                                             "OnImpact",
+                                                             "OnEnter",
+                                                             "OnExit",
+                                                             "OnMoveEnd",
+                                                             "OnFall",
                                                              "OnMessage",
                                                              "OnShutdown"});
 constexpr std::array<const char*, 3> kEndReasonNames{"destroyed", "owner_left", "map_unloaded"};
+
+// So that the navmesh is there by the time that a script first asks.
+bool MentionsPaths(const std::string& source) {
+  return source.find("MoveTo") != std::string::npos || source.find("FindPath") != std::string::npos;
+}
 
 // "Weapon.Fire" is "Fire" of that component.
 std::pair<size_t, std::string_view> SplitMember(const ActorType& type, std::string_view name) {
@@ -81,9 +91,10 @@ class ScriptHost::Dispatcher {
     *static_cast<ScriptContext**>(lua_getextraspace(lua)) = &context_;
     OpenSafeLibrary(lua, seed);
     lua_register(lua, "require", Modules::Require);
-    for (const auto open : {OpenVector, OpenJsonShapes, Timers::Open, OpenActorApi, OpenClientApi,
-                            OpenWorldApi, OpenAbilityApi, OpenAudienceApi, OpenMontageApi, OpenMovementApi,
-                            OpenTargets, AbilityScripts::Open, BackendRequests::Open})
+    for (const auto open :
+         {OpenVector, OpenJsonShapes, Timers::Open, OpenActorApi, OpenClientApi, OpenWorldApi, OpenAbilityApi,
+          OpenAudienceApi, OpenLevelApi, OpenMontageApi, OpenMovementApi, OpenPathApi, OpenTargets,
+          AbilityScripts::Open, BackendRequests::Open})
       open(lua);
     context_.sandbox.on_return = [this] {
       CloseGaps(context_, context_.views.TakeGapped());
@@ -108,6 +119,8 @@ class ScriptHost::Dispatcher {
     tickers_.clear();
     for (const ActorId actor : playing_) FindTickers(actor);
     invoker_.ForgetErrors();
+    if (std::ranges::any_of(sources, [](const auto& source) { return MentionsPaths(source.second); }))
+      context_.simulation.GetNavigation().Enable();
     context_.abilities.Install();
     Install(context_.simulation.GetHooks());
     return {};
@@ -188,6 +201,20 @@ class ScriptHost::Dispatcher {
         PushText(lua, montage);
       });
     };
+    hooks.impact = [this](ActorId actor, const RayHit& hit, ActorId source) {
+      CallEachPart(actor, "OnImpact", [&](lua_State* lua) {
+        PushHit(lua, hit);
+        context_.objects.PushActor(lua, source);
+      });
+    };
+    hooks.trigger = [this](ActorId trigger, ActorId actor, bool enters) {
+      CallEachPart(trigger, enters ? "OnEnter" : "OnExit",
+                   [&](lua_State* lua) { context_.objects.PushActor(lua, actor); });
+    };
+    hooks.move_end = [this](ActorId actor, bool has_arrived) {
+      CallEachPart(actor, "OnMoveEnd", [&](lua_State* lua) { GiveFlag(lua, has_arrived); });
+    };
+    hooks.fall = [this](ActorId actor) { CallEachPart(actor, "OnFall", {}); };
     hooks.judge_hit = std::bind_front(&Dispatcher::JudgeHit, this);
     hooks.tick = std::bind_front(&Dispatcher::Tick, this);
     hooks.scheduler.work_done = [this] { return context_.sandbox.BudgetsSpent(); };

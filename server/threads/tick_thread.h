@@ -25,7 +25,7 @@ struct TickStats {
 
   size_t actors = 0;
   Refusals refused;
-  std::array<uint64_t, IndexOf(Verdict::kBuffered) + 1> verdicts{};
+  std::array<uint64_t, IndexOf(Verdict::kNoLineOfSight) + 1> verdicts{};
   std::array<uint64_t, IndexOf(RpcRefusal::kBusy) + 1> call_refusals{};
 
   uint64_t script_failures = 0;

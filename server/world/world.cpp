@@ -49,6 +49,8 @@ void World::Destroy(ActorId actor) {
   for (const ActorId child : ChildrenOf(actor)) std::ignore = Attach(child, {});
   if (ParentOf(actor)) attachments_.Set(actor, {});
   audiences_.Release(AudienceOf(actor));
+  colliders_.Remove(actor);
+  if (published_colliders_[actor.slot]) published_colliders_.Edit(actor.slot) = nullptr;
   properties_.Close(actor, Now());
   priorities_.erase(actor);
   smoother_.Forget(actor.slot);
@@ -113,6 +115,24 @@ std::vector<ActorId> World::ChildrenOf(ActorId actor) const {
   if (!attachments_.Involves(actor.slot)) return {};
   const std::span<const ActorId> children = attachments_.ChildrenOf(actor.slot);
   return {children.begin(), children.end()};
+}
+
+Terrain World::GetTerrain() const {
+  return game_.TerrainOf(loaded_maps_, &colliders_, static_cast<ColliderClock>(Now().value));
+}
+
+void World::SetCollider(const Collider& collider) {
+  colliders_.Set(collider, game_.collider_geometries[collider.geometry]);
+  changed_colliders_.insert(collider.actor);
+}
+
+void World::PublishColliders() {
+  for (const ActorId actor : std::exchange(changed_colliders_, {})) {
+    const Colliders::Entry* entry = colliders_.Find(actor);
+    if (entry == nullptr) continue;
+    published_colliders_.Edit(actor.slot) = std::make_shared<const Collider>(entry->collider);
+    Notify({{.reach = Level::kBackground}, entry->collider});
+  }
 }
 
 Result<> World::SetAudience(ActorId actor, const std::string& name) {
@@ -202,6 +222,9 @@ PublishedFrame World::Publish() {
   frame->index = BuildIndex(frame->poses);
   frame->attachments = attachments_.Publish();
   frame->audiences = audiences_.Publish();
+  PublishColliders();
+  frame->colliders = published_colliders_.Publish();
+  frame->loaded_maps = loaded_maps_;
   std::vector<Notice> edits = properties_.Publish(*frame);
   AddressAudienceEdits(edits);
   events_.notices.insert(events_.notices.begin(), std::make_move_iterator(edits.begin()),

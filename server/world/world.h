@@ -7,6 +7,7 @@
 #include <set>
 #include <vector>
 
+#include "common/collision/terrain.h"
 #include "common/game/game_types.h"
 #include "server/frame/events.h"
 #include "server/frame/frame.h"
@@ -60,6 +61,7 @@ class World {
   Locator::Nearby Near(Vec3 centre, int64_t radius, std::optional<TypeId> type) {
     return locator_.Near(centre, radius, type, poses_);
   }
+  std::span<const Pose> Poses() const { return poses_; }  // by slot
   ActorId IdAt(size_t slot) const { return {static_cast<Slot>(slot), occupants_[slot].generation}; }
 
   TypeId TypeIdOf(ActorId actor) const { return occupants_[actor.slot].type; }
@@ -85,6 +87,14 @@ class World {
     return attachments_.Involves(actor.slot) ? attachments_.Of(actor.slot).parent : ActorId{};
   }
   std::vector<ActorId> ChildrenOf(ActorId actor) const;
+
+  // With the colliders where they are on this frame.
+  Terrain GetTerrain() const;
+  MapMask LoadedMaps() const { return loaded_maps_; }
+  void SetLoadedMaps(MapMask maps) { loaded_maps_ = maps; }
+  const Colliders& GetColliders() const { return colliders_; }
+  // Every client is told at the end of the frame.
+  void SetCollider(const Collider& collider);
 
   Audiences& GetAudiences() { return audiences_; }
   AudienceId AudienceOf(ActorId actor) const { return occupants_[actor.slot].audience; }
@@ -133,6 +143,7 @@ class World {
   void PlaceWithChildren(ActorId actor, const Pose& pose);
   void PublishChildren(Slot parent, std::vector<Pose>& poses);
   void AddressAudienceEdits(std::vector<Notice>& edits);
+  void PublishColliders();
   std::vector<Pose> PublishPoses();
   RankingIndex BuildIndex(std::span<const Pose> poses);
 
@@ -149,7 +160,11 @@ class World {
   MoveSmoother smoother_;
   Attachments attachments_;
   Audiences audiences_;
-  std::set<ActorId> teleported_;  // on this frame
+  MapMask loaded_maps_ = 0;
+  Colliders colliders_;
+  LiveColumn<std::shared_ptr<const Collider>> published_colliders_;
+  std::set<ActorId> changed_colliders_;  // on this frame
+  std::set<ActorId> teleported_;         // on this frame
   std::multimap<PlayerId, ActorId> owned_;
   FrameEvents events_;
   Duration clock_ = DurationOfFrames(events_.frame.value);

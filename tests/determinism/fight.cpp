@@ -1,18 +1,20 @@
-// Two scripted fighters on rough ground, by the rules of common/ alone. It exits with a failure unless every
-// step gives the pinned hash. scripts/check-determinism builds it with each compiler, optimised and not.
+// Two scripted fighters on rough ground, among blocks, a mesh and a moving platform, by the rules of common/
+// alone. It exits with a failure unless every step gives the pinned hash. scripts/check-determinism builds it
+// with each compiler, optimised and not.
 #include <cstdlib>
 #include <iostream>
 #include <stdexcept>
 
 #include "common/abilities/validation.h"
 #include "common/base/random.h"
+#include "common/collision/colliders.h"
 #include "common/movement/geometry.h"
 
 namespace throng {
 namespace {
 
 // A change to the rules that moves this hash is a change to the protocol: clients predict with them.
-constexpr uint64_t kPinnedHash = 0x2cf0be8ff56cd7c4;
+constexpr uint64_t kPinnedHash = 0x3563a5d9b2aa7fc6;
 constexpr int kSteps = 180 * kFramesPerSecond;
 
 constexpr AttributeId kHealth{0};
@@ -66,13 +68,23 @@ GameDefinition MakeGame() {
       {.name = "Charge", .attack = AttackId{2}}};
   for (AbilityDefinition& ability : game.abilities) ability.parameters.name = "Parameters";
 
-  MapGeometry& ground =
-      game.map_geometries.emplace_back(MapGeometry{"Ground", {{-80'000, -80'000, 0}, 20'000, 9}});
+  Geometry& ground = game.map_geometries.emplace_back(Geometry{"Ground", {{-80'000, -80'000, 0}, 20'000, 9}});
   Random random(7);
   for (int point = 0; point < 81; ++point)
     ground.field.heights.push_back(static_cast<int32_t>(random.Below(17'000)));
   ground.blocks = {{{20'000, 10'000, 0}, {15'000, 15'000, 40'000}, 5000},
-                   {{-25'000, 0, 0}, {50'000, 30'000, 30'000}, 40'000, true}};
+                   {{-25'000, 0, 0}, {50'000, 30'000, 30'000}, 40'000, true},
+                   {{0, -40'000, 5000}, {30'000, 20'000, 4000}, 3000, false, 2500, 900}};
+  for (uint32_t corner = 0; corner < 90; ++corner) {
+    const auto near = [&](int32_t middle, uint32_t width) {
+      return middle + static_cast<int32_t>(random.Below(width));
+    };
+    const int32_t place = static_cast<int32_t>(corner / 3);
+    ground.mesh.vertices.push_back({near(place % 6 * 20'000 - 60'000, 15'000),
+                                    near(place / 6 * 24'000 - 60'000, 15'000), near(6000, 12'000)});
+    ground.mesh.indices.push_back(corner);
+  }
+  game.collider_geometries = {{.name = "Platform", .blocks = {{{}, {40'000, 30'000, 2000}}}}};
   game.bounds = {{-70'000, -70'000, -kWorldExtent}, {70'000, 70'000, kWorldExtent}};
   game.types = {{.name = "Fighter",
                  .movement = MovementTuning{50'000, 200'000, 45'000, 98'100},
@@ -85,9 +97,11 @@ GameDefinition MakeGame() {
 
 class Fighter {
  public:
-  Fighter(const GameDefinition& game, int32_t y, uint64_t seed) : game_(game), random_(seed) {
+  Fighter(const GameDefinition& game, const Colliders& colliders, int32_t y, uint64_t seed)
+      : game_(game), random_(seed) {
     body_.motion = {{{0, y, 30'000}}, {}, false};
     body_.loaded_maps = 1;
+    body_.colliders = &colliders;
     for (const AbilityId ability : {kDodge, kLight, kCharge}) component_.SetGranted(ability, true);
     component_.Apply(EffectId{0}, {});
   }
@@ -110,7 +124,7 @@ class Fighter {
     for (const int64_t number : std::initializer_list<int64_t>{
              pose.position.x, pose.position.y, pose.position.z, pose.yaw, velocity.x, velocity.y, velocity.z,
              body_.playback.position, Checksum(Type(), body_), component_.Current(kHealth).value_or(0),
-             component_.Current(kStamina).value_or(0)})
+             component_.Current(kStamina).value_or(0), Sight()})
       hash = Random(hash ^ static_cast<uint64_t>(number)).Next();
   }
 
@@ -118,6 +132,15 @@ class Fighter {
 
  private:
   const ActorType& Type() const { return game_.types.front(); }
+
+  // How far a thrown ball would get.
+  int64_t Sight() const {
+    const Pose& pose = body_.motion.pose;
+    const Sweep sweep{ToReal(Shifted(pose.position, 0, 0, 15'000)),
+                      ToReal(DirectionOfLook({{}, pose.yaw, FromDegrees(-10)})) * 20,
+                      body_.steps % 2 * 1000.0};
+    return RoundToInteger(CastThrough(TerrainOf(game_, body_), sweep).value_or(CastHit{}).share * 1e15);
+  }
 
   void Press(AbilityId ability, FrameNumber frame) {
     const BodyStatus status = BodyStatusFor(game_, ability, body_);
@@ -152,8 +175,13 @@ class Fighter {
 
 bool FightGivesPinnedHash() {
   const GameDefinition game = MakeGame();
-  Fighter first(game, -30'000, 1);
-  Fighter second(game, 30'000, 2);
+  Colliders colliders;
+  const Pose dock{{-30'000, 40'000, 9000}};
+  colliders.Set(
+      {.actor = {0, 1}, .loops = true, .path = {{dock}, {{{30'000, 0, 20'000}, 20'000}, 300}, {dock, 700}}},
+      game.collider_geometries.front());
+  Fighter first(game, colliders, -30'000, 1);
+  Fighter second(game, colliders, 30'000, 2);
   uint64_t hash = 0;
   for (FrameNumber frame; frame.value < kSteps; frame = frame + 1) {
     first.Step(frame, second);

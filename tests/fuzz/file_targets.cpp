@@ -1,7 +1,11 @@
+#include <zstd.h>
+
 #include <stdexcept>
 #include <tuple>
 
+#include "common/collision/casts.h"
 #include "common/movement/body.h"
+#include "protocol/messages/geometry_codec.h"
 #include "protocol/messages/stream_messages.h"
 #include "server/auth/key_files.h"
 #include "server/base/text_file.h"
@@ -41,7 +45,10 @@ void FuzzFiles(std::string_view bytes) {
   if (!game) return;
   const std::optional<ServerMessage> sent =
       DecodeServerMessage(EncodeServerMessage(message::WelcomeTo(game->definition)));
-  if (!sent || *std::get<message::Welcome>(*sent).game != game->definition)
+  if (!sent) throw std::logic_error("the game cannot be sent");
+  const auto& welcome = std::get<message::Welcome>(*sent);
+  GameDefinition received = *welcome.game;
+  if ((welcome.geometry_hash && !UnpackGeometry(welcome.geometry, received)) || received != game->definition)
     throw std::logic_error("the game changed on the wire");
   PlayEachMontage(game->definition);
 }
@@ -56,6 +63,62 @@ std::vector<std::string> FileSeeds() {
               "[Montages.M]\nRootMotion = [[0.1, 0, 0.1, 9]]\n"
               "[Attributes.H]\n[Effects.E]\nDuration = 1\nPeriod = 0.5\nModifiers = [{ Attribute = 'H', "
               "Multiply = 2 }]\n")};
+}
+
+void CrossLevel(const GameDefinition& game) {
+  const Terrain terrain = game.TerrainOf(~MapMask{});
+  Motion motion{{LowestRoomAt(terrain, {}, {}).value_or(Vec3{})}};
+  for (int step = 0; step < 10; ++step) {
+    motion = StepMovement(terrain, {50'000, 900'000, 45'000, 98'100}, motion, {20'000, 9000, 0, step == 5});
+    std::ignore = CastThrough(
+        terrain, SweepBetween(motion.pose.position, {90'000, step * 9000, -9000}, step % 2 * 999));
+  }
+}
+
+GameDefinition LevelOf(const ScratchFolder& folder, const std::string& map) {
+  folder.Write("game.toml", "[Game]\nPawn = 'P'\n[Types.P]\n[Maps.M]\n" + map);
+  const Result<GameContent> game = LoadGame(folder.Path());
+  return game ? game->definition : GameDefinition{};
+}
+
+// As each kind of mesh, and as a height image.
+void FuzzMesh(std::string_view bytes) {
+  static const ScratchFolder folder;
+  for (const std::string name : {"m.obj", "m.glb"}) {
+    folder.Write(name, bytes);
+    CrossLevel(LevelOf(folder, "Meshes = [{ File = '" + name + "' }]"));
+  }
+  CrossLevel(LevelOf(folder, "Heightfield = { File = 'm.obj', CellSize = 1, Height = 3 }"));
+}
+
+std::vector<std::string> MeshSeeds() {
+  using namespace std::string_literals;
+  return {
+      "v 0 0 0\nv 2 0 0\nv 1 0.2 1\nv 2 1 2\nv 0 0 2 # far\nf 1/1/1 2//1 3 \\\n-2 -1\n",
+      R"({"asset":{"version":"2.0"},"scenes":[{"nodes":[0]}],"nodes":[{"children":[1],"scale":[-1,2,1]},{"mesh":0,"rotation":[0,1,0,0],
+              "extensions":{"EXT_mesh_gpu_instancing":{"attributes":{"TRANSLATION":0}}}}],
+              "meshes":[{"primitives":[{"attributes":{"POSITION":0},"indices":1},{"attributes":{"POSITION":0},"mode":5}]}],
+              "buffers":[{"uri":"data:application/octet-stream;base64,AAAAAgAAAAACAAEC","byteLength":12}],"bufferViews":[{"buffer":0,"byteLength":12}],
+              "accessors":[{"bufferView":0,"componentType":5121,"type":"VEC3","count":3},{"bufferView":0,"byteOffset":9,"componentType":5121,"type":"SCALAR","count":3}]})",
+      "\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\2\0\0\0\2\x10\0\0\0\0....\0\0\0\x15IDAT\x78\x01\x01\x0a\0\xf5\xff\0abcd\0efgh........\0\0\0\0IEND...."s};
+}
+
+// What a client downloads. The input is compressed here, so that changes to it reach the tables.
+void FuzzGeometry(std::string_view bytes) {
+  std::string packed(ZSTD_compressBound(bytes.size()), '\0');
+  packed.resize(ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), 1));
+  for (const std::string_view input : {bytes, std::string_view(packed)}) {
+    if (GameDefinition game; UnpackGeometry(input, game)) CrossLevel(game);
+  }
+}
+
+std::vector<std::string> GeometrySeeds() {
+  GameDefinition game = LoadGame(THRONG_SOURCE_DIR "/tests/simulation/game")->definition;
+  game.map_geometries.front().mesh = {{{0, 0, 0}, {9000, 0, 900}, {0, 9000, 0}}, {0, 1, 2}};
+  const std::string packed = PackGeometry(game);
+  std::string plain(ZSTD_getFrameContentSize(packed.data(), packed.size()), '\0');
+  ZSTD_decompress(plain.data(), plain.size(), packed.data(), packed.size());
+  return {plain, packed};
 }
 
 void FuzzTrace(std::string_view bytes) {
@@ -80,6 +143,8 @@ std::vector<std::string> TraceSeeds() {
 }  // namespace
 
 FuzzTarget FilesTarget() { return {"files", FuzzFiles, FileSeeds}; }
+FuzzTarget MeshTarget() { return {"mesh", FuzzMesh, MeshSeeds}; }
+FuzzTarget GeometryTarget() { return {"geometry", FuzzGeometry, GeometrySeeds}; }
 FuzzTarget TraceTarget() { return {"trace", FuzzTrace, TraceSeeds}; }
 
 }  // namespace throng

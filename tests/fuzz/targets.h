@@ -21,11 +21,13 @@ FuzzTarget ConnectionTarget();
 FuzzTarget ResumeTarget();
 FuzzTarget ClientTarget();
 FuzzTarget FilesTarget();
+FuzzTarget MeshTarget();
+FuzzTarget GeometryTarget();
 FuzzTarget TraceTarget();
 
 inline std::vector<FuzzTarget> FuzzTargets() {
-  return {DatagramTarget(), HandshakeTarget(), ConnectionTarget(), ResumeTarget(),
-          ClientTarget(),   FilesTarget(),     TraceTarget()};
+  return {DatagramTarget(), HandshakeTarget(), ConnectionTarget(), ResumeTarget(), ClientTarget(),
+          FilesTarget(),    MeshTarget(),      GeometryTarget(),   TraceTarget()};
 }
 
 }  // namespace throng

@@ -192,10 +192,14 @@ GameContent LoadGameWithHills(int side) {
   const std::filesystem::path folder = THRONG_SOURCE_DIR "/tests/simulation/game";
   Result<GameTexts> texts = ReadGameFolder(folder);
   if (!texts) throw std::runtime_error(texts.GetError().message);
-  std::string row;
+  // At random, so that it does not compress.
+  Random random(1);
   std::string rows;
-  for (int x = 0; x < side; ++x) row += "1,";
-  for (int y = 0; y < side; ++y) rows += "[" + row + "],\n";
+  for (int y = 0; y < side; ++y) {
+    rows += "[";
+    for (int x = 0; x < side; ++x) rows += std::to_string(random.Between(-9000, 9000)) + ",";
+    rows += "],\n";
+  }
   texts->documents["hills.toml"] =
       "[Maps.Hills.Heightfield]\nOrigin = [99, 0, 0]\nCellSize = 1\nHeights = [\n" + rows + "]";
   Result<GameContent> content = LoadGame(folder, *texts);

@@ -9,8 +9,8 @@
 #include <optional>
 
 #include "common/base/text.h"
+#include "server/config/meshes/gltf_file.h"
 #include "tools/animation/clip_curve.h"
-#include "tools/animation/gltf_file.h"
 
 namespace throng {
 namespace {

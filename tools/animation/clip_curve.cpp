@@ -4,35 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
-#include <limits>
 
 #include "common/base/text.h"
 #include "common/base/time.h"
+#include "server/config/meshes/gltf_accessor.h"
 
 namespace throng {
 namespace {
-
-template <class T>
-double NumberAt(const unsigned char* bytes) {
-  T number{};
-  std::memcpy(&number, bytes, sizeof number);
-  if constexpr (std::is_integral_v<T>) return std::max(1.0 * number / std::numeric_limits<T>::max(), -1.0);
-  return number;
-}
-
-using NumberReader = double (*)(const unsigned char*);
-
-NumberReader ReaderFor(const tinygltf::Accessor& accessor) {
-  if (accessor.componentType == TINYGLTF_COMPONENT_TYPE_FLOAT) return NumberAt<float>;
-  switch (accessor.normalized ? accessor.componentType : 0) {
-    case TINYGLTF_COMPONENT_TYPE_BYTE: return NumberAt<int8_t>;
-    case TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE: return NumberAt<uint8_t>;
-    case TINYGLTF_COMPONENT_TYPE_SHORT: return NumberAt<int16_t>;
-    case TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT: return NumberAt<uint16_t>;
-    default: return nullptr;
-  }
-}
 
 // A float is only near the step that it stands for.
 double SnapToStep(double seconds) {
@@ -40,39 +18,20 @@ double SnapToStep(double seconds) {
   return std::abs(seconds * kFramesPerSecond - step) < 1e-3 ? step / kFramesPerSecond : seconds;
 }
 
-bool IsIndexOf(int index, const auto& list) { return index >= 0 && index < std::ssize(list); }
-
 Result<std::vector<glm::dvec4>> ReadAccessor(const tinygltf::Model& model, int index, int width) {
   const auto fault = [&](const std::string& what) {
     return Error{"accessor " + std::to_string(index) + " " + what};
   };
-  if (!IsIndexOf(index, model.accessors)) return fault("does not exist");
-  const tinygltf::Accessor& accessor = model.accessors[index];
-  if (accessor.sparse.isSparse) return fault("is sparse; export the animation without sparse accessors");
-  const NumberReader read = ReaderFor(accessor);
-  if (read == nullptr || tinygltf::GetNumComponentsInType(accessor.type) != width)
-    return fault("does not hold " + std::to_string(width) + " real numbers to a key");
-  if (!IsIndexOf(accessor.bufferView, model.bufferViews) ||
-      !IsIndexOf(model.bufferViews[accessor.bufferView].buffer, model.buffers))
-    return fault("has no buffer");
+  const Result<GltfAccessor> accessor = GltfAccessor::Open(model, index, width);
+  if (!accessor) return accessor.GetError();
+  if (!accessor->IsReal()) return fault("does not hold " + std::to_string(width) + " real numbers to a key");
+  if (accessor->Count() > kMaxClipKeys)
+    return fault("has more than " + std::to_string(kMaxClipKeys) + " keys");
 
-  const tinygltf::BufferView& view = model.bufferViews[accessor.bufferView];
-  const std::vector<unsigned char>& bytes = model.buffers[view.buffer].data;
-  const size_t size = tinygltf::GetComponentSizeInBytes(accessor.componentType);
-  const size_t stride = std::max(view.byteStride, size * width);
-  if (accessor.count == 0) return fault("is empty");
-  if (std::max({view.byteOffset, accessor.byteOffset, accessor.count, view.byteLength}) > bytes.size() ||
-      view.byteOffset + view.byteLength > bytes.size() ||
-      accessor.byteOffset + (accessor.count - 1) * stride + size * width > view.byteLength)
-    return fault("runs past the end of its buffer");
-  if (accessor.count > kMaxClipKeys) return fault("has more than " + std::to_string(kMaxClipKeys) + " keys");
-
-  std::vector<glm::dvec4> values(accessor.count, glm::dvec4(0));
+  std::vector<glm::dvec4> values(accessor->Count());
   for (size_t i = 0; i < values.size(); ++i) {
-    for (int axis = 0; axis < width; ++axis) {
-      values[i][axis] = read(&bytes[view.byteOffset + accessor.byteOffset + i * stride + axis * size]);
-      if (!std::isfinite(values[i][axis])) return fault("holds a number that is not finite");
-    }
+    values[i] = accessor->At(i);
+    if (!std::isfinite(glm::dot(values[i], glm::dvec4(1)))) return fault("holds a number that is not finite");
   }
   return values;
 }

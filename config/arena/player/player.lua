@@ -39,7 +39,12 @@ end
 
 function Player:Mount(caller)
   if self.horse or self:HasTag("State.Down") then return end
-  Throng.Spawn("Horse", { Position = self:GetPosition(), Yaw = self:GetYaw(), Owner = caller, Values = { Rider = self } })
+  Throng.Spawn("Horse", {
+    Position = self:GetPosition(),
+    Yaw = self:GetYaw(),
+    Owner = caller,
+    Values = { Rider = self },
+  })
 end
 
 -- The client stays, and sees from here. The scoreboard's Play gives it a new hero.

@@ -8,12 +8,28 @@ const SLOTS = 65536;
 const ROW = 4; // numbers for each actor: id, x, y and flags
 const PLAYER_FLAG = 4;
 const TELEPORT_METRES = 30;
+const TRIANGLE = 7; // numbers for each: three corners, and whether it is a wall
+
+// Floors are one shape, so all must be wound the same way.
+function planOf(bytes) {
+  const numbers = new Int32Array(bytes);
+  const plan = { floors: new Path2D(), walls: new Path2D() };
+  for (let row = 0; row < numbers.length; row += TRIANGLE) {
+    const [a, b, c] = [0, 2, 4].map((at) => [numbers[row + at] / UNITS_PER_METRE, numbers[row + at + 1] / UNITS_PER_METRE]);
+    const isClockwise = (b[0] - a[0]) * (c[1] - a[1]) < (b[1] - a[1]) * (c[0] - a[0]);
+    const path = numbers[row + 6] ? plan.walls : plan.floors;
+    path.moveTo(...a);
+    for (const corner of isClockwise ? [c, b, a] : [b, c, a]) path.lineTo(...corner);
+  }
+  return plan;
+}
 
 class WorldMap {
   constructor(canvas, onPick) {
     Object.assign(this, { canvas, onPick, rows: new Int32Array(), view: null, picked: 0, arrived: 0, interval: 100 });
     this.camera = { x: 0, y: 0, pixelsPerMetre: 4, follows: true };
     this.colours = LEVELS.map(colourOf);
+    this.plans = { level: planOf(), colliders: planOf() };
 
     // By slot: who was there, and where it is going from. A picture that comes early thus causes no jump.
     this.ids = new Int32Array(SLOTS);
@@ -37,6 +53,10 @@ class WorldMap {
       from[2 * slot + 1] = glides ? shown[2 * slot + 1] : y;
       ids[slot] = rows[row];
     }
+  }
+
+  showPlan(name, bytes) {
+    this.plans[name] = planOf(bytes);
   }
 
   fitAll() {
@@ -78,6 +98,8 @@ class WorldMap {
     requestAnimationFrame(() => this.draw());
     this.advance();
     const pen = fitCanvas(this.canvas);
+    this.drawPlan(pen, this.plans.level, "#8899aa");
+    this.drawPlan(pen, this.plans.colliders, "#d8a657");
     LEVELS.forEach((_, level) => this.drawLevel(pen, level));
     pen.lineWidth = 1.5;
     for (const level of this.view ? [1, 2] : []) {
@@ -86,6 +108,17 @@ class WorldMap {
     }
     const slot = this.picked & (SLOTS - 1);
     if (this.picked && this.ids[slot] >>> 0 === this.picked) this.drawRing(pen, this.shown.subarray(2 * slot), 8, "#fff");
+  }
+
+  drawPlan(pen, { floors, walls }, colour) {
+    const scale = this.camera.pixelsPerMetre;
+    pen.save();
+    pen.translate(...this.toScreen(0, 0));
+    pen.scale(scale, -scale);
+    Object.assign(pen, { fillStyle: `${colour}26`, strokeStyle: colour, lineWidth: 1 / scale, lineJoin: "bevel" });
+    pen.fill(floors);
+    pen.stroke(walls);
+    pen.restore();
   }
 
   drawLevel(pen, level) {

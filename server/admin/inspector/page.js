@@ -87,6 +87,13 @@ async function showPicked() {
   fillList("why", why ? describeWhy(why) : [[client ? "Pick an actor." : "Choose a client.", ""]]);
 }
 
+let planShows = null;
+
+async function showPlans(maps) {
+  for (const name of maps === planShows ? ["colliders"] : ["level", "colliders"]) map.showPlan(name, await (await ask(`inspector/${name}`)).arrayBuffer());
+  planShows = maps;
+}
+
 async function showMap() {
   const asked = client;
   const response = (asked && (await ask(`inspector/map/${asked}`))) || (await ask("inspector/map"));
@@ -100,6 +107,7 @@ async function showMap() {
   }
   element("legend").hidden = !view;
   element("scale").textContent = `${count(Math.round(element("map").clientWidth / map.camera.pixelsPerMetre))} m across`;
+  await showPlans(response.headers.get("Throng-Maps"));
 }
 
 async function showClients() {

@@ -158,6 +158,7 @@ void AbilityReader::ReadTargeting(TableReader& table, AbilityDefinition& ability
       table.Enum("Targeting", {"None", "Self", "Actor", "Point", "Direction"}, Targeting::kNone);
   ability.max_targets = static_cast<uint8_t>(table.Integer("MaxTargets", 1, kMaxTargets).value_or(1));
   ability.range = FromMetres(table.Number("Range", 0.01, kWorldExtentMetres).value_or(0));
+  ability.needs_line_of_sight = table.Bool("LineOfSight").value_or(false);
   ability.target_effects = ReadIds<EffectId>(table, "TargetEffects", names_.effects);
   if (std::optional<TableReader> filter = table.Table("TargetFilter")) {
     const std::vector<size_t> declared = filter->Choices("Types", names_.types);
@@ -179,6 +180,7 @@ void AbilityReader::ReadTargeting(TableReader& table, AbilityDefinition& ability
   needs("TargetFilter", at_actors, "Actor");
   needs("TargetEffects", at_actors || ability.targeting == Targeting::kSelf, "Actor or Self");
   needs("Range", at_actors || ability.targeting == Targeting::kPoint, "Actor or Point");
+  needs("LineOfSight", at_actors || ability.targeting == Targeting::kPoint, "Actor or Point");
   needs("MaxTargets", ability.targeting >= Targeting::kActor, "Actor, Point or Direction");
 }
 
@@ -198,6 +200,11 @@ void AbilityReader::ReadAbility(TableReader& table) {
     ability.attack = static_cast<AttackId>(*attack);
     if (ability.montage)
       table.Report("an ability has a Montage or an Attack, which has its own, but not both");
+  }
+  if (const std::optional<size_t> name = table.Choice("Projectile", names_.types)) {
+    ability.projectile = game_.FindType(names_.types[*name]);
+    if (ability.projectile && !game_.Type(*ability.projectile).projectile)
+      table.Report(*table.Find("Projectile"), "the type " + names_.types[*name] + " has no Projectile");
   }
   ability.cancellable = table.Bool("Cancellable").value_or(!ability.attack);
   ability.held = table.Bool("Held").value_or(false);

@@ -27,6 +27,8 @@ class AbilityReader {
   AbilityReader(const AbilityNames& names, GameDefinition& game, TagRegistry& tags)
       : names_(names), game_(game), tags_(tags) {}
 
+  const AbilityNames& Names() const { return names_; }
+
   void ReadAttributes(std::span<TableReader> tables);
   void ReadEffect(TableReader& table);
   void ReadItem(TableReader& table);

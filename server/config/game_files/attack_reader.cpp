@@ -13,6 +13,11 @@ HitShape ReadShape(TableReader& table) {
   const auto length = [&](std::string_view key, double usual) {
     return FromMetres(table.Number(key, 0.01, ToMetres(kMaxHitLength)).value_or(usual));
   };
+  if (table.Find("Ray") != nullptr) {
+    const HitShape ray{.ray = FromMetres(table.Number("Ray", 0.01, ToMetres(kMaxRayLength)).value_or(1))};
+    table.RejectOthers();
+    return ray;
+  }
   table.Require("Reach");
   if ((table.Find("Arc") == nullptr) == (table.Find("Width") == nullptr))
     table.Report("a shape has an Arc, for a sector, or a Width, for a rectangle");
@@ -42,18 +47,22 @@ void CheckTimeline(TableReader& table, const AttackDefinition& attack, const Mon
 }  // namespace
 
 AttackDefinition AbilityReader::ReadAttack(TableReader& table) const {
-  for (const char* key : {"Kind", "Montage", "Shape", "Damage"}) table.Require(key);
+  for (const char* key : {"Montage", "Shape", "Damage"}) table.Require(key);
+  std::optional<TableReader> shape_table = table.Table("Shape");
+  const HitShape shape = shape_table ? ReadShape(*shape_table) : HitShape{};
+  if (shape.ray == 0) table.Require("Kind");
   const std::optional<MontagePlay> play = ReadPlay(table, game_);
   AttackDefinition attack{
       .name = table.Key(),
       .kind = table.Enum("Kind", {kAttackKindNames.begin(), kAttackKindNames.end()}, AttackKind::kLight),
       .play = play.value_or(MontagePlay{}),
-      .max_targets = static_cast<uint8_t>(
-          table.Integer("MaxTargets", 1, kMaxTargetsOfSwing).value_or(kDefaultMaxTargets)),
+      .shape = shape,
+      .max_targets = static_cast<uint8_t>(table.Integer("MaxTargets", 1, kMaxTargetsOfSwing)
+                                              .value_or(shape.ray > 0 ? 1 : kDefaultMaxTargets)),
       .costs = ReadAmounts(table, "Cost", false),
       .damage = ReadAmounts(table, "Damage", false),
       .target_effects = ReadIds<EffectId>(table, "TargetEffects", names_.effects)};
-  if (std::optional<TableReader> shape = table.Table("Shape")) attack.shape = ReadShape(*shape);
+
   if (std::optional<TableReader> charge = table.Table("Charge")) {
     for (const char* key : {"Time", "Power"}) charge->Require(key);
     attack.charge_steps =

@@ -25,6 +25,8 @@ Result<std::vector<std::filesystem::path>> ListGameFiles(const std::filesystem::
 struct GameTexts {
   std::map<std::string, std::string> documents;
   ScriptSources scripts;
+  // As PackGeometry gives it. It stands in for the mesh files and the height images.
+  std::optional<std::string> geometry;
 };
 
 Result<GameTexts> ReadGameFolder(const std::filesystem::path& folder);

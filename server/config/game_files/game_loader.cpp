@@ -4,6 +4,8 @@
 #include <deque>
 
 #include "common/base/text.h"
+#include "common/collision/geometry_index.h"
+#include "protocol/messages/geometry_codec.h"
 #include "protocol/messages/stream_framing.h"
 #include "protocol/messages/stream_messages.h"
 #include "server/config/game_files/game_folder.h"
@@ -81,11 +83,25 @@ ValueType ReadSetting(TableReader& table) {
   return type;
 }
 
+// Without the ground, the bottom of the bounds is no place to stand.
+std::optional<int32_t> FallHeightOf(const GameDefinition& game, std::optional<int32_t> written) {
+  constexpr int64_t kDepthOfFall = FromMetres(50);
+  if (game.has_flat_ground) return written;
+  int32_t lowest = 0;
+  for (const Geometry& map : game.map_geometries)
+    lowest =
+        std::min({lowest, map.index->triangle_tree.Extent().min.z, map.index->patch_tree.Extent().min.z});
+  return std::max(written.value_or(ClampToWorld(lowest - kDepthOfFall)), game.bounds.min.z);
+}
+
 // Reads in stages, and stops after one with problems: its names would only raise false alarms in the next.
 class GameReader {
  public:
-  GameReader(const fs::path& folder, ScriptSources sources)
-      : game_{.sources = std::move(sources)}, scripts_{folder, game_.sources} {}
+  GameReader(const fs::path& folder, const GameTexts& texts)
+      : game_{.sources = texts.scripts},
+        scripts_{folder, game_.sources},
+        packed_geometry_(texts.geometry.value_or("")),
+        geometry_files_(!texts.geometry) {}
 
   Result<GameContent> Read(const std::map<fs::path, std::string_view>& documents) {
     const std::string folder = scripts_.folder.string();
@@ -100,11 +116,17 @@ class GameReader {
     ReadHeader(*header_);
     for (TableReader& table : settings_.Tables()) game_.settings.push_back(ReadSetting(table));
     if (problems_.Count() > 0) return problems_.ToError();
+    if (const Result<> unpacked =
+            packed_geometry_.empty() ? Result<>{} : UnpackGeometry(packed_geometry_, game_.definition);
+        !unpacked)
+      return Error{folder + ": " + unpacked.GetError().message};
     Result<GameDefinition> complete = LayOut(std::move(game_.definition));
     if (!complete) return Error{folder + ": " + complete.GetError().message};
     game_.definition = std::move(*complete);
+    game_.fall_height = FallHeightOf(game_.definition, game_.fall_height);
     if (EncodeServerMessage(message::WelcomeTo(game_.definition)).size() > kMaxServerMessageBytes) {
-      return Error{folder + ": the types, with their defaults, and the terrain take more than the " +
+      return Error{folder +
+                   ": the types, with their defaults, and the compressed geometry take more than the " +
                    std::to_string(kMaxServerMessageBytes) + " bytes that a client is sent"};
     }
 
@@ -158,7 +180,7 @@ class GameReader {
   void ReadDefinition() {
     ReadMontages();
     for (TableReader& table : maps_.Tables()) {
-      if (std::optional<MapGeometry> geometry = ReadMapGeometry(table))
+      if (std::optional<Geometry> geometry = ReadGeometry(table, table.Key(), true, geometry_files_))
         game_.definition.map_geometries.push_back(std::move(*geometry));
     }
 
@@ -177,7 +199,9 @@ class GameReader {
       table.RejectOthers();
     }
     for (TableReader& table : types_.Tables())
-      ReadActorType(table, {abilities, group_names, components_.Names(), components, scripts_, tags_}, game_);
+      ReadActorType(
+          table, {abilities, group_names, components_.Names(), components, scripts_, tags_, geometry_files_},
+          game_);
     for (TableReader& table : abilities_.Tables()) {
       abilities.ReadAbility(table);
       game_.ability_scripts.push_back(scripts_.Read(table));
@@ -199,6 +223,10 @@ class GameReader {
       game.pawn_type = game.FindType(types_.Names()[*pawn]).value_or(TypeId{});
     game.spawn_radius = FromMetres(table.Number("SpawnRadius", 0, kWorldExtentMetres).value_or(0));
     game.bounds = ReadBounds(table);
+    game.has_flat_ground = table.Bool("Ground").value_or(true);
+    if (const std::optional<double> height =
+            table.Number("FallHeight", -kWorldExtentMetres, kWorldExtentMetres))
+      game_.fall_height = FromMetres(*height);
     game_.max_rewind_frames =
         StepsOf(table.Number("MaxRewind", 0, kMaxRewindSeconds).value_or(kDefaultRewindSeconds));
     game_.grace = FromSeconds(
@@ -211,6 +239,8 @@ class GameReader {
 
   GameContent game_;
   ScriptFiles scripts_;
+  std::string packed_geometry_;
+  GeometryFiles geometry_files_;
   LoadTotals totals_;
   Problems& problems_ = totals_.problems;
   size_t values_ = 0;
@@ -238,7 +268,7 @@ Result<GameContent> LoadGame(const fs::path& folder) {
 }
 
 Result<GameContent> LoadGame(const fs::path& folder, const GameTexts& texts) {
-  return GameReader(folder, texts.scripts).Read({texts.documents.begin(), texts.documents.end()});
+  return GameReader(folder, texts).Read({texts.documents.begin(), texts.documents.end()});
 }
 
 Result<GameDefinition> LoadMontages(const fs::path& path) {

@@ -19,6 +19,23 @@ void ReadValues(TableReader& table, const GameDefinition& game, SpawnOrder& orde
     table.Report(values, ResolveValues(variants.front(), order.values).GetError().message);
 }
 
+void ReadPath(TableReader& table, const GameDefinition& game, SpawnOrder& order) {
+  for (TableReader& waypoint : table.ListedTables("Path")) {
+    const Pose pose = ReadPose(waypoint);
+    waypoint.Require("Seconds");
+    order.path.legs.push_back(
+        {waypoint.Find("Position") != nullptr ? std::optional(pose.position) : std::nullopt,
+         waypoint.Find("Yaw") != nullptr ? std::optional(pose.yaw) : std::nullopt,
+         waypoint.Number("Seconds", 0, 1.0 * kMaxPathFrames / kFramesPerSecond).value_or(1)});
+    waypoint.RejectOthers();
+  }
+  order.path.loops = table.Bool("Loop").value_or(false);
+  if (order.path == ColliderPath{}) return;
+  if (!game.ColliderOf(order.type)) table.Report("a Path needs a type with a Collider");
+  if (const auto waypoints = order.path.WaypointsFrom(order.pose); !waypoints)
+    table.Report(waypoints.GetError().message);
+}
+
 }  // namespace
 
 MapDefinition ReadMap(TableReader& table, const GameDefinition& game) {
@@ -31,7 +48,14 @@ MapDefinition ReadMap(TableReader& table, const GameDefinition& game) {
     const std::optional<size_t> type = actor.Choice("Type", type_names);
     if (!type) continue;
     ReadValues(actor, game, map.actors.emplace_back(SpawnOrder{static_cast<TypeId>(*type), ReadPose(actor)}));
+    ReadPath(actor, game, map.actors.back());
     actor.RejectOthers();
+  }
+  for (TableReader& spawn : table.ListedTables("Spawns")) {
+    spawn.Require("Position");
+    map.spawns.push_back(
+        {ReadPose(spawn), FromMetres(spawn.Number("Radius", 0, ToMetres(kMaxGeometryLength)).value_or(0))});
+    spawn.RejectOthers();
   }
   table.RejectOthers();
   return map;

@@ -1,4 +1,4 @@
-// Reads the actors of one [Maps.Name] table of a game file.
+// Reads the actors and the spawn points of one [Maps.Name] table of a game file.
 #pragma once
 
 #include "server/config/toml/table_reader.h"

@@ -16,17 +16,16 @@ Vec3 ReadPoint(TableReader& table, std::string_view key, Vec3 usual = {}) {
   return point ? *point : usual;
 }
 
+Angle ReadAngle(TableReader& table, std::string_view key) {
+  return FromDegrees(table.Number(key, -360, 360).value_or(0));
+}
+
 Block ReadBlock(TableReader& table, bool is_ramp) {
-  table.Require("Size");
   const Pose pose = ReadPose(table);
-  const Vec3 size = ReadPoint(table, "Size", {kUnitsPerMetre, kUnitsPerMetre, kUnitsPerMetre});
-  if (std::min({size.x, size.y, size.z}) < kMinGeometryLength ||
-      std::max({size.x, size.y, size.z}) > kMaxGeometryLength) {
-    table.Report(*table.Find("Size"), "each side must be from " + FormatNumber(ToMetres(kMinGeometryLength)) +
-                                          " to " + FormatNumber(ToMetres(kMaxGeometryLength)));
-  }
+  const Block block{pose.position, ReadSize(table),           pose.yaw,
+                    is_ramp,       ReadAngle(table, "Pitch"), ReadAngle(table, "Roll")};
   table.RejectOthers();
-  return {pose.position, size, pose.yaw, is_ramp};
+  return block;
 }
 
 Result<> ReadHeights(const Node& rows, Heightfield& field) {
@@ -55,13 +54,17 @@ Result<> ReadHeights(const Node& rows, Heightfield& field) {
   return {};
 }
 
-Heightfield ReadHeightfield(TableReader& table) {
+Heightfield ReadHeightfield(TableReader& table, GeometryFiles& files) {
   table.Require("CellSize");
   Heightfield field{
       ReadPoint(table, "Origin"),
       FromMetres(
           table.Number("CellSize", ToMetres(kMinGeometryLength), ToMetres(kMaxGeometryLength)).value_or(1))};
-  if (table.Require("Heights")) {
+  if (table.Find("File") != nullptr) {
+    if (const Node* rows = table.Find("Heights"))
+      table.Report(*rows, "a heightfield has Heights or a File, but not both");
+    files.ReadHeights(table, field);
+  } else if (table.Require("Heights")) {
     const Node& rows = *table.Find("Heights");
     if (const Result<> read = ReadHeights(rows, field); !read) table.Report(rows, read.GetError().message);
   }
@@ -71,8 +74,16 @@ Heightfield ReadHeightfield(TableReader& table) {
 
 }  // namespace
 
-Pose ReadPose(TableReader& table) {
-  return {ReadPoint(table, "Position"), FromDegrees(table.Number("Yaw", -360, 360).value_or(0))};
+Pose ReadPose(TableReader& table) { return {ReadPoint(table, "Position"), ReadAngle(table, "Yaw")}; }
+
+Vec3 ReadSize(TableReader& table) {
+  table.Require("Size");
+  const Vec3 size = ReadPoint(table, "Size", {kUnitsPerMetre, kUnitsPerMetre, kUnitsPerMetre});
+  if (std::min({size.x, size.y, size.z}) < kMinGeometryLength ||
+      std::max({size.x, size.y, size.z}) > kMaxGeometryLength)
+    table.Report(*table.Find("Size"), "each side must be from " + FormatNumber(ToMetres(kMinGeometryLength)) +
+                                          " to " + FormatNumber(ToMetres(kMaxGeometryLength)));
+  return size;
 }
 
 Bounds ReadBounds(TableReader& game) {
@@ -85,12 +96,16 @@ Bounds ReadBounds(TableReader& game) {
   return bounds;
 }
 
-std::optional<MapGeometry> ReadMapGeometry(TableReader& map) {
-  MapGeometry geometry{map.Key()};
-  if (std::optional<TableReader> field = map.Table("Heightfield")) geometry.field = ReadHeightfield(*field);
-  for (TableReader& box : map.ListedTables("Boxes")) geometry.blocks.push_back(ReadBlock(box, false));
-  for (TableReader& ramp : map.ListedTables("Ramps")) geometry.blocks.push_back(ReadBlock(ramp, true));
-  if (geometry.field.heights.empty() && geometry.blocks.empty()) return std::nullopt;
+std::optional<Geometry> ReadGeometry(TableReader& table, const std::string& name, bool is_map,
+                                     GeometryFiles& files) {
+  Geometry geometry{name};
+  std::optional<TableReader> field = is_map ? table.Table("Heightfield") : std::nullopt;
+  if (field) geometry.field = ReadHeightfield(*field, files);
+  for (TableReader& box : table.ListedTables("Boxes")) geometry.blocks.push_back(ReadBlock(box, false));
+  for (TableReader& ramp : table.ListedTables("Ramps")) geometry.blocks.push_back(ReadBlock(ramp, true));
+  std::vector<TableReader> meshes = table.ListedTables("Meshes");
+  geometry.mesh = files.ReadMeshes(meshes);
+  if (!field && geometry.blocks.empty() && meshes.empty()) return std::nullopt;
   return geometry;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "server/config/game_files/movement_reader.h"
+#include "server/config/game_files/trait_reader.h"
 
 namespace throng {
 namespace {
@@ -121,10 +122,15 @@ void ReadActorType(TableReader& table, const TypeContext& context, GameContent& 
       static_cast<GroupId>(table.Choice("Group", context.group_names).value_or(IndexOf(kProximityBased)));
   type.minimum_level = table.Enum("MinimumLevel", LevelNames(), Level::kBackground);
 
-  if (std::optional<TableReader> movement = table.Table("Movement"))
-    ReadMovement(*movement, game.definition, context.tags, type);
+  std::optional<TableReader> movement = table.Table("Movement");
+  const bool can_fly = movement && movement->Bool("CanFly").value_or(false);
+  if (movement) ReadMovement(*movement, game.definition, context.tags, type);
+  if (can_fly && !type.IsOwnerMoved()) movement->Report("CanFly needs the Mover Owner");
   if (std::optional<TableReader> precision = table.Table("Precision"))
     ReadPrecision(*precision, type.precision);
+
+  TypeTraits traits = ReadTraits(table, context, type, game.definition);
+  traits.can_fly = can_fly;
 
   const std::vector<ComponentSlot> slots = ReadSlots(table, context.component_names);
   if (slots.size() > kMaxComponents)
@@ -138,6 +144,7 @@ void ReadActorType(TableReader& table, const TypeContext& context, GameContent& 
     return;
   const std::string problem = AddVariants(type, {members.script}, slots, context, game);
   if (!problem.empty()) table.Report(problem);
+  game.type_traits.resize(game.definition.types.size(), traits);
 }
 
 }  // namespace throng

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "server/config/game_files/ability_reader.h"
+#include "server/config/game_files/geometry_files.h"
 #include "server/config/game_files/member_reader.h"
 
 namespace throng {
@@ -17,6 +18,7 @@ struct TypeContext {
   std::span<const Members> components;
   const ScriptFiles& scripts;
   TagRegistry& tags;
+  GeometryFiles& geometry_files;
 };
 
 // Adds the type to the game: once for each choice of its components.

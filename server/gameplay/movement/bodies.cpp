@@ -8,6 +8,14 @@ namespace {
 // Thousands of pawns fit no cache, so each is asked for this many ahead.
 constexpr size_t kLookAhead = 3;
 
+bool IsNearMovingCollider(const World& world, const MovementTuning& tuning, Vec3 position) {
+  const Colliders& colliders = world.GetColliders();
+  return !colliders.All().empty() &&
+         colliders.AreAnyMovingIn(Box::Around(position, tuning.radius + kUnitsPerMetre, kUnitsPerMetre,
+                                              tuning.height + kUnitsPerMetre),
+                                  static_cast<ColliderClock>(world.Now().value));
+}
+
 }  // namespace
 
 void Bodies::Add(ActorId actor) {
@@ -18,9 +26,12 @@ void Bodies::AddPawn(ActorId pawn, uint16_t possession) {
   Entry& entry = Wake(pawn);
   entry.is_pawn = true;
   entry.steering = {};
+  if (!world_.Game().collider_geometries.empty())
+    entry.body.clock = static_cast<ColliderClock>(world_.Now().value);
   entry.player = {.inputs = InputBuffer(world_.PoseOf(pawn)), .possession = possession};
   if (const auto& tuning = entry.type->movement; tuning && tuning->mover == Mover::kOwner)
-    entry.player.claims = std::make_unique<OwnerPoseTrack>(*tuning, world_.Now());
+    entry.player.claims = std::make_unique<OwnerPoseTrack>(
+        *tuning, content_.TraitsOf(world_.TypeIdOf(pawn)).can_fly, world_.Now());
   Place(entry);
 }
 
@@ -64,9 +75,16 @@ void Bodies::Claim(ActorId pawn, uint16_t step, const PoseClaim& claim) {
   if (!IsPawn(pawn)) return;
   Entry& entry = entries_[pawn.slot];
   const std::unique_ptr<OwnerPoseTrack>& claims = entry.player.claims;
-  if (!claims || claim.placement != entry.body.placement || claims->Add(step, claim.pose, GetTerrain()))
-    return;
+  if (claims && claim.placement == entry.body.placement &&
+      !claims->Add(step, claim.pose, world_.GetTerrain()))
+    Refuse(entry);
+}
+
+// One that is left in the air is the server's until it lands.
+void Bodies::Refuse(Entry& entry) {
   ++refused_;
+  entry.body = Of(entry.id);
+  if (!entry.body.motion.grounded) entry.body.carried = std::max<uint16_t>(entry.body.carried, 1);
   Place(entry);
 }
 
@@ -137,11 +155,14 @@ void Bodies::StepOther(Entry& entry, std::vector<MontageStep>& montage_steps) {
   MoveInput& steering = entry.steering;
   steering.yaw = world_.PoseOf(entry.id).yaw;
   steering.pitch = world_.PoseOf(entry.id).pitch;
+  if (!world_.Game().collider_geometries.empty())
+    entry.body.clock = static_cast<ColliderClock>(world_.Now().value - 1);
   Advance(entry, steering, montage_steps);
   steering.jump = false;
   const Motion& motion = entry.body.motion;
   const bool moves = entry.type->movement && !entry.body.is_attached &&
-                     (steering.x != 0 || steering.y != 0 || motion.velocity != Vec3{} || !motion.grounded);
+                     (steering.x != 0 || steering.y != 0 || motion.velocity != Vec3{} || !motion.grounded ||
+                      IsNearMovingCollider(world_, *entry.type->movement, motion.pose.position));
   awake_[entry.id.slot] = moves || entry.body.playback.IsLive() || HasPassingEffects(entry.body) ? 1 : 0;
 }
 
@@ -149,24 +170,12 @@ void Bodies::StepPawn(Entry& entry, bool by_move, std::vector<MontageStep>& mont
   Player& player = entry.player;
   const NumberedMove& move = player.inputs.Current();
   const bool is_claimed = by_move && !IsRestrained(entry.body) && !entry.body.is_attached;
+  KeepClock(entry);
   const AdvanceResult advance = Advance(entry, TakeInput(player, by_move), montage_steps);
-  if (!montage_steps.empty() && montage_steps.back().actor == entry.id) {
-    montage_steps.back().view_lag = static_cast<int16_t>(world_.Now().value - move.view_frame);
-    montage_steps.back().view_lead = move.view_lead;
-  }
-  if (player.claims && is_claimed) {
-    Pose& pose = entry.body.motion.pose;
-    if (entry.body.effects) player.claims->Tune(TuningOf(*entry.type, entry.body));
-    if (const auto claimed =
-            player.claims->Follow(move.number, pose, advance.shift, GetTerrain(), world_.Now())) {
-      pose = MayTurn(world_.Game(), *entry.type, entry.body) ? *claimed
-                                                             : Pose{claimed->position, pose.yaw, pose.pitch};
-      world_.SetPose(entry.id, pose);
-    } else {
-      ++refused_;
-      Place(entry);
-    }
-  }
+  if (!montage_steps.empty() && montage_steps.back().actor == entry.id)
+    montage_steps.back().view = {static_cast<int16_t>(world_.Now().value - move.view_frame), move.view_lead,
+                                 entry.body.clock};
+  if (player.claims && is_claimed) FollowClaims(entry, advance.shift);
   if (!by_move) return;
   if (move.checksum == Checksum(*entry.type, entry.body)) {
     player.correct_from = {};
@@ -174,6 +183,37 @@ void Bodies::StepPawn(Entry& entry, bool by_move, std::vector<MontageStep>& mont
     player.correct_from = world_.Now() + kFramesPerCorrection;
     Correct(entry, move.number);
   }
+}
+
+void Bodies::FollowClaims(Entry& entry, Vec3 root_motion) {
+  Player& player = entry.player;
+  Pose& pose = entry.body.motion.pose;
+  if (entry.body.effects) player.claims->Tune(throng::TuningOf(*entry.type, entry.body));
+  const Playback& playback = entry.body.playback;
+  const RootMotionInput drive{root_motion,
+                              playback.IsLive() && world_.Game().Montage(playback.montage).lifts};
+  const std::optional<Pose> claimed = player.claims->Follow(
+      player.inputs.Current().number, pose, drive, TerrainOf(world_.Game(), entry.body), world_.Now());
+  if (!claimed) return Refuse(entry);
+  pose = MayTurn(entry.id) ? *claimed : Pose{claimed->position, pose.yaw, pose.pitch};
+  world_.SetPose(entry.id, pose);
+}
+
+void Bodies::KeepClock(Entry& entry) const {
+  if (world_.Game().collider_geometries.empty()) return;
+  const auto due = static_cast<ColliderClock>(world_.Now().value - 1);
+  const int64_t drift = std::abs(int64_t{static_cast<int32_t>(due - entry.body.clock)});
+  if (drift >= kMaxClockDrift ||
+      (drift >= kClockDrift &&
+       !IsNearMovingCollider(world_, TuningOf(entry.id), world_.PoseOf(entry.id).position)))
+    entry.body.clock = due;
+}
+
+// With what the world has the say in.
+void Bodies::Refresh(ActorId actor, Body& body) const {
+  body.motion.pose = world_.PoseOf(actor);
+  body.loaded_maps = world_.LoadedMaps();
+  body.colliders = &world_.GetColliders();
 }
 
 MoveInput Bodies::TakeInput(Player& player, bool by_move) {
@@ -187,18 +227,25 @@ MoveInput Bodies::TakeInput(Player& player, bool by_move) {
 AdvanceResult Bodies::Advance(Entry& entry, const MoveInput& input, std::vector<MontageStep>& montage_steps) {
   const GameDefinition& game = world_.Game();
   Body& body = entry.body;
-  body.motion.pose = world_.PoseOf(entry.id);
-  body.loaded_maps = loaded_maps_;
+  Refresh(entry.id, body);
   const MontagePhase phase = body.playback.phase;
   const uint64_t open = OpenActions(game, body.playback, OverdueOf(entry));
   const bool moves = !entry.is_pawn || IsMovedByServer(*entry.type, body);
 
-  const AdvanceResult advance = StepBody(game, *entry.type, input, moves, body, fired_);
+  const AdvanceResult advance =
+      StepBody(game, *entry.type, input, moves, body, fired_, &surroundings_[entry.id.slot]);
   world_.SetPose(entry.id, body.motion.pose);
+  if (body.motion.pose.position.z <= fall_height_ && entry.type->movement && !body.is_attached)
+    fallen_.insert(entry.id);
   const bool windows_changed = OpenActions(game, body.playback, OverdueOf(entry)) != open;
   if (body.playback.phase != phase || windows_changed || advance.strikes || !fired_.empty()) {
-    montage_steps.push_back({entry.id, body.playback, body.playback.phase != phase, windows_changed,
-                             advance.strikes, std::exchange(fired_, {})});
+    montage_steps.push_back({entry.id,
+                             body.playback,
+                             body.playback.phase != phase,
+                             windows_changed,
+                             advance.strikes,
+                             std::exchange(fired_, {}),
+                             {.colliders = body.clock}});
   }
   return advance;
 }
@@ -234,8 +281,7 @@ Body Bodies::Of(ActorId actor) const {
   Body body = entry != nullptr ? entry->body : Body{};
   const bool is_stepped = entry != nullptr && awake_[actor.slot] != 0 && IsMovedByServer(*entry->type, body);
   if (!is_stepped) body.motion = RestingMotion(actor);
-  body.motion.pose = world_.PoseOf(actor);
-  body.loaded_maps = loaded_maps_;
+  Refresh(actor, body);
   return body;
 }
 
@@ -268,8 +314,7 @@ void Bodies::Jump(ActorId actor) {
 
 void Bodies::Change(ActorId actor, const MovementChange& change) {
   Body& body = Wake(actor).body;
-  body.motion.pose = world_.PoseOf(actor);
-  body.loaded_maps = loaded_maps_;
+  Refresh(actor, body);
   Apply(world_.Game(), world_.TypeOf(actor), change, body);
 }
 
@@ -278,10 +323,47 @@ bool Bodies::HasEffectsOf(ActorId actor, PlayKey run) const {
   return entry != nullptr && throng::HasEffectsOf(entry->body, run);
 }
 
-int32_t Bodies::HeightOf(ActorId actor) const {
+MovementTuning Bodies::TuningOf(ActorId actor) const {
   const Entry* entry = Find(actor);
-  return entry != nullptr ? TuningOf(*entry->type, entry->body).height
-                          : TuningOf(world_.TypeOf(actor), {}).height;
+  return entry != nullptr ? throng::TuningOf(*entry->type, entry->body)
+                          : world_.TypeOf(actor).movement.value_or(MovementTuning{});
+}
+
+bool Bodies::MayTurn(ActorId actor) const {
+  const Entry* entry = Find(actor);
+  return entry == nullptr || throng::MayTurn(world_.Game(), *entry->type, entry->body);
+}
+
+Cylinder Bodies::CylinderOf(ActorId actor) const {
+  const MovementTuning tuning = TuningOf(actor);
+  return {world_.PoseOf(actor).position, tuning.radius, tuning.height};
+}
+
+void Bodies::NoteCall(ActorId pawn) {
+  if (!IsPawn(pawn)) return;
+  Player& player = entries_[pawn.slot].player;
+  player.before_call = player.inputs.Newest();
+  player.called_for = TickAtOrAfter(world_.Now());
+}
+
+std::optional<ViewTime> Bodies::ViewOf(ActorId pawn) const {
+  if (!IsPawn(pawn)) return std::nullopt;
+  const Entry& entry = entries_[pawn.slot];
+  const NumberedMove& move = entry.player.called_for == TickAtOrAfter(world_.Now())
+                                 ? entry.player.before_call
+                                 : entry.player.inputs.Current();
+  return ViewTime{static_cast<int16_t>(world_.Now().value - move.view_frame), move.view_lead,
+                  entry.body.clock};
+}
+
+void Bodies::Shove(ActorId actor, Vec3 way) {
+  Entry& entry = Wake(actor);
+  Refresh(actor, entry.body);
+  entry.body.motion =
+      throng::Shove(entry.is_pawn ? TerrainOf(world_.Game(), entry.body) : world_.GetTerrain(),
+                    TuningOf(actor), entry.body.motion, way);
+  world_.SetPose(actor, entry.body.motion.pose);
+  if (entry.is_pawn && entry.player.claims) Place(entry);
 }
 
 uint32_t Bodies::StepsOf(ActorId actor) const {
@@ -290,6 +372,8 @@ uint32_t Bodies::StepsOf(ActorId actor) const {
 
 Result<> Bodies::Attach(ActorId actor, const Attachment& attachment) {
   if (!attachment.parent && !world_.ParentOf(actor)) return {};
+  if (world_.GetColliders().Find(actor) != nullptr)
+    return Error{"an actor with a Collider cannot be attached; move it with MoveAlong"};
   if (Result<> attached = world_.Attach(actor, attachment); !attached) return attached;
   if (Find(actor) == nullptr && !world_.TypeOf(actor).movement) return {};
   Entry& entry = Wake(actor);
@@ -325,18 +409,19 @@ void Bodies::NoteTeleport(ActorId actor, bool turned) {
   player.turned_moves = 0;
 }
 
-void Bodies::SetLoaded(size_t geometry, bool loaded) {
-  const MapMask bit = MapMask{1} << geometry;
-  loaded_maps_ = loaded ? loaded_maps_ | bit : loaded_maps_ & ~bit;
-  for (const Entry& entry : entries_) {
-    if (world_.Contains(entry.id)) Add(entry.id);
-  }
+void Bodies::WakeWithin(const Box& box) {
+  if (box.IsEmpty()) return;
+  const Box near = box.Grown(kMaxPawnLength);
+  const Vec3 middle = Rounded((ToReal(near.min) + ToReal(near.max)) * 0.5);
+  const int64_t radius = std::max(int64_t{near.max.x} - near.min.x, int64_t{near.max.y} - near.min.y) / 2 + 1;
+  for (const Slot slot : world_.Near(middle, radius, std::nullopt).slots) Add(world_.IdAt(slot));
 }
 
 Bodies::Entry& Bodies::Wake(ActorId actor) {
   if (actor.slot >= entries_.size()) {
     entries_.resize(actor.slot + 1U);
     awake_.resize(entries_.size());
+    surroundings_.resize(entries_.size());
   }
   if (Find(actor) == nullptr) {
     Entry& fresh = entries_[actor.slot] = {.id = actor, .type = &world_.TypeOf(actor)};
@@ -350,7 +435,7 @@ Bodies::Entry& Bodies::Wake(ActorId actor) {
 }
 
 Motion Bodies::RestingMotion(ActorId actor) const {
-  return MotionAt(GetTerrain(), world_.TypeOf(actor).movement.value_or(MovementTuning{}),
+  return MotionAt(world_.GetTerrain(), world_.TypeOf(actor).movement.value_or(MovementTuning{}),
                   world_.PoseOf(actor));
 }
 

@@ -3,17 +3,29 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <utility>
 #include <vector>
 
 #include "common/base/prefetch.h"
+#include "common/collision/casts.h"
+#include "common/collision/surroundings.h"
 #include "common/movement/movement_change.h"
+#include "server/content/content.h"
 #include "server/gameplay/combat/montage_publisher.h"
 #include "server/gameplay/movement/input_buffer.h"
 #include "server/gameplay/movement/owner_pose_track.h"
 #include "server/world/world.h"
 
 namespace throng {
+
+// What a player saw: the world this many frames ago, time-sensitive montages less than that, and the
+// colliders by its pawn's clock.
+struct ViewTime {
+  int64_t lag = 0;
+  int64_t lead = 0;
+  ColliderClock colliders = 0;
+};
 
 // One step in which something happened in a montage.
 struct MontageStep {
@@ -23,9 +35,7 @@ struct MontageStep {
   bool windows_changed = false;
   bool strikes = false;
   std::vector<Firing> fired;
-  // What the actor's player saw: the world this many frames ago, and time-sensitive montages less than that.
-  int64_t view_lag = 0;
-  int64_t view_lead = 0;
+  ViewTime view;  // of the actor's player
 };
 
 class Bodies {
@@ -36,7 +46,14 @@ class Bodies {
   // this many.
   static constexpr uint8_t kMaxTurnedMoves = kFramesPerSecond;
 
-  explicit Bodies(World& world) : world_(world) {}
+  // A pawn's clock for the colliders falls behind the frames while its moves are late. Setting it is a
+  // correction, so that waits until it is this far out and no collider moves near the pawn, or else until it
+  // is that far out.
+  static constexpr int kClockDrift = 4;
+  static constexpr int kMaxClockDrift = 30;
+
+  Bodies(World& world, const GameContent& content)
+      : world_(world), content_(content), fall_height_(content.fall_height.value_or(INT32_MIN)) {}
 
   // For a new actor, which may have to fall.
   void Add(ActorId actor);
@@ -73,6 +90,16 @@ class Bodies {
   // for that.
   int OverdueOf(ActorId actor) const;
 
+  // Before a frame's moves are queued: its owner has made a call.
+  void NoteCall(ActorId pawn);
+  // As its owner made a call that runs on this tick, or else its last step. Nothing for an actor that is no
+  // pawn.
+  std::optional<ViewTime> ViewOf(ActorId pawn) const;
+  // As its effects have it. An actor without a movement has the usual size.
+  MovementTuning TuningOf(ActorId actor) const;
+  Cylinder CylinderOf(ActorId actor) const;
+  bool MayTurn(ActorId actor) const;
+
   // Returns false if the order did nothing.
   bool Order(ActorId actor, const MontageOrder& order);
   // These three do nothing to an actor without a movement. Only a pawn's owner steers it.
@@ -82,7 +109,8 @@ class Bodies {
   // For an actor whose type has movement links.
   void Change(ActorId actor, const MovementChange& change);
   bool HasEffectsOf(ActorId actor, PlayKey run) const;
-  int32_t HeightOf(ActorId actor) const;
+  // As far as the walls let it.
+  void Shove(ActorId actor, Vec3 way);
   // A count that a pawn's steps advance, and for any other actor the frames. It wraps.
   uint32_t StepsOf(ActorId actor) const;
   // As World::Attach. An attached actor does not move by itself.
@@ -92,8 +120,12 @@ class Bodies {
   void NoteMove(ActorId actor);
   void NoteTeleport(ActorId actor, bool turned);
 
-  void SetLoaded(size_t geometry, bool loaded);
-  Terrain GetTerrain() const { return world_.Game().TerrainOf(loaded_maps_); }
+  // For a change to what is solid there.
+  void WakeWithin(const Box& box);
+
+  bool HasFallen(ActorId actor) const { return world_.PoseOf(actor).position.z <= fall_height_; }
+  // Those that a step has left below the game's fall height.
+  std::set<ActorId>& Fallen() { return fallen_; }
   uint64_t RefusedPoses() const { return refused_; }
 
  private:
@@ -107,6 +139,8 @@ class Bodies {
     uint8_t turned_moves = 0;
     std::optional<Angle> turned_to;
     FrameNumber correct_from;
+    NumberedMove before_call;
+    std::optional<TickNumber> called_for;
     int overdue = 0;
     std::pair<PlayKey, uint8_t> overdue_in;  // this visit of this play
   };
@@ -137,6 +171,10 @@ class Bodies {
   static void AddOverdue(Entry& entry, int frames, std::vector<MontageStep>& montage_steps);
   void StepOther(Entry& entry, std::vector<MontageStep>& montage_steps);
   void StepPawn(Entry& entry, bool by_move, std::vector<MontageStep>& montage_steps);
+  void FollowClaims(Entry& entry, Vec3 root_motion);
+  void Refuse(Entry& entry);
+  void KeepClock(Entry& entry) const;
+  void Refresh(ActorId actor, Body& body) const;
   static MoveInput TakeInput(Player& player, bool by_move);
   AdvanceResult Advance(Entry& entry, const MoveInput& input, std::vector<MontageStep>& montage_steps);
   bool Publish(Entry& entry);
@@ -144,13 +182,16 @@ class Bodies {
   void Correct(Entry& entry, std::optional<uint16_t> step);
 
   World& world_;
-  // Both by slot. Nothing that holds an entry wakes a new one.
+  const GameContent& content_;
+  // All by slot. Nothing that holds an entry wakes a new one.
   std::vector<Entry> entries_;
   std::vector<uint8_t> awake_;
+  std::vector<Surroundings> surroundings_;
   std::vector<ActorId> behind_;
   std::vector<ActorId> told_of_;  // those whose montage words may yet change
   std::vector<Firing> fired_;
-  MapMask loaded_maps_ = 0;
+  int32_t fall_height_;
+  std::set<ActorId> fallen_;
   uint64_t refused_ = 0;
 };
 

@@ -43,6 +43,7 @@ class InputBuffer {  // NOLINT(bugprone-exception-escape): moving an InlineVecto
   std::optional<Pacing> TakePacing();
 
   const NumberedMove& Current() const { return current_; }
+  const NumberedMove& Newest() const { return waiting_.empty() ? current_ : waiting_.back(); }
   // Whether every move before this one has had its turn, or will never come.
   bool HasReached(uint16_t number) const;
 

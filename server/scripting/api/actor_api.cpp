@@ -122,8 +122,7 @@ int GetOwner(lua_State* lua) {
 Pose PoseOfSelf(lua_State* lua) { return WorldOf(lua).PoseOf(CheckActor(lua, 1)); }
 
 int GetPosition(lua_State* lua) {
-  const auto [x, y, z] = PoseOfSelf(lua).position;
-  PushVector(lua, {ToMetres(x), ToMetres(y), ToMetres(z)});
+  PushPosition(lua, PoseOfSelf(lua).position);
   return 1;
 }
 

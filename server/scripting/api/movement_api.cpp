@@ -1,4 +1,4 @@
-// An actor's methods for its movement, and the terrain.
+// An actor's methods for its movement.
 #include <cmath>
 
 #include "server/scripting/api/options.h"
@@ -12,14 +12,6 @@ namespace {
 constexpr int64_t kTerrainCost = 20;
 
 Bodies& BodiesOf(lua_State* lua) { return SimulationOf(lua).GetBodies(); }
-
-ActorId CheckSteerable(lua_State* lua) {
-  const ActorId actor = CheckActor(lua, 1);
-  const ActorType& type = WorldOf(lua).TypeOf(actor);
-  if (!type.movement) Fail(lua, type.name + " has no Movement");
-  if (BodiesOf(lua).IsPawn(actor)) Fail(lua, "only its player steers a pawn");
-  return actor;
-}
 
 int AddImpulse(lua_State* lua) {
   const Triple velocity = CheckVector(lua, 2);
@@ -38,6 +30,7 @@ int SetMoveInput(lua_State* lua) {
   const auto tilt = [&](double axis) {
     return static_cast<int16_t>(axis / std::max(length, 1.0) * MoveInput::kFullTilt);
   };
+  SimulationOf(lua).GetPathFollowers().Stop(CheckSteerable(lua));
   BodiesOf(lua).Steer(CheckSteerable(lua), tilt(direction[0]), tilt(direction[1]));
   return 0;
 }
@@ -79,16 +72,9 @@ int GetParent(lua_State* lua) {
 
 int GetChildren(lua_State* lua) { return GiveActors(lua, WorldOf(lua).ChildrenOf(CheckActor(lua, 1))); }
 
-int GetFloorHeight(lua_State* lua) {
-  Sandbox::Charge(lua, kTerrainCost);
-  const Vec3 point = CheckPosition(lua, 1);
-  return GiveNumber(lua, ToMetres(BodiesOf(lua).GetTerrain().FloorAt(point, 1, point.z).height));
-}
-
 }  // namespace
 
 void OpenMovementApi(lua_State* lua) {
-  ExtendThrong(lua, {{"GetFloorHeight", GetFloorHeight}});
   ExtendClass(lua, Part::kClass,
               {{"AddImpulse", AddImpulse},
                {"SetMoveInput", SetMoveInput},

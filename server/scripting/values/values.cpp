@@ -204,6 +204,14 @@ ActorId CheckActor(lua_State* lua, int index) {
   return part.actor;
 }
 
+ActorId CheckSteerable(lua_State* lua) {
+  const ActorId actor = CheckActor(lua, 1);
+  const ActorType& type = WorldOf(lua).TypeOf(actor);
+  if (!type.movement) Fail(lua, type.name + " has no Movement");
+  if (SimulationOf(lua).GetBodies().IsPawn(actor)) Fail(lua, "only its player steers a pawn");
+  return actor;
+}
+
 Vec3 CheckPosition(lua_State* lua, int index) {
   const Result<Vec3> position = ToPosition(CheckVector(lua, index));
   if (!position) Fail(lua, "a position " + position.GetError().message);
@@ -223,6 +231,20 @@ GroupId CheckGroup(lua_State* lua, int index) {
 std::optional<Priority> CheckPriority(lua_State* lua, int index) {
   if (lua_isnoneornil(lua, index)) return std::nullopt;
   return static_cast<Priority>(CheckNumber(lua, index, "a priority", 0, UINT16_MAX, true));
+}
+
+void PushPosition(lua_State* lua, Vec3 position) {
+  PushVector(lua, {ToMetres(position.x), ToMetres(position.y), ToMetres(position.z)});
+}
+
+void PushHit(lua_State* lua, const RayHit& hit) {
+  const auto triple_of = [](Real3 vector, double unit) {
+    return Triple{vector.x / unit, vector.y / unit, vector.z / unit};
+  };
+  PushValue(lua, Record{{"Position", triple_of(hit.position, kUnitsPerMetre)},
+                        {"Normal", triple_of(hit.normal, 1)},
+                        {"Distance", hit.distance / kUnitsPerMetre},
+                        {"Actor", hit.actor}});
 }
 
 int GiveActors(lua_State* lua, std::span<const ActorId> actors) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 
+#include "common/collision/casts.h"
 #include "common/game/relevancy.h"
 #include "common/values/value.h"
 #include "server/scripting/binding.h"
@@ -31,10 +32,15 @@ std::string FarewellAt(lua_State* lua, int index);
 
 // An actor that is in the world. A component stands for its actor.
 ActorId CheckActor(lua_State* lua, int index);
+// The first argument, which must have a movement that no player steers.
+ActorId CheckSteerable(lua_State* lua);
 Vec3 CheckPosition(lua_State* lua, int index);
 Angle CheckAngle(lua_State* lua, int index);
 GroupId CheckGroup(lua_State* lua, int index);
 std::optional<Priority> CheckPriority(lua_State* lua, int index);
+
+void PushPosition(lua_State* lua, Vec3 position);
+void PushHit(lua_State* lua, const RayHit& hit);
 
 // As a list.
 int GiveActors(lua_State* lua, std::span<const ActorId> actors);

@@ -1,15 +1,15 @@
 #include <rapidcheck.h>
 
-#include "tests/support/moves.h"
+#include "tests/support/levels.h"
 
 namespace throng {
 namespace {
 
 // A pawn with the default tuning, on one map.
 struct Runner {
-  explicit Runner(const std::string& map, const std::string& movement = "{}") {
+  explicit Runner(const std::string& map, const std::string& movement = "{}", const std::string& mesh = "") {
     const Result<GameContent> content =
-        LoadGameOf(SmallGame("Movement = " + movement + "\n[Maps.M]\n" + map));
+        LoadGameOf(LevelGame(map, "Movement = " + movement, {}, {{"m.obj", mesh}}));
     if (!content) FAIL(content.GetError().message);
     game = content->definition;
   }
@@ -117,25 +117,79 @@ TEST_CASE("No inputs and no impulse take a pawn out of a closed room or into its
   }));
 }
 
-TEST_CASE("Ground that is called bare has no field and touches no block") {
-  const Runner runner(
-      GENERATE("Boxes = [{ Position = [3, -2, 0], Size = [4, 1, 2], Yaw = 30 }]",
-               "Ramps = [{ Position = [-3, 1, 0], Size = [3, 2, 2] }]",
-               "Heightfield = { Origin = [-4, 1, 0], CellSize = 2, Heights = [[1, 2, 1], [1, 1, 3]] }"));
-  const Terrain terrain = runner.game.TerrainOf(1);
+TEST_CASE("On flat ground a pawn moves the same whether or not anything solid is near") {
+  Runner alone("");
+  Runner within(
+      "Boxes = [{ Position = [900, 900, 0], Size = [1, 1, 900] }, { Position = [-900, -900, 0], Size = [1, "
+      "1, 1] }]");
   Random random(1);
-  int bare = 0;
-  int features = 0;
-  for (int i = 0; i < 20'000; ++i) {
-    const Vec3 point{FromMetres(random.Between(-6, 6)), FromMetres(random.Between(-6, 6))};
-    bool has_feature = terrain.FieldAt(point).has_value();
-    terrain.ForEachContact(point, MovementTuning{}.radius, [&](const Contact&) { has_feature = true; });
-    if (has_feature) REQUIRE_FALSE(terrain.IsBareAt(point));
-    bare += terrain.IsBareAt(point) ? 1 : 0;
-    features += has_feature ? 1 : 0;
+  for (int turn = 0; turn < 300; ++turn) {
+    MoveInput input = Toward(random.Between(0, 360), random.Fraction());
+    input.jump = random.Chance(0.2);
+    const Vec3 push =
+        random.Chance(0.1)
+            ? At(random.Between(-20, 20), random.Between(-20, 20), random.Between(-9, 9)).position
+            : Vec3{};
+    for (Runner* runner : {&alone, &within}) {
+      AddImpulse(runner->game.types.front(), push, runner->body);
+      runner->Go(input, 0.15);
+    }
+    REQUIRE(alone.body.motion == within.body.motion);
   }
-  CHECK(bare > 10'000);
-  CHECK(features > 500);
+}
+
+TEST_CASE("A pawn takes no step that would put its head into a ceiling") {
+  Runner runner(
+      "Boxes = [{ Position = [4, 0, 0], Size = [4, 4, 0.3] }, { Position = [0, 0, 1.95], Size = [20, 20, "
+      "0.2] }]");
+  runner.Go(Toward(0), 2);
+  CHECK(runner.X() == Approx(2 - 0.35).margin(0.01));
+  CHECK(runner.peak == 0);
+}
+
+TEST_CASE("A pawn that is put inside blocks gets out") {
+  Runner runner(GENERATE(
+      "Boxes = [{ Position = [-0.9, 0, 0], Size = [2, 6, 9] }, { Position = [0.9, 0, 0], Size = [2, 6, 9] }]",
+      "Boxes = [{ Size = [3, 3, 3], Pitch = 20, Yaw = 10, Position = [0, 0, -0.5] }]"));
+  runner.Go({}, 2);
+  CHECK(std::max(std::hypot(runner.X(), runner.Y()), runner.Z()) > 1.8);
+  const Vec3 freed = runner.body.motion.pose.position;
+  runner.Go(Toward(ToDegrees(YawOf(freed).value_or(0))), 2);
+  CHECK(ExactDistance(runner.body.motion.pose.position, freed) > FromMetres(8));
+}
+
+TEST_CASE("A pawn crosses from a ramp onto the box at its top, at any slope that it can walk") {
+  const std::string height = GENERATE("1", "2.5", "3.9");
+  Runner runner("Ramps = [{ Position = [4, 0, 0], Size = [4, 4, " + height +
+                    "] }]\nBoxes = [{ Position = [26, 0, 0], Size = [40, 4, " + height + "] }]",
+                "{ StepHeight = 0.1 }");
+  runner.Go(Toward(0), 3);
+  CHECK(runner.X() > 13);
+  CHECK(runner.Z() == std::stod(height));
+  CHECK(runner.airborne == 0);
+}
+
+TEST_CASE("A jump up a slope clears it by about as much as one on the flat") {
+  Runner runner("Ramps = [{ Position = [21, 0, 0], Size = [40, 4, 30] }]");
+  runner.Go(Toward(0), 1.5);
+  double clearance = 0;
+  for (int step = 0; step < 60; ++step) {
+    runner.Go({.x = MoveInput::kFullTilt, .jump = step == 0}, 1.0 / 60);
+    clearance = std::max(clearance, runner.Z() - (runner.X() - 1) * 0.75);
+  }
+  CHECK(clearance == Approx(1.05).margin(0.15));
+}
+
+TEST_CASE("A pawn climbs and descends the stairs of a mesh without leaving them") {
+  ObjText stairs;
+  for (int step = 0; step < 12; ++step) stairs.Box({2 + 0.28 * step, -2, 0}, {30, 2, 0.2 * (step + 1)});
+  Runner runner("Meshes = [{ File = 'm.obj' }]", "{}", stairs.Text());
+  runner.Go(Toward(5), 2);
+  CHECK(runner.X() > 9);
+  CHECK(runner.Z() == 2.4);
+  runner.Go(Toward(185), 3);
+  CHECK(runner.Z() == 0);
+  CHECK(runner.airborne == 0);
 }
 
 TEST_CASE("A jump does not undo an upward impulse") {

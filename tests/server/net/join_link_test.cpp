@@ -1,17 +1,14 @@
 // Joins that are large, far, slow or many.
+#include "tests/support/levels.h"
 #include "tests/support/links.h"
 
 namespace throng {
 namespace {
 
-// Its definition takes four bytes for each point of a square heightfield.
+// Its definition takes about four bytes for each point of a square heightfield.
 GameFiles GameWithHills(int side) {
-  std::string row = "[";
-  for (int x = 0; x < side; ++x) row += std::to_string(x % 7) + ",";
-  std::string toml =
-      "Movement = {}\n[Maps.Hills.Heightfield]\nOrigin = [0, 0, 0]\nCellSize = 1\nHeights = [\n";
-  for (int y = 0; y < side; ++y) toml += row + "],\n";
-  return SmallGame(toml + "]");
+  return SmallGame("Movement = {}\n[Maps.Hills.Heightfield]\nOrigin = [0, 0, 0]\nCellSize = 1\nHeights = " +
+                   RandomHeights(side));
 }
 
 }  // namespace

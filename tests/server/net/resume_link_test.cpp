@@ -147,7 +147,7 @@ TEST_CASE("Calls and ability requests happen once, both ways, however often the 
   int64_t said = 0;
   int64_t told = 0;
   int64_t shouts = 0;
-  for (int tenth = 0; tenth < 300; ++tenth) {
+  for (int tenth = 0; tenth < 450; ++tenth) {
     said += viewer.Call(pawn, "Say", {said + 1}) ? 1 : 0;
     shouts += tenth % 5 == 0 && viewer.client.ExecuteAbility("Shout") ? 1 : 0;
     Tell(stage, pawn, ++told);

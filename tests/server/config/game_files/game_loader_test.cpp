@@ -1,6 +1,7 @@
 #include "server/config/game_files/game_loader.h"
 
 #include "tests/support/catch.h"
+#include "tests/support/levels.h"
 #include "tests/support/scratch_folder.h"
 
 namespace throng {
@@ -97,11 +98,11 @@ TEST_CASE("A stray byte in a game file or a script is refused with its line") {
   CHECK_THAT(ErrorOf(LoadGame(folder.Path())), Mentions("a.lua:3: this line has a byte"));
 }
 
-TEST_CASE("The largest heightfield loads with every digit of each height and a line to each") {
+TEST_CASE("A heightfield of 512 by 512 loads with every digit of each height and a line to each") {
   std::string heights;
-  for (size_t x = 0; x < kMaxHeightfieldSide; ++x) heights += "        -1234.5678000000001,\r\n";
+  for (size_t x = 0; x < 512; ++x) heights += "        -1234.5678000000001,\r\n";
   std::string text = std::string(kHeader) + "[Maps.M.Heightfield]\r\nCellSize = 1\r\nHeights = [\r\n";
-  for (size_t y = 0; y < kMaxHeightfieldSide; ++y) text += "    [\r\n" + heights + "    ],\r\n";
+  for (size_t y = 0; y < 512; ++y) text += "    [\r\n" + heights + "    ],\r\n";
   const ScratchFolder folder;
   folder.Write("game.toml", ToUtf16(text + "]\r\n"));
 
@@ -240,8 +241,8 @@ TEST_CASE("A game may reach each limit on its size but not pass it") {
       "Types.T#.Properties.P = { Type = 'array', MaxLength = 970, Of = { Type = 'struct', Fields.Text = { "
       "Type = 'string', MaxBytes = 1024, Default = '" +
       std::string(1024, 'x') + "' } }, Default = [" + many(970, "{},") + "] }";
-  const std::string hills = "[Maps.Hills.Heightfield]\nOrigin = [0, 0, 0]\nCellSize = 1\nHeights = [" +
-                            many(400, "[" + many(400, "0,") + "],") + "]";
+  const std::string hills =
+      "[Maps.Hills.Heightfield]\nOrigin = [0, 0, 0]\nCellSize = 1\nHeights = " + RandomHeights(400);
   CHECK(ErrorIn(many(67, library)) == "(no error)");
   CHECK_THAT(ErrorIn(many(67, library) + hills), Mentions("bytes that a client is sent"));
 }

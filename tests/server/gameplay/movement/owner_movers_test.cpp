@@ -22,9 +22,9 @@ TEST_CASE("An owner moves its pawn by inputs or by poses") {
   stage.Run(1s);
   CHECK(XOf(stage, pawn) == Approx(10).margin(0.2));
 
-  REQUIRE(owner.client.SetPose(At(11, 1, 2)));
+  REQUIRE(owner.client.SetPose(At(11, 1, 0.3)));
   stage.Run(1s);
-  CHECK(stage.GetWorld().PoseOf(pawn) == At(11, 1, 2));
+  CHECK(stage.GetWorld().PoseOf(pawn) == At(11, 1, 0.3));
   CHECK(stage.GetServer().GetSimulation().Refused().poses == 0);
 }
 

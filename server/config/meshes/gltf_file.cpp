@@ -1,4 +1,4 @@
-#include "tools/animation/gltf_file.h"
+#include "server/config/meshes/gltf_file.h"
 
 #include <nlohmann/json.hpp>
 
@@ -114,7 +114,7 @@ Result<tinygltf::Model> ReadGltfFile(const std::filesystem::path& file) {
   if (!is_binary) bytes = DecodeText(std::move(*bytes));
   if (!bytes) return Error{"line " + bytes.GetError().message};
   if (const Result<> fits = CheckJsonSize(is_binary ? JsonOfGlb(*bytes) : *bytes); !fits)
-    return Error{fits.GetError().message + "; export the clip by itself, without meshes or textures"};
+    return Error{fits.GetError().message + "; export only what the server needs"};
 
   tinygltf::TinyGLTF loader;
   loader.SetImageLoader([](auto...) { return true; }, nullptr);
@@ -129,9 +129,11 @@ Result<tinygltf::Model> ReadGltfFile(const std::filesystem::path& file) {
           ? loader.LoadBinaryFromMemory(&model, &errors, &warnings,
                                         reinterpret_cast<const unsigned char*>(bytes->data()), size, folder)
           : loader.LoadASCIIFromString(&model, &errors, &warnings, bytes->data(), size, folder);
+  for (const char* extension : {"EXT_meshopt_compression", "KHR_draco_mesh_compression"}) {
+    if (std::ranges::count(model.extensionsRequired, extension) > 0)
+      return Error{"its buffers are compressed; export it without " + std::string(extension)};
+  }
   if (!loaded) return Error{"it is not a whole glTF 2 file: " + Printable(Trim(errors), kMaxComplaintBytes)};
-  if (std::ranges::count(model.extensionsRequired, "EXT_meshopt_compression") > 0)
-    return Error{"its buffers are compressed; export it without EXT_meshopt_compression"};
   return model;
 }
 

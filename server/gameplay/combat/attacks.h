@@ -1,4 +1,4 @@
-// Finds whom each swing hits, among the actors as the attacker saw them, and deals the damage.
+// Finds whom each swing or shot hits, among the actors as the attacker saw them, and deals the damage.
 #pragma once
 
 #include <deque>
@@ -8,25 +8,26 @@
 #include <vector>
 
 #include "server/gameplay/ability_components.h"
+#include "server/gameplay/combat/rays.h"
 #include "server/gameplay/movement/bodies.h"
 
 namespace throng {
 
-class Melee {
+class Attacks {
  public:
-  // What a client draws lies between frames, and its positions are rounded.
-  static constexpr int32_t kTolerance = FromMetres(0.1);
   // Hits wait if the hooks have had their budget. Beyond this many sweeps, or this many targets of them
   // all, they are lost.
   static constexpr size_t kMaxWaitingSweeps = size_t{1} << 16;
   static constexpr size_t kMaxWaitingTargets = size_t{1} << 22;
 
-  Melee(World& world, const Bodies& bodies, AbilityComponents& components, const Hooks& hooks,
-        int max_rewind_frames);
-
-  // Takes every frame. The past is the frames that replication has too, so nothing is copied, and no more of
-  // them are kept than can be rewound to.
-  void Remember(std::shared_ptr<const Frame> frame);
+  Attacks(World& world, const Bodies& bodies, const History& history, Rays& rays,
+          AbilityComponents& components, const Hooks& hooks)
+      : world_(world),
+        bodies_(bodies),
+        history_(history),
+        rays_(rays),
+        components_(components),
+        hooks_(hooks) {}
 
   // All swings of a step are found before any lands, so two that cross both hit.
   void Sweep(std::span<const MontageStep> montage_steps);
@@ -46,22 +47,20 @@ class Melee {
     std::vector<ActorId> targets;  // the nearest last
   };
 
-  void Sweep(const MontageStep& montage_step, const AttackDefinition& attack,
-             const std::shared_ptr<Swing>& swing);
-  size_t PlaceOfFrame(int64_t lag) const;
-  bool IsSeenAhead(const Frame& frame, Slot slot) const;
-  Vec3 PositionSeen(ActorId actor, size_t place) const;
+  // Both give the nearest first.
+  std::vector<ActorId> FindInShape(const MontageStep& montage_step, const AttackDefinition& attack,
+                                   const Swing& swing) const;
+  std::vector<ActorId> FindOnRay(const MontageStep& montage_step, const AttackDefinition& attack);
   bool CanBeHit(ActorId actor, const AttackDefinition& attack) const;
   bool Land(const Hit& hit);
 
   World& world_;
   const Bodies& bodies_;
+  const History& history_;
+  Rays& rays_;
   AbilityComponents& components_;
   const Hooks& hooks_;
-  size_t frames_kept_;
-  int32_t widest_ = MovementTuning{}.radius;
-  int32_t tallest_ = MovementTuning{}.height;
-  std::deque<std::shared_ptr<const Frame>> past_;  // oldest first
+
   std::map<Slot, std::shared_ptr<Swing>> swings_;  // each attacker's last
   std::deque<Contacts> waiting_;
   size_t waiting_targets_ = 0;

@@ -4,14 +4,21 @@
 #include <span>
 #include <vector>
 
+#include "server/gameplay/level/spawn_points.h"
 #include "server/gameplay/lifecycle.h"
 
 namespace throng {
 
 class Maps {
  public:
-  Maps(std::span<const MapDefinition> definitions, Lifecycle& lifecycle, Bodies& bodies)
-      : definitions_(definitions), lifecycle_(lifecycle), bodies_(bodies), maps_(definitions.size()) {}
+  Maps(World& world, std::span<const MapDefinition> definitions, Lifecycle& lifecycle, Bodies& bodies,
+       SpawnPoints& spawn_points)
+      : world_(world),
+        definitions_(definitions),
+        lifecycle_(lifecycle),
+        bodies_(bodies),
+        spawn_points_(spawn_points),
+        maps_(definitions.size()) {}
 
   // Returns its actors. A map that cannot spawn them all is unloaded again.
   Result<std::vector<ActorId>> Load(MapId id);
@@ -29,10 +36,13 @@ class Maps {
 
   Result<> BeginChange(MapId id, Stage from);
   void Clear(MapId id);
+  void SetLoaded(const MapDefinition& definition, bool is_loaded);
 
+  World& world_;
   std::span<const MapDefinition> definitions_;
   Lifecycle& lifecycle_;
   Bodies& bodies_;
+  SpawnPoints& spawn_points_;
   std::vector<Map> maps_;
 };
 

@@ -1,4 +1,4 @@
-#include "server/gameplay/maps.h"
+#include "server/gameplay/level/maps.h"
 
 #include <utility>
 
@@ -8,7 +8,7 @@ Result<std::vector<ActorId>> Maps::Load(MapId id) {
   if (const Result<> begun = BeginChange(id, Stage::kUnloaded); !begun) return begun.GetError();
   const MapDefinition& definition = definitions_[IndexOf(id)];
   Map& map = maps_[IndexOf(id)];
-  if (definition.geometry) bodies_.SetLoaded(*definition.geometry, true);
+  SetLoaded(definition, true);
   for (const SpawnOrder& order : definition.actors) {
     const Result<ActorId> actor = lifecycle_.Spawn(order);
     if (!actor) {
@@ -42,9 +42,16 @@ void Maps::Clear(MapId id) {
   Map& map = maps_[IndexOf(id)];
   for (const ActorId actor : std::exchange(map.actors, {}))
     lifecycle_.Destroy(actor, EndReason::kMapUnloaded);
-  if (const std::optional<size_t> geometry = definitions_[IndexOf(id)].geometry)
-    bodies_.SetLoaded(*geometry, false);
+  SetLoaded(definitions_[IndexOf(id)], false);
   map.stage = Stage::kUnloaded;
+}
+
+void Maps::SetLoaded(const MapDefinition& definition, bool is_loaded) {
+  spawn_points_.SetOpen(definition.spawns, is_loaded);
+  if (!definition.geometry) return;
+  const MapMask bit = MapMask{1} << *definition.geometry;
+  world_.SetLoadedMaps(is_loaded ? world_.LoadedMaps() | bit : world_.LoadedMaps() & ~bit);
+  bodies_.WakeWithin(world_.Game().map_geometries[*definition.geometry].extent);
 }
 
 }  // namespace throng
