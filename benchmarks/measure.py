@@ -137,7 +137,7 @@ def many_connections() -> Figures:
         return play(server, WORLD, 20, "--together", "--hz=1")
 
 
-def plan(traces: Path | None) -> dict[str, Callable[[], Figures]]:
+def plan(traces: Path | None, level: Path) -> dict[str, Callable[[], Figures]]:
     runs: dict[str, Callable[[], Figures]] = {}
     for name in ("plaza", "festival", "huddle", "erratic"):
         runs[name] = functools.partial(bench, "--workload", name, "--seconds", 5)
@@ -154,6 +154,7 @@ def plan(traces: Path | None) -> dict[str, Callable[[], Figures]]:
     runs["players"] = functools.partial(crowd, WORLD, "--game", ROOT / "config/arena", "--threads", 2)
     runs["udp-500"] = functools.partial(real_udp, 500)
     runs["udp-1000"] = lambda: middle_of_three(lambda: real_udp(1000), times_floor)
+    runs["level"] = lambda: dict(json.loads(output_of(BIN / "throng_levels", level.resolve())))
     runs["connections"] = many_connections
     return runs
 
@@ -161,11 +162,12 @@ def plan(traces: Path | None) -> dict[str, Callable[[], Figures]]:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("--traces", type=Path, metavar="FOLDER", help="of recorded crowds, as CSV files")
+    parser.add_argument("--level", type=Path, metavar="MESH", default=ROOT / "config/arena/keep/keep.obj", help="to walk and cast in")
     parser.add_argument("--only", action="append", metavar="RUN", help="repeat just this run")
     options = parser.parse_args()
     if options.traces and not any(options.traces.glob("*.csv")):
         parser.error(f"there is no .csv file in {options.traces}")
-    runs = plan(options.traces)
+    runs = plan(options.traces, options.level)
     names = options.only or list(runs)
     if unknown := [name for name in names if name not in runs]:
         parser.error(f"there is no run {unknown[0]}; the runs are {', '.join(runs)}")

@@ -115,6 +115,20 @@ def sizing() -> Table:
             ("Cores kept busy", "extrapolated", *(f"{at_full_rate['idle_cores'] + size * daemon_us(at_full_rate) / 1e6:.1f}" for size in sizes))]
 
 
+def levels() -> Table:
+    level = run("level")
+    walkers, rays, chasers = level["walkers"], level["rays"], level["chasers"]
+    walking, casting = walkers["level_ms"] / walkers["flat_ms"], rays["large"]["us"] / rays["small"]["us"]
+    rows = [
+        ("A frame with 10,000 walkers, over one on flat ground", "at most 3×",
+         f"{walking:.1f}×: {walkers['level_ms']:.1f} ms and {walkers['flat_ms']:.1f} ms", walking <= 3),
+        (f"A ray in {rays['large']['triangles']:,} triangles, over one in {rays['small']['triangles']:,}", "at most 3×",
+         f"{casting:.1f}×: {rays['large']['us']:.1f} µs and {rays['small']['us']:.1f} µs", casting <= 3),
+        ("A frame with 1,000 chasers: mean, and longest", "at most 4.2 and 16.7 ms",
+         f"{chasers['mean_ms']:.1f} and {chasers['longest_ms']:.1f} ms", chasers["mean_ms"] <= 4.2 and chasers["longest_ms"] <= 16.7)]
+    return [(f"On {level['mesh']}", "Target", "Measured", ""), *((*row[:3], "met" if row[3] else "**missed**") for row in rows)]
+
+
 def machine() -> Table:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     return [("Processor", "Cores"), (model[1] if model else os.uname().machine, len(os.sched_getaffinity(0)))]
@@ -139,7 +153,7 @@ def draw_charts(folder: Path) -> None:
 def main() -> None:
     page = ROOT / "docs/performance.md"
     text = page.read_text()
-    makers: list[Callable[[], Table]] = [machine, targets, bandwidth, cpu, udp, sizing]
+    makers: list[Callable[[], Table]] = [machine, targets, bandwidth, cpu, udp, sizing, levels]
     for make in makers:
         before, marker, after = text.partition(f"<!-- {make.__name__} -->\n")
         if not marker:

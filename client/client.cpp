@@ -80,7 +80,7 @@ size_t Client::UnansweredRequests() const { return session_->Abilities().Unanswe
 void Client::Leave() { session_->Disconnect(DisconnectReason::kLeft); }
 
 std::optional<Pose> Client::GetPose(ActorId actor) const { return session_->DrawnPose(actor); }
-MapMask Client::LoadedMaps() const { return session_->GetPawn().Get().loaded_maps; }
+MapMask Client::LoadedMaps() const { return session_->GetLoadedMaps(); }
 uint64_t Client::Corrections() const { return session_->GetPawn().Corrections(); }
 
 Result<> Client::OfferGeometry(std::string bytes) { return session_->GetGeometry().Offer(std::move(bytes)); }

@@ -117,7 +117,7 @@ class Client {
   // Snapshots received at the near levels. For the background, the rounds of an average slice.
   PerLevel<double> UpdatesReceived() const;
 
-  // Which of the game's maps the pawn collides with.
+  // Which of the game's map geometries are loaded.
   MapMask LoadedMaps() const;
 
   // How often the pawn has been rewound because its prediction was wrong.

@@ -106,7 +106,7 @@ void Session::Play() {
   if (replica_.Find(pawn_) != nullptr && body_.TakeTeleport() && body_.HasMovement())
     events_.emplace_back(on::Teleported{pawn_});
   animator_.Watch(events_, replica_.TakeMontageChanges());
-  if (state_ == ClientState::kReady) animator_.Update(body_.Get().loaded_maps);
+  if (state_ == ClientState::kReady) animator_.Update(loaded_maps_);
   animator_.Report(events_);
   abilities_.Update(server_time);
 

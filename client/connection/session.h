@@ -49,6 +49,7 @@ class Session {
   const GameDefinition& Game() const { return game_; }
   ActorId Pawn() const { return pawn_; }
   const Replica& GetReplica() const { return replica_; }
+  MapMask GetLoadedMaps() const { return loaded_maps_; }
   GeometryStore& GetGeometry() { return geometry_; }
   // These three are in session_poses.cpp. The terrain has the colliders where they are drawn.
   std::optional<Pose> DrawnPose(ActorId id, int depth = 0) const;
@@ -100,6 +101,7 @@ class Session {
   bool Take(const Pacing& pacing);
   bool Take(const Collider& collider);
   bool Take(const Launched& launched);
+  bool Take(const LoadedMaps& loaded);
   bool Take(const message::ViewLimits& limits) {
     requests_.SetViewLimits(limits);
     return true;
@@ -131,6 +133,7 @@ class Session {
 
   GameDefinition game_;
   GeometryStore geometry_;
+  MapMask loaded_maps_ = 0;
   Colliders colliders_;
   Interpolator interpolator_;
   Replica replica_{game_, interpolator_, events_};

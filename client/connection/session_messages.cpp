@@ -87,6 +87,7 @@ bool Session::Take(const message::WorldBegin& begin) {
     body_.NumberStepsFrom(begin.frame.value);
   }
   roster_.BeginList();
+  loaded_maps_ = 0;
   colliders_ = {};
   projectiles_.Clear();
   download_.has_world = true;
@@ -154,6 +155,11 @@ bool Session::Take(const Collider& collider) {
   if (!collider.IsValid(game_.collider_geometries.size()) || colliders_.All().size() > 2 * kMaxColliders)
     return false;
   colliders_.Set(collider, game_.collider_geometries[collider.geometry]);
+  return true;
+}
+
+bool Session::Take(const LoadedMaps& loaded) {
+  loaded_maps_ = loaded.maps;
   return true;
 }
 

@@ -42,7 +42,7 @@ Pose Session::InterpolatedPose(const Actor& actor) const {
   if (!type.movement || actor.level != Level::kForeground) return pose;
   const double seen = interpolator_.ViewFrame();
   const Terrain terrain =
-      game_.TerrainOf(body_.Get().loaded_maps, &colliders_, static_cast<ColliderClock>(RoundToInteger(seen)));
+      game_.TerrainOf(loaded_maps_, &colliders_, static_cast<ColliderClock>(RoundToInteger(seen)));
   if (const Collider* under = ColliderUnder(terrain, pose.position))
     pose.position =
         CarriedBetween(PoseOnFrame(*under, seen), PoseOnFrame(*under, ColliderFrame()), pose.position);
@@ -54,7 +54,7 @@ std::vector<PredictedProjectile> Session::DrawnProjectiles() const {
 }
 
 Terrain Session::DrawnTerrain() const {
-  return game_.TerrainOf(body_.Get().loaded_maps, &colliders_,
+  return game_.TerrainOf(loaded_maps_, &colliders_,
                          static_cast<ColliderClock>(RoundToInteger(ColliderFrame())));
 }
 

@@ -65,7 +65,7 @@ void PredictedPawn::Run(Made& made) {
   const std::optional<Pose> given =
       IsMovedByServer(Type(), body_) || body_.is_attached ? std::nullopt : made.pose;
   previous_ = body_.motion.pose;
-  StepBody(game_, Type(), made.input, !given, body_, fired_, &surroundings_);
+  StepBody(game_, Type(), made.input, !given, body_, fired_, &cache_);
   if (given) body_.motion = RestingAt(*given);
   made.body = body_;
   made.checksum = Checksum(Type(), body_);

@@ -12,9 +12,9 @@
 
 #include "client/events.h"
 #include "client/interpolation/fading_error.h"
-#include "common/collision/surroundings.h"
 #include "common/game/game_definition.h"
 #include "common/movement/body.h"
+#include "common/movement/movement_cache.h"
 #include "common/movement/movement_change.h"
 #include "protocol/messages/unreliable_messages.h"
 
@@ -111,7 +111,7 @@ class PredictedPawn {
   std::vector<Made> history_ = std::vector<Made>(kHistorySteps);
   std::deque<Command> commands_;  // in order, and all after the oldest step
   std::vector<Firing> fired_;
-  Surroundings surroundings_;
+  MovementCache cache_;
 
   std::optional<uint16_t> serial_;
   uint64_t corrections_ = 0;

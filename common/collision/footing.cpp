@@ -49,13 +49,16 @@ int64_t RoundUp(double height) {
 class Disc {
  public:
   Disc(Vec3 middle, int64_t radius, const MovementTuning& tuning)
-      : middle_{static_cast<double>(middle.x), static_cast<double>(middle.y)},
+      : centre_(middle),
+        middle_{static_cast<double>(middle.x), static_cast<double>(middle.y)},
         box_{Shifted({middle.x, middle.y, -kWorldExtent}, -radius, -radius, 0),
              Shifted({middle.x, middle.y, kWorldExtent}, radius, radius, 0)},
         radius_(static_cast<double>(radius)),
         steepest_(static_cast<double>(SteepestRiseOf(tuning)) / kUnitsPerMetre) {}
 
-  bool MayTouch(const Box& box) const { return box_.Overlaps(box); }
+  bool MayTouch(const NearTriangle& near) const {
+    return box_.Overlaps(near.box) && !IsBeyondASide(near.corners, centre_, radius_);
+  }
 
   // For a level triangle, whose overlap has no more to it.
   bool Touches(const Triangle& triangle) const {
@@ -136,6 +139,7 @@ class Disc {
       overlap.Add({from + way * share, slope}, IsWalkable(slope));
   }
 
+  Vec3 centre_;
   Real3 middle_;
   Box box_;
   double radius_;
@@ -187,10 +191,11 @@ Footing FindFooting(std::span<const NearTriangle> triangles, const Surface& grou
   Footing footing;
   Support walkable{ground};
   Support steep;
-  for (const auto& [box, corners, collider] : triangles) {
+  for (const NearTriangle& near : triangles) {
+    const auto& [box, corners, collider] = near;
     const bool is_outranked = box.max.z < walkable.surface.height ||
                               (walkable.surface == Surface{box.max.z} && box.max.z <= footing.rim);
-    if ((is_outranked && box.max.z < head) || !disc.MayTouch(box)) continue;
+    if ((is_outranked && box.max.z < head) || !disc.MayTouch(near)) continue;
     Overlap overlap;
     if (box.min.z != box.max.z) {
       overlap = disc.OverlapWith(corners);
@@ -231,7 +236,7 @@ bool HasLedge(std::span<const NearTriangle> triangles, const MovementTuning& tun
               int64_t radius, int64_t lowest, int64_t highest) {
   const Disc disc(feet, radius, tuning);
   return std::ranges::any_of(triangles, [&](const NearTriangle& near) {
-    if (near.box.max.z < lowest || near.box.min.z > highest || !disc.MayTouch(near.box) ||
+    if (near.box.max.z < lowest || near.box.min.z > highest || !disc.MayTouch(near) ||
         IsSteep(tuning, near.corners))
       return false;
     const Overlap overlap = disc.OverlapWith(near.corners);

@@ -63,8 +63,9 @@ struct Box {
                      : Box{Shifted(min, -margin, -margin, -margin), Shifted(max, margin, margin, margin)};
   }
   constexpr bool Overlaps(const Box& other) const {
-    return min.x <= other.max.x && other.min.x <= max.x && min.y <= other.max.y && other.min.y <= max.y &&
-           min.z <= other.max.z && other.min.z <= max.z;
+    // Without branches, which would seldom be predicted.
+    return (int{min.x <= other.max.x} & int{other.min.x <= max.x} & int{min.y <= other.max.y} &
+            int{other.min.y <= max.y} & int{min.z <= other.max.z} & int{other.min.z <= max.z}) != 0;
   }
   constexpr bool Contains(const Box& other) const {
     return min.x <= other.min.x && other.max.x <= max.x && min.y <= other.min.y && other.max.y <= max.y &&
@@ -86,6 +87,23 @@ constexpr Box BoxOf(const Triangle& triangle) {
 // Twice its area long.
 constexpr Real3 NormalOf(const Triangle& triangle) {
   return Cross(ToReal(triangle[1]) - ToReal(triangle[0]), ToReal(triangle[2]) - ToReal(triangle[0]));
+}
+
+// Seen from above, whether one of its sides has the triangle on the one hand and all of the disc on the
+// other. It has no branch, which matters more here than the arithmetic.
+inline bool IsBeyondASide(const Triangle& triangle, Vec3 middle, double radius) {
+  std::array<double, 3> turns{};
+  std::array<double, 3> limits{};
+  for (size_t i = 0; i < triangle.size(); ++i) {
+    const Vec3& to = triangle[i == 2 ? 0 : i + 1];
+    const double x = to.x - triangle[i].x;
+    const double y = to.y - triangle[i].y;
+    turns[i] = x * (middle.y - triangle[i].y) - y * (middle.x - triangle[i].x);
+    limits[i] = (x * x + y * y) * (radius + 1) * (radius + 1);
+  }
+  const double outward = std::copysign(1.0, -(turns[0] + turns[1] + turns[2]));
+  const auto excess = [&](size_t i) { return outward * turns[i] * std::abs(turns[i]) - limits[i]; };
+  return std::max(std::max(excess(0), excess(1)), excess(2)) > 0;
 }
 
 // The path of a sphere, or with no radius a ray.

@@ -6,7 +6,14 @@
 namespace throng {
 
 void Surroundings::FindInMaps(const Terrain& terrain, const Box& box) {
-  covered_ = box.Grown(margin);
+  // It looks this far beyond the box.
+  constexpr int64_t kAcross = FromMetres(0.6);
+  constexpr int64_t kUpAndDown = FromMetres(0.25);
+  covered_ = {Shifted(box.min, -kAcross, -kAcross, -kUpAndDown),
+              Shifted(box.max, kAcross, kAcross, kUpAndDown)};
+  const Vec3 middle = Rounded((ToReal(covered_.min) + ToReal(covered_.max)) * 0.5);
+  const double radius = Length({1.0 * covered_.max.x - middle.x, 1.0 * covered_.max.y - middle.y}) + 1;
+  ++searches_;
   loaded_ = terrain.loaded;
   triangles_.clear();
   solids_.clear();
@@ -14,12 +21,15 @@ void Surroundings::FindInMaps(const Terrain& terrain, const Box& box) {
     const GeometryIndex& index = *map.index;
     index.triangle_tree.ForEachIn(covered_, [&](uint32_t place) {
       const Triangle& corners = index.triangles[place];
-      if (const Box own = BoxOf(corners); own.Overlaps(covered_)) triangles_.push_back({own, corners});
+      if (const Box own = BoxOf(corners); own.Overlaps(covered_) && !IsBeyondASide(corners, middle, radius))
+        triangles_.push_back({own, corners});
     });
     index.solid_tree.ForEachIn(covered_, [&](uint32_t place) {
       if (index.solids[place].box.Overlaps(covered_)) solids_.push_back(&index.solids[place]);
     });
   });
+  std::ranges::sort(triangles_, std::greater{},
+                    [](const NearTriangle& triangle) { return triangle.box.max.z; });
   of_maps_ = triangles_.size();
 }
 

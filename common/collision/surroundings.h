@@ -22,15 +22,18 @@ class Surroundings {
   // From now on it has all that is in the box, and maybe more. A heightfield is no part of that.
   void Cover(const Terrain& terrain, const Box& box) {
     if (terrain.loaded != loaded_ || !covered_.Contains(box)) FindInMaps(terrain, box);
-    if (terrain.colliders != nullptr || !collider_solids_.empty() || triangles_.size() > of_maps_)
+    if (terrain.colliders != nullptr || !collider_solids_.empty() || HasColliders())
       FindInColliders(terrain, box);
   }
 
-  // The maps' come first, and then each collider's in the order of their actors.
+  // The maps' come first, from the top down, and then each collider's in the order of their actors.
   std::span<const NearTriangle> Triangles() const { return triangles_; }
   bool IsInsideBlock(Vec3 point) const;
 
-  int32_t margin = FromMetres(0.5);  // by which it looks beyond the box
+  // Both are of the last search of the maps.
+  const Box& Covered() const { return covered_; }
+  uint32_t Searches() const { return searches_; }
+  bool HasColliders() const { return triangles_.size() > of_maps_; }
 
  private:
   struct PlacedSolid {
@@ -43,6 +46,7 @@ class Surroundings {
 
   Box covered_;
   MapMask loaded_ = 0;
+  uint32_t searches_ = 0;
   size_t of_maps_ = 0;
   std::vector<NearTriangle> triangles_;
   std::vector<const Solid*> solids_;

@@ -23,12 +23,17 @@ struct Surface {
   bool operator==(const Surface&) const = default;
 };
 
-inline constexpr Bounds kWholeWorld;
+// To every client, whenever it changes. A pawn's own changes with a correction, which names the step.
+struct LoadedMaps {
+  MapMask maps = 0;
+};
+
+inline constexpr Bounds kWorldBounds;
 
 struct Terrain {
   std::span<const Geometry> maps;
   MapMask loaded = 0;
-  const Bounds* bounds = &kWholeWorld;
+  const Bounds* bounds = &kWorldBounds;
   bool has_flat_ground = true;  // at a height of zero, wherever there is no heightfield
 
   const Colliders* colliders = nullptr;

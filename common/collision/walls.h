@@ -26,8 +26,8 @@ class Walls {  // NOLINT(bugprone-exception-escape): moving an InlineVector may 
 
   // The part that is above the one height and below the other.
   void Add(const NearTriangle& triangle, int64_t low, int64_t high) {
-    if (triangle.box.max.z > low && triangle.box.min.z < high &&
-        triangle.box.Overlaps(Box::Around(feet_, reach_, kWorldExtent, kWorldExtent)))
+    if (triangle.box.max.z > low && triangle.box.min.z < high && triangle.box.Overlaps(around_) &&
+        !IsBeyondASide(triangle.corners, feet_, static_cast<double>(reach_)))
       AddOutline(triangle.corners, low, high);
   }
 
@@ -57,6 +57,7 @@ class Walls {  // NOLINT(bugprone-exception-escape): moving an InlineVector may 
   Vec3 feet_;
   double radius_;
   int64_t reach_;
+  Box around_ = Box::Around(feet_, reach_, kWorldExtent, kWorldExtent);
   InlineVector<Edge, 24> edges_;
 };
 

@@ -101,7 +101,7 @@ bool HasPassingEffects(const Body& body) {
 }
 
 AdvanceResult StepBody(const GameDefinition& game, const ActorType& type, const MoveInput& input, bool moves,
-                       Body& body, std::vector<Firing>& fired, Surroundings* surroundings) {
+                       Body& body, std::vector<Firing>& fired, MovementCache* cache) {
   ++body.steps;
   if (!game.collider_geometries.empty()) ++body.clock;
   Pose& pose = body.motion.pose;
@@ -131,7 +131,7 @@ AdvanceResult StepBody(const GameDefinition& game, const ActorType& type, const 
     pose = {pose.position, drive.yaw.value_or(allowed.yaw), allowed.pitch};
   } else if (moves && type.movement) {
     body.motion = StepMovement(TerrainOf(game, body), body.effects ? TuningOf(type, body) : *type.movement,
-                               body.motion, allowed, drive, surroundings);
+                               body.motion, allowed, drive, cache);
   }
   if (body.carried > (body.motion.grounded ? 0 : 1)) --body.carried;
   return advance;

@@ -81,7 +81,7 @@ bool HasPassingEffects(const Body& body);
 
 // Without `moves`, only its montage plays on.
 AdvanceResult StepBody(const GameDefinition& game, const ActorType& type, const MoveInput& input, bool moves,
-                       Body& body, std::vector<Firing>& fired, Surroundings* surroundings = nullptr);
+                       Body& body, std::vector<Firing>& fired, MovementCache* cache = nullptr);
 
 // In units a second. The type must have a movement.
 void AddImpulse(const ActorType& type, Vec3 velocity, Body& body);

@@ -33,7 +33,18 @@ void Character::Cover(Vec3 feet, int64_t across, int64_t below, int64_t above) {
 
 Footing Character::FootingAt(Vec3 feet, int64_t depth) {
   Cover(feet, tuning_.radius, depth, 0);
+  if (depth == 0 && known_footing_ && known_footing_->first == feet && !surroundings_.HasColliders())
+    return known_footing_->second;
   return FindFooting(surroundings_.Triangles(), terrain_.GroundAt(feet), tuning_, feet);
+}
+
+// For where it is, with the footing that was found `rise` lower. A ceiling that far up may have been out of
+// sight, and one that it has come down from may now be over its head.
+void Character::Remember(int64_t rise) {
+  if (!surroundings_.HasColliders() &&
+      (rise == 0 ||
+       (footing_.rim < Head() && std::abs(rise) <= tuning_.step_height / 2 && footing_.ceiling == INT32_MAX)))
+    known_footing_ = {position_, footing_};
 }
 
 std::optional<Vec3> Character::FitAt(Vec3 feet) {
@@ -101,9 +112,11 @@ bool Character::TrySlide(Planar way, Climb climb, bool follows_floor, Footing& o
     obstacle = footing;
     return false;
   }
-  if (rise > 0 || (follows_floor && is_near && !is_slippery)) point.z = footing.floor.height;
+  const bool meets_floor = rise > 0 || (follows_floor && is_near && !is_slippery);
+  if (meets_floor) point.z = footing.floor.height;
   position_ = point;
   footing_ = footing;
+  Remember(meets_floor ? rise : 0);
   for (const Planar normal : std::span(slide.normals).first(slide.count)) LoseSpeedAgainst(normal);
   return true;
 }

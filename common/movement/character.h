@@ -7,19 +7,27 @@
 #include "common/collision/footing.h"
 #include "common/collision/walls.h"
 #include "common/movement/movement.h"
+#include "common/movement/movement_cache.h"
 
 namespace throng {
 
 class Character {
  public:
-  // The surroundings may be from an earlier step.
-  Character(const Terrain& terrain, const MovementTuning& tuning, Motion& motion, Surroundings& surroundings)
+  // The cache may be from an earlier step.
+  Character(const Terrain& terrain, const MovementTuning& tuning, Motion& motion, MovementCache& cache)
       : terrain_(terrain),
         tuning_(tuning),
         position_(motion.pose.position),
         velocity_(motion.velocity),
         grounded_(motion.grounded),
-        surroundings_(surroundings) {}
+        surroundings_(cache.surroundings),
+        known_footing_(cache.footing) {
+    if (cache.loaded == terrain.loaded && cache.tuning == tuning) return;
+    cache.loaded = terrain.loaded;
+    cache.tuning = tuning;
+    cache.footing.reset();
+    cache.stay.reset();
+  }
 
   // Gets it out of whatever it has been put into. This comes before any move. It is in character_escape.cpp.
   void Settle();
@@ -53,6 +61,7 @@ class Character {
   void Cover(Vec3 feet, int64_t across, int64_t below, int64_t above);
   bool IsSlippery(const Footing& footing, Vec3 feet, int64_t knee);
 
+  void Remember(int64_t rise);
   void GoOnePiece(Planar way, bool follows_floor);
   bool TrySlide(Planar way, Climb climb, bool follows_floor, Footing& obstacle);
   bool TryAlongGround(Planar way, const Footing& obstacle, bool follows_floor);
@@ -69,6 +78,7 @@ class Character {
   Vec3& velocity_;
   bool& grounded_;
   Surroundings& surroundings_;
+  std::optional<std::pair<Vec3, Footing>>& known_footing_;
   Footing footing_;  // at its position
 };
 

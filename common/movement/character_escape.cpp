@@ -15,6 +15,7 @@ constexpr int kEscapeDirections = 8;
 void Character::Settle() {
   position_.z = std::max(position_.z, terrain_.GroundAt(position_).height);
   footing_ = FootingAt(position_);
+  Remember(0);
   if (footing_.floor.height <= position_.z &&
       !surroundings_.IsInsideBlock(Shifted(position_, 0, 0, tuning_.height / 2)))
     return;

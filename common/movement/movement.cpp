@@ -41,15 +41,14 @@ struct Carry {
   ActorId collider;
 };
 
-Carry FindCarry(const Terrain& terrain, const MovementTuning& tuning, Vec3 position,
-                Surroundings& surroundings) {
+Carry FindCarry(const Terrain& terrain, const MovementTuning& tuning, Vec3 position, MovementCache& cache) {
   if (terrain.colliders == nullptr || !terrain.colliders->MayReach(Box::Around(
                                           position, tuning.radius, tuning.step_height, tuning.step_height)))
     return {};
   Terrain before = terrain;
   --before.clock;
   Motion motion{{position}};
-  const Footing footing = Character(before, tuning, motion, surroundings).FootingAt(position);
+  const Footing footing = Character(before, tuning, motion, cache).FootingAt(position);
   const Colliders::Entry* entry = terrain.colliders->Find(footing.collider);
   if (entry == nullptr || std::abs(int64_t{position.z} - footing.floor.height) > tuning.step_height / 2)
     return {};
@@ -86,15 +85,14 @@ void MoveOnBareGround(const Terrain& terrain, const MovementTuning& tuning, Plan
 
 [[gnu::noinline]] void MoveThroughTerrain(const Terrain& terrain, const MovementTuning& tuning,
                                           const RootMotionInput& drive, Planar way, bool jumps,
-                                          Motion& motion, Surroundings& surroundings) {
-  const Carry carry =
-      motion.grounded ? FindCarry(terrain, tuning, motion.pose.position, surroundings) : Carry{};
+                                          Motion& motion, MovementCache& cache) {
+  const Carry carry = motion.grounded ? FindCarry(terrain, tuning, motion.pose.position, cache) : Carry{};
   if (carry.way != Vec3{}) {
-    Character rider(terrain.Without(carry.collider), tuning, motion, surroundings);
+    Character rider(terrain.Without(carry.collider), tuning, motion, cache);
     rider.Settle();
     rider.Shift(carry.way);
   }
-  Character character(terrain, tuning, motion, surroundings);
+  Character character(terrain, tuning, motion, cache);
   character.Settle();
   Vec3& velocity = motion.velocity;
   if (jumps)
@@ -106,14 +104,39 @@ void MoveOnBareGround(const Terrain& terrain, const MovementTuning& tuning, Plan
   if (rise <= 0) character.GoUpOrDown(rise);
 }
 
+// All that a step looks at is covered, unless it had to search again.
+void MoveOrStay(const Terrain& terrain, const MovementTuning& tuning, const RootMotionInput& drive,
+                Planar way, bool jumps, Motion& motion, MovementCache& cache) {
+  const MovementCache::Stay step{{{motion.pose.position}, motion.velocity, motion.grounded},
+                                 way,
+                                 drive.lifts ? std::optional(drive.shift.z) : std::nullopt,
+                                 jumps};
+  const auto is_alone = [&] {
+    return terrain.colliders == nullptr || !terrain.colliders->MayReach(cache.surroundings.Covered());
+  };
+  if (cache.stay && cache.stay->first == step && cache.loaded == terrain.loaded && cache.tuning == tuning &&
+      is_alone()) {
+    motion.velocity = cache.stay->second.velocity;
+    motion.grounded = cache.stay->second.grounded;
+    return;
+  }
+  const uint32_t searches = cache.surroundings.Searches();
+  MoveThroughTerrain(terrain, tuning, drive, way, jumps, motion, cache);
+  cache.stay.reset();
+  if (motion.pose.position == step.before.pose.position && searches == cache.surroundings.Searches() &&
+      is_alone())
+    cache.stay = {step, motion};
+}
+
 // The heights of the ground and of all that it could stand on, at this point.
 std::set<int32_t> FloorsAt(const Terrain& terrain, const MovementTuning& tuning, Vec3 point,
-                           Surroundings& surroundings) {
+                           MovementCache& cache) {
   const Surface ground = terrain.GroundAt(point);
   std::set<int32_t> floors;
   if (terrain.has_flat_ground || terrain.FieldAt(point)) floors.insert(ground.height);
-  surroundings.Cover(terrain, Box::Around({point.x, point.y, 0}, tuning.radius, kWorldExtent, kWorldExtent));
-  for (const NearTriangle& triangle : surroundings.Triangles()) {
+  cache.surroundings.Cover(terrain,
+                           Box::Around({point.x, point.y, 0}, tuning.radius, kWorldExtent, kWorldExtent));
+  for (const NearTriangle& triangle : cache.surroundings.Triangles()) {
     if (const std::optional<int32_t> height = WalkableHeightOf(triangle.corners, tuning, point);
         height && *height >= ground.height)
       floors.insert(*height);
@@ -126,14 +149,14 @@ std::optional<Vec3> FirstRoomAt(const Terrain& terrain, const MovementTuning& tu
   if (terrain.IsBareIn(Box::Around({point.x, point.y, 0}, tuning.radius, kWorldExtent, kWorldExtent)))
     return terrain.has_flat_ground ? std::optional(Vec3{point.x, point.y, terrain.BareGround().height})
                                    : std::nullopt;
-  Surroundings surroundings;
-  const std::set<int32_t> heights = FloorsAt(terrain, tuning, point, surroundings);
+  MovementCache cache;
+  const std::set<int32_t> heights = FloorsAt(terrain, tuning, point, cache);
   std::vector<int32_t> floors(
       heights.begin(),
       goes_down ? heights.upper_bound(ClampToWorld(int64_t{point.z} + tuning.step_height)) : heights.end());
   if (goes_down) std::ranges::reverse(floors);
   Motion motion;
-  Character character(terrain, tuning, motion, surroundings);
+  Character character(terrain, tuning, motion, cache);
   for (const int32_t height : floors) {
     if (const std::optional<Vec3> room = character.FitAt({point.x, point.y, height})) return room;
   }
@@ -146,8 +169,8 @@ Footing FootingOf(const Terrain& terrain, const MovementTuning& tuning, Vec3 pos
   if (terrain.IsBareIn(Box::Around(position, tuning.radius, tuning.step_height, tuning.height)))
     return {terrain.BareGround()};
   Motion motion;
-  Surroundings surroundings;
-  return Character(terrain, tuning, motion, surroundings).FootingAt(position);
+  MovementCache cache;
+  return Character(terrain, tuning, motion, cache).FootingAt(position);
 }
 
 Motion MotionAt(const Terrain& terrain, const MovementTuning& tuning, const Pose& pose) {
@@ -170,8 +193,8 @@ std::optional<Vec3> RoomUnder(const Terrain& terrain, const MovementTuning& tuni
 }
 
 Vec3 CarryOf(const Terrain& terrain, const MovementTuning& tuning, Vec3 position) {
-  Surroundings surroundings;
-  return FindCarry(terrain, tuning, position, surroundings).way;
+  MovementCache cache;
+  return FindCarry(terrain, tuning, position, cache).way;
 }
 
 Motion Shove(const Terrain& terrain, const MovementTuning& tuning, Motion motion, Vec3 way) {
@@ -181,15 +204,15 @@ Motion Shove(const Terrain& terrain, const MovementTuning& tuning, Motion motion
     position = terrain.bounds->Clamp(int64_t{position.x} + way.x, int64_t{position.y} + way.y, position.z);
     return motion;
   }
-  Surroundings surroundings;
-  Character character(terrain, tuning, motion, surroundings);
+  MovementCache cache;
+  Character character(terrain, tuning, motion, cache);
   character.Settle();
   character.Shift(way);
   return motion;
 }
 
 Motion StepMovement(const Terrain& terrain, const MovementTuning& tuning, Motion motion,
-                    const MoveInput& input, const RootMotionInput& drive, Surroundings* surroundings) {
+                    const MoveInput& input, const RootMotionInput& drive, MovementCache* cache) {
   Vec3& velocity = motion.velocity;
   motion.pose.yaw = drive.yaw.value_or(input.yaw);
   motion.pose.pitch = input.pitch;
@@ -206,10 +229,10 @@ Motion StepMovement(const Terrain& terrain, const MovementTuning& tuning, Motion
   if (terrain.IsBareIn(reach)) {
     velocity.z = bare_speed;
     MoveOnBareGround(terrain, tuning, way, bare_rise, motion);
-  } else if (surroundings != nullptr) {
-    MoveThroughTerrain(terrain, tuning, drive, way, jumps, motion, *surroundings);
+  } else if (cache != nullptr) {
+    MoveOrStay(terrain, tuning, drive, way, jumps, motion, *cache);
   } else {
-    Surroundings fresh;
+    MovementCache fresh;
     MoveThroughTerrain(terrain, tuning, drive, way, jumps, motion, fresh);
   }
   Fall(tuning, motion);

@@ -12,7 +12,7 @@ namespace throng {
 
 struct Footing;
 struct Terrain;
-class Surroundings;
+struct MovementCache;
 
 // What a player asks of a pawn for one step.
 struct MoveInput {
@@ -75,9 +75,9 @@ Vec3 CarryOf(const Terrain& terrain, const MovementTuning& tuning, Vec3 position
 // As far as the walls let it, and with its speed unchanged.
 Motion Shove(const Terrain& terrain, const MovementTuning& tuning, Motion motion, Vec3 way);
 
-// A character that gives the same surroundings on each step saves most of the searching.
+// A character that gives the same cache on each step saves most of the searching.
 Motion StepMovement(const Terrain& terrain, const MovementTuning& tuning, Motion motion,
                     const MoveInput& input, const RootMotionInput& drive = {},
-                    Surroundings* surroundings = nullptr);
+                    MovementCache* cache = nullptr);
 
 }  // namespace throng

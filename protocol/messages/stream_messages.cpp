@@ -137,6 +137,7 @@ auto Pack(FlatBufferBuilder& out, const Collider& m) {
   });
   return wire::CreateCollider(out, m.actor.Packed(), m.geometry, m.is_on, m.loops, m.start, path);
 }
+auto Pack(FlatBufferBuilder& out, const LoadedMaps& m) { return wire::CreateLoadedMaps(out, m.maps); }
 auto Pack(FlatBufferBuilder& out, const Launched& m) {
   return wire::CreateLaunched(out, m.request, m.actor.Packed());
 }
@@ -351,6 +352,7 @@ std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
   if (const auto* m = root->body_as_Farewell()) return Unpack(*m);
   if (const auto* m = root->body_as_Attachments()) return Unpack(*m);
   if (const auto* m = root->body_as_Collider()) return Unpack(*m);
+  if (const auto* m = root->body_as_LoadedMaps()) return LoadedMaps{m->maps()};
   if (const auto* m = root->body_as_Launched()) return Launched{m->request(), ActorId::Unpack(m->actor())};
   if (const auto* m = root->body_as_Reveal())
     return message::Reveal{ActorId::Unpack(m->actor()), m->is_revealed()};

@@ -12,6 +12,7 @@
 #include "common/base/ids.h"
 #include "common/base/time.h"
 #include "common/collision/colliders.h"
+#include "common/collision/terrain.h"
 #include "common/combat/projectile_tuning.h"
 #include "common/movement/attachment.h"
 #include "common/movement/body.h"
@@ -137,7 +138,7 @@ using ServerMessage =
                  message::Destroys, message::Ownership, message::Codes, message::Edits, AbilityMessage,
                  message::Call, message::CallRefused, Correction, Pacing, message::ViewLimits,
                  message::Ticket, message::Resumed, Possession, Farewell, message::Attachments,
-                 message::Reveal, Collider, Launched, message::Unknown>;
+                 message::Reveal, Collider, Launched, LoadedMaps, message::Unknown>;
 
 // Whether the message tells of something that happened, which no later state could make up for. The server
 // keeps those across a lost connection, and both sides count them.

@@ -8,6 +8,7 @@
 #include "common/abilities/messages.h"
 #include "common/base/ids.h"
 #include "common/base/time.h"
+#include "common/collision/terrain.h"
 #include "common/combat/projectile_tuning.h"
 #include "common/game/relevancy.h"
 #include "common/movement/body.h"
@@ -84,7 +85,7 @@ struct Recipients {
 struct Notice {
   Recipients recipients;
   std::variant<event::Edited, RpcCall, event::CallRefused, Possession, Attached, Correction, Pacing,
-               AbilityMessage, Collider, Launched>
+               AbilityMessage, Collider, Launched, LoadedMaps>
       body;
   bool reliable = true;
 };

@@ -90,8 +90,10 @@ class World {
 
   // With the colliders where they are on this frame.
   Terrain GetTerrain() const;
-  MapMask LoadedMaps() const { return loaded_maps_; }
-  void SetLoadedMaps(MapMask maps) { loaded_maps_ = maps; }
+  MapMask GetLoadedMaps() const { return loaded_maps_; }
+  void SetLoadedMaps(MapMask maps) {
+    Notify({{.reach = Level::kBackground}, LoadedMaps{loaded_maps_ = maps}});
+  }
   const Colliders& GetColliders() const { return colliders_; }
   // Every client is told at the end of the frame.
   void SetCollider(const Collider& collider);

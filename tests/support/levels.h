@@ -50,11 +50,11 @@ inline GameFiles LevelGame(const std::string& map, const std::string& toml = "Mo
   return files;
 }
 
-// Arena's keep, closed on all sides, with no ground. THRONG_TEST_MESH names another mesh to run the same
-// tests on.
+// Arena's keep, closed on all sides, with no ground. THRONG_TEST_MAP is the body of another map to run the
+// same tests on.
 inline GameFiles RealLevel(const std::string& toml = "Movement = {}", const GameFiles& scripts = {}) {
-  const char* other = std::getenv("THRONG_TEST_MESH");  // NOLINT(concurrency-mt-unsafe): no thread writes it
-  const std::string map = other != nullptr ? "Meshes = [{ File = '" + std::string(other) + "' }]"
+  const char* other = std::getenv("THRONG_TEST_MAP");  // NOLINT(concurrency-mt-unsafe): no thread writes it
+  const std::string map = other != nullptr ? std::string(other)
                                            : "Meshes = [{ File = '" THRONG_SOURCE_DIR
                                              "/config/arena/keep/keep.obj' }]\n"
                                              "Boxes = [{ Position = [0, 0, -1], Size = [26, 20, 1] }, { "

@@ -12,7 +12,7 @@ scene.tints = {
   [C.THRONG_BACKGROUND] = { 0.29, 0.56, 0.78 },
 }
 
-local RADII = { Player = 0.35, Brute = 0.9, Fireball = 0.25, Butterfly = 0.15 }
+local RADII = { Player = 0.35, Brute = 0.9, KeepBrute = 0.9, Arrow = 0.1, Fireball = 0.25, Butterfly = 0.15 }
 local DOT_PIXELS = 32
 local GRID_METRES = 10
 
@@ -41,6 +41,20 @@ function scene.to_world(session, x, y)
   return at.x + (x - graphics.getWidth() / 2) / scale, at.y - (y - graphics.getHeight() / 2) / scale
 end
 
+local shapes = {}
+
+-- A map's or a collider's triangles from above, in metres. Where they pile up, as in a wall, it looks denser.
+local function shape_of(session, read, name)
+  if shapes[name] == nil then
+    local count = tonumber(read(session.client, name, nil, 0))
+    local corners, vertices = ffi.new("throng_vector[?]", count), {}
+    read(session.client, name, corners, count)
+    for i = 1, count do vertices[i] = { corners[i - 1].x, -corners[i - 1].y } end
+    shapes[name] = count > 0 and graphics.newMesh(vertices, "triangles", "static")
+  end
+  return shapes[name]
+end
+
 local function draw_ground(session, loaded_maps)
   local scale, width, height = scene.pixels_per_metre, graphics.getDimensions()
   local left, top = scene.to_screen(session, 0, 0)
@@ -48,18 +62,9 @@ local function draw_ground(session, loaded_maps)
   for x = left % (GRID_METRES * scale), width, GRID_METRES * scale do graphics.rectangle("fill", x, 0, 1, height) end
   for y = top % (GRID_METRES * scale), height, GRID_METRES * scale do graphics.rectangle("fill", 0, y, width, 1) end
 
-  local is_loaded = {}
-  for _, name in ipairs(loaded_maps) do is_loaded[name] = true end
-  for _, map in ipairs(session.game.maps) do
-    for _, block in ipairs(is_loaded[map.name] and map.blocks or {}) do
-      graphics.push()
-      graphics.translate(scene.to_screen(session, block.position.x, block.position.y))
-      graphics.rotate(-math.rad(block.yaw))
-      graphics.scale(scale)
-      graphics.setColor(0.6, 0.63, 0.7, math.min(0.15 + block.size.z / 5, 0.7))
-      graphics.rectangle("fill", -block.size.x / 2, -block.size.y / 2, block.size.x, block.size.y)
-      graphics.pop()
-    end
+  graphics.setColor(0.6, 0.63, 0.7, 0.2)
+  for _, name in ipairs(loaded_maps) do
+    graphics.draw(shape_of(session, C.throng_map_read_triangles, name), left, top, 0, scale)
   end
 end
 
@@ -71,6 +76,9 @@ end
 local function draw_near(session, actor, x, y, radius)
   local yaw = -math.rad(actor.pose.yaw)
   local kind = ffi.string(actor.type)
+  local collider = shape_of(session, C.throng_collider_read_triangles, kind)
+  graphics.setColor(0.85, 0.65, 0.34, 0.3)
+  if collider then graphics.draw(collider, x, y, yaw, scene.pixels_per_metre) end
   local montage = C.throng_actor_get_montage(session.client, actor.id)
   if montage ~= nil then
     graphics.setColor(1, 1, 1, 0.22)

@@ -12,6 +12,7 @@ namespace throng {
 namespace {
 
 constexpr size_t kMaxObjBytes = size_t{512} << 20;
+constexpr size_t kMaxObjVertices = 3 * kMaxTriangles;
 constexpr size_t kMaxCornersOfFace = 1024;
 
 std::string_view TakeWord(std::string_view& line) {
@@ -27,6 +28,8 @@ Result<std::string> VerticesAndFacesOf(std::string text) {
   std::string kept;
   std::istringstream lines(std::move(text));
   std::string line;
+  size_t vertices = 0;
+  size_t triangles = 0;
   for (size_t number = 1; std::getline(lines, line); ++number) {
     std::string_view rest = line;
     const std::string keyword(TakeWord(rest));
@@ -49,6 +52,10 @@ Result<std::string> VerticesAndFacesOf(std::string text) {
       return Error{
           "line " + std::to_string(number) + " must have " +
           (keyword == "f" ? "3 to " + std::to_string(kMaxCornersOfFace) + " vertices" : "three numbers")};
+    (keyword == "f" ? triangles : vertices) += count - 2;
+    if (triangles > kMaxTriangles) return TooManyTriangles();
+    if (vertices > kMaxObjVertices)
+      return Error{"it has more than the limit of " + std::to_string(kMaxObjVertices) + " vertices"};
     kept.append(Trim(line)).push_back('\n');
   }
   return kept;
@@ -116,7 +123,7 @@ Result<FileTriangles> ReadObjMesh(const std::filesystem::path& file) {
   if (!text) return text.GetError();
 
   const ObjContents contents = ParseObj(std::move(*text));
-  if (contents.corners.size() > kMaxTriangles + 2 * contents.face_sizes.size()) return TooManyTriangles();
+
   FileTriangles triangles;
   std::vector<Real3> face;
   auto corner = contents.corners.begin();

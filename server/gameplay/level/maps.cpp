@@ -50,7 +50,7 @@ void Maps::SetLoaded(const MapDefinition& definition, bool is_loaded) {
   spawn_points_.SetOpen(definition.spawns, is_loaded);
   if (!definition.geometry) return;
   const MapMask bit = MapMask{1} << *definition.geometry;
-  world_.SetLoadedMaps(is_loaded ? world_.LoadedMaps() | bit : world_.LoadedMaps() & ~bit);
+  world_.SetLoadedMaps(is_loaded ? world_.GetLoadedMaps() | bit : world_.GetLoadedMaps() & ~bit);
   bodies_.WakeWithin(world_.Game().map_geometries[*definition.geometry].extent);
 }
 

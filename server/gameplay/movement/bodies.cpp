@@ -101,6 +101,11 @@ void Bodies::Step(std::vector<MontageStep>& montage_steps) {
   for (size_t slot = 0; slot < entries_.size(); ++slot) {
     if (awake_[slot] == 0) continue;
     if (slot + kLookAhead < entries_.size()) Prefetch(&entries_[slot + kLookAhead]);
+    if (world_.GetLoadedMaps() != 0 && slot + kLookAhead < entries_.size()) {
+      Prefetch(&caches_[slot + kLookAhead]);
+      const std::span<const NearTriangle> next = caches_[slot + 1].surroundings.Triangles();
+      if (awake_[slot + 1] != 0 && !caches_[slot + 1].stay) Prefetch(next.data(), next.size_bytes());
+    }
     Entry& entry = entries_[slot];
     if (!world_.Contains(entry.id)) {
       awake_[slot] = 0;
@@ -212,7 +217,7 @@ void Bodies::KeepClock(Entry& entry) const {
 // With what the world has the say in.
 void Bodies::Refresh(ActorId actor, Body& body) const {
   body.motion.pose = world_.PoseOf(actor);
-  body.loaded_maps = world_.LoadedMaps();
+  body.loaded_maps = world_.GetLoadedMaps();
   body.colliders = &world_.GetColliders();
 }
 
@@ -233,7 +238,7 @@ AdvanceResult Bodies::Advance(Entry& entry, const MoveInput& input, std::vector<
   const bool moves = !entry.is_pawn || IsMovedByServer(*entry.type, body);
 
   const AdvanceResult advance =
-      StepBody(game, *entry.type, input, moves, body, fired_, &surroundings_[entry.id.slot]);
+      StepBody(game, *entry.type, input, moves, body, fired_, &caches_[entry.id.slot]);
   world_.SetPose(entry.id, body.motion.pose);
   if (body.motion.pose.position.z <= fall_height_ && entry.type->movement && !body.is_attached)
     fallen_.insert(entry.id);
@@ -421,7 +426,7 @@ Bodies::Entry& Bodies::Wake(ActorId actor) {
   if (actor.slot >= entries_.size()) {
     entries_.resize(actor.slot + 1U);
     awake_.resize(entries_.size());
-    surroundings_.resize(entries_.size());
+    caches_.resize(entries_.size());
   }
   if (Find(actor) == nullptr) {
     Entry& fresh = entries_[actor.slot] = {.id = actor, .type = &world_.TypeOf(actor)};

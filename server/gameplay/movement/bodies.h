@@ -9,7 +9,7 @@
 
 #include "common/base/prefetch.h"
 #include "common/collision/casts.h"
-#include "common/collision/surroundings.h"
+#include "common/movement/movement_cache.h"
 #include "common/movement/movement_change.h"
 #include "server/content/content.h"
 #include "server/gameplay/combat/montage_publisher.h"
@@ -186,7 +186,7 @@ class Bodies {
   // All by slot. Nothing that holds an entry wakes a new one.
   std::vector<Entry> entries_;
   std::vector<uint8_t> awake_;
-  std::vector<Surroundings> surroundings_;
+  std::vector<MovementCache> caches_;
   std::vector<ActorId> behind_;
   std::vector<ActorId> told_of_;  // those whose montage words may yet change
   std::vector<Firing> fired_;

@@ -23,7 +23,7 @@ Boxes = [{ Position = [0, 90, 0], Size = [1, 2, 3] }]
 Carving = { Type = "string", Default = "old" }
 [Types.Player]
 Script = "player.lua"
-Abilities = ["Blast", "Chant", "Cheer", "Cursed"]
+Abilities = ["Blast", "Chant", "Cheer", "Cursed", "Shoot"]
 Attributes = ["Mana"]
 Inventory = { Slots = 2, Items = ["Wand"] }
 Movement = { RunSpeed = 5 }
@@ -34,6 +34,10 @@ Rpcs.Ride = { Kind = "Server" }
 Rpcs.Quit = { Kind = "Server" }
 Rpcs.Ask = { Kind = "Server", Arguments = [{ Name = "A", Type = "vector", Min = -9, Max = 9, Step = 0.5 }, { Name = "B", Type = "actor" }, { Name = "C", Type = "bool" }] }
 Rpcs.Answer = { Kind = "Client", Arguments = [{ Name = "A", Type = "vector", Min = -9, Max = 9, Step = 0.5 }, { Name = "B", Type = "actor" }, { Name = "C", Type = "bool" }] }
+[Types.Door]
+Collider.Boxes = [{ Size = [1, 1, 1] }]
+[Types.Arrow]
+Projectile = { Speed = 1 }
 [Types.Horse]
 Movement = {}
 [Attributes.Mana]
@@ -58,6 +62,8 @@ SyncDelay = 2
 [Abilities.Chant]
 Script = "chant.lua"
 Montage = "Chant"
+[Abilities.Shoot]
+Projectile = "Arrow"
 [Abilities.Cheer]
 Script = "cheer.lua"
 [Abilities.Cursed]
@@ -465,6 +471,53 @@ TEST_CASE("Through the C API a player looks up, rides, loses its pawn and is kic
   CHECK(throng_client_is_reconnecting(player) == 0);
   REQUIRE(throng_actor_call(player, hero, "Quit", nullptr, 0) == THRONG_OK);
   CHECK_THAT(player.Await(THRONG_EVENT_DISCONNECTED).words, Mentions("kicked") && Mentions("Goodbye"));
+}
+
+TEST_CASE("Through the C API a game reads the level, casts against it, keeps it, and sees its arrow leave") {
+  ApiGame game;
+  ApiPlayer player(game.daemon);
+  std::array<throng_vector, 36> corners{};
+  REQUIRE(throng_map_read_triangles(player, "Yard", corners.data(), corners.size()) == corners.size());
+  CHECK(std::ranges::all_of(
+      corners, [](const throng_vector& at) { return std::abs(at.x) == 0.5 && std::abs(at.y - 90) == 1; }));
+  CHECK(throng_collider_read_triangles(player, "Door", nullptr, 0) == 36);
+  CHECK(throng_collider_read_triangles(player, "Rock", nullptr, 0) == 0);
+
+  const throng_vector from{0, 0, 1};
+  const throng_vector to{0, 99, 1};
+  const throng_hit* hit = nullptr;
+  REQUIRE(throng_client_raycast(player, &from, &to, 0.5, &hit) == THRONG_OK);
+  REQUIRE(hit != nullptr);
+  CHECK((hit->distance == Approx(88.5) && hit->position.y == Approx(88.5) && hit->normal.y == Approx(-1) &&
+         hit->actor == 0));
+  REQUIRE(throng_client_raycast(player, &from, &from, 0, &hit) == THRONG_OK);
+  CHECK(hit == nullptr);
+  CHECK(throng_client_raycast(player, &from, &to, -1, &hit) == THRONG_ERROR_INVALID);
+
+  const throng_geometry* kept = nullptr;
+  REQUIRE(throng_client_get_geometry(player, &kept) == THRONG_OK);
+  CHECK(throng_client_offer_geometry(player, kept->bytes, kept->size) == THRONG_ERROR_STATE);
+  throng_client* second = nullptr;
+  REQUIRE(throng_client_connect(("127.0.0.1:" + game.daemon.port).c_str(), nullptr, nullptr,
+                                THRONG_CONNECT_LOAD_FIRST, &second) == THRONG_OK);
+  const std::unique_ptr<throng_client, void (*)(throng_client*)> owner(second, throng_client_destroy);
+  REQUIRE(throng_client_offer_geometry(second, kept->bytes, kept->size) == THRONG_OK);
+  player.Until([&] {
+    return throng_client_update(second) == THRONG_OK && throng_client_state(second) == THRONG_STATE_LOADING;
+  });
+  const auto download_of = [](throng_client* client) {
+    const throng_join_progress* progress = nullptr;
+    return throng_client_get_join_progress(client, &progress) == THRONG_OK ? progress->definition_bytes : 0;
+  };
+  CHECK(download_of(second) + kept->size <= download_of(player));
+  CHECK(throng_map_read_triangles(second, "Yard", nullptr, 0) == corners.size());
+
+  REQUIRE(throng_ability_execute(player, "Shoot", nullptr, nullptr, nullptr) == THRONG_OK);
+  throng_actor_view arrow{};
+  REQUIRE(throng_client_read_projectiles(player, &arrow, 1, sizeof arrow) == 1);
+  CHECK((arrow.id == 0 && arrow.type == std::string("Arrow")));
+  player.Await(THRONG_EVENT_SPAWNED, "Arrow");
+  player.Until([&] { return throng_client_read_projectiles(player, nullptr, 0, 0) == 0; });
 }
 
 }  // namespace throng

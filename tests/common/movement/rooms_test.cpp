@@ -1,6 +1,7 @@
 #include "common/collision/casts.h"
 #include "common/collision/colliders.h"
 #include "common/collision/geometry_index.h"
+#include "common/movement/movement_cache.h"
 #include "tests/support/levels.h"
 
 namespace throng {
@@ -115,7 +116,7 @@ std::string FaultInRoom(uint64_t seed) {
   if (!start || !room.Contains(*start)) return kNoRoom;
   Body body{.motion = {{*start}}, .loaded_maps = 1};
   Body twin = body;
-  Surroundings kept;
+  MovementCache kept;
   std::vector<Firing> fired;
   std::string fault;
   const auto go = [&](const MoveInput& input, int steps) {

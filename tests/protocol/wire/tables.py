@@ -7,7 +7,7 @@ from flatbuffers.table import Table
 
 SERVER_BODIES = """None Welcome WorldBegin Roster Ready Spawns Destroys Ownership Codes Edits Call CallRefused Correction Pacing
                    AbilityState AbilityVerdict AbilityExecution AbilityEnd AbilitySignal Cue ViewLimits
-                   Ticket Resumed Possession Farewell Attachments Reveal Collider Launched""".split()
+                   Ticket Resumed Possession Farewell Attachments Reveal Collider Launched LoadedMaps""".split()
 HELLO, ENTER_WORLD, ABILITY_REQUEST, CALL, RESUME = 1, 2, 4, 8, 9
 
 

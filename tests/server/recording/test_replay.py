@@ -85,6 +85,26 @@ class Tests(Case):
         self.assertEqual(daemon.file.stat().st_mode & 0o777, 0o600)
         self.assertNotIn((self.folder / "token.key").read_bytes().strip(), daemon.file.read_bytes())
 
+    def test_a_run_whose_navmesh_changes_replays_to_the_same_hash_without_its_mesh_file(self):
+        mesh = self.write("game/wall.obj", "v 5 0 1\nv 5 0 30\nv 5 3 30\nv 5 3 1\nf 1 2 3 4\n")
+        game = self.game("""
+          function Game:OnStart()
+            local door, walker = Throng.Spawn("Door", { Position = Vector(5, 5, 0) }), Throng.Spawn("Walker")
+            Throng.Every(0.2, function() door:SetColliderEnabled(not door:IsColliderEnabled()) end)
+            Throng.Every(0, function()
+              walker:MoveTo(Vector(math.random(6, 9), -5, 0))
+              walker.Corners = #Throng.FindPath(Vector(), Vector(9, -5, 0))
+              if walker:GetPosition().X > 5.5 then print("through") end
+            end)
+          end""", """[Types.Door]\nCollider.Boxes = [{ Size = [0.1, 12, 3] }]\n[Types.Walker]\nMovement = {}\nProperties.Corners = { Type = 'int' }
+          [Maps.M]\nMeshes = [{ File = 'wall.obj' }]""")
+        (game / "game.toml").write_text((game / "game.toml").read_text().replace("[Game]", "[Game]\nMaps = ['M']"))
+        daemon = self.record(game=game)
+        daemon.expect("through")
+        self.assertEqual(daemon.stop(), 0)
+        mesh.unlink()
+        self.assertTrue(replay(daemon.file)["matches"])
+
     def test_a_run_whose_scripts_the_clock_cut_off_replays_to_the_same_hash(self):
         self.write("game/player.lua", """return { OnTick = function(self, seconds)
           for _ = 1, 50 do self.N = (self.N + math.random(9)) % 1000 end

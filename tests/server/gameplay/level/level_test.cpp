@@ -57,6 +57,23 @@ TEST_CASE("What falls out of a world without ground is reported, and then put ba
   CHECK(PlaceOf(stage, bird).z == 3);
 }
 
+TEST_CASE("A client with no pawn casts against the maps that are loaded") {
+  Stage stage(LevelGame(
+      kHouse, "",
+      {{"game.lua",
+        kTakesOrders +
+            "function T:ChoosePawn() return false end function T:Unload() Throng.UnloadMap('M') end"}}));
+  const Viewer& viewer = stage.Join();
+  const auto drop = [&] {
+    return viewer.client.Raycast(At(0, 0, 9).position, At(0, 0, -1).position, FromMetres(0.5))
+        .value()
+        .position.z;
+  };
+  CHECK(drop() == Approx(FromMetres(3.7)));
+  Order(stage, "Unload");
+  CHECK(drop() == Approx(FromMetres(0.5)));
+}
+
 TEST_CASE("A client that has kept the geometry does not download it again, and other bytes do no harm") {
   Stage stage(
       LevelGame("Heightfield = { Origin = [9, 9, 0], CellSize = 1, Heights = " + RandomHeights(100) + " }"));
@@ -79,7 +96,7 @@ TEST_CASE("A client that has kept the geometry does not download it again, and o
 
 TEST_CASE("Wandering pawns stay inside a level, and one that a client predicts needs no correction") {
   const bool is_long =
-      std::getenv("THRONG_TEST_MESH") != nullptr;  // NOLINT(concurrency-mt-unsafe): no thread writes it
+      std::getenv("THRONG_TEST_MAP") != nullptr;  // NOLINT(concurrency-mt-unsafe): no thread writes it
   Stage stage(RealLevel("Movement = {}", {{"player.lua", "function T:OnFall() print('fell') end"}}));
   const Terrain terrain = stage.GetWorld().GetTerrain();
   const Box extent = terrain.maps.front().extent;
@@ -127,6 +144,7 @@ TEST_CASE("Wandering pawns stay inside a level, and one that a client predicts n
   };
   stage.Run(is_long ? 600s : 30s);
   CHECK(crossings == 0);
+  CAPTURE(stage.log);
   CHECK(stage.log.empty());
   CHECK(walked > 2000);
   CHECK(viewer.client.Corrections() == corrections);

@@ -28,9 +28,9 @@ TEST_CASE("A platform carries pawns and sleeping actors up, across and round, wi
   const Viewer& rider = stage.Join(FarLink(0, 10ms));
   const ActorId pawn = rider.client.Pawn();
   const ActorId slab = rider.Find("Slab");
-  stage.RunUntil([&] { return stage.GetWorld().Now().value == 391; });
+  stage.RunUntil([&] { return stage.GetWorld().Now().value == 400; });
   SimulationOf(stage).Teleport(pawn, At(-1, 0, 0.2));
-  stage.Run(900ms);
+  stage.Run(750ms);
   const uint64_t corrections = rider.client.Corrections();
 
   double highest = 0;
@@ -40,15 +40,14 @@ TEST_CASE("A platform carries pawns and sleeping actors up, across and round, wi
     const auto offset_of = [&](ActorId actor) {
       return drawn.ToLocal(ToReal(rider.client.GetPose(actor).value().position)) * ToMetres(1);
     };
-    CAPTURE(frame, is_owner_moved, offset_of(pawn).x, offset_of(pawn).y, offset_of(pawn).z,
-            SimulationOf(stage).Refused().poses);
+    CAPTURE(frame, is_owner_moved);
+    REQUIRE(SimulationOf(stage).Refused().poses == 0);
     REQUIRE(Length(offset_of(pawn) - Real3{-1, 0, 0.2}) < 0.03);
     REQUIRE(Length(offset_of(crate) - Real3{1, 1, 0.2}) < 0.06);
     highest = std::max(highest, PlaceOf(stage, pawn).z);
   }
   CHECK(highest == Approx(6.2));
   CHECK(rider.client.Corrections() == corrections);
-  CHECK(SimulationOf(stage).Refused().poses == 0);
 }
 
 TEST_CASE("A rider that walks and jumps on a lift over a lossy link is seldom corrected") {
