@@ -129,6 +129,14 @@ std::string Guest::Difference(const ViewSettings& views) const {
     if (!difference.empty()) return difference;
   }
 
+  const ActorId ferry = world.GetColliders().All().begin()->first;
+  const Vec3 deck = world.PoseOf(ferry).position;
+  const Sweep drop = SweepBetween(Shifted(deck, 0, 0, FromMetres(0.25)), deck);
+  if (client_.GetPose(ferry) != world.PoseOf(ferry) ||
+      client_.Raycast(Rounded(drop.from), deck).value().actor !=
+          CastThrough(world.GetTerrain(), drop).value().actor)
+    return "the collider";
+
   const auto [background, midground, foreground] = client_.ActorCounts();
   if (std::cmp_not_equal(foreground - promises_.Uncapped(), views.foreground_cap) ||
       std::cmp_not_equal(midground, views.midground_cap))

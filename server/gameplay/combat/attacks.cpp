@@ -75,7 +75,9 @@ std::vector<ActorId> Attacks::FindInShape(const MontageStep& montage_step, const
 std::vector<ActorId> Attacks::FindOnRay(const MontageStep& montage_step, const AttackDefinition& attack) {
   const ActorId shooter = montage_step.actor;
   const Real3 way = Normalised(ToReal(DirectionOfLook(world_.PoseOf(shooter)))) * attack.shape.ray;
-  const auto may_hit = [&](ActorId actor) { return actor != shooter && CanBeHit(actor, attack); };
+  const auto may_hit = [&](ActorId actor) {
+    return actor != shooter && actor != world_.ParentOf(shooter) && CanBeHit(actor, attack);
+  };
   const std::optional<ViewTime> view =
       bodies_.IsPawn(shooter) ? std::optional(montage_step.view) : std::nullopt;
   std::vector<ActorId> targets;

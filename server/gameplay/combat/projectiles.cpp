@@ -17,7 +17,7 @@ void Projectiles::Add(ActorId actor) {
 }
 
 void Projectiles::Aim(ActorId projectile, Vec3 direction, std::optional<ActorId> source) {
-  Shot& shot = shots_.at(projectile);
+  Shot& shot = shots_[projectile];
   Flight flight = Flight::From(TuningOf(projectile), world_.PoseOf(projectile).position, direction);
   flight.steps_left = shot.flight.steps_left;
   shot = {flight, source.value_or(shot.source)};
@@ -51,9 +51,11 @@ void Projectiles::Fly(ActorId projectile, Shot& shot) {
   if (shot.has_landed) return landings_.push_back({projectile});
 
   const Sweep sweep = shot.flight.NextSweep(TuningOf(projectile));
+  const ActorId mount = world_.Contains(shot.source) ? world_.ParentOf(shot.source) : ActorId{};
   const auto may_hit = [&](ActorId actor) {
-    return actor != shot.source && !IsOpen(world_.Game(), bodies_.PlaybackOf(actor),
-                                           ActionKind::kInvulnerable, bodies_.OverdueOf(actor));
+    return actor != shot.source && actor != mount &&
+           !IsOpen(world_.Game(), bodies_.PlaybackOf(actor), ActionKind::kInvulnerable,
+                   bodies_.OverdueOf(actor));
   };
   const std::vector<CastHit> hits = rays_.Cast({sweep, may_hit, {&shot.source, 1}}).hits;
   shot.flight.Advance(TuningOf(projectile), 1);

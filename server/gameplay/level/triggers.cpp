@@ -57,7 +57,7 @@ void Triggers::Add(ActorId actor) {
   if (traits_.empty()) return;
   const std::optional<TriggerShape>& shape = traits_[IndexOf(world_.TypeIdOf(actor))].trigger;
   if (!shape) return;
-  volumes_[actor] = {&*shape, world_.PoseOf(actor), world_.Now()};
+  volumes_[actor] = {&*shape, world_.PoseOf(actor), world_.Now() - kFramesToRest};
   restless_.insert(actor);
 }
 
@@ -109,11 +109,10 @@ void Triggers::Search() {
     const ActorId actor = world_.IdAt(slot);
     if (!actor) continue;
     Seen& seen = seen_[slot];
-    if (traits_[IndexOf(world_.TypeIdOf(actor))].trigger) {
-      if (Volume& volume = volumes_.at(actor); std::exchange(volume.pose, poses[slot]) != poses[slot]) {
-        volume.moved_on = world_.Now();
-        restless_.insert(actor);
-      }
+    const auto own = traits_[IndexOf(world_.TypeIdOf(actor))].trigger ? volumes_.find(actor) : volumes_.end();
+    if (own != volumes_.end() && std::exchange(own->second.pose, poses[slot]) != poses[slot]) {
+      own->second.moved_on = world_.Now();
+      restless_.insert(actor);
     }
     if (seen.actor == actor && seen.position == poses[slot].position) continue;
     const Seen before = std::exchange(
@@ -124,7 +123,7 @@ void Triggers::Search() {
   }
   for (const auto& [before, now] : moves) SearchFromActor(before, now);
   for (const ActorId trigger : restless_) SearchFromTrigger(trigger, volumes_.at(trigger));
-  if (world_.Now().value % kFramesToRest == 0) RebuildTree();
+  if (world_.Now().value % kFramesToRest == 0 || volumes_.size() <= kFewTriggers) RebuildTree();
 }
 
 // One that passes through within a frame enters and leaves. A teleport passes through nothing.

@@ -26,8 +26,10 @@ class Triggers {
   std::vector<ActorId> ActorsIn(ActorId trigger) const;
 
  private:
-  // A trigger goes into the tree once it has been still for about this long.
+  // A trigger that has moved goes into the tree once it has been still for this long. A tree of more than a
+  // few is made anew no more often than that.
   static constexpr int kFramesToRest = kFramesPerSecond;
+  static constexpr size_t kFewTriggers = 256;
 
   using Pair = std::pair<ActorId, ActorId>;
 

@@ -230,7 +230,7 @@ TEST_CASE(
   CHECK(progress->world == 1);
   CHECK(player.Await(THRONG_EVENT_SPAWNED, "Player").event.actor == player.Pawn());
   CHECK_THAT(Show(*throng_value_field(description, "maps")),
-             Mentions("name=Yard blocks=[[position=0/90/0 size=1/2/3 yaw=0 is_ramp=false]]"));
+             Mentions("name=Yard blocks=[[position=0/90/0 size=1/2/3 yaw=0 is_ramp=false pitch=0 roll=0]]"));
   CHECK_THAT(Show(*description),
              Mentions("name=Blast targeting=direction range=0 cooldown=500 sync_delay=2"));
   CHECK(throng_value_field(description, "nothing") == nullptr);

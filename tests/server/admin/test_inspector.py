@@ -28,11 +28,10 @@ pixels.forEach((pixel, index) => {
 return { ...found, reach: distances.sort((a, b) => a - b)[Math.floor(0.8 * distances.length)] ?? 0 };
 """
 
-HAS_COLOUR_NEAR = """
-const [colour, x, y] = arguments;
-const [left, top] = map.toScreen(x, y);
-const { data } = map.canvas.getContext("2d").getImageData(left - 4, top - 4, 9, 9);
-return data.some((_, at) => at % 4 === 0 && data[at + 3] > 99 && colour.every((part, i) => Math.abs(data[at + i] - part) < 9));
+COUNT_COLOUR = """
+const canvas = document.getElementById("map");
+const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+return data.filter((_, at) => at % 4 === 0 && data[at + 3] > 99 && arguments[0].every((part, i) => Math.abs(data[at + i] - part) < 9)).length;
 """
 
 
@@ -79,17 +78,17 @@ class Tests(Case):
         self.assertEqual(set(loaded), {f"127.0.0.1:{daemon.admin_port}"})
         self.assertEqual([line for line in self.browser.get_log("browser") if line["source"] != "network"], [])
 
-    def test_the_inspector_draws_the_level_and_its_colliders(self):
-        daemon = Daemon(self)
+    def test_the_inspector_draws_the_loaded_maps_and_the_colliders(self):
+        game = self.game("""function Game:OnMessage(name)
+          if name == "Load" then Throng.LoadMap("M") else Throng.Spawn("Door") end
+        end""", "[Types.Door]\nCollider.Boxes = [{ Size = [4, 1, 2] }]\n[Maps.M]\nBoxes = [{ Size = [9, 9, 2] }]")
+        daemon = Daemon(self, game=game)
         self.browse(f"http://127.0.0.1:{daemon.admin_port}/")
-        self.await_text("summary", "actors")
-        self.browser.execute_script("map.camera = { x: -70, y: -40, pixelsPerMetre: 20, follows: false }")
-
-        def has(colour, x, y):
-            return self.browser.execute_script(HAS_COLOUR_NEAR, colour, x, y)
-        eventually(lambda: has([0x88, 0x99, 0xaa], -82, -40) and has([0xd8, 0xa6, 0x57], -70, -49.25), "the keep's wall and gate")
-        self.assertFalse(has([0x88, 0x99, 0xaa], -86, -40))
-        self.browser.save_screenshot(str(BUILD / "inspector-level.png"))
+        self.await_text("summary", "0 actors")
+        for message, colour in (("Load", [0x88, 0x99, 0xaa]), ("Spawn", [0xd8, 0xa6, 0x57])):
+            self.assertEqual(self.browser.execute_script(COUNT_COLOUR, colour), 0)
+            daemon.tell(message)
+            eventually(lambda colour=colour: self.browser.execute_script(COUNT_COLOUR, colour) > 100, message)
 
     def test_the_inspector_asks_for_its_token_and_shows_what_players_wrote_as_text(self):
         daemon = Daemon(self, self.with_tokens(), f"Admin.TokenFile={self.write('admin.key', 'sesame')}",

@@ -38,6 +38,7 @@ end
 
 function Game:OnStart()
   self.crier = Throng.Spawn("Crier")
+  self.ferry = Throng.Spawn("Ferry")
   self.critters = {}
   for index = 1, CRITTERS do self.critters[index] = spawn() end
 end
@@ -50,6 +51,8 @@ function Game:OnTick()
   end
 
   if math.random(8) == 1 then self:Regroup() end
+  if math.random(40) == 1 then self.ferry:MoveAlong({ { Position = somewhere() / 6, Seconds = 0.5 } }) end
+  if math.random(90) == 1 then self.ferry:SetColliderEnabled(not self.ferry:IsColliderEnabled()) end
 
   local index = math.random(CRITTERS)
   local critter, choice = self.critters[index], math.random(12)

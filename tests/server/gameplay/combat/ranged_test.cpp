@@ -245,4 +245,17 @@ TEST_CASE("A script launches a projectile, which bounces as its hook says until 
   CHECK(TakePrints(stage) == Lines{"bounce", "bounce", "3.0"});
 }
 
+TEST_CASE("A passenger's shots and projectiles pass what it rides") {
+  Stage stage(RangedGame());
+  const Wizard passenger(stage);
+  const ActorId mount = SpawnDummy(stage, {});
+  const ActorId target = SpawnDummy(stage, At(9));
+  REQUIRE(BodiesOf(stage).Attach(passenger.pawn, {.parent = mount}));
+  stage.Run(1s);
+  REQUIRE(passenger.Execute(GENERATE("Rifle", "Throw")) == "accepted");
+  stage.Run(1s);
+  CHECK(HitsOn(stage, mount) == 0);
+  CHECK(HitsOn(stage, target) == 1);
+}
+
 }  // namespace throng

@@ -47,7 +47,7 @@ TEST_CASE("A trigger tells of each entry and exit once, by walking, teleporting 
 TEST_CASE("An actor that crosses a thin trigger within a frame enters and leaves it") {
   Stage stage(TriggerGame("{ Size = [0.1, 2, 2] }"));
   const ActorId thrown = SpawnAs(stage, "Player", At(1));
-  stage.Run(3s);
+  stage.Step();
   BodiesOf(stage).Push(thrown, At(300).position);
   stage.Run(1s);
   CHECK(TakePrints(stage) == Lines{"enter Player 1", "exit Player true"});
