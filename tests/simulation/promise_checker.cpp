@@ -6,6 +6,7 @@ namespace throng {
 
 void PromiseChecker::Observe(Caps caps) {
   if (!hero_) hero_ = pawn_ = client_.Pawn();
+  Expect(!hero_ || !presumed_hero_ || hero_ == presumed_hero_, "a private value reaches only its owner");
   for (const ClientEvent& event : client_.Events()) {
     std::visit(
         [this](const auto& body) {
@@ -28,6 +29,12 @@ size_t PromiseChecker::Uncapped() const {
     count += actor.owned || client_.Game().Type(actor.type).group == kAlwaysForeground ? 1 : 0;
   });
   return count;
+}
+
+// A join that resumes may bring the hero's values before it names the hero. They are checked once it has.
+bool PromiseChecker::IsHero(ActorId actor) {
+  if (!hero_ && !presumed_hero_) presumed_hero_ = actor;
+  return actor == (hero_ ? hero_ : presumed_hero_);
 }
 
 // A call may come before the client has been told its hero.
@@ -78,14 +85,14 @@ void PromiseChecker::See(const on::LevelChanged& change) {
 void PromiseChecker::See(const on::PropertyChanged& change) {
   const PropertyDefinition& property =
       client_.Game().Type(Subject(change.actor).type).Property(change.property);
-  Expect(property.visible_to != VisibleTo::kOwner || change.actor == hero_,
+  Expect(property.visible_to != VisibleTo::kOwner || IsHero(change.actor),
          "a private value reaches only its owner");
   Expect(property.visible_to != VisibleTo::kAudience || IsAddressed(change.to),
          "a property for an audience reaches only its members");
 }
 
 void PromiseChecker::See(const on::AttributeChanged& change) {
-  Expect(client_.Game().Attribute(change.attribute).level || change.actor == hero_,
+  Expect(client_.Game().Attribute(change.attribute).level || IsHero(change.actor),
          "a private attribute reaches only its owner");
 }
 

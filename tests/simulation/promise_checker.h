@@ -40,6 +40,7 @@ class PromiseChecker {
   };
 
   Known& Subject(ActorId actor);
+  bool IsHero(ActorId actor);
   bool IsAddressed(const Value& text) const;
   void See(const on::Ready& ready);
   void See(const on::Reconnecting& reconnecting);
@@ -67,6 +68,7 @@ class PromiseChecker {
   std::map<ActorId, Known> known_;
   std::set<ActorId> destroyed_;
   ActorId hero_;
+  ActorId presumed_hero_;
   ActorId pawn_;
   int64_t rallies_ = 0;
   bool was_ready_ = false;
