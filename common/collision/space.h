@@ -103,7 +103,7 @@ inline bool IsBeyondASide(const Triangle& triangle, Vec3 middle, double radius) 
   }
   const double outward = std::copysign(1.0, -(turns[0] + turns[1] + turns[2]));
   const auto excess = [&](size_t i) { return outward * turns[i] * std::abs(turns[i]) - limits[i]; };
-  return std::max(std::max(excess(0), excess(1)), excess(2)) > 0;
+  return std::max({excess(0), excess(1), excess(2)}) > 0;
 }
 
 // The path of a sphere, or with no radius a ray.

@@ -150,9 +150,8 @@ void Character::GoUpOrDown(int32_t rise) {
     footing_ = FindFooting(surroundings_.Triangles(), terrain_.GroundAt(position_), tuning_, position_);
   }
   const int64_t wanted = int64_t{position_.z} + rise;
-  const int64_t reached =
-      rise > 0 ? std::min<int64_t>({wanted, footing_.ceiling - tuning_.height, terrain_.bounds->max.z})
-               : wanted;
+  const int64_t highest = std::min<int64_t>(footing_.ceiling - tuning_.height, terrain_.bounds->max.z);
+  const int64_t reached = rise > 0 ? std::min(wanted, highest) : wanted;
   if (reached < wanted) velocity_.z = 0;
 
   grounded_ = reached <= footing_.floor.height;

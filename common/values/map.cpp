@@ -56,7 +56,7 @@ Value ElementFrom(const MapEntry& entry) {
 }
 
 std::optional<MapEntry> EntryFrom(Value element) {
-  Record& fields = std::get<Record>(element);
+  auto& fields = std::get<Record>(element);
   if (!std::get<bool>(fields[kUsedField].value)) return std::nullopt;
   return MapEntry{std::move(fields[kKeyField].value), std::move(fields[kValueField].value)};
 }

@@ -276,6 +276,17 @@ Collider Unpack(const wire::Collider& m) {
           })};
 }
 
+// Any other is unknown.
+std::optional<ServerMessage> UnpackAbilityMessage(const wire::ServerMessage* root) {
+  if (const auto* m = root->body_as_AbilityState()) return UnpackMessage(*m);
+  if (const auto* m = root->body_as_AbilityVerdict()) return UnpackMessage(*m);
+  if (const auto* m = root->body_as_AbilityExecution()) return UnpackMessage(*m);
+  if (const auto* m = root->body_as_AbilityEnd()) return UnpackMessage(*m);
+  if (const auto* m = root->body_as_AbilitySignal()) return UnpackMessage(*m);
+  if (const auto* m = root->body_as_Cue()) return UnpackMessage(*m);
+  return message::Unknown{};
+}
+
 message::Attachments Unpack(const wire::Attachments& m) {
   return {UnpackList(m.list(), [](const wire::Attachment& a) {
     return Attached{ActorId::Unpack(a.actor()),
@@ -338,12 +349,6 @@ std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
     return message::CallRefused{ActorId::Unpack(m->actor()), static_cast<RpcId>(m->rpc()),
                                 static_cast<RpcRefusal>(m->reason())};
   }
-  if (const auto* m = root->body_as_AbilityState()) return UnpackMessage(*m);
-  if (const auto* m = root->body_as_AbilityVerdict()) return UnpackMessage(*m);
-  if (const auto* m = root->body_as_AbilityExecution()) return UnpackMessage(*m);
-  if (const auto* m = root->body_as_AbilityEnd()) return UnpackMessage(*m);
-  if (const auto* m = root->body_as_AbilitySignal()) return UnpackMessage(*m);
-  if (const auto* m = root->body_as_Cue()) return UnpackMessage(*m);
   if (const auto* m = root->body_as_ViewLimits()) return Unpack(*m);
   if (const auto* m = root->body_as_Ticket()) return Unpack(*m);
   if (const auto* m = root->body_as_Resumed()) return message::Resumed{m->handled(), m->dropped()};
@@ -356,7 +361,7 @@ std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
   if (const auto* m = root->body_as_Launched()) return Launched{m->request(), ActorId::Unpack(m->actor())};
   if (const auto* m = root->body_as_Reveal())
     return message::Reveal{ActorId::Unpack(m->actor()), m->is_revealed()};
-  return message::Unknown{};
+  return UnpackAbilityMessage(root);
 }
 
 bool IsKept(const ServerMessage& message) {

@@ -123,6 +123,15 @@ void Replicator::HandOver() {
   }
 }
 
+void Replicator::GiveOrders(const FrameEvents& events) {
+  for (const auto& [player, change] : events.orders) {
+    for (const ViewId id : ViewsOf(player)) {
+      if (View* view = views_[IndexOf(id)]; view != nullptr && view->Hears(events.frame))
+        view->Change(change, Author::kServer);
+    }
+  }
+}
+
 std::vector<PeerId> Replicator::Replicate(const FrameFeed::Delivery& delivery, bool sheds_load) {
   workspace_->sheds_load = sheds_load;
   if (by_player_.empty()) return {};
@@ -135,12 +144,7 @@ std::vector<PeerId> Replicator::Replicate(const FrameFeed::Delivery& delivery, b
       if (views_[index] != nullptr)
         views_[index]->Receive(*event_index_, *delivery.coded->frame, *workspace_);
     }
-    for (const auto& [player, change] : events->orders) {
-      for (const ViewId id : ViewsOf(player)) {
-        if (View* view = views_[IndexOf(id)]; view != nullptr && view->Hears(events->frame))
-          view->Change(change, Author::kServer);
-      }
-    }
+    GiveOrders(*events);
     has_news = !events->spawns.empty() || !events->notices.empty() || !events->destroys.empty();
     if (has_news) event_index_->Compose(*events);
   }

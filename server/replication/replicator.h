@@ -61,6 +61,7 @@ class Replicator {
   std::optional<View>& PlaceOf(ViewId id);
   std::vector<ViewId> ViewsOf(PlayerId player) const;
   void OpenAndClose(const FrameFeed::Delivery& delivery);
+  void GiveOrders(const FrameEvents& events);
   void HandOver();
 
   std::unique_ptr<ViewWorkspace> workspace_;

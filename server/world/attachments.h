@@ -53,7 +53,8 @@ class Attachments {
   }
 
   void Count(ActorId child, ActorId parent, int change) {
-    links_.resize(std::max<size_t>({links_.size(), child.slot + 1U, parent.slot + 1U}));
+    const size_t last = std::max(child.slot, parent.slot);
+    if (last >= links_.size()) links_.resize(last + 1);
     links_[child.slot] += change;
     links_[parent.slot] += change;
   }

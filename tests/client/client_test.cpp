@@ -97,7 +97,7 @@ TEST_CASE("A client skips a kind of message that it does not know and leaves a s
   }
   say(message::WelcomeTo(TestGame()));
   say(message::WorldBegin{});
-  constexpr ActorId kPawn{1, 1};
+  static constexpr ActorId kPawn{1, 1};
   say(Possession{kPawn, TestGame().pawn_type});
   say(message::Unknown{});
   CHECK(client.State() == ClientState::kJoining);

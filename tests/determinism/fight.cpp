@@ -79,7 +79,7 @@ GameDefinition MakeGame() {
     const auto near = [&](int32_t middle, uint32_t width) {
       return middle + static_cast<int32_t>(random.Below(width));
     };
-    const int32_t place = static_cast<int32_t>(corner / 3);
+    const auto place = static_cast<int32_t>(corner / 3);
     ground.mesh.vertices.push_back({near(place % 6 * 20'000 - 60'000, 15'000),
                                     near(place / 6 * 24'000 - 60'000, 15'000), near(6000, 12'000)});
     ground.mesh.indices.push_back(corner);

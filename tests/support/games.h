@@ -28,8 +28,9 @@ inline GameFiles WithGameKey(GameFiles files, const std::string& line) {
 }
 
 // With this in the game's script, Order runs that script's function of the given name.
-inline const std::string kTakesOrders =
-    " function T:OnMessage(name) self[name](self, table.unpack(Throng.GetClients())) end ";
+inline std::string TakesOrders() {
+  return "function T:OnMessage(name) self[name](self, table.unpack(Throng.GetClients())) end ";
+}
 
 inline void Order(Stage& stage, const std::string& name, Duration wait = 1s) {
   REQUIRE(stage.GetServer().SendMessage({name}));

@@ -78,40 +78,54 @@ class SceneReader {
   }
 
  private:
-  Result<> AddNode(const tinygltf::Node& node, const glm::dmat4& matrix) {
+  // Each of the accessors that it has is as long as the others.
+  struct Instances {
+    std::array<std::optional<GltfAccessor>, 3> parts;
+    std::optional<size_t> count;
+
+    glm::dmat4 At(size_t instance) const {
+      TransformParts own = kNoTransform;
+      for (size_t part = 0; part < parts.size(); ++part) {
+        if (const std::optional<GltfAccessor>& accessor = parts[part]) own[part] = accessor->At(instance);
+      }
+      return MatrixOf(own);
+    }
+  };
+
+  Result<Instances> InstancesOf(const tinygltf::Node& node) const {
     constexpr std::array kAttributes{"TRANSLATION", "ROTATION", "SCALE"};
+    Instances instances;
+    const auto found = node.extensions.find("EXT_mesh_gpu_instancing");
+    if (found == node.extensions.end() || !found->second.Has("attributes")) return instances;
+    const tinygltf::Value& attributes = found->second.Get("attributes");
+    for (size_t part = 0; part < kAttributes.size(); ++part) {
+      if (!attributes.Has(kAttributes[part])) continue;
+      const tinygltf::Value& index = attributes.Get(kAttributes[part]);
+      const Result<GltfAccessor> accessor =
+          GltfAccessor::Open(model_, index.IsInt() ? index.Get<int>() : -1, part == 1 ? 4 : 3);
+      if (!accessor) return accessor.GetError();
+      if (instances.count.value_or(accessor->Count()) != accessor->Count())
+        return Error{"the instances of a node differ in their counts"};
+      instances.count = accessor->Count();
+      instances.parts[part] = *accessor;
+    }
+    return instances;
+  }
+
+  Result<> AddNode(const tinygltf::Node& node, const glm::dmat4& matrix) {
     if (!IsIndexOf(node.mesh, model_.meshes))
       return Error{"mesh " + std::to_string(node.mesh) + " does not exist"};
-    std::array<std::optional<GltfAccessor>, 3> instances;
-    std::optional<size_t> count;
-    if (const auto found = node.extensions.find("EXT_mesh_gpu_instancing");
-        found != node.extensions.end() && found->second.Has("attributes")) {
-      const tinygltf::Value& attributes = found->second.Get("attributes");
-      for (size_t part = 0; part < instances.size(); ++part) {
-        if (!attributes.Has(kAttributes[part])) continue;
-        const tinygltf::Value& index = attributes.Get(kAttributes[part]);
-        const Result<GltfAccessor> accessor =
-            GltfAccessor::Open(model_, index.IsInt() ? index.Get<int>() : -1, part == 1 ? 4 : 3);
-        if (!accessor) return accessor.GetError();
-        if (count.value_or(accessor->Count()) != accessor->Count())
-          return Error{"the instances of a node differ in their counts"};
-        count = accessor->Count();
-        instances[part] = *accessor;
-      }
-    }
+    const Result<Instances> instances = InstancesOf(node);
+    if (!instances) return instances.GetError();
+    const size_t count = instances->count.value_or(1);
     const std::vector<tinygltf::Primitive>& primitives = model_.meshes[node.mesh].primitives;
-    placed_ += count.value_or(1) * std::max<size_t>(primitives.size(), 1);
+    placed_ += count * std::max<size_t>(primitives.size(), 1);
     if (placed_ > kMaxPlacedPrimitives)
       return Error{"it places more than the limit of " + std::to_string(kMaxPlacedPrimitives) +
                    " primitives"};
-    for (size_t instance = 0; instance < count.value_or(1); ++instance) {
-      TransformParts parts = kNoTransform;
-      for (size_t part = 0; part < parts.size(); ++part) {
-        if (const std::optional<GltfAccessor>& accessor = instances[part])
-          parts[part] = accessor->At(instance);
-      }
+    for (size_t instance = 0; instance < count; ++instance) {
       for (const tinygltf::Primitive& primitive : primitives) {
-        if (Result<> added = AddPrimitive(primitive, matrix * MatrixOf(parts)); !added) return added;
+        if (Result<> added = AddPrimitive(primitive, matrix * instances->At(instance)); !added) return added;
       }
     }
     return {};
@@ -131,7 +145,8 @@ class SceneReader {
     const bool is_list = primitive.mode == TINYGLTF_MODE_TRIANGLES;
     const bool is_mirrored = glm::determinant(glm::dmat3(matrix)) < 0;
     for (size_t first = 0; first + 2 < indices->Count(); first += is_list ? 3 : 1) {
-      if (triangles_.size() == kMaxTriangles) return TooManyTriangles();
+      if (triangles_.size() == kMaxTriangles)
+        return Error{"it has more than the limit of " + std::to_string(kMaxTriangles) + " triangles"};
       FileTriangle& triangle = triangles_.emplace_back();
       for (size_t corner = 0; corner < triangle.size(); ++corner) {
         const size_t place = corner == 0 && primitive.mode == TINYGLTF_MODE_TRIANGLE_FAN ? 0 : first + corner;

@@ -14,10 +14,6 @@ namespace throng {
 using FileTriangle = std::array<Real3, 3>;
 using FileTriangles = std::vector<FileTriangle>;
 
-inline Error TooManyTriangles() {
-  return {"it has more than the limit of " + std::to_string(kMaxTriangles) + " triangles"};
-}
-
 // A .gltf or a .glb: all that its scene has, where the nodes put it.
 Result<FileTriangles> ReadGltfMesh(const std::filesystem::path& file);
 Result<FileTriangles> ReadObjMesh(const std::filesystem::path& file);

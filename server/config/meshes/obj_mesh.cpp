@@ -22,6 +22,34 @@ std::string_view TakeWord(std::string_view& line) {
   return word;
 }
 
+// Both take a line without its keyword. What follows a vertex's position is its weight or its colour.
+Result<> CheckVertex(std::string_view rest, size_t& vertices) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::string_view word = TakeWord(rest);
+    if (word.empty()) return Error{"must have three numbers"};
+    if (!std::isfinite(ParseNumber(word).value_or(NAN))) return Error{"has " + Quote(word) + " for a number"};
+  }
+  if (++vertices > kMaxObjVertices)
+    return Error{"is beyond the limit of " + std::to_string(kMaxObjVertices) + " vertices"};
+  return {};
+}
+
+Result<> CheckFace(std::string_view rest, size_t& triangles) {
+  size_t count = 0;
+  for (std::string_view word = TakeWord(rest); !word.empty(); word = TakeWord(rest), ++count) {
+    const double vertex = ParseNumber(word.substr(0, word.find('/'))).value_or(0);
+    if (vertex == 0 || std::abs(vertex) > INT32_MAX ||
+        word.find_first_not_of("+-0123456789/") != std::string_view::npos)
+      return Error{"has " + Quote(word) + " for the number of a vertex"};
+  }
+  if (count < 3 || count > kMaxCornersOfFace)
+    return Error{"must have 3 to " + std::to_string(kMaxCornersOfFace) + " vertices"};
+  triangles += count - 2;
+  if (triangles > kMaxTriangles)
+    return Error{"is beyond the limit of " + std::to_string(kMaxTriangles) + " triangles"};
+  return {};
+}
+
 // The library takes what is no number for zero, and does not know lines that go on after a backslash. So it
 // gets only the vertices and the faces, once they are checked.
 Result<std::string> VerticesAndFacesOf(std::string text) {
@@ -38,24 +66,9 @@ Result<std::string> VerticesAndFacesOf(std::string text) {
       line.replace(line.size() - 1, 1, " " + more);
     line.resize(std::min(line.find('#'), line.size()));
     rest = Trim(line).substr(1);
-    size_t count = 0;
-    for (std::string_view word = TakeWord(rest); !word.empty() && (keyword == "f" || count < 3);
-         word = TakeWord(rest), ++count) {
-      const std::optional<double> value = ParseNumber(keyword == "f" ? word.substr(0, word.find('/')) : word);
-      if (!value || !std::isfinite(*value) ||
-          (keyword == "f" && (*value == 0 || std::abs(*value) > INT32_MAX ||
-                              word.find_first_not_of("+-0123456789/") != std::string_view::npos)))
-        return Error{"line " + std::to_string(number) + " has " + Quote(word) + " for " +
-                     (keyword == "f" ? "the number of a vertex" : "a number")};
-    }
-    if (count < 3 || count > kMaxCornersOfFace)
-      return Error{
-          "line " + std::to_string(number) + " must have " +
-          (keyword == "f" ? "3 to " + std::to_string(kMaxCornersOfFace) + " vertices" : "three numbers")};
-    (keyword == "f" ? triangles : vertices) += count - 2;
-    if (triangles > kMaxTriangles) return TooManyTriangles();
-    if (vertices > kMaxObjVertices)
-      return Error{"it has more than the limit of " + std::to_string(kMaxObjVertices) + " vertices"};
+    if (const Result<> sound = keyword == "f" ? CheckFace(rest, triangles) : CheckVertex(rest, vertices);
+        !sound)
+      return Error{"line " + std::to_string(number) + " " + sound.GetError().message};
     kept.append(Trim(line)).push_back('\n');
   }
   return kept;

@@ -61,14 +61,14 @@ void Triggers::Add(ActorId actor) {
   restless_.insert(actor);
 }
 
-void Triggers::Remove(ActorId actor) {
+void Triggers::Remove(ActorId gone) {
   if (volumes_.empty()) return;
-  volumes_.erase(actor);
-  restless_.erase(actor);
-  for (const ActorId trigger : Pairs::Of(found_.by_actor, actor)) SetFound(trigger, actor, false);
-  for (const ActorId inside : Pairs::Of(found_.by_trigger, actor)) SetFound(actor, inside, false);
-  for (const ActorId trigger : Pairs::Of(told_.by_actor, actor)) Tell({trigger, actor, false});
-  for (const ActorId inside : Pairs::Of(told_.by_trigger, actor)) Tell({actor, inside, false});
+  volumes_.erase(gone);
+  restless_.erase(gone);
+  for (const ActorId trigger : Pairs::Of(found_.by_actor, gone)) SetFound(trigger, gone, false);
+  for (const ActorId actor : Pairs::Of(found_.by_trigger, gone)) SetFound(gone, actor, false);
+  for (const ActorId trigger : Pairs::Of(told_.by_actor, gone)) Tell({trigger, gone, false});
+  for (const ActorId actor : Pairs::Of(told_.by_trigger, gone)) Tell({gone, actor, false});
 }
 
 std::vector<ActorId> Triggers::ActorsIn(ActorId trigger) const {

@@ -19,7 +19,7 @@ class Triggers {
 
   // Both are for any actor. The second calls the exit hooks that it still owes or is owed.
   void Add(ActorId actor);
-  void Remove(ActorId actor);
+  void Remove(ActorId gone);
 
   void Step();
   // As far as the hooks have been told.

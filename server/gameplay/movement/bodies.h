@@ -150,10 +150,10 @@ class Bodies {
     ActorId id;
     bool is_pawn = false;
     bool is_told_of = false;  // it is among told_of_
+    MoveInput steering;
     Player player;
     const ActorType* type = nullptr;
     Body body;  // whose pose the world's overrules
-    MoveInput steering;
     MontagePublisher publisher;
   };
 

@@ -41,11 +41,8 @@ std::optional<MapKey> KeyAt(lua_State* lua, int index, const ValueType& map) {
 MapKey CheckKey(lua_State* lua, int index, const ValueType& map) {
   const ValueKind kind = KeyTypeOf(map).kind;
   std::optional<MapKey> key = KeyAt(lua, index, map);
-  if (!key)
-    Fail(lua, map.name + "'s keys are " +
-                  (kind == ValueKind::kInt      ? "whole numbers"
-                   : kind == ValueKind::kString ? "strings"
-                                                : "actors"));
+  if (!key && kind == ValueKind::kActor) Fail(lua, map.name + "'s keys are actors");
+  if (!key) Fail(lua, map.name + "'s keys are " + (kind == ValueKind::kInt ? "whole numbers" : "strings"));
   if (kind == ValueKind::kActor) CheckActor(lua, index);
   return std::move(*key);
 }

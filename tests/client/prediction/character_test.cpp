@@ -139,7 +139,7 @@ TEST_CASE("A held ability drains its cost, and ends when it cannot pay") {
 }
 
 TEST_CASE("An actor that no one steers can hold an ability too") {
-  Stage stage(CharacterGame({{"game.lua", kTakesOrders + R"(
+  Stage stage(CharacterGame({{"game.lua", TakesOrders() + R"(
     function T:OnStart() self.runner = Throng.Spawn('Player') self.runner:SetMoveInput(Vector(1, 0, 0)) end
     function T:Go() self.runner:ExecuteAbility('Sprint') end)"}}));
   const ActorId runner = stage.GetWorld().Actors().at(0);

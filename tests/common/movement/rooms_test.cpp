@@ -105,7 +105,21 @@ bool CutsAnything(const GameDefinition& game, Vec3 feet) {
                                      [&](const Solid& solid) { return solid.Contains(ToReal(head)); });
 }
 
-const std::string kNoRoom = "no room";
+constexpr const char* kNoRoom = "no room";
+
+// One that can hardly jump may have fallen into a pit.
+bool IsStuck(const GameDefinition& game, Body body) {
+  const Vec3 rest = body.motion.pose.position;
+  std::vector<Firing> fired;
+  for (int step = 0; step < 16 * 20; ++step) {
+    const int way = step / 20;
+    MoveInput input = Toward(45 * way);
+    input.jump = way >= 8;
+    StepBody(game, game.types.front(), input, true, body, fired);
+    if (ExactDistance(body.motion.pose.position, rest) > FromMetres(0.03)) return false;
+  }
+  return TuningOf(game.types.front(), {}).jump_speed > FromMetres(2);
+}
 
 std::string FaultInRoom(uint64_t seed) {
   Random random(seed);
@@ -148,17 +162,7 @@ std::string FaultInRoom(uint64_t seed) {
     go({}, 1);
     if (body.motion.pose.position != rest || !body.motion.grounded) fault = "it jitters";
   }
-  bool has_moved = false;
-  for (int way = 0; way < 16 && !has_moved; ++way) {
-    MoveInput input = Toward(45 * way);
-    input.jump = way >= 8;
-    for (int step = 0; step < 20; ++step) {
-      go(input, 1);
-      has_moved |= ExactDistance(body.motion.pose.position, rest) > FromMetres(0.03);
-    }
-  }
-  return fault.empty() && !has_moved && TuningOf(type, {}).jump_speed > kUnitsPerMetre * 2 ? "it is stuck"
-                                                                                           : fault;
+  return fault.empty() && IsStuck(game, body) ? "it is stuck" : fault;
 }
 
 }  // namespace

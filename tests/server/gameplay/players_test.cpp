@@ -199,7 +199,7 @@ TEST_CASE("OnAttributeChanged says who caused the change") {
       {{"player.lua",
         "function T:OnAttributeChanged(name, _, source) if name == 'Health' then print(source and "
         "source:GetType()) end end"},
-       {"game.lua", kTakesOrders + R"(
+       {"game.lua", TakesOrders() + R"(
     function T:Burn(client) client:GetPawn():ApplyEffect('Burning', { Source = Throng.GetActors('Dummy')[1] }) end
     function T:Smite(client) client:GetPawn():SetAttributeBase('Health', 5, client:GetPawn()) end
     function T:Heal(client) client:GetPawn():SetAttributeBase('Health', 9) end)"}},

@@ -17,7 +17,7 @@ GameFiles CrierGame(const std::string& script) {
     Rpcs.Whisper = { Kind = "Multicast", Range = 5 }
     Rpcs.Team = { Kind = "Multicast", Reach = "Audience", Arguments = [{ Name = "Text", Type = "string" }] }
   )",
-                   {{"game.lua", kTakesOrders + R"(
+                   {{"game.lua", TakesOrders() + R"(
     function T:OnStart() self.crier = Throng.Spawn('Crier', { Position = Vector(-1, 0, 0) }) self.crier:SetAudience('red') end
     function T:ChoosePawn(client) return 'Player', { Position = Vector(10 * client:GetId() - 10, 0, 0) } end )" +
                                      script}});

@@ -7,7 +7,7 @@ namespace {
 // The first client's pawn carries the flag.
 GameFiles FlagGame(const std::string& script = "") {
   return SmallGame(
-      "Movement = {}\n[Types.Flag]\n[Types.Crate]\nMovement = {}", {{"game.lua", kTakesOrders + R"(
+      "Movement = {}\n[Types.Flag]\n[Types.Crate]\nMovement = {}", {{"game.lua", TakesOrders() + R"(
     function T:OnStart() self.flag = Throng.Spawn('Flag', { Position = Vector(50, 0, 0) }) end
     function T:Carry(client) self.flag:AttachTo(client:GetPawn(), { Offset = Vector(1, 0, 2), Yaw = 90 }) end
     function T:Drop() self.flag:Detach() end )" + script}});

@@ -32,9 +32,10 @@ std::string BytesOfNumbers(std::initializer_list<Number> numbers) {
 
 // A square metre on the floor: accessor 0 has its corners, 1 lists two triangles, 2 is a strip, and 3 two
 // places.
-const std::string kSquareBuffer = BytesOfNumbers<float>({0, 0, 0, 1, 0, 0, 1, 0, -1, 0, 0, -1}) +
-                                  BytesOfNumbers<uint16_t>({0, 1, 2, 0, 2, 3, 0, 1, 3, 2}) +
-                                  BytesOfNumbers<float>({0, 0, 0, 0, 5, 0});
+std::string SquareBuffer() {
+  return BytesOfNumbers<float>({0, 0, 0, 1, 0, 0, 1, 0, -1, 0, 0, -1}) +
+         BytesOfNumbers<uint16_t>({0, 1, 2, 0, 2, 3, 0, 1, 3, 2}) + BytesOfNumbers<float>({0, 0, 0, 0, 5, 0});
+}
 
 std::string GltfOf(const std::string& nodes,
                    const std::string& primitives = R"({"attributes": {"POSITION": 0}, "indices": 1})") {
@@ -48,7 +49,7 @@ std::string GltfOf(const std::string& nodes,
 }
 
 Result<GameContent> LoadGltf(const std::string& json) {
-  return LoadMesh("m.gltf", json, "", {{"m.bin", kSquareBuffer}});
+  return LoadMesh("m.gltf", json, "", {{"m.bin", SquareBuffer()}});
 }
 
 // Of 16 bits, and not compressed.
@@ -153,7 +154,7 @@ TEST_CASE("A mesh that cannot be used is refused with its cause") {
         "without KHR_draco_mesh_compression"},
        {"m.gltf", GltfOf(R"({"mesh": 0, "children": [0]})"), "node 0 is its own ancestor"},
        {"m.gltf", GltfOf(R"({"mesh": 7})"), "mesh 7 does not exist"}}));
-  CHECK_THAT(ErrorOf(LoadMesh(name, bytes, "", {{"m.bin", kSquareBuffer}})),
+  CHECK_THAT(ErrorOf(LoadMesh(name, bytes, "", {{"m.bin", SquareBuffer()}})),
              Mentions("game.toml:") && Mentions(name) && Mentions(cause));
 }
 

@@ -63,10 +63,9 @@ void ShootAtStrafer(Stage& stage, const Wizard& shooter, ActorId target,
   Random random(1);
   stage.each_frame = [&] {
     const double y = PlaceOf(stage, target).y;
-    if (random.Chance(0.04) || std::abs(y) > 4)
-      BodiesOf(stage).Steer(
-          target, 0,
-          (std::abs(y) > 4 ? y < 0 : random.Chance(0.5)) ? MoveInput::kFullTilt : -MoveInput::kFullTilt);
+    if (!random.Chance(0.04) && std::abs(y) <= 4) return;
+    const bool goes_north = std::abs(y) > 4 ? y < 0 : random.Chance(0.5);
+    BodiesOf(stage).Steer(target, 0, goes_north ? MoveInput::kFullTilt : -MoveInput::kFullTilt);
   };
   stage.Run(2s);
   for (int shot = 0; shot < 300; ++shot) {

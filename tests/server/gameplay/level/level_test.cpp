@@ -61,7 +61,7 @@ TEST_CASE("A client with no pawn casts against the maps that are loaded") {
   Stage stage(LevelGame(
       kHouse, "",
       {{"game.lua",
-        kTakesOrders +
+        TakesOrders() +
             "function T:ChoosePawn() return false end function T:Unload() Throng.UnloadMap('M') end"}}));
   const Viewer& viewer = stage.Join();
   const auto drop = [&] {

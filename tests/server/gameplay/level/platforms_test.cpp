@@ -11,7 +11,7 @@ GameFiles PlatformGame(const std::string& actor, const std::string& script = "",
           "\n[Types.Crate]\nMovement = {}\n[Types.Slab]\nScript = 'slab.lua'\nCollider.Boxes = [{ Size = [4, "
           "4, 0.2] }]\n"
           "[Types.Door]\nCollider.Boxes = [{ Size = [0.2, 4, 3] }]",
-      {{"game.lua", kTakesOrders + "local function slab() return Throng.GetActors('Slab')[1] end " + script},
+      {{"game.lua", TakesOrders() + "local function slab() return Throng.GetActors('Slab')[1] end " + script},
        {"slab.lua", "function T:OnMoveEnd(arrived) print('arrived', arrived) end"}});
 }
 

@@ -12,8 +12,8 @@ GameFiles TriggerGame(const std::string& shape, const std::string& more = "") {
             " end function T:OnExit(other) print('exit', other:GetType(), other:IsValid()) end"}});
 }
 
-const Lines kEntered{"enter Player 1"};
-const Lines kLeft{"exit Player true"};
+constexpr const char* kEntered = "enter Player 1";
+constexpr const char* kLeft = "exit Player true";
 
 }  // namespace
 
@@ -28,20 +28,20 @@ TEST_CASE("A trigger tells of each entry and exit once, by walking, teleporting 
     return TakePrints(stage);
   };
   BodiesOf(stage).Steer(walker, MoveInput::kFullTilt, 0);
-  CHECK(after(500ms) == kEntered);
-  CHECK(after(500ms) == kLeft);
+  CHECK(after(500ms) == Lines{kEntered});
+  CHECK(after(500ms) == Lines{kLeft});
   BodiesOf(stage).Steer(walker, 0, 0);
 
   SimulationOf(stage).Teleport(walker, At(5));
   CHECK(after(100ms).empty());
   SimulationOf(stage).Teleport(walker, At(10));
-  CHECK(after(3s) == kEntered);
+  CHECK(after(3s) == Lines{kEntered});
   SimulationOf(stage).Move(zone, At(20));
-  CHECK(after(100ms) == kLeft);
+  CHECK(after(100ms) == Lines{kLeft});
   SimulationOf(stage).Move(zone, At(10));
-  CHECK(after(100ms) == kEntered);
+  CHECK(after(100ms) == Lines{kEntered});
   SimulationOf(stage).GetLifecycle().Destroy(GENERATE(true, false) ? walker : zone);
-  CHECK(after(1s) == kLeft);
+  CHECK(after(1s) == Lines{kLeft});
 }
 
 TEST_CASE("An actor that crosses a thin trigger within a frame enters and leaves it") {

@@ -23,7 +23,7 @@ GameFiles YardGame(const std::string& script, const std::string& map = "") {
       "Movement = {}\n[Types.Giant]\nMovement.Radius = 1\n[Types.Door]\nCollider.Boxes = [{ Size = [0.1, 1, "
       "3] }]",
       {{"game.lua",
-        kTakesOrders +
+        TakesOrders() +
             "local function walker(x, y) return Throng.Spawn('Player', { Position = Vector(x, y, 0) }) end " +
             script},
        {"player.lua", "function T:OnMoveEnd(arrived) print(arrived, self:IsMoving()) end"}},
@@ -32,8 +32,8 @@ GameFiles YardGame(const std::string& script, const std::string& map = "") {
 
 Real3 PlaceOfFirstWalker(Stage& stage) { return PlaceOf(stage, ActorsOf(stage.GetWorld(), {}).front()); }
 
-const Lines kArrived{"true false"};
-const Lines kGaveUp{"false false"};
+constexpr const char* kArrived = "true false";
+constexpr const char* kGaveUp = "false false";
 
 }  // namespace
 
@@ -44,7 +44,7 @@ TEST_CASE("MoveTo goes round walls, through a gap and up stairs, from near or fa
                        "0], Size = [1, 1, 1] }]"));
   stage.RunUntil([&] { return !stage.log.empty(); }, 60s);
   stage.Run(1s);
-  CHECK(TakePrints(stage) == kArrived);
+  CHECK(TakePrints(stage) == Lines{kArrived});
   CHECK(Length(PlaceOfFirstWalker(stage) - Real3{-1, 6, 2.4}) < 0.25);
 }
 
@@ -73,9 +73,9 @@ TEST_CASE("A closed door ends a move, and an open one lets it through") {
     function T:Back() self.walker:MoveTo(Vector()) end)"));
   stage.Join();
   Order(stage, "Go");
-  CHECK(TakePrints(stage) == kGaveUp);
+  CHECK(TakePrints(stage) == Lines{kGaveUp});
   Order(stage, GENERATE("Off", "Raise"), 5s);
-  CHECK(TakePrints(stage) == kArrived);
+  CHECK(TakePrints(stage) == Lines{kArrived});
   Order(stage, "Back", 200ms);
   Order(stage, "Shut", 2s);
   CHECK(TakePrints(stage) == Lines{"nil", "false false"});
@@ -87,10 +87,10 @@ TEST_CASE("MoveTo follows an actor that runs, and fails if that is destroyed") {
       R"(function T:OnStart() self.hunter = walker(0, 0) self.prey = walker(14, 0) self.prey:SetMoveInput(Vector(0, 0.5, 0)) self.hunter:MoveTo(self.prey) end
     function T:Again() self.hunter:MoveTo(self.prey) self.prey:Destroy() end)"));
   stage.RunUntil([&] { return !stage.log.empty(); });
-  CHECK(TakePrints(stage) == kArrived);
+  CHECK(TakePrints(stage) == Lines{kArrived});
   CHECK(Length(PlaceOfFirstWalker(stage) - PlaceOf(stage, stage.GetWorld().Actors().back())) < 1);
   Order(stage, "Again");
-  CHECK(TakePrints(stage) == kGaveUp);
+  CHECK(TakePrints(stage) == Lines{kGaveUp});
 }
 
 TEST_CASE(
@@ -113,7 +113,7 @@ TEST_CASE("A map that is loaded later is in the navmesh, with or without the gro
   Stage stage(WithGameKey(files, GENERATE("", "Ground = false")));
   stage.Join();
   Order(stage, "Load", 5s);
-  CHECK(TakePrints(stage) == kArrived);
+  CHECK(TakePrints(stage) == Lines{kArrived});
 }
 
 TEST_CASE("MoveTo crosses a heightfield by its pass, and not under it") {
@@ -124,7 +124,7 @@ TEST_CASE("MoveTo crosses a heightfield by its pass, and not under it") {
                 {{"game.lua", "function T:OnStart() Throng.Spawn('Player'):MoveTo(Vector(16, 0, 0)) end"},
                  {"player.lua", "function T:OnMoveEnd(arrived) print(arrived, self:IsMoving()) end"}}));
   stage.Run(8s);
-  CHECK(TakePrints(stage) == kArrived);
+  CHECK(TakePrints(stage) == Lines{kArrived});
 }
 
 TEST_CASE("Many searches at once take turns, and all arrive") {

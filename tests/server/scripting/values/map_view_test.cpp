@@ -13,10 +13,10 @@ constexpr const char* kMapsToml = R"(
   Threat = { Type = "map", Key.Type = "actor", Of.Type = "float", MaxLength = 9 }
 )";
 
-GameFiles BoardGame(const std::string& script) {
+GameFiles RosterGame(const std::string& script) {
   return SmallGame(
       kMapsToml,
-      {{"game.lua", kTakesOrders + "function T:OnStart() board = Throng.Spawn('Board') end " + script}});
+      {{"game.lua", TakesOrders() + "function T:OnStart() board = Throng.Spawn('Board') end " + script}});
 }
 
 // What the code prints, without the places.
@@ -27,7 +27,7 @@ std::string RunOnBoard(const std::string& code) {
 }  // namespace
 
 TEST_CASE("Removing one name from a roster of 2000 sends one entry") {
-  Stage stage(BoardGame(R"(
+  Stage stage(RosterGame(R"(
     function T:Fill() for id = 1, 2000 do board.Roster[id * 7] = 'player number ' .. id end end
     function T:Remove() board.Roster[21] = nil end
     function T:Rewrite()
@@ -76,7 +76,7 @@ TEST_CASE("A map behaves as a table by key") {
 }
 
 TEST_CASE("An entry whose key is an actor goes when the actor does") {
-  Stage stage(BoardGame("function T:OnJoin(client) board.Threat[client:GetPawn()] = client:GetId() end"));
+  Stage stage(RosterGame("function T:OnJoin(client) board.Threat[client:GetPawn()] = client:GetId() end"));
   const Viewer& stayer = stage.Join();
   Viewer& leaver = stage.Join();
   const ActorId gone = leaver.client.Pawn();
@@ -112,7 +112,7 @@ TEST_CASE("A map that cannot be declared names its cause") {
 }
 
 TEST_CASE("A client's map follows random changes through loss") {
-  Stage stage(BoardGame(R"(
+  Stage stage(RosterGame(R"(
     function T:OnTick()
       if Throng.GetTime() > 8 then return end
       for _ = 1, 3 do board.Roster[math.random(20)] = math.random(2) == 1 and tostring(math.random(3)) or nil end
