@@ -193,10 +193,7 @@ std::string Stage::Difference(const Viewer& viewer) {
 }
 
 RawPeer::RawPeer(Stage& stage, bool greets)
-    : stage_(stage),
-      wire_(stage.GetHarness().Network().Open(link_)),
-      greets_(greets),
-      peer_(*transport_.Connect(Harness::kAddress)) {
+    : stage_(stage), wire_(stage.OpenWire()), greets_(greets), peer_(*transport_.Connect(Harness::kAddress)) {
   Run(100ms);
 }
 

@@ -83,6 +83,9 @@ class Stage {
   // Connects, and runs until the client is ready.
   Viewer& Join(Link link = GoodLink());
 
+  // A bare end of a perfect link to the server.
+  Transport& OpenWire() { return harness_.Network().Open(bare_links_.emplace_back()); }
+
   void Step();
   void Run(Duration time);
 
@@ -114,6 +117,7 @@ class Stage {
  private:
   HarnessOptions Complete(HarnessOptions options, const GameContent& game);
 
+  std::deque<Link> bare_links_;  // which the network reads for as long as it runs
   Harness harness_;
   ReplicaChecker checker_;
   std::deque<Viewer> viewers_;
@@ -160,7 +164,6 @@ class RawPeer {
   bool Take(Bytes bytes);
 
   Stage& stage_;
-  Link link_;
   Transport& wire_;
   bool greets_;
   SealedTransport transport_{wire_};

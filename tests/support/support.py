@@ -59,7 +59,7 @@ class Process:
         def find():
             has_exited = self.child.poll() is not None
             found = re.compile(pattern).search(self.output(), self.read_up_to)
-            assert found or not has_exited, f"it exited without {pattern}:\n{self.output()}"
+            assert found or not has_exited, f"it exited with status {self.child.returncode} and without {pattern}:\n{self.output()}"
             return found
         found = eventually(find, lambda: f"{pattern} in:\n{self.output()}")
         self.read_up_to = found.end()
