@@ -78,8 +78,8 @@ TEST_CASE("Players who all resume at once take turns") {
   Stage stage;
   stage.AddCrowd(4000);
   stage.FreezeCrowd();
-  std::vector<Viewer*> viewers;
-  for (int i = 0; i < 60; ++i) viewers.push_back(&stage.Connect(GoodLink(), {.decode = false}));
+  std::vector<Viewer*> viewers(60);
+  for (Viewer*& viewer : viewers) viewer = &stage.Connect(GoodLink(), {.decode = false});
   const Seats& seats = stage.GetServer().GetSeats();
   stage.RunUntil([&] { return viewers.back()->client.State() == ClientState::kReady; });
   for (Viewer* viewer : viewers) ++viewer->link.port;
