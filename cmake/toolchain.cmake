@@ -30,7 +30,9 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
 endif()
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
-                    -Wno-missing-field-initializers $<$<COMPILE_LANGUAGE:CXX>:-Wnon-virtual-dtor> -fno-math-errno)
+                    -Wno-missing-field-initializers $<$<COMPILE_LANGUAGE:CXX>:-Wnon-virtual-dtor>)
+# Neither changes a result. They let a loop with roots and choices in it become vector code.
+add_compile_options(-fno-math-errno -fno-trapping-math)
 # Only some copies of the vector code could fuse a multiplication and an addition, and they would round differently.
 add_compile_options(-ffp-contract=off)
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang)

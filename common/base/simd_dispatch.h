@@ -2,6 +2,8 @@
 // each.
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 
 namespace throng {
@@ -10,6 +12,19 @@ enum class Vectors : uint8_t { kBaseline, kAvx2, kAvx512 };
 
 // Tests lower it, to run the other copies.
 inline Vectors widest_allowed = Vectors::kAvx512;
+
+// A bit for each index that passes the test. It becomes vector code if the test has no branches.
+template <size_t kCount>
+uint32_t MaskOf(const auto& test) {
+  static constexpr std::array kBits = [] {
+    std::array<uint32_t, kCount> bits{};
+    for (size_t i = 0; i < kCount; ++i) bits[i] = 1U << i;
+    return bits;
+  }();
+  uint32_t mask = 0;
+  for (size_t i = 0; i < kCount; ++i) mask |= kBits[i] & (0 - uint32_t{test(i)});
+  return mask;
+}
 
 #if defined(__GNUC__) && defined(__x86_64__)
 

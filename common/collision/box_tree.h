@@ -3,9 +3,12 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <span>
 #include <vector>
 
+#include "common/base/prefetch.h"
+#include "common/base/simd_dispatch.h"
 #include "common/collision/space.h"
 
 namespace throng {
@@ -23,85 +26,80 @@ class BoxTree {
     for (const uint32_t index : order_) ordered.push_back(items[index]);
     return ordered;
   }
-  Box Extent() const { return nodes_.empty() ? Box{} : nodes_.front().box; }
+  const Box& Extent() const { return extent_; }
 
-  // Both may also visit a few that lie beside those that are asked for.
   void ForEachIn(const Box& box, const auto& visit) const {
-    Walk([&](const Node& node) { return node.box.Overlaps(box) ? 0.0 : kMissed; }, kMissed, visit);
+    if (!extent_.Overlaps(box)) return;
+    std::array<uint32_t, kMaxWaiting> stack;
+    stack.front() = 0;
+    for (size_t count = 1; count > 0;) {
+      const Node& node = nodes_[stack[--count]];
+      for (uint32_t mask = node.Overlapping(box); mask != 0; mask &= mask - 1) {
+        const uint32_t child = node.children[std::countr_zero(mask)];
+        if ((child & kIsPlace) != 0) {
+          visit(child & ~kIsPlace);
+        } else {
+          Prefetch(&nodes_[child]);
+          stack[count++] = child;
+        }
+      }
+    }
   }
 
   // Nearest first, roughly. A visit may lower `reach`, which is a share of the way.
   void ForEachAlong(const Sweep& sweep, const double& reach, const auto& visit) const {
-    const Slabs slabs(sweep);
-    Walk([&](const Node& node) { return slabs.Entry(node.box); }, reach, visit);
+    std::array<Waiting, kMaxWaiting> stack;
+    stack.front() = {0, 0};
+    for (size_t count = nodes_.empty() ? 0 : 1; count > 0;) {
+      const Waiting next = stack[--count];
+      if (next.entry > reach) continue;
+      if ((next.child & kIsPlace) != 0) {
+        visit(next.child & ~kIsPlace);
+      } else {
+        count += ListCrossed(nodes_[next.child], sweep, reach, std::span(stack).subspan(count));
+      }
+    }
   }
 
  private:
-  static constexpr double kMissed = 2;
+  // A search waits for memory at each level, so a wide tree is quicker than a deep one.
+  static constexpr size_t kWidth = 16;
   static constexpr size_t kMaxDepth = 80;
+  static constexpr size_t kMaxWaiting = kMaxDepth * kWidth;
+  static constexpr uint32_t kIsPlace = 1U << 31;
 
-  struct Node {
-    Box box;
-    uint32_t first = 0;  // of its two children, or of a leaf's places
-    uint32_t count = 0;  // of those places
+  // Its children's boxes, side by side. Those that it does not use are empty.
+  struct alignas(kCacheLineBytes) Node {
+    struct Corners {
+      std::array<int32_t, kWidth> x;
+      std::array<int32_t, kWidth> y;
+      std::array<int32_t, kWidth> z;
+    };
+
+    Corners min;
+    Corners max;
+    std::array<uint32_t, kWidth> children;  // each a node, or a place
+
+    uint32_t Overlapping(const Box& box) const {
+      return MaskOf<kWidth>([&](size_t i) {
+        return box.Overlaps({{min.x[i], min.y[i], min.z[i]}, {max.x[i], max.y[i], max.z[i]}});
+      });
+    }
   };
 
-  class Slabs {
-   public:
-    explicit Slabs(const Sweep& sweep)
-        : from_(sweep.from),
-          inverse_{Inverse(sweep.way.x), Inverse(sweep.way.y), Inverse(sweep.way.z)},
-          margin_(sweep.radius + 1) {}
-
-    double Entry(const Box& box) const {
-      double entry = 0;
-      double exit = 1;
-      const auto cut = [&](int32_t min, int32_t max, double from, double inverse) {
-        const double first = (min - margin_ - from) * inverse;
-        const double second = (max + margin_ - from) * inverse;
-        entry = std::max(entry, std::min(first, second));
-        exit = std::min(exit, std::max(first, second));
-      };
-      cut(box.min.x, box.max.x, from_.x, inverse_.x);
-      cut(box.min.y, box.max.y, from_.y, inverse_.y);
-      cut(box.min.z, box.max.z, from_.z, inverse_.z);
-      return entry <= exit ? entry : kMissed;
-    }
-
-   private:
-    static double Inverse(double length) { return length != 0 ? 1 / length : 1e30; }
-
-    Real3 from_;
-    Real3 inverse_;
-    double margin_;
+  struct Waiting {
+    uint32_t child;
+    double entry;
   };
 
-  void Walk(const auto& entry_of, const double& reach, const auto& visit) const {
-    struct Waiting {
-      uint32_t node;
-      double entry;
-    };
-    std::array<Waiting, kMaxDepth + 1> stack;
-    size_t count = 0;
-    const auto push = [&](Waiting waiting) {
-      if (waiting.entry < kMissed) stack[count++] = waiting;
-    };
-    if (!nodes_.empty()) push({0, entry_of(nodes_.front())});
-    while (count > 0) {
-      const Waiting next = stack[--count];
-      if (next.entry > reach) continue;
-      const Node& node = nodes_[next.node];
-      for (uint32_t place = node.first; place < node.first + node.count; ++place) visit(place);
-      if (node.count > 0) continue;
-      const Waiting left{node.first, entry_of(nodes_[node.first])};
-      const Waiting right{node.first + 1, entry_of(nodes_[node.first + 1])};
-      push(left.entry < right.entry ? right : left);
-      push(left.entry < right.entry ? left : right);
-    }
-  }
+  // The furthest first.
+  size_t ListCrossed(const Node& node, const Sweep& sweep, double reach, std::span<Waiting> list) const;
 
-  void Split(size_t node, std::span<const Box> boxes, size_t depth);
+  struct Group;
+  Group Halve(Group& group, std::span<const Box> boxes);
+  std::pair<uint32_t, Box> AddNode(const Group& group, std::span<const Box> boxes);
 
+  Box extent_;
   std::vector<Node> nodes_;
   std::vector<uint32_t> order_;
 };

@@ -4,8 +4,7 @@
 // the cylinder at the height that its plane has under the middle, and the rim sinks in.
 #pragma once
 
-#include <optional>
-#include <span>
+#include <vector>
 
 #include "common/collision/surroundings.h"
 #include "common/movement/tuning.h"
@@ -27,17 +26,18 @@ constexpr int32_t MaxSinkOf(const MovementTuning& tuning) {
 }
 
 bool IsSteep(const MovementTuning& tuning, const Surface& surface);
-bool IsSteep(const MovementTuning& tuning, const Triangle& triangle);
+// The most that a walkable slope rises in a unit.
+double SteepestSlopeOf(const MovementTuning& tuning);
 
-Footing FindFooting(std::span<const NearTriangle> triangles, const Surface& ground,
-                    const MovementTuning& tuning, Vec3 feet);
+// Among the triangles that reach into the cylinder, whose middle is at the feet.
+Footing FindFooting(const Surroundings& surroundings, const QueryCylinder& query, const Surface& ground,
+                    const MovementTuning& tuning);
 
-// The height at which the triangle would hold it, wherever its feet are. Nothing if it is out of reach, or
-// steep.
-std::optional<int32_t> WalkableHeightOf(const Triangle& triangle, const MovementTuning& tuning, Vec3 feet);
+// The heights at which the walkable triangles in the cylinder would hold it.
+std::vector<int32_t> WalkableHeightsIn(const Surroundings& surroundings, const QueryCylinder& query,
+                                       const MovementTuning& tuning);
 
-// Whether a walkable triangle reaches to between these heights, within the radius.
-bool HasLedge(std::span<const NearTriangle> triangles, const MovementTuning& tuning, Vec3 feet,
-              int64_t radius, int64_t lowest, int64_t highest);
+// Whether a walkable triangle is highest between the cylinder's heights.
+bool HasLedge(const Surroundings& surroundings, const QueryCylinder& query, const MovementTuning& tuning);
 
 }  // namespace throng

@@ -89,23 +89,6 @@ constexpr Real3 NormalOf(const Triangle& triangle) {
   return Cross(ToReal(triangle[1]) - ToReal(triangle[0]), ToReal(triangle[2]) - ToReal(triangle[0]));
 }
 
-// Seen from above, whether one of its sides has the triangle on the one hand and all of the disc on the
-// other. It has no branch, which matters more here than the arithmetic.
-inline bool IsBeyondASide(const Triangle& triangle, Vec3 middle, double radius) {
-  std::array<double, 3> turns{};
-  std::array<double, 3> limits{};
-  for (size_t i = 0; i < triangle.size(); ++i) {
-    const Vec3& to = triangle[i == 2 ? 0 : i + 1];
-    const double x = to.x - triangle[i].x;
-    const double y = to.y - triangle[i].y;
-    turns[i] = x * (middle.y - triangle[i].y) - y * (middle.x - triangle[i].x);
-    limits[i] = (x * x + y * y) * (radius + 1) * (radius + 1);
-  }
-  const double outward = std::copysign(1.0, -(turns[0] + turns[1] + turns[2]));
-  const auto excess = [&](size_t i) { return outward * turns[i] * std::abs(turns[i]) - limits[i]; };
-  return std::max({excess(0), excess(1), excess(2)}) > 0;
-}
-
 // The path of a sphere, or with no radius a ray.
 struct Sweep {
   Real3 from;

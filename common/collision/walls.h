@@ -13,6 +13,18 @@ namespace throng {
 
 class Walls {  // NOLINT(bugprone-exception-escape): moving an InlineVector may allocate
  public:
+  // A sweep looks this much further than it goes.
+  static constexpr int64_t kMargin = 16;
+
+  // A wall is what lies above one height and below another.
+  struct Heights {
+    int64_t low = 0;
+    int64_t high = 0;
+    // A triangle that rises more than `steepest` in a unit counts from this height, which is no higher.
+    int64_t low_of_steep = low;
+    double steepest = 0;
+  };
+
   struct Slide {
     Planar way;  // that it went
     // Of the walls that it met, each a metre long.
@@ -20,16 +32,8 @@ class Walls {  // NOLINT(bugprone-exception-escape): moving an InlineVector may 
     size_t count = 0;
   };
 
-  // For a cylinder that goes no further than `reach` from here.
-  Walls(Vec3 feet, int32_t radius, int64_t reach)
-      : feet_(feet), radius_(radius), reach_(radius + reach + kMargin) {}
-
-  // The part that is above the one height and below the other.
-  void Add(const NearTriangle& triangle, int64_t low, int64_t high) {
-    if (triangle.box.max.z > low && triangle.box.min.z < high && triangle.box.Overlaps(around_) &&
-        !IsBeyondASide(triangle.corners, feet_, static_cast<double>(reach_)))
-      AddOutline(triangle.corners, low, high);
-  }
+  // For a cylinder that goes no further than `reach` from here, which is at most about half its radius.
+  Walls(const Surroundings& surroundings, Vec3 feet, int32_t radius, int64_t reach, const Heights& heights);
 
   // Goes as far as it can, and then along what it has met.
   Slide Sweep(Planar way) const;
@@ -37,12 +41,13 @@ class Walls {  // NOLINT(bugprone-exception-escape): moving an InlineVector may 
   std::optional<Planar> WayOut() const;
 
  private:
-  static constexpr int64_t kMargin = 16;
-
-  // From the feet. Their heights are 0.
-  struct Edge {
-    Real3 from;
-    Real3 to;
+  // From the feet, side by side.
+  struct Edges {
+    Lanes x{};
+    Lanes y{};
+    Lanes along_x{};  // a unit long, once all are in
+    Lanes along_y{};
+    Lanes length{};
   };
 
   struct Hit {
@@ -50,15 +55,13 @@ class Walls {  // NOLINT(bugprone-exception-escape): moving an InlineVector may 
     Real3 normal;
   };
 
-  void AddOutline(const Triangle& triangle, int64_t low, int64_t high);
-  static Real3 OffsetFrom(const Edge& edge, Real3 point);
+  void AddOutlines(const TriangleBatch& batch, const Heights& heights, double reach);
   Hit FirstHit(Real3 from, Real3 way) const;
+  Slide SweepAlongEdges(Planar way) const;
 
-  Vec3 feet_;
   double radius_;
-  int64_t reach_;
-  Box around_ = Box::Around(feet_, reach_, kWorldExtent, kWorldExtent);
-  InlineVector<Edge, 24> edges_;
+  size_t count_ = 0;
+  InlineVector<Edges, 3> edges_;
 };
 
 }  // namespace throng

@@ -9,6 +9,8 @@ namespace {
 
 // What is further than this many pieces is not travelled.
 constexpr int64_t kMaxPieces = 256;
+// It keeps the triangles along the next quarter second of its way, but no more of it than this.
+constexpr int32_t kMaxLookAhead = 4 * kUnitsPerMetre;
 // The least that it slides down a steep slope, which shows whether it is wedged.
 constexpr int64_t kLeastSlide = kUnitsPerMetre / 500;
 
@@ -26,16 +28,21 @@ Planar DownhillOf(const Surface& surface) {
 }  // namespace
 
 // With room for a step up or down.
-void Character::Cover(Vec3 feet, int64_t across, int64_t below, int64_t above) {
+QueryCylinder Character::Cover(Vec3 feet, int64_t radius, int64_t below, int64_t above) {
   const int64_t step = 2 * int64_t{tuning_.step_height} + 2;
-  surroundings_.Cover(terrain_, Box::Around(feet, across + 1, below + step, tuning_.height + above + step));
+  const QueryCylinder query{feet, radius, feet.z - below - step, feet.z + tuning_.height + above + step};
+
+  const auto [x, y, z] = velocity_;
+  const auto ahead = [](int32_t speed) { return std::clamp(speed / 4, -kMaxLookAhead, kMaxLookAhead); };
+  surroundings_.Cover(terrain_, query.GetBox(), {ahead(x), ahead(y), ahead(z)});
+  return query;
 }
 
 Footing Character::FootingAt(Vec3 feet, int64_t depth) {
-  Cover(feet, tuning_.radius, depth, 0);
+  const QueryCylinder query = Cover(feet, tuning_.radius, depth, 0);
   if (depth == 0 && known_footing_ && known_footing_->first == feet && !surroundings_.HasColliders())
     return known_footing_->second;
-  return FindFooting(surroundings_.Triangles(), terrain_.GroundAt(feet), tuning_, feet);
+  return FindFooting(surroundings_, query, terrain_.GroundAt(feet), tuning_);
 }
 
 // For where it is, with the footing that was found `rise` lower. A ceiling that far up may have been out of
@@ -61,7 +68,7 @@ std::optional<Vec3> Character::FitAt(Vec3 feet) {
 bool Character::IsSlippery(const Footing& footing, Vec3 feet, int64_t knee) {
   if (!footing.is_steep || footing.is_ground) return footing.is_steep;
   Cover(feet, LedgeRadius(), std::max<int64_t>(int64_t{feet.z} - footing.floor.height, 0), 0);
-  return !HasLedge(surroundings_.Triangles(), tuning_, feet, LedgeRadius(), footing.floor.height, knee);
+  return !HasLedge(surroundings_, {feet, LedgeRadius(), footing.floor.height, knee}, tuning_);
 }
 
 // The pieces are short enough for the floor to be looked at only where each ends.
@@ -90,14 +97,11 @@ bool Character::TrySlide(Planar way, Climb climb, bool follows_floor, Footing& o
   const int64_t reach = std::abs(way.x) + std::abs(way.y);
   const int64_t knee = Knee();
   const int64_t sole = std::max<int64_t>(position_.z, footing_.rim);
-  Cover(position_, tuning_.radius + reach + 16, 0, 0);
-  Walls walls(position_, tuning_.radius, reach);
-  for (const NearTriangle& triangle : surroundings_.Triangles()) {
-    const bool climbs =
-        climb == Climb::kAnything || (climb == Climb::kNothingSteep && !IsSteep(tuning_, triangle.corners));
-    walls.Add(triangle, climbs ? knee : sole, Head());
-  }
-  const Walls::Slide slide = walls.Sweep(way);
+  Cover(position_, tuning_.radius + reach + Walls::kMargin, 0, 0);
+  const Walls::Heights heights{climb == Climb::kNothing ? sole : knee, Head(),
+                               climb == Climb::kAnything ? knee : std::min(sole, knee),
+                               SteepestSlopeOf(tuning_)};
+  const Walls::Slide slide = Walls(surroundings_, position_, tuning_.radius, reach, heights).Sweep(way);
 
   Vec3 point = Moved(position_, slide.way);
   const Footing footing = point == position_ ? footing_ : FootingAt(point);
@@ -146,8 +150,8 @@ void Character::LoseSpeedAgainst(Planar normal) {
 
 void Character::GoUpOrDown(int32_t rise) {
   if (rise != 0) {
-    Cover(position_, tuning_.radius, std::max(-rise, 0), std::max(rise, 0));
-    footing_ = FindFooting(surroundings_.Triangles(), terrain_.GroundAt(position_), tuning_, position_);
+    const QueryCylinder query = Cover(position_, tuning_.radius, std::max(-rise, 0), std::max(rise, 0));
+    footing_ = FindFooting(surroundings_, query, terrain_.GroundAt(position_), tuning_);
   }
   const int64_t wanted = int64_t{position_.z} + rise;
   const int64_t highest = std::min<int64_t>(footing_.ceiling - tuning_.height, terrain_.bounds->max.z);

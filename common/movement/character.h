@@ -58,7 +58,7 @@ class Character {
   Vec3 Moved(Vec3 from, Planar way) const {
     return terrain_.bounds->Clamp(from.x + way.x, from.y + way.y, from.z);
   }
-  void Cover(Vec3 feet, int64_t across, int64_t below, int64_t above);
+  QueryCylinder Cover(Vec3 feet, int64_t radius, int64_t below, int64_t above);
   bool IsSlippery(const Footing& footing, Vec3 feet, int64_t knee);
 
   void Remember(int64_t rise);

@@ -42,11 +42,10 @@ bool Character::IsInSight(Vec3 feet) const {
 std::optional<Vec3> Character::WayOffWalls() {
   Vec3 point = position_;
   for (int push = 0; push < kMaxPushes; ++push) {
-    Cover(point, tuning_.radius + 16, 0, 0);
-    Walls walls(point, tuning_.radius, 0);
-    for (const NearTriangle& triangle : surroundings_.Triangles())
-      walls.Add(triangle, int64_t{point.z} + tuning_.step_height, Head());
-    const std::optional<Planar> way = walls.WayOut();
+    Cover(point, tuning_.radius + Walls::kMargin, 0, 0);
+    const std::optional<Planar> way =
+        Walls(surroundings_, point, tuning_.radius, 0, {int64_t{point.z} + tuning_.step_height, Head()})
+            .WayOut();
     if (!way) break;
     point = Moved(point, *way);
   }

@@ -134,12 +134,10 @@ std::set<int32_t> FloorsAt(const Terrain& terrain, const MovementTuning& tuning,
   const Surface ground = terrain.GroundAt(point);
   std::set<int32_t> floors;
   if (terrain.has_flat_ground || terrain.FieldAt(point)) floors.insert(ground.height);
-  cache.surroundings.Cover(terrain,
-                           Box::Around({point.x, point.y, 0}, tuning.radius, kWorldExtent, kWorldExtent));
-  for (const NearTriangle& triangle : cache.surroundings.Triangles()) {
-    if (const std::optional<int32_t> height = WalkableHeightOf(triangle.corners, tuning, point);
-        height && *height >= ground.height)
-      floors.insert(*height);
+  const QueryCylinder query{point, tuning.radius, -kWorldExtent, kWorldExtent};
+  cache.surroundings.Cover(terrain, query.GetBox());
+  for (const int32_t height : WalkableHeightsIn(cache.surroundings, query, tuning)) {
+    if (height >= ground.height) floors.insert(height);
   }
   return floors;
 }
@@ -180,8 +178,9 @@ Motion MotionAt(const Terrain& terrain, const MovementTuning& tuning, const Pose
 
 bool HasRoomToGrow(const Terrain& terrain, const MovementTuning& tuning, Vec3 position, int32_t height) {
   Surroundings surroundings;
-  surroundings.Cover(terrain, Box::Around(position, tuning.radius, 0, height));
-  return FindFooting(surroundings.Triangles(), {}, tuning, position).ceiling >= int64_t{position.z} + height;
+  const QueryCylinder query{position, tuning.radius, position.z, int64_t{position.z} + height};
+  surroundings.Cover(terrain, query.GetBox());
+  return FindFooting(surroundings, query, {}, tuning).ceiling >= query.high;
 }
 
 std::optional<Vec3> LowestRoomAt(const Terrain& terrain, const MovementTuning& tuning, Vec3 point) {

@@ -23,7 +23,8 @@ class Plan {
     std::string bytes;
     for (const auto& [size, triangle] : triangles_) {
       const auto& [a, b, c] = triangle;
-      const std::array row{a.x, a.y, b.x, b.y, c.x, c.y, IsSteep({}, triangle) ? 1 : 0};
+      const std::array row{
+          a.x, a.y, b.x, b.y, c.x, c.y, IsSteeper(NormalOf(triangle), SteepestSlopeOf({})) ? 1 : 0};
       bytes.append(reinterpret_cast<const char*>(row.data()), sizeof row);
     }
     return bytes;
@@ -55,7 +56,7 @@ std::string InspectorLevel(const GameDefinition& game, const Frame& frame) {
       plan.Add({{{min.x, min.y}, corner, {max.x, max.y}}});
     for (const Patch patch : map.index->patches) {
       patch.ForEachTriangle(map.field, [&](const Triangle& triangle) {
-        if (IsSteep({}, triangle)) plan.Add(triangle);
+        if (IsSteeper(NormalOf(triangle), SteepestSlopeOf({}))) plan.Add(triangle);
       });
     }
   });

@@ -11,7 +11,6 @@ constexpr double kFirstRadius = 8.0 * kUnitsPerMetre;
 constexpr double kWidening = 4;
 
 constexpr size_t kCostPerCandidate = 2;
-constexpr size_t kLooksPerCost = 8;
 
 bool IsInCone(const Query::Cone& cone, Vec3 tip, Vec3 point, double distance) {
   const auto [x, y, z] = cone.axis;
@@ -28,7 +27,7 @@ QueryResult Find(World& world, const Query& query) {
     radius = std::min(radius, query.radius);
     hits.clear();
     const Locator::Nearby nearby = world.Near(query.centre, static_cast<int64_t>(radius) + 1, query.type);
-    result.cost += kCostPerCandidate * nearby.slots.size() + nearby.looks / kLooksPerCost;
+    result.cost += kCostPerCandidate * nearby.slots.size() + nearby.Cost();
     for (const Slot slot : nearby.slots) {
       const ActorId actor = world.IdAt(slot);
       const Vec3 position = world.PoseOf(actor).position;

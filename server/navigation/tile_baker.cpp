@@ -125,9 +125,10 @@ class TileBaker {
       return {};
     const MovementTuning slope{.walkable_rise = size_.walkable_rise};
     for (const Triangle& triangle : triangles)
-      rcRasterizeTriangle(&context, ToRecast(triangle[0]).data(), ToRecast(triangle[1]).data(),
-                          ToRecast(triangle[2]).data(),
-                          IsSteep(slope, triangle) ? RC_NULL_AREA : RC_WALKABLE_AREA, *solid, climb);
+      rcRasterizeTriangle(
+          &context, ToRecast(triangle[0]).data(), ToRecast(triangle[1]).data(), ToRecast(triangle[2]).data(),
+          IsSteeper(NormalOf(triangle), SteepestSlopeOf(slope)) ? RC_NULL_AREA : RC_WALKABLE_AREA, *solid,
+          climb);
     rcFilterLowHangingWalkableObstacles(&context, climb, *solid);
     rcFilterLedgeSpans(&context, headroom, climb, *solid);
     rcFilterWalkableLowHeightSpans(&context, headroom, *solid);

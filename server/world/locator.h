@@ -17,6 +17,9 @@ class Locator {
   struct Nearby {
     std::vector<Slot> slots;  // in no order
     size_t looks = 0;         // at a position, to find them
+
+    // In the units that a script is charged in.
+    size_t Cost() const { return looks / 8; }
   };
 
   explicit Locator(const GameTypes& game);

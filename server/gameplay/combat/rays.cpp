@@ -9,7 +9,6 @@ namespace {
 constexpr double kShortestPiece = 8.0 * kUnitsPerMetre;
 constexpr double kMaxPiecesOfRay = 64;
 constexpr size_t kCostOfCast = 40;
-constexpr size_t kActorsPerCost = 8;
 
 }  // namespace
 
@@ -65,7 +64,7 @@ void Rays::MeetActors(const RayQuery& query, const Terrain& terrain, double reac
       });
     } else {
       const Locator::Nearby nearby = world_.Near(middle, radius, std::nullopt);
-      result.cost += nearby.looks / kActorsPerCost;
+      result.cost += nearby.Cost();
       for (const Slot slot : nearby.slots) {
         if (const Vec3 feet = world_.Poses()[slot].position; may_touch(feet, 0))
           consider({world_.IdAt(slot), feet});

@@ -103,7 +103,7 @@ void Bodies::Step(std::vector<MontageStep>& montage_steps) {
     if (slot + kLookAhead < entries_.size()) Prefetch(&entries_[slot + kLookAhead]);
     if (world_.GetLoadedMaps() != 0 && slot + kLookAhead < entries_.size()) {
       Prefetch(&caches_[slot + kLookAhead]);
-      const std::span<const NearTriangle> next = caches_[slot + 1].surroundings.Triangles();
+      const std::span next = caches_[slot + 1].surroundings.Packets();
       if (awake_[slot + 1] != 0 && !caches_[slot + 1].stay) Prefetch(next.data(), next.size_bytes());
     }
     Entry& entry = entries_[slot];

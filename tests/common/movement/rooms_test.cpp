@@ -1,3 +1,4 @@
+#include "common/base/simd_dispatch.h"
 #include "common/collision/casts.h"
 #include "common/collision/colliders.h"
 #include "common/collision/geometry_index.h"
@@ -137,8 +138,10 @@ std::string FaultInRoom(uint64_t seed) {
     for (int step = 0; step < steps && fault.empty(); ++step) {
       twin = body;
       StepBody(game, type, input, true, body, fired, &kept);
+      widest_allowed = static_cast<Vectors>(seed % 2);
       StepBody(game, type, input, true, twin, fired);
-      if (twin != body) fault = "its step depended on what it had kept";
+      widest_allowed = Vectors::kAvx512;
+      if (twin != body) fault = "its step depended on what it had kept, or on the width of vectors";
       if (!room.Contains(body.motion.pose.position)) fault = "it escaped";
       if (CutsAnything(game, body.motion.pose.position)) fault = "it is in something";
     }
