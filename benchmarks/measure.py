@@ -116,10 +116,12 @@ def play(server: Daemon, count: int, seconds: int, *flags: str) -> Figures:
             print(line, end="", file=sys.stderr)
             if "playing," in line:
                 break
+        start, before = time.monotonic(), bytes_on_loopback()
         cores = server.cores_until(lambda: time.sleep(seconds - 3))
+        kbit = (bytes_on_loopback() - before) * 8 / 1000 / (time.monotonic() - start) / count
         megabytes = server.megabytes()
         result = json.loads(bots.communicate()[0])
-    return {**result, "cores": cores, "megabytes": megabytes, "overrun_share": server.overrun_share()}
+    return {**result, "cores": cores, "megabytes": megabytes, "overrun_share": server.overrun_share(), "loopback_kbit": kbit}
 
 
 def real_udp(count: int) -> Figures:
@@ -135,6 +137,27 @@ def real_udp(count: int) -> Figures:
 def many_connections() -> Figures:
     with daemon("Server.ShedLoad=false", f"Game.Path={ROOT / 'benchmarks/bare'}") as server:
         return play(server, WORLD, 20, "--together", "--hz=1")
+
+
+def bytes_on_loopback() -> int:
+    line = next(line for line in Path("/proc/net/dev").read_text().splitlines() if line.strip().startswith("lo:"))
+    return int(line.partition(":")[2].split()[0])
+
+
+def compare_transports() -> None:
+    """Runs in a network namespace of its own, where the kernel's count of bytes is that of the server and its bots."""
+    output_of("ip", "link", "set", "lo", "up", "mtu", 1500, "gso_max_segs", 1)
+    figures = {}
+    for name in ("udp", "websocket"):
+        with daemon(f"LoadTest.Crowd={WORLD - 500}", "Server.WebSocketPort=7779") as server:
+            server.address = "ws://127.0.0.1:7779" if name == "websocket" else server.address
+            figures[name] = play(server, 500, 20)
+    print(json.dumps(figures))
+
+
+def websocket() -> Figures:
+    command = ["unshare", "--user", "--map-root-user", "--net", sys.executable, "-B", "-c", "import measure; measure.compare_transports()"]
+    return dict(json.loads(output_of(*command, folder=ROOT / "benchmarks")))
 
 
 def plan(traces: Path | None, level: Path) -> dict[str, Callable[[], Figures]]:
@@ -154,6 +177,7 @@ def plan(traces: Path | None, level: Path) -> dict[str, Callable[[], Figures]]:
     runs["players"] = functools.partial(crowd, WORLD, "--game", ROOT / "config/arena", "--threads", 2)
     runs["udp-500"] = functools.partial(real_udp, 500)
     runs["udp-1000"] = lambda: middle_of_three(lambda: real_udp(1000), times_floor)
+    runs["websocket"] = websocket
     runs["level"] = lambda: dict(json.loads(output_of(BIN / "throng_levels", level.resolve())))
     runs["connections"] = many_connections
     return runs

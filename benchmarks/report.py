@@ -1,5 +1,6 @@
 """Rewrites the tables and charts of docs/performance.md from the kept runs. Each table follows a comment with its name."""
 
+import contextlib
 import json
 import os
 import re
@@ -20,10 +21,7 @@ Table = list[Sequence[object]]
 
 
 def run(name: str) -> Figures:
-    try:
-        return dict(json.loads((RESULTS / f"{name}.json").read_text()))
-    except FileNotFoundError:
-        sys.exit(f"the run {name} has not been made; run scripts/benchmark without --only")
+    return dict(json.loads((RESULTS / f"{name}.json").read_text()))
 
 
 def by_level(figures: dict[str, float], decimals: int = 0) -> str:
@@ -129,6 +127,17 @@ def levels() -> Table:
     return [(f"On {level['mesh']}", "Target", "Measured", ""), *((*row[:3], "met" if row[3] else "**missed**") for row in rows)]
 
 
+def websocket() -> Table:
+    udp, web = (run("websocket")[name] for name in ("udp", "websocket"))
+    rows = [(label, f"{udp[key]:.0f}", f"{web[key]:.0f}", f"{web[key] / udp[key]:.2f}×",
+             "at most 1.15×: " + ("met" if web[key] <= 1.15 * udp[key] else "**missed**"))
+            for label, key in (("Both ways, as the kernel counts, kbit/s", "loopback_kbit"), ("Download, as the bots count, kbit/s", "kbit_per_client"))]
+    return [("For each of 500 bots", "UDP", "WebSocket", "Ratio", "Target"), *rows,
+            ("Rates, Hz", by_level(udp["hz"], 1), by_level(web["hz"], 1), "", ""),
+            ("Bots dropped", udp["dropped"], web["dropped"], "", ""),
+            ("The daemon's cores, with the world's", f"{udp['cores']:.2f}", f"{web['cores']:.2f}", f"{web['cores'] / udp['cores']:.2f}×", "")]
+
+
 def machine() -> Table:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     return [("Processor", "Cores"), (model[1] if model else os.uname().machine, len(os.sched_getaffinity(0)))]
@@ -153,15 +162,21 @@ def draw_charts(folder: Path) -> None:
 def main() -> None:
     page = ROOT / "docs/performance.md"
     text = page.read_text()
-    makers: list[Callable[[], Table]] = [machine, targets, bandwidth, cpu, udp, sizing, levels]
+    makers: list[Callable[[], Table]] = [targets, bandwidth, cpu, udp, websocket, sizing, levels]
+    if (RESULTS / "plaza.json").exists():
+        makers.append(machine)
     for make in makers:
         before, marker, after = text.partition(f"<!-- {make.__name__} -->\n")
         if not marker:
             sys.exit(f"{page} has no comment for the table {make.__name__}")
-        text = before + marker + as_markdown(make()) + re.sub(r"\A(\|.*\n)*", "", after)
-    draw_charts(page.parent / "charts")
+        # A table whose runs have not been made here stays as it is.
+        with contextlib.suppress(FileNotFoundError):
+            table = as_markdown(make())
+            text = before + marker + table + re.sub(r"\A(\|.*\n)*", "", after)
+            print(table)
+    with contextlib.suppress(FileNotFoundError):
+        draw_charts(page.parent / "charts")
     page.write_text(text)
-    print(as_markdown(targets()), end="")
 
 
 if __name__ == "__main__":

@@ -9,17 +9,34 @@ throng_library(throng_client
           replica/background_receiver.cpp replica/edit_events.cpp replica/replica.cpp replica/roster.cpp
           replica/snapshot_receiver.cpp replica/state_receiver.cpp
   PUBLIC throng_common
-  PRIVATE throng_protocol throng_enet throng_sealing Boost::headers)
+  PRIVATE throng_protocol throng_sealing)
 
 # What a game links: that, behind the C API.
-add_library(libthrong SHARED
+set(api_sources
   api/abilities.cpp api/actors.cpp api/connection.cpp api/conversions.cpp api/description.cpp
   api/event_queue.cpp api/geometry.cpp api/requests.cpp)
-add_library(Throng::Client ALIAS libthrong)
-set_target_properties(libthrong PROPERTIES
-  OUTPUT_NAME throng EXPORT_NAME Client VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} CXX_VISIBILITY_PRESET default)
-target_compile_definitions(libthrong PRIVATE THRONG_VERSION="${PROJECT_VERSION}")
+if(EMSCRIPTEN)
+  add_executable(libthrong ${api_sources})
+  include(bindings/web/module.cmake)
+else()
+  target_sources(throng_client PRIVATE udp_host.cpp)
+  target_link_libraries(throng_client PRIVATE throng_enet)
+  add_library(libthrong SHARED ${api_sources})
+  add_library(Throng::Client ALIAS libthrong)
+  set_target_properties(libthrong PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+endif()
+set_target_properties(libthrong PROPERTIES OUTPUT_NAME throng EXPORT_NAME Client)
+target_compile_definitions(libthrong PRIVATE THRONG_EXPORTS THRONG_VERSION="${PROJECT_VERSION}")
 target_include_directories(libthrong PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(libthrong PRIVATE throng_client)
-# It exports the C API and nothing else.
-target_link_options(libthrong PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+
+# It exports the C API and nothing else, not even the standard library's templates.
+if(APPLE)
+  target_link_options(libthrong PRIVATE LINKER:-exported_symbols_list,${CMAKE_CURRENT_SOURCE_DIR}/api/exports.txt)
+elseif(UNIX AND NOT EMSCRIPTEN)
+  target_link_options(libthrong PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+elseif(MINGW)
+  # Engines look for throng.dll, and players do not have MinGW's runtime.
+  set_target_properties(libthrong PROPERTIES PREFIX "")
+  target_link_options(libthrong PRIVATE -static)
+endif()

@@ -8,26 +8,31 @@
 #include <vector>
 
 #include "client/client.h"
-#include "protocol/transport/transport.h"
+#include "protocol/transport/route.h"
 
 namespace throng {
 
 class SealedTransport;
 
+// By this platform's transport: to "host:port" over UDP, or in a browser to a WebSocket's URL. An error that
+// may pass is the network's.
+Result<Route> OpenRoute(const std::string& server);
+
 class ClientHost {
  public:
+  // These three are over UDP, so a browser's build lacks them. They are in udp_host.cpp.
   // A client that resumes has a new connection beside its old ones, which take a while to close.
   static size_t ConnectionsFor(size_t clients);
-
-  // Over a new UDP socket.
   static Result<std::unique_ptr<ClientHost>> Open(size_t max_clients = 1);
+  // From "host:port", or from "host" for the default port. A name may block on DNS.
+  static Result<Address> Resolve(const std::string& server);
+
+  // Over its own transport.
+  explicit ClientHost(std::unique_ptr<Transport> transport);
 
   // Over a transport that outlives the host.
   explicit ClientHost(Transport& transport);
   ~ClientHost();
-
-  // From "host:port", or from "host" for the default port. A name may block on DNS.
-  static Result<Address> Resolve(const std::string& server);
 
   // The client lasts as long as the host.
   Result<Client*> Connect(Address server, const ClientOptions& options = {});
@@ -45,7 +50,7 @@ class ClientHost {
   Traffic TotalTraffic() const;
 
  private:
-  void Route(PeerId peer, Session& session);
+  void Assign(PeerId peer, Session& session);
 
   size_t max_clients_ = SIZE_MAX;
   std::unique_ptr<Transport> own_transport_;

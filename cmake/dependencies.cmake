@@ -1,21 +1,43 @@
-# Every library comes from the distribution. scripts/packages names the Debian packages.
+# Every library comes from a package manager. scripts/packages names Debian's packages, and vcpkg.json those of libthrong.
 # Each lower bound is the oldest version that is tested, which is Debian 12's. docs/contributing.md has the newest.
 
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-# protocol/transport/enet works on the insides of ENet, which another minor version may change.
-pkg_check_modules(ENet REQUIRED IMPORTED_TARGET libenet>=1.3.17 libenet<1.4)
-pkg_check_modules(Sodium REQUIRED IMPORTED_TARGET libsodium>=1.0.18)
-pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd>=1.5.4)
-find_package(Boost 1.74 CONFIG REQUIRED)
+# throng_find(NAME HEADER [LIBRARY-NAME...]): makes Throng::NAME. libthrong's few libraries are found by their files, which
+# every package manager has, though not all have pkg-config or a CMake package.
+function(throng_find name header)
+  find_path(THRONG_${name}_INCLUDE_DIR ${header} REQUIRED)
+  add_library(Throng::${name} INTERFACE IMPORTED GLOBAL)
+  target_include_directories(Throng::${name} INTERFACE ${THRONG_${name}_INCLUDE_DIR})
+  if(ARGN)
+    find_library(THRONG_${name}_LIBRARY NAMES ${ARGN} REQUIRED)
+    target_link_libraries(Throng::${name} INTERFACE ${THRONG_${name}_LIBRARY})
+  endif()
+endfunction()
+
+throng_find(Boost boost/nowide/utf/utf.hpp)
+throng_find(Sodium sodium.h sodium libsodium)
+throng_find(Zstd zstd.h zstd zstd_static)
+if(MINGW OR VCPKG_TARGET_TRIPLET MATCHES static)
+  target_compile_definitions(Throng::Sodium INTERFACE SODIUM_STATIC)
+endif()
+if(NOT EMSCRIPTEN)
+  throng_find(ENet enet/enet.h enet)
+endif()
+if(WIN32)
+  target_link_libraries(Throng::ENet INTERFACE ws2_32 winmm)
+endif()
 
 # The CMake package of FlatBuffers changes its name between versions.
-find_program(FLATC flatc REQUIRED)
+find_program(FLATC flatc HINTS ${VCPKG_INSTALLED_DIR}/${VCPKG_HOST_TRIPLET}/tools/flatbuffers REQUIRED)
 find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
 
 if(NOT THRONG_BUILD_SERVER)
   return()
 endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
 
 # Built as C++, so that its errors unwind our frames.
 pkg_search_module(Lua REQUIRED IMPORTED_TARGET lua5.4-c++ lua54-c++ lua++5.4)

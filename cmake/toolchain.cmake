@@ -29,18 +29,31 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
       ${CCACHE})
 endif()
 
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
-                    -Wno-missing-field-initializers $<$<COMPILE_LANGUAGE:CXX>:-Wnon-virtual-dtor>)
-# Neither changes a result. They let a loop with roots and choices in it become vector code.
-add_compile_options(-fno-math-errno -fno-trapping-math)
-# Only some copies of the vector code could fuse a multiplication and an addition, and they would round differently.
-add_compile_options(-ffp-contract=off)
+# No compiler may fuse a multiplication and an addition, or a client would round otherwise than its server.
+if(MSVC)
+  # Warning 5030 is for the hints to g++, such as [[gnu::flatten]].
+  add_compile_options(/W3 /wd5030 /permissive- /utf-8 /bigobj /fp:precise $<$<CXX_COMPILER_ID:Clang>:/clang:-ffp-contract=off>)
+else()
+  add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                      -Wno-missing-field-initializers $<$<COMPILE_LANGUAGE:CXX>:-Wnon-virtual-dtor>)
+  # Neither changes a result. They let a loop with roots and choices in it become vector code.
+  add_compile_options(-fno-math-errno -fno-trapping-math)
+endif()
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
   # clang 19 reports a deprecated call inside libstdc++ 12's own std::stable_sort.
   add_compile_options(-Wno-deprecated-declarations)
 endif()
+if(WIN32)
+  add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN)
+endif()
+if(EMSCRIPTEN)
+  # An index is often worked out in 64 bits, and here a size has 32.
+  add_compile_options(-fwasm-exceptions -Wno-shorten-64-to-32)
+  # Above -O1 the link needs a newer Binaryen than conda-forge's Emscripten comes with.
+  add_link_options(-fwasm-exceptions -O1 -sASSERTIONS=0 -Wno-version-check LINKER:--strip-all)
+endif()
 if(THRONG_WERROR)
-  add_compile_options(-Werror)
+  set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
 endif()
 if(THRONG_SANITIZE)
   add_compile_options(-fsanitize=${THRONG_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -12,8 +12,9 @@ throng_library(throng_common
           movement/movement_effects.cpp
           values/edit.cpp values/map.cpp values/property.cpp values/quantiser.cpp values/rpc.cpp
           values/scalar.cpp values/value_type.cpp
-  PRIVATE Boost::headers)
+  PUBLIC Throng::Boost)
 
 if(THRONG_BUILD_SERVER)
+  target_sources(throng_common PRIVATE base/parse_number.cpp)
   throng_library(throng_json SOURCES values/json.cpp PUBLIC throng_common nlohmann_json::nlohmann_json)
 endif()

@@ -11,11 +11,14 @@ throng_library(throng_protocol
           snapshots/actor_state.cpp snapshots/encoded_record.cpp snapshots/pose_delta.cpp
           snapshots/prediction_batch.cpp snapshots/snapshot_codec.cpp
   PUBLIC throng_common
-  PRIVATE throng_schemas PkgConfig::Sodium PkgConfig::Zstd)
+  PRIVATE throng_schemas Throng::Sodium Throng::Zstd)
 
-add_subdirectory(transport/enet)
+if(NOT EMSCRIPTEN)
+  add_subdirectory(transport/enet)
+endif()
+add_subdirectory(transport/websocket)
 throng_library(throng_simulated_network SOURCES transport/simulated/simulated_network.cpp PUBLIC throng_common)
 throng_library(throng_sealing
   SOURCES sealing/handshake.cpp sealing/keys.cpp sealing/sealed_transport.cpp sealing/seals.cpp
   PUBLIC throng_common
-  PRIVATE PkgConfig::Sodium)
+  PRIVATE Throng::Sodium)

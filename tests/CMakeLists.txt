@@ -4,7 +4,7 @@ include(Catch)
 
 add_library(throng_test_options INTERFACE)
 target_link_libraries(throng_test_options INTERFACE
-  throng_harness throng_key_ring throng_crowd throng_udp_port Catch2::Catch2 rapidcheck
+  throng_harness throng_key_ring throng_crowd throng_udp_port throng_websocket Catch2::Catch2 rapidcheck
   nlohmann_json::nlohmann_json spdlog::spdlog)
 target_compile_definitions(throng_test_options INTERFACE
   THRONG_SOURCE_DIR="${PROJECT_SOURCE_DIR}" THRONG_BINARY_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
@@ -53,8 +53,6 @@ throng_tests(throng_e2e_tests threaded ${threaded_tests} support/process.cpp sup
 target_link_libraries(throng_e2e_tests PRIVATE throng_enet_clock Throng::Client)
 add_dependencies(throng_e2e_tests throngd throng throng_floor throng_levels)
 
-add_executable(throng_fight determinism/fight.cpp)
-target_link_libraries(throng_fight PRIVATE throng_common)
 add_test(NAME "A scripted fight gives the pinned hash" COMMAND throng_fight)
 
 add_executable(throng_simulation simulation/guest.cpp simulation/main.cpp simulation/promise_checker.cpp)
@@ -64,8 +62,8 @@ add_test(NAME "The whole system keeps its promises through faults" COMMAND thron
 add_test(NAME "A client that is dropped during its download learns why" COMMAND throng_simulation 6130 1)
 
 throng_library(throng_fuzz_targets
-  SOURCES fuzz/file_targets.cpp fuzz/wire_targets.cpp
-  PRIVATE throng_harness throng_key_ring throng_crowd PkgConfig::Zstd)
+  SOURCES fuzz/file_targets.cpp fuzz/websocket_target.cpp fuzz/wire_targets.cpp
+  PRIVATE throng_beast throng_harness throng_key_ring throng_crowd Throng::Zstd)
 target_compile_definitions(throng_fuzz_targets PRIVATE THRONG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 if(THRONG_SANITIZE MATCHES fuzzer)
   add_executable(throng_fuzz fuzz/main.cpp support/scratch_folder.cpp)

@@ -23,7 +23,8 @@ CLI::Validator Between(double min, double max) {
 }
 
 void AddServerOptions(CLI::App& command, std::string& server, std::string& key) {
-  command.add_option("--server", server, "The server's address")->type_name("HOST:PORT");
+  command.add_option("--server", server, "The server's address, or its WebSocket's as ws://HOST:PORT")
+      ->type_name("HOST:PORT");
   command.add_option("--server-key", key, "The server's public key, which is then the only one accepted")
       ->type_name("HEX");
 }
@@ -151,7 +152,7 @@ int Main(int argc, char** argv) {
   client->callback([&] { status = RunTerminalClient(terminal_options); });
 
   BotsOptions bots_options;
-  CLI::App* bots = app.add_subcommand("bots", "Load a server with players over real UDP");
+  CLI::App* bots = app.add_subcommand("bots", "Load a server with players over real UDP or WebSockets");
   AddBotsOptions(*bots, bots_options);
   bots->callback([&] { status = RunBots(bots_options); });
 

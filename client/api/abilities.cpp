@@ -21,6 +21,11 @@ throng_status WithAbility(const throng_client* client, const char* name, const a
   });
 }
 
+Record ImportParameters(const Client& client, AbilityId ability, const throng_value* parameters) {
+  Value adapted = Adapt(ImportRecord(parameters), client.Game().Ability(ability).parameters);
+  return std::get<Record>(std::move(adapted));
+}
+
 double NumberOption(const NamedValue& option, double max) {
   const auto* whole = std::get_if<int64_t>(&option.value);
   const auto* real = std::get_if<double>(&option.value);
@@ -57,12 +62,14 @@ MontagePlay ImportPlay(const GameDefinition& game, const char* montage, const th
 
 extern "C" {
 
-throng_status throng_ability_execute(throng_client* client, const char* ability, const throng_target* target,
-                                     const throng_value* parameters, throng_execution* execution) {
+THRONG_API throng_status throng_ability_execute(throng_client* client, const char* ability,
+                                                const throng_target* target, const throng_value* parameters,
+                                                throng_execution* execution) {
   if (execution != nullptr) *execution = 0;
   return WithAbility(client, ability, [&](Client& own, AbilityId id) {
     const throng_execution before = client->events.LastPredicted();
-    const Verdict verdict = Must(own.ConfirmExecute(id, ImportTarget(target), ImportRecord(parameters)));
+    const Verdict verdict =
+        Must(own.ConfirmExecute(id, ImportTarget(target), ImportParameters(own, id, parameters)));
     if (verdict != Verdict::kAccepted && verdict != Verdict::kBuffered)
       throw Failure(THRONG_ERROR_REFUSED, std::string(NameOf(verdict)));
     if (execution != nullptr && client->events.LastPredicted() != before)
@@ -70,38 +77,38 @@ throng_status throng_ability_execute(throng_client* client, const char* ability,
   });
 }
 
-throng_status throng_ability_request(throng_client* client, const char* ability, const throng_target* target,
-                                     const throng_value* parameters) {
+THRONG_API throng_status throng_ability_request(throng_client* client, const char* ability,
+                                                const throng_target* target, const throng_value* parameters) {
   return WithAbility(client, ability, [&](Client& own, AbilityId id) {
-    Must(own.RequestAbility(id, ImportTarget(target), ImportRecord(parameters)));
+    Must(own.RequestAbility(id, ImportTarget(target), ImportParameters(own, id, parameters)));
   });
 }
 
-throng_status throng_ability_activate(throng_client* client, const char* ability) {
+THRONG_API throng_status throng_ability_activate(throng_client* client, const char* ability) {
   return WithAbility(client, ability, [](Client& own, AbilityId id) { Must(own.ActivateAbility(id)); });
 }
 
-throng_status throng_ability_deactivate(throng_client* client, const char* ability) {
+THRONG_API throng_status throng_ability_deactivate(throng_client* client, const char* ability) {
   return WithAbility(client, ability, [](Client& own, AbilityId id) { own.DeactivateAbility(id); });
 }
 
-throng_status throng_ability_release(throng_client* client, const char* ability) {
+THRONG_API throng_status throng_ability_release(throng_client* client, const char* ability) {
   return WithAbility(client, ability, [](Client& own, AbilityId id) { Must(own.ReleaseAbility(id)); });
 }
 
-throng_status throng_ability_cancel(throng_client* client, const char* ability) {
+THRONG_API throng_status throng_ability_cancel(throng_client* client, const char* ability) {
   return WithAbility(client, ability, [](Client& own, AbilityId id) { Must(own.CancelAbility(id)); });
 }
 
-throng_status throng_ability_get_cooldown(const throng_client* client, const char* ability,
-                                          double* seconds_left) {
+THRONG_API throng_status throng_ability_get_cooldown(const throng_client* client, const char* ability,
+                                                     double* seconds_left) {
   return WithAbility(client, ability, [&](const Client& own, AbilityId id) {
     *Given(seconds_left, "the place for the time") = ToSeconds(own.GetCooldownLeft(id));
   });
 }
 
-throng_status throng_execution_play_montage(throng_client* client, throng_execution execution,
-                                            const char* montage, const throng_value* options) {
+THRONG_API throng_status throng_execution_play_montage(throng_client* client, throng_execution execution,
+                                                       const char* montage, const throng_value* options) {
   return Guarded([&] {
     const MontagePlay play = ImportPlay(ReadyClientOf(client).Game(), montage, options);
     Execution* running = client->events.FindExecution(execution);
@@ -110,15 +117,15 @@ throng_status throng_execution_play_montage(throng_client* client, throng_execut
   });
 }
 
-throng_status throng_pawn_equip(throng_client* client, uint32_t slot) {
+THRONG_API throng_status throng_pawn_equip(throng_client* client, uint32_t slot) {
   return Guarded([&] { Must(ReadyClientOf(client).Equip(slot)); });
 }
 
-throng_status throng_pawn_jump_to_section(throng_client* client, const char* section) {
+THRONG_API throng_status throng_pawn_jump_to_section(throng_client* client, const char* section) {
   return Guarded([&] { Must(ReadyClientOf(client).JumpToSection(Given(section, "the section"))); });
 }
 
-throng_status throng_pawn_set_next_section(throng_client* client, const char* section) {
+THRONG_API throng_status throng_pawn_set_next_section(throng_client* client, const char* section) {
   return Guarded([&] { Must(ReadyClientOf(client).SetNextSection(Given(section, "the section"))); });
 }
 

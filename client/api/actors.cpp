@@ -70,8 +70,8 @@ Value AbilitiesOf(const Client& client, const Actor& actor) {
 
 extern "C" {
 
-size_t throng_client_read_actors(const throng_client* client, int32_t least_level, throng_actor_view* actors,
-                                 size_t capacity, size_t view_size) {
+THRONG_API size_t throng_client_read_actors(const throng_client* client, int32_t least_level,
+                                            throng_actor_view* actors, size_t capacity, size_t view_size) {
   size_t count = 0;
   Guarded([&] {
     const Client& own = ClientOf(client);
@@ -84,8 +84,8 @@ size_t throng_client_read_actors(const throng_client* client, int32_t least_leve
   return count;
 }
 
-size_t throng_client_read_projectiles(const throng_client* client, throng_actor_view* projectiles,
-                                      size_t capacity, size_t view_size) {
+THRONG_API size_t throng_client_read_projectiles(const throng_client* client, throng_actor_view* projectiles,
+                                                 size_t capacity, size_t view_size) {
   size_t count = 0;
   Guarded([&] {
     for (const auto& [type, pose] : ClientOf(client).GetProjectiles()) {
@@ -99,28 +99,28 @@ size_t throng_client_read_projectiles(const throng_client* client, throng_actor_
   return count;
 }
 
-throng_status throng_actor_get_view(const throng_client* client, throng_actor actor, throng_actor_view* view,
-                                    size_t view_size) {
+THRONG_API throng_status throng_actor_get_view(const throng_client* client, throng_actor actor,
+                                               throng_actor_view* view, size_t view_size) {
   return Guarded([&] {
     FillView(ClientOf(client), ActorOf(ClientOf(client), actor), Given(view, "the place for the view"), 0,
              view_size);
   });
 }
 
-throng_actor throng_actor_get_parent(const throng_client* client, throng_actor actor) {
+THRONG_API throng_actor throng_actor_get_parent(const throng_client* client, throng_actor actor) {
   return client != nullptr ? client->client->ParentOf(ActorId::Unpack(actor)).Packed() : 0;
 }
 
-throng_status throng_actor_get_property(throng_client* client, throng_actor actor, const char* property,
-                                        const throng_value** value) {
+THRONG_API throng_status throng_actor_get_property(throng_client* client, throng_actor actor,
+                                                   const char* property, const throng_value** value) {
   return GiveValue(client, actor, value, [&](const Client& own, const Actor& found) {
     const auto id = Named<PropertyId>(own.Game().Type(found.type).properties, property, "property");
     return Visible(own.Read(found.id, id), property);
   });
 }
 
-throng_status throng_actor_get_properties(throng_client* client, throng_actor actor,
-                                          const throng_value** record) {
+THRONG_API throng_status throng_actor_get_properties(throng_client* client, throng_actor actor,
+                                                     const throng_value** record) {
   return GiveValue(client, actor, record, [](const Client& own, const Actor& found) {
     const std::vector<PropertyDefinition>& properties = own.Game().Type(found.type).properties;
     Record all;
@@ -132,8 +132,8 @@ throng_status throng_actor_get_properties(throng_client* client, throng_actor ac
   });
 }
 
-throng_status throng_actor_get_attribute(const throng_client* client, throng_actor actor,
-                                         const char* attribute, double* value) {
+THRONG_API throng_status throng_actor_get_attribute(const throng_client* client, throng_actor actor,
+                                                    const char* attribute, double* value) {
   return Guarded([&] {
     const Client& own = ClientOf(client);
     const auto id = Named<AttributeId>(own.Game().attributes, attribute, "attribute");
@@ -142,7 +142,8 @@ throng_status throng_actor_get_attribute(const throng_client* client, throng_act
   });
 }
 
-throng_status throng_actor_get_tags(throng_client* client, throng_actor actor, const throng_value** list) {
+THRONG_API throng_status throng_actor_get_tags(throng_client* client, throng_actor actor,
+                                               const throng_value** list) {
   return GiveValue(client, actor, list, [](const Client& own, const Actor& found) {
     const TagSet tags = Visible(own.GetTags(found.id), "tags");
     List names;
@@ -153,12 +154,12 @@ throng_status throng_actor_get_tags(throng_client* client, throng_actor actor, c
   });
 }
 
-throng_status throng_actor_get_abilities(throng_client* client, throng_actor actor,
-                                         const throng_value** record) {
+THRONG_API throng_status throng_actor_get_abilities(throng_client* client, throng_actor actor,
+                                                    const throng_value** record) {
   return GiveValue(client, actor, record, AbilitiesOf);
 }
 
-const throng_montage* throng_actor_get_montage(throng_client* client, throng_actor actor) {
+THRONG_API const throng_montage* throng_actor_get_montage(throng_client* client, throng_actor actor) {
   const throng_montage* montage = nullptr;
   Guarded([&] {
     if (const std::optional<MontageState> state = ClientOf(client).GetMontage(ActorId::Unpack(actor)))
@@ -167,7 +168,8 @@ const throng_montage* throng_actor_get_montage(throng_client* client, throng_act
   return montage;
 }
 
-throng_status throng_actor_set_ready_to_animate(throng_client* client, throng_actor actor, int32_t is_ready) {
+THRONG_API throng_status throng_actor_set_ready_to_animate(throng_client* client, throng_actor actor,
+                                                           int32_t is_ready) {
   return Guarded([&] {
     Must(ClientOf(client).SetReadyToAnimate(ActorId::Unpack(actor), is_ready != 0), THRONG_ERROR_NOT_FOUND);
   });

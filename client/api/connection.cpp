@@ -25,10 +25,10 @@ throng_status NoteFailure(throng_status status, const char* message) noexcept {
 
 extern "C" {
 
-const char* throng_error_message() { return last_error.data(); }
-const char* throng_library_version() { return THRONG_VERSION; }
+THRONG_API const char* throng_error_message() { return last_error.data(); }
+THRONG_API const char* throng_library_version() { return THRONG_VERSION; }
 
-const throng_value* throng_value_field(const throng_value* record, const char* name) {
+THRONG_API const throng_value* throng_value_field(const throng_value* record, const char* name) {
   if (record == nullptr || name == nullptr || record->kind != THRONG_VALUE_RECORD || record->items == nullptr)
     return nullptr;
   for (const throng_value& field : std::span(record->items, record->count)) {
@@ -37,34 +37,35 @@ const throng_value* throng_value_field(const throng_value* record, const char* n
   return nullptr;
 }
 
-throng_status throng_client_connect(const char* server, const char* token, const char* server_key,
-                                    uint32_t flags, throng_client** client) {
+THRONG_API throng_status throng_client_connect(const char* server, const char* token, const char* server_key,
+                                               uint32_t flags, throng_client** client) {
   return Guarded([&] {
     *Given(client, "the place for the client") = nullptr;
     if ((flags & ~uint32_t{THRONG_CONNECT_LOAD_FIRST | THRONG_CONNECT_HOLD_MONTAGES}) != 0)
       throw Failure(THRONG_ERROR_INVALID,
                     "this version does not know all of the flags " + std::to_string(flags));
-    const Result<Address> found = ClientHost::Resolve(Given(server, "the server"));
-    if (!found && found.GetError().may_pass) throw Failure(THRONG_ERROR_NETWORK, found.GetError().message);
-    const Address address = Must(found);
+    Result<Route> route = OpenRoute(Given(server, "the server"));
+    if (!route)
+      throw Failure(route.GetError().may_pass ? THRONG_ERROR_NETWORK : THRONG_ERROR_INVALID,
+                    route.GetError().message);
     auto made = std::make_unique<throng_client>();
-    made->host = Must(ClientHost::Open(), THRONG_ERROR_NETWORK);
-    made->client =
-        Must(made->host->Connect(address, {.enter_world = (flags & THRONG_CONNECT_LOAD_FIRST) == 0,
-                                           .ready_to_animate = (flags & THRONG_CONNECT_HOLD_MONTAGES) == 0,
-                                           .token = token != nullptr ? token : "",
-                                           .server_key = server_key != nullptr ? server_key : ""}));
+    made->host = std::make_unique<ClientHost>(std::move(route->transport));
+    made->client = Must(
+        made->host->Connect(route->server, {.enter_world = (flags & THRONG_CONNECT_LOAD_FIRST) == 0,
+                                            .ready_to_animate = (flags & THRONG_CONNECT_HOLD_MONTAGES) == 0,
+                                            .token = token != nullptr ? token : "",
+                                            .server_key = server_key != nullptr ? server_key : ""}));
     made->events.Attach(*made->client);
     *client = made.release();
   });
 }
 
-void throng_client_destroy(throng_client* client) {
+THRONG_API void throng_client_destroy(throng_client* client) {
   const std::unique_ptr<throng_client> owned(client);
   if (owned) Guarded([&] { owned->host->Abandon(); });
 }
 
-throng_status throng_client_update(throng_client* client) {
+THRONG_API throng_status throng_client_update(throng_client* client) {
   return Guarded([&] {
     Given(client, "the client")->events.BeginUpdate();
     client->until_update.Clear();
@@ -73,13 +74,13 @@ throng_status throng_client_update(throng_client* client) {
   });
 }
 
-throng_status throng_client_wait(throng_client* client, double seconds) {
+THRONG_API throng_status throng_client_wait(throng_client* client, double seconds) {
   return Guarded([&] {
     Given(client, "the client")->host->Wait(FromSeconds(seconds > 0 ? std::min(seconds, 60.0) : 0));
   });
 }
 
-throng_status throng_client_enter_world(throng_client* client) {
+THRONG_API throng_status throng_client_enter_world(throng_client* client) {
   return Guarded([&] {
     if (ClientOf(client).State() != ClientState::kLoading)
       throw Failure(THRONG_ERROR_STATE, "the client is not loading");
@@ -87,16 +88,17 @@ throng_status throng_client_enter_world(throng_client* client) {
   });
 }
 
-throng_status throng_client_leave(throng_client* client) {
+THRONG_API throng_status throng_client_leave(throng_client* client) {
   return Guarded([&] { ClientOf(client).Leave(); });
 }
 
-int32_t throng_client_state(const throng_client* client) {
+THRONG_API int32_t throng_client_state(const throng_client* client) {
   return client != nullptr ? static_cast<int32_t>(client->client->State())
                            : int32_t{THRONG_STATE_DISCONNECTED};
 }
 
-throng_status throng_client_get_join_progress(throng_client* client, const throng_join_progress** progress) {
+THRONG_API throng_status throng_client_get_join_progress(throng_client* client,
+                                                         const throng_join_progress** progress) {
   return Guarded([&] {
     const auto [definition_bytes, definition, world] = ClientOf(client).GetJoinProgress();
     client->join_progress = {definition_bytes, definition, world};
@@ -104,17 +106,17 @@ throng_status throng_client_get_join_progress(throng_client* client, const thron
   });
 }
 
-int32_t throng_client_is_reconnecting(const throng_client* client) {
+THRONG_API int32_t throng_client_is_reconnecting(const throng_client* client) {
   return client != nullptr && client->client->IsReconnecting() ? 1 : 0;
 }
 
-throng_actor throng_client_pawn(const throng_client* client) {
+THRONG_API throng_actor throng_client_pawn(const throng_client* client) {
   return client != nullptr ? client->client->Pawn().Packed() : 0;
 }
-double throng_client_time(const throng_client* client) {
+THRONG_API double throng_client_time(const throng_client* client) {
   return client != nullptr ? ToSeconds(client->client->ServerTime()) : 0;
 }
-const throng_event* throng_client_poll(throng_client* client) {
+THRONG_API const throng_event* throng_client_poll(throng_client* client) {
   return client != nullptr ? client->events.Poll() : nullptr;
 }
 

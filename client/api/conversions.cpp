@@ -1,8 +1,10 @@
 #include "client/api/conversions.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "common/base/overloaded.h"
+#include "common/base/text.h"
 #include "common/movement/geometry.h"
 
 namespace throng::api {
@@ -56,6 +58,30 @@ Value Import(const throng_value& value, int depth) {
       record.push_back({Given(item.name, "the name of a field"), Import(item, depth + 1)});
   }
   return value.kind == THRONG_VALUE_LIST ? Value{std::move(list)} : Value{std::move(record)};
+}
+
+Value Adapt(Value value, const ValueType& type) {
+  if (const auto* id = std::get_if<int64_t>(&value);
+      id != nullptr && type.kind == ValueKind::kActor && IsBetween(*id, 0, UINT32_MAX))
+    return ActorId::Unpack(static_cast<uint32_t>(*id));
+  if (auto* list = std::get_if<List>(&value); list != nullptr && type.kind == ValueKind::kArray) {
+    for (Value& element : *list) element = Adapt(std::move(element), type.members.front());
+  }
+  auto* record = std::get_if<Record>(&value);
+  if (record == nullptr) return value;
+  if (type.IsTriple()) {
+    std::ranges::sort(*record, {}, &NamedValue::name);
+    if (std::ranges::equal(*record, std::array{"x", "y", "z"}, std::equal_to{}, &NamedValue::name))
+      return List{(*record)[0].value, (*record)[1].value, (*record)[2].value};
+  }
+  for (auto& [name, field] : *record) {
+    const auto member =
+        std::ranges::find(type.members, Fold(name), [](const ValueType& other) { return Fold(other.name); });
+    if (type.IsMap()) field = Adapt(std::move(field), type.members.front().members[1]);
+    if (type.kind == ValueKind::kStruct && member != type.members.end())
+      field = Adapt(std::move(field), *member);
+  }
+  return value;
 }
 
 Record ImportRecord(const throng_value* record) {

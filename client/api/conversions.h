@@ -14,6 +14,9 @@ namespace throng::api {
 
 // These check what a caller gave, and throw a Failure. A null pointer is an empty target or record.
 Value Import(const throng_value& value, int depth = 0);
+// For languages that have only numbers and records. Where the type wants an actor, a whole number is its id,
+// and where it wants a vector, a record of x, y and z is one.
+Value Adapt(Value value, const ValueType& type);
 Record ImportRecord(const throng_value* record);
 Vec3 ImportPoint(const throng_vector& point);
 Angle ImportAngle(double degrees);

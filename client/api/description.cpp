@@ -155,7 +155,7 @@ Record DescribeConnection(const Client& client, Traffic traffic) {
 
 extern "C" {
 
-throng_status throng_client_describe_game(throng_client* client, const throng_value** game) {
+THRONG_API throng_status throng_client_describe_game(throng_client* client, const throng_value** game) {
   return Guarded([&] {
     *Given(game, "the place for the value") = nullptr;
     if (ClientOf(client).Game().types.empty())
@@ -166,7 +166,7 @@ throng_status throng_client_describe_game(throng_client* client, const throng_va
   });
 }
 
-throng_status throng_client_get_stats(throng_client* client, const throng_value** stats) {
+THRONG_API throng_status throng_client_get_stats(throng_client* client, const throng_value** stats) {
   return Guarded([&] {
     const Client& own = ClientOf(client);
     *Given(stats, "the place for the value") =

@@ -27,7 +27,7 @@ throng_vector ExportReal(Real3 vector) { return {vector.x, vector.y, vector.z}; 
 
 extern "C" {
 
-throng_status throng_client_get_geometry(throng_client* client, const throng_geometry** geometry) {
+THRONG_API throng_status throng_client_get_geometry(throng_client* client, const throng_geometry** geometry) {
   return Guarded([&] {
     *Given(geometry, "the place for the geometry") = nullptr;
     if (ClientOf(client).Game().types.empty())
@@ -38,25 +38,26 @@ throng_status throng_client_get_geometry(throng_client* client, const throng_geo
   });
 }
 
-throng_status throng_client_offer_geometry(throng_client* client, const void* bytes, size_t size) {
+THRONG_API throng_status throng_client_offer_geometry(throng_client* client, const void* bytes, size_t size) {
   return Guarded([&] {
     Must(ClientOf(client).OfferGeometry({static_cast<const char*>(Given(bytes, "the geometry")), size}),
          THRONG_ERROR_STATE);
   });
 }
 
-size_t throng_map_read_triangles(const throng_client* client, const char* map, throng_vector* corners,
-                                 size_t capacity) {
+THRONG_API size_t throng_map_read_triangles(const throng_client* client, const char* map,
+                                            throng_vector* corners, size_t capacity) {
   return ReadTriangles(client, &GameDefinition::map_geometries, map, corners, capacity);
 }
 
-size_t throng_collider_read_triangles(const throng_client* client, const char* type, throng_vector* corners,
-                                      size_t capacity) {
+THRONG_API size_t throng_collider_read_triangles(const throng_client* client, const char* type,
+                                                 throng_vector* corners, size_t capacity) {
   return ReadTriangles(client, &GameDefinition::collider_geometries, type, corners, capacity);
 }
 
-throng_status throng_client_raycast(throng_client* client, const throng_vector* from, const throng_vector* to,
-                                    double radius, const throng_hit** hit) {
+THRONG_API throng_status throng_client_raycast(throng_client* client, const throng_vector* from,
+                                               const throng_vector* to, double radius,
+                                               const throng_hit** hit) {
   return Guarded([&] {
     *Given(hit, "the place for the hit") = nullptr;
     if (std::isnan(radius) || radius < 0 || radius > ToMetres(kMaxPawnLength))

@@ -30,37 +30,48 @@ throng_status RequestOrigin(throng_client* client, throng_actor actor, const thr
 
 extern "C" {
 
-throng_status throng_actor_set_property(throng_client* client, throng_actor actor, const char* property,
-                                        const throng_value* value) {
+THRONG_API throng_status throng_actor_set_property(throng_client* client, throng_actor actor,
+                                                   const char* property, const throng_value* value) {
   return Guarded([&] {
     Client& own = PlayingClientOf(client);
     const auto id = Named<PropertyId>(TypeOfActor(own, actor).properties, property, "property");
-    Must(own.Write(ActorId::Unpack(actor), id, Import(*Given(value, "the value"))));
+    Must(own.Write(
+        ActorId::Unpack(actor), id,
+        Adapt(Import(*Given(value, "the value")), TypeOfActor(own, actor).properties[IndexOf(id)])));
   });
 }
 
-throng_status throng_actor_set_element(throng_client* client, throng_actor actor, const char* property,
-                                       size_t index, const throng_value* element) {
+THRONG_API throng_status throng_actor_set_element(throng_client* client, throng_actor actor,
+                                                  const char* property, size_t index,
+                                                  const throng_value* element) {
   return Guarded([&] {
     Client& own = PlayingClientOf(client);
     const auto id = Named<PropertyId>(TypeOfActor(own, actor).properties, property, "property");
-    Must(own.WriteElement(ActorId::Unpack(actor), id, index, Import(*Given(element, "the element"))));
+    const ValueType& type = TypeOfActor(own, actor).properties[IndexOf(id)];
+    Must(own.WriteElement(
+        ActorId::Unpack(actor), id, index,
+        Adapt(Import(*Given(element, "the element")), type.IsArray() ? type.members.front() : type)));
   });
 }
 
-throng_status throng_actor_call(throng_client* client, throng_actor actor, const char* rpc,
-                                const throng_value* arguments, size_t count) {
+THRONG_API throng_status throng_actor_call(throng_client* client, throng_actor actor, const char* rpc,
+                                           const throng_value* arguments, size_t count) {
   return Guarded([&] {
     Client& own = PlayingClientOf(client);
     const auto id = Named<RpcId>(TypeOfActor(own, actor).rpcs, rpc, "RPC");
     const throng_value list{.kind = THRONG_VALUE_LIST,
                             .count = static_cast<uint32_t>(std::min<size_t>(count, UINT32_MAX)),
                             .items = arguments};
-    Must(own.Call(ActorId::Unpack(actor), id, std::get<List>(Import(list))));
+    List values = std::get<List>(Import(list));
+    const std::vector<ValueType>& types = TypeOfActor(own, actor).rpcs[IndexOf(id)].arguments;
+    for (size_t i = 0; i < std::min(values.size(), types.size()); ++i)
+      values[i] = Adapt(std::move(values[i]), types[i]);
+    Must(own.Call(ActorId::Unpack(actor), id, values));
   });
 }
 
-throng_status throng_pawn_set_input(throng_client* client, double x, double y, double yaw, int32_t jump) {
+THRONG_API throng_status throng_pawn_set_input(throng_client* client, double x, double y, double yaw,
+                                               int32_t jump) {
   return Guarded([&] {
     const double length = std::hypot(x, y);
     if (!std::isfinite(length)) throw Failure(THRONG_ERROR_INVALID, "the direction must be finite");
@@ -72,7 +83,7 @@ throng_status throng_pawn_set_input(throng_client* client, double x, double y, d
   });
 }
 
-throng_status throng_pawn_set_pitch(throng_client* client, double pitch) {
+THRONG_API throng_status throng_pawn_set_pitch(throng_client* client, double pitch) {
   return Guarded([&] {
     Client& own = WithPawn(ClientOf(client));
     MoveInput input = own.GetInput();
@@ -81,7 +92,7 @@ throng_status throng_pawn_set_pitch(throng_client* client, double pitch) {
   });
 }
 
-throng_status throng_pawn_set_pose(throng_client* client, const throng_pose* pose) {
+THRONG_API throng_status throng_pawn_set_pose(throng_client* client, const throng_pose* pose) {
   return Guarded([&] {
     const auto& [position, yaw, pitch] = *Given(pose, "the pose");
     Must(PlayingClientOf(client).SetPose({ImportPoint(position), ImportAngle(yaw), ImportAngle(pitch)}),
@@ -89,8 +100,8 @@ throng_status throng_pawn_set_pose(throng_client* client, const throng_pose* pos
   });
 }
 
-throng_status throng_view_set_caps(throng_client* client, const char* group, int32_t foreground,
-                                   int32_t midground) {
+THRONG_API throng_status throng_view_set_caps(throng_client* client, const char* group, int32_t foreground,
+                                              int32_t midground) {
   return Guarded([&] {
     Client& own = PlayingClientOf(client);
     relevancy::SetCaps change{group != nullptr ? Named<GroupId>(own.Game().groups, group, "group")
@@ -104,7 +115,8 @@ throng_status throng_view_set_caps(throng_client* client, const char* group, int
   });
 }
 
-throng_status throng_view_set_priority(throng_client* client, throng_actor actor, int32_t priority) {
+THRONG_API throng_status throng_view_set_priority(throng_client* client, throng_actor actor,
+                                                  int32_t priority) {
   return Guarded([&] {
     relevancy::SetPriority change{ActorId::Unpack(actor)};
     if (priority != -1) change.priority = UpTo(priority, UINT16_MAX, "the priority");
@@ -112,12 +124,13 @@ throng_status throng_view_set_priority(throng_client* client, throng_actor actor
   });
 }
 
-throng_status throng_view_push_origin(throng_client* client, throng_actor actor, const throng_vector* point) {
+THRONG_API throng_status throng_view_push_origin(throng_client* client, throng_actor actor,
+                                                 const throng_vector* point) {
   return RequestOrigin<relevancy::PushOrigin>(client, actor, point);
 }
 
-throng_status throng_view_remove_origin(throng_client* client, throng_actor actor,
-                                        const throng_vector* point) {
+THRONG_API throng_status throng_view_remove_origin(throng_client* client, throng_actor actor,
+                                                   const throng_vector* point) {
   return RequestOrigin<relevancy::RemoveOrigin>(client, actor, point);
 }
 

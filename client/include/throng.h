@@ -13,6 +13,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#if !defined(THRONG_EXPORTS)
+#define THRONG_API
+#elif defined(_WIN32)
+#define THRONG_API __declspec(dllexport)
+#else
+#define THRONG_API __attribute__((used, visibility("default")))
+#endif
+
 /* NOLINTBEGIN(modernize-*, readability-identifier-naming) */
 #ifdef __cplusplus
 extern "C" {
@@ -33,10 +41,10 @@ enum {
 };
 
 /* Why this thread's last failed call failed. It lasts until its next failure. */
-const char* throng_error_message(void);
+THRONG_API const char* throng_error_message(void);
 
 /* Such as "1.0.0". */
-const char* throng_library_version(void);
+THRONG_API const char* throng_library_version(void);
 
 /* ---- Plain data ---- */
 
@@ -71,7 +79,8 @@ enum {
 };
 
 /* The library's text ends in a zero, which is not counted. With a count of 0, yours is read up to one, so
- * give NULL for empty text that has none. */
+ * give NULL for empty text that has none. You may give an actor as an INT, and a vector as a record of x, y
+ * and z. */
 typedef struct throng_value {
   int32_t kind;
   uint32_t count;
@@ -84,7 +93,7 @@ typedef struct throng_value {
 } throng_value;
 
 /* The field of a record, or NULL. */
-const throng_value* throng_value_field(const throng_value* record, const char* name);
+THRONG_API const throng_value* throng_value_field(const throng_value* record, const char* name);
 
 /* What an ability is aimed at: up to 16 of each. A direction may have any length but zero. */
 typedef struct throng_target {
@@ -142,40 +151,41 @@ enum {
 
 /* Begins to connect to "host:port". Only the lookup of a name blocks. The token and the server's public key
  * may be NULL, but a token goes beyond loopback only with the key. */
-throng_status throng_client_connect(const char* server, const char* token, const char* server_key,
-                                    uint32_t flags, throng_client** client);
+THRONG_API throng_status throng_client_connect(const char* server, const char* token, const char* server_key,
+                                               uint32_t flags, throng_client** client);
 
 /* Tells the server, once and without waiting. NULL does nothing. */
-void throng_client_destroy(throng_client* client);
+THRONG_API void throng_client_destroy(throng_client* client);
 
 /* Receives, predicts and sends. Call it on each of the game's frames, from 10 to 144 times a second, and
  * then poll: it drops the events of the last. */
-throng_status throng_client_update(throng_client* client);
+THRONG_API throng_status throng_client_update(throng_client* client);
 
 /* Blocks until something may have arrived, for up to a minute. */
-throng_status throng_client_wait(throng_client* client, double seconds);
+THRONG_API throng_status throng_client_wait(throng_client* client, double seconds);
 
-throng_status throng_client_enter_world(throng_client* client);
+THRONG_API throng_status throng_client_enter_world(throng_client* client);
 
 /* Delivers what is queued, and then disconnects. Go on updating until it has. */
-throng_status throng_client_leave(throng_client* client);
+THRONG_API throng_status throng_client_leave(throng_client* client);
 
-int32_t throng_client_state(const throng_client* client);
+THRONG_API int32_t throng_client_state(const throng_client* client);
 /* From THRONG_EVENT_RECONNECTING until THRONG_EVENT_RESUMED. The library does all the work: the state stays
  * as it was, and the game goes on updating and making requests, which wait. */
-int32_t throng_client_is_reconnecting(const throng_client* client);
+THRONG_API int32_t throng_client_is_reconnecting(const throng_client* client);
 /* The actor that the client steers now, or 0. */
-throng_actor throng_client_pawn(const throng_client* client);
+THRONG_API throng_actor throng_client_pawn(const throng_client* client);
 
 /* For a loading screen. A join takes as long as it needs, and ends early only if nothing arrives. */
-throng_status throng_client_get_join_progress(throng_client* client, const throng_join_progress** progress);
+THRONG_API throng_status throng_client_get_join_progress(throng_client* client,
+                                                         const throng_join_progress** progress);
 
 /* The server's clock, as of the last update. */
-double throng_client_time(const throng_client* client);
+THRONG_API double throng_client_time(const throng_client* client);
 
 /* Records, whose fields the guide lists. The game's description lasts as long as the client. */
-throng_status throng_client_describe_game(throng_client* client, const throng_value** game);
-throng_status throng_client_get_stats(throng_client* client, const throng_value** stats);
+THRONG_API throng_status throng_client_describe_game(throng_client* client, const throng_value** game);
+THRONG_API throng_status throng_client_get_stats(throng_client* client, const throng_value** stats);
 
 /* ---- Events ---- */
 
@@ -244,47 +254,50 @@ typedef struct throng_event {
 } throng_event;
 
 /* The next event of the last update, or NULL. The actors are already as they are after all of them. */
-const throng_event* throng_client_poll(throng_client* client);
+THRONG_API const throng_event* throng_client_poll(throng_client* client);
 
 /* ---- Actors ---- */
 
 /* Fills in up to `capacity` of the actors whose level is at least `least_level`. Returns how many of those
  * there are. */
-size_t throng_client_read_actors(const throng_client* client, int32_t least_level, throng_actor_view* actors,
-                                 size_t capacity, size_t view_size);
+THRONG_API size_t throng_client_read_actors(const throng_client* client, int32_t least_level,
+                                            throng_actor_view* actors, size_t capacity, size_t view_size);
 
-throng_status throng_actor_get_view(const throng_client* client, throng_actor actor, throng_actor_view* view,
-                                    size_t view_size);
+THRONG_API throng_status throng_actor_get_view(const throng_client* client, throng_actor actor,
+                                               throng_actor_view* view, size_t view_size);
 
 /* The actor that it is attached to and drawn with, or 0. */
-throng_actor throng_actor_get_parent(const throng_client* client, throng_actor actor);
+THRONG_API throng_actor throng_actor_get_parent(const throng_client* client, throng_actor actor);
 /* One property, or a record of all that this client gets at the actor's level. */
-throng_status throng_actor_get_property(throng_client* client, throng_actor actor, const char* property,
-                                        const throng_value** value);
-throng_status throng_actor_get_properties(throng_client* client, throng_actor actor,
-                                          const throng_value** record);
+THRONG_API throng_status throng_actor_get_property(throng_client* client, throng_actor actor,
+                                                   const char* property, const throng_value** value);
+THRONG_API throng_status throng_actor_get_properties(throng_client* client, throng_actor actor,
+                                                     const throng_value** record);
 
 /* An owned actor's are as predicted. The tags are a list, with all those above them. */
-throng_status throng_actor_get_attribute(const throng_client* client, throng_actor actor,
-                                         const char* attribute, double* value);
-throng_status throng_actor_get_tags(throng_client* client, throng_actor actor, const throng_value** list);
+THRONG_API throng_status throng_actor_get_attribute(const throng_client* client, throng_actor actor,
+                                                    const char* attribute, double* value);
+THRONG_API throng_status throng_actor_get_tags(throng_client* client, throng_actor actor,
+                                               const throng_value** list);
 
 /* Of an owned actor: a record of granted, effects, items and equipped. */
-throng_status throng_actor_get_abilities(throng_client* client, throng_actor actor,
-                                         const throng_value** record);
+THRONG_API throng_status throng_actor_get_abilities(throng_client* client, throng_actor actor,
+                                                    const throng_value** record);
 
 /* NULL unless the actor is near, and playing one. */
-const throng_montage* throng_actor_get_montage(throng_client* client, throng_actor actor);
-throng_status throng_actor_set_ready_to_animate(throng_client* client, throng_actor actor, int32_t is_ready);
+THRONG_API const throng_montage* throng_actor_get_montage(throng_client* client, throng_actor actor);
+THRONG_API throng_status throng_actor_set_ready_to_animate(throng_client* client, throng_actor actor,
+                                                           int32_t is_ready);
 
 /* These ask the server. A property shows the change once the server has made it. An array grows to hold an
  * element, and arguments that are left off the end get their defaults. */
-throng_status throng_actor_set_property(throng_client* client, throng_actor actor, const char* property,
-                                        const throng_value* value);
-throng_status throng_actor_set_element(throng_client* client, throng_actor actor, const char* property,
-                                       size_t index, const throng_value* element);
-throng_status throng_actor_call(throng_client* client, throng_actor actor, const char* rpc,
-                                const throng_value* arguments, size_t count);
+THRONG_API throng_status throng_actor_set_property(throng_client* client, throng_actor actor,
+                                                   const char* property, const throng_value* value);
+THRONG_API throng_status throng_actor_set_element(throng_client* client, throng_actor actor,
+                                                  const char* property, size_t index,
+                                                  const throng_value* element);
+THRONG_API throng_status throng_actor_call(throng_client* client, throng_actor actor, const char* rpc,
+                                           const throng_value* arguments, size_t count);
 
 /* ---- The level ---- */
 
@@ -304,76 +317,79 @@ typedef struct throng_hit {
 } throng_hit;
 
 /* From THRONG_EVENT_WELCOMED on: all of the game's geometry, compressed. It lasts as long as the client. */
-throng_status throng_client_get_geometry(throng_client* client, const throng_geometry** geometry);
+THRONG_API throng_status throng_client_get_geometry(throng_client* client, const throng_geometry** geometry);
 
 /* Before the first update, up to 16 times: bytes that were kept from an earlier join. They are copied. If
  * they are the server's they are not downloaded again, and otherwise they do no harm. */
-throng_status throng_client_offer_geometry(throng_client* client, const void* bytes, size_t size);
+THRONG_API throng_status throng_client_offer_geometry(throng_client* client, const void* bytes, size_t size);
 
 /* Of a map, or of a type's collider around that actor's position. Each fills in up to `capacity` corners,
  * three to a triangle, and returns how many there are. That is 0 for a name that has no geometry. */
-size_t throng_map_read_triangles(const throng_client* client, const char* map, throng_vector* corners,
-                                 size_t capacity);
-size_t throng_collider_read_triangles(const throng_client* client, const char* type, throng_vector* corners,
-                                      size_t capacity);
+THRONG_API size_t throng_map_read_triangles(const throng_client* client, const char* map,
+                                            throng_vector* corners, size_t capacity);
+THRONG_API size_t throng_collider_read_triangles(const throng_client* client, const char* type,
+                                                 throng_vector* corners, size_t capacity);
 
 /* The first thing that a ray, or a sphere with this radius, meets among the loaded maps, the ground and the
  * colliders. The hit is NULL if there is none, and lasts until the next cast. */
-throng_status throng_client_raycast(throng_client* client, const throng_vector* from, const throng_vector* to,
-                                    double radius, const throng_hit** hit);
+THRONG_API throng_status throng_client_raycast(throng_client* client, const throng_vector* from,
+                                               const throng_vector* to, double radius,
+                                               const throng_hit** hit);
 
 /* As throng_client_read_actors, for the projectiles that the pawn has launched and whose actors have yet to
  * arrive. Their ids are 0. Each actor then goes on from where its stand-in was. */
-size_t throng_client_read_projectiles(const throng_client* client, throng_actor_view* projectiles,
-                                      size_t capacity, size_t view_size);
+THRONG_API size_t throng_client_read_projectiles(const throng_client* client, throng_actor_view* projectiles,
+                                                 size_t capacity, size_t view_size);
 
 /* ---- The pawn. While a ready client has none, these and its abilities give THRONG_ERROR_STATE. ---- */
 
 /* It holds until the next call, but a jump is made once. x and y are a direction in the world, and its
  * length, up to 1, is the share of the run speed. */
-throng_status throng_pawn_set_input(throng_client* client, double x, double y, double yaw, int32_t jump);
+THRONG_API throng_status throng_pawn_set_input(throng_client* client, double x, double y, double yaw,
+                                               int32_t jump);
 
 /* How far up it looks, from -90 to 90. It holds until the next call. */
-throng_status throng_pawn_set_pitch(throng_client* client, double pitch);
+THRONG_API throng_status throng_pawn_set_pitch(throng_client* client, double pitch);
 /* For an owner-moved pawn that the game moves itself, from its first THRONG_EVENT_PAWN_PLACED on. */
-throng_status throng_pawn_set_pose(throng_client* client, const throng_pose* pose);
+THRONG_API throng_status throng_pawn_set_pose(throng_client* client, const throng_pose* pose);
 
 /* Slots count from 1, and 0 empties the hands. */
-throng_status throng_pawn_equip(throng_client* client, uint32_t slot);
+THRONG_API throng_status throng_pawn_equip(throng_client* client, uint32_t slot);
 
 /* For its montage. The section must be among the Branches of the one that is playing. */
-throng_status throng_pawn_jump_to_section(throng_client* client, const char* section);
-throng_status throng_pawn_set_next_section(throng_client* client, const char* section);
+THRONG_API throng_status throng_pawn_jump_to_section(throng_client* client, const char* section);
+THRONG_API throng_status throng_pawn_set_next_section(throng_client* client, const char* section);
 
 /* ---- The pawn's abilities. An `ability` of NULL is that of the equipped item. ---- */
 
 /* Checks it, and only if that passes, predicts it and asks the server. The target, the record of parameters
  * and `execution` may be NULL. The execution is 0 if it is not predicted, or is an attack that waits for its
  * combo window. */
-throng_status throng_ability_execute(throng_client* client, const char* ability, const throng_target* target,
-                                     const throng_value* parameters, throng_execution* execution);
+THRONG_API throng_status throng_ability_execute(throng_client* client, const char* ability,
+                                                const throng_target* target, const throng_value* parameters,
+                                                throng_execution* execution);
 
 /* Asks the server whatever the local checks say. */
-throng_status throng_ability_request(throng_client* client, const char* ability, const throng_target* target,
-                                     const throng_value* parameters);
+THRONG_API throng_status throng_ability_request(throng_client* client, const char* ability,
+                                                const throng_target* target, const throng_value* parameters);
 
 /* One ability at a time is active: being aimed. */
-throng_status throng_ability_activate(throng_client* client, const char* ability);
-throng_status throng_ability_deactivate(throng_client* client, const char* ability);
+THRONG_API throng_status throng_ability_activate(throng_client* client, const char* ability);
+THRONG_API throng_status throng_ability_deactivate(throng_client* client, const char* ability);
 
 /* For its running executions: the player has let go of its input, or gives up. */
-throng_status throng_ability_release(throng_client* client, const char* ability);
-throng_status throng_ability_cancel(throng_client* client, const char* ability);
+THRONG_API throng_status throng_ability_release(throng_client* client, const char* ability);
+THRONG_API throng_status throng_ability_cancel(throng_client* client, const char* ability);
 
 /* The longer of its own and the global one. */
-throng_status throng_ability_get_cooldown(const throng_client* client, const char* ability,
-                                          double* seconds_left);
+THRONG_API throng_status throng_ability_get_cooldown(const throng_client* client, const char* ability,
+                                                     double* seconds_left);
 
 /* Predicts a montage that the ability's script will play; call it straight after throng_ability_execute. The
  * options are NULL, or a record of any of Rate, StartSection, StartTime, RootMotionScale and
  * StopWhenAbilityEnds. */
-throng_status throng_execution_play_montage(throng_client* client, throng_execution execution,
-                                            const char* montage, const throng_value* options);
+THRONG_API throng_status throng_execution_play_montage(throng_client* client, throng_execution execution,
+                                                       const char* montage, const throng_value* options);
 
 /* ---- Relevancy: requests to rank this client's view otherwise, within the server's bounds ---- */
 
@@ -382,16 +398,18 @@ throng_status throng_execution_play_montage(throng_client* client, throng_execut
  */
 
 /* A group of NULL is ProximityBased. Caps of -1 go back to everyone's. */
-throng_status throng_view_set_caps(throng_client* client, const char* group, int32_t foreground,
-                                   int32_t midground);
+THRONG_API throng_status throng_view_set_caps(throng_client* client, const char* group, int32_t foreground,
+                                              int32_t midground);
 
 /* From 0, the highest, to 65535. -1 is none. */
-throng_status throng_view_set_priority(throng_client* client, throng_actor actor, int32_t priority);
+THRONG_API throng_status throng_view_set_priority(throng_client* client, throng_actor actor,
+                                                  int32_t priority);
 
 /* An origin is the point or, if that is NULL, the actor. */
-throng_status throng_view_push_origin(throng_client* client, throng_actor actor, const throng_vector* point);
-throng_status throng_view_remove_origin(throng_client* client, throng_actor actor,
-                                        const throng_vector* point);
+THRONG_API throng_status throng_view_push_origin(throng_client* client, throng_actor actor,
+                                                 const throng_vector* point);
+THRONG_API throng_status throng_view_remove_origin(throng_client* client, throng_actor actor,
+                                                   const throng_vector* point);
 
 #ifdef __cplusplus
 }

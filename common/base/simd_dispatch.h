@@ -13,6 +13,10 @@ enum class Vectors : uint8_t { kBaseline, kAvx2, kAvx512 };
 // Tests lower it, to run the other copies.
 inline Vectors widest_allowed = Vectors::kAvx512;
 
+// As && and ||, without their branches.
+constexpr bool AllOf(auto... conditions) { return (int{conditions} & ...) != 0; }
+constexpr bool AnyOf(auto... conditions) { return (int{conditions} | ...) != 0; }
+
 // A bit for each index that passes the test. It becomes vector code if the test has no branches.
 template <size_t kCount>
 uint32_t MaskOf(const auto& test) {
@@ -26,7 +30,8 @@ uint32_t MaskOf(const auto& test) {
   return mask;
 }
 
-#if defined(__GNUC__) && defined(__x86_64__)
+// On Windows g++ does not align the stack for wide vectors, and clang lacks the test of the processor.
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(_WIN32)
 
 [[gnu::target("avx2,bmi,bmi2"), gnu::flatten]] auto RunWithAvx2(const auto& work) { return work(); }
 

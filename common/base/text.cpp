@@ -73,12 +73,4 @@ std::string FormatNumber(double number) {
   return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number, format).ptr};
 }
 
-std::optional<double> ParseNumber(std::string_view text) {
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(number)) return std::nullopt;
-  return number;
-}
-
 }  // namespace throng

@@ -62,8 +62,9 @@ class Disc {
 
     void AddLow(bool is_over, double height) { low = Least(low, Choose(is_over, height, HUGE_VAL)); }
     void AddTop(bool is_over, bool is_walkable, Spot spot) {
-      top = top.Unless(is_over & (spot.height > top.height), spot);
-      walkable_top = walkable_top.Unless(is_over & is_walkable & (spot.height > walkable_top.height), spot);
+      top = top.Unless(AllOf(is_over, spot.height > top.height), spot);
+      walkable_top =
+          walkable_top.Unless(AllOf(is_over, is_walkable, spot.height > walkable_top.height), spot);
     }
     bool IsWalkable() const { return walkable_top.height + 1 >= top.height; }
   };
@@ -74,7 +75,7 @@ class Disc {
     const Real3 normal = Cross(b - a, c - a);
     const bool is_upright = normal.z == 0;
     const Real3 face = normal * (-1 / Choose(is_upright, 1, normal.z));
-    const bool is_walkable = !is_upright & IsWalkable(face);
+    const bool is_walkable = AllOf(!is_upright, IsWalkable(face));
     Overlap overlap;
     AddFace(a, b, c, face, !is_upright, overlap);
     AddEdge(a, b, face, is_walkable, overlap);
@@ -87,7 +88,7 @@ class Disc {
       return Choose(corner.z == tip, DotAcross(corner, corner), HUGE_VAL);
     };
     const bool is_on_tip = Least(Least(distance(a), distance(b)), distance(c)) < radius_ * radius_;
-    overlap.walkable_top = overlap.walkable_top.Unless(is_on_tip & !overlap.IsWalkable(), {tip});
+    overlap.walkable_top = overlap.walkable_top.Unless(AllOf(is_on_tip, !overlap.IsWalkable()), {tip});
     return overlap;
   }
 
@@ -97,7 +98,7 @@ class Disc {
       const double ab = CrossAcross(a - point, b - point);
       const double bc = CrossAcross(b - point, c - point);
       const double ca = CrossAcross(c - point, a - point);
-      return has_face & ((Least(Least(ab, bc), ca) >= 0) | (Most(Most(ab, bc), ca) <= 0));
+      return AllOf(has_face, AnyOf(Least(Least(ab, bc), ca) >= 0, Most(Most(ab, bc), ca) <= 0));
     };
     const double steepness = std::sqrt(DotAcross(slope, slope));
     const Real3 uphill = slope * (radius_ / Most(steepness, 1e-100));
@@ -115,7 +116,7 @@ class Disc {
     const double within = length * radius_ * radius_ - across * across;
     const double nearest = -DotAcross(from, way);
     const double half = std::sqrt(Most(within, 0));
-    const bool is_over = (within > 0) & (nearest + half > 0) & (nearest - half < length);
+    const bool is_over = AllOf(within > 0, nearest + half > 0, nearest - half < length);
 
     // The shares of the edge at which it enters the disc and leaves it.
     const double inverse = 1 / Most(length, 1);

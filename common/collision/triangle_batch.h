@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "common/base/simd_dispatch.h"
 #include "common/collision/space.h"
 
 namespace throng {

@@ -35,14 +35,15 @@ class alignas(64) TrianglePacket {
     const int32_t low = ClampToWorld(query.low);
     const int32_t high = ClampToWorld(query.high);
     const auto radius = static_cast<float>(query.radius);
-    return MaskOf<kSize>([&](size_t slot) -> bool {
+    return MaskOf<kSize>([&](size_t slot) {
       const auto [a, b, c] = std::array{corners_[0].z[slot], corners_[1].z[slot], corners_[2].z[slot]};
-      const bool is_between = (Max(a, b, c) >= low) & (Min(a, b, c) <= high);
+
       const auto corner = [&](size_t i) {
         return Point{static_cast<float>(corners_[i].x[slot] - query.middle.x),
                      static_cast<float>(corners_[i].y[slot] - query.middle.y)};
       };
-      return is_between & IsNear(corner(0), corner(1), corner(2), radius);
+      return AllOf(Max(a, b, c) >= low, Min(a, b, c) <= high,
+                   IsNear(corner(0), corner(1), corner(2), radius));
     });
   }
 
@@ -83,8 +84,8 @@ class alignas(64) TrianglePacket {
       const float beyond = std::abs(from.x * side.y - from.y * side.x - half_area) - std::abs(half_area);
       return beyond * std::abs(beyond) <= (side.x * side.x + side.y * side.y) * reach * reach;
     };
-    return (Max(min_x, min_y, -max_x) <= reach) & (-max_y <= reach) & is_near_side(a, b) &
-           is_near_side(b, c) & is_near_side(c, a);
+    return AllOf(Max(min_x, min_y, -max_x) <= reach, -max_y <= reach, is_near_side(a, b), is_near_side(b, c),
+                 is_near_side(c, a));
   }
 
   std::array<Corners, 3> corners_{};

@@ -57,8 +57,8 @@ bool IsInTheWay(Real3 from, Real3 to, double turn, double reach) {
   const double along = -DotAcross(from, way);
   const double beyond = along - Clamped(along, 0, length);
   const double behind = Choose(turn > 0, across, -across);
-  return (length > 0) & (across * across + beyond * beyond <= reach * reach * length) &
-         (behind * std::abs(behind) <= length);
+  return AllOf(length > 0, across * across + beyond * beyond <= reach * reach * length,
+               behind * std::abs(behind) <= length);
 }
 
 // A way from a point, in the frame of an edge that lies along x from the origin. The share is 1 if it misses.
@@ -79,10 +79,10 @@ std::pair<double, Real3> MeetEdge(Real3 from, Real3 way, double length, double r
   const double across = CrossAcross(from_corner, way);
   const double within = DotAcross(way, way) * radius * radius - across * across;
   const double approach = -DotAcross(from_corner, way);
-  const double corner_share = Choose((approach > 0) & (within >= 0),
+  const double corner_share = Choose(AllOf(approach > 0, within >= 0),
                                      Most(approach - std::sqrt(Most(within, 0)), 0) * inverse_speed, 1);
 
-  const bool meets_side = (gap >= 0) & (corner == reached);
+  const bool meets_side = AllOf(gap >= 0, corner == reached);
   return {
       Choose(is_touching, touching_share, Choose(meets_side, side_share, corner_share)),
       Choose(is_touching, offset, Choose(meets_side, Real3{0, from.y}, from_corner + way * corner_share))};

@@ -1,4 +1,4 @@
-// Connections and channels, over ENet or over a simulated network.
+// Connections and channels, over ENet, WebSockets or a simulated network.
 #pragma once
 
 #include <array>

@@ -38,6 +38,9 @@ Result<KeyRing> KeyRing::Open(const Settings& settings) {
     ring.watch_ = std::make_unique<FileWatch>(ring.file_, kMaxKeyFileBytes);
     if (const Result<> adopted = ring.Adopt(ring.watch_->Read()); !adopted) return adopted.GetError();
   }
+  Result<std::unique_ptr<Certificate>> certificate = Certificate::Open(settings);
+  if (!certificate) return certificate.GetError();
+  ring.certificate_ = std::move(*certificate);
   Result<std::vector<std::string>> tokens = ReadBearerTokens("Admin.TokenFile", settings.admin_token_file);
   if (!tokens) return tokens.GetError();
   ring.admin_tokens_ = std::move(*tokens);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "server/auth/admission.h"
+#include "server/auth/certificate.h"
 #include "server/base/file_watch.h"
 #include "server/config/settings/settings.h"
 
@@ -21,6 +22,9 @@ class KeyRing {
   const std::vector<std::string>& AdminTokens() const { return admin_tokens_; }
   const std::vector<std::string>& ServiceTokens() const { return service_tokens_; }  // one for each, or empty
 
+  // Null if there is none.
+  Certificate* GetCertificate() const { return certificate_.get(); }
+
   // Of the present keys.
   std::optional<std::string> Warning() const;
 
@@ -33,6 +37,7 @@ class KeyRing {
 
   std::filesystem::path file_;
   std::unique_ptr<FileWatch> watch_;
+  std::unique_ptr<Certificate> certificate_;
   AuthOptions options_;
   std::vector<std::string> admin_tokens_;
   std::vector<std::string> service_tokens_;

@@ -2,7 +2,7 @@ throng_library(throng_meshes
   SOURCES meshes/gltf_accessor.cpp meshes/gltf_file.cpp meshes/gltf_mesh.cpp meshes/height_image.cpp
           meshes/mesh_builder.cpp meshes/obj_mesh.cpp
   PUBLIC throng_common
-  PRIVATE throng_text_file Boost::headers PkgConfig::Stb PkgConfig::TinyGLTF PkgConfig::TinyObj glm::glm
+  PRIVATE throng_text_file PkgConfig::Stb PkgConfig::TinyGLTF PkgConfig::TinyObj glm::glm
           nlohmann_json::nlohmann_json)
 target_compile_definitions(throng_meshes PRIVATE TINYOBJLOADER_USE_DOUBLE)
 
@@ -15,4 +15,4 @@ throng_library(throng_config
           settings/settings_loader.cpp
           toml/document.cpp toml/spelling.cpp toml/table_reader.cpp
   PUBLIC throng_content throng_text_file
-  PRIVATE throng_meshes throng_protocol tomlplusplus::tomlplusplus fmt::fmt)
+  PRIVATE throng_meshes throng_protocol throng_websocket_access tomlplusplus::tomlplusplus fmt::fmt)

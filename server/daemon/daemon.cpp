@@ -10,8 +10,10 @@
 #include "common/base/text.h"
 #include "protocol/transport/enet/enet_transport.h"
 #include "protocol/transport/enet/udp_port.h"
+#include "protocol/transport/websocket/websocket_port.h"
 #include "server/backend/backend.h"
 #include "server/base/clock.h"
+#include "server/base/open_files.h"
 #include "server/config/game_files/game_loader.h"
 #include "server/daemon/supervisor.h"
 
@@ -58,6 +60,35 @@ Result<std::unique_ptr<HttpPort>> OpenAdminPort(const Settings& settings) {
   return port;
 }
 
+// It has no transports if it is off.
+Result<WebSocketPort> OpenBrowserPort(const Settings& settings, const KeyRing& keys) {
+  if (settings.websocket_port < 0) return WebSocketPort{};
+  const size_t files = RaiseOpenFileLimit();
+  const size_t spare_files = 256 + settings.services.size() * static_cast<size_t>(settings.max_connections);
+  WebSocketOptions options{
+      .addresses = settings.websocket_addresses,
+      .port = static_cast<uint16_t>(settings.websocket_port),
+      .shards = ShardCount(settings),
+      .max_sockets = files - std::min(files, spare_files),
+      .access = {settings.origins},
+      .identity = keys.GetCertificate() != nullptr ? keys.GetCertificate()->Identity() : nullptr,
+      .warn = [](const std::string& line) { spdlog::warn("{}", line); }};
+  if (options.addresses.empty()) {
+    options.addresses = {settings.address};
+    if (settings.address == "127.0.0.1") options.spare_address = "::1";
+    if (settings.address == "0.0.0.0") options.spare_address = "::";
+  }
+  for (const std::string& proxy : settings.proxies)
+    options.access.proxies.push_back(IpNetwork::Parse(proxy).value_or(IpNetwork{}));
+  if (std::cmp_less(options.max_sockets, settings.max_clients))
+    spdlog::warn(
+        "the limit on open files leaves room for {} WebSockets; raise it with ulimit -n or LimitNOFILE",
+        options.max_sockets);
+  Result<WebSocketPort> port = OpenWebSocketPort(options);
+  if (!port) return Error{port.GetError().message + " (see WebSocket.Addresses and Server.WebSocketPort)"};
+  return port;
+}
+
 // The steps of a start, and what each leaves for the next.
 class Daemon {
  public:
@@ -93,12 +124,14 @@ class Daemon {
       spdlog::warn("the kernel's socket buffers suit {} clients; for more, raise net.core.rmem_max to {}",
                    port->buffered_clients, kWantedSocketBufferBytes);
     }
+    const Result<WebSocketPort> browsers = OpenBrowserPort(settings_, keys_);
+    if (!browsers) return browsers.GetError();
     Result<std::unique_ptr<HttpPort>> admin_port = OpenAdminPort(settings_);
-    return admin_port ? Serve(*port, std::move(*admin_port)) : admin_port.GetError();
+    return admin_port ? Serve(*port, *browsers, std::move(*admin_port)) : admin_port.GetError();
   }
 
  private:
-  Result<> Serve(const UdpPort& port, std::unique_ptr<HttpPort> admin_port) {
+  Result<> Serve(const UdpPort& port, const WebSocketPort& browsers, std::unique_ptr<HttpPort> admin_port) {
     Backend backend(settings_, keys_.ServiceTokens());
     const ServerOptions options{.max_clients = settings_.max_clients,
                                 .views = ViewSettingsOf(settings_),
@@ -107,9 +140,10 @@ class Daemon {
                                 .scripts = {ScriptLimitsOf(settings_), live_.GameValues(), LogForScripts,
                                             backend.Options(), ReadStopwatch},
                                 .auth = keys_.Options()};
-    std::vector<Transport*> transports(port.transports.size());
-    std::ranges::transform(port.transports, transports.begin(),
-                           [](const auto& transport) { return transport.get(); });
+    std::vector<Transport*> transports;
+    for (const auto* list : {&port.transports, &browsers.transports}) {
+      for (const auto& transport : *list) transports.push_back(transport.get());
+    }
     Server server(game_, options, transports);
     if (const Result<> started = server.Start(); !started)
       return Error{settings_.game_path.string() + ": " + started.GetError().message};
@@ -134,6 +168,7 @@ class Daemon {
     const bool is_closed = !IsLoopback(settings_.admin_address) && keys_.AdminTokens().empty();
     logging_.Announce("admin port at " + admin_url +
                       (is_closed ? " (health and metrics only: there is no Admin.TokenFile)" : ""));
+    for (const std::string& url : browsers.urls) logging_.Announce("WebSocket at " + url);
     logging_.Announce(listening);
     supervisor_.Run({running, scripts, admin, lifetime});
     alarm(kTeardownSeconds);

@@ -15,6 +15,12 @@ void PollScripts(ScriptWatch& scripts, Server& server) {
   if (saved && !*saved) spdlog::error("keeping the running scripts: {}", saved->GetError().message);
 }
 
+void PollCertificate(Certificate& certificate) {
+  const std::optional<Result<>> saved = certificate.Poll(ReadClock());
+  if (saved && *saved) spdlog::info("reloaded WebSocket.CertificateFile");
+  if (saved && !*saved) spdlog::error("keeping the running certificate: {}", saved->GetError().message);
+}
+
 }  // namespace
 
 ViewSettings ViewSettingsOf(const Settings& settings) {
@@ -28,6 +34,7 @@ void Supervisor::Run(const Charges& charges) {
   Every(FileWatch::kPollInterval, [&] {
     Apply(settings_.Poll(ReadClock()), charges);
     PollKeys(charges.running.server);
+    if (Certificate* certificate = keys_.GetCertificate()) PollCertificate(*certificate);
   });
   Every(ScriptWatch::kPollInterval, [&] { PollScripts(charges.scripts, charges.running.server); });
   Every(kStatusInterval, [&] { ReportStatus(charges.running); });

@@ -6,4 +6,4 @@ throng_library(throng_gameplay
           movement/bodies.cpp movement/input_buffer.cpp movement/owner_pose_track.cpp movement/path_followers.cpp
           movement/solid_bodies.cpp
           requests/calls.cpp requests/owner_writes.cpp requests/request_queue.cpp
-  PUBLIC throng_content throng_navigation throng_world Boost::headers)
+  PUBLIC throng_content throng_navigation throng_world)

@@ -6,4 +6,4 @@ throng_library(throng_replication
           encoding/value_cache.cpp
           ranking/membership.cpp ranking/ranker.cpp ranking/view_rules.cpp
           sending/background_sender.cpp sending/snapshot_sender.cpp sending/stream_sender.cpp
-  PUBLIC throng_frame throng_protocol Threads::Threads Boost::headers)
+  PUBLIC throng_frame throng_protocol Threads::Threads)

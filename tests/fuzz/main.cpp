@@ -24,7 +24,7 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
     if (name != nullptr && target.name == name) Chosen() = target;
   }
   if (Chosen().run == nullptr) {
-    std::cerr << "FUZZ_TARGET is datagram, handshake, connection, resume, client, files or trace\n";
+    std::cerr << "FUZZ_TARGET names no target; scripts/fuzz lists them\n";
     std::exit(EXIT_FAILURE);
   }
   if (const char* corpus = std::getenv("FUZZ_CORPUS")) {

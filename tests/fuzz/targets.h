@@ -19,6 +19,7 @@ FuzzTarget DatagramTarget();
 FuzzTarget HandshakeTarget();
 FuzzTarget ConnectionTarget();
 FuzzTarget ResumeTarget();
+FuzzTarget WebSocketTarget();
 FuzzTarget ClientTarget();
 FuzzTarget FilesTarget();
 FuzzTarget MeshTarget();
@@ -26,8 +27,8 @@ FuzzTarget GeometryTarget();
 FuzzTarget TraceTarget();
 
 inline std::vector<FuzzTarget> FuzzTargets() {
-  return {DatagramTarget(), HandshakeTarget(), ConnectionTarget(), ResumeTarget(), ClientTarget(),
-          FilesTarget(),    MeshTarget(),      GeometryTarget(),   TraceTarget()};
+  return {DatagramTarget(), HandshakeTarget(), ConnectionTarget(), ResumeTarget(),   WebSocketTarget(),
+          ClientTarget(),   FilesTarget(),     MeshTarget(),       GeometryTarget(), TraceTarget()};
 }
 
 }  // namespace throng

@@ -97,6 +97,8 @@ class Daemon(Process):
         self.admin_port = int(self.expect(r"admin port at http://[\d.]+:(\d+)/")[1])
         self.port = int(self.expect(r"listening on 127\.0\.0\.1:(\d+)")[1])
         self.address = f"127.0.0.1:{self.port}"
+        self.urls = re.findall(r"WebSocket at (\S+)", self.output())
+        self.web_port = int(self.urls[0].rsplit(":", 1)[1]) if self.urls else None
         self.headers = {}
 
     def http(self, method, path, body=None, **headers):
@@ -125,13 +127,13 @@ class Daemon(Process):
         goal = self.get("/api/status")["frames"] + count
         eventually(lambda: self.get("/api/status")["frames"] >= goal, "frames")
 
-    def connect(self, account=None):
+    def connect(self, account=None, address=None):
         token = ["--token",
                  run(BIN / "throng", "token", "sign", account, "--token-key-file", self.case.folder / "token.key").strip()] if account else []
-        return Process(self.case, [BIN / "throng", "client", "--server", self.address, *token])
+        return Process(self.case, [BIN / "throng", "client", "--server", address or self.address, *token])
 
-    def join(self, account=None):
-        client = self.connect(account)
+    def join(self, account=None, address=None):
+        client = self.connect(account, address)
         client.pawn = client.event("ready")["self"]
         client.id = self.get(f"/api/actors/{client.pawn}")["owner"]
         return client

@@ -1,4 +1,4 @@
-// `throng bots`: many players over real UDP, from one thread.
+// `throng bots`: many players over real UDP or WebSockets, from one thread.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,8 +11,10 @@
 #include "client/client_host.h"
 #include "common/base/rate_limit.h"
 #include "protocol/transport/enet/batched_sockets.h"
+#include "protocol/transport/websocket/websocket_dialer.h"
 #include "server/auth/key_files.h"
 #include "server/base/clock.h"
+#include "server/base/open_files.h"
 #include "server/threads/wake_schedule.h"
 #include "tools/bots/bot.h"
 #include "tools/commands.h"
@@ -38,8 +40,8 @@ constexpr Duration kJoinPatience = 60s;
 
 class BotGroup {
  public:
-  BotGroup(const BotsOptions& options, Address server, std::string token_key)
-      : options_(options), server_(server), token_key_(std::move(token_key)), schedule_(ReadClock()) {}
+  BotGroup(const BotsOptions& options, std::string token_key)
+      : options_(options), token_key_(std::move(token_key)), schedule_(ReadClock()) {}
 
   Result<> Join() {
     if (options_.together) {
@@ -110,15 +112,22 @@ class BotGroup {
     return {};
   }
 
+  Result<Route> OpenBatchedRoute() const {
+    const Result<Address> server = hosts_.empty() ? ClientHost::Resolve(options_.server) : server_;
+    if (!server) return server.GetError();
+    Result<EnetHost> socket = CreateEnetHost(ClientHost::ConnectionsFor(BotsPerSocket()), HostRole::kClient);
+    if (!socket) return socket.GetError();
+    std::vector<EnetHost> sockets;
+    sockets.push_back(std::move(*socket));
+    return Route{std::make_unique<EnetTransport>(std::move(sockets), BatchedEnetDriver()), *server};
+  }
+
   Result<> AddBot() {
     if (bots_.size() % BotsPerSocket() == 0) {
-      Result<EnetHost> socket =
-          CreateEnetHost(ClientHost::ConnectionsFor(BotsPerSocket()), HostRole::kClient);
-      if (!socket) return socket.GetError();
-      std::vector<EnetHost> sockets;
-      sockets.push_back(std::move(*socket));
-      hosts_.push_back(
-          std::make_unique<ClientHost>(transports_.emplace_back(std::move(sockets), BatchedEnetDriver())));
+      Result<Route> route = IsUrl(options_.server) ? DialWebSocket(options_.server) : OpenBatchedRoute();
+      if (!route) return route.GetError();
+      server_ = route->server;
+      hosts_.push_back(std::make_unique<ClientHost>(std::move(route->transport)));
     }
     TokenOptions tokens = options_.tokens;
     tokens.account = "bot-" + name_ + "-" + std::to_string(bots_.size() + 1);
@@ -213,7 +222,7 @@ class BotGroup {
   WakeSchedule schedule_;
   Instant now_;
   Random seeds_{options_.seed};
-  std::deque<EnetTransport> transports_;
+
   std::vector<std::unique_ptr<ClientHost>> hosts_;
   std::deque<Bot> bots_;
   size_t playing_ = 0;
@@ -224,12 +233,11 @@ class BotGroup {
 }  // namespace
 
 Result<int> RunBots(const BotsOptions& options) {
-  const Result<Address> server = ClientHost::Resolve(options.server);
-  if (!server) return server.GetError();
+  RaiseOpenFileLimit();
   const Result<std::vector<std::string>> keys =
       options.tokens.key_file.empty() ? std::vector<std::string>(1) : ReadTokenKeys(options.tokens.key_file);
   if (!keys) return Error{"--token-key-file: " + keys.GetError().message};
-  auto swarm = std::make_unique<BotGroup>(options, *server, keys->front());
+  auto swarm = std::make_unique<BotGroup>(options, keys->front());
   if (const Result<> joined = swarm->Join(); !joined) return joined.GetError();
   const Json result = swarm->Play();
   const size_t playing = swarm->Count(ClientState::kReady);

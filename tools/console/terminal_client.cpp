@@ -9,6 +9,7 @@
 
 #include "client/client_host.h"
 #include "common/base/rate_limit.h"
+#include "protocol/transport/websocket/websocket_dialer.h"
 #include "server/base/clock.h"
 #include "tools/commands.h"
 #include "tools/console/console.h"
@@ -76,13 +77,11 @@ class LineReader {
 }  // namespace
 
 Result<int> RunTerminalClient(const TerminalOptions& options) {
-  const Result<Address> address = ClientHost::Resolve(options.server);
-  if (!address) return address.GetError();
-  const Result<std::unique_ptr<ClientHost>> opened = ClientHost::Open();
-  if (!opened) return opened.GetError();
-  ClientHost& host = **opened;
+  Result<Route> route = IsUrl(options.server) ? DialWebSocket(options.server) : OpenRoute(options.server);
+  if (!route) return route.GetError();
+  ClientHost host(std::move(route->transport));
   const Result<Client*> connected =
-      host.Connect(*address, {.token = options.token, .server_key = options.server_key});
+      host.Connect(route->server, {.token = options.token, .server_key = options.server_key});
   if (!connected) return connected.GetError();
   Client& client = **connected;
 

@@ -15,7 +15,7 @@ end
 local header = first_that_works("throng.h", io.open, {
   here .. "/throng.h", here .. "/../../include/throng.h", here .. "/../../../../include/throng.h",
 })
-ffi.cdef((header:read("*a"):gsub("#ifdef __cplusplus.-#endif", ""):gsub("\n#[^\n]*", "")))
+ffi.cdef((header:read("*a"):gsub("#ifdef __cplusplus.-#endif", ""):gsub("\n#[^\n]*", ""):gsub("THRONG_API", "")))
 header:close()
 
 local C = first_that_works("libthrong", ffi.load, {

@@ -41,9 +41,9 @@ void SortResends(ENetList& queue) {
     resends.push_back(rest);
   if (resends.size() < 2) return;
 
-  const auto order = [near = CommandAt(resends.front()).reliableSequenceNumber](ENetListNode* node) {
+  const auto order = [first = CommandAt(resends.front()).reliableSequenceNumber](ENetListNode* node) {
     const ENetOutgoingCommand& command = CommandAt(node);
-    return std::pair(command.packet != nullptr, static_cast<int16_t>(command.reliableSequenceNumber - near));
+    return std::pair(command.packet != nullptr, static_cast<int16_t>(command.reliableSequenceNumber - first));
   };
   std::ranges::stable_sort(resends, {}, order);
   resends.push_back(rest);

@@ -9,7 +9,7 @@
 
 #include "common/base/ids.h"
 #include "common/base/result.h"
-#include "protocol/transport/enet/connect_gate.h"
+#include "protocol/transport/connect_gate.h"
 #include "protocol/transport/enet/enet_datagram.h"
 #include "protocol/transport/enet/enet_outbox.h"
 #include "protocol/transport/enet/enet_resends.h"
@@ -17,6 +17,9 @@
 #include "protocol/transport/transport.h"
 
 namespace throng {
+
+// This folder works on the insides of ENet, which another minor version may change.
+static_assert(ENET_VERSION >= ENET_VERSION_CREATE(1, 3, 17) && ENET_VERSION < ENET_VERSION_CREATE(1, 4, 0));
 
 inline constexpr size_t kMaxPeersPerHost = ENET_PROTOCOL_MAXIMUM_PEER_ID;
 inline constexpr size_t kMaxHostsOfTransport = UINT16_MAX / kMaxPeersPerHost;  // a PeerId has 16 bits

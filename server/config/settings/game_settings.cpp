@@ -72,6 +72,11 @@ Node InterpretText(std::string_view text, ValueKind kind) {
 }
 
 std::string ShowSetting(const Value& value) {
+  if (const auto* list = std::get_if<List>(&value)) {
+    std::string items;
+    for (const Value& item : *list) items += (items.empty() ? "" : ", ") + ShowSetting(item);
+    return "[" + items + "]";
+  }
   const auto* text = std::get_if<std::string>(&value);
   return text != nullptr ? Quote(*text) : Node{.kind = Node::Kind::kValue, .value = value}.Describe();
 }

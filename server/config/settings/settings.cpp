@@ -33,6 +33,12 @@ constexpr auto kDeclarations = std::to_array<SettingDeclaration>({
      .initial = "7777",
      .max = 65535,
      .help = "The UDP port; 0 picks a free one, which the log names."},
+    {.key = "Server.WebSocketPort",
+     .field = &Settings::websocket_port,
+     .initial = "-1",
+     .min = -1,
+     .max = 65535,
+     .help = "The TCP port for browsers; -1 is none, and 0 picks a free one, which the log names."},
     {.key = "Server.MaxClients",
      .field = &Settings::max_clients,
      .initial = "10000",
@@ -65,6 +71,27 @@ constexpr auto kDeclarations = std::to_array<SettingDeclaration>({
      .max = 86'400,
      .live = true,
      .help = "How long a server that Agones has allocated stands empty before it ends; 0 is for ever."},
+    {.key = "WebSocket.Addresses",
+     .field = &Settings::websocket_addresses,
+     .initial = "",
+     .help = "IPv4 and IPv6 addresses to listen on. With none: Server.Address, and ::1 for 127.0.0.1 or :: "
+             "for 0.0.0.0."},
+    {.key = "WebSocket.Origins",
+     .field = &Settings::origins,
+     .initial = "",
+     .help = "The sites whose pages may connect, besides those from loopback."},
+    {.key = "WebSocket.Proxies",
+     .field = &Settings::proxies,
+     .initial = "",
+     .help = "Addresses or networks whose X-Forwarded-For is believed."},
+    {.key = "WebSocket.CertificateFile",
+     .field = &Settings::certificate_file,
+     .initial = "",
+     .help = "A PEM chain. With one, the port speaks TLS. Its contents are live."},
+    {.key = "WebSocket.KeyFile",
+     .field = &Settings::certificate_key_file,
+     .initial = "",
+     .help = "That certificate's private key. Its contents are live."},
     {.key = "PlayerClient.Networking.NumInForeground",
      .field = &Settings::foreground_cap,
      .initial = "50",
@@ -244,6 +271,7 @@ Value SettingDeclaration::Get(const Settings& settings) const {
   const bool is_secret = key.ends_with("File");
   const Overloaded get{
       [](bool flag) { return Value{flag}; }, [](int number) { return Value{int64_t{number}}; },
+      [](const std::vector<std::string>& items) { return Value{List(items.begin(), items.end())}; },
       [&](const auto& text) { return Value{is_secret && !text.empty() ? kHiddenPath : std::string(text)}; }};
   return std::visit([&](auto member) { return get(settings.*member); }, field);
 }

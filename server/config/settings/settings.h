@@ -16,12 +16,18 @@ struct Settings {  // NOLINT(clang-analyzer-optin.performance.Padding): in the o
   int format_version{};
   std::string address;
   int port{};
+  int websocket_port{};
   int max_clients{};
   int shards{};
   bool shed_load{};
   int drain_seconds{};
   bool drain_on_sigterm{};
   int empty_seconds{};
+  std::vector<std::string> websocket_addresses;
+  std::vector<std::string> origins;
+  std::vector<std::string> proxies;
+  std::filesystem::path certificate_file;
+  std::filesystem::path certificate_key_file;
   int foreground_cap{};
   int midground_cap{};
   int max_kbit_per_second{};
@@ -68,7 +74,7 @@ Record ListSettings(const Settings& settings);
 
 struct SettingDeclaration {
   using Field = std::variant<bool Settings::*, int Settings::*, std::string Settings::*,
-                             std::filesystem::path Settings::*>;
+                             std::filesystem::path Settings::*, std::vector<std::string> Settings::*>;
 
   std::string_view key;
   Field field;

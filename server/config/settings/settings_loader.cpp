@@ -6,9 +6,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "common/base/overloaded.h"
 #include "common/base/text.h"
+#include "protocol/transport/websocket/websocket_access.h"
 #include "server/config/toml/problems.h"
 #include "server/config/toml/spelling.h"
 #include "server/config/toml/table_reader.h"
@@ -19,6 +21,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kVariablePrefix = "THRONG_";
+constexpr size_t kMaxItems = 256;
 constexpr const char* kDefaultOrigin = "default";
 
 std::vector<std::string> AllKeys() {
@@ -58,6 +61,20 @@ bool IsAddress(const std::string& text) {
   return inet_pton(AF_INET, text.c_str(), &address) == 1;
 }
 
+// A flag or a variable has commas between them.
+std::optional<std::vector<std::string>> ItemsOf(const Node& node) {
+  std::vector<std::string> items;
+  for (const Node& part : node.kind == Node::Kind::kArray ? std::span(node.children) : std::span(&node, 1)) {
+    const auto* text = part.kind == Node::Kind::kValue ? std::get_if<std::string>(&part.value) : nullptr;
+    if (text == nullptr) return std::nullopt;
+    std::istringstream stream(*text);
+    for (std::string item; std::getline(stream, item, ',');) {
+      if (!Trim(item).empty()) items.emplace_back(Trim(item));
+    }
+  }
+  return items.size() <= kMaxItems ? std::optional(items) : std::nullopt;
+}
+
 // Applies one layer after another, and remembers where each value came from.
 class Layers {
  public:
@@ -86,6 +103,12 @@ class Layers {
                             if (!setting.choices.empty() &&
                                 std::ranges::count(setting.choices, settings_.*field) == 0)
                               wrong(fmt::format("one of {}", fmt::join(setting.choices, ", ")));
+                          },
+                          [&](std::vector<std::string> Settings::* field) {
+                            const std::optional<std::vector<std::string>> items = ItemsOf(node);
+                            if (!items)
+                              return wrong("an array of up to " + std::to_string(kMaxItems) + " strings");
+                            settings_.*field = *items;
                           },
                           [&](fs::path Settings::* field) {
                             if (text == nullptr || (text->empty() && !setting.initial.empty()))
@@ -167,13 +190,9 @@ class Layers {
     for (const Service& service : settings_.services) {
       if (service.url.empty()) problems_.Add(service.Key("Url") + ": the service has none");
     }
-    if (IsAddress(settings_.address) && !IsLoopback(settings_.address) && !settings_.allow_anonymous &&
-        settings_.token_key_file.empty()) {
-      Report("Server.Address",
-             "anyone who can reach " + settings_.address +
-                 " could play; give Auth.TokenKeyFile or, to allow that, set Auth.AllowAnonymous = true (" +
-                 VariableFor("Auth.AllowAnonymous") + "=true)");
-    }
+    if (IsAddress(settings_.address) && !IsLoopback(settings_.address))
+      RequireAuth("Server.Address", settings_.address);
+    CheckWebSocket();
   }
 
   const Settings& Current() const { return settings_; }
@@ -187,6 +206,39 @@ class Layers {
     if (const Result<> assigned = AssignService(settings_.services, name, field, node, base); !assigned)
       problems_.Add(origin + ": " + ServicePrefix() + ShowKey(name) + "." + ShowKey(field) + ": " +
                     assigned.GetError().message);
+  }
+  void RequireAuth(std::string_view key, const std::string& place) {
+    if (settings_.allow_anonymous || !settings_.token_key_file.empty()) return;
+    Report(key,
+           "anyone who can reach " + place +
+               " could play; give Auth.TokenKeyFile or, to allow that, set Auth.AllowAnonymous = true (" +
+               VariableFor("Auth.AllowAnonymous") + "=true)");
+  }
+  void CheckWebSocket() {
+    const bool is_on = settings_.websocket_port >= 0;
+    for (const std::string& text : settings_.websocket_addresses) {
+      const std::optional<IpAddress> address = IpAddress::Parse(text);
+      if (!address)
+        Report("WebSocket.Addresses", Quote(text) + " is not an address such as 127.0.0.1 or ::1");
+      if (address && is_on && !address->IsLoopback()) RequireAuth("WebSocket.Addresses", text);
+    }
+    for (std::string& origin : settings_.origins) {
+      const std::optional<std::string> normal = NormalOrigin(origin);
+      if (!normal)
+        Report(
+            "WebSocket.Origins",
+            Quote(origin) + " is not an origin such as https://play.example.com, with no path or wildcard");
+      origin = normal.value_or(origin);
+    }
+    for (const std::string& proxy : settings_.proxies) {
+      if (!IpNetwork::Parse(proxy))
+        Report("WebSocket.Proxies", Quote(proxy) + " is not an address, or a network such as 10.0.0.0/8");
+    }
+    if (is_on && !settings_.proxies.empty()) RequireAuth("WebSocket.Proxies", "the proxy");
+    if (settings_.certificate_file.empty() && !settings_.certificate_key_file.empty())
+      Report("WebSocket.KeyFile", "it needs WebSocket.CertificateFile");
+    if (!settings_.certificate_file.empty() && settings_.certificate_key_file.empty())
+      Report("WebSocket.CertificateFile", "it needs WebSocket.KeyFile, which may be the same file");
   }
   void Report(std::string_view key, const std::string& cause) {
     problems_.Add(origins_[key] + ": " + std::string(key) + ": " + cause);

@@ -1,5 +1,5 @@
 #include "protocol/sealing/handshake.h"
-#include "protocol/transport/enet/connect_gate.h"
+#include "protocol/transport/connect_gate.h"
 #include "tests/support/catch.h"
 
 namespace throng {

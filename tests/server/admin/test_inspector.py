@@ -1,14 +1,11 @@
 """The inspector page, in headless Chromium."""
 
 import json
-import os
 
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
+from browser import open_browser
 from selenium.webdriver.common.by import By
 from support import BUILD, Case, Daemon, StandIn, eventually
 
-FLAGS = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync disable-dev-shm-usage"
 HOSTILE = "<img src=x onerror=document.title=1><b>é"
 CAPS = "[PlayerClient.Networking]\nNumInForeground = {}\n"
 
@@ -37,14 +34,7 @@ return data.filter((_, at) => at % 4 === 0 && data[at + 3] > 99 && arguments[0].
 
 class Tests(Case):
     def browse(self, url):
-        options = webdriver.ChromeOptions()
-        options.binary_location = "/usr/bin/chromium"
-        for flag in [*FLAGS.split(), "no-proxy-server", "window-size=1280,900", f"user-data-dir={self.folder}/browser",
-                     *["no-sandbox"][:os.getuid() == 0]]:
-            options.add_argument(f"--{flag}")
-        options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-        self.browser = webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options)
-        self.addCleanup(self.browser.quit)
+        self.browser = open_browser(self, "disable-gpu", "window-size=1280,900")
         self.browser.get(url)
 
     def await_text(self, name, text):

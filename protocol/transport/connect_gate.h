@@ -1,4 +1,4 @@
-// Decides which connects an ENet host may answer. Each takes a peer and draws a reply before the address is
+// Decides which connects a server may answer. Each takes a peer and draws a reply before the address is
 // proved, so both their rate and the number that have not been admitted are limited, for each address.
 #pragma once
 
@@ -21,7 +21,7 @@ class ConnectGate {
   static constexpr int kPerSecond = 1000;
   static constexpr int kBurst = 2000;
 
-  bool Allow(uint32_t address, Instant now) {
+  bool Allow(uint64_t address, Instant now) {
     const auto waiting = waiting_.find(address);
     if (waiting != waiting_.end() && waiting->second >= kMaxWaitingOfAddress) return false;
     if (!all_.HasRoom(now) || !by_address_.Admit(address, {kPerSecondOfAddress, kBurstOfAddress}, now))
@@ -33,12 +33,12 @@ class ConnectGate {
 
   // The host counts its waiting peers anew from time to time.
   void ForgetWaiting() { waiting_.clear(); }
-  void CountWaiting(uint32_t address) { ++waiting_[address]; }
+  void CountWaiting(uint64_t address) { ++waiting_[address]; }
 
  private:
   RateLimit all_{kPerSecond, kBurst};
-  KeyedRateLimits<uint32_t> by_address_;
-  std::map<uint32_t, int> waiting_;
+  KeyedRateLimits<uint64_t> by_address_;
+  std::map<uint64_t, int> waiting_;
 };
 
 }  // namespace throng

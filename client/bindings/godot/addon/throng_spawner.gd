@@ -1,0 +1,46 @@
+class_name ThrongSpawner
+extends Node3D
+## Keeps an instance of a scene at each actor, by the actor's type.
+##
+## An instance whose script has a variable named [code]actor[/code] gets its actor's id there, before it enters the tree.
+
+signal instance_added(actor: int, instance: Node3D)
+
+@export var client: ThrongClient
+@export var scenes: Dictionary[String, PackedScene] = {}
+## An actor that is further away has no instance. Leave those to a [ThrongCrowd].
+@export var least_level: ThrongClient.Level = ThrongClient.Level.BACKGROUND
+
+var _instances: Dictionary[int, Node3D] = {}
+
+
+func _process(_delta: float) -> void:
+	var gone: Dictionary[int, Node3D] = _instances
+	_instances = {}
+	var is_shown: bool = client != null and client.get_state() < ThrongClient.State.LEAVING and not scenes.is_empty()
+	for view: Dictionary in client.get_actors(least_level, scenes.keys()) if is_shown else []:
+		var actor: int = view.id
+		if is_instance_valid(gone.get(actor)):
+			_instances[actor] = gone[actor]
+			_instances[actor].transform = view.pose
+			gone.erase(actor)
+		else:
+			_add(actor, view)
+	for instance: Variant in gone.values():
+		if is_instance_valid(instance):
+			var node: Node = instance
+			node.queue_free()
+
+
+## Null if the actor has none.
+func get_instance(actor: int) -> Node3D:
+	return _instances.get(actor)
+
+
+func _add(actor: int, view: Dictionary) -> void:
+	var instance: Node3D = scenes[view.type].instantiate()
+	instance.set(&"actor", actor)
+	instance.transform = view.pose
+	_instances[actor] = instance
+	add_child(instance)
+	instance_added.emit(actor, instance)

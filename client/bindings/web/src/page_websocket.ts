@@ -1,0 +1,3 @@
+export function openWebSocket(url: string): WebSocket {
+  return new WebSocket(url);
+}

@@ -1,0 +1,55 @@
+// The ways to open a host over UDP.
+#include <algorithm>
+#include <charconv>
+
+#include "client/client_host.h"
+#include "common/base/text.h"
+#include "protocol/transport/enet/enet_transport.h"
+
+namespace throng {
+namespace {
+
+constexpr uint16_t kDefaultPort = 7777;
+
+Result<std::unique_ptr<Transport>> OpenUdpTransport(size_t max_clients) {
+  Result<EnetHost> socket = CreateEnetHost(ClientHost::ConnectionsFor(max_clients), HostRole::kClient);
+  if (!socket) return socket.GetError();
+  std::vector<EnetHost> sockets;
+  sockets.push_back(std::move(*socket));
+  return std::unique_ptr<Transport>(std::make_unique<EnetTransport>(std::move(sockets)));
+}
+
+}  // namespace
+
+size_t ClientHost::ConnectionsFor(size_t clients) {
+  constexpr size_t kSpare = 6;
+  return clients == 0 ? 0 : std::max(clients, std::min(2 * clients + kSpare, kMaxPeersPerHost));
+}
+
+Result<std::unique_ptr<ClientHost>> ClientHost::Open(size_t max_clients) {
+  Result<std::unique_ptr<Transport>> transport = OpenUdpTransport(max_clients);
+  if (!transport) return transport.GetError();
+  auto host = std::make_unique<ClientHost>(std::move(*transport));
+  host->max_clients_ = max_clients;
+  return host;
+}
+
+Result<Address> ClientHost::Resolve(const std::string& server) {
+  const size_t colon = server.find(':');
+  if (colon == std::string::npos) return ResolveAddress(server, kDefaultPort);
+  uint16_t port = 0;
+  const char* end = server.data() + server.size();
+  if (std::from_chars(server.data() + colon + 1, end, port).ptr != end || port == 0)
+    return Error{Quote(server) + " is not HOST:PORT, with an IPv4 host and a port from 1 to 65535"};
+  return ResolveAddress(server.substr(0, colon), port);
+}
+
+Result<Route> OpenRoute(const std::string& server) {
+  const Result<Address> address = ClientHost::Resolve(server);
+  if (!address) return address.GetError();
+  Result<std::unique_ptr<Transport>> transport = OpenUdpTransport(1);
+  if (!transport) return Error{transport.GetError().message, true};
+  return Route{std::move(*transport), *address};
+}
+
+}  // namespace throng

@@ -1,0 +1,62 @@
+// Throng's channels over one WebSocket. Each WebSocket message is a bundle:
+//   u16  how many bundles with records have arrived from the other side; it wraps
+//   any number of records, each of: u8 channel, u16 size, that many bytes
+// Numbers have their lowest byte first.
+//
+// TCP delivers late instead of losing. So while the other side is behind with its count, all but the reliable
+// messages are dropped here. That holds through a proxy's buffers and a browser's, which no socket option
+// sees.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "protocol/transport/transport.h"
+
+namespace throng {
+
+inline constexpr size_t kMaxBundleBytes = size_t{32} << 10;
+
+struct BundleRecord {
+  Channel channel{};
+  Bytes bytes;
+};
+
+class Bundles {
+ public:
+  // A bundle is late once it has been out for this much longer than a round trip. A client may update only
+  // ten times a second.
+  static constexpr Duration kMaxQueueDelay = std::chrono::milliseconds(250);
+  // A count waits this long for a record to go with.
+  static constexpr Duration kCountDelay = std::chrono::milliseconds(30);
+  // One who leaves more bundles than this uncounted is too slow.
+  static constexpr size_t kMaxUncounted = 8192;
+
+  void Add(Channel channel, Bytes bytes, Instant now);
+  // What is to be written now.
+  std::vector<std::vector<uint8_t>> Take(Instant now);
+
+  // Nothing if it is malformed. The records point into the bundle.
+  std::optional<std::vector<BundleRecord>> Read(Bytes bundle, Instant now);
+
+  bool IsHopeless() const { return uncounted_.size() > kMaxUncounted; }
+
+ private:
+  struct Sent {
+    Instant at;
+    bool is_alone = false;  // nothing was out before it
+  };
+
+  bool NoteCount(uint16_t count, Instant now);
+
+  std::vector<std::vector<uint8_t>> waiting_;
+  std::deque<Sent> uncounted_;
+  uint16_t counted_ = 0;
+  Duration round_trip_ = std::chrono::seconds(1);
+
+  uint16_t arrived_ = 0;
+  std::optional<Instant> owes_count_since_;
+};
+
+}  // namespace throng

@@ -1,0 +1,95 @@
+// The transport over WebSockets, without the sockets themselves. Beast has those in the programs, and the
+// browser has them in a page.
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "common/base/ids.h"
+#include "common/base/rate_limit.h"
+#include "protocol/transport/running_clock.h"
+#include "protocol/transport/websocket/bundles.h"
+
+namespace throng {
+
+// A close frame's code is this and a DisconnectReason. Any other end of a socket is a timeout, and so
+// resumes.
+inline constexpr int kFirstCloseCode = 4000;
+
+class WebSocketTransport : public Transport {
+ public:
+  // Of bundles, records and pings together, from a peer that came in. More is a flood.
+  static constexpr int kMessagesPerSecond = 5000;
+  static constexpr int kMessageBurst = 10'000;
+
+  std::optional<PeerId> Connect(Address address) final;
+  void Receive(Instant now) final;
+  std::optional<TransportEvent> Poll() final;
+  void Send(PeerId peer, Channel channel, Bytes bytes) final;
+  void Flush() final;
+  void Disconnect(PeerId peer, DisconnectReason reason) final;
+  Traffic TotalTraffic() const final { return traffic_; }
+  uint32_t BytesFrom(PeerId peer) const final { return peers_[IndexOf(peer)].received; }
+
+  // TCP does its own resending.
+  void Pace(PeerId /*peer*/, int /*kbit_per_second*/) final {}
+  size_t TakeResentBytes(PeerId /*peer*/) final { return 0; }
+
+ protected:
+  // For a socket that has come in, and is open. Nothing if every peer is in use.
+  std::optional<PeerId> Accept();
+
+  // What a socket has done. It closes exactly once, whichever side began that.
+  void OnOpen(PeerId peer);
+  void OnMessage(PeerId peer, Bytes message);
+  void OnClose(PeerId peer, int code);
+  // Against its rate. A socket does this for a ping.
+  void CountMessage(PeerId peer);
+  // The socket has found a fault in the other side.
+  void Fail(PeerId peer, DisconnectReason reason);
+
+  Instant Now() const { return clock_.Now(); }
+
+ private:
+  enum class Stage : uint8_t { kFree, kConnecting, kOpen, kClosing, kAbandoned, kClosed };
+
+  struct Peer {
+    Stage stage = Stage::kFree;
+    bool came_in = false;
+    Bundles bundles;
+    RateLimit messages{kMessagesPerSecond, kMessageBurst};
+    uint32_t received = 0;
+    std::optional<DisconnectReason> fault;
+  };
+
+  struct Arrival {
+    TransportEvent::Kind kind{};
+    PeerId peer{};
+    std::vector<uint8_t> bundle;
+    DisconnectReason reason{};
+  };
+
+  virtual void OpenSocket(PeerId peer) = 0;
+  // Reports what the sockets have done since the last call.
+  virtual void ServeSockets() = 0;
+  virtual void WriteSocket(PeerId peer, std::vector<uint8_t> message) = 0;
+  // After what has been written.
+  virtual void CloseSocket(PeerId peer, int code) = 0;
+
+  std::optional<PeerId> AddPeer(Stage stage);
+  void Flush(PeerId peer);
+  void Unbundle(PeerId id);
+
+  RunningClock clock_;
+  std::vector<Peer> peers_;  // by PeerId
+  std::vector<PeerId> free_;
+  std::deque<Arrival> arrivals_;
+  Traffic traffic_;
+
+  // The bundle that is being polled, and what is left of it, with the last record first.
+  Arrival polled_;
+  std::vector<BundleRecord> records_;
+  std::vector<uint8_t> aligned_;
+};
+
+}  // namespace throng

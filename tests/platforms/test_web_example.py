@@ -1,0 +1,108 @@
+"""The three.js example, in Chromium with software rendering. It leaves its picture in build/web."""
+
+import functools
+import http.server
+import threading
+
+from browser import open_browser
+from scenario import PlatformCase
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.common.by import By
+from support import BUILD, Daemon, eventually
+
+HOSTILE = "<img src=x onerror=document.title=1>é"
+
+# How many colours the middle of the canvas has, to four bits each. It is read straight after a frame is drawn.
+COUNT_COLOURS = """
+requestAnimationFrame(() => {
+  const [view, copy] = [document.getElementById("view"), new OffscreenCanvas(400, 200).getContext("2d")];
+  copy.drawImage(view, 0, view.height / 3, view.width, view.height / 3, 0, 0, 400, 200);
+  arguments[0](new Set(new Uint32Array(copy.getImageData(0, 0, 400, 200).data.buffer).map((pixel) => pixel & 0xf0f0f0)).size);
+});"""
+
+
+class Files(http.server.SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+class Tests(PlatformCase):
+    def open_example(self, crowd, width, height, has_touch=False):
+        self.server = Daemon(self, "Server.WebSocketPort=0", f"LoadTest.Crowd={crowd}", "Game.Seed=3")
+        pages = self.enterContext(http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Files, directory=BUILD / "web/example")))
+        threading.Thread(target=pages.serve_forever, daemon=True).start()
+        self.addCleanup(pages.shutdown)
+        self.browser = open_browser(self, "use-angle=swiftshader", "enable-unsafe-swiftshader")
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": has_touch})
+        self.browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": has_touch})
+        self.page = f"http://127.0.0.1:{pages.server_port}/"
+        self.browser.get(f"{self.page}?server={self.server.urls[0]}")
+        eventually(lambda: not self.find("#curtain").is_displayed(), lambda: f"the join, at {self.text('#curtain')}")
+        self.assertEqual(self.find("progress").get_property("value"), 1)
+        self.pawn = self.server.get("/api/clients")["clients"][0]["pawn"]
+
+    def find(self, selector):
+        return self.browser.find_element(By.CSS_SELECTOR, selector)
+
+    def text(self, selector):
+        return self.find(selector).get_property("textContent")
+
+    def await_text(self, selector, text):
+        eventually(lambda: text in self.text(selector), lambda: f"{text} in {self.text(selector)}")
+
+    def actor(self):
+        return self.server.get(f"/api/actors/{self.pawn}")
+
+    def await_walk(self, metres):
+        start = self.actor()["position"]
+        eventually(lambda: sum((a - b) ** 2 for a, b in zip(self.actor()["position"], start)) > metres ** 2, "the pawn to walk")
+
+    def await_cooldown(self, button):
+        eventually(lambda: self.browser.execute_script("return parseInt(arguments[0].style.getPropertyValue('--share'))", self.find(button)), "the cooldown")
+
+    def touch(self, kind, *points):
+        self.browser.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y} for x, y in points]})
+
+    def tearDown(self):
+        self.assertEqual(self.browser.get_log("browser"), [])
+
+    def test_it_draws_a_crowd_of_10000_in_many_colours(self):
+        self.open_example(10_000, 1600, 800)
+        self.await_text("#count", "10,0")
+        self.assertGreater(self.browser.execute_async_script(COUNT_COLOURS), 400)
+        self.find("#say input").send_keys("/name Magpie\n")
+        self.await_text("#tags", "Magpie")
+        self.find("#say input").send_keys("Meet me at the keep!\n")
+        self.await_text("#lines", "Magpie Meet me at the keep!")
+        self.browser.save_screenshot(str(BUILD / "web/example.png"))
+
+    def test_it_is_played_by_keyboard_and_mouse_and_shows_what_players_write_as_text(self):
+        self.open_example(50, 640, 400)
+        ActionChains(self.browser).key_down("w").key_down(Keys.LEFT_SHIFT).perform()
+        eventually(lambda: "State.Sprinting" in str(self.actor()), "the sprint")
+        self.await_walk(3)
+        ActionChains(self.browser).key_up(Keys.LEFT_SHIFT).key_up("w").send_keys("q").perform()
+        self.await_cooldown("#push")
+        ActionChains(self.browser).move_to_element(self.find("#view")).click().perform()
+        eventually(lambda: self.browser.execute_script("return !!document.pointerLockElement"), "the pointer to be locked")
+        eventually(lambda: ActionChains(self.browser).click().perform() or "Slash" in str(self.actor()), "the swing")
+
+        ActionChains(self.browser).send_keys(Keys.ENTER, f"/name {HOSTILE}", Keys.ENTER).perform()
+        self.await_text("#tags", HOSTILE)
+        ActionChains(self.browser).send_keys(Keys.ENTER, HOSTILE, Keys.ENTER).perform()
+        self.await_text("#lines", f"{HOSTILE} {HOSTILE}")
+        self.assertEqual(self.browser.title, "Throng")
+        self.server.stop()
+        self.await_text("#curtain", "Disconnected: shutdown")
+
+    def test_it_is_played_by_touch(self):
+        self.open_example(50, 740, 360, has_touch=True)
+        self.touch("touchStart", (120, 250))
+        self.touch("touchMove", (120, 190))
+        self.await_walk(3)
+        self.browser.save_screenshot(str(BUILD / "web/example-touch.png"))
+        self.touch("touchEnd")
+        button = self.find("#push").rect
+        self.touch("touchStart", (button["x"] + 20, button["y"] + 20))
+        self.touch("touchEnd")
+        self.await_cooldown("#push")
