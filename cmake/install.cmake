@@ -18,7 +18,7 @@ configure_file(cmake/throng.pc.in throng.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/throng.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/throng RENAME copyright)
-install(DIRECTORY client/examples DESTINATION ${data_folder})
+install(DIRECTORY client/examples DESTINATION ${data_folder} REGEX "/(addons|node_modules|\\.godot)$" EXCLUDE)
 install(DIRECTORY protocol/schemas DESTINATION ${data_folder})
 
 if(NOT THRONG_BUILD_SERVER)

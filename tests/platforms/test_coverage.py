@@ -39,7 +39,7 @@ def web():
                  "STATE": listed(source, "const STATES", "]", r'"(\w+)"'), "ERROR": listed(source, "const ERROR_CODES", "]", r'"(\w+)"', 1),
                  "CONNECT": numbered(source, "const Flag"), "": {"ok": 0, **numbered(source, "const Level")}}
     # It reads these by their offsets, and never names them.
-    unnamed = "actor_count location_count direction_count"
+    unnamed = " integer actor_count location_count direction_count"
     return set(re.findall(r"_(throng_\w+)", source)), constants, source + unnamed
 
 

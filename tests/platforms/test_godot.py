@@ -21,6 +21,8 @@ class Tests(PlatformCase):
         self.project = shutil.copytree(SOURCE / "client/examples/godot", self.folder / "project", ignore=shutil.ignore_patterns(".godot", "addons"))
         shutil.copytree(BUILD / "godot/addons", self.project / "addons")
         shutil.copytree(HERE / "godot", self.project, dirs_exist_ok=True)
+        # Without a window, Godot crashes as it exits from the import in which it first finds an extension's classes.
+        self.write("project/.godot/extension_list.cfg", "res://addons/throng/throng.gdextension\n")
         self.godot = ["godot", "--no-header", "--path", self.project]
         self.run_cleanly(*self.godot, "--headless", "--import")
 

@@ -321,7 +321,7 @@ func _status() -> Status:
 
 func _mask_of(types: PackedStringArray) -> PackedByteArray:
 	var all: Array = get_game().get("types", [])
-	return PackedByteArray(all.map(func(type: Dictionary) -> int: return int(types.is_empty() or type.name in types)))
+	return PackedByteArray(all.map(func(type: Dictionary) -> int: return 1 if types.is_empty() or type.name in types else 0))
 
 
 static func _or(value: Variant, otherwise: Variant) -> Variant:

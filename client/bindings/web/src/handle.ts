@@ -10,6 +10,8 @@ const Flag = { loadFirst: 1, holdMontages: 2 } as const;
 // Once the game has not updated for the first of these, the handle does, though no more often than the second.
 const GAME_PATIENCE_MS = 50;
 const LEAST_INTERVAL_MS = 12;
+// A little longer than the library waits before it tries another connection.
+const RETRY_MS = 300;
 
 /** A call into the library. `out` is a place for its result. */
 export type Call<T = number> = (native: Native, client: number, out: number) => T;
@@ -54,9 +56,8 @@ export class Handle {
     });
     collected.register(this, { native: memory.native, client: this.#client }, this);
     this.#timer = setInterval(() => this.#keepUp(), 1000 / 60);
-    // A hidden tab's timers may fire once a minute, but its messages still come at once.
     this.route = sockets.newest;
-    this.route.onMessage = () => this.#keepUp();
+    this.route.onNews = (isMessage) => this.#takeNews(isMessage);
     globalThis.addEventListener?.("pagehide", this.#leaveWithPage);
   }
 
@@ -112,9 +113,17 @@ export class Handle {
     return this.#client !== 0;
   }
 
-  #keepUp(): void {
+  // A hidden tab's repeating timers may fire once a minute. Its messages still come at once, and a timer that a socket's
+  // event sets is late by a second at most. A handshake has no steady messages to go by, so each of its steps is taken.
+  #takeNews(isMessage: boolean): void {
+    const isPlaying = this.state === "ready" && !this.memory.native._throng_client_is_reconnecting(this.#client);
+    this.#keepUp(isMessage && isPlaying ? LEAST_INTERVAL_MS : 0);
+    if (!isMessage && this.state !== "disconnected") setTimeout(() => this.#keepUp(), RETRY_MS);
+  }
+
+  #keepUp(leastInterval = LEAST_INTERVAL_MS): void {
     const now = performance.now();
-    if (now - this.#updatedByGame >= GAME_PATIENCE_MS && now - this.#updated >= LEAST_INTERVAL_MS) this.#update();
+    if (now - this.#updatedByGame >= GAME_PATIENCE_MS && now - this.#updated >= leastInterval) this.#update();
   }
 
   #update(): void {
@@ -132,7 +141,7 @@ export class Handle {
 
   #stop(): void {
     clearInterval(this.#timer);
-    this.route.onMessage = () => {};
+    this.route.onNews = () => {};
     globalThis.removeEventListener?.("pagehide", this.#leaveWithPage);
   }
 }

@@ -7,7 +7,8 @@ export interface Route {
   sockets: Map<number, WebSocket>;
   /** Why the last socket failed. A browser seldom says. */
   failure: string;
-  onMessage(): void;
+  /** Called once a socket has opened, closed or brought a message. */
+  onNews(isMessage: boolean): void;
 }
 
 const UrlKind = { invalid: 0, remote: 1, loopback: 2 } as const;
@@ -22,7 +23,7 @@ export class Sockets {
     const given = this.memory.text(text);
     if (!/^wss?:\/\//i.test(given) || !URL.canParse(given)) return UrlKind.invalid;
     const url = new URL(given);
-    this.newest = { url: url.href, sockets: new Map(), failure: "", onMessage() {} };
+    this.newest = { url: url.href, sockets: new Map(), failure: "", onNews() {} };
     this.#routes.set(transport, this.newest);
     return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname) ? UrlKind.loopback : UrlKind.remote;
   }
@@ -41,6 +42,7 @@ export class Sockets {
     const end = (code: number) => {
       route.sockets.delete(peer);
       if (isLive()) memory.native._throng_page_on_close(transport, peer, code);
+      route.onNews(false);
     };
 
     let socket: WebSocket;
@@ -52,14 +54,17 @@ export class Sockets {
     }
     route.sockets.set(peer, socket);
     socket.binaryType = "arraybuffer";
-    socket.onopen = () => isLive() && memory.native._throng_page_on_open(transport, peer);
+    socket.onopen = () => {
+      if (isLive()) memory.native._throng_page_on_open(transport, peer);
+      route.onNews(false);
+    };
     socket.onerror = (event) => (route.failure = (event as ErrorEvent).message || "the browser could not connect");
     socket.onclose = ({ code }) => end(code);
     socket.onmessage = ({ data }: MessageEvent<ArrayBuffer | string>) => {
       if (!isLive()) return;
       const bytes = typeof data === "string" ? new Uint8Array() : new Uint8Array(data);
       memory.scope(() => memory.native._throng_page_on_message(transport, peer, memory.lendBytes(bytes), bytes.length));
-      route.onMessage();
+      route.onNews(true);
     };
   }
 

@@ -35,7 +35,7 @@ export function startChat(client: Client): void {
 
   const input = find<HTMLInputElement>("#say input");
   addEventListener("keydown", (event) => {
-    if (event.code !== "Enter" || event.target === input) return;
+    if (event.key !== "Enter" || event.target === input) return;
     event.preventDefault();
     input.focus();
   });

@@ -40,9 +40,9 @@ const STICK_PIXELS = 45;
 
 export class Controls {
   // The camera's, in radians and metres.
-  yaw = Math.PI * 0.88;
-  pitch = -0.2;
-  distance = 9;
+  yaw = Math.PI;
+  pitch = -0.26;
+  distance = 12;
   onRefusal?: (reason: string) => void;
 
   #client: Client;
@@ -52,6 +52,7 @@ export class Controls {
 
   constructor(canvas: HTMLCanvasElement, client: Client) {
     this.#client = client;
+    this.#steer();
     addEventListener("keydown", (event) => {
       if (event.target instanceof HTMLInputElement || event.repeat) return;
       if (event.code === "Space") event.preventDefault();

@@ -1,4 +1,4 @@
-// The few actors that are not figures: doors and lifts, chests, portals and whatever flies.
+// The few actors that are not figures: doors and lifts, chests, portals and whatever flies. A ring marks the pawn.
 import * as THREE from "three";
 import type { Client, Poses } from "throng";
 import { meshOf } from "./level";
@@ -18,12 +18,13 @@ const MODELS: Record<string, THREE.Mesh> = {
 export class Props {
   #client: Client;
   #scene: THREE.Scene;
+  #ring = new THREE.Mesh(new THREE.RingGeometry(0.55, 0.68, 32).translate(0, 0, 0.05), glowing(0xffd27a));
   /** By type: its model, the copies of that, and how many of them this frame has used. */
   #pools: ({ model: THREE.Mesh; copies: THREE.Mesh[]; used: number } | undefined)[];
 
   constructor(scene: THREE.Scene, client: Client) {
     this.#client = client;
-    this.#scene = scene;
+    this.#scene = scene.add(this.#ring);
     this.#pools = client.game.types.map(({ name }) => {
       const model = client.game.colliders.includes(name) ? meshOf(client.terrain.colliderTriangles(name), lit(0x7a4e2c)) : MODELS[name];
       return model && { model, copies: [], used: 0 };
@@ -31,6 +32,7 @@ export class Props {
   }
 
   show(actors: Poses): void {
+    this.#ring.position.copy(this.#client.actors.view(this.#client.pawn.id)?.pose.position ?? this.#ring.position);
     for (const { count, typeIndices, positions, yaws } of [actors, this.#client.actors.projectiles()]) {
       for (let i = 0; i < count; ++i) {
         const pool = this.#pools[typeIndices[i]];

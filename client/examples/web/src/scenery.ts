@@ -17,14 +17,14 @@ function sky(): THREE.Mesh {
 }
 
 function hills(distance: number, height: number, colour: number): THREE.Mesh {
-  const ring = new THREE.CylinderGeometry(distance, distance, 1, 240, 1, true).rotateX(Math.PI / 2);
+  const ring = new THREE.CylinderGeometry(distance, distance, 1, 240, 6, true).rotateX(Math.PI / 2);
   const { position } = ring.attributes;
   for (let i = 0; i < position.count; ++i) {
     const angle = Math.atan2(position.getY(i), position.getX(i));
     const ridge = [5, 11, 23, 47].reduce((sum, waves) => sum + (1 - Math.abs(Math.sin(waves * angle * 0.5 + distance * waves))) * (5 / waves) ** 0.8, 0);
-    position.setZ(i, position.getZ(i) > 0 ? height * (0.15 + 0.55 * ridge) : -1);
+    position.setZ(i, (position.getZ(i) + 0.5) * height * (0.15 + 0.55 * ridge) - 1);
   }
-  return paint(ring, (z) => HAZE.clone().lerp(new THREE.Color(colour), Math.min(Math.max(z, 0) / height + 0.08, 1)));
+  return paint(ring, (z) => HAZE.clone().lerp(new THREE.Color(colour), 1 - Math.exp((-2 * Math.max(z, 0)) / height)));
 }
 
 function paving(): THREE.Texture {
