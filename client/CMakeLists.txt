@@ -30,10 +30,8 @@ target_compile_definitions(libthrong PRIVATE THRONG_EXPORTS THRONG_VERSION="${PR
 target_include_directories(libthrong PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(libthrong PRIVATE throng_client)
 
-# It exports the C API and nothing else, not even the standard library's templates.
-if(APPLE)
-  target_link_options(libthrong PRIVATE LINKER:-exported_symbols_list,${CMAKE_CURRENT_SOURCE_DIR}/api/exports.txt)
-elseif(UNIX AND NOT EMSCRIPTEN)
+# It exports the C API. On Linux the standard library's templates would come with it, and could clash with an engine's.
+if(UNIX AND NOT APPLE AND NOT EMSCRIPTEN)
   target_link_options(libthrong PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
 elseif(MINGW)
   # Engines look for throng.dll, and players do not have MinGW's runtime.

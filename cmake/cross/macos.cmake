@@ -8,6 +8,6 @@ foreach(language C CXX)
   set(CMAKE_${language}_ARCHIVE_FINISH "")
 endforeach()
 # Nothing is installed from here, which is all that it is for.
-set(CMAKE_INSTALL_NAME_TOOL false)
+set(CMAKE_INSTALL_NAME_TOOL true)
 set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)

@@ -20,9 +20,17 @@ void WriteShort(size_t number, std::span<uint8_t> bytes) {
 
 }  // namespace
 
+bool Bundles::IsBehind(Instant now) {
+  for (; !lately_counted_.empty() && (now - lately_counted_.front().at > round_trip_ + kWindowDelay ||
+                                      lately_counted_.size() > kMaxUncounted);
+       lately_counted_.pop_front())
+    lately_counted_bytes_ -= lately_counted_.front().bytes;
+  const Duration delay = uncounted_.empty() ? Duration{} : now - uncounted_.front().at - round_trip_;
+  return delay > kMaxQueueDelay || (delay > kJitter && uncounted_bytes_ > lately_counted_bytes_);
+}
+
 void Bundles::Add(Channel channel, Bytes bytes, Instant now) {
-  const bool is_behind = !uncounted_.empty() && now - uncounted_.front().at > round_trip_ + kMaxQueueDelay;
-  if (is_behind && channel != Channel::kEvents) return;
+  if (IsBehind(now) && channel != Channel::kEvents) return;
   if (waiting_.empty() || waiting_.back().size() + kRecordHeaderBytes + bytes.size() > kMaxBundleBytes)
     waiting_.emplace_back(kCountBytes).reserve(kMaxDatagramBytes);
   std::array<uint8_t, kRecordHeaderBytes> header{static_cast<uint8_t>(channel)};
@@ -33,7 +41,10 @@ void Bundles::Add(Channel channel, Bytes bytes, Instant now) {
 }
 
 std::vector<std::vector<uint8_t>> Bundles::Take(Instant now) {
-  for (size_t i = 0; i < waiting_.size(); ++i) uncounted_.push_back({now, uncounted_.empty()});
+  for (const std::vector<uint8_t>& bundle : waiting_) {
+    uncounted_.push_back({now, bundle.size(), uncounted_.empty()});
+    uncounted_bytes_ += bundle.size();
+  }
   if (waiting_.empty() && now - owes_count_since_.value_or(now) >= kCountDelay)
     waiting_.emplace_back(kCountBytes);
   for (std::vector<uint8_t>& bundle : waiting_) {
@@ -67,6 +78,9 @@ bool Bundles::NoteCount(uint16_t count, Instant now) {
   for (; counted_ != count; ++counted_) {
     const Sent sent = uncounted_.front();
     uncounted_.pop_front();
+    uncounted_bytes_ -= sent.bytes;
+    lately_counted_.push_back({now, sent.bytes});
+    lately_counted_bytes_ += sent.bytes;
     round_trip_ = sent.is_alone ? now - sent.at : std::min(round_trip_, now - sent.at);
   }
   return true;

@@ -28,6 +28,10 @@ class Bundles {
   // A bundle is late once it has been out for this much longer than a round trip. A client may update only
   // ten times a second.
   static constexpr Duration kMaxQueueDelay = std::chrono::milliseconds(250);
+  // From this much on there may be a queue. No more is then let out than the link has lately carried in a
+  // round trip and kWindowDelay, so that a narrow link loses evenly, as it would over UDP.
+  static constexpr Duration kJitter = std::chrono::milliseconds(50);
+  static constexpr Duration kWindowDelay = std::chrono::milliseconds(150);
   // A count waits this long for a record to go with.
   static constexpr Duration kCountDelay = std::chrono::milliseconds(30);
   // One who leaves more bundles than this uncounted is too slow.
@@ -44,14 +48,19 @@ class Bundles {
 
  private:
   struct Sent {
-    Instant at;
+    Instant at;  // or when it was counted
+    size_t bytes = 0;
     bool is_alone = false;  // nothing was out before it
   };
 
+  bool IsBehind(Instant now);
   bool NoteCount(uint16_t count, Instant now);
 
   std::vector<std::vector<uint8_t>> waiting_;
   std::deque<Sent> uncounted_;
+  std::deque<Sent> lately_counted_;
+  size_t uncounted_bytes_ = 0;
+  size_t lately_counted_bytes_ = 0;
   uint16_t counted_ = 0;
   Duration round_trip_ = std::chrono::seconds(1);
 

@@ -56,9 +56,9 @@ class Tests(Case):
         self.assertEqual(server.urls[0], f"ws://127.0.0.1:{server.web_port}")
         players = [server.join(address=address) for address in [server.address, *server.urls]]
         for speaker in players:
-            speaker.type(f"rpc self Say from-{speaker.pawn}")
-            for listener in players:
-                listener.expect(f"from-{speaker.pawn}")
+            # A newcomer hears only those who have reached its foreground.
+            said = f'"args":["from {speaker.pawn}"]'
+            eventually(lambda: speaker.type(f'rpc self Say ["from {speaker.pawn}"]') or all(said in other.output() for other in players))
         for player in players:
             self.assertEqual(player.finish(), 0)
         eventually(lambda: server.metric('disconnects_total{reason="left"}') == len(players))
@@ -122,8 +122,8 @@ class Tests(Case):
             opened.sendall(sent)
             self.assertEqual(self.close_code(opened), code, sent[:20])
         self.assertEqual(self.open_socket(server.web_port).recv(1), b"")
-        player.type("rpc self Say still-here")
-        player.expect("still-here")
+        player.type('rpc self Say ["still here"]')
+        self.assertEqual(player.event("rpc")["args"], ["still here"])
 
     def test_a_certificate_is_renewed_without_a_restart_and_a_broken_one_is_not_taken(self):
         first, second = self.make_certificate("first"), self.make_certificate("second")
