@@ -131,7 +131,8 @@ def websocket() -> Table:
     udp, web = (run("websocket")[name] for name in ("udp", "websocket"))
     rows = [(label, f"{udp[key]:.0f}", f"{web[key]:.0f}", f"{web[key] / udp[key]:.2f}×",
              "at most 1.15×: " + ("met" if web[key] <= 1.15 * udp[key] else "**missed**"))
-            for label, key in (("Both ways, as the kernel counts, kbit/s", "loopback_kbit"), ("Download, as the bots count, kbit/s", "kbit_per_client"))]
+            for label, key in (("Both ways, as the kernel counts, kbit/s", "loopback_kbit"),
+                               ("Download, as the bots count, kbit/s", "kbit_per_client"))]
     return [("For each of 500 bots", "UDP", "WebSocket", "Ratio", "Target"), *rows,
             ("Rates, Hz", by_level(udp["hz"], 1), by_level(web["hz"], 1), "", ""),
             ("Bots dropped", udp["dropped"], web["dropped"], "", ""),

@@ -3,6 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$(realpath "${BASH_SOURCE[0]}")")/../.."
 tools=$PWD/build/tools
+build_options=(-DCMAKE_CXX_FLAGS_RELEASE="-O2 -DNDEBUG -Wno-psabi" -DCMAKE_UNITY_BUILD_BATCH_SIZE=24 -DTHRONG_BUILD_TESTS=ON -DTHRONG_WERROR=ON)
 
 # conda_tools NAME PACKAGE=VERSION...: installs these from conda-forge, and puts them on the path.
 conda_tools() {
@@ -29,7 +30,7 @@ cross_build() {
   ninja --quiet -C "$folder/libraries" install
   # These two are only headers.
   ln -sf /usr/include/boost /usr/include/flatbuffers "$folder/root/include/"
-  cmake -B "$folder" "${options[@]}" -DCMAKE_CXX_FLAGS_RELEASE="-O2 -DNDEBUG" -DTHRONG_BUILD_TESTS=ON -DTHRONG_WERROR=ON
+  cmake -B "$folder" "${options[@]}" "${build_options[@]}"
   ninja --quiet -k 0 -C "$folder"
 }
 

@@ -8,6 +8,8 @@ import shutil
 
 from support import BIN, BUILD, SOURCE, Case, Daemon, run
 
+QUICK_BUILD = ["-DCMAKE_BUILD_TYPE=None", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=24"]
+
 
 class Tests(Case):
     def check_installed(self, prefix, unit_prefix):
@@ -52,12 +54,12 @@ class Tests(Case):
 
         clone, prefix = self.folder / "clone", self.folder / "prefix"
         run("git", "clone", origin.as_uri(), clone)
-        run("cmake", "-S", clone, "-B", clone / "build", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=None")
+        run("cmake", "-S", clone, "-B", clone / "build", "-G", "Ninja", *QUICK_BUILD)
         run("cmake", "--build", clone / "build")
         run("cmake", "--install", clone / "build", "--prefix", prefix)
         shutil.rmtree(clone)
         self.check_installed(prefix, prefix)
-        self.check_outside_project(Daemon(self), f"-DTHRONG_URL={origin.as_uri()}", "-DCMAKE_BUILD_TYPE=None")
+        self.check_outside_project(Daemon(self), f"-DTHRONG_URL={origin.as_uri()}", *QUICK_BUILD)
 
     def test_init_starts_a_game_that_can_be_played_and_overwrites_nothing(self):
         folder = self.folder / "new game"

@@ -12,7 +12,8 @@ STRICT_WARNINGS = ["untyped_declaration", "unsafe_property_access", "unsafe_meth
 USUAL_WARNINGS = ["unused_variable", "unused_parameter", "unused_signal", "unused_private_class_variable", "shadowed_variable",
                   "shadowed_variable_base_class", "shadowed_global_identifier", "unreachable_code", "integer_division", "narrowing_conversion",
                   "incompatible_ternary", "standalone_expression", "redundant_await", "int_as_enum_without_cast"]
-QUICK_START = '[gd_scene format=3]\n[ext_resource type="Script" path="res://start.gd" id="1"]\n[node name="Start" type="Node"]\nscript = ExtResource("1")\n'
+QUICK_START = '[gd_scene format=3]\n[ext_resource type="Script" path="res://start.gd" id="1"]\n' \
+              '[node name="Start" type="Node"]\nscript = ExtResource("1")\n'
 
 
 class Tests(PlatformCase):

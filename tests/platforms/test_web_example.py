@@ -1,5 +1,6 @@
 """The three.js example, in Chromium with software rendering. It leaves its picture in build/web."""
 
+import base64
 import functools
 import http.server
 import threading
@@ -8,7 +9,7 @@ from browser import open_browser
 from scenario import PlatformCase
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
-from support import BUILD, Daemon, eventually
+from support import BUILD, Daemon, PATIENCE, eventually
 
 HOSTILE = "<img src=x onerror=document.title=1>é"
 
@@ -33,10 +34,11 @@ class Tests(PlatformCase):
         threading.Thread(target=pages.serve_forever, daemon=True).start()
         self.addCleanup(pages.shutdown)
         self.browser = open_browser(self, "use-angle=swiftshader", "enable-unsafe-swiftshader")
-        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": has_touch})
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
+                                     {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": has_touch})
         self.browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": has_touch})
-        self.page = f"http://127.0.0.1:{pages.server_port}/"
-        self.browser.get(f"{self.page}?server={self.server.urls[0]}")
+        self.browser.set_script_timeout(PATIENCE)
+        self.browser.get(f"http://127.0.0.1:{pages.server_port}/?server={self.server.urls[0]}")
         eventually(lambda: not self.find("#curtain").is_displayed(), lambda: f"the join, at {self.text('#curtain')}")
         self.assertEqual(self.find("progress").get_property("value"), 1)
         self.pawn = self.server.get("/api/clients")["clients"][0]["pawn"]
@@ -58,23 +60,29 @@ class Tests(PlatformCase):
         eventually(lambda: sum((a - b) ** 2 for a, b in zip(self.actor()["position"], start)) > metres ** 2, "the pawn to walk")
 
     def await_cooldown(self, button):
-        eventually(lambda: self.browser.execute_script("return parseInt(arguments[0].style.getPropertyValue('--share'))", self.find(button)), "the cooldown")
+        read_share = "return parseInt(arguments[0].style.getPropertyValue('--share'))"
+        eventually(lambda: self.browser.execute_script(read_share, self.find(button)), "the cooldown")
 
     def touch(self, kind, *points):
         self.browser.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y} for x, y in points]})
+
+    def save_picture(self, name):
+        """It stops the drawing first, or a slow machine would never get round to the picture."""
+        self.browser.execute_script("window.requestAnimationFrame = () => 0")
+        (BUILD / "web" / name).write_bytes(base64.b64decode(self.browser.execute_cdp_cmd("Page.captureScreenshot", {})["data"]))
 
     def tearDown(self):
         self.assertEqual(self.browser.get_log("browser"), [])
 
     def test_it_draws_a_crowd_of_10000_in_many_colours(self):
-        self.open_example(10_000, 1600, 800)
+        self.open_example(10_000, 1400, 700)
         self.await_text("#count", "10,0")
         self.assertGreater(self.browser.execute_async_script(COUNT_COLOURS), 400)
         self.find("#say input").send_keys("/name Magpie\n")
         self.await_text("#tags", "Magpie")
         self.find("#say input").send_keys("Meet me at the keep!\n")
         self.await_text("#lines", "Magpie Meet me at the keep!")
-        self.browser.save_screenshot(str(BUILD / "web/example.png"))
+        self.save_picture("example.png")
 
     def test_it_is_played_by_keyboard_and_mouse_and_shows_what_players_write_as_text(self):
         self.open_example(50, 640, 400)
@@ -100,7 +108,6 @@ class Tests(PlatformCase):
         self.touch("touchStart", (120, 250))
         self.touch("touchMove", (120, 190))
         self.await_walk(3)
-        self.browser.save_screenshot(str(BUILD / "web/example-touch.png"))
         self.touch("touchEnd")
         button = self.find("#push").rect
         self.touch("touchStart", (button["x"] + 20, button["y"] + 20))

@@ -106,7 +106,10 @@ Result<UdpPort> OpenUdpPort(const std::string& address, uint16_t port, int shard
     opened.transports.push_back(std::make_unique<EnetTransport>(std::move(hosts), BatchedEnetDriver()));
   }
   const auto sockets = static_cast<uint32_t>(hosts_per_shard) * static_cast<uint32_t>(shards);
-  if (sockets > 1 && !Steer(*first, sockets)) return SystemError("steer clients on " + name);
+  // Under an emulator such as QEMU the kernel's choice must do. It holds while no other socket joins the
+  // port.
+  if (sockets > 1 && !Steer(*first, sockets) && errno != ENOPROTOOPT)
+    return SystemError("steer clients on " + name);
   opened.port = local.port;
   opened.buffered_clients = sockets * buffered;
   return opened;

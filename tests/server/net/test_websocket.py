@@ -27,7 +27,8 @@ class Tests(Case):
                    "Sec-WebSocket-Key": "AAAAAAAAAAAAAAAAAAAAAA==", **headers}
         head = b""
         try:
-            opened.sendall(("GET / HTTP/1.1\r\n" + "".join(f"{name.replace('_', '-')}: {value}\r\n" for name, value in headers.items()) + "\r\n").encode())
+            fields = "".join(f"{name.replace('_', '-')}: {value}\r\n" for name, value in headers.items())
+            opened.sendall(f"GET / HTTP/1.1\r\n{fields}\r\n".encode())
             while not head.endswith(b"\r\n\r\n") and (byte := opened.recv(1)):
                 head += byte
         except ConnectionError:

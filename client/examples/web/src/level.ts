@@ -1,19 +1,23 @@
 // The maps, from the triangles that the server collides with.
 import * as THREE from "three";
 import type { Client } from "throng";
+import { stones } from "./scenery";
 
-const STONE = new THREE.MeshLambertMaterial({ color: 0xc9b79c, side: THREE.DoubleSide, polygonOffset: true, polygonOffsetFactor: -1 });
+const METRES_OF_TEXTURE = 18;
 
-export function meshOf(corners: Float64Array, material: THREE.Material = STONE): THREE.Mesh {
+export function meshOf(corners: Float64Array, material: THREE.Material): THREE.Mesh {
   const geometry = new THREE.BufferGeometry().setAttribute("position", new THREE.Float32BufferAttribute(corners, 3));
   geometry.computeVertexNormals();
+  const { normal } = geometry.attributes;
+  const places = Array.from({ length: normal.count }, (_, i) => {
+    const [x, y, z] = corners.subarray(3 * i, 3 * i + 3);
+    return Math.abs(normal.getZ(i)) > 0.7 ? [x, y] : [Math.abs(normal.getX(i)) > 0.7 ? y : x, 2 * z];
+  });
+  geometry.setAttribute("uv", new THREE.Float32BufferAttribute(places.flat().map((metres) => metres / METRES_OF_TEXTURE), 2));
   return new THREE.Mesh(geometry, material);
 }
 
 export function addLevel(scene: THREE.Scene, client: Client): void {
-  for (const map of client.stats.loaded_maps) {
-    const mesh = meshOf(client.terrain.mapTriangles(map));
-    const edges = new THREE.LineBasicMaterial({ color: 0x5a4a48, transparent: true, opacity: 0.5 });
-    scene.add(mesh, new THREE.LineSegments(new THREE.EdgesGeometry(mesh.geometry, 40), edges));
-  }
+  const stone = new THREE.MeshLambertMaterial({ map: stones(1, 14), side: THREE.DoubleSide, polygonOffset: true, polygonOffsetUnits: -2 });
+  for (const map of client.stats.loaded_maps) scene.add(meshOf(client.terrain.mapTriangles(map), stone));
 }

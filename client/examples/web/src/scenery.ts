@@ -27,17 +27,18 @@ function hills(distance: number, height: number, colour: number): THREE.Mesh {
   return paint(ring, (z) => HAZE.clone().lerp(new THREE.Color(colour), 1 - Math.exp((-2 * Math.max(z, 0)) / height)));
 }
 
-function paving(): THREE.Texture {
-  const [stones, pixels] = [16, 64];
-  const canvas = Object.assign(document.createElement("canvas"), { width: stones * pixels, height: stones * pixels });
+/** The contrast is that between one stone and the next, in percent. */
+export function stones(repeats: number, contrast: number): THREE.Texture {
+  const [side, pixels] = [16, 64];
+  const canvas = Object.assign(document.createElement("canvas"), { width: side * pixels, height: side * pixels });
   const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
   pen.fillStyle = "#a08c76";
   pen.fillRect(0, 0, canvas.width, canvas.height);
-  for (let stone = 0; stone < stones * stones; ++stone) {
-    const row = Math.floor(stone / stones);
-    pen.fillStyle = `hsl(${30 + 8 * Math.random()} ${22 + 8 * Math.random()}% ${63 + 6 * Math.random()}%)`;
+  for (let stone = 0; stone < side * side; ++stone) {
+    const row = Math.floor(stone / side);
+    pen.fillStyle = `hsl(${30 + 8 * Math.random()} ${22 + 8 * Math.random()}% ${63 + contrast * Math.random()}%)`;
     pen.beginPath();
-    for (const wrap of [0, -stones]) pen.roundRect(((stone % stones) + (row % 2) / 2 + wrap) * pixels + 1, row * pixels + 1, pixels - 2, pixels - 2, 6);
+    for (const wrap of [0, -side]) pen.roundRect(((stone % side) + (row % 2) / 2 + wrap) * pixels + 1, row * pixels + 1, pixels - 2, pixels - 2, 6);
     pen.fill();
   }
   return Object.assign(new THREE.CanvasTexture(canvas), {
@@ -45,7 +46,7 @@ function paving(): THREE.Texture {
     wrapT: THREE.RepeatWrapping,
     colorSpace: THREE.SRGBColorSpace,
     anisotropy: 4,
-    repeat: new THREE.Vector2(150, 150),
+    repeat: new THREE.Vector2(repeats, repeats),
   });
 }
 
@@ -55,6 +56,6 @@ export function addScenery(scene: THREE.Scene): void {
   sun.position.copy(SUN);
   const ambient = new THREE.HemisphereLight(0xb8c4f0, 0x8a7468, 1.9);
   ambient.position.set(0, 0, 1);
-  const ground = new THREE.Mesh(new THREE.PlaneGeometry(2400, 2400, 24, 24), new THREE.MeshLambertMaterial({ map: paving() }));
+  const ground = new THREE.Mesh(new THREE.PlaneGeometry(2400, 2400, 24, 24), new THREE.MeshLambertMaterial({ map: stones(150, 6) }));
   scene.add(sun, ambient, ground, sky(), hills(1150, 150, 0x9d9cc4), hills(900, 75, 0x7d83ae), hills(650, 30, 0x6a7f8e));
 }
