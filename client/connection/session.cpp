@@ -145,9 +145,11 @@ void Session::EnterWorld() {
 void Session::Disconnect(DisconnectReason reason) {
   if (state_ > ClientState::kReady) return;
   requests_.FlushWrites();
-  if (!reconnector_.Disconnect(reason) || reason != DisconnectReason::kLeft) return End({reason});
+  const bool is_connected = reconnector_.Disconnect(reason);
+  if (reason != DisconnectReason::kLeft) return End({reason});
+  // A game leaves between updates, and each update drops the events before it. So the end waits for one.
   state_ = ClientState::kLeaving;
-  leave_deadline_ = now_ + kLeaveLimit;
+  leave_deadline_ = now_ + (is_connected ? kLeaveLimit : Duration::zero());
 }
 
 void Session::SendInput(PeerId peer) {

@@ -59,24 +59,24 @@ class ListenerUnderTest {
   Instant now_;
 };
 
-// The lowest bit of the first byte says whether a good request comes first. Each 0xff ends a write.
+// The lowest bit of the first byte says whether a good request comes first. The rest give the size of a
+// write.
 void FuzzListener(std::string_view bytes) {
   static ListenerUnderTest listener;
   constexpr size_t kMaxPieces = 16;
   const std::string request = std::string(kUpgrade) + "\r\n";
   std::vector<std::string_view> pieces;
-  if (!bytes.empty() && (bytes.front() & 1) != 0) pieces.emplace_back(request);
-  for (size_t end = 0; end < bytes.size() && pieces.size() < kMaxPieces; end = bytes.find('\xff')) {
-    bytes.remove_prefix(end + 1);
-    pieces.push_back(bytes.substr(0, bytes.find('\xff')));
-  }
+  const size_t head = bytes.empty() ? 0 : static_cast<uint8_t>(bytes.front());
+  if (head % 2 != 0) pieces.emplace_back(request);
+  for (size_t first = 1; first < bytes.size(); first += pieces.back().size())
+    pieces.push_back(bytes.substr(first, pieces.size() < kMaxPieces ? head + 1 : bytes.size()));
   listener.Visit(pieces);
 }
 
 // With a mask of zeros.
 std::string FrameOf(uint8_t first_byte, const std::string& payload) {
   return std::string{static_cast<char>(first_byte), static_cast<char>(0x80 | payload.size()), 0, 0, 0, 0} +
-         payload + '\xff';
+         payload;
 }
 
 std::vector<std::string> MakeListenerSeeds() {

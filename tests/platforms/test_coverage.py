@@ -14,6 +14,12 @@ LEFT_OUT = {
     "godot": {"throng_client_wait", "throng_value_field", "throng_client_destroy"},
 }
 
+GROWING = ["throng_actor_view", "throng_montage", "throng_join_progress", "throng_event", "throng_geometry", "throng_hit"]
+# Callers make the first four, so those can never grow. The other two fields are in the shape of a binding's API.
+IMPLIED = {"throng_vector": "x y z", "throng_pose": "position yaw pitch", "throng_value": "kind count name integer number vector text items",
+           "throng_target": "actors locations directions actor_count location_count direction_count", "throng_event": "kind",
+           "throng_geometry": "size"}
+
 
 def source_of(binding, *patterns):
     files = [file for pattern in patterns for file in (BINDINGS / binding).glob(pattern)]
@@ -24,13 +30,17 @@ def fold(name):
     return name.replace("_", "").lower()
 
 
+def between(source, start, end):
+    return source.split(start)[1].split(end)[0]
+
+
 def listed(source, start, end, pattern, first=0):
     """The names between these two marks, numbered in their order."""
-    return {fold(name): number for number, name in enumerate(re.findall(pattern, source.split(start)[1].split(end)[0]), first)}
+    return {fold(name): number for number, name in enumerate(re.findall(pattern, between(source, start, end)), first)}
 
 
 def numbered(source, start):
-    return {fold(name): int(number) for name, number in re.findall(r"(\w+) ?[=:] (\d+)", source.split(start)[1].split("}")[0])}
+    return {fold(name): int(number) for name, number in re.findall(r"(\w+) ?[=:] (\d+)", between(source, start, "}"))}
 
 
 def web():
@@ -38,9 +48,9 @@ def web():
     constants = {"EVENT": listed(source, "const FIELDS", "} as const", r"(?m)^  (\w+):", 1), "VALUE": numbered(source, "const Kind"),
                  "STATE": listed(source, "const STATES", "]", r'"(\w+)"'), "ERROR": listed(source, "const ERROR_CODES", "]", r'"(\w+)"', 1),
                  "CONNECT": numbered(source, "const Flag"), "": {"ok": 0, **numbered(source, "const Level")}}
-    # It reads these by their offsets, and never names them.
-    unnamed = " integer actor_count location_count direction_count"
-    return set(re.findall(r"_(throng_\w+)", source)), constants, source + unnamed
+    structs = {name: between(source, f"interface {kind} ", "}") for name, kind in
+               zip(GROWING, ["ActorView", "Montage", "JoinProgress", "EventFields", "Geometry", "Hit"])}
+    return set(re.findall(r"_(throng_\w+)", source)), constants, structs
 
 
 def csharp():
@@ -49,7 +59,10 @@ def csharp():
                  dict(EVENT="EventKind", VALUE="ValueKind", STATE="ClientState", ERROR="Status", CONNECT="ConnectOptions").items()}
     raised = {fold(name) for name in re.findall(r"EventKind\.(\w+) => \1", source)}
     constants["EVENT"] = {name: number for name, number in constants["EVENT"].items() if name in raised}
-    return set(re.findall(r"Native\.(throng_\w+)", source)), {**constants, "": {**constants["ERROR"], **numbered(source, "enum Level")}}, source
+    constants[""] = {**constants["ERROR"], **numbered(source, "enum Level")}
+    structs = {name: between(source, f"struct {kind}\n", "\n    }") for name, kind in
+               zip(GROWING, ["ActorView", "RawMontage", "JoinProgress", "RawEvent", "RawGeometry", "Hit"])}
+    return set(re.findall(r"Native\.(throng_\w+)", source)), constants, structs
 
 
 def godot():
@@ -60,19 +73,21 @@ def godot():
                  "CONNECT": {fold(name): 1 << int(shift or 0) for name, shift in re.findall(r"int\((\w+)\)(?: << (\d))?", scripts)},
                  "VALUE": {fold(name): int(number) for name, number in re.findall(r"THRONG_VALUE_(\w+) = (\d+)", HEADER)
                            if f"THRONG_VALUE_{name}" in native or name == "NONE"}}
-    return {f"throng_{name}" for name in re.findall(r"_handle\.(\w+)\(", scripts) if f'{{"{name}",' in native}, constants, native
+    conversions = source_of("godot", "native/conversions.cpp")
+    structs = {name: between(conversions, f"(const {name}&", "\n}") for name in GROWING}
+    return {f"throng_{name}" for name in re.findall(r"_handle\.(\w+)\(", scripts) if f'{{"{name}",' in native}, constants, structs
 
 
 def lacks(binding, header):
-    functions, constants, source = {"web": web, "csharp": csharp, "godot": godot}[binding]()
+    functions, constants, structs = {"web": web, "csharp": csharp, "godot": godot}[binding]()
     missing = set(re.findall(r"(throng_\w+)\(", header)) - functions - LEFT_OUT[binding]
     for name, number in re.findall(r"THRONG_(\w+) =\s*(\d+)", header):
         kind, _, rest = name.partition("_") if "_" in name else ("", "", name)
         if constants.get(kind, {}).get(fold(rest)) != int(number):
             missing.add(f"THRONG_{name}")
-    words = {fold(word) for word in re.findall(r"\w+", source)}
     for struct, body in re.findall(r"(?s)typedef struct (\w+) \{(.*?)\}", header):
-        missing |= {f"{struct}.{field}" for field in re.findall(r"(\w+)[,;]", body) if fold(field) not in words}
+        known = {fold(word) for word in re.findall(r"\w+", structs.get(struct, "") + " " + IMPLIED.get(struct, ""))}
+        missing |= {f"{struct}.{field}" for field in re.findall(r"(\w+)[,;]", body) if fold(field) not in known}
     return missing
 
 
@@ -81,7 +96,7 @@ class Tests(Case):
         self.assertEqual({binding: lacks(binding, HEADER) for binding in LEFT_OUT}, dict.fromkeys(LEFT_OUT, set()))
 
     def test_whatever_the_C_API_gains_is_missed_in_every_binding(self):
-        grown = HEADER.replace("throng_value key;", "throng_value key; double loudness;")
+        grown = HEADER.replace("} throng_hit;", "double seconds; } throng_hit;")
         grown += "enum { THRONG_EVENT_SNEEZED = 39, THRONG_HAT_FELT = 0 }; THRONG_API void throng_pawn_sneeze(throng_client* client);"
         for binding in LEFT_OUT:
-            self.assertEqual(lacks(binding, grown), {"throng_event.loudness", "THRONG_EVENT_SNEEZED", "THRONG_HAT_FELT", "throng_pawn_sneeze"})
+            self.assertEqual(lacks(binding, grown), {"throng_hit.seconds", "THRONG_EVENT_SNEEZED", "THRONG_HAT_FELT", "throng_pawn_sneeze"})

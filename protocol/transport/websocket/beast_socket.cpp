@@ -34,7 +34,7 @@ class BeastSocket::State : public std::enable_shared_from_this<State> {
   }
 
   void Accept(const TlsIdentity* identity) {
-    Tcp().rate_policy().read_limit(kMaxBytesPerSecond);
+    Tcp().rate_policy().read_limit(kBytesPerSecondOfStranger);
     SendAtOnce();
     if (identity == nullptr) return ReadRequest();
     tls_ = identity->Context();
@@ -48,6 +48,8 @@ class BeastSocket::State : public std::enable_shared_from_this<State> {
     path_ = path;
     boost::asio::async_connect(Tcp().socket(), endpoints, Next{shared_from_this(), &State::AskToUpgrade});
   }
+
+  void Admit() { Tcp().rate_policy().read_limit(kBytesPerSecondOfAdmitted); }
 
   void Write(std::vector<uint8_t> message) {
     if (has_ended_ || waiting_bytes_ > kMaxWaitingBytes) return;
@@ -193,6 +195,7 @@ void BeastSocket::Connect(const std::vector<tcp::endpoint>& endpoints, const std
                           const std::string& path) {
   state_->Connect(endpoints, host, path);
 }
+void BeastSocket::Admit() { state_->Admit(); }
 void BeastSocket::Write(std::vector<uint8_t> message) { state_->Write(std::move(message)); }
 void BeastSocket::Close(int code) { state_->Close(code); }
 void BeastSocket::Abort() { state_->Abort(); }

@@ -32,8 +32,9 @@ struct UpgradeRefusal {
 class BeastSocket {
  public:
   static constexpr size_t kMaxRequestBytes = size_t{16} << 10;
-  // A socket that came in is read no faster than this.
-  static constexpr size_t kMaxBytesPerSecond = size_t{4} << 20;
+  // A socket that came in is read no faster than this, which bounds the work of frames that deliver nothing.
+  static constexpr size_t kBytesPerSecondOfStranger = size_t{32} << 10;
+  static constexpr size_t kBytesPerSecondOfAdmitted = size_t{512} << 10;
   // Only one who says that it has read what it has not can have more waiting than this.
   static constexpr size_t kMaxWaitingBytes = 2 * kMaxReliableBytesInFlight;
 
@@ -57,6 +58,7 @@ class BeastSocket {
   void Connect(const std::vector<boost::asio::ip::tcp::endpoint>& endpoints, const std::string& host,
                const std::string& path);
 
+  void Admit();
   void Write(std::vector<uint8_t> message);
   // After what has been written.
   void Close(int code);

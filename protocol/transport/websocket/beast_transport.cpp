@@ -54,7 +54,10 @@ void BeastTransport::Open(Entry& entry) {
 }
 
 void BeastTransport::Admit(PeerId peer) {
-  if (Entry* entry = by_peer_[IndexOf(peer)]) entry->stranger.reset();
+  Entry* entry = by_peer_[IndexOf(peer)];
+  if (entry == nullptr) return;
+  entry->stranger.reset();
+  entry->socket->Admit();
 }
 
 void BeastTransport::ServeSockets() {

@@ -72,7 +72,8 @@ std::optional<std::vector<BundleRecord>> Bundles::Read(Bytes bundle, Instant now
   return records;
 }
 
-// A bundle that went alone waited behind nothing, so it also shows when the path has become longer.
+// A bundle that went alone waited behind nothing, so it also shows when the path has become longer. It may
+// only have met a stall, though, so the estimate rises by steps.
 bool Bundles::NoteCount(uint16_t count, Instant now) {
   if (static_cast<uint16_t>(count - counted_) > uncounted_.size()) return false;
   for (; counted_ != count; ++counted_) {
@@ -81,7 +82,7 @@ bool Bundles::NoteCount(uint16_t count, Instant now) {
     uncounted_bytes_ -= sent.bytes;
     lately_counted_.push_back({now, sent.bytes});
     lately_counted_bytes_ += sent.bytes;
-    round_trip_ = sent.is_alone ? now - sent.at : std::min(round_trip_, now - sent.at);
+    round_trip_ = std::min(now - sent.at, round_trip_ + (sent.is_alone ? 2 * kJitter : Duration::zero()));
   }
   return true;
 }

@@ -61,6 +61,11 @@ void WebSocketTransport::OnMessage(PeerId peer, Bytes message) {
 
 void WebSocketTransport::OnClose(PeerId peer, int code) {
   Peer& closed = peers_[IndexOf(peer)];
+  if (closed.stage == Stage::kConnecting) {
+    closed.stage = Stage::kWaiting;
+    retries_.emplace_back(Now() + kRetryInterval, peer);
+    return;
+  }
   if (std::exchange(closed.stage, Stage::kClosed) == Stage::kAbandoned) return free_.push_back(peer);
   const bool has_reason = code >= kFirstCloseCode && code <= kFirstCloseCode + UINT8_MAX;
   arrivals_.push_back({.kind = TransportEvent::Kind::kDisconnected,
@@ -77,6 +82,12 @@ void WebSocketTransport::Fail(PeerId peer, DisconnectReason reason) {
 void WebSocketTransport::Receive(Instant now) {
   clock_.Advance(now);
   ServeSockets();
+  while (!retries_.empty() && retries_.front().first <= Now()) {
+    const PeerId peer = retries_.front().second;
+    retries_.pop_front();
+    peers_[IndexOf(peer)].stage = Stage::kConnecting;
+    OpenSocket(peer);
+  }
 }
 
 std::optional<TransportEvent> WebSocketTransport::Poll() {
@@ -135,6 +146,11 @@ void WebSocketTransport::Flush(PeerId peer) {
 
 void WebSocketTransport::Disconnect(PeerId peer, DisconnectReason reason) {
   Stage& stage = peers_[IndexOf(peer)].stage;
+  if (stage == Stage::kWaiting) {
+    std::erase_if(retries_, [peer](const auto& retry) { return retry.second == peer; });
+    stage = Stage::kFree;
+    return free_.push_back(peer);
+  }
   if (stage != Stage::kConnecting && stage != Stage::kOpen) return;
   stage = stage == Stage::kOpen ? Stage::kClosing : Stage::kAbandoned;
   Flush(peer);

@@ -22,6 +22,9 @@ class WebSocketTransport : public Transport {
   static constexpr int kMessagesPerSecond = 5000;
   static constexpr int kMessageBurst = 10'000;
 
+  // A socket that closes before it has opened is tried again after this, as ENet repeats a connect.
+  static constexpr Duration kRetryInterval = std::chrono::milliseconds(500);
+
   std::optional<PeerId> Connect(Address address) final;
   void Receive(Instant now) final;
   std::optional<TransportEvent> Poll() final;
@@ -51,7 +54,7 @@ class WebSocketTransport : public Transport {
   Instant Now() const { return clock_.Now(); }
 
  private:
-  enum class Stage : uint8_t { kFree, kConnecting, kOpen, kClosing, kAbandoned, kClosed };
+  enum class Stage : uint8_t { kFree, kConnecting, kWaiting, kOpen, kClosing, kAbandoned, kClosed };
 
   struct Peer {
     Stage stage = Stage::kFree;
@@ -84,6 +87,7 @@ class WebSocketTransport : public Transport {
   std::vector<Peer> peers_;  // by PeerId
   std::vector<PeerId> free_;
   std::deque<Arrival> arrivals_;
+  std::deque<std::pair<Instant, PeerId>> retries_;
   Traffic traffic_;
 
   // The bundle that is being polled, and what is left of it, with the last record first.

@@ -4,6 +4,7 @@ import json
 import socket
 import ssl
 import struct
+import time
 
 from relays import TcpRelay
 from support import BIN, Case, Daemon, PATIENCE, eventually, run
@@ -125,6 +126,13 @@ class Tests(Case):
         self.assertEqual(self.open_socket(server.web_port).recv(1), b"")
         player.type('rpc self Say ["still here"]')
         self.assertEqual(player.event("rpc")["args"], ["still here"])
+
+    def test_a_WebSocket_that_is_not_admitted_is_read_slowly_even_if_its_frames_are_empty(self):
+        opened = self.upgrade(Daemon(self, ON))[1]
+        start = time.monotonic()
+        opened.sendall(b"\x02\x80\0\0\0\0" + b"\x00\x80\0\0\0\0" * 25_000 + frame(b"", 0))
+        self.close_code(opened)
+        self.assertGreater(time.monotonic() - start, 2)
 
     def test_a_certificate_is_renewed_without_a_restart_and_a_broken_one_is_not_taken(self):
         first, second = self.make_certificate("first"), self.make_certificate("second")

@@ -22,5 +22,7 @@ func _ready() -> void:
 
 
 func _process(_delta: float) -> void:
-	if client != null:
+	if client != null and client.get_state() < ThrongClient.State.LEAVING:
 		client.fill_multimesh(multimesh, nearest_level, types)
+	else:
+		multimesh.visible_instance_count = 0

@@ -15,21 +15,21 @@ var _instances: Dictionary[int, Node3D] = {}
 
 
 func _process(_delta: float) -> void:
-	var gone: Dictionary[int, Node3D] = _instances
-	_instances = {}
+	var gone: Dictionary[int, bool] = {}
+	for actor: int in _instances:
+		gone[actor] = true
 	var is_shown: bool = client != null and client.get_state() < ThrongClient.State.LEAVING and not scenes.is_empty()
 	for view: Dictionary in client.get_actors(least_level, scenes.keys()) if is_shown else []:
 		var actor: int = view.id
-		if is_instance_valid(gone.get(actor)):
-			_instances[actor] = gone[actor]
+		gone.erase(actor)
+		if is_instance_valid(_instances.get(actor)):
 			_instances[actor].transform = view.pose
-			gone.erase(actor)
 		else:
 			_add(actor, view)
-	for instance: Variant in gone.values():
-		if is_instance_valid(instance):
-			var node: Node = instance
-			node.queue_free()
+	for actor: int in gone:
+		if is_instance_valid(_instances[actor]):
+			_instances[actor].queue_free()
+		_instances.erase(actor)
 
 
 ## Null if the actor has none.

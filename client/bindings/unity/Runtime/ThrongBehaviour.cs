@@ -35,7 +35,11 @@ namespace Throng.Unity
         private void Update()
         {
             Client?.Update();
-            if (Client == null) return;
+            if (Client == null || Client.State >= ClientState.Leaving)
+            {
+                DestroyAll(shown);
+                return;
+            }
             (shown, before) = (before, shown);
             foreach (ref readonly ActorView view in Client.Actors.Read(LeastLevel))
             {

@@ -107,7 +107,6 @@ export class Client {
     if (this.state === "disconnected") return;
     const left = this.next("disconnected");
     this.#handle.tell((native, client) => native._throng_client_leave(client));
-    if ((this.state as State) === "disconnected") this.#handle.listeners.emit("disconnected", { detail: "left", value: "" });
     await left;
   }
 

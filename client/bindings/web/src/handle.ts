@@ -11,7 +11,7 @@ const Flag = { loadFirst: 1, holdMontages: 2 } as const;
 const GAME_PATIENCE_MS = 50;
 const LEAST_INTERVAL_MS = 12;
 // A little longer than the library waits before it tries another connection.
-const RETRY_MS = 300;
+const RETRY_MS = 550;
 
 /** A call into the library. `out` is a place for its result. */
 export type Call<T = number> = (native: Native, client: number, out: number) => T;

@@ -18,6 +18,9 @@ class Pipe final : public WebSocketTransport {
   double bytes_per_second = 250'000;
   Instant stalled_until;
   size_t waiting_bytes = 0;
+  int refusals = 0;  // of the next sockets that the other end opens
+
+  void Break(PeerId peer) { Post({.peer = peer, .close_code = 0}); }
 
  private:
   struct Parcel {
@@ -52,6 +55,9 @@ class Pipe final : public WebSocketTransport {
         other->OnClose(peer, *close_code);
       } else if (!message.empty()) {
         OnMessage(peer, message);
+      } else if (refusals > 0) {
+        --refusals;
+        other->OnClose(peer, 0);
       } else {
         REQUIRE(Accept() == peer);
         other->OnOpen(peer);
@@ -65,7 +71,8 @@ class Pipe final : public WebSocketTransport {
 
 // A client that watches a crowd through a pipe, on virtual time.
 struct PipedClient {
-  PipedClient() {
+  explicit PipedClient(int refusals = 0) {
+    down.refusals = refusals;
     down.other = &up;
     up.other = &down;
     REQUIRE(server.Start());
@@ -156,6 +163,38 @@ TEST_CASE("Over a WebSocket that is too narrow, state is left out instead of com
     piped.Run(1s);
     CHECK(piped.AgeOf(Level::kForeground) < (second < 5 ? 1500ms : 500ms));
   }
+}
+
+TEST_CASE("A WebSocket that stalls again and again never queues much state") {
+  PipedClient piped;
+  const uint64_t before = piped.down.TotalTraffic().sent;
+  piped.Run(1s);
+  const uint64_t bytes_in_a_second = piped.down.TotalTraffic().sent - before;
+  piped.down.bytes_per_second = 1e7;
+  for (int stall = 0; stall < 12; ++stall) {
+    piped.down.stalled_until = piped.Now() + 900ms;
+    piped.Run(900ms);
+    CHECK(piped.down.waiting_bytes < bytes_in_a_second * 2 / 3);
+    piped.Run(DurationOfFrames(2 + stall % 4));
+  }
+}
+
+TEST_CASE("A join over a WebSocket tries again if its first sockets are closed") {
+  const PipedClient piped(3);
+  CHECK(piped.down.refusals == 0);
+}
+
+TEST_CASE("A client that leaves after its WebSocket has broken is still told that it is disconnected") {
+  PipedClient piped;
+  piped.down.refusals = 100;
+  piped.down.Break({});
+  piped.Run(500ms);
+  REQUIRE(piped.client->IsReconnecting());
+  piped.client->Leave();
+  piped.Run(DurationOfFrames(1));
+  CHECK(std::ranges::count_if(piped.client->Events(), [](const ClientEvent& event) {
+          return std::holds_alternative<Farewell>(event);
+        }) == 1);
 }
 
 }  // namespace throng
