@@ -7,6 +7,8 @@
 namespace throng {
 namespace {
 
+constexpr Duration kRoundTripPeriod = std::chrono::seconds(2);
+
 constexpr size_t kCountBytes = 2;
 constexpr size_t kRecordHeaderBytes = 3;
 static_assert(kCountBytes + kRecordHeaderBytes + kMaxClientMessageBytes + kMaxSealBytes <= kMaxBundleBytes);
@@ -42,7 +44,7 @@ void Bundles::Add(Channel channel, Bytes bytes, Instant now) {
 
 std::vector<std::vector<uint8_t>> Bundles::Take(Instant now) {
   for (const std::vector<uint8_t>& bundle : waiting_) {
-    uncounted_.push_back({now, bundle.size(), uncounted_.empty()});
+    uncounted_.push_back({now, bundle.size()});
     uncounted_bytes_ += bundle.size();
   }
   if (waiting_.empty() && now - owes_count_since_.value_or(now) >= kCountDelay)
@@ -72,8 +74,6 @@ std::optional<std::vector<BundleRecord>> Bundles::Read(Bytes bundle, Instant now
   return records;
 }
 
-// A bundle that went alone waited behind nothing, so it also shows when the path has become longer. It may
-// only have met a stall, though, so the estimate rises by steps.
 bool Bundles::NoteCount(uint16_t count, Instant now) {
   if (static_cast<uint16_t>(count - counted_) > uncounted_.size()) return false;
   for (; counted_ != count; ++counted_) {
@@ -82,7 +82,12 @@ bool Bundles::NoteCount(uint16_t count, Instant now) {
     uncounted_bytes_ -= sent.bytes;
     lately_counted_.push_back({now, sent.bytes});
     lately_counted_bytes_ += sent.bytes;
-    round_trip_ = std::min(now - sent.at, round_trip_ + (sent.is_alone ? 2 * kJitter : Duration::zero()));
+    if (now >= period_end_) {
+      round_trip_ = std::exchange(least_of_period_, now - sent.at);
+      period_end_ = now + kRoundTripPeriod;
+    }
+    least_of_period_ = std::min(least_of_period_, now - sent.at);
+    round_trip_ = std::min(round_trip_, least_of_period_);
   }
   return true;
 }

@@ -50,7 +50,6 @@ class Bundles {
   struct Sent {
     Instant at;  // or when it was counted
     size_t bytes = 0;
-    bool is_alone = false;  // nothing was out before it
   };
 
   bool IsBehind(Instant now);
@@ -62,7 +61,11 @@ class Bundles {
   size_t uncounted_bytes_ = 0;
   size_t lately_counted_bytes_ = 0;
   uint16_t counted_ = 0;
+
+  // The least of this period and the last. A stall leaves it as it was, and a longer path shows within two.
   Duration round_trip_ = std::chrono::seconds(1);
+  Duration least_of_period_ = round_trip_;
+  Instant period_end_;
 
   uint16_t arrived_ = 0;
   std::optional<Instant> owes_count_since_;

@@ -18,6 +18,7 @@ class Pipe final : public WebSocketTransport {
   double bytes_per_second = 250'000;
   Instant stalled_until;
   size_t waiting_bytes = 0;
+  Instant last_state_posted;
   int refusals = 0;  // of the next sockets that the other end opens
 
   void Break(PeerId peer) { Post({.peer = peer, .close_code = 0}); }
@@ -35,6 +36,7 @@ class Pipe final : public WebSocketTransport {
                  FromSeconds(static_cast<double>(parcel.message.size()) / bytes_per_second);
     parcel.due = free_from_ + delay;
     waiting_bytes += parcel.message.size();
+    if (parcel.message.size() > 100) last_state_posted = Now();
     sent_.push_back(std::move(parcel));
   }
 
@@ -151,7 +153,7 @@ TEST_CASE("Half a second after a WebSocket has stalled for two, its client is cu
 TEST_CASE("A WebSocket's client keeps its rate if it updates seldom, or its path grows longer") {
   PipedClient piped;
   CHECK(piped.ForegroundHzOver(5s, 6) > 58);
-  piped.down.delay = piped.up.delay = 300ms;
+  piped.down.delay = piped.up.delay = GENERATE(100ms, 150ms, 300ms);
   piped.Run(8s);
   CHECK(piped.ForegroundHzOver(5s) > 58);
 }
@@ -165,16 +167,13 @@ TEST_CASE("Over a WebSocket that is too narrow, state is left out instead of com
   }
 }
 
-TEST_CASE("A WebSocket that stalls again and again never queues much state") {
+TEST_CASE("A WebSocket that stalls again and again never queues half a second of state") {
   PipedClient piped;
-  const uint64_t before = piped.down.TotalTraffic().sent;
-  piped.Run(1s);
-  const uint64_t bytes_in_a_second = piped.down.TotalTraffic().sent - before;
   piped.down.bytes_per_second = 1e7;
   for (int stall = 0; stall < 12; ++stall) {
     piped.down.stalled_until = piped.Now() + 900ms;
     piped.Run(900ms);
-    CHECK(piped.down.waiting_bytes < bytes_in_a_second * 2 / 3);
+    CHECK(piped.Now() - piped.down.last_state_posted > 400ms);
     piped.Run(DurationOfFrames(2 + stall % 4));
   }
 }
