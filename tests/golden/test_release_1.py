@@ -12,7 +12,7 @@ SERVER_KEY = "08545bb3880e23ef9c58e82373f298b8cd98e1888c2fec92f57a457dc4f67469"
 
 def declarations(header):
     """Each function, struct field and constant, in order, without comments or spacing."""
-    text = re.sub(r"/\*.*?\*/|#[^\n]*", "", header.read_text(), flags=re.DOTALL)
+    text = re.sub(r"/\*.*?\*/|#[^\n]*", "", header.read_text().replace("THRONG_API ", ""), flags=re.DOTALL)
     return [" ".join(part.split()) for part in re.split(r"[;{}]|(?<=\d),", text) if part.strip()]
 
 
