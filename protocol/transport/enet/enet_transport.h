@@ -19,7 +19,7 @@
 namespace throng {
 
 // This folder works on the insides of ENet, which another minor version may change.
-static_assert(ENET_VERSION >= ENET_VERSION_CREATE(1, 3, 17) && ENET_VERSION < ENET_VERSION_CREATE(1, 4, 0));
+static_assert(ENET_VERSION / 256 == 0x0103 && ENET_VERSION_PATCH >= 17);  // NOLINT(misc-redundant-expression)
 
 inline constexpr size_t kMaxPeersPerHost = ENET_PROTOCOL_MAXIMUM_PEER_ID;
 inline constexpr size_t kMaxHostsOfTransport = UINT16_MAX / kMaxPeersPerHost;  // a PeerId has 16 bits
