@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include <atomic>
+#include <ranges>
 #include <sstream>
 
 #include "common/base/text.h"
@@ -52,9 +53,9 @@ class Listener final : public BeastTransport {
     next_count_ = Now() + kRecountInterval;
     gate_.ForgetWaiting();
     size_t upgrading = 0;
-    for (auto entry = Entries().rbegin(); entry != Entries().rend(); ++entry) {
-      if (entry->stranger) gate_.CountWaiting(*entry->stranger);
-      if (!entry->peer && ++upgrading > kMaxUpgrading) entry->socket->Abort();
+    for (const Entry& entry : std::views::reverse(Entries())) {
+      if (entry.stranger) gate_.CountWaiting(*entry.stranger);
+      if (!entry.peer && ++upgrading > kMaxUpgrading) entry.socket->Abort();
     }
   }
 
