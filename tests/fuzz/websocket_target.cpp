@@ -14,7 +14,7 @@
 namespace throng {
 namespace {
 
-const char* const kUpgrade =
+constexpr const char* kUpgrade =
     "GET / HTTP/1.1\r\nHost: game\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: "
     "13\r\n"
     "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n";
