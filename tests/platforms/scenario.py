@@ -18,7 +18,9 @@ def code_of(page, language):
 
 class PlatformCase(Case):
     def start(self, *command, folder=None):
-        return Process(self, command, os.environ, folder)
+        """Some programs colour their output under CI, even in a file."""
+        plain = {name: value for name, value in os.environ.items() if name != "FORCE_COLOR"}
+        return Process(self, command, {**plain, "NO_COLOR": "1"}, folder)
 
     def serve_scenario(self, over_websocket=False, **options):
         """The address that the scenario is to join."""
