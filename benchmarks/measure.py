@@ -1,32 +1,19 @@
 """Makes each run of the benchmark, and keeps its figures as a JSON file."""
 
 import argparse
-import contextlib
 import functools
 import json
-import os
-import re
 import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
-BIN = ROOT / "build/bin"
-RESULTS = ROOT / "build/benchmark"
+import cluster
+from programs import BIN, RESULTS, ROOT, WORLD, Daemon, Figures, daemon, in_own_network, output_of
+
 CROWD_SIZES = (1000, 2000, 5000, 10000)
-WORLD = 10000
-
-Figures = dict[str, Any]
-
-
-def output_of(*command: object, folder: Path = ROOT) -> str:
-    """A command's progress goes on to standard error."""
-    words = [str(word) for word in command]
-    return subprocess.run(words, cwd=folder, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
 def bench(*flags: object) -> Figures:
@@ -64,47 +51,6 @@ def colyseus() -> Figures:
     shutil.copyfile(ROOT / "benchmarks/colyseus.mjs", folder / "colyseus.mjs")
     output_of("npm", "install", "--ignore-scripts", "--prefix", folder, "@colyseus/schema@5.0.34", folder=folder)
     return dict(json.loads(output_of("node", "colyseus.mjs", WORLD, 200, folder=folder)))
-
-
-class Daemon:
-    """A server on a free port of loopback."""
-
-    def __init__(self, process: "subprocess.Popen[bytes]", log: Path) -> None:
-        self.pid = process.pid
-        self.log = log
-        while not (listening := re.search(r"listening on (127\.0\.0\.1:\d+)", log.read_text())):
-            if process.poll() is not None:
-                raise RuntimeError("the daemon did not start")
-            time.sleep(0.1)
-        self.address = listening[1]
-
-    def cpu_seconds(self) -> float:
-        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-    def megabytes(self) -> float:
-        return int(Path(f"/proc/{self.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
-
-    def cores_until(self, wait: Callable[[], object]) -> float:
-        start, cpu = time.monotonic(), self.cpu_seconds()
-        wait()
-        return (self.cpu_seconds() - cpu) / (time.monotonic() - start)
-
-    def overrun_share(self) -> float:
-        counts = re.findall(r"(\d+) of (\d+) frames overran", self.log.read_text())
-        return sum(int(late) for late, _ in counts) / max(sum(int(frames) for _, frames in counts), 1)
-
-
-@contextlib.contextmanager
-def daemon(*settings: str) -> Iterator[Daemon]:
-    log = RESULTS / "daemon.log"
-    command = [str(BIN / "throngd"), "--config", str(ROOT / "config/throng.toml")]
-    command += [f"--set={setting}" for setting in ("Server.Address=127.0.0.1", "Server.Port=0", "Admin.Port=0", *settings)]
-    with log.open("w") as sink, subprocess.Popen(command, stdout=sink) as process:
-        try:
-            yield Daemon(process, log)
-        finally:
-            process.terminate()
 
 
 def play(server: Daemon, count: int, seconds: int, *flags: str) -> Figures:
@@ -155,11 +101,6 @@ def compare_transports() -> None:
     print(json.dumps(figures))
 
 
-def websocket() -> Figures:
-    command = ["unshare", "--user", "--map-root-user", "--net", sys.executable, "-B", "-c", "import measure; measure.compare_transports()"]
-    return dict(json.loads(output_of(*command, folder=ROOT / "benchmarks")))
-
-
 def plan(traces: Path | None, level: Path) -> dict[str, Callable[[], Figures]]:
     runs: dict[str, Callable[[], Figures]] = {}
     for name in ("plaza", "festival", "huddle", "erratic"):
@@ -177,7 +118,10 @@ def plan(traces: Path | None, level: Path) -> dict[str, Callable[[], Figures]]:
     runs["players"] = functools.partial(crowd, WORLD, "--game", ROOT / "config/arena", "--threads", 2)
     runs["udp-500"] = functools.partial(real_udp, 500)
     runs["udp-1000"] = lambda: middle_of_three(lambda: real_udp(1000), times_floor)
-    runs["websocket"] = websocket
+    runs["websocket"] = functools.partial(in_own_network, "measure", "compare_transports()")
+    runs["cluster"] = cluster.targets
+    for name, (delay, loss) in cluster.WEATHERS.items():
+        runs[name] = functools.partial(in_own_network, "cluster", f"survive_faults({delay}, {loss})")
     runs["level"] = lambda: dict(json.loads(output_of(BIN / "throng_levels", level.resolve())))
     runs["connections"] = many_connections
     return runs

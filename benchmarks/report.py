@@ -10,7 +10,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import charts
-from measure import CROWD_SIZES, RESULTS, ROOT, WORLD, Figures, daemon_us, times_floor
+from cluster import WEATHERS
+from measure import CROWD_SIZES, daemon_us, times_floor
+from programs import RESULTS, ROOT, WORLD, Figures
 
 LEVELS = ("foreground", "midground", "background")
 FULL_HZ = {"foreground": 60, "midground": 30, "background": 6}
@@ -139,6 +141,36 @@ def websocket() -> Table:
             ("The daemon's cores, with the world's", f"{udp['cores']:.2f}", f"{web['cores']:.2f}", f"{web['cores'] / udp['cores']:.2f}×", "")]
 
 
+def cluster() -> Table:
+    result = run("cluster")
+
+    def ratio(measure: str, cores: Sequence[float], target: float) -> tuple[str, str, str, bool]:
+        return measure, f"at most {target:g}×", f"{cores[0] / cores[1]:.2f}×: {cores[0]:.3f} and {cores[1]:.3f} cores", cores[0] <= target * cores[1]
+
+    edge, whole, join = result["age_edge"]["median_ms"], result["age_whole"]["median_ms"], result["join"]
+    rows = [("World to broker, a frame", "at most 64 kB", f"{result['bytes_per_frame'] / 1000:.1f} kB", result["bytes_per_frame"] <= 64_000),
+            ratio("An edge with no clients, over a whole server with none", result["idle"], 2),
+            ratio("The world with 8 edges, over that with 1", result["world_0"], 1.15),
+            ratio("The same, with 80 bots among the edges", result["world_80"], 1.15),
+            ("Age that an edge adds to a foreground update: median", "under 16.7 ms", f"{edge - whole:.1f} ms: {edge:.1f} and {whole:.1f} ms",
+             edge - whole < 1000 / 60),
+            ("From an edge's start until it serves", "a few seconds, and no overrun", f"{join['seconds']:.1f} s, {join['overruns']:.0f} overruns",
+             join["seconds"] < 3 and join["overruns"] == 0)]
+    return [("The plaza of 10,000, on loopback", "Target", "Measured", ""), *((*row[:3], "met" if row[3] else "**missed**") for row in rows)]
+
+
+def cluster_faults() -> Table:
+    table: Table = [("Each hop", "Rates, Hz", "Of full rates", "An edge is killed", "An edge is drained", "Bots lost")]
+    for name, (delay, loss) in WEATHERS.items():
+        result = run(name)
+        steady, killed, drained = result["steady"], result["killed"], result["drained"]
+        table.append((f"{delay * 1000:g} ms, {loss:.1%} loss", by_level(steady["hz"], 1),
+                      f"{min(steady['hz'][level] / FULL_HZ[level] for level in LEVELS):.0%}",
+                      f"{killed['clients']:.0f} resume in {killed['seconds']:.1f} s", f"{drained['clients']:.0f} move in {drained['seconds']:.1f} s",
+                      f"{steady['dropped'] + result['faults']['dropped']} of {steady['connected'] + result['faults']['connected']:,}"))
+    return table
+
+
 def machine() -> Table:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     return [("Processor", "Cores"), (model[1] if model else os.uname().machine, len(os.sched_getaffinity(0)))]
@@ -163,7 +195,7 @@ def draw_charts(folder: Path) -> None:
 def main() -> None:
     page = ROOT / "docs/performance.md"
     text = page.read_text()
-    makers: list[Callable[[], Table]] = [targets, bandwidth, cpu, udp, websocket, sizing, levels]
+    makers: list[Callable[[], Table]] = [targets, bandwidth, cpu, udp, websocket, sizing, levels, cluster, cluster_faults]
     if (RESULTS / "plaza.json").exists():
         makers.append(machine)
     for make in makers:

@@ -1,6 +1,5 @@
 // The ways to open a host over UDP.
 #include <algorithm>
-#include <charconv>
 
 #include "client/client_host.h"
 #include "common/base/text.h"
@@ -37,9 +36,8 @@ Result<std::unique_ptr<ClientHost>> ClientHost::Open(size_t max_clients) {
 Result<Address> ClientHost::Resolve(const std::string& server) {
   const size_t colon = server.find(':');
   if (colon == std::string::npos) return ResolveAddress(server, kDefaultPort);
-  uint16_t port = 0;
-  const char* end = server.data() + server.size();
-  if (std::from_chars(server.data() + colon + 1, end, port).ptr != end || port == 0)
+  const uint16_t port = ParseWhole<uint16_t>(std::string_view(server).substr(colon + 1)).value_or(0);
+  if (port == 0)
     return Error{Quote(server) + " is not HOST:PORT, with an IPv4 host and a port from 1 to 65535"};
   return ResolveAddress(server.substr(0, colon), port);
 }

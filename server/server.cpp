@@ -15,10 +15,11 @@ Server::Server(GameContent game, const ServerOptions& options, std::span<Transpo
       encoder_(game_.definition),
       seats_(options.max_clients, game_.grace),
       admission_(seats_, options.auth),
+      identity_(KeyPair::Of(options.auth.server_key.value_or(RandomKey()))),
       view_settings_(options.views),
       has_clock_(options.scripts.stopwatch != nullptr) {
   const Shard::Shared shared{
-      game_.definition,    Welcomes(message::WelcomeTo(game_.definition)), feed_, admission_, seats_,
+      game_.definition,    Welcomes(message::WelcomeTo(game_.definition)), feed_, local_world_, identity_,
       options.origin.frame};
   for (Transport* transport : transports) {
     shards_.push_back(std::make_unique<Shard>(static_cast<uint16_t>(shards_.size()), *transport, shared));
@@ -42,6 +43,7 @@ FrameInputs& Server::Gather() {
   if (inputs_.stop) seats_.EndAll(DisconnectReason::kShutdown);
   std::vector<Command> passages = seats_.TakePassages(world_.Time());
   for (const auto& shard : shards_) shard->Commands().Drain(inputs_.batch);
+  if (shards_.empty()) edge_commands_.queue.Drain(inputs_.batch);
   std::ranges::move(passages, std::back_inserter(inputs_.batch.commands));
   return inputs_;
 }
@@ -66,13 +68,17 @@ void Server::Simulate(FrameInputs& inputs) {
 void Server::Publish(Instant due) {
   PublishedFrame frame = simulation_.Publish();
   seats_.Follow(frame.events);
-  feed_.Publish(encoder_.Encode(std::move(frame.state), due, view_settings_, IsOverloaded()),
-                std::move(frame.events));
+  const Instant epoch = due - DurationOfFrames(frame.events.frame.value);
+  feed_.Publish(
+      shards_.empty()
+          ? std::make_shared<const CodedFrame>(CodedFrame{std::move(frame.state), epoch, view_settings_})
+          : encoder_.Encode(std::move(frame.state), epoch, view_settings_, IsOverloaded()),
+      {&frame.events, 1});
 }
 
 bool Server::NoteLoad(Duration work) {
   const bool changed = load_.Note(work);
-  admission_.SetOverloaded(load_.IsOverloaded());
+  local_world_.SetOverloaded(load_.IsOverloaded());
   return changed;
 }
 

@@ -10,6 +10,7 @@
 
 #include "server/frame_inputs.h"
 #include "server/gameplay/simulation.h"
+#include "server/net/local_world.h"
 #include "server/net/shard.h"
 #include "server/replication/encoding/frame_encoder.h"
 #include "server/replication/frame_feed.h"
@@ -35,7 +36,7 @@ class Server {
   static constexpr size_t kMaxWaitingMessages = 256;
   static constexpr size_t kMessagesPerTick = 4;
 
-  // One shard for each transport.
+  // One shard for each transport. With none, its clients are on edges, and it codes no frames.
   Server(GameContent game, const ServerOptions& options, std::span<Transport* const> transports);
 
   // Before the first frame: loads the scripts and the startup maps, and runs the game's start hook.
@@ -49,7 +50,7 @@ class Server {
 
   // And this, with the time that the frame took. Returns whether it has begun or ceased to shed load.
   bool NoteLoad(Duration work);
-  bool IsOverloaded() const { return admission_.IsOverloaded(); }
+  bool IsOverloaded() const { return local_world_.Status().is_overloaded; }
 
   // After Stop: whether the last client has left, and the game's last hook has run.
   bool HasStopped() const { return has_stopped_; }
@@ -71,10 +72,15 @@ class Server {
   bool IsDraining() const { return admission_.IsDraining(); }
   const GameDefinition& Game() const { return game_.definition; }
   const FrameFeed& Feed() const { return feed_; }
-  void SetTokenKeys(std::vector<std::string> keys) { admission_.SetTokenKeys(std::move(keys)); }
+  void SetTokenKeys(std::vector<std::string> keys) { admission_.Tokens().SetKeys(std::move(keys)); }
   int ClientCount() const { return seats_.Taken(); }
   Seats& GetSeats() { return seats_; }
-  const Key& PublicKey() const { return admission_.Identity().public_key; }
+  const Key& PublicKey() const { return identity_.public_key; }
+
+  // For the link to the edges.
+  Admission& GetAdmission() { return admission_; }
+  CommandSender& EdgeCommands() { return edge_commands_; }
+  Duration Grace() const { return game_.grace; }
 
  private:
   struct Changes {
@@ -96,6 +102,9 @@ class Server {
   FrameFeed feed_;
   Seats seats_;
   Admission admission_;
+  LocalWorld local_world_{seats_, admission_};
+  KeyPair identity_;
+  CommandSender edge_commands_;
   LoadGauge load_{kMaxLoad};
   std::vector<std::unique_ptr<Shard>> shards_;
   ViewSettings view_settings_;

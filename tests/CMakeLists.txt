@@ -32,6 +32,20 @@ function(throng_tests name label)
   catch_discover_tests(${name} PROPERTIES LABELS ${label})
 endfunction()
 
+# The tests of those files that use the stage, once more with edges between the world and its clients.
+function(throng_tests_through_edges name)
+  set(specs "")
+  foreach(file ${ARGN})
+    file(STRINGS ${file} stages REGEX "[sS]tage" LIMIT_COUNT 1)
+    cmake_path(GET file STEM stem)
+    if(stages AND NOT file MATCHES "/cluster/")
+      string(APPEND specs "[#${stem}]~[whole],")
+    endif()
+  endforeach()
+  catch_discover_tests(${name} TEST_SPEC "-#" "${specs}" TEST_SUFFIX " through edges" TEST_LIST ${name}_edges
+                       PROPERTIES LABELS edges ENVIRONMENT THRONG_TEST_EDGES=1)
+endfunction()
+
 # A test lies in the folder of what it tests, and the end of its name says how it runs.
 
 # In one thread, on virtual time.
@@ -47,22 +61,26 @@ file(GLOB_RECURSE link_tests CONFIGURE_DEPENDS *_link_test.cpp)
 throng_tests(throng_link_tests simulated ${link_tests})
 target_link_libraries(throng_link_tests PRIVATE throng_enet_network)
 
+throng_tests_through_edges(throng_tests ${simulated_tests})
+throng_tests_through_edges(throng_link_tests ${link_tests})
+
 # Over loopback, and against the real binaries.
 file(GLOB_RECURSE threaded_tests CONFIGURE_DEPENDS *_e2e_test.cpp)
 throng_tests(throng_e2e_tests threaded ${threaded_tests} support/process.cpp support/udp_relay.cpp)
 target_link_libraries(throng_e2e_tests PRIVATE throng_enet_clock Throng::Client)
-add_dependencies(throng_e2e_tests throngd throng throng_floor throng_levels)
+add_dependencies(throng_e2e_tests throngd throng throng_age throng_floor throng_levels)
 
 add_test(NAME "A scripted fight gives the pinned hash" COMMAND throng_fight)
 
-add_executable(throng_simulation simulation/guest.cpp simulation/main.cpp simulation/promise_checker.cpp)
+add_executable(throng_simulation simulation/cluster_faults.cpp simulation/guest.cpp simulation/main.cpp simulation/promise_checker.cpp)
 target_compile_definitions(throng_simulation PRIVATE THRONG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(throng_simulation PRIVATE throng_harness throng_config throng_enet_network spdlog::spdlog)
 add_test(NAME "The whole system keeps its promises through faults" COMMAND throng_simulation 1 40)
+add_test(NAME "A world with edges keeps the same promises" COMMAND throng_simulation 1 40 edges)
 add_test(NAME "A client that is dropped during its download learns why" COMMAND throng_simulation 6130 1)
 
 throng_library(throng_fuzz_targets
-  SOURCES fuzz/file_targets.cpp fuzz/websocket_target.cpp fuzz/wire_targets.cpp
+  SOURCES fuzz/cluster_target.cpp fuzz/file_targets.cpp fuzz/websocket_target.cpp fuzz/wire_targets.cpp
   PRIVATE throng_beast throng_harness throng_key_ring throng_crowd Throng::Zstd)
 target_compile_definitions(throng_fuzz_targets PRIVATE THRONG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 if(THRONG_SANITIZE MATCHES fuzzer)

@@ -33,12 +33,14 @@ function(throng_system_tests label)
 endfunction()
 
 throng_system_tests(threaded server/admin/test_admin.py server/admin/test_admin_access.py
-  server/backend/test_agones.py server/backend/test_backend.py server/net/test_resume.py server/net/test_websocket.py
+  server/backend/test_agones.py server/backend/test_backend.py server/cluster/test_cluster.py
+  server/net/test_resume.py server/net/test_websocket.py
   server/recording/test_replay.py)
 
 # These load the library into other programs, need the server at its full speed, or limit its address space.
 if(NOT THRONG_SANITIZE)
   throng_system_tests(outside client/examples/test_examples.py cmake/test_install.py docker/test_container.py
     golden/test_release_1.py platforms/test_c.py platforms/test_coverage.py
-    protocol/test_protocol.py server/admin/test_inspector.py server/config/test_files.py)
+    protocol/test_protocol.py server/cluster/test_through_edges.py
+    server/admin/test_inspector.py server/config/test_files.py)
 endif()

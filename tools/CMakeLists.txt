@@ -1,7 +1,8 @@
 # What the commands share with the tests.
 throng_library(throng_harness
-  SOURCES harness/harness.cpp harness/rate_meter.cpp harness/replica_checker.cpp
-  PUBLIC throng_client throng_server throng_simulated_network)
+  SOURCES harness/harness.cpp harness/rate_meter.cpp harness/replica_checker.cpp harness/simulated_broker.cpp
+          harness/simulated_cluster.cpp
+  PUBLIC throng_client throng_cluster throng_simulated_network)
 
 add_executable(throng
   check.cpp init.cpp main.cpp replay.cpp report.cpp token.cpp

@@ -1,5 +1,6 @@
 #include "client/connection/reconnector.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace throng {
@@ -11,17 +12,28 @@ void Reconnector::SetTicket(const message::Ticket& ticket) {
   resume_ = {ticket.player, {ticket.ticket}};
 }
 
+// The address by which the client joined comes last. It may be a load balancer, which outlives every edge.
+void Reconnector::SetEdges(const message::Edges& edges) {
+  is_on_edge_ = true;
+  must_move_ = edges.must_move;
+  places_ = transport_.AddressesOf(edges.endpoints);
+  if (!server_.IsLoopback()) std::erase_if(places_, [](Address place) { return place.IsLoopback(); });
+  if (std::ranges::count(places_, server_) == 0) places_.push_back(server_);
+}
+
 void Reconnector::Lose() {
   peer_.reset();
   last_state_.reset();
 }
 
-// A server with another key has been started anew, and the player is gone with the old one.
+// A server with another key has been started anew, and the player is gone with the old one. What one edge
+// says need not hold for the next.
 void Reconnector::HandleAttempt(const TransportEvent& event) {
   if (event.kind == TransportEvent::Kind::kConnected) is_attempt_connected_ = true;
   if (event.kind != TransportEvent::Kind::kDisconnected) return;
   attempt_.reset();
   next_attempt_ = transport_.Now() + kRetryInterval;
+  if (places_.size() > 1 && attempts_ < places_.size()) return;
   if (event.reason == DisconnectReason::kWrongServerKey) failure_ = DisconnectReason::kTimeout;
   if (event.reason == DisconnectReason::kShutdown || event.reason == DisconnectReason::kVersion)
     failure_ = event.reason;
@@ -30,33 +42,40 @@ void Reconnector::HandleAttempt(const TransportEvent& event) {
 Reconnector::Status Reconnector::Update() {
   const Instant now = transport_.Now();
   if (peer_) last_heard_ = transport_.LastHeard(*peer_);
-  if (peer_ && now - last_state_.value_or(last_heard_) < kPatience) {
+  const bool is_well = peer_ && now - last_state_.value_or(last_heard_) < kPatience;
+  const bool has_tickets_left = resume_ && resume_->tickets.size() <= kMaxTickets;
+  if (is_well && !must_move_) {
     CancelAttempt();
+    attempts_ = 0;
     next_attempt_ = now;
     failure_.reset();
     return Status::kConnected;
   }
 
-  const bool has_tickets_left = resume_ && resume_->tickets.size() <= kMaxTickets;
+  if (is_well) failure_.reset();
   if (failure_ || !has_tickets_left || now - last_heard_ >= kSilenceLimit + grace_) return Status::kFailed;
   if (attempt_ && is_attempt_connected_) {
     if (peer_) transport_.Disconnect(*peer_, DisconnectReason::kTimeout);
     peer_ = std::exchange(attempt_, std::nullopt);
     last_state_.reset();
+    must_move_ = false;
     return Status::kSwitched;
   }
-  if (now >= next_attempt_) {
-    CancelAttempt();
-    attempt_ = transport_.Connect(server_, server_key_);
-    is_attempt_connected_ = false;
-    next_attempt_ = now + (attempt_ ? kAttemptLimit : kRetryInterval);
-  }
-  return Status::kSilent;
+  if (now >= next_attempt_) StartAttempt();
+  return is_well ? Status::kConnected : Status::kSilent;
 }
 
-message::Resume Reconnector::MakeResume(uint32_t kept) {
+void Reconnector::StartAttempt() {
+  CancelAttempt();
+  attempt_ = transport_.Connect(places_[attempts_ % places_.size()], server_key_);
+  is_attempt_connected_ = false;
+  const Duration limit = ++attempts_ < places_.size() ? kFirstRoundLimit : kAttemptLimit;
+  next_attempt_ = transport_.Now() + (attempt_ ? limit : kRetryInterval);
+}
+
+message::Resume Reconnector::MakeResume() {
   if (!resume_) return {};
-  const message::Resume resume{resume_->player, resume_->tickets, RandomKey(), kept};
+  const message::Resume resume{resume_->player, resume_->tickets, RandomKey()};
   resume_->tickets.push_back(resume.renewal);
   return resume;
 }

@@ -1,8 +1,9 @@
 // Keeps a session connected. When the server falls silent it opens a new connection beside the old one, and
-// whichever works first wins.
+// whichever works first wins. An edge names others to try, and may ask the client to move to one.
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "protocol/messages/stream_messages.h"
 #include "protocol/sealing/sealed_transport.h"
@@ -17,6 +18,8 @@ class Reconnector {
 
   // The address may change again in the middle of a handshake, which then never ends.
   static constexpr Duration kAttemptLimit = std::chrono::seconds(4);
+  // But any of several edges may be dead, so at first each gets only this.
+  static constexpr Duration kFirstRoundLimit = std::chrono::milliseconds(1200);
 
   enum class Status : uint8_t {
     kConnected,
@@ -34,18 +37,20 @@ class Reconnector {
 
   // Each while there is a connection.
   void SetTicket(const message::Ticket& ticket);
+  void SetEdges(const message::Edges& edges);
   // Keep-alives show only that the server can be heard. From the first state on, it takes state or a pong to
   // show that it hears the client too.
   void NoteState() { last_state_ = transport_.Now(); }
 
+  bool IsOnEdge() const { return is_on_edge_; }
   bool HasTicket() const { return resume_.has_value(); }
   // The connection has timed out.
   void Lose();
   void HandleAttempt(const TransportEvent& event);
   // After each round of events, if it has a ticket.
   Status Update();
-  // For kSwitched. The client has read that many kept messages.
-  message::Resume MakeResume(uint32_t kept);
+  // For kSwitched. The caller adds what the client has read.
+  message::Resume MakeResume();
   // The server has taken the last of those.
   void ConfirmResume();
   DisconnectReason Failure() const { return failure_.value_or(DisconnectReason::kTimeout); }
@@ -55,8 +60,14 @@ class Reconnector {
   void CancelAttempt();
 
  private:
+  void StartAttempt();
+
   SealedTransport& transport_;
   Address server_;
+  std::vector<Address> places_{server_};  // to try, in turn
+  size_t attempts_ = 0;                   // since it was last connected
+  bool is_on_edge_ = false;
+  bool must_move_ = false;
   std::optional<PeerId> peer_;
   std::optional<PeerId> attempt_;
   bool is_attempt_connected_ = false;

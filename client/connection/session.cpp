@@ -83,7 +83,15 @@ void Session::KeepConnected() {
   download_ = {};
   requests_.Detach();
   body_.Pause();
-  transport_.Send(*peer, Channel::kEvents, EncodeClientMessage(reconnector_.MakeResume(kept_read_)));
+  transport_.Send(*peer, Channel::kEvents, EncodeClientMessage(MakeResume()));
+}
+
+message::Resume Session::MakeResume() {
+  message::Resume resume = reconnector_.MakeResume();
+  resume.kept = kept_read_;
+  resume.serial = last_serial_;
+  resume.runs.assign(followed_.begin(), followed_.end());
+  return resume;
 }
 
 void Session::NoteCaughtUp() {

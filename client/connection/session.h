@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "client/abilities/ability_client.h"
@@ -82,6 +83,10 @@ class Session {
   bool IsInOrder(const ServerMessage& message) const;
   bool Take(const message::Ticket& ticket);
   bool Take(const message::Resumed& resumed);
+  bool Take(const message::Edges& edges) {
+    reconnector_.SetEdges(edges);
+    return true;
+  }
   bool Take(const Possession& possession);
   bool Take(const Farewell& farewell);
   bool Take(const message::Attachments& attachments);
@@ -116,6 +121,7 @@ class Session {
   Pose InterpolatedPose(const Actor& actor) const;
 
   void KeepConnected();
+  message::Resume MakeResume();
   void NoteCaughtUp();
   void Play();
   void SendInput(PeerId peer);
@@ -156,6 +162,9 @@ class Session {
   uint32_t kept_read_ = 0;
   uint32_t dropped_calls_ = 0;
   uint32_t missed_calls_ = 0;  // since the last Resumed
+  // Only on an edge.
+  uint32_t last_serial_ = 0;
+  std::set<FollowedRun> followed_;
 
   ServerClock clock_;
   RequestSender requests_;

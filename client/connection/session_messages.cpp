@@ -37,12 +37,14 @@ bool Session::ReceiveFromStream(Bytes bytes) {
   ++download_.position;
 
   kept_read_ += IsKept(*message) ? 1 : 0;
+  if (const uint32_t serial = SerialOf(bytes); serial != 0) last_serial_ = serial;
   if (!IsInOrder(*message)) return std::holds_alternative<message::Unknown>(*message);
   return std::visit([this](auto& body) { return this->Take(body); }, *message);
 }
 
 // First come a ticket and the Welcome, and then each connection has one WorldBegin before all else.
 bool Session::IsInOrder(const ServerMessage& message) const {
+  if (std::holds_alternative<message::Edges>(message)) return true;
   if (std::holds_alternative<message::Ticket>(message) || std::holds_alternative<message::Welcome>(message))
     return state_ == ClientState::kConnecting;
   return state_ != ClientState::kConnecting &&
@@ -147,6 +149,8 @@ bool Session::Take(const message::Destroys& destroys) {
     colliders_.Remove(actor);
     projectiles_.Remove(actor);
   }
+  std::erase_if(followed_,
+                [&](const FollowedRun& run) { return std::ranges::count(destroys.actors, run.first) > 0; });
   return roster_.Destroy(destroys.actors);
 }
 
@@ -216,7 +220,10 @@ bool Session::Take(const AbilityMessage& news) {
   return std::visit(
       Overloaded{[this](const ability_message::AbilitiesChanged& e) { return abilities_.Take(e); },
                  [this](const ability_message::AbilityJudged& e) { return abilities_.Take(e); },
-                 [this](const ability_message::AbilityEnded& e) { return Hold(e.actor, e); },
+                 [this](const ability_message::AbilityEnded& e) {
+                   followed_.erase({e.actor, e.run});
+                   return Hold(e.actor, e);
+                 },
                  [this](const ability_message::AbilitySignalled& e) {
                    return e.name.size() <= kMaxNameBytes && IsUtf8(e.name) && Hold(e.actor, e);
                  },
@@ -226,6 +233,8 @@ bool Session::Take(const AbilityMessage& news) {
 
 bool Session::Take(const ability_message::AbilityExecuted& executed) {
   if (IndexOf(executed.ability) >= game_.abilities.size()) return false;
+  if (reconnector_.IsOnEdge() && executed.run != RunId{} && followed_.size() < kMaxFollowedRuns)
+    followed_.emplace(executed.actor, executed.run);
   const ValueType& parameters = game_.Ability(executed.ability).parameters;
   return IsValid(parameters, executed.parameters) &&
          Hold(executed.actor,

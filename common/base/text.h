@@ -1,6 +1,7 @@
 // Checks and conversions for text that comes from outside.
 #pragma once
 
+#include <charconv>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,5 +26,13 @@ std::string FormatNumber(double number);
 
 // A finite decimal number that fills the whole text, whatever the locale.
 std::optional<double> ParseNumber(std::string_view text);
+
+// A decimal whole number that fills the whole text, and fits the type.
+template <class Number>
+std::optional<Number> ParseWhole(std::string_view text) {
+  Number number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
 
 }  // namespace throng

@@ -57,4 +57,10 @@ struct RemoveOrigin {
 using RelevancyChange =
     std::variant<relevancy::SetCaps, relevancy::SetPriority, relevancy::PushOrigin, relevancy::RemoveOrigin>;
 
+inline bool IsInWorld(const RelevancyChange& change) {
+  const auto* push = std::get_if<relevancy::PushOrigin>(&change);
+  const Vec3* point = push != nullptr ? std::get_if<Vec3>(&push->origin) : nullptr;
+  return point == nullptr || IsInWorld(*point);
+}
+
 }  // namespace throng

@@ -53,7 +53,11 @@ auto Pack(FlatBufferBuilder& out, const message::Resume& m) {
   std::vector<uint8_t> tickets;
   for (const Key& ticket : m.tickets) tickets.insert(tickets.end(), ticket.begin(), ticket.end());
   const auto packed_tickets = Vector(out, tickets);
-  return wire::CreateResume(out, PackPlayer(m.player), packed_tickets, Vector(out, m.renewal), m.kept);
+  const auto runs = PackList(out, m.runs, [](FollowedRun run) {
+    return wire::Run(run.first.Packed(), static_cast<uint32_t>(run.second));
+  });
+  return wire::CreateResume(out, PackPlayer(m.player), packed_tickets, Vector(out, m.renewal), m.kept,
+                            m.serial, runs);
 }
 
 auto Pack(FlatBufferBuilder& out, const message::Ticket& m) {
@@ -168,26 +172,31 @@ auto Pack(FlatBufferBuilder& out, const message::ViewLimits& m) {
   const wire::Caps most(m.most.foreground, m.most.midground);
   return wire::CreateViewLimits(out, &usual, &most, m.priorities, m.origins);
 }
+auto Pack(FlatBufferBuilder& out, const message::Edges& m) {
+  const auto addresses =
+      PackList(out, m.endpoints.addresses, [](Address a) { return wire::Address(a.host, a.port); });
+  return wire::CreateEdges(out, addresses, out.CreateVectorOfStrings(m.endpoints.urls), m.must_move);
+}
 // An empty table, which no union has as a member, and so is tagged NONE.
 Offset<wire::Game> Pack(FlatBufferBuilder& out, const message::Unknown&) {
   return out.EndTable(out.StartTable());
 }
 
 template <class Table>
-auto Envelop(FlatBufferBuilder& out, const ClientMessage&, Offset<Table> body) {
+auto Envelop(FlatBufferBuilder& out, const ClientMessage&, Offset<Table> body, uint32_t /*serial*/) {
   return wire::CreateClientMessage(out, wire::ClientBodyTraits<Table>::enum_value, body.Union());
 }
 
 template <class Table>
-auto Envelop(FlatBufferBuilder& out, const ServerMessage&, Offset<Table> body) {
-  return wire::CreateServerMessage(out, wire::ServerBodyTraits<Table>::enum_value, body.Union());
+auto Envelop(FlatBufferBuilder& out, const ServerMessage&, Offset<Table> body, uint32_t serial) {
+  return wire::CreateServerMessage(out, wire::ServerBodyTraits<Table>::enum_value, body.Union(), serial);
 }
 
-std::vector<uint8_t> Encode(const auto& message) {
+std::vector<uint8_t> Encode(const auto& message, uint32_t serial) {
   FlatBufferBuilder out(kTypicalMessageBytes);
-  const auto finish = [&](const auto& body) { out.Finish(Envelop(out, message, Pack(out, body))); };
+  const auto finish = [&](const auto& body) { out.Finish(Envelop(out, message, Pack(out, body), serial)); };
   const auto finish_news = [&](const auto& body) {
-    out.Finish(Envelop(out, ServerMessage{}, PackMessage(out, body)));
+    out.Finish(Envelop(out, ServerMessage{}, PackMessage(out, body), serial));
   };
   std::visit(Overloaded{finish, [&](const RelevancyChange& change) { std::visit(finish, change); },
                         [&](const AbilityMessage& news) { std::visit(finish_news, news); }},
@@ -242,8 +251,12 @@ message::ViewLimits Unpack(const wire::ViewLimits& m) {
 std::optional<message::Resume> Unpack(const wire::Resume& m) {
   std::vector<Key> tickets = UnpackKeys(m.tickets(), kMaxTickets);
   const std::vector<Key> renewal = UnpackKeys(m.renewal(), 1);
-  if (tickets.empty() || renewal.empty()) return std::nullopt;
-  return message::Resume{UnpackPlayer(m.player()), std::move(tickets), renewal.front(), m.kept()};
+  std::vector<FollowedRun> runs = UnpackList(m.runs(), [](const wire::Run& run) {
+    return FollowedRun(ActorId::Unpack(run.actor()), RunId{run.run()});
+  });
+  if (tickets.empty() || renewal.empty() || runs.size() > kMaxFollowedRuns) return std::nullopt;
+  return message::Resume{UnpackPlayer(m.player()), std::move(tickets), renewal.front(), m.kept(), m.serial(),
+                         std::move(runs)};
 }
 
 std::optional<message::Ticket> Unpack(const wire::Ticket& m) {
@@ -301,12 +314,27 @@ std::optional<Farewell> Unpack(const wire::Farewell& m) {
   return Farewell{static_cast<DisconnectReason>(m.reason()), std::string(text)};
 }
 
+std::optional<message::Edges> Unpack(const wire::Edges& m) {
+  Endpoints endpoints{
+      UnpackList(m.addresses(), [](const wire::Address& a) { return Address{a.host(), a.port()}; })};
+  if (endpoints.addresses.size() > Endpoints::kMaxCount ||
+      flatbuffers::VectorLength(m.urls()) > Endpoints::kMaxCount)
+    return std::nullopt;
+  for (flatbuffers::uoffset_t i = 0; i < flatbuffers::VectorLength(m.urls()); ++i) {
+    if (m.urls()->Get(i)->size() > Endpoints::kMaxUrlBytes) return std::nullopt;
+    endpoints.urls.push_back(m.urls()->Get(i)->str());
+  }
+  return message::Edges{std::move(endpoints), m.must_move()};
+}
+
 bool IsPlausible(int64_t frame) { return frame >= 0 && frame < kMaxFrame.value; }
 
 }  // namespace
 
-std::vector<uint8_t> EncodeClientMessage(const ClientMessage& message) { return Encode(message); }
-std::vector<uint8_t> EncodeServerMessage(const ServerMessage& message) { return Encode(message); }
+std::vector<uint8_t> EncodeClientMessage(const ClientMessage& message) { return Encode(message, 0); }
+std::vector<uint8_t> EncodeServerMessage(const ServerMessage& message, uint32_t serial) {
+  return Encode(message, serial);
+}
 
 std::optional<ClientMessage> DecodeClientMessage(Bytes bytes) {
   const auto* root = VerifiedRoot<wire::ClientMessage>(bytes);
@@ -356,6 +384,7 @@ std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
     return Possession{ActorId::Unpack(m->pawn()), static_cast<TypeId>(m->type()), m->number()};
   if (const auto* m = root->body_as_Farewell()) return Unpack(*m);
   if (const auto* m = root->body_as_Attachments()) return Unpack(*m);
+  if (const auto* m = root->body_as_Edges()) return Unpack(*m);
   if (const auto* m = root->body_as_Collider()) return Unpack(*m);
   if (const auto* m = root->body_as_LoadedMaps()) return LoadedMaps{m->maps()};
   if (const auto* m = root->body_as_Launched()) return Launched{m->request(), ActorId::Unpack(m->actor())};
@@ -363,6 +392,8 @@ std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
     return message::Reveal{ActorId::Unpack(m->actor()), m->is_revealed()};
   return UnpackAbilityMessage(root);
 }
+
+uint32_t SerialOf(Bytes bytes) { return flatbuffers::GetRoot<wire::ServerMessage>(bytes.data())->serial(); }
 
 bool IsKept(const ServerMessage& message) {
   if (const auto* news = std::get_if<AbilityMessage>(&message))

@@ -19,7 +19,7 @@
 #include "common/values/edit.h"
 #include "protocol/coding/bits.h"
 #include "protocol/sealing/keys.h"
-#include "protocol/transport/disconnect_reason.h"
+#include "protocol/transport/transport.h"
 
 namespace throng {
 
@@ -36,9 +36,13 @@ inline constexpr int kClientEditBurst = 16'000;
 
 // In one Resume.
 inline constexpr size_t kMaxTickets = 32;
+inline constexpr size_t kMaxFollowedRuns = 1024;
 inline constexpr Duration kMaxGrace = std::chrono::hours(1);
 
 inline constexpr size_t kMaxOfferedGeometries = 16;
+
+// An execution whose end a client has yet to hear, with its caster.
+using FollowedRun = std::pair<ActorId, RunId>;
 
 // A `Bytes` member points into the buffer that the message was decoded from.
 namespace message {
@@ -56,6 +60,9 @@ struct Resume {
   std::vector<Key> tickets;
   Key renewal{};
   uint32_t kept = 0;  // how many kept messages it has read; it wraps
+  // An edge may be gone with all that it knew, so its clients also say these.
+  uint32_t serial = 0;  // the last that it has read
+  std::vector<FollowedRun> runs;
 };
 struct Edits {
   std::vector<PackedEdit> edits;
@@ -125,6 +132,11 @@ struct ViewLimits {
   uint16_t priorities = 0;
   uint16_t origins = 0;
 };
+// Where the client can resume, in the order in which to try.
+struct Edges {
+  Endpoints endpoints;
+  bool must_move = false;
+};
 // A kind of message that a later server added. A client skips it.
 struct Unknown {};
 
@@ -138,17 +150,19 @@ using ServerMessage =
                  message::Destroys, message::Ownership, message::Codes, message::Edits, AbilityMessage,
                  message::Call, message::CallRefused, Correction, Pacing, message::ViewLimits,
                  message::Ticket, message::Resumed, Possession, Farewell, message::Attachments,
-                 message::Reveal, Collider, Launched, LoadedMaps, message::Unknown>;
+                 message::Reveal, Collider, Launched, LoadedMaps, message::Edges, message::Unknown>;
 
 // Whether the message tells of something that happened, which no later state could make up for. The server
 // keeps those across a lost connection, and both sides count them.
 bool IsKept(const ServerMessage& message);
 
 std::vector<uint8_t> EncodeClientMessage(const ClientMessage& message);
-std::vector<uint8_t> EncodeServerMessage(const ServerMessage& message);
+std::vector<uint8_t> EncodeServerMessage(const ServerMessage& message, uint32_t serial = 0);
 
 // These check the form only. Ids and values are still the sender's claims.
 std::optional<ClientMessage> DecodeClientMessage(Bytes bytes);
 std::optional<ServerMessage> DecodeServerMessage(Bytes bytes);
+// Of a message that has been decoded. 0 if it has none.
+uint32_t SerialOf(Bytes bytes);
 
 }  // namespace throng

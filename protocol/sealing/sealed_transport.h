@@ -35,6 +35,9 @@ class SealedTransport final : public Transport {
   // Without a key, any server will do.
   std::optional<PeerId> Connect(Address address, std::optional<Key> server_key);
   std::optional<PeerId> Connect(Address address) override { return Connect(address, std::nullopt); }
+  std::vector<Address> AddressesOf(const Endpoints& endpoints) override {
+    return inner_.AddressesOf(endpoints);
+  }
 
   void Receive(Instant now) override;
   std::optional<TransportEvent> Poll() override;

@@ -5,6 +5,8 @@
 #include <bit>
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "common/base/time.h"
 #include "common/game/level.h"
@@ -52,6 +54,18 @@ struct Address {
   uint16_t port = 0;
 
   bool IsLoopback() const { return std::bit_cast<std::array<uint8_t, 4>>(host)[0] == 127; }
+  bool operator==(const Address&) const = default;
+};
+
+// The ways to some servers: over UDP, and by WebSocket.
+struct Endpoints {
+  static constexpr size_t kMaxCount = 8;  // of each
+  static constexpr size_t kMaxUrlBytes = 256;
+
+  std::vector<Address> addresses;
+  std::vector<std::string> urls;
+
+  bool operator==(const Endpoints&) const = default;
 };
 
 // A small index, reused after its Disconnected event.
@@ -83,6 +97,8 @@ class Transport {
 
   // Nothing if every peer is in use.
   virtual std::optional<PeerId> Connect(Address address) = 0;
+  // Those of them that it can connect to, as Connect takes them.
+  virtual std::vector<Address> AddressesOf(const Endpoints& endpoints) { return endpoints.addresses; }
 
   // Takes in what has arrived, by a steady clock. Poll until nothing is left before the next call.
   virtual void Receive(Instant now) = 0;

@@ -1,48 +1,43 @@
-// The admin port: health, metrics, the JSON API and the inspector, on threads of its own.
+// The admin port: it guards and finds the routes that it is given, on threads of its own.
 #pragma once
 
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "server/admin/guard.h"
-#include "server/admin/metrics.h"
-#include "server/admin/world_routes.h"
 #include "server/config/settings/settings.h"
 
 namespace throng {
 
+// A process is unhealthy once its main loop has ended no wake for this long.
+inline constexpr Duration kHangLimit = std::chrono::seconds(2);
+
+struct AdminRoute {
+  // The words are those that stand for the stars of the pattern.
+  using Handler = std::function<HttpAnswer(const HttpCall& http, std::span<const std::string> words)>;
+
+  std::string_view method;
+  std::string_view pattern;  // a * stands for any one word
+  Handler answer;
+  bool is_open = false;  // without a token
+};
+
 class Admin {
  public:
-  // The server is unhealthy once the tick thread has ended no wake for this long.
-  static constexpr Duration kHangLimit = std::chrono::seconds(2);
-
   // Serves until destroyed.
-  Admin(RunningServer& running, std::unique_ptr<HttpPort> port, const Settings& settings,
+  Admin(std::vector<AdminRoute> routes, std::unique_ptr<HttpPort> port, const Settings& settings,
         std::vector<std::string> tokens, Record shown_settings);
 
   void ShowSettings(Record settings);
 
  private:
-  struct Route {
-    std::string_view method;
-    std::string_view pattern;  // a * stands for any one word
-    std::function<HttpAnswer(const RouteCall&)> answer;
-    bool is_open = false;  // without a token
-  };
-
-  std::vector<Route> MakeRoutes();
   HttpAnswer Answer(const HttpCall& call) const;
-  HttpAnswer Health(bool must_take_joins) const;
-  Metrics ReadMetrics() const;
 
-  RunningServer& running_;
-  const int max_clients_;
-  const std::vector<std::string> services_;
   const Guard guard_;
-  const HttpAnswer page_;
-  const std::vector<Route> routes_ = MakeRoutes();
+  std::vector<AdminRoute> routes_;
 
   mutable std::mutex mutex_;
   Record shown_settings_;

@@ -109,6 +109,34 @@ void AddServices(MetricList& list, const Metrics& metrics) {
   }
 }
 
+void AddLink(MetricList& list, const LinkStats& link, bool has_broker) {
+  list.Begin(MetricType::Gauge, "cluster_broker_connected", "1 while it is connected to the broker.")
+      .Add(has_broker);
+  list.Begin(MetricType::Counter, "cluster_bytes_total", "Bytes of messages to and from the broker.");
+  list.Add(link.traffic.sent, {{"direction", "sent"}});
+  list.Add(link.traffic.received, {{"direction", "received"}});
+  list.Begin(MetricType::Counter, "cluster_gaps_total",
+             "Messages that did not arrive, and that it asked for again.")
+      .Add(link.gaps);
+  list.Begin(MetricType::Counter, "cluster_resends_total", "Messages that it sent again.").Add(link.resends);
+  list.Begin(MetricType::Counter, "cluster_malformed_total", "Messages that made no sense, and were dropped.")
+      .Add(link.malformed);
+}
+
+void AddEdges(MetricList& list, const std::vector<EdgeReport>& edges) {
+  list.Begin(MetricType::Gauge, "cluster_edges", "Edges in the world.").Add(edges.size());
+  const auto slowest = std::ranges::max_element(edges, {}, &EdgeReport::lag);
+  list.Begin(MetricType::Gauge, "cluster_lag_seconds",
+             "How far the slowest edge is behind the world's frames.")
+      .Add(slowest != edges.end() ? ToSeconds(slowest->lag) : 0);
+}
+
+Json BytesJson(const ShardStats& shards) {
+  Json sent = {{"all", shards.traffic.sent}};
+  for (const Level level : kLevels) sent[NameOf(level)] = shards.sent[IndexOf(kChannelOf[level])];
+  return sent;
+}
+
 }  // namespace
 
 std::string WriteMetrics(const Metrics& metrics) {
@@ -126,12 +154,14 @@ std::string WriteMetrics(const Metrics& metrics) {
   AddTick(list, metrics.tick);
   AddShards(list, metrics.shards);
   AddServices(list, metrics);
+  if (metrics.cluster) {
+    AddLink(list, metrics.cluster->link, metrics.has_broker);
+    AddEdges(list, metrics.cluster->edges);
+  }
   return list.Text();
 }
 
 Json StatusJson(const Metrics& metrics, const GameDefinition& game) {
-  Json sent = {{"all", metrics.shards.traffic.sent}};
-  for (const Level level : kLevels) sent[NameOf(level)] = metrics.shards.sent[IndexOf(kChannelOf[level])];
   Json seconds = Json::object();
   for (size_t i = 0; i < kTickPhaseNames.size(); ++i)
     seconds[kTickPhaseNames[i]] = ToSeconds(metrics.tick.phases[i].sum);
@@ -147,7 +177,49 @@ Json StatusJson(const Metrics& metrics, const GameDefinition& game) {
           {"frames", metrics.tick.wakes.count},
           {"overruns", metrics.tick.overruns},
           {"phase_seconds", seconds},
-          {"bytes_sent", sent}};
+          {"bytes_sent", BytesJson(metrics.shards)}};
+}
+
+std::string WriteMetrics(const EdgeStatus& edge) {
+  MetricList list;
+  list.Begin(MetricType::Gauge, "build_info", "Always 1.").Add(1, {{"version", THRONG_VERSION}});
+  list.Begin(MetricType::Gauge, "clients", "Clients that are connected to this edge.").Add(edge.clients);
+  list.Begin(MetricType::Gauge, "draining", "1 once joins are refused for good.").Add(edge.is_draining);
+  list.Begin(MetricType::Gauge, "cluster_serving", "1 while it is in touch with a world.")
+      .Add(edge.is_serving);
+  list.Begin(MetricType::Gauge, "cluster_lag_seconds", "How long its next frame is overdue.")
+      .Add(ToSeconds(edge.lag));
+  list.Begin(MetricType::Gauge, "cluster_round_trip_seconds", "The shortest recent round trip to the world.")
+      .Add(ToSeconds(edge.round_trip));
+  AddLink(list, edge.link, edge.has_broker);
+  AddShards(list, edge.shards);
+  return list.Text();
+}
+
+Json StatusJson(const EdgeStatus& edge) {
+  const auto coded = edge.server ? edge.server->Feed().Newest() : nullptr;
+  return {{"version", THRONG_VERSION},
+          {"game", edge.server ? Json(edge.server->Game().name) : Json()},
+          {"clients", edge.clients},
+          {"draining", edge.is_draining},
+          {"serving", edge.is_serving},
+          {"frame", coded ? Json(coded->frame->number.value) : Json()},
+          {"lag_seconds", ToSeconds(edge.lag)},
+          {"bytes_sent", BytesJson(edge.shards)}};
+}
+
+Json EdgeJson(const EdgeReport& edge) {
+  const auto& [addresses, urls] = edge.endpoints;
+  return {{"id", IndexOf(edge.slot)},
+          {"name", edge.name},
+          {"region", edge.region},
+          {"address", addresses.empty() ? Json() : Json(NameOf(addresses.front()))},
+          {"url", urls.empty() ? Json() : Json(urls.front())},
+          {"state", edge.state},
+          {"clients", edge.clients},
+          {"lag_seconds", ToSeconds(edge.lag)},
+          {"gaps", edge.link.gaps},
+          {"resends", edge.link.resends}};
 }
 
 }  // namespace throng

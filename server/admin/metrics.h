@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/values/json.h"
+#include "server/threads/running_edge.h"
 #include "server/threads/running_server.h"
 
 namespace throng {
@@ -19,9 +20,17 @@ struct Metrics {
   std::vector<std::string> services;
   int suspended = 0;  // among the clients
   uint64_t resumes = 0;
+
+  // Of a world, whose shards are those of all its edges.
+  std::optional<ClusterReport> cluster;
+  bool has_broker = false;
 };
 
 std::string WriteMetrics(const Metrics& metrics);
 Json StatusJson(const Metrics& metrics, const GameDefinition& game);
+
+std::string WriteMetrics(const EdgeStatus& edge);
+Json StatusJson(const EdgeStatus& edge);
+Json EdgeJson(const EdgeReport& edge);
 
 }  // namespace throng

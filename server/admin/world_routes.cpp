@@ -1,11 +1,10 @@
 #include "server/admin/world_routes.h"
 
-#include <charconv>
-
 #include "common/base/text.h"
 #include "server/admin/actor_json.h"
 #include "server/admin/answers.h"
 #include "server/admin/inspector.h"
+#include "server/admin/metrics.h"
 #include "server/admin/view_json.h"
 
 namespace throng {
@@ -13,13 +12,6 @@ namespace {
 
 constexpr uint32_t kDefaultPageSize = 1000;
 constexpr uint32_t kMaxPageSize = 65'535;
-
-template <class Number>
-std::optional<Number> ParseWhole(std::string_view text) {
-  Number number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
-}
 
 std::optional<SeatReport> FindClient(const RouteCall& call) {
   const std::string_view text = call.words[0];
@@ -69,13 +61,16 @@ HttpAnswer Page(const HttpCall& http, const std::string& name, const std::vector
   return JsonAnswer({{"total", total}, {name, std::move(page)}});
 }
 
-Json ClientJson(const SeatReport& client) {
+Json ClientJson(const RouteCall& call, const SeatReport& client) {
   constexpr std::array kStates{"loading", "playing", "suspended"};
-  return {{"id", NameOf(client.player)},
-          {"account", client.account->name.empty() ? Json() : Json(client.account->name)},
-          {"state", kStates[IndexOf(client.state)]},
-          {"pawn", ValueToJson(client.pawn)},
-          {"connected_seconds", client.seated_for.count() / 1'000'000}};
+  return {
+      {"id", NameOf(client.player)},
+      {"account", client.account->name.empty() ? Json() : Json(client.account->name)},
+      {"state", kStates[IndexOf(client.state)]},
+      {"edge", call.running.edges != nullptr && client.connection ? Json(IndexOf(EdgeOf(client.connection)))
+                                                                  : Json()},
+      {"pawn", ValueToJson(client.pawn)},
+      {"connected_seconds", client.seated_for.count() / 1'000'000}};
 }
 
 // It changes when the level must be asked for again.
@@ -95,8 +90,7 @@ HttpAnswer WithClient(const RouteCall& call, const auto& answer) {
   if (!client) return NoSuch("client", call.words[0]);
   const ConnectionId id = client->connection;
   if (!id) return answer(*client, std::nullopt);
-  const auto view =
-      call.running.shards[id.shard].Ask([id](const Shard& shard) { return shard.ReportView(id); });
+  const auto view = call.running.AskForView(id);
   return view ? answer(*client, *view) : ShardIsLate();
 }
 
@@ -111,12 +105,12 @@ HttpAnswer WithView(const RouteCall& call, const auto& answer) {
 HttpAnswer ListClients(const RouteCall& call) {
   return Page(
       call.http, "clients", call.running.server.GetSeats().Report(), "account",
-      [](const SeatReport& client) { return client.account->name; }, ClientJson);
+      [](const SeatReport& client) { return client.account->name; }, std::bind_front(ClientJson, call));
 }
 
 HttpAnswer ShowClient(const RouteCall& call) {
   return WithClient(call, [&](const SeatReport& client, const std::optional<ViewReport>& view) {
-    Json json = ClientJson(client);
+    Json json = ClientJson(call, client);
     json["claims"] = ValueToJson(client.account->claims);
     json["view"] = view ? ViewJson(call.running.server.Game(), *view) : Json();
     return JsonAnswer(json);
@@ -158,6 +152,21 @@ HttpAnswer ShowActor(const RouteCall& call) {
   const ActorId actor = ParseActor(call.words[0]);
   if (!coded || !coded->frame->Contains(actor)) return NoSuch("actor", call.words[0]);
   return JsonAnswer(ActorDetails(call.running.server.Game(), *coded->frame, actor.slot));
+}
+
+HttpAnswer ListEdges(const RouteCall& call) {
+  WorldLinkThread* link = call.running.edges;
+  return Page(
+      call.http, "edges", link != nullptr ? link->With(&WorldLink::Report).edges : std::vector<EdgeReport>(),
+      "region", [](const EdgeReport& edge) { return edge.region; }, EdgeJson);
+}
+
+HttpAnswer DrainEdge(const RouteCall& call) {
+  const std::optional<uint8_t> id = ParseWhole<uint8_t>(call.words[0]);
+  if (!id || call.running.edges == nullptr ||
+      !call.running.edges->With([slot = EdgeSlot{*id}](WorldLink& link) { return link.Drain(slot); }))
+    return NoSuch("edge", call.words[0]);
+  return JsonAnswer({{"draining", *id}}, 202);
 }
 
 HttpAnswer DrawLevel(const RouteCall& call) { return DrawPlan(call, InspectorLevel); }

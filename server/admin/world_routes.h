@@ -1,5 +1,5 @@
-// The admin API's routes for clients and actors. They read Frames and ask shards, and never touch the tick
-// thread.
+// The admin API's routes for clients, actors and edges. They read Frames and ask shards, and never touch the
+// tick thread.
 #pragma once
 
 #include <span>
@@ -23,6 +23,8 @@ HttpAnswer KickClient(const RouteCall& call);
 HttpAnswer ExplainActor(const RouteCall& call);
 HttpAnswer ListActors(const RouteCall& call);
 HttpAnswer ShowActor(const RouteCall& call);
+HttpAnswer ListEdges(const RouteCall& call);
+HttpAnswer DrainEdge(const RouteCall& call);
 HttpAnswer DrawLevel(const RouteCall& call);
 HttpAnswer DrawColliders(const RouteCall& call);
 HttpAnswer DrawMap(const RouteCall& call);

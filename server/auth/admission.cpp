@@ -2,6 +2,8 @@
 
 #include <sodium.h>
 
+#include "common/base/overloaded.h"
+
 namespace throng {
 namespace {
 
@@ -14,62 +16,65 @@ Key HashOfId(const Token& token) {
   return hash;
 }
 
+seat_answer::Evicted BadToken(std::string cause) { return {{DisconnectReason::kBadToken}, std::move(cause)}; }
+
 }  // namespace
 
 Admission::Admission(Seats& seats, const AuthOptions& options)
     : seats_(seats),
-      identity_(KeyPair::Of(options.server_key.value_or(RandomKey()))),
-      started_(options.calendar()),
-      options_(options) {}
+      tokens_(options),
+      calendar_(options.calendar),
+      started_(calendar_()),
+      max_used_(options.max_used_tokens) {}
 
-Admission::Decision Admission::Admit(ConnectionId connection, std::string_view token) {
-  if (draining_) return {DisconnectReason::kDraining};
-  const std::scoped_lock lock(mutex_);
-  if (options_.token_keys.empty() || (token.empty() && options_.allow_anonymous)) return Seat(connection, {});
-  if (token.empty()) return {DisconnectReason::kBadToken, "it has none"};
-
-  const double now = options_.calendar();
-  Result<Token> verified = VerifyToken(token, options_.token_keys, options_.audience, now);
-  if (!verified) return {DisconnectReason::kBadToken, verified.GetError().message};
-  if (verified->expires - verified->issued > options_.max_token_seconds) {
-    return {DisconnectReason::kBadToken, "its exp is more than Auth.MaxTokenSeconds (" +
-                                             std::to_string(options_.max_token_seconds) +
-                                             ") after its iat; both count seconds, not milliseconds"};
-  }
-  // A calendar that steps back must not revive the tokens that have been forgotten.
-  if (verified->expires <= forgotten_up_to_) return {DisconnectReason::kBadToken, "it has expired"};
-  if (verified->issued < started_ - kMaxClockSkewSeconds)
-    return {DisconnectReason::kBadToken, "it is from before this server started, and may have been used"};
-  return Spend(connection, std::move(*verified), now);
+void Admission::Serve(SeatRequest request) {
+  const ConnectionId connection = request.connection;
+  std::visit(Overloaded{[&](seat_request::Admit& admit) {
+                          if (Refusal refusal = Admit(connection, std::move(admit)))
+                            seats_.Refuse(connection, std::move(*refusal));
+                        },
+                        [&](seat_request::Claim& claim) { seats_.Claim(connection, claim.resume); },
+                        [&](seat_request::Enter& /*enter*/) { seats_.Enter(connection); },
+                        [&](seat_request::Close& close) { seats_.Close(connection, std::move(close)); }},
+             request.body);
 }
 
-Admission::Decision Admission::Spend(ConnectionId connection, Token token, double now) {
+// A world that has keys of its own does not take an edge's word for a token.
+Admission::Refusal Admission::Admit(ConnectionId connection, seat_request::Admit admit) {
+  if (draining_) return seat_answer::Evicted{{DisconnectReason::kDraining}};
+  Result<std::optional<Token>> checked = tokens_.Check(admit.token);
+  if (!checked) return BadToken(checked.GetError().message);
+  std::optional<Token>& token = *checked ? *checked : admit.verified;
+  return token ? Spend(connection, std::move(*token)) : Seat(connection, {});
+}
+
+// A token is used up only if it gets a seat.
+Admission::Refusal Admission::Spend(ConnectionId connection, Token token) {
+  const std::scoped_lock lock(mutex_);
+  // A calendar that steps back must not revive the tokens that have been forgotten.
+  if (token.expires <= forgotten_up_to_) return BadToken("it has expired");
+  if (token.issued < started_ - kMaxClockSkewSeconds)
+    return BadToken("it is from before this server started, and may have been used");
   const Key hash = HashOfId(token);
-  if (used_.contains(hash)) return {DisconnectReason::kBadToken, "it has been used"};
-  for (; !expiries_.empty() && expiries_.begin()->first <= now; expiries_.erase(expiries_.begin())) {
+  if (used_.contains(hash)) return BadToken("it has been used");
+  for (const double now = calendar_(); !expiries_.empty() && expiries_.begin()->first <= now;
+       expiries_.erase(expiries_.begin())) {
     used_.erase(expiries_.begin()->second);
     forgotten_up_to_ = expiries_.begin()->first;
   }
-  if (used_.size() >= options_.max_used_tokens)
-    return {DisconnectReason::kOverloaded, "too many used tokens have yet to expire"};
+  if (used_.size() >= max_used_)
+    return seat_answer::Evicted{{DisconnectReason::kOverloaded}, "too many used tokens have yet to expire"};
 
-  Decision decision = Seat(connection, {std::move(token.account), std::move(token.claims), ++last_login_});
-  if (decision.refusal) return decision;
+  if (Refusal refusal = Seat(connection, {std::move(token.account), std::move(token.claims), ++last_login_}))
+    return refusal;
   used_.insert(hash);
   expiries_.emplace(token.expires, hash);
-  return decision;
+  return std::nullopt;
 }
 
-Admission::Decision Admission::Seat(ConnectionId connection, Account account) {
-  const auto shared = std::make_shared<const Account>(std::move(account));
-  const std::optional<message::Ticket> ticket = seats_.Take(connection, shared);
-  if (!ticket) return {DisconnectReason::kServerFull};
-  return {.account = shared, .ticket = *ticket};
-}
-
-void Admission::SetTokenKeys(std::vector<std::string> keys) {
-  const std::scoped_lock lock(mutex_);
-  if (!keys.empty()) options_.token_keys = std::move(keys);
+Admission::Refusal Admission::Seat(ConnectionId connection, Account account) {
+  if (seats_.Take(connection, std::make_shared<const Account>(std::move(account)))) return std::nullopt;
+  return seat_answer::Evicted{{DisconnectReason::kServerFull}};
 }
 
 }  // namespace throng

@@ -21,25 +21,46 @@ bool IsAmong(const Key& ticket, std::span<const Key> tickets) {
 
 }  // namespace
 
-std::optional<message::Ticket> Seats::Take(ConnectionId connection, std::shared_ptr<const Account> account) {
+bool Seats::Take(ConnectionId connection, std::shared_ptr<const Account> account) {
   const std::scoped_lock lock(mutex_);
   if (const auto earlier = logins_.find(account->name); earlier != logins_.end()) {
     const PlayerId replaced = earlier->second;
     End(replaced, seats_.at(replaced), {DisconnectReason::kReplaced});
   } else if (taken_ >= count_) {
-    return std::nullopt;
+    return false;
   }
-  const PlayerId player{connection};
+  // An edge that has gone leaves the numbers of its shards to another.
+  PlayerId player{connection};
+  while (seats_.contains(player) || !player) ++player.first.generation;
+  players_[connection] = player;
   if (!account->name.empty()) logins_[account->name] = player;
   ++taken_;
   const Seat& seat = seats_[player] = {
       .account = std::move(account), .ticket = RandomKey(), .connection = connection, .taken_at = now_};
-  return message::Ticket{player, seat.ticket, grace_};
+  Answer(connection, seat_answer::Admitted{{player, seat.ticket, grace_}, seat.account->name});
+  return true;
 }
 
-void Seats::Enter(PlayerId player) {
+std::map<PlayerId, Seats::Seat>::iterator Seats::Find(ConnectionId connection) {
+  const auto player = players_.find(connection);
+  return player != players_.end() ? seats_.find(player->second) : seats_.end();
+}
+
+void Seats::Refuse(ConnectionId connection, seat_answer::Evicted refusal) {
   const std::scoped_lock lock(mutex_);
-  Enter(player, seats_.at(player));
+  Answer(connection, std::move(refusal));
+}
+
+void Seats::Enter(ConnectionId connection) {
+  const std::scoped_lock lock(mutex_);
+
+  const auto found = Find(connection);
+  if (found == seats_.end()) return;
+  Seat& seat = found->second;
+  if (seat.connection == connection && !seat.has_entered) Enter(found->first, seat);
+  if (seat.claimant != connection) return;
+  seat.claimant_may_enter = true;
+  OfferToClaimant(seat);
 }
 
 void Seats::Enter(PlayerId player, Seat& seat) {
@@ -51,21 +72,24 @@ void Seats::Enter(PlayerId player, Seat& seat) {
   }
 }
 
-void Seats::Release(PlayerId player, DisconnectReason reason) {
+void Seats::Close(ConnectionId connection, seat_request::Close close) {
   const std::scoped_lock lock(mutex_);
-  Seat& seat = seats_.at(player);
-  Disconnect(seat);
-  seat.ending ? Free(player, seat) : End(player, seat, {reason});
-}
-
-void Seats::Suspend(PlayerId player, Progress progress) {
-  const std::scoped_lock lock(mutex_);
-  Seat& seat = seats_.at(player);
+  const auto found = Find(connection);
+  players_.erase(connection);
+  if (found == seats_.end()) return;
+  auto& [player, seat] = *found;
+  if (seat.connection != connection) {
+    if (seat.claimant == connection) seat.claimant = {};
+    if (!close.may_resume) End(player, seat, {close.reason});
+    return;
+  }
   Disconnect(seat);
   if (seat.ending) return Free(player, seat);
-  seat.progress = std::move(progress);
+  if (!close.may_resume || !AllowsResuming()) return End(player, seat, {close.reason});
+  seat.progress = std::move(close.progress);
   SetDeadline(player, seat, now_ + grace_);
   if (seat.has_entered) passages_.push_back({player, command::Suspend{}});
+  OfferToClaimant(seat);
 }
 
 void Seats::Disconnect(Seat& seat) {
@@ -73,47 +97,61 @@ void Seats::Disconnect(Seat& seat) {
   ++suspended_;
 }
 
-std::optional<Farewell> Seats::Claim(ConnectionId connection, const message::Resume& resume) {
-  const std::scoped_lock lock(mutex_);
+std::optional<Farewell> Seats::JudgeClaim(const message::Resume& resume) const {
   const auto found = seats_.find(resume.player);
   if (!AllowsResuming() || found == seats_.end() || !IsAmong(found->second.ticket, resume.tickets) ||
       IsAmong(resume.renewal, resume.tickets))
     return Farewell{DisconnectReason::kBadTicket};
-  Seat& seat = found->second;
   // A client would take a timeout for a failure of this connection, and try again.
-  if (seat.ending && seat.ending->reason == DisconnectReason::kTimeout)
-    return Farewell{DisconnectReason::kBadTicket};
-  if (seat.ending) return seat.ending;
+  const std::optional<Farewell>& ending = found->second.ending;
+  return ending && ending->reason == DisconnectReason::kTimeout ? Farewell{DisconnectReason::kBadTicket}
+                                                                : ending;
+}
+
+void Seats::Claim(ConnectionId connection, const message::Resume& resume) {
+  const std::scoped_lock lock(mutex_);
+  if (const std::optional<Farewell> refusal = JudgeClaim(resume))
+    return Answer(connection, seat_answer::Evicted{*refusal});
+  Seat& seat = seats_.at(resume.player);
   seat.ticket = resume.renewal;
+  seat.claimant_may_enter = false;
   for (const ConnectionId earlier : {seat.connection, std::exchange(seat.claimant, connection)}) {
-    if (earlier) evictions_[earlier.shard].push_back({earlier, {DisconnectReason::kTimeout}});
+    if (earlier) Answer(earlier, seat_answer::Evicted{{DisconnectReason::kTimeout}});
   }
-  return std::nullopt;
+  players_[connection] = resume.player;
+  Answer(connection, seat_answer::Claimed{});
 }
 
-void Seats::Unclaim(PlayerId player, ConnectionId connection) {
-  const std::scoped_lock lock(mutex_);
-  if (const auto seat = seats_.find(player); seat != seats_.end() && seat->second.claimant == connection)
-    seat->second.claimant = {};
+void Seats::OfferToClaimant(const Seat& seat) {
+  if (seat.claimant && seat.claimant_may_enter && !seat.connection)
+    Answer(seat.claimant, seat_answer::TookOver{});
 }
 
-std::optional<Seats::Takeover> Seats::TakeOver(PlayerId player, ConnectionId connection) {
-  const std::scoped_lock lock(mutex_);
-  const auto found = seats_.find(player);
-  if (found == seats_.end() || found->second.claimant != connection || found->second.connection)
-    return std::nullopt;
-  Seat& seat = found->second;
+// Returns false if the connection has lost its claim since the offer.
+bool Seats::TakeOver(SeatAnswer& answer) {
+  const auto found = Find(answer.connection);
+  if (found == seats_.end() || found->second.claimant != answer.connection) return false;
+  auto& [player, seat] = *found;
   seat.connection = std::exchange(seat.claimant, {});
   --suspended_;
   ++resumes_;
   SetDeadline(player, seat, std::nullopt);
   Enter(player, seat);
-  return Takeover{seat.account, std::exchange(seat.progress, {}), seat.resumes};
+  answer.body = seat_answer::TookOver{seat.account->name, std::exchange(seat.progress, {}), seat.resumes};
+  return true;
 }
 
-std::vector<Seats::Eviction> Seats::TakeEvictions(uint16_t shard) {
+std::vector<SeatAnswer> Seats::TakeAnswers(uint16_t first_shard, uint16_t end_shard) {
   const std::scoped_lock lock(mutex_);
-  return std::exchange(evictions_[shard], {});
+  std::vector<SeatAnswer> taken;
+  for (auto shard = answers_.lower_bound(first_shard); shard != answers_.end() && shard->first < end_shard;
+       shard = answers_.erase(shard)) {
+    for (SeatAnswer& answer : shard->second) {
+      if (!std::holds_alternative<seat_answer::TookOver>(answer.body) || TakeOver(answer))
+        taken.push_back(std::move(answer));
+    }
+  }
+  return taken;
 }
 
 // A dismissal waits for the next frame, so that what the game told the player on this one goes out first.
@@ -166,7 +204,7 @@ void Seats::End(PlayerId player, Seat& seat, const Farewell& farewell) {
   if (seat.ending) return;
   seat.ending = farewell;
   for (const ConnectionId connection : {seat.connection, std::exchange(seat.claimant, {})}) {
-    if (connection) evictions_[connection.shard].push_back({connection, farewell});
+    if (connection) Answer(connection, seat_answer::Evicted{farewell});
   }
   if (!seat.connection) Free(player, seat);
 }

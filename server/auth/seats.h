@@ -10,13 +10,11 @@
 #include <set>
 #include <vector>
 
-#include "protocol/messages/stream_messages.h"
+#include "server/auth/seat_messages.h"
 #include "server/frame/commands.h"
 #include "server/frame/events.h"
 
 namespace throng {
-
-struct Handover;
 
 struct SeatReport {
   enum class State : uint8_t { kLoading, kPlaying, kSuspended };
@@ -31,43 +29,23 @@ struct SeatReport {
 
 class Seats {
  public:
-  // A shard is to end this connection. For a timeout, the player has come back by another.
-  struct Eviction {
-    ConnectionId connection;
-    Farewell farewell;
-  };
-
-  // What a player's next connection needs from its last.
-  struct Progress {
-    int64_t handled = 0;                 // of the client's reliable messages
-    std::shared_ptr<Handover> handover;  // null if the player has not entered the world
-  };
-
-  struct Takeover {
-    std::shared_ptr<const Account> account;
-    Progress progress;
-    uint32_t resumes = 0;  // as the world will count them
-  };
-
   // With no grace, no player can resume.
   Seats(int count, Duration grace) : count_(count), grace_(grace) {}
 
-  // The shards call these. Each first hands over the player's commands, so that the tick thread gets those
-  // before what follows from the call.
+  // These serve the requests of seat_messages.h, and leave their answers for TakeAnswers.
 
-  // Nothing if the server is full. An account that has a seat already takes it over, even then.
-  std::optional<message::Ticket> Take(ConnectionId connection, std::shared_ptr<const Account> account);
-  void Enter(PlayerId player);
-  // The seat's connection has ended: for good, or so that another may follow.
-  void Release(PlayerId player, DisconnectReason reason);
-  void Suspend(PlayerId player, Progress progress);
+  // False if the server is full. An account that has a seat already takes it over, even then.
+  bool Take(ConnectionId connection, std::shared_ptr<const Account> account);
+  void Refuse(ConnectionId connection, seat_answer::Evicted refusal);
+  // Uses the ticket up, and has the seat wait for this connection.
+  void Claim(ConnectionId connection, const message::Resume& resume);
+  void Enter(ConnectionId connection);
+  // Any connection may be closed, and more than once.
+  void Close(ConnectionId connection, seat_request::Close close);
 
-  // Uses the ticket up, and has the seat wait for this connection. Returns why not, if it does not.
-  std::optional<Farewell> Claim(ConnectionId connection, const message::Resume& resume);
-  void Unclaim(PlayerId player, ConnectionId connection);
-  // Nothing until the player's last connection has let go, or if a later one has claimed the seat.
-  std::optional<Takeover> TakeOver(PlayerId player, ConnectionId connection);
-  std::vector<Eviction> TakeEvictions(uint16_t shard);
+  // For the shards from the first up to the end. Seats are taken over here, so that the caller knows of it
+  // before the world does.
+  std::vector<SeatAnswer> TakeAnswers(uint16_t first_shard, uint16_t end_shard);
 
   // The tick thread calls these, once a frame. `now` is the world's clock, which a stall does not advance.
   void Follow(const FrameEvents& events);
@@ -91,20 +69,30 @@ class Seats {
     Key ticket{};
     ConnectionId connection;
     ConnectionId claimant;
+    bool claimant_may_enter = false;
     Instant taken_at;
     Instant deadline;  // while it has no connection
     bool has_entered = false;
     uint32_t resumes = 0;
     ActorId pawn;
-    Progress progress;
+    SeatProgress progress;
     // It is remembered for as long as the client may be trying to resume, so that the client learns why it
     // cannot.
     std::optional<Farewell> ending;
   };
 
   // These need the lock.
+  std::map<PlayerId, Seat>::iterator Find(ConnectionId connection);
   void End(PlayerId player, Seat& seat, const Farewell& farewell);
   void Disconnect(Seat& seat);
+  void Answer(ConnectionId connection, auto body) {
+    SeatAnswer& answer = answers_[connection.shard].emplace_back();
+    answer.connection = connection;
+    answer.body = std::move(body);
+  }
+  void OfferToClaimant(const Seat& seat);
+  bool TakeOver(SeatAnswer& answer);
+  std::optional<Farewell> JudgeClaim(const message::Resume& resume) const;
   void Free(PlayerId player, Seat& seat);
   void Enter(PlayerId player, Seat& seat);
   void SetDeadline(PlayerId player, Seat& seat, std::optional<Instant> deadline);
@@ -123,7 +111,8 @@ class Seats {
   std::map<PlayerId, Seat> seats_;
   std::map<std::string, PlayerId> logins_;
   std::set<std::pair<Instant, PlayerId>> deadlines_;
-  std::map<uint16_t, std::vector<Eviction>> evictions_;  // by shard
+  std::map<ConnectionId, PlayerId> players_;             // of the connections that have or claim a seat
+  std::map<uint16_t, std::vector<SeatAnswer>> answers_;  // by shard
   std::vector<event::Dismissed> dismissals_;
   std::vector<Command> passages_;
 };

@@ -11,7 +11,7 @@ throng_library(throng_config
           game_files/game_loader.cpp game_files/geometry_files.cpp game_files/map_reader.cpp game_files/member_reader.cpp
           game_files/montage_reader.cpp game_files/movement_reader.cpp game_files/tag_registry.cpp
           game_files/terrain_reader.cpp game_files/trait_reader.cpp game_files/type_reader.cpp game_files/value_reader.cpp
-          settings/game_settings.cpp settings/live_settings.cpp settings/services.cpp settings/settings.cpp
+          settings/cluster_settings.cpp settings/game_settings.cpp settings/live_settings.cpp settings/services.cpp settings/settings.cpp
           settings/settings_loader.cpp
           toml/document.cpp toml/spelling.cpp toml/table_reader.cpp
   PUBLIC throng_content throng_text_file

@@ -28,8 +28,9 @@ void Lifetime::Receive(int signal, Instant now) {
 // Agones answers a shutdown with SIGTERM, and would restart a server that exited before that.
 bool Lifetime::Poll(Instant now) {
   const TickStats tick = running_.tick.Stats();
+  if (running_.edges != nullptr && stage_ < Stage::kClosing) CheckCluster(now);
   Advance(now, tick);
-  if (!agones_) return stage_ != Stage::kOver;
+  if (!agones_ || failure_) return stage_ != Stage::kOver;
   agones_->Poll(
       now, {tick.wakes.count, running_.server.ClientCount(), settings_.max_clients, stage_ == Stage::kServing,
             stage_ == Stage::kOver, std::chrono::seconds(settings_.empty_seconds)});
@@ -45,6 +46,7 @@ void Lifetime::Enter(Stage stage, Instant now) {
   stage_ = stage;
   entered_ = now;
   if (stage == Stage::kClosing) std::ranges::for_each(running_.shards, &ShardThread::Close);
+  if (stage == Stage::kClosing && running_.edges != nullptr) running_.edges->With(&WorldLink::Close);
   if (stage == Stage::kSaving) running_.server.Stop();
 }
 
@@ -60,11 +62,12 @@ void Lifetime::Advance(Instant now, const TickStats& tick) {
     spdlog::info("drained, with {} clients left; shutting down", clients);
     Enter(Stage::kClosing, now);
   }
-  if (stage_ == Stage::kClosing && AreAllShards(ShardThread::State::kClosed)) Enter(Stage::kSaving, now);
+  if (stage_ == Stage::kClosing && AreAll(running_.shards, ShardThread::State::kClosed))
+    Enter(Stage::kSaving, now);
   if (stage_ != Stage::kSaving) return;
 
   const bool has_saved = tick.has_stopped && tick.PendingRequests() == 0;
-  if (has_saved && (AreAllShards(ShardThread::State::kEmpty) || now - entered_ >= kFarewellLimit))
+  if (has_saved && (AreAll(running_.shards, ShardThread::State::kEmpty) || now - entered_ >= kFarewellLimit))
     return Enter(Stage::kOver, now);
   if (has_saved || now - entered_ < seconds(settings_.shutdown_seconds)) return;
   spdlog::error("Backend.ShutdownSeconds has run out: {} requests are unanswered{}", tick.PendingRequests(),
@@ -72,9 +75,10 @@ void Lifetime::Advance(Instant now, const TickStats& tick) {
   Enter(Stage::kOver, now);
 }
 
-bool Lifetime::AreAllShards(ShardThread::State at_least) const {
-  return std::ranges::all_of(running_.shards,
-                             [&](const ShardThread& shard) { return shard.GetState() >= at_least; });
+void Lifetime::CheckCluster(Instant now) {
+  failure_ = running_.edges->With(&WorldLink::Failure);
+  if (!failure_) failure_ = running_.edges->GetBroker().Failure();
+  if (failure_) Enter(Stage::kClosing, now);
 }
 
 }  // namespace throng

@@ -12,8 +12,6 @@ namespace throng {
 
 class Lifetime {
  public:
-  static constexpr Duration kPollInterval = std::chrono::milliseconds(20);
-
   // The settings are the live ones.
   Lifetime(RunningServer& running, const Settings& settings, std::optional<uint16_t> agones_port);
 
@@ -22,13 +20,15 @@ class Lifetime {
 
   // Returns false when it is time to exit.
   bool Poll(Instant now);
+  // An error if a world has had to stop.
+  Result<> Outcome() const { return failure_ ? Result<>(*failure_) : Result<>(); }
 
  private:
   enum class Stage : uint8_t { kServing, kDraining, kClosing, kSaving, kOver };
 
   void Enter(Stage stage, Instant now);
   void Advance(Instant now, const TickStats& tick);
-  bool AreAllShards(ShardThread::State at_least) const;
+  void CheckCluster(Instant now);
 
   RunningServer& running_;
   const Settings& settings_;
@@ -36,6 +36,7 @@ class Lifetime {
   Stage stage_ = Stage::kServing;
   Instant entered_;
   int signals_ = 0;
+  std::optional<Error> failure_;
 };
 
 }  // namespace throng

@@ -1,4 +1,4 @@
-// The main thread's work: signals, the files that are live, the status line, and the way to the end.
+// The main thread's work: signals, the files that are live, and the way to the end.
 #pragma once
 
 #include <asio/io_context.hpp>
@@ -11,38 +11,38 @@
 
 #include "server/admin/admin.h"
 #include "server/auth/key_ring.h"
-#include "server/config/game_files/game_folder.h"
 #include "server/config/settings/live_settings.h"
-#include "server/daemon/lifetime.h"
 #include "server/daemon/logging.h"
 
 namespace throng {
 
-ViewSettings ViewSettingsOf(const Settings& settings);
-
 class Supervisor {
  public:
+  static constexpr Duration kPollInterval = std::chrono::milliseconds(20);
+
   struct Charges {
-    RunningServer& running;
-    ScriptWatch& scripts;
     Admin& admin;
-    Lifetime& lifetime;
+    TokenChecker& tokens;
+    std::function<void()> apply_settings;
+    std::function<void(int signal, Instant now)> on_signal;  // SIGTERM or SIGINT
+    std::function<bool(Instant now)> goes_on;                // every kPollInterval
   };
 
   // A signal from here on waits for Run.
   Supervisor(LiveSettings& settings, KeyRing& keys, Logging& logging)
       : settings_(settings), keys_(keys), logging_(logging) {}
 
-  // Returns when it is time to exit.
+  // While it runs.
+  void Every(Duration interval, std::function<void()> work);
+
+  // Returns when it is time to exit, and leaves the process a few seconds for that.
   void Run(const Charges& charges);
 
  private:
-  void Every(Duration interval, std::function<void()> work);
   void Repeat(asio::steady_timer& timer, Duration interval, std::function<void()> work);
   void AwaitSignal(const Charges& charges);
   void Apply(const ReloadReport& report, const Charges& charges);
-  void PollKeys(Server& server);
-  void ReportStatus(const RunningServer& running);
+  void PollKeys(TokenChecker& tokens);
 
   LiveSettings& settings_;
   KeyRing& keys_;
@@ -50,7 +50,6 @@ class Supervisor {
   asio::io_context io_;
   asio::signal_set signals_{io_, SIGTERM, SIGINT, SIGHUP};
   std::list<asio::steady_timer> timers_;
-  TickStats reported_;
 };
 
 }  // namespace throng

@@ -1,1 +1,1 @@
-throng_library(throng_frame SOURCES array_elements.cpp grid.cpp PUBLIC throng_common)
+throng_library(throng_frame SOURCES array_elements.cpp frame.cpp grid.cpp PUBLIC throng_common)

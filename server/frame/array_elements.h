@@ -25,6 +25,8 @@ class Elements {
   FrameNumber Changed() const { return changed_; }
 
   void Apply(const ValueType& type, const Edit& edit, FrameNumber now);
+  // For a copy that follows another by its Since. What the edit names has changed, even if it is as it was.
+  void Follow(const ValueType& type, const Edit& edit, FrameNumber now);
   Edit Since(FrameNumber frame) const;
 
  private:
@@ -40,6 +42,8 @@ class Elements {
     FrameNumber changed;
     std::vector<Element> elements;
   };
+
+  void Set(size_t index, const Packed& value, FrameNumber now);
 
   std::vector<std::shared_ptr<Chunk>> chunks_;
   size_t size_ = 0;

@@ -25,6 +25,17 @@ class Column {
   // Those from this slot to the end of its chunk.
   std::span<const T> From(size_t slot) const { return std::span(ChunkOf(slot)).subspan(slot % kChunkSlots); }
 
+  // Visits each slot whose value differs. Chunks that the two share cost nothing.
+  void ForEachChangeSince(const Column& earlier, const auto& visit) const {
+    for (size_t first = 0; first < chunks_.size() * kChunkSlots; first += kChunkSlots) {
+      const Chunk& now = ChunkOf(first);
+      const Chunk& before = earlier.ChunkOf(first);
+      for (size_t i = 0; &now != &before && i < kChunkSlots; ++i) {
+        if (!(now[i] == before[i])) visit(static_cast<Slot>(first + i));
+      }
+    }
+  }
+
  private:
   friend class LiveColumn<T>;
   using Chunk = std::array<T, kChunkSlots>;

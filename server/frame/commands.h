@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "common/abilities/request.h"
 #include "common/base/ids.h"
 #include "common/base/time.h"
+#include "common/game/relevancy.h"
 #include "common/movement/movement.h"
 #include "common/values/edit.h"
 #include "common/values/rpc.h"
@@ -56,6 +58,7 @@ struct Command {
   std::variant<command::Join, command::Leave, command::Suspend, command::Resume, command::ClaimPose,
                command::RequestAbility, PackedEdit, RpcCall>
       body;
+  ConnectionId connection;  // by which it came, if it came from the client
 };
 
 struct NumberedMove {
@@ -73,9 +76,19 @@ struct MoveCommand {
   NumberedMove move;
 };
 
+// How far a client on an edge has come. The world keeps this, so that the player can resume if the edge dies.
+struct ClientProgress {
+  ConnectionId connection;
+  int64_t handled = 0;  // of its reliable messages, with those that made the commands of the same batch
+  FrameNumber settled;  // up to which it has all its notices
+  Vec3 origin;          // of its view
+  std::optional<RelevancyChange> change;  // that it has just asked for
+};
+
 struct CommandBatch {
   std::vector<Command> commands;
   std::vector<MoveCommand> moves;
+  std::vector<ClientProgress> progress;
 };
 
 // From one shard to the tick thread. Each takes the lock once for a whole batch.
@@ -96,6 +109,7 @@ class CommandQueue {
     const std::scoped_lock lock(mutex_);
     MoveAll(batch.commands, waiting_.commands);
     MoveAll(batch.moves, waiting_.moves);
+    MoveAll(batch.progress, waiting_.progress);
     return {kCapacity - std::min(kCapacity, waiting_.commands.size()),
             kCapacity - std::min(kCapacity, waiting_.moves.size())};
   }
@@ -105,6 +119,7 @@ class CommandQueue {
     const std::scoped_lock lock(mutex_);
     MoveAll(waiting_.commands, batch.commands);
     MoveAll(waiting_.moves, batch.moves);
+    MoveAll(waiting_.progress, batch.progress);
   }
 
  private:

@@ -82,12 +82,14 @@ struct Recipients {
   static Recipients ForegroundOf(ActorId actor, PlayerId except = {}) { return {{}, actor, except}; }
 };
 
+using NoticeBody = std::variant<event::Edited, RpcCall, event::CallRefused, Possession, Attached, Correction,
+                                Pacing, AbilityMessage, Collider, Launched, LoadedMaps>;
+
 struct Notice {
   Recipients recipients;
-  std::variant<event::Edited, RpcCall, event::CallRefused, Possession, Attached, Correction, Pacing,
-               AbilityMessage, Collider, Launched, LoadedMaps>
-      body;
+  NoticeBody body;
   bool reliable = true;
+  uint32_t serial = 0;  // only on an edge: see ServerMessage
 };
 
 // Clients learn of these in the order of the members, so a notice always finds its actor.

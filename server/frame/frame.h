@@ -36,6 +36,8 @@ struct Occupant {
   PlayerId owner;
   GroupId group{};
   AudienceId audience{};
+
+  bool operator==(const Occupant&) const = default;
 };
 
 // The least level that an actor has for every client, whatever the caps.
@@ -69,6 +71,19 @@ struct RankingIndex {
   // after the last.
   std::vector<Slot> slots;       // by place
   std::vector<uint16_t> places;  // by slot
+};
+
+// Arranges each frame's actors, in memory that it keeps from one to the next.
+class RankingIndexer {
+ public:
+  explicit RankingIndexer(const GameTypes& game) : game_(game), entries_(game.groups.size()) {}
+
+  // Leaves the priorities to the caller.
+  RankingIndex Build(std::span<const Pose> poses, const Column<Occupant>& occupants);
+
+ private:
+  const GameTypes& game_;
+  std::vector<std::vector<Grid::Entry>> entries_;  // by group
 };
 
 struct Frame {

@@ -31,6 +31,20 @@ DisconnectReason ReasonOf(const TransportEvent& disconnect) {
 
 }  // namespace
 
+void Connections::Begin(Instant now, FrameNumber next_frame) {
+  now_ = now;
+  next_frame_ = next_frame;
+  status_ = parts_.world.Status();
+  if (status_.ending && !closed_) Close(*status_.ending);
+  if (!status_.is_cut_off) return;
+  // A client that waits to enter takes keep-alives for progress, so it would not look elsewhere by itself.
+  for (Connection& connection : by_peer_) {
+    if (connection.player && connection.wants_world && connection.stage != Stage::kDownloading &&
+        !connection.IsPlaying())
+      Evict(connection, {DisconnectReason::kTimeout});
+  }
+}
+
 Connection* Connections::Find(PeerId peer) {
   return IndexOf(peer) < by_peer_.size() && by_peer_[IndexOf(peer)].IsOpen() ? &by_peer_[IndexOf(peer)]
                                                                              : nullptr;
@@ -56,27 +70,42 @@ void Connections::Accept(PeerId peer) {
   Release(connection, DisconnectReason::kTimeout, true);
   const uint32_t generation = std::max(connection.id.generation + 1, 1U);
   connection = {.id = {shard_, static_cast<uint16_t>(peer), generation}, .stage = Stage::kConnected};
+  ++open_;
+  // A client that tries to resume takes a shutdown for the end of its world, of which an edge cannot be sure.
+  if (status_.is_draining) return Drop(connection, DisconnectReason::kDraining);
+  if (status_.is_cut_off || status_.ending) return Evict(connection, {DisconnectReason::kTimeout});
   if (closed_) Drop(connection, *closed_);
 }
 
-void Connections::Admit(Connection& connection, const message::Hello& hello, FrameNumber now) {
-  const Admission::Decision decision = parts_.admission.Admit(connection.id, hello.token);
-  if (decision.refusal) return Drop(connection, *decision.refusal, decision.cause);
+void Connections::Admit(Connection& connection, const message::Hello& hello) {
+  connection.stage = Stage::kAsking;
+  connection.geometries = hello.geometries;
+  parts_.world.Ask({connection.id, seat_request::Admit{hello.token}});
+}
 
-  connection.player = decision.ticket.player;
-  connection.account = decision.account;
+void Connections::Take(Connection& connection, const seat_answer::Admitted& admitted) {
+  if (connection.stage != Stage::kAsking) return;
+  connection.player = admitted.ticket.player;
+  connection.account = admitted.account;
   parts_.transport.Admit(connection.Peer());
   connection.stage = Stage::kDownloading;
+  std::vector<StreamMessage> first;
+  if (status_.allows_resuming) first.push_back(Share(admitted.ticket));
+  if (status_.IsOnEdge()) first.push_back((connection.edges = status_.edges)->For(connection.id));
   connection.download_bytes = parts_.joins.StartDownload(
-      connection.id, parts_.seats.AllowsResuming() ? Share(decision.ticket) : nullptr, hello.geometries, now);
+      connection.id, std::move(first), std::exchange(connection.geometries, {}), next_frame_);
 }
 
 void Connections::Claim(Connection& connection, const message::Resume& resume) {
-  if (const std::optional<Farewell> refusal = parts_.seats.Claim(connection.id, resume))
-    return Dismiss(connection, *refusal, {});
+  connection.stage = Stage::kAsking;
   connection.player = resume.player;
   connection.kept = resume.kept;
   connection.wants_world = true;
+  parts_.world.Ask({connection.id, seat_request::Claim{resume}});
+}
+
+void Connections::Take(Connection& connection, const seat_answer::Claimed& /*claimed*/) {
+  if (connection.stage != Stage::kAsking) return;
   connection.stage = Stage::kClaiming;
   parts_.transport.Admit(connection.Peer());
   parts_.joins.QueueEntry(connection.id);
@@ -111,44 +140,39 @@ void Connections::QueueEntry(Connection& connection) {
 }
 
 void Connections::Advance() {
-  for (const auto& [id, farewell] : parts_.seats.TakeEvictions(shard_)) {
-    Connection* evicted = Find(id);
-    if (evicted == nullptr) continue;
-    if (farewell.reason == DisconnectReason::kTimeout) {
-      ++disconnects_[IndexOf(farewell.reason)];
-      Release(*evicted, farewell.reason, true);
-      parts_.transport.Disconnect(evicted->Peer(), farewell.reason);
-    } else {
-      Dismiss(*evicted, farewell, {});
-    }
-  }
-  std::vector<ConnectionId> too_early;
-  while (const std::optional<ConnectionId> id = parts_.joins.TakeEntry()) {
-    if (!Enter(by_peer_[id->index])) too_early.push_back(*id);
-  }
-  for (const ConnectionId id : too_early) parts_.joins.QueueEntry(id);
+  TakeAnswers();
+  while (const std::optional<ConnectionId> id = parts_.joins.TakeEntry()) Enter(by_peer_[id->index]);
   RepeatFarewells();
   if (now_ >= next_expiry_check_) ExpireLoading();
 }
 
-// Returns false while the player's last connection has yet to let go of the seat.
-bool Connections::Enter(Connection& connection) {
-  Arrival arrival{connection.player, 0, connection.Peer(), connection.download_bytes};
-  if (connection.stage == Stage::kClaiming) {
-    std::optional<Seats::Takeover> seat = parts_.seats.TakeOver(connection.player, connection.id);
-    if (!seat) return false;
-    connection.account = std::move(seat->account);
-    connection.arrived = connection.handled = std::max(seat->progress.handled, kMessagesOfJoin);
-    connection.resumes = arrival.resumes = seat->resumes;
-    arrival.resume = {static_cast<uint32_t>(connection.handled), connection.kept,
-                      std::move(seat->progress.handover)};
-  } else {
-    parts_.seats.Enter(connection.player);
+void Connections::TakeAnswers() {
+  for (SeatAnswer& answer : parts_.world.TakeAnswers(shard_)) {
+    if (Connection* connection = Find(answer.connection))
+      std::visit([&](auto& body) { Take(*connection, body); }, answer.body);
   }
+}
+
+void Connections::Enter(Connection& connection) {
+  parts_.world.Ask({connection.id, seat_request::Enter{}});
+  connection.stage == Stage::kClaiming ? TakeAnswers() : ExpectView(connection, std::nullopt);
+}
+
+void Connections::Take(Connection& connection, seat_answer::TookOver& seat) {
+  if (connection.stage != Stage::kClaiming) return;
+  connection.account = std::move(seat.account);
+  connection.arrived = connection.handled = connection.confirmed =
+      std::max(seat.progress.handled, kMessagesOfJoin);
+  connection.resumes = seat.resumes;
+  ExpectView(connection, {{static_cast<uint32_t>(connection.handled), connection.kept,
+                           std::move(seat.progress.handover)}});
+}
+
+void Connections::ExpectView(Connection& connection, std::optional<Arrival::Resume> resume) {
   connection.stage = Stage::kEntering;
-  connection.view = parts_.replicator.Expect(std::move(arrival));
+  connection.view = parts_.replicator.Expect({connection.player, connection.resumes, connection.Peer(),
+                                              connection.download_bytes, std::move(resume)});
   by_player_[connection.player] = connection.Peer();
-  return true;
 }
 
 void Connections::Follow(const FrameEvents& events) {
@@ -188,8 +212,17 @@ void Connections::OnDisconnect(const TransportEvent& disconnect) {
     }
   }
   Release(connection, reason,
-          reason == DisconnectReason::kTimeout && connection.stage != Stage::kDownloading);
+          reason == DisconnectReason::kTimeout && connection.stage != Stage::kDownloading &&
+              (connection.stage != Stage::kAsking || connection.player));
   connection.stage = Stage::kFree;
+}
+
+void Connections::Evict(Connection& connection, const Farewell& farewell, const std::string& cause) {
+  if (farewell.reason != DisconnectReason::kTimeout) return Dismiss(connection, farewell, cause);
+  if (!connection.IsOpen()) return;
+  ++disconnects_[IndexOf(farewell.reason)];
+  Release(connection, farewell.reason, true);
+  parts_.transport.Disconnect(connection.Peer(), farewell.reason);
 }
 
 // A disconnect has room for the reason alone.
@@ -220,39 +253,37 @@ void Connections::RepeatFarewells() {
 
 void Connections::Close(DisconnectReason reason) {
   closed_ = reason;
-  for (Connection& connection : by_peer_) Drop(connection, reason);
+  for (Connection& connection : by_peer_) Evict(connection, {reason});
 }
 
 void Connections::Warn(const Connection& connection, DisconnectReason reason, const std::string& cause) {
   if (reason == DisconnectReason::kShutdown || !warnings_.Admit(now_)) return;
-  const bool is_named = connection.account && !connection.account->name.empty();
+
   spdlog::warn("dropped client {}{}: {}{}{}", NameOf(connection),
-               is_named ? " of " + Quote(connection.account->name) : "", NameOf(reason),
+               connection.account.empty() ? "" : " of " + Quote(connection.account), NameOf(reason),
                cause.empty() ? "" : ": ", cause);
 }
 
-// Gives back all that the connection holds.
+// Gives back all that the connection holds. On an edge no view outlives it: the world keeps what the next one
+// needs.
 void Connections::Release(Connection& connection, DisconnectReason reason, bool may_resume) {
+  open_ -= connection.IsOpen() ? 1 : 0;
   const Stage stage = std::exchange(connection.stage, Stage::kClosing);
-  if (stage < Stage::kClaiming || stage > Stage::kPlaying) return;
-  Seats& seats = parts_.seats;
-  connection.account = nullptr;
-  if (stage < Stage::kEntering) parts_.joins.Remove(connection.id);
-  if (stage == Stage::kClaiming) {
-    seats.Unclaim(connection.player, connection.id);
-    if (!may_resume) seats.End(connection.player, {reason});
-    return;
+  if (stage < Stage::kAsking || stage > Stage::kPlaying) return;
+  seat_request::Close close{reason, may_resume, {connection.handled}};
+  connection.edges = nullptr;
+  if (stage < Stage::kEntering) {
+    parts_.joins.Remove(connection.id);
+  } else {
+    by_player_.erase(connection.player);
+    if (may_resume && status_.allows_resuming && !status_.IsOnEdge()) {
+      close.progress.handover = parts_.replicator.Suspend(connection.view);
+    } else {
+      parts_.replicator.Close(connection.view);
+    }
   }
-
-  const bool has_view = stage >= Stage::kEntering;
-  if (has_view) by_player_.erase(connection.player);
   parts_.commands.Flush();
-  if (may_resume && seats.AllowsResuming())
-    return seats.Suspend(
-        connection.player,
-        {connection.handled, has_view ? parts_.replicator.Suspend(connection.view) : nullptr});
-  if (has_view) parts_.replicator.Close(connection.view);
-  seats.Release(connection.player, reason);
+  parts_.world.Ask({connection.id, std::move(close)});
 }
 
 }  // namespace throng

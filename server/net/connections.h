@@ -9,10 +9,10 @@
 
 #include "common/base/rate_limit.h"
 #include "protocol/sealing/sealed_transport.h"
-#include "server/auth/admission.h"
 #include "server/net/join_queue.h"
 #include "server/net/round_trip_meter.h"
 #include "server/net/shard_reports.h"
+#include "server/net/world_access.h"
 #include "server/replication/replicator.h"
 
 namespace throng {
@@ -26,11 +26,13 @@ struct Connection {
   static constexpr int kUnreliablePerSecond = 1000;
   static constexpr int kUnreliableBurst = 3000;
 
-  // From kDownloading to kPlaying it has a seat, and from kEntering on a view. One that resumes is kClaiming
-  // until its turn comes, and goes on from kEntering.
+  // It waits for the seats' answer while it is kAsking. From kDownloading to kPlaying it has a seat, and from
+  // kEntering on a view. One that resumes is kClaiming until it has taken its seat over, and goes on from
+  // kEntering.
   enum class Stage : uint8_t {
     kFree,
     kConnected,
+    kAsking,
     kClaiming,
     kDownloading,
     kLoading,
@@ -47,7 +49,8 @@ struct Connection {
 
   Instant loading_since;
   PlayerId player;
-  std::shared_ptr<const Account> account;  // while it has a seat
+  std::string account;
+  std::vector<Key> geometries;  // as its Hello said, while it is kAsking
   size_t download_bytes = 0;
   uint32_t kept = 0;     // as its Resume said
   uint32_t resumes = 0;  // of its player, with this one
@@ -58,6 +61,11 @@ struct Connection {
   // Of its messages on the stream: how many have arrived, and how many were handled, some from early copies.
   int64_t arrived = 0;
   int64_t handled = 0;
+
+  // Only on an edge.
+  int64_t confirmed = 0;  // of those, by the world
+  ClientProgress progress;
+  std::shared_ptr<const EdgeDirectory> edges;  // that it has been sent
 
   RateLimit messages{kClientMessagesPerSecond, kClientMessageBurst};
   RateLimit inputs{kInputsPerSecond, kInputBurst};
@@ -79,8 +87,7 @@ class Connections {
   // What a connection holds a part of.
   struct Parts {
     SealedTransport& transport;
-    Admission& admission;
-    Seats& seats;
+    WorldAccess& world;
     JoinQueue& joins;
     Replicator& replicator;
     CommandSender& commands;
@@ -88,7 +95,9 @@ class Connections {
 
   Connections(uint16_t shard, const Parts& parts) : shard_(shard), parts_(parts) {}
 
-  void SetTime(Instant now) { now_ = now; }
+  // Before each round of messages.
+  void Begin(Instant now, FrameNumber next_frame);
+  const WorldStatus& Status() const { return status_; }
 
   // Null unless it is open.
   Connection* Find(PeerId peer);
@@ -97,14 +106,17 @@ class Connections {
   std::span<Connection> All() { return by_peer_; }
   std::span<const Connection> All() const { return by_peer_; }
 
+  size_t OpenCount() const { return open_; }
+
   // In the order of a join.
   void Accept(PeerId peer);
-  void Admit(Connection& connection, const message::Hello& hello, FrameNumber now);
+  void Admit(Connection& connection, const message::Hello& hello);
   void Claim(Connection& connection, const message::Resume& resume);
   void AskForWorld(Connection& connection);
   void ServeDownloads(const CodedFrame& coded, int64_t frames);
   // With each frame's events, in order.
   void Follow(const FrameEvents& events);
+  void TakeAnswers();
 
   // After each round of messages: lets those enter whose turn it is, and drops the evicted and the overdue.
   void Advance();
@@ -113,6 +125,9 @@ class Connections {
   void Drop(Connection& connection, DisconnectReason reason, const std::string& cause = {}) {
     Dismiss(connection, {reason}, cause);
   }
+
+  // For a timeout, its player may resume.
+  void Evict(Connection& connection, const Farewell& farewell, const std::string& cause = {});
 
   // Later connections are turned away with the same reason.
   void Close(DisconnectReason reason);
@@ -132,7 +147,17 @@ class Connections {
   Connection& At(PeerId peer);
   void Dismiss(Connection& connection, const Farewell& farewell, const std::string& cause);
   void RepeatFarewells();
-  bool Enter(Connection& connection);
+  void Take(Connection& connection, const seat_answer::Admitted& admitted);
+  void Take(Connection& connection, const seat_answer::Claimed& claimed);
+  void Take(Connection& connection, seat_answer::TookOver& seat);
+  void Take(Connection& connection, const seat_answer::Evicted& evicted) {
+    Evict(connection, evicted.farewell, evicted.cause);
+  }
+  static void Take(Connection& connection, const seat_answer::Confirmed& confirmed) {
+    connection.confirmed = confirmed.handled;
+  }
+  void Enter(Connection& connection);
+  void ExpectView(Connection& connection, std::optional<Arrival::Resume> resume);
   void StartLoading(Connection& connection);
   void QueueEntry(Connection& connection);
   void ExpireLoading();
@@ -144,7 +169,10 @@ class Connections {
   std::vector<Connection> by_peer_;
   std::map<PlayerId, PeerId> by_player_;  // from kEntering on
   std::vector<Parting> partings_;
+  size_t open_ = 0;
   Instant now_;
+  FrameNumber next_frame_;
+  WorldStatus status_ = parts_.world.Status();
   Instant next_expiry_check_;
   std::optional<DisconnectReason> closed_;
   RateLimit warnings_{1, 10};

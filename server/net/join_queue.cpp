@@ -16,13 +16,15 @@ constexpr int64_t kBytesOfEachActor = 7;
 JoinQueue::JoinQueue(Welcomes welcomes, Transport& transport)
     : transport_(transport), welcomes_(std::move(welcomes)) {}
 
-size_t JoinQueue::StartDownload(ConnectionId connection, StreamMessage ticket,
+size_t JoinQueue::StartDownload(ConnectionId connection, std::vector<StreamMessage> messages,
                                 std::span<const Key> geometries, FrameNumber now) {
-  const StreamMessage& welcome = welcomes_.For(geometries);
+  messages.push_back(welcomes_.For(geometries));
   const auto download = downloads_.insert(downloads_.end(), {connection, StreamSender(now), now});
-  const size_t bytes = (ticket ? FramedSize(*ticket) : 0) + FramedSize(*welcome);
-  if (ticket) download->stream.Push(std::move(ticket), now);
-  download->stream.Push(welcome, now);
+  size_t bytes = 0;
+  for (StreamMessage& message : messages) {
+    bytes += FramedSize(*message);
+    download->stream.Push(std::move(message), now);
+  }
   download_of_[connection.index] = download;
   return bytes;
 }

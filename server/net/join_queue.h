@@ -40,9 +40,9 @@ class JoinQueue {
   // Whether there is room for one.
   bool TakeHandshake() { return Take(kHandshakeBytes); }
 
-  // The ticket may be null. Returns the bytes of the whole download.
-  size_t StartDownload(ConnectionId connection, StreamMessage ticket, std::span<const Key> geometries,
-                       FrameNumber now);
+  // The messages come before the Welcome. Returns the bytes of the whole download.
+  size_t StartDownload(ConnectionId connection, std::vector<StreamMessage> messages,
+                       std::span<const Key> geometries, FrameNumber now);
   void Acknowledge(ConnectionId connection, const message::Receipt& receipt);
 
   // Once for each frame that the shard replicates, which is that many after the last.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "server/net/edge_duties.h"
+
 namespace throng {
 
 void MessageHandler::Flush() {
@@ -22,7 +24,8 @@ void MessageHandler::Read(Connection& connection, Channel channel, Bytes bytes) 
       return connections_.Drop(connection, DisconnectReason::kFlooding);
     ++connection.handled;
     if (std::optional<ClientMessage> message = DecodeClientMessage(bytes)) {
-      return std::visit([&](auto& body) { Handle(connection, std::move(body)); }, *message);
+      std::visit([&](auto& body) { Handle(connection, std::move(body)); }, *message);
+      return NoteHandled(connection);
     }
   } else if (channel == Channel::kCalls) {
     if (!connection.calls.Admit(moment_.now) || !parts_.commands.HasRoom()) return;
@@ -33,11 +36,16 @@ void MessageHandler::Read(Connection& connection, Channel channel, Bytes bytes) 
   connections_.Drop(connection, DisconnectReason::kBadMessage);
 }
 
+void MessageHandler::NoteHandled(Connection& connection, std::optional<RelevancyChange> change) {
+  if (connections_.Status().IsOnEdge() && connection.IsPlaying())
+    ReportProgress(connection, parts_.commands, change);
+}
+
 void MessageHandler::Handle(Connection& connection, const message::Hello& hello) {
   if (connection.stage != Connection::Stage::kConnected)
     return connections_.Drop(connection, DisconnectReason::kBadMessage);
   if (moment_.refuses_joins) return connections_.Drop(connection, DisconnectReason::kOverloaded);
-  connections_.Admit(connection, hello, moment_.next_frame);
+  connections_.Admit(connection, hello);
 }
 
 void MessageHandler::Handle(Connection& connection, const message::EnterWorld& /*enter*/) {
@@ -66,13 +74,15 @@ void MessageHandler::Handle(Connection& connection, message::Call call) {
 void MessageHandler::Handle(Connection& connection, AbilityRequest request) {
   const ActorId pawn =
       request.possession == connection.possession.number ? connection.possession.pawn : ActorId{};
-  Forward(connection, {connection.player,
-                       command::RequestAbility{pawn, std::move(request), connection.round_trip.Get()}});
+  Forward(connection, {connection.player, command::RequestAbility{pawn, std::move(request),
+                                                                  connection.round_trip.Get() +
+                                                                      connections_.Status().round_trip}});
 }
 
 void MessageHandler::Handle(Connection& connection, const RelevancyChange& change) {
   if (!connection.IsPlaying()) return connections_.Drop(connection, DisconnectReason::kBadMessage);
   parts_.replicator.Change(connection.view, change);
+  NoteHandled(connection, change);
 }
 
 void MessageHandler::Handle(Connection& connection, const message::Input& input) {
@@ -81,10 +91,7 @@ void MessageHandler::Handle(Connection& connection, const message::Input& input)
   parts_.replicator.Acknowledge(connection.view, input.receipt);
   connection.round_trip.Receive(input.receipt.levels.foreground, moment_.next_frame - 1, moment_.epoch,
                                 moment_.now);
-  if (input.ping)
-    parts_.transport.Send(connection.Peer(), Channel::kInput,
-                          encoder_.Encode(message::Pong{*input.ping, moment_.now - moment_.epoch,
-                                                        static_cast<uint32_t>(connection.handled)}));
+  if (input.ping) AnswerPing(connection, *input.ping);
 
   TakeEarlyRequests(connection, input);
   const auto [pawn, type, possession] = connection.possession;
@@ -100,7 +107,7 @@ void MessageHandler::Handle(Connection& connection, const message::Input& input)
   connection.newest_move = input.newest_move;
   if (input.claim && parts_.commands.HasRoom())
     parts_.commands.batch.commands.push_back(
-        {connection.player, command::ClaimPose{pawn, input.newest_move, *input.claim}});
+        {connection.player, command::ClaimPose{pawn, input.newest_move, *input.claim}, connection.id});
   for (int64_t i = std::max<int64_t>(count - unseen, 0);
        i < count && parts_.commands.batch.moves.size() < parts_.commands.room.moves; ++i) {
     const int64_t age = count - 1 - i;
@@ -110,12 +117,24 @@ void MessageHandler::Handle(Connection& connection, const message::Input& input)
   }
 }
 
+// An edge answers as the world would have, had the ping gone all the way. Its clock already lags the world's
+// by the way down.
+void MessageHandler::AnswerPing(const Connection& connection, Duration pinged) {
+  const WorldStatus& world = connections_.Status();
+  if (world.is_cut_off) return;
+  const message::Pong pong{
+      std::max(pinged, Duration::min() + world.round_trip) - world.round_trip, moment_.now - moment_.epoch,
+      static_cast<uint32_t>(world.IsOnEdge() ? connection.confirmed : connection.handled)};
+  parts_.transport.Send(connection.Peer(), Channel::kInput, encoder_.Encode(pong));
+}
+
 // Only the very next message is taken early, so the stream keeps its order.
 void MessageHandler::TakeEarlyRequests(Connection& connection, const message::Input& input) {
   for (const auto& [position, request] : input.requests) {
     if (position != Wrap(connection.handled + 1) || !connection.messages.Admit(moment_.now)) continue;
     ++connection.handled;
     Handle(connection, request);
+    NoteHandled(connection);
   }
 }
 
@@ -123,6 +142,7 @@ void MessageHandler::Forward(Connection& connection, Command command) {
   if (!connection.IsPlaying()) return connections_.Drop(connection, DisconnectReason::kBadMessage);
   if (!parts_.commands.HasRoom() && ++reserved_used_[connection.id] > CommandQueue::kReservedOfClient)
     return connections_.Drop(connection, DisconnectReason::kOverloaded);
+  command.connection = connection.id;
   parts_.commands.batch.commands.push_back(std::move(command));
 }
 

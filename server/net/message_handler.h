@@ -41,6 +41,8 @@ class MessageHandler {
   void Handle(Connection& connection, AbilityRequest request);
   void Handle(Connection& connection, const RelevancyChange& change);
   void Handle(Connection& connection, const message::Input& input);
+  void AnswerPing(const Connection& connection, Duration pinged);
+  void NoteHandled(Connection& connection, std::optional<RelevancyChange> change = {});
   void TakeEarlyRequests(Connection& connection, const message::Input& input);
   void Forward(Connection& connection, Command command);
 

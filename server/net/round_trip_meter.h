@@ -3,19 +3,16 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
 #include "common/base/time.h"
 #include "protocol/coding/sequence.h"
+#include "server/base/recent_minimum.h"
 
 namespace throng {
 
 class RoundTripMeter {
  public:
-  // A measurement counts for the rest of its window, and for the next.
-  static constexpr Duration kWindow = std::chrono::seconds(5);
-
   // With the foreground's acknowledgements and the newest frame that was sent. At `epoch` the server's clock
   // read zero.
   void Receive(const Acks& acks, FrameNumber newest_sent, Instant epoch, Instant now) {
@@ -25,24 +22,16 @@ class RoundTripMeter {
     if (acks.mask == 0 || frame <= timed_ || frame > newest_sent) return;
     timed_ = frame;
 
-    const Duration trip = std::max(now - epoch - DurationOfFrames(frame.value), Duration::zero());
-    if (!window_start_ || now - *window_start_ >= kWindow) {
-      previous_ = window_start_ ? current_ : trip;
-      current_ = trip;
-      window_start_ = now;
-    }
-    current_ = std::min(current_, trip);
+    trips_.Note(std::max(now - epoch - DurationOfFrames(frame.value), Duration::zero()), now);
   }
 
   // Zero until it has been measured.
-  Duration Get() const { return std::min(current_, previous_); }
+  Duration Get() const { return trips_.Get(); }
 
  private:
   Instant epoch_;
   FrameNumber timed_{-1};  // the newest frame that needs no timing any more
-  std::optional<Instant> window_start_;
-  Duration current_{};
-  Duration previous_{};
+  RecentMinimum trips_;
 };
 
 }  // namespace throng

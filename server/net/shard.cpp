@@ -5,21 +5,23 @@
 #include <algorithm>
 #include <utility>
 
+#include "server/net/edge_duties.h"
+
 namespace throng {
 
 Shard::Shard(uint16_t index, Transport& transport, const Shared& shared)
     : index_(index),
-      transport_(transport, shared.admission.Identity(), [this] { return joins_.TakeHandshake(); }),
+      transport_(transport, shared.identity, [this] { return joins_.TakeHandshake(); }),
       feed_(shared.feed),
-      admission_(shared.admission),
-      seats_(shared.seats),
+      world_(shared.world),
       joins_(shared.welcomes, transport_),
       replicator_(shared.game, transport_),
       next_frame_(shared.first_frame) {}
 
 void Shard::Receive(Instant now) {
-  connections_.SetTime(now);
-  messages_.Begin({now, epoch_, next_frame_, join_load_.IsOverloaded() || admission_.IsOverloaded()});
+  connections_.Begin(now, next_frame_);
+  messages_.Begin(
+      {now, epoch_, next_frame_, join_load_.IsOverloaded() || connections_.Status().is_overloaded});
   transport_.Receive(now);
   while (const std::optional<TransportEvent> event = transport_.Poll()) {
     if (event->kind == TransportEvent::Kind::kConnected) {
@@ -35,6 +37,8 @@ void Shard::Receive(Instant now) {
 }
 
 bool Shard::Replicate() {
+  const WorldStatus& world = connections_.Status();
+  if (world.is_cut_off) return false;
   const FrameFeed::Delivery delivery = feed_.Take(next_frame_);
   if (!delivery.coded) return false;
   const Frame& frame = *delivery.coded->frame;
@@ -42,20 +46,22 @@ bool Shard::Replicate() {
   next_frame_ = frame.number + 1;
   epoch_ = delivery.coded->epoch;
 
+  connections_.TakeAnswers();
   if (delivery.lost_events) {
+    // On an edge the world still has them.
+    const DisconnectReason reason =
+        world.IsOnEdge() ? DisconnectReason::kTimeout : DisconnectReason::kOverloaded;
     for (Connection& connection : connections_.All()) {
-      if (connection.stage >= Connection::Stage::kEntering)
-        connections_.Drop(connection, DisconnectReason::kOverloaded);
+      if (connection.stage >= Connection::Stage::kEntering) connections_.Evict(connection, {reason});
     }
-    for (const PlayerId player : replicator_.CloseSuspended())
-      seats_.End(player, {DisconnectReason::kOverloaded});
+    for (const PlayerId player : replicator_.CloseSuspended()) world_.Abandon(player);
   }
   for (const auto& events : delivery.events) connections_.Follow(*events);
-  for (const PeerId slow :
-       replicator_.Replicate(delivery, load_.IsOverloaded() || admission_.IsOverloaded())) {
+  for (const PeerId slow : replicator_.Replicate(delivery, load_.IsOverloaded() || world.is_overloaded)) {
     connections_.Drop(connections_.All()[IndexOf(slow)], DisconnectReason::kTooSlow);
   }
   connections_.ServeDownloads(*delivery.coded, frames);
+  if (world.IsOnEdge()) DoEdgeDuties(connections_, Parts(), replicated_++);
   return true;
 }
 
@@ -69,8 +75,10 @@ void Shard::NoteLoad(Duration work) {
 }
 
 void Shard::Flush() {
-  // At least once a frame, for the transport's own pings and resends.
-  if (std::exchange(flushed_before_, next_frame_) != next_frame_ || transport_.HasQueued())
+  const WorldStatus& world = connections_.Status();
+  // At least once a frame, for the transport's own pings and resends. An edge may have no frames.
+  if (std::exchange(flushed_before_, next_frame_) != next_frame_ || world.is_cut_off || world.ending ||
+      transport_.HasQueued())
     transport_.Flush();
 }
 

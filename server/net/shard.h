@@ -9,7 +9,6 @@
 #include "protocol/messages/stream_messages.h"
 #include "protocol/sealing/sealed_transport.h"
 #include "protocol/transport/transport.h"
-#include "server/auth/admission.h"
 #include "server/frame/commands.h"
 #include "server/net/connections.h"
 #include "server/net/join_queue.h"
@@ -33,8 +32,8 @@ class Shard {
     const GameTypes& game;
     Welcomes welcomes;
     const FrameFeed& feed;
-    Admission& admission;
-    Seats& seats;
+    WorldAccess& world;
+    KeyPair identity;
     FrameNumber first_frame;
   };
 
@@ -52,12 +51,16 @@ class Shard {
   // Sends whatever is queued.
   void Flush();
 
-  void AwaitFrame(Duration limit) const { feed_.Await(next_frame_, limit); }
+  // One that is cut off leaves the frames where they are.
+  void AwaitFrame(Duration limit) const {
+    feed_.Await(connections_.Status().is_cut_off ? kMaxFrame : next_frame_, limit);
+  }
 
   // Tells every client why, and the seats that they have left. Later ones are turned away with the same
   // reason.
   void Close(DisconnectReason reason);
   bool HasConnections() const;
+  size_t OpenConnections() const { return connections_.OpenCount(); }
 
   // Nothing unless it is playing.
   std::optional<ViewReport> ReportView(ConnectionId id) const;
@@ -68,13 +71,12 @@ class Shard {
   const ChannelBytes& BytesSent() const { return replicator_.BytesSent(); }
 
  private:
-  Connections::Parts Parts() { return {transport_, admission_, seats_, joins_, replicator_, commands_}; }
+  Connections::Parts Parts() { return {transport_, world_, joins_, replicator_, commands_}; }
 
   uint16_t index_;
   SealedTransport transport_;
   const FrameFeed& feed_;
-  Admission& admission_;
-  Seats& seats_;
+  WorldAccess& world_;
   JoinQueue joins_;
   Replicator replicator_;
   CommandSender commands_;
@@ -84,6 +86,7 @@ class Shard {
   Instant epoch_;
   FrameNumber next_frame_;
   FrameNumber flushed_before_;
+  size_t replicated_ = 0;
   LoadGauge load_{kMaxLoad};
   LoadGauge join_load_{kMaxLoadForJoins};
 };

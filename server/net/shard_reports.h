@@ -19,6 +19,13 @@ inline std::string NameOf(ConnectionId id) {
 
 inline std::string NameOf(PlayerId player) { return NameOf(player.first); }
 
+inline std::string NameOf(Address address) {
+  std::string name;
+  for (const uint8_t byte : std::bit_cast<std::array<uint8_t, 4>>(address.host))
+    name += (name.empty() ? "" : ".") + std::to_string(byte);
+  return name + ":" + std::to_string(address.port);
+}
+
 // Since the start.
 struct ShardStats {
   Traffic traffic;

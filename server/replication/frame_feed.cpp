@@ -4,15 +4,19 @@
 
 namespace throng {
 
-void FrameFeed::Publish(std::shared_ptr<const CodedFrame> coded, FrameEvents events) {
-  auto shared_events = std::make_shared<const FrameEvents>(std::move(events));
+void FrameFeed::Publish(std::shared_ptr<const CodedFrame> coded, std::span<FrameEvents> events) {
+  std::vector<std::shared_ptr<const FrameEvents>> shared;
+  shared.reserve(events.size());
+  for (FrameEvents& of_frame : events)
+    shared.push_back(std::make_shared<const FrameEvents>(std::move(of_frame)));
   {
     // The swaps leave what is old to be freed outside the lock.
     const std::scoped_lock lock(mutex_);
     newest_.swap(coded);
-    events_.push_back(shared_events);
-    if (events_.size() > kMaxLagFrames) {
-      shared_events.swap(events_.front());
+    for (std::shared_ptr<const FrameEvents>& of_frame : shared) {
+      events_.push_back(of_frame);
+      if (events_.size() <= kMaxLagFrames) continue;
+      of_frame.swap(events_.front());
       events_.pop_front();
     }
   }

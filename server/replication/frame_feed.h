@@ -5,6 +5,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <vector>
 
 #include "server/frame/events.h"
@@ -23,7 +24,8 @@ class FrameFeed {
     bool lost_events = false;
   };
 
-  void Publish(std::shared_ptr<const CodedFrame> coded, FrameEvents events);
+  // With the events of every frame since the last.
+  void Publish(std::shared_ptr<const CodedFrame> coded, std::span<FrameEvents> events);
 
   // All from frame `next` on.
   Delivery Take(FrameNumber next) const;

@@ -18,7 +18,7 @@ struct Handover {
   std::atomic<bool> is_ready = false;
   ViewRules rules;
   Vec3 origin;
-  std::vector<std::pair<ActorId, RunId>> followed;
+  std::vector<FollowedRun> followed;
   KeptMessages kept;
 };
 
@@ -35,6 +35,12 @@ struct Arrival {
   std::optional<PeerId> peer;  // none once the connection is lost
   size_t stream_bytes = 0;     // that its stream has had
   std::optional<Resume> resume;
+};
+
+// Once a client has its stream up to the position, it has all its notices up to the frame.
+struct StreamMark {
+  FrameNumber frame;
+  int64_t position = 0;
 };
 
 }  // namespace throng

@@ -88,6 +88,17 @@ void Replicator::Change(ViewId id, const RelevancyChange& change) {
   views_[IndexOf(id)]->Change(change, Author::kClient);
 }
 
+void Replicator::Append(ViewId id, StreamMessage message) { views_[IndexOf(id)]->Append(std::move(message)); }
+
+void Replicator::Settle(ViewId id, ClientProgress& progress) {
+  const View& view = *views_[IndexOf(id)];
+  std::optional<StreamMark>& mark = plans_[IndexOf(id)].mark;
+  progress.origin = view.GetOrigin();
+  if (mark && !view.HasPassed(*mark)) return;
+  if (mark) progress.settled = mark->frame;
+  mark = view.MakeMark();
+}
+
 // Views open on the newest frame, whichever frame their players entered on.
 void Replicator::OpenAndClose(const FrameFeed::Delivery& delivery) {
   const Frame& frame = *delivery.coded->frame;

@@ -10,6 +10,7 @@
 #include "protocol/messages/unreliable_messages.h"
 #include "protocol/transport/transport.h"
 #include "server/base/histogram.h"
+#include "server/frame/commands.h"
 #include "server/replication/frame_feed.h"
 #include "server/replication/handover.h"
 #include "server/replication/view_report.h"
@@ -36,10 +37,14 @@ class Replicator {
   // Closes the suspended views, which have missed events, and returns their players.
   std::vector<PlayerId> CloseSuspended();
 
-  // These three need a view that is open.
+  // These need a view that is open.
   void Change(ViewId id, const RelevancyChange& change);
   // Only its last receipt before a Replicate counts, since each repeats the recent ones.
   void Acknowledge(ViewId id, const message::Receipt& receipt) { receipts_[IndexOf(id)] = receipt; }
+  void Append(ViewId id, StreamMessage message);
+  // Moves on the frame up to which the client is known to have all its notices, if it can, and fills in the
+  // origin.
+  void Settle(ViewId id, ClientProgress& progress);
   // The frame is no older than the last one replicated.
   ViewReport Report(ViewId id, std::shared_ptr<const CodedFrame> coded) const;
 
@@ -56,6 +61,7 @@ class Replicator {
   struct Plan {
     Arrival arrival;
     std::shared_ptr<Handover> handover;  // once it is suspended
+    std::optional<StreamMark> mark;      // that its client has yet to pass
   };
 
   std::optional<View>& PlaceOf(ViewId id);

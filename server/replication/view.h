@@ -87,6 +87,16 @@ class View {
   void PrefetchFor(FrameNumber now) const;
   void PrefetchListsFor(FrameNumber now) const;
 
+  // After a Send.
+  std::optional<StreamMark> MakeMark() const {
+    return has_begun_ ? std::optional(StreamMark{last_sent_, stream_.Pushed()}) : std::nullopt;
+  }
+  bool HasPassed(const StreamMark& mark) const { return stream_.Acknowledged() >= mark.position; }
+  Vec3 GetOrigin() const { return origin_; }
+
+  // After all that it has heard.
+  void Append(StreamMessage message) { heard_.push_back({std::move(message)}); }
+
   bool IsTooSlow() const { return stream_.IsHopeless(last_sent_); }
 
   // After a Send: how far behind each level is known to be. The slices take turns for the background.
@@ -159,7 +169,7 @@ class View {
   ByteBudget budget_;
   LinkSpeed link_;
 
-  std::vector<std::pair<ActorId, RunId>> followed_;  // executions whose end it has yet to hear
+  std::vector<FollowedRun> followed_;  // executions whose end it has yet to hear
 
   // Spawned since the last ranking: those that it would have put in the foreground, and those that only a
   // new one can tell.

@@ -5,22 +5,21 @@
 
 #include "server/threads/shard_thread.h"
 #include "server/threads/tick_thread.h"
+#include "server/threads/world_link_thread.h"
 
 namespace throng {
 
 struct RunningServer {
-  RunningServer(Server& started, Crowd& crowd, Recorder* recorder, bool sheds_load)
-      : server(started), tick(started, crowd, recorder, sheds_load) {
+  RunningServer(Server& started, Crowd& crowd, Recorder* recorder, bool sheds_load, WorldLinkThread* link)
+      : server(started), edges(link), tick(started, crowd, recorder, sheds_load) {
     for (const auto& shard : server.Shards()) shards.emplace_back(*shard, sheds_load);
   }
 
-  ShardStats StatsOfShards() const {
-    ShardStats all;
-    for (const ShardThread& shard : shards) all.Add(shard.Stats());
-    return all;
-  }
+  // The report has the frame that goes with it. Nothing if the shard, or its edge, does not answer in time.
+  std::optional<std::optional<ViewReport>> AskForView(ConnectionId id);
 
-  Server& server;  // for its functions that any thread may call
+  Server& server;          // for its functions that any thread may call
+  WorldLinkThread* edges;  // null unless it is a world
   TickThread tick;
   std::deque<ShardThread> shards;
 };

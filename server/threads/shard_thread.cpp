@@ -57,6 +57,7 @@ void ShardThread::Attend() {
     stats_.work = work_;
   }
   for (const Errand& errand : errands) errand(shard_);
+  open_connections_ = shard_.OpenConnections();
   if (state_ == State::kClosing) {
     shard_.Close(DisconnectReason::kShutdown);
     state_ = State::kClosed;

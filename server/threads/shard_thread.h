@@ -1,7 +1,9 @@
 // The thread of one shard, and the way in which others put a question to it.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
+#include <deque>
 #include <functional>
 #include <future>
 #include <memory>
@@ -24,6 +26,11 @@ class ShardThread {
 
   // The rest are for any thread.
   ShardStats Stats() const;
+  size_t OpenConnections() const { return open_connections_; }
+
+  // Returns false if too many are waiting.
+  using Errand = std::function<void(Shard&)>;
+  bool Post(Errand errand);
 
   // Nothing if no answer comes in time. The question may still run after that, so it must own what it uses.
   template <class Question, class Answer = std::invoke_result_t<Question, Shard&>>
@@ -43,9 +50,6 @@ class ShardThread {
   State GetState() const { return state_; }
 
  private:
-  using Errand = std::function<void(Shard&)>;
-
-  bool Post(Errand errand);
   void Run(const std::stop_token& stop);
   void Attend();
 
@@ -53,11 +57,22 @@ class ShardThread {
   bool sheds_load_;
   Duration work_{};
   std::atomic<State> state_ = State::kOpen;
+  std::atomic<size_t> open_connections_ = 0;
 
   mutable std::mutex mutex_;
   std::vector<Errand> errands_;
   ShardStats stats_;
   std::jthread thread_;
 };
+
+inline ShardStats StatsOf(const std::deque<ShardThread>& shards) {
+  ShardStats all;
+  for (const ShardThread& shard : shards) all.Add(shard.Stats());
+  return all;
+}
+
+inline bool AreAll(const std::deque<ShardThread>& shards, ShardThread::State at_least) {
+  return std::ranges::all_of(shards, [&](const ShardThread& shard) { return shard.GetState() >= at_least; });
+}
 
 }  // namespace throng

@@ -15,7 +15,7 @@ World::World(const GameDefinition& game, WorldOrigin origin)
       slots_(origin.generation),
       properties_(game),
       events_{.frame = origin.frame},
-      grid_entries_(game.groups.size()) {}
+      indexer_(game) {}
 
 std::optional<ActorId> World::Spawn(TypeId type, const Pose& pose, PlayerId owner) {
   const std::optional<ActorId> actor = slots_.Take(Now());
@@ -219,7 +219,9 @@ PublishedFrame World::Publish() {
   frame->poses = PublishPoses();
   frame->touched = touched_;
   frame->columns.occupants = occupants_.Publish();
-  frame->index = BuildIndex(frame->poses);
+  frame->index = indexer_.Build(frame->poses, frame->columns.occupants);
+  frame->index.priorities = priorities_;
+  frame->index.changed = ranking_changed_;
   frame->attachments = attachments_.Publish();
   frame->audiences = audiences_.Publish();
   PublishColliders();
@@ -273,29 +275,6 @@ void World::PublishChildren(Slot parent, std::vector<Pose>& poses) {
     Touch(child.slot);
     PublishChildren(child.slot, poses);
   }
-}
-
-RankingIndex World::BuildIndex(std::span<const Pose> poses) {
-  RankingIndex index{.priorities = priorities_, .changed = ranking_changed_};
-  for (size_t row = 0; row < poses_.size(); ++row) {
-    const auto slot = static_cast<Slot>(row);
-    const Occupant& occupant = occupants_[slot];
-    if (occupant.generation == 0) continue;
-    const Level floor = FloorOf(game_, occupant);
-    if (floor != Level::kBackground) index.floors[floor].push_back(slot);
-    if (floor != Level::kForeground)
-      grid_entries_[IndexOf(occupant.group)].push_back({poses[slot].position, slot});
-  }
-  for (std::vector<Grid::Entry>& entries : grid_entries_) {
-    const std::span<const Slot> slots = index.grids.emplace_back(entries).Slots();
-    index.slots.insert(index.slots.end(), slots.begin(), slots.end());
-    entries.clear();
-  }
-  index.slots.insert(index.slots.end(), index.floors.foreground.begin(), index.floors.foreground.end());
-  index.places.assign(poses_.size(), static_cast<uint16_t>(index.slots.size()));
-  for (size_t place = 0; place < index.slots.size(); ++place)
-    index.places[index.slots[place]] = static_cast<uint16_t>(place);
-  return index;
 }
 
 }  // namespace throng

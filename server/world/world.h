@@ -147,7 +147,6 @@ class World {
   void AddressAudienceEdits(std::vector<Notice>& edits);
   void PublishColliders();
   std::vector<Pose> PublishPoses();
-  RankingIndex BuildIndex(std::span<const Pose> poses);
 
   const GameDefinition& game_;
   const GameTypes& types_;  // the same, for code that needs no more of it
@@ -172,7 +171,7 @@ class World {
   Duration clock_ = DurationOfFrames(events_.frame.value);
   std::map<ActorId, Priority> priorities_;
   FrameNumber ranking_changed_;
-  std::vector<std::vector<Grid::Entry>> grid_entries_;  // by group
+  RankingIndexer indexer_;
 };
 
 }  // namespace throng

@@ -21,14 +21,16 @@ FuzzTarget ConnectionTarget();
 FuzzTarget ResumeTarget();
 FuzzTarget WebSocketTarget();
 FuzzTarget ClientTarget();
+FuzzTarget ClusterTarget();
 FuzzTarget FilesTarget();
 FuzzTarget MeshTarget();
 FuzzTarget GeometryTarget();
 FuzzTarget TraceTarget();
 
 inline std::vector<FuzzTarget> FuzzTargets() {
-  return {DatagramTarget(), HandshakeTarget(), ConnectionTarget(), ResumeTarget(),   WebSocketTarget(),
-          ClientTarget(),   FilesTarget(),     MeshTarget(),       GeometryTarget(), TraceTarget()};
+  return {DatagramTarget(),  HandshakeTarget(), ConnectionTarget(), ResumeTarget(),
+          WebSocketTarget(), ClientTarget(),    ClusterTarget(),    FilesTarget(),
+          MeshTarget(),      GeometryTarget(),  TraceTarget()};
 }
 
 }  // namespace throng

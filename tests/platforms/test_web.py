@@ -6,7 +6,7 @@ import time
 
 from browser import open_browser
 from scenario import HERE, PlatformCase, code_of
-from support import BUILD, Daemon, SOURCE, eventually, run
+from support import BUILD, Daemon, SOURCE, eventually, make_certificate, run
 
 VITE = SOURCE / "node_modules/.bin/vite"
 PAGE = """<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,"><script type="module">
@@ -69,8 +69,7 @@ class Tests(PlatformCase):
 
     def test_the_quick_start_type_checks_and_runs_over_tls(self):
         key, chain = self.folder / "key.pem", self.folder / "chain.pem"
-        run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=game", "-addext", "subjectAltName=IP:127.0.0.1",
-            "-keyout", key, "-out", chain)
+        make_certificate(key, chain)
         server = Daemon(self, "Server.WebSocketPort=0", f"WebSocket.CertificateFile={chain}", f"WebSocket.KeyFile={key}")
         self.write("start.ts", code_of("web.md", "ts")[0].replace("ws://127.0.0.1:7779", server.urls[0]))
         run(SOURCE / "node_modules/.bin/tsc", "--strict", "--noEmit", "--module", "nodenext", "start.ts", cwd=self.folder)

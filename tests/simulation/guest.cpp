@@ -104,6 +104,7 @@ void Guest::Rest() {
 }
 
 void Guest::Observe(Caps largest, ReplicaChecker& checker, bool has_rival) {
+  has_downloaded_ |= client_.State() == ClientState::kJoining || client_.State() == ClientState::kReady;
   if (player_.frozen || client_.Events().empty()) return;
   promises_.Observe(largest);
   if (client_.State() <= ClientState::kReady) checker.Check(client_);
@@ -113,8 +114,12 @@ void Guest::Observe(Caps largest, ReplicaChecker& checker, bool has_rival) {
 }
 
 void Guest::CheckEnd(DisconnectReason reason, bool has_rival) const {
+  // An edge that is in trouble turns a newcomer away.
+  const bool was_turned_away =
+      harness_.Cluster() != nullptr && !has_downloaded_ &&
+      (reason == DisconnectReason::kTimeout || reason == DisconnectReason::kDraining);
   const bool is_due =
-      (reason == DisconnectReason::kLeft && has_left_) ||
+      was_turned_away || (reason == DisconnectReason::kLeft && has_left_) ||
       (reason == DisconnectReason::kReplaced && has_rival) ||
       (reason == DisconnectReason::kTimeout && (may_time_out_ || player_.host.TotalTraffic().received == 0));
   if (!is_due) throw Violation("no honest client is dropped: " + std::string(NameOf(reason)));

@@ -45,6 +45,7 @@ class Guest {
   Link weather_;
   bool is_greedy_;
   PromiseChecker promises_{client_};
+  bool has_downloaded_ = false;
   bool has_left_ = false;
   bool may_time_out_ = false;
   int fault_ends_ = 0;

@@ -1,7 +1,8 @@
-// usage: throng_simulation FIRST-SEED COUNT
+// usage: throng_simulation FIRST-SEED COUNT [edges]
 // For each seed, clients join, leave, move, cast, call and possess while the network, the server and the
 // settings misbehave. Promises are checked on every frame. Then all is healed, and every replica must come to
 // equal the world. It all runs over real ENet, on virtual time.
+// With `edges`, the server is a world whose edges and broker misbehave too.
 #include <spdlog/spdlog.h>
 
 #include <iostream>
@@ -9,6 +10,7 @@
 #include "common/base/random.h"
 #include "common/base/text.h"
 #include "server/config/game_files/game_loader.h"
+#include "tests/simulation/cluster_faults.h"
 #include "tests/simulation/guest.h"
 #include "tests/support/enet_network.h"
 #include "tools/harness/harness.h"
@@ -22,13 +24,14 @@ using namespace std::chrono_literals;
 constexpr int kChaosFrames = 10 * kFramesPerSecond;
 
 // One seed in this many has cuts that outlast every timeout, and another has a game that takes seconds to
-// send.
+// send. With edges, a third has outages that outlast a session.
 constexpr uint64_t kSeedsPerRarity = 10;
 constexpr int kLongestCutFrames = 60 * kFramesPerSecond;
 
 constexpr int kMaxHealingFrames = 20 * kFramesPerSecond;
 constexpr int kMaxLingeringFrames = 55 * kFramesPerSecond;
 constexpr uint32_t kAccounts = 6;
+constexpr Key kServerKey{1};
 constexpr uint32_t kMaxStallFrames = 2 * kFramesPerSecond;
 
 // Casts that were held up may come together: the server's window for a request's frame, and its wait for a
@@ -39,12 +42,15 @@ constexpr Duration kCooldownSlack =
 
 class Trial {
  public:
-  Trial(const GameContent& content, uint64_t seed)
+  Trial(const GameContent& content, uint64_t seed, bool has_edges)
       : content_(content),
         longest_cut_(seed % kSeedsPerRarity == 0 ? kLongestCutFrames : 0),
-        chaos_frames_(kChaosFrames + longest_cut_),
+        chaos_frames_(kChaosFrames * (has_edges && seed % kSeedsPerRarity == 2 ? 3 : 1) + longest_cut_),
         random_(seed),
-        harness_(content, Options(seed)) {
+        harness_(content, Options(seed, has_edges)) {
+    if (has_edges)
+      cluster_faults_.emplace(harness_, AuthOptions{.server_key = kServerKey}, seed % kSeedsPerRarity == 2,
+                              random_);
     const AbilityId zap = Named("Zap");
     harness_.GetServer().GetSimulation().GetAbilities().HooksOf(zap).on_end = [this](const Execution& run,
                                                                                      Ending) {
@@ -67,9 +73,11 @@ class Trial {
   int Frame() const { return frame_; }
 
  private:
-  HarnessOptions Options(uint64_t seed) {
+  HarnessOptions Options(uint64_t seed, bool has_edges) {
     HarnessOptions options{.shards = 1 + random_.Below(3), .seed = seed, .make_network = EnetNetwork::Make};
     options.server.seed = seed;
+    options.edges = has_edges ? 2 + random_.Below(2) : 0;
+    options.server.auth.server_key = kServerKey;
     options.server.origin.frame = {random_.Chance(0.5) ? 0 : 65'536 - random_.Below(kChaosFrames)};
     options.server.views = views_ = DrawViews();
     options.server.auth.token_keys = {key_};
@@ -125,6 +133,7 @@ class Trial {
       stall_ends_ = frame_ + static_cast<int>(random_.Below(kMaxStallFrames));
     }
 
+    if (cluster_faults_) cluster_faults_->Disturb();
     for (Guest& guest : guests_) guest.Disturb(frame_, longest_cut_, random_);
   }
 
@@ -146,6 +155,7 @@ class Trial {
       if (frame_ > chaos_frames_ + kMaxHealingFrames)
         throw Violation("a healed replica equals the world: " + difference);
       for (Guest& guest : guests_) guest.Rest();
+      if (cluster_faults_) cluster_faults_->Rest();
       Step();
       if (frame_ % 5 == 0) difference = Compare();
       calm = difference.empty() ? calm + 1 : 0;
@@ -180,6 +190,7 @@ class Trial {
   ViewSettings views_;
   std::string complaint_;
   Harness harness_;
+  std::optional<ClusterFaults> cluster_faults_;
   ReplicaChecker checker_;
   std::deque<Guest> guests_;
   KeyedRateLimits<ActorId> zaps_;
@@ -208,11 +219,12 @@ GameContent LoadGameWithHills(int side) {
 }
 
 int Main(std::span<char*> arguments) {
+  const bool has_edges = arguments.size() == 4 && arguments[3] == std::string_view("edges");
   const auto number = [&](size_t index) {
-    return arguments.size() == 3 ? ParseNumber(arguments[index]).value_or(-1) : -1;
+    return arguments.size() == 3 || has_edges ? ParseNumber(arguments[index]).value_or(-1) : -1;
   };
   if (std::min(number(1), number(2)) < 0 || std::max(number(1), number(2)) > 1e15)
-    throw std::invalid_argument("usage: throng_simulation FIRST-SEED COUNT");
+    throw std::invalid_argument("usage: throng_simulation FIRST-SEED COUNT [edges]");
   const GameContent small = LoadGameWithHills(2);
   const GameContent large = LoadGameWithHills(200);
   spdlog::set_level(spdlog::level::off);
@@ -223,7 +235,7 @@ int Main(std::span<char*> arguments) {
   for (uint64_t seed = first; seed < first + count; ++seed) {
     // Shown even if the run crashes.
     std::cerr << "seed " << seed << '\r';
-    Trial run(seed % kSeedsPerRarity == 1 ? large : small, seed);
+    Trial run(seed % kSeedsPerRarity == 1 ? large : small, seed, has_edges);
     try {
       run.Play();
     } catch (const Violation& violation) {

@@ -100,10 +100,10 @@ void EnetNetwork::Send(int socket, Address to, Bytes bytes) {
   Socket& sender = *sockets_.at(socket - kFirstSocket);
   const bool is_up = sender.link != nullptr;
   Socket& client = is_up ? sender : *sockets_.at(ntohl(to.host) - kFirstClientHost);
-  if (std::exchange(client.address.port, client.link->port) != client.link->port) client.server = nullptr;
+  if (std::exchange(client.address.port, client.link->port) != client.link->port) client.servers.clear();
   if (!is_up && to.port != client.address.port) return;
-  if (is_up && client.server == nullptr) client.server = FindServer(to);
-  Socket* receiver = is_up ? client.server : &client;
+  if (is_up && client.servers[to.port] == nullptr) client.servers[to.port] = FindServer(to);
+  Socket* receiver = is_up ? client.servers[to.port] : &client;
 
   const Faults& faults = is_up ? client.link->up : client.link->down;
   Line& line = is_up ? client.up : client.down;

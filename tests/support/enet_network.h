@@ -45,7 +45,7 @@ class EnetNetwork final : public VirtualNetwork {
 
     // Of a client.
     const Link* link = nullptr;
-    Socket* server = nullptr;
+    std::map<uint16_t, Socket*> servers;  // by port: the listener that the kernel steers it to
     Line up;
     Line down;
   };

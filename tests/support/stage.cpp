@@ -19,6 +19,10 @@ GameContent GameOf(const GameFiles& files) {
   return *game;
 }
 
+bool RunsThroughEdges() {
+  return std::getenv("THRONG_TEST_EDGES") != nullptr;  // NOLINT(concurrency-mt-unsafe): nothing sets any
+}
+
 std::string Listed(const auto& items, const auto& show) {
   std::string text;
   for (const auto& item : items) text += (text.empty() ? "" : ", ") + show(item);
@@ -123,6 +127,7 @@ Stage::Stage(const GameFiles& files, const HarnessOptions& options) : Stage(opti
 HarnessOptions Stage::Complete(HarnessOptions options, const GameContent& game) {
   options.server.scripts.settings = *ResolveGameSettings(game.settings, {});
   options.server.scripts.log = [this](Severity /*severity*/, const std::string& line) { log += line + "\n"; };
+  if (RunsThroughEdges() && options.edges == 0) options.edges = 2;
   return options;
 }
 

@@ -1,5 +1,7 @@
 // The in-process harness: the real server and real clients, on virtual time, over a seeded faulty network.
 // On every frame it checks that each decoded pose is within half its resolution of the server's.
+// With THRONG_TEST_EDGES set, the server is a world with two edges. A test that counts on a single shard has
+// the tag [whole].
 #pragma once
 
 #include <deque>

@@ -42,6 +42,12 @@ def run(*command, status=0, **options):
     return done.stdout + (done.stderr if status == 1 else "")
 
 
+def make_certificate(key, chain, name="game"):
+    """One for loopback, which has signed itself."""
+    run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj", f"/CN={name}",
+        "-addext", "subjectAltName=IP:127.0.0.1,DNS:localhost", "-keyout", key, "-out", chain)
+
+
 class Process:
     def __init__(self, case, command, environment=None, folder=None):
         self.log = case.folder / f"{next(case.numbers)}.log"
@@ -95,7 +101,7 @@ class Daemon(Process):
         flags = [f"--set={setting}" for setting in ("Server.Port=0", "Admin.Port=0", "Server.ShedLoad=false", *settings)]
         super().__init__(case, [*(command or [BIN / "throngd", "--config", self.config, f"--set=Game.Path={game}"]), *flags], environment)
         self.admin_port = int(self.expect(r"admin port at http://[\d.]+:(\d+)/")[1])
-        self.port = int(self.expect(r"listening on 127\.0\.0\.1:(\d+)")[1])
+        self.port = int(self.expect(r"listening (?:on 127\.0\.0\.1:(\d+)|for edges)")[1] or 0)
         self.address = f"127.0.0.1:{self.port}"
         self.urls = re.findall(r"WebSocket at (\S+)", self.output())
         self.web_port = int(self.urls[0].rsplit(":", 1)[1]) if self.urls else None
@@ -159,8 +165,7 @@ class StandIn(http.server.ThreadingHTTPServer):
     def secure(self):
         """Makes it speak HTTPS, with a new `certificate` that has signed itself."""
         key, self.certificate = (self.case.folder / f"{self.server_port}.{kind}" for kind in ("key", "pem"))
-        run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=stand-in",
-            "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", self.certificate)
+        make_certificate(key, self.certificate)
         self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         self.tls.load_cert_chain(self.certificate, key)
         self.socket = self.tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)

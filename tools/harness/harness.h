@@ -10,6 +10,7 @@
 #include "client/client_host.h"
 #include "protocol/transport/simulated/simulated_network.h"
 #include "server/server.h"
+#include "tools/harness/simulated_cluster.h"
 #include "tools/harness/worker_threads.h"
 
 namespace throng {
@@ -21,6 +22,9 @@ struct HarnessOptions {
   Instant start;
   bool is_threaded = false;  // each shard has a thread, with its clients on a network of their own
   std::unique_ptr<VirtualNetwork> (*make_network)(uint64_t seed, Instant start) = SimulatedNetwork::Make;
+  // With any, the server is a world, each edge has that many shards, and clients join them in turn. It cannot
+  // be threaded.
+  size_t edges = 0;
 };
 
 class Harness {
@@ -29,10 +33,8 @@ class Harness {
 
   // A client on a machine of its own.
   struct Player {
-    Player(VirtualNetwork& network, Link initial_link, const ClientOptions& options)
-        : link(std::move(initial_link)),
-          host(network.Open(link)),
-          client(**host.Connect(kAddress, options)) {}
+    Player(VirtualNetwork& network, Address server, Link initial_link, const ClientOptions& options)
+        : link(std::move(initial_link)), host(network.Open(link)), client(**host.Connect(server, options)) {}
 
     Link link;
     ClientHost host;
@@ -67,6 +69,12 @@ class Harness {
 
   Server& GetServer() { return *server_; }
   World& GetWorld() { return server_->GetWorld(); }
+  // Null without edges.
+  SimulatedCluster* Cluster() { return cluster_.get(); }
+  // The secret one, which its edges have.
+  Key ServerKey() const { return options_.auth.server_key.value_or(Key{}); }
+  // The server's, or those of its edges.
+  std::vector<Shard*> Shards() const;
   VirtualNetwork& Network() { return *lanes_.front().network; }
   std::deque<Player>& Players() { return players_; }
   Instant Now() const { return lanes_.front().network->Now(); }
@@ -74,8 +82,14 @@ class Harness {
 
   const Cost& LastCost() const { return cost_; }
 
+  // A new world, for the same edges.
+  void RestartServer(GameContent game);
+
   // After this the harness can only be destroyed.
-  void StopServer() { server_.reset(); }
+  void StopServer() {
+    cluster_.reset();
+    server_.reset();
+  }
 
  private:
   // What one thread runs, on cache lines of its own.
@@ -87,14 +101,18 @@ class Harness {
     Duration replicate_elapsed{};
   };
 
+  void StartServer(GameContent game);
+  Address NextAddress();
   void Tick(Instant due, const std::function<void()>& meddle);
   static void Send(Lane& lane);
   static void UpdatePlayers(Lane& lane);
 
+  ServerOptions options_;
   WorkerThreads threads_;
   std::deque<Lane> lanes_;
   std::vector<Transport*> listeners_;
   std::unique_ptr<Server> server_;
+  std::unique_ptr<SimulatedCluster> cluster_;
   std::deque<Player> players_;
   size_t decoders_ = 0;
   Instant start_;

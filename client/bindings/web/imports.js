@@ -3,7 +3,7 @@
 addToLibrary({
   throng_page_add_route: (transport, url) => Module.sockets.addRoute(transport, url),
   throng_page_remove_route: (transport) => Module.sockets.removeRoute(transport),
-  throng_page_open: (transport, peer) => Module.sockets.open(transport, peer),
+  throng_page_open: (transport, peer, url) => Module.sockets.open(transport, peer, url),
   throng_page_write: (transport, peer, bytes, size) => Module.sockets.write(transport, peer, bytes, size),
   throng_page_close: (transport, peer, code) => Module.sockets.close(transport, peer, code),
 });

@@ -20,7 +20,7 @@ enum class UrlKind : int { kInvalid, kRemote, kLoopback };
 extern "C" {
 UrlKind throng_page_add_route(void* transport, const char* url);
 void throng_page_remove_route(void* transport);
-void throng_page_open(void* transport, PeerId peer);
+void throng_page_open(void* transport, PeerId peer, const char* url);
 void throng_page_write(void* transport, PeerId peer, const uint8_t* bytes, size_t size);
 void throng_page_close(void* transport, PeerId peer, int code);
 }
@@ -41,7 +41,7 @@ class PageTransport final : public WebSocketTransport {
   void Wait(Duration /*limit*/) override {}
   void ServeSockets() override {}
 
-  void OpenSocket(PeerId peer) override { throng_page_open(this, peer); }
+  void OpenSocket(PeerId peer, const std::string& url) override { throng_page_open(this, peer, url.c_str()); }
   void WriteSocket(PeerId peer, std::vector<uint8_t> message) override {
     throng_page_write(this, peer, message.data(), message.size());
   }

@@ -3,7 +3,6 @@
 #include <arpa/inet.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 
 #include "common/base/text.h"
@@ -14,13 +13,6 @@ namespace {
 constexpr size_t kV4Offset = 12;
 constexpr std::array<uint8_t, kV4Offset> kV4Prefix{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
 
-std::optional<size_t> ParseUpTo(std::string_view text, size_t most) {
-  size_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc{} && end == text.data() + text.size() && number <= most ? std::optional(number)
-                                                                                    : std::nullopt;
-}
-
 }  // namespace
 
 std::optional<HostAndPort> SplitHostAndPort(std::string_view text) {
@@ -30,9 +22,9 @@ std::optional<HostAndPort> SplitHostAndPort(std::string_view text) {
   const std::string host(has_brackets ? text.substr(1, end - 1) : text.substr(0, end));
   const std::string_view rest = text.substr(has_brackets ? end + 1 : end);
   if (rest.empty()) return HostAndPort{host};
-  const std::optional<size_t> port =
-      rest.starts_with(':') ? ParseUpTo(rest.substr(1), UINT16_MAX) : std::nullopt;
-  return port ? std::optional(HostAndPort{host, static_cast<uint16_t>(*port)}) : std::nullopt;
+  const std::optional<uint16_t> port =
+      rest.starts_with(':') ? ParseWhole<uint16_t>(rest.substr(1)) : std::nullopt;
+  return port ? std::optional(HostAndPort{host, *port}) : std::nullopt;
 }
 
 std::optional<IpAddress> IpAddress::Parse(std::string_view text) {
@@ -62,8 +54,8 @@ std::optional<IpNetwork> IpNetwork::Parse(std::string_view text) {
   if (!address) return std::nullopt;
   if (slash == std::string_view::npos) return IpNetwork{*address};
   const size_t implied = text.find(':') == std::string_view::npos ? 8 * kV4Offset : 0;
-  const std::optional<size_t> bits = ParseUpTo(text.substr(slash + 1), 128 - implied);
-  return bits ? std::optional(IpNetwork{*address, implied + *bits}) : std::nullopt;
+  const std::optional<size_t> bits = ParseWhole<uint8_t>(text.substr(slash + 1));
+  return bits && implied + *bits <= 128 ? std::optional(IpNetwork{*address, implied + *bits}) : std::nullopt;
 }
 
 bool IpNetwork::Contains(const IpAddress& other) const {

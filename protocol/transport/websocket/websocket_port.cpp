@@ -37,7 +37,7 @@ class Listener final : public BeastTransport {
   }
 
  private:
-  void OpenSocket(PeerId peer) override { OnClose(peer, 0); }
+  void OpenSocket(PeerId peer, const std::string& /*url*/) override { OnClose(peer, 0); }
 
   void ServeSockets() override {
     if (Now() >= next_count_) CountStrangers();

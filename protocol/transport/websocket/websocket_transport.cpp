@@ -28,11 +28,24 @@ std::optional<PeerId> WebSocketTransport::AddPeer(Stage stage) {
   return id;
 }
 
-// Its sockets know where they lead.
-std::optional<PeerId> WebSocketTransport::Connect(Address /*address*/) {
+std::optional<PeerId> WebSocketTransport::Connect(Address address) {
   const std::optional<PeerId> peer = AddPeer(Stage::kConnecting);
-  if (peer) OpenSocket(*peer);
+  if (!peer) return peer;
+  const uint16_t url = peers_[IndexOf(*peer)].url = address.port < urls_.size() ? address.port : 0;
+  OpenSocket(*peer, urls_[url]);
   return peer;
+}
+
+std::vector<Address> WebSocketTransport::AddressesOf(const Endpoints& endpoints) {
+  constexpr size_t kMaxKnownUrls = 4096;
+  std::vector<Address> addresses;
+  for (const std::string& url : endpoints.urls) {
+    const auto number = static_cast<size_t>(std::ranges::find(urls_, url) - urls_.begin());
+    if (number == kMaxKnownUrls) continue;
+    if (number == urls_.size()) urls_.push_back(url);
+    addresses.push_back({.port = static_cast<uint16_t>(number)});
+  }
+  return addresses;
 }
 
 std::optional<PeerId> WebSocketTransport::Accept() {
@@ -86,7 +99,7 @@ void WebSocketTransport::Receive(Instant now) {
     const PeerId peer = retries_.front().second;
     retries_.pop_front();
     peers_[IndexOf(peer)].stage = Stage::kConnecting;
-    OpenSocket(peer);
+    OpenSocket(peer, urls_[peers_[IndexOf(peer)].url]);
   }
 }
 

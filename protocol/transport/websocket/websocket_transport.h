@@ -25,7 +25,10 @@ class WebSocketTransport : public Transport {
   // A socket that closes before it has opened is tried again after this, as ENet repeats a connect.
   static constexpr Duration kRetryInterval = std::chrono::milliseconds(500);
 
+  // An address stands for a URL: its port is the URL's number, and 0 is the URL that the transport began
+  // with.
   std::optional<PeerId> Connect(Address address) final;
+  std::vector<Address> AddressesOf(const Endpoints& endpoints) final;
   void Receive(Instant now) final;
   std::optional<TransportEvent> Poll() final;
   void Send(PeerId peer, Channel channel, Bytes bytes) final;
@@ -59,6 +62,7 @@ class WebSocketTransport : public Transport {
   struct Peer {
     Stage stage = Stage::kFree;
     bool came_in = false;
+    uint16_t url = 0;
     Bundles bundles;
     RateLimit messages{kMessagesPerSecond, kMessageBurst};
     uint32_t received = 0;
@@ -72,7 +76,8 @@ class WebSocketTransport : public Transport {
     DisconnectReason reason{};
   };
 
-  virtual void OpenSocket(PeerId peer) = 0;
+  // The URL is empty for the one that it began with.
+  virtual void OpenSocket(PeerId peer, const std::string& url) = 0;
   // Reports what the sockets have done since the last call.
   virtual void ServeSockets() = 0;
   virtual void WriteSocket(PeerId peer, std::vector<uint8_t> message) = 0;
@@ -84,6 +89,7 @@ class WebSocketTransport : public Transport {
   void Unbundle(PeerId id);
 
   RunningClock clock_;
+  std::vector<std::string> urls_{""};
   std::vector<Peer> peers_;  // by PeerId
   std::vector<PeerId> free_;
   std::deque<Arrival> arrivals_;

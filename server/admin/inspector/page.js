@@ -110,11 +110,22 @@ async function showMap() {
   await showPlans(response.headers.get("Throng-Maps"));
 }
 
+function describeClient({ id, account, edge }) {
+  return `${account ?? "anonymous"} (${id})${edge === null ? "" : ` on edge ${edge}`}`;
+}
+
+async function showEdges() {
+  const { edges } = await askJson("api/edges");
+  const describe = (edge) => [edge.name, edge.region, edge.state.replace("_", " "), `${count(edge.clients)} client${edge.clients === 1 ? "" : "s"}`, `${Math.round(edge.lag_seconds * 1000)} ms behind`];
+  element("cluster").hidden = edges.length === 0;
+  fillList("edges", edges.map((edge) => [`Edge ${edge.id}`, describe(edge).filter(Boolean).join(", ")]));
+}
+
 async function showClients() {
   const account = element("account").value;
   const { clients } = await askJson(`api/clients?limit=200${account ? `&account=${encodeURIComponent(account)}` : ""}`);
   const chosen = client && !account && (await askJson(`api/clients/${client}`));
-  const names = new Map(clients.concat(chosen || []).filter(({ state }) => state === "playing").map(({ id, account: name }) => [id, `${name ?? "anonymous"} (${id})`]));
+  const names = new Map(clients.concat(chosen || []).filter(({ state }) => state === "playing").map((one) => [one.id, describeClient(one)]));
   offerClients(names, account);
 }
 
@@ -156,3 +167,4 @@ repeat(100, showMap);
 repeat(500, showPicked);
 repeat(1000, showClients);
 repeat(1000, showStatus);
+repeat(1000, showEdges);

@@ -103,7 +103,8 @@ void LiveSettings::AdoptForGame(const LoadedSettings& loaded, const std::vector<
 }
 
 ReloadReport LiveSettings::Adopt(const LoadedSettings& loaded) {
-  const Result<std::vector<Value>> game_values = ResolveGameSettings(game_settings_, loaded.for_game);
+  const Result<std::vector<Value>> game_values =
+      running_.IsEdge() ? game_values_ : ResolveGameSettings(game_settings_, loaded.for_game);
   if (!game_values) return Refusal(game_values.GetError());
   ReloadReport report;
   AdoptForGame(loaded, *game_values, report);
@@ -116,7 +117,10 @@ ReloadReport LiveSettings::Adopt(const LoadedSettings& loaded) {
     if (!setting.Differs(running_, loaded.effective)) continue;
     const std::string change =
         key + " changed from " + setting.Show(running_) + " to " + setting.Show(loaded.effective);
-    if (setting.live) {
+    if (running_.IsEdge() && key.starts_with("PlayerClient.")) {
+      report.warnings.push_back(change + ", but an edge takes that from its world");
+      setting.Copy(loaded.effective, running_);
+    } else if (setting.live) {
       report.notes.push_back(change);
       setting.Copy(loaded.effective, running_);
     } else {

@@ -52,6 +52,19 @@ struct Settings {  // NOLINT(clang-analyzer-optin.performance.Padding): in the o
   int max_pending_requests{};
   int max_connections{};
   int shutdown_seconds{};
+  std::string role;
+  std::string cluster_url;
+  std::string cluster_name;
+  std::string public_address;
+  std::string public_url;
+  std::string region;
+  std::string cluster_user;
+  std::filesystem::path cluster_password_file;
+  std::filesystem::path cluster_credentials_file;
+  std::filesystem::path cluster_ca_file;
+  std::filesystem::path cluster_certificate_file;
+  std::filesystem::path cluster_key_file;
+  bool allow_insecure_broker{};
   std::string log_level;
   std::string log_format;
   std::filesystem::path recording_folder;
@@ -59,6 +72,8 @@ struct Settings {  // NOLINT(clang-analyzer-optin.performance.Padding): in the o
   int crowd{};
   std::filesystem::path trace;
 
+  bool IsWorld() const { return role == "World"; }
+  bool IsEdge() const { return role == "Edge"; }
   bool operator==(const Settings&) const = default;
 };
 

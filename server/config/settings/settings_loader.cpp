@@ -11,6 +11,7 @@
 #include "common/base/overloaded.h"
 #include "common/base/text.h"
 #include "protocol/transport/websocket/websocket_access.h"
+#include "server/config/settings/cluster_settings.h"
 #include "server/config/toml/problems.h"
 #include "server/config/toml/spelling.h"
 #include "server/config/toml/table_reader.h"
@@ -98,10 +99,9 @@ class Layers {
                           },
                           [&](std::string Settings::* field) {
                             if (text == nullptr) return wrong("a string");
-                            settings_.*field =
-                                setting.choices.empty() ? std::string(Trim(*text)) : Fold(Trim(*text));
-                            if (!setting.choices.empty() &&
-                                std::ranges::count(setting.choices, settings_.*field) == 0)
+                            const auto choice = std::ranges::find(setting.choices, Fold(Trim(*text)), Fold);
+                            settings_.*field = choice != setting.choices.end() ? *choice : Trim(*text);
+                            if (!setting.choices.empty() && choice == setting.choices.end())
                               wrong(fmt::format("one of {}", fmt::join(setting.choices, ", ")));
                           },
                           [&](std::vector<std::string> Settings::* field) {
@@ -190,9 +190,10 @@ class Layers {
     for (const Service& service : settings_.services) {
       if (service.url.empty()) problems_.Add(service.Key("Url") + ": the service has none");
     }
-    if (IsAddress(settings_.address) && !IsLoopback(settings_.address))
+    if (IsAddress(settings_.address) && !IsLoopback(settings_.address) && !settings_.IsWorld())
       RequireAuth("Server.Address", settings_.address);
     CheckWebSocket();
+    CheckCluster(settings_, [this](std::string_view key, const std::string& cause) { Report(key, cause); });
   }
 
   const Settings& Current() const { return settings_; }
@@ -215,7 +216,7 @@ class Layers {
                VariableFor("Auth.AllowAnonymous") + "=true)");
   }
   void CheckWebSocket() {
-    const bool is_on = settings_.websocket_port >= 0;
+    const bool is_on = settings_.websocket_port >= 0 && !settings_.IsWorld();
     for (const std::string& text : settings_.websocket_addresses) {
       const std::optional<IpAddress> address = IpAddress::Parse(text);
       if (!address)

@@ -17,8 +17,8 @@ namespace throng {
 // An encoded reliable message, shared by all the streams that carry it.
 using StreamMessage = std::shared_ptr<const std::vector<uint8_t>>;
 
-inline StreamMessage Share(const ServerMessage& message) {
-  return std::make_shared<const std::vector<uint8_t>>(EncodeServerMessage(message));
+inline StreamMessage Share(const ServerMessage& message, uint32_t serial = 0) {
+  return std::make_shared<const std::vector<uint8_t>>(EncodeServerMessage(message, serial));
 }
 
 // The settings that apply to every view, and may change on any frame.

@@ -27,7 +27,9 @@ void FindUnder(const std::vector<std::pair<Key, uint32_t>>& sorted, Key key, std
   for (; entry != sorted.end() && entry->first == key; ++entry) found.push_back(entry->second);
 }
 
-ServerMessage ToMessage(const Notice& notice) {
+}  // namespace
+
+ServerMessage ToMessage(const NoticeBody& body) {
   return std::visit<ServerMessage>(
       Overloaded{
           [](const event::Edited& e) { return message::Edits{e.edits}; },
@@ -35,7 +37,7 @@ ServerMessage ToMessage(const Notice& notice) {
           [](const Attached& attached) { return message::Attachments{{attached}}; },
           [](const auto& as_it_is) { return as_it_is; },
       },
-      notice.body);
+      body);
 }
 
 Keep KeepOf(const ServerMessage& message) {
@@ -48,8 +50,6 @@ Keep KeepOf(const ServerMessage& message) {
                           std::get_if<ability_message::CueFired>(news) != nullptr;
   return is_passing ? Keep::kIfSent : Keep::kAlways;
 }
-
-}  // namespace
 
 void EventIndex::Compose(const FrameEvents& events) {
   events_ = &events;
@@ -151,8 +151,8 @@ void EventIndex::FindAbout(std::span<const Slot> members, Level level, PlayerId 
 
 const EventIndex::Encoded& EventIndex::MessageOf(uint32_t notice) {
   if (!notices_[notice].message) {
-    const ServerMessage message = ToMessage(events_->notices[notice]);
-    notices_[notice] = {Share(message), KeepOf(message)};
+    const ServerMessage message = ToMessage(events_->notices[notice].body);
+    notices_[notice] = {Share(message, events_->notices[notice].serial), KeepOf(message)};
   }
   return notices_[notice];
 }

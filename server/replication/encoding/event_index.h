@@ -13,6 +13,9 @@
 
 namespace throng {
 
+ServerMessage ToMessage(const NoticeBody& body);
+Keep KeepOf(const ServerMessage& message);
+
 class EventIndex {
  public:
   struct Encoded {

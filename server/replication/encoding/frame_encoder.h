@@ -13,8 +13,8 @@ class FrameEncoder {
  public:
   explicit FrameEncoder(const GameTypes& game) : game_(game), background_(game) {}
 
-  // Takes every frame, in order.
-  std::shared_ptr<const CodedFrame> Encode(std::shared_ptr<const Frame> frame, Instant due,
+  // Takes the frames in order. One that is skipped delays the slices whose turn it was.
+  std::shared_ptr<const CodedFrame> Encode(std::shared_ptr<const Frame> frame, Instant epoch,
                                            ViewSettings settings, bool sheds_load);
 
  private:

@@ -53,6 +53,15 @@ void ViewRules::Apply(const RelevancyChange& change, Author author) {
              change);
 }
 
+std::vector<std::pair<RelevancyChange, Author>> ViewRules::List() const {
+  std::vector<std::pair<RelevancyChange, Author>> changes;
+  changes.reserve(caps_.size() + priorities_.size() + origins_.size());
+  for (const auto& [set, author] : caps_) changes.emplace_back(set, author);
+  for (const auto& [set, author] : priorities_) changes.emplace_back(set, author);
+  for (const auto& [origin, author] : origins_) changes.emplace_back(relevancy::PushOrigin{origin}, author);
+  return changes;
+}
+
 Caps ViewRules::CapsOf(GroupId group, const GameTypes& game, const ViewSettings& settings) const {
   const Caps live = ToCaps(settings.foreground_cap, settings.midground_cap);
   const Caps usual = group == kProximityBased ? live : game.groups[IndexOf(group)].caps;

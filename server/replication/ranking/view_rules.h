@@ -22,6 +22,8 @@ class ViewRules {
   static constexpr size_t kMaxOrigins = 64;
 
   void Apply(const RelevancyChange& change, Author author);
+  // The changes that would make the same rules.
+  std::vector<std::pair<RelevancyChange, Author>> List() const;
 
   Caps CapsOf(GroupId group, const GameTypes& game, const ViewSettings& settings) const;
 

@@ -23,7 +23,7 @@ StreamSender::StreamSender(FrameNumber now, uint64_t bytes_before)
 int64_t StreamSender::Push(StreamMessage message, FrameNumber now, bool is_kept) {
   pushed_bytes_ += FramedSize(*message);
   backlog_.push_back({std::move(message), now, pushed_bytes_, is_kept});
-  return acknowledged_ + std::ssize(backlog_);
+  return Pushed();
 }
 
 void StreamSender::Abandon(KeptMessages& kept) {

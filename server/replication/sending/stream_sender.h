@@ -32,6 +32,7 @@ class StreamSender {
 
   // The position of the last message that the client has whole.
   int64_t Acknowledged() const { return acknowledged_; }
+  int64_t Pushed() const { return acknowledged_ + std::ssize(backlog_); }
   bool HasSentAll() const { return sent_bytes_ == pushed_bytes_; }
 
   bool HasDeliveredAll() const { return acknowledged_bytes_ == pushed_bytes_; }

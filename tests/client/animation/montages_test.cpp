@@ -122,7 +122,7 @@ TEST_CASE("A playing montage costs no traffic and a viewer eases to a correction
   const Viewer& viewer = stage.Join();
   const auto bytes_in = [&](Duration time) {
     const auto sent = [&] {
-      return stage.GetServer().Shards()[0]->BytesSent()[IndexOf(Channel::kForeground)];
+      return stage.GetHarness().Shards()[0]->BytesSent()[IndexOf(Channel::kForeground)];
     };
     const uint64_t before = sent();
     stage.Run(time);

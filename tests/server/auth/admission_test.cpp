@@ -230,7 +230,7 @@ TEST_CASE("A client learns within a second that the server is full or draining o
   CHECK(gate.Try(token, ToHex(KeyPair::Of({}).public_key)) == "wrong_server_key");
   CHECK(gate.Try(token, ToHex(gate.stage.GetServer().PublicKey())) == "ready");
   CHECK(gate.Try(gate.Token()) == "server_full");
-  for (const auto& shard : gate.stage.GetServer().Shards()) shard->Close(DisconnectReason::kShutdown);
+  for (const auto& shard : gate.stage.GetHarness().Shards()) shard->Close(DisconnectReason::kShutdown);
   CHECK(gate.Try(gate.Token()) == "shutdown");
 }
 
@@ -304,7 +304,7 @@ TEST_CASE("No token is taken while the table of used ones is full") {
   CHECK(gate.Try(gate.Token()) == "ready");
 }
 
-TEST_CASE("A stream of bad clients writes few lines to the log") {
+TEST_CASE("A stream of bad clients writes few lines to the log", "[whole]") {
   Gated gate("", [](HarnessOptions& options) { options.shards = 1; });
   const LogCapture log;
   for (int i = 0; i < 100; ++i) gate.stage.Connect(GoodLink(), {.token = "a.b.c"});

@@ -107,10 +107,10 @@ TEST_CASE("Each attribute reaches only its own level and a periodic effect costs
   }
   ApplyEffect(stage, viewer.pawn, "Flow");
   stage.Run(1s);
-  const uint64_t before = stage.GetServer().Shards()[0]->BytesSent()[IndexOf(Channel::kEvents)];
+  const uint64_t before = stage.GetHarness().Shards()[0]->BytesSent()[IndexOf(Channel::kEvents)];
   stage.Run(3050ms);
   CHECK(viewer.Attribute("Mana") == 10 + 40 * 1.5);
-  CHECK(stage.GetServer().Shards()[0]->BytesSent()[IndexOf(Channel::kEvents)] == before);
+  CHECK(stage.GetHarness().Shards()[0]->BytesSent()[IndexOf(Channel::kEvents)] == before);
 }
 
 TEST_CASE("A periodic effect acts once for each period that fits in its duration") {

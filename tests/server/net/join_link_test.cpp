@@ -71,11 +71,12 @@ TEST_CASE("A world whose first view takes a narrow link over half a minute is st
   CHECK(stage.Difference(viewer) == "");
 }
 
-TEST_CASE("A busy shard gives a thousand joins only a share of each frame and loses none of them") {
+TEST_CASE("A busy shard gives a thousand joins only a share of each frame and loses none of them",
+          "[whole]") {
   Stage stage(GameWithHills(100), OverEnet());
   stage.AddCrowd(200);
   const Viewer& player = stage.Join();
-  stage.each_frame = [&] { stage.GetServer().Shards()[0]->NoteLoad(DurationOfFrames(1) * 7 / 10); };
+  stage.each_frame = [&] { stage.GetHarness().Shards()[0]->NoteLoad(DurationOfFrames(1) * 7 / 10); };
   std::vector<const Viewer*> joiners(1000);
   for (const Viewer*& joiner : joiners)
     joiner = &stage.Connect(GoodLink(), {.decode = false, .enter_world = false});

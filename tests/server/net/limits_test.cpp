@@ -103,8 +103,8 @@ TEST_CASE("An overloaded server refuses joins and slows the far levels until it 
   const Viewer& viewer = stage.Join();
   const auto take = [&](double frames) {
     stage.each_frame = [&stage, is_tick, work = FromSeconds(frames / kFramesPerSecond)] {
-      is_tick ? static_cast<void>(stage.GetServer().NoteLoad(work))
-              : stage.GetServer().Shards()[0]->NoteLoad(work);
+      if (is_tick) stage.GetServer().NoteLoad(work);
+      for (Shard* shard : stage.GetHarness().Shards()) shard->NoteLoad(is_tick ? Duration{} : work);
     };
     stage.Run(5s);
   };
@@ -186,13 +186,13 @@ TEST_CASE("A message may have as many edits as its limit and no more") {
   CHECK(peer.disconnected_for == (excess == 0 ? "" : "bad_message"));
 }
 
-TEST_CASE(
-    "Once others have filled the shard's queue only a client that sends much is dropped as overloaded") {
+TEST_CASE("Once others have filled the shard's queue only a client that sends much is dropped as overloaded",
+          "[whole]") {
   const size_t excess = GENERATE(0, 1);
   Stage stage;
   RawPeer peer(stage);
   peer.Enter();
-  Shard& shard = *stage.GetServer().Shards()[0];
+  Shard& shard = *stage.GetHarness().Shards()[0];
   for (int flood = 0; flood < 2; ++flood) {
     CommandBatch filler{std::vector(CommandQueue::kCapacity, Command{{}, command::ClaimPose{}})};
     shard.Commands().Offer(filler);

@@ -294,7 +294,7 @@ TEST_CASE("A stopping server has its suspended players leave") {
   Stage stage(ResumeGame(), OverEnet());
   Cut(stage.Join());
   stage.Run(11s);
-  stage.GetServer().Shards()[0]->Close(DisconnectReason::kShutdown);
+  stage.GetHarness().Shards()[0]->Close(DisconnectReason::kShutdown);
   stage.GetServer().Stop();
   stage.RunUntil([&] { return stage.GetServer().HasStopped(); }, 1s);
   CHECK_THAT(stage.log, Mentions("leave shutdown"));

@@ -56,7 +56,7 @@ TEST_CASE("An admitted client may load its scene for 20 s in silence and gets no
   CHECK(loader.client.Game() == TestGame());
   loader.player.frozen = GENERATE(true, false);
   stage.Run(20s);
-  CHECK(stage.GetServer().Shards()[0]->BytesSent() == ChannelBytes{});
+  CHECK(stage.GetHarness().Shards()[0]->BytesSent() == ChannelBytes{});
   CHECK(stage.GetWorld().ActorCount() == 500);
 
   loader.player.frozen = false;
@@ -159,7 +159,7 @@ TEST_CASE("A shard that skips most frames does not take its clients for slow") {
   CHECK(viewer.DisconnectedFor() == "");
 }
 
-TEST_CASE("A shard too late to have every event drops its clients and serves new ones") {
+TEST_CASE("A shard too late to have every event drops its clients and serves new ones", "[whole]") {
   Stage stage;
   const Viewer& viewer = stage.Join();
   stage.RushFrames(FrameFeed::kMaxLagFrames + 1);
@@ -171,14 +171,14 @@ TEST_CASE("A shard too late to have every event drops its clients and serves new
 TEST_CASE("Closing a shard tells its clients why and turns new ones away") {
   Stage stage;
   const Viewer& playing = stage.Join();
-  Shard& shard = *stage.GetServer().Shards().front();
-  shard.Close(DisconnectReason::kShutdown);
+  const std::vector<Shard*> shards = stage.GetHarness().Shards();
+  for (Shard* shard : shards) shard->Close(DisconnectReason::kShutdown);
   const Viewer& late = stage.Connect();
   stage.Run(500ms);
 
   CHECK(playing.DisconnectedFor() == "shutdown");
   CHECK(late.DisconnectedFor() == "shutdown");
-  CHECK_FALSE(shard.HasConnections());
+  CHECK(std::ranges::none_of(shards, &Shard::HasConnections));
 }
 
 }  // namespace throng

@@ -7,7 +7,7 @@ import struct
 import time
 
 from relays import TcpRelay
-from support import BIN, Case, Daemon, PATIENCE, eventually, run
+from support import BIN, Case, Daemon, PATIENCE, eventually, make_certificate, run
 
 ON = "Server.WebSocketPort=0"
 BAD_MESSAGE, FLOODING = 4005, 4006
@@ -46,8 +46,7 @@ class Tests(Case):
 
     def make_certificate(self, name):
         key, chain = self.folder / f"{name}.key", self.folder / f"{name}.pem"
-        run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj", f"/CN={name}",
-            "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", chain)
+        make_certificate(key, chain, name)
         return chain.read_text(), key.read_text()
 
     def test_there_is_no_WebSocket_port_by_default(self):

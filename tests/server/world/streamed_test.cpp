@@ -21,7 +21,7 @@ List Counting(size_t length) {
 }
 
 uint64_t StreamBytes(Stage& stage) {
-  return stage.GetServer().Shards()[0]->BytesSent()[IndexOf(Channel::kEvents)];
+  return stage.GetHarness().Shards()[0]->BytesSent()[IndexOf(Channel::kEvents)];
 }
 
 }  // namespace

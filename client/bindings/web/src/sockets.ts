@@ -33,7 +33,8 @@ export class Sockets {
     this.#routes.delete(transport);
   }
 
-  open(transport: number, peer: number): void {
+  /** `url` is that of an edge, or empty for the route's own. */
+  open(transport: number, peer: number, url: number): void {
     const route = this.#routes.get(transport);
     if (!route) return;
     const { memory } = this;
@@ -47,7 +48,7 @@ export class Sockets {
 
     let socket: WebSocket;
     try {
-      socket = openWebSocket(route.url);
+      socket = openWebSocket(memory.text(url) || route.url);
     } catch (error) {
       route.failure = String(error);
       return queueMicrotask(() => end(0));

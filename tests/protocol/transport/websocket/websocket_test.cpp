@@ -40,7 +40,7 @@ class Pipe final : public WebSocketTransport {
     sent_.push_back(std::move(parcel));
   }
 
-  void OpenSocket(PeerId peer) override { Post({.peer = peer}); }
+  void OpenSocket(PeerId peer, const std::string& /*url*/) override { Post({.peer = peer}); }
   void WriteSocket(PeerId peer, std::vector<uint8_t> message) override {
     Post({.peer = peer, .message = std::move(message)});
   }
