@@ -120,6 +120,8 @@ TEST_CASE("An edge that is paused or cut off catches up or its players go elsewh
      : fault == "deaf" ? edge.broker.link.loses_received
                        : edge.broker.link.loses_sent) = is_on;
   };
+  other.client.SetInput({.x = MoveInput::kFullTilt / 16});
+  stage.Run(500ms);
   const double updates = other.client.UpdatesReceived().foreground;
   set(true);
   stage.Run(outage);

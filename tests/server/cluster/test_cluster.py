@@ -44,7 +44,7 @@ class Tests(Case):
 
     def say(self, client, count=20):
         for client.said in range(client.said + 1, client.said + count + 1):
-            client.type(f"rpc self Say {client.said}")
+            client.type(f"rpc self Say [{client.said}]")
 
     def check_heard_all(self, client):
         self.say(client, 1)

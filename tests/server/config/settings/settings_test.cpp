@@ -96,7 +96,7 @@ TEST_CASE("An unknown key suggests the nearest one") {
 
 TEST_CASE("An unknown key that is close to none gets no suggestion") {
   for (const char* key :
-       {"Server.Host", "Server.Name", "Log.File", "PlayerClient.Networking.Speed", "Colour"})
+       {"Server.Host", "Server.Motto", "Log.File", "PlayerClient.Networking.Speed", "Colour"})
     CHECK(ErrorInSettings(std::string(key) + " = 1") == "t.toml:1: " + std::string(key) + ": unknown key");
   CHECK(UnknownVariableWarnings({.environment = {{"THRONG_SERVICE_HOST", "1"}}}, {}).at(0) ==
         "ignoring THRONG_SERVICE_HOST, which names no setting");
