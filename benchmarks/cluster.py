@@ -84,6 +84,7 @@ def targets() -> Figures:
 def summarise(groups: list["subprocess.Popen[str]"]) -> Figures:
     results = [json.loads(group.communicate()[0]) for group in groups]
     return {"connected": sum(result["connected"] for result in results), "dropped": sum(result["dropped"] for result in results),
+            "drop_reasons": [result["drop_reasons"] for result in results],
             "hz": {level: statistics.mean(result["hz"][level] for result in results) for level in results[0]["hz"]}}
 
 

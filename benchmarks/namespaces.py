@@ -28,7 +28,11 @@ class Network:
         self.tunnels: dict[bytes, int] = {}
         for number in range(1, count + 1):
             self.add_machine(stack, number)
-        threading.Thread(target=self.carry, daemon=True).start()
+        self.is_over = False
+        carrier = threading.Thread(target=self.carry)
+        carrier.start()
+        stack.callback(carrier.join)
+        stack.callback(setattr, self, "is_over", True)
 
     def add_machine(self, stack: contextlib.ExitStack, number: int) -> None:
         holder = stack.enter_context(program("unshare", "--net", "sh", "-c", "echo ready && exec sleep 600"))
@@ -47,8 +51,8 @@ class Network:
     def carry(self) -> None:
         dice = random.Random(1)
         on_their_way: collections.deque[tuple[float, bytes]] = collections.deque()
-        while True:
-            wait = max(on_their_way[0][0] - time.monotonic(), 0) if on_their_way else None
+        while not self.is_over:
+            wait = max(on_their_way[0][0] - time.monotonic(), 0) if on_their_way else 0.1
             for tunnel in select.select(list(self.tunnels.values()), [], [], wait)[0]:
                 due = time.monotonic() + self.delay
                 with contextlib.suppress(BlockingIOError):

@@ -21,8 +21,8 @@ Result<std::unique_ptr<Transport>> OpenUdpTransport(size_t max_clients) {
 }  // namespace
 
 size_t ClientHost::ConnectionsFor(size_t clients) {
-  constexpr size_t kSpare = 6;
-  return clients == 0 ? 0 : std::max(clients, std::min(2 * clients + kSpare, kMaxPeersPerHost));
+  constexpr size_t kSpare = 5;
+  return clients == 0 ? 0 : std::max(clients, std::min(3 * clients + kSpare, kMaxPeersPerHost));
 }
 
 Result<std::unique_ptr<ClientHost>> ClientHost::Open(size_t max_clients) {

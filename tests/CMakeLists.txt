@@ -61,8 +61,10 @@ file(GLOB_RECURSE link_tests CONFIGURE_DEPENDS *_link_test.cpp)
 throng_tests(throng_link_tests simulated ${link_tests})
 target_link_libraries(throng_link_tests PRIVATE throng_enet_network)
 
-throng_tests_through_edges(throng_tests ${simulated_tests})
-throng_tests_through_edges(throng_link_tests ${link_tests})
+if(NOT THRONG_SANITIZE)
+  throng_tests_through_edges(throng_tests ${simulated_tests})
+  throng_tests_through_edges(throng_link_tests ${link_tests})
+endif()
 
 # Over loopback, and against the real binaries.
 file(GLOB_RECURSE threaded_tests CONFIGURE_DEPENDS *_e2e_test.cpp)

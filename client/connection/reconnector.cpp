@@ -69,7 +69,8 @@ void Reconnector::StartAttempt() {
   CancelAttempt();
   attempt_ = transport_.Connect(places_[attempts_ % places_.size()], server_key_);
   is_attempt_connected_ = false;
-  const Duration limit = ++attempts_ < places_.size() ? kFirstRoundLimit : kAttemptLimit;
+  attempts_ += attempt_ ? 1 : 0;
+  const Duration limit = attempts_ < places_.size() ? kFirstRoundLimit : kAttemptLimit;
   next_attempt_ = transport_.Now() + (attempt_ ? limit : kRetryInterval);
 }
 

@@ -42,6 +42,11 @@ def run(*command, status=0, **options):
     return done.stdout + (done.stderr if status == 1 else "")
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
 def make_certificate(key, chain, name="game"):
     """One for loopback, which has signed itself."""
     run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj", f"/CN={name}",

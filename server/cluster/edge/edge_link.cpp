@@ -88,7 +88,8 @@ void EdgeLink::CheckSession() {
   if (!session_->GetServer()) return;
 
   const bool is_new = std::exchange(server_, session_->GetServer()) != session_->GetServer();
-  const bool is_cut_off = std::max(unanswered - session_->RoundTrip(), session_->Backlog()) >= kCutOffLimit;
+  const Duration limit = is_serving_ || is_new ? kCutOffLimit : kCutOffLimit / 2;
+  const bool is_cut_off = std::max(unanswered - session_->RoundTrip(), session_->Backlog()) >= limit;
   server_->SetLink(session_->RoundTrip(), is_cut_off, is_draining_);
   if (std::exchange(is_serving_, !is_cut_off) == is_serving_ || is_new) return;
   is_cut_off ? spdlog::warn("this edge is out of touch with the world, so its clients will look for another")

@@ -3,11 +3,10 @@
 import json
 import re
 import signal
-import socket
 import time
 
 from cluster import Broker, start_edge, start_world
-from support import BIN, Case, Process, SOURCE, eventually, make_certificate, run
+from support import BIN, Case, Process, SOURCE, eventually, free_port, make_certificate, run
 
 SCRIPT = """
 function Game:OnJoin(client) client:GetPawn().Motto = "mine" end
@@ -21,11 +20,6 @@ Properties.Motto = { Type = "string", OwnerOnly = true }
 Rpcs.Say = { Kind = "Server", CallsPerSecond = 1000, Arguments = [{ Name = "N", Type = "int" }] }
 Rpcs.Told = { Kind = "Client", CallsPerSecond = 1000, Arguments = [{ Name = "N", Type = "int" }] }
 """
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 class Tests(Case):
