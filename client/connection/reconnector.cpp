@@ -16,9 +16,14 @@ void Reconnector::SetTicket(const message::Ticket& ticket) {
 void Reconnector::SetEdges(const message::Edges& edges) {
   is_on_edge_ = true;
   must_move_ = edges.must_move;
-  places_ = transport_.AddressesOf(edges.endpoints);
-  if (!server_.IsLoopback()) std::erase_if(places_, [](Address place) { return place.IsLoopback(); });
-  if (std::ranges::count(places_, server_) == 0) places_.push_back(server_);
+  places_.clear();
+  for (const Address place : transport_.AddressesOf(edges.endpoints)) AddPlace(place);
+  AddPlace(server_);
+}
+
+void Reconnector::AddPlace(Address place) {
+  if (std::ranges::count(places_, place) == 0 && (server_.IsLoopback() || !place.IsLoopback()))
+    places_.push_back(place);
 }
 
 void Reconnector::Lose() {
@@ -33,10 +38,15 @@ void Reconnector::HandleAttempt(const TransportEvent& event) {
   if (event.kind != TransportEvent::Kind::kDisconnected) return;
   attempt_.reset();
   next_attempt_ = transport_.Now() + kRetryInterval;
-  if (places_.size() > 1 && attempts_ < places_.size()) return;
-  if (event.reason == DisconnectReason::kWrongServerKey) failure_ = DisconnectReason::kTimeout;
-  if (event.reason == DisconnectReason::kShutdown || event.reason == DisconnectReason::kVersion)
-    failure_ = event.reason;
+  const bool is_stranger = event.reason == DisconnectReason::kWrongServerKey;
+  if (!is_stranger && event.reason != DisconnectReason::kShutdown &&
+      event.reason != DisconnectReason::kVersion)
+    return;
+  if (places_.size() > 1) {
+    std::erase(places_, attempted_);
+  } else {
+    failure_ = is_stranger ? DisconnectReason::kTimeout : event.reason;
+  }
 }
 
 Reconnector::Status Reconnector::Update() {
@@ -67,7 +77,8 @@ Reconnector::Status Reconnector::Update() {
 
 void Reconnector::StartAttempt() {
   CancelAttempt();
-  attempt_ = transport_.Connect(places_[attempts_ % places_.size()], server_key_);
+  attempted_ = places_[attempts_ % places_.size()];
+  attempt_ = transport_.Connect(attempted_, server_key_);
   is_attempt_connected_ = false;
   attempts_ += attempt_ ? 1 : 0;
   const Duration limit = attempts_ < places_.size() ? kFirstRoundLimit : kAttemptLimit;

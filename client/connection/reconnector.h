@@ -60,12 +60,14 @@ class Reconnector {
   void CancelAttempt();
 
  private:
+  void AddPlace(Address place);
   void StartAttempt();
 
   SealedTransport& transport_;
   Address server_;
   std::vector<Address> places_{server_};  // to try, in turn
   size_t attempts_ = 0;                   // since it was last connected
+  Address attempted_;
   bool is_on_edge_ = false;
   bool must_move_ = false;
   std::optional<PeerId> peer_;

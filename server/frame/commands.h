@@ -122,6 +122,11 @@ class CommandQueue {
     MoveAll(waiting_.progress, batch.progress);
   }
 
+  void DrainMoves(CommandBatch& batch) {
+    const std::scoped_lock lock(mutex_);
+    MoveAll(waiting_.moves, batch.moves);
+  }
+
  private:
   template <class T>
   static void MoveAll(std::vector<T>& from, std::vector<T>& to) {

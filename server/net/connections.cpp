@@ -72,12 +72,13 @@ void Connections::Accept(PeerId peer) {
   connection = {.id = {shard_, static_cast<uint16_t>(peer), generation}, .stage = Stage::kConnected};
   ++open_;
   // A client that tries to resume takes a shutdown for the end of its world, of which an edge cannot be sure.
-  if (status_.is_draining) return Drop(connection, DisconnectReason::kDraining);
+  if (status_.IsOnEdge() && status_.edges->must_move) return Drop(connection, DisconnectReason::kDraining);
   if (status_.is_cut_off || status_.ending) return Evict(connection, {DisconnectReason::kTimeout});
   if (closed_) Drop(connection, *closed_);
 }
 
 void Connections::Admit(Connection& connection, const message::Hello& hello) {
+  if (status_.is_draining) return Drop(connection, DisconnectReason::kDraining);
   connection.stage = Stage::kAsking;
   connection.geometries = hello.geometries;
   parts_.world.Ask({connection.id, seat_request::Admit{hello.token}});
@@ -147,7 +148,7 @@ void Connections::Advance() {
 }
 
 void Connections::TakeAnswers() {
-  for (SeatAnswer& answer : parts_.world.TakeAnswers(shard_)) {
+  for (SeatAnswer& answer : parts_.world.TakeAnswers(shard_, next_frame_)) {
     if (Connection* connection = Find(answer.connection))
       std::visit([&](auto& body) { Take(*connection, body); }, answer.body);
   }

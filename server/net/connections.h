@@ -26,6 +26,10 @@ struct Connection {
   static constexpr int kUnreliablePerSecond = 1000;
   static constexpr int kUnreliableBurst = 3000;
 
+  // Of its messages. While an edge's way to the world is backlogged, a client that sends more is dropped.
+  static constexpr int kKilobytesPerSecond = 32;
+  static constexpr int kKilobyteBurst = 64;
+
   // It waits for the seats' answer while it is kAsking. From kDownloading to kPlaying it has a seat, and from
   // kEntering on a view. One that resumes is kClaiming until it has taken its seat over, and goes on from
   // kEntering.
@@ -65,6 +69,8 @@ struct Connection {
   // Only on an edge.
   int64_t confirmed = 0;  // of those, by the world
   ClientProgress progress;
+  RateLimit kilobytes{kKilobytesPerSecond, kKilobyteBurst};
+  size_t uncounted_bytes = 0;
   std::shared_ptr<const EdgeDirectory> edges;  // that it has been sent
 
   RateLimit messages{kClientMessagesPerSecond, kClientMessageBurst};

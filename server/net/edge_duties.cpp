@@ -5,9 +5,9 @@ namespace {
 
 constexpr size_t kFramesPerReport = kFramesPerSecond / 2;
 
-// In each frame. The other edges have to take those that move.
+// In each frame. A client that moves waits for its turn on the next edge, which can always take one a frame.
 constexpr size_t kMaxDirectories = 64;
-constexpr size_t kMaxMoves = 4;
+constexpr size_t kMaxMoves = 1;
 
 }  // namespace
 

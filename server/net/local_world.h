@@ -16,7 +16,7 @@ class LocalWorld final : public WorldAccess {
 
   WorldStatus Status() const override { return {seats_.AllowsResuming(), is_overloaded_}; }
   void Ask(SeatRequest request) override { admission_.Serve(std::move(request)); }
-  std::vector<SeatAnswer> TakeAnswers(uint16_t shard) override {
+  std::vector<SeatAnswer> TakeAnswers(uint16_t shard, FrameNumber /*next_frame*/) override {
     return seats_.TakeAnswers(shard, shard + 1);
   }
   void Abandon(PlayerId player) override { seats_.End(player, {DisconnectReason::kOverloaded}); }

@@ -15,6 +15,9 @@ void MessageHandler::Flush() {
 void MessageHandler::Read(Connection& connection, Channel channel, Bytes bytes) {
   if (channel != Channel::kEvents && !connection.unreliable.Admit(moment_.now))
     return connections_.Drop(connection, DisconnectReason::kFlooding);
+  if (channel != Channel::kInput && connections_.Status().IsOnEdge() &&
+      !IsWithinShare(connection, bytes.size()) && connections_.Status().is_backlogged)
+    return connections_.Drop(connection, DisconnectReason::kOverloaded);
   if (channel == Channel::kInput) {
     if (!connection.inputs.Admit(moment_.now)) return;
     if (const std::optional<message::Input> input = DecodeInput(bytes)) return Handle(connection, *input);
@@ -34,6 +37,14 @@ void MessageHandler::Read(Connection& connection, Channel channel, Bytes bytes) 
       return Handle(connection, std::move(*call));
   }
   connections_.Drop(connection, DisconnectReason::kBadMessage);
+}
+
+bool MessageHandler::IsWithinShare(Connection& connection, size_t bytes) const {
+  bool is_within = true;
+  for (connection.uncounted_bytes += bytes; connection.uncounted_bytes >= 1000;
+       connection.uncounted_bytes -= 1000)
+    is_within &= connection.kilobytes.Admit(moment_.now);
+  return is_within;
 }
 
 void MessageHandler::NoteHandled(Connection& connection, std::optional<RelevancyChange> change) {

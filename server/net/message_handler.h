@@ -41,6 +41,7 @@ class MessageHandler {
   void Handle(Connection& connection, AbilityRequest request);
   void Handle(Connection& connection, const RelevancyChange& change);
   void Handle(Connection& connection, const message::Input& input);
+  bool IsWithinShare(Connection& connection, size_t bytes) const;
   void AnswerPing(const Connection& connection, Duration pinged);
   void NoteHandled(Connection& connection, std::optional<RelevancyChange> change = {});
   void TakeEarlyRequests(Connection& connection, const message::Input& input);

@@ -31,6 +31,7 @@ struct WorldStatus {
   // While this is so the shard falls silent, and takes no connection. Its clients then look for another edge.
   bool is_cut_off = false;
   bool is_draining = false;
+  bool is_backlogged = false;              // on the way to the world
   std::optional<DisconnectReason> ending;  // of every connection, for good
 
   bool IsOnEdge() const { return edges != nullptr; }
@@ -47,8 +48,9 @@ class WorldAccess {
   virtual WorldStatus Status() const = 0;
 
   virtual void Ask(SeatRequest request) = 0;
-  // An answer is here no later than any frame that follows from it.
-  virtual std::vector<SeatAnswer> TakeAnswers(uint16_t shard) = 0;
+  // An answer is here no later than any frame that follows from it. The shard has sent the frames before
+  // `next_frame`.
+  virtual std::vector<SeatAnswer> TakeAnswers(uint16_t shard, FrameNumber next_frame) = 0;
 
   // For a suspended player, whose view has missed events.
   virtual void Abandon(PlayerId player) = 0;

@@ -40,7 +40,7 @@ class Dialer final : public BeastTransport {
  private:
   // A socket that has nowhere to go fails like any other.
   void OpenSocket(PeerId peer, const std::string& url) override {
-    if (!destinations_.contains(url)) {
+    if (destinations_[url].endpoints.empty()) {
       const Result<Destination> resolved = Resolve(url);
       destinations_[url] = resolved ? *resolved : Destination{};
     }

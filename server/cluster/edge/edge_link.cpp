@@ -84,13 +84,16 @@ void EdgeLink::CheckSession() {
     return End(DisconnectReason::kShutdown, "it is gone");
   if (clock_.Now() - answered_ >= kSessionLimit)
     return End(DisconnectReason::kTimeout, "it has not answered for too long");
+  if (session_->UnacknowledgedBytes() >= PieceReceiver::kMaxBytes)
+    return End(DisconnectReason::kTimeout, "too much is waiting for it");
   if (session_->IsToldToDrain()) is_draining_ = true;
   if (!session_->GetServer()) return;
 
   const bool is_new = std::exchange(server_, session_->GetServer()) != session_->GetServer();
   const Duration limit = is_serving_ || is_new ? kCutOffLimit : kCutOffLimit / 2;
   const bool is_cut_off = std::max(unanswered - session_->RoundTrip(), session_->Backlog()) >= limit;
-  server_->SetLink(session_->RoundTrip(), is_cut_off, is_draining_);
+  server_->SetLink(session_->RoundTrip(), is_cut_off, is_draining_,
+                   session_->UnacknowledgedBytes() >= EdgeSession::kBackloggedBytes);
   if (std::exchange(is_serving_, !is_cut_off) == is_serving_ || is_new) return;
   is_cut_off ? spdlog::warn("this edge is out of touch with the world, so its clients will look for another")
              : spdlog::info("this edge has caught up with the world");
@@ -108,7 +111,9 @@ void EdgeLink::End(DisconnectReason reason, const std::string& cause) {
 
 void EdgeLink::Send() {
   if (session_) session_->Send(now_);
-  if (session_ && clock_.Now() - world_heard_ > 2 * kHeartbeatInterval && clock_.Now() >= next_echo_) {
+  // In another region only the leaf node would answer, which says nothing of the way beyond.
+  if (session_ && clock_.Now() - world_heard_ > 2 * kHeartbeatInterval && options_.region.empty() &&
+      clock_.Now() >= next_echo_) {
     next_echo_ = clock_.Now() + kHeartbeatInterval;
     port_.Send(subjects_.Edge(options_.id), packet::Echo{});
   }
@@ -137,7 +142,7 @@ void EdgeLink::Answer(to_world::ViewAnswer answer) {
 }
 
 void EdgeLink::Report(const ShardStats& shards) {
-  if (is_serving_) session_->Tell(to_world::Stats{shards, Stats()});
+  if (is_serving_) session_->Tell(to_world::Stats{shards, Stats(), HashTokenKeys(tokens_.Keys())});
 }
 
 LinkStats EdgeLink::Stats() const {

@@ -6,6 +6,8 @@ namespace throng {
 namespace {
 
 constexpr size_t kMaxOrders = 16;
+// Of each rank, so that a whole region can fail.
+constexpr size_t kMaxOfRank = Endpoints::kMaxCount - 3;
 
 bool IsValid(const ViewSettings& settings) {
   return IsBetween(settings.foreground_cap, 0, kMaxForegroundCap) &&
@@ -61,12 +63,13 @@ bool EdgeServer::TakeFrame(FrameMessage message, to_edge::PrivatePart part, Dura
 bool EdgeServer::TakeAnswers(std::vector<SeatAnswer> answers) {
   for (SeatAnswer& answer : answers) {
     if (!ShardOf(answer.connection)) return false;
-    world_.Answer(std::move(answer));
+    world_.Answer(std::move(answer), next_frame_ - 1);
   }
   return true;
 }
 
-void EdgeServer::SetLink(Duration round_trip, bool is_cut_off, bool is_draining) {
+void EdgeServer::SetLink(Duration round_trip, bool is_cut_off, bool is_draining, bool is_backlogged) {
+  status_.is_backlogged = is_backlogged;
   status_.round_trip = round_trip;
   status_.is_cut_off = is_cut_off;
   if (std::exchange(status_.is_draining, is_draining) != is_draining) ListEdges();
@@ -95,6 +98,12 @@ to_world::Batch EdgeServer::TakeBatch(std::vector<MoveCommand>& moves) {
   return {std::move(batch.commands), std::move(batch.progress), std::move(requests)};
 }
 
+std::vector<MoveCommand> EdgeServer::TakeMoves() {
+  CommandBatch batch;
+  for (const auto& shard : shards_) shard->Commands().DrainMoves(batch);
+  return std::move(batch.moves);
+}
+
 std::optional<size_t> EdgeServer::ShardOf(ConnectionId connection) const {
   const size_t place = connection.shard - IndexOf(setup_.slot) * kShardsPerEdge;
   return place < shards_.size() ? std::optional(place) : std::nullopt;
@@ -107,15 +116,16 @@ void EdgeServer::ListEdges() {
   for (const ListedEdge& edge : edges_) {
     const size_t by_region = edge.region == setup_.region ? 0 : 2;
     const size_t rank = edge.is_cut_off ? 3 : by_region;
-    if (edge.slot != setup_.slot || !status_.is_draining)
-      ranks[edge.slot == setup_.slot ? 1 : rank].push_back(&edge);
+    if (edge.slot != setup_.slot) ranks[rank].push_back(&edge);
   }
   const size_t others = ranks[0].size() + ranks[2].size();
   EdgeDirectory directory{.must_move = status_.is_draining && status_.allows_resuming && others > 0};
+  const ListedEdge own{.endpoints = setup_.endpoints};
+  if (!directory.must_move) ranks[1].push_back(&own);
   for (size_t order = 0; order < std::clamp<size_t>(others, 1, kMaxOrders); ++order) {
     message::Edges message{.must_move = directory.must_move};
     for (const auto& rank : ranks) {
-      for (size_t i = 0; i < rank.size(); ++i) {
+      for (size_t i = 0; i < std::min(rank.size(), kMaxOfRank); ++i) {
         const Endpoints& endpoints = rank[(IndexOf(setup_.slot) + order + i) % rank.size()]->endpoints;
         Append(message.endpoints.addresses, endpoints.addresses);
         Append(message.endpoints.urls, endpoints.urls);

@@ -20,6 +20,7 @@ class EdgeServer {
     KeyPair identity;
     bool allows_resuming = false;
     std::string region;
+    Endpoints endpoints;
   };
 
   // One shard for each transport. They leave the transports alone until they first run.
@@ -30,10 +31,11 @@ class EdgeServer {
   bool TakeKeyframe(const to_edge::Keyframe& keyframe);
   bool TakeFrame(FrameMessage message, to_edge::PrivatePart part, Duration clock_offset);
   bool TakeAnswers(std::vector<SeatAnswer> answers);
-  void SetLink(Duration round_trip, bool is_cut_off, bool is_draining);
+  void SetLink(Duration round_trip, bool is_cut_off, bool is_draining, bool is_backlogged);
   void End(DisconnectReason reason);
   // What the shards have for the world.
   to_world::Batch TakeBatch(std::vector<MoveCommand>& moves);
+  std::vector<MoveCommand> TakeMoves();
   FrameNumber NextFrame() const { return next_frame_; }
 
   // Once its shards run no more, and before another server has the transports.

@@ -71,7 +71,8 @@ bool EdgeSession::Read(to_edge::Accepted& accepted) {
   auto* welcome = message ? std::get_if<message::Welcome>(&*message) : nullptr;
   const std::optional<Key> key = context_.secret_key ? context_.secret_key : accepted.secret_key;
   if (setup_ || welcome == nullptr || !key) return false;
-  setup_ = {accepted.slot, std::move(*welcome), KeyPair::Of(*key), accepted.allows_resuming, hello_.region};
+  setup_ = {accepted.slot, std::move(*welcome), KeyPair::Of(*key), accepted.allows_resuming,
+            hello_.region, hello_.endpoints};
   Tell(to_world::AskForKeyframe{});
   return true;
 }
@@ -107,6 +108,8 @@ void EdgeSession::Send(Instant now) {
   if (server_ && out_.Bytes() < kMaxBacklogBytes) {
     to_world::Batch batch = server_->TakeBatch(moves);
     if (!batch.commands.empty() || !batch.progress.empty() || !batch.requests.empty()) Tell(std::move(batch));
+  } else if (server_) {
+    moves = server_->TakeMoves();
   }
   const bool has_news = is_due || in_.HasNews() || !moves.empty();
   packet::ToWorld packet{hello_.world, hello_.session, now, server_ ? server_->NextFrame() : FrameNumber{}};

@@ -12,7 +12,9 @@ namespace throng {
 
 class EdgeSession {
  public:
-  // With this much unacknowledged it takes no more from the shards, which then hold their clients back.
+  // With this much unacknowledged the shards drop the clients that send most,
+  static constexpr size_t kBackloggedBytes = 2 * kWindowBytes;
+  // and with this much it takes only moves from them.
   static constexpr size_t kMaxBacklogBytes = size_t{16} << 20;
   static constexpr size_t kMaxMovesPerPacket = 8192;
 
@@ -46,6 +48,7 @@ class EdgeSession {
   Duration Unanswered(Instant now) const { return now - echo_; }
   // How far its frames are behind those that the world is known to have sent.
   Duration Backlog() const;
+  size_t UnacknowledgedBytes() const { return out_.Bytes(); }
   Duration RoundTrip() const { return round_trip_.Get(); }
   void AddTo(LinkStats& stats) const;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 
 namespace throng {
 namespace {
@@ -147,10 +148,11 @@ bool FrameMirror::IsValid(const FrameEvents& events) const {
            std::ranges::all_of(spawn.background_words,
                                [&](Word word) { return Fits(layout, column++, word); });
   };
-  const auto is_addressed = [](const Notice& notice) {
+  std::set<SharedMembers> checked{nullptr};
+  const auto is_addressed = [&](const Notice& notice) {
     const Recipients& to = notice.recipients;
     return to.foreground_of.slot < kMaxActors && IsInWorld(to.centre) &&
-           (!to.members || std::ranges::is_sorted(*to.members));
+           (!checked.insert(to.members).second || std::ranges::is_sorted(*to.members));
   };
   return std::ranges::all_of(events.spawns, is_sound) && std::ranges::all_of(events.notices, is_addressed) &&
          std::ranges::all_of(events.destroys, [this](ActorId actor) { return Holds(actor); }) &&

@@ -32,9 +32,13 @@ class RemoteWorld final : public WorldAccess {
     if (!status_.ending) requests_.push_back(std::move(request));
   }
 
-  std::vector<SeatAnswer> TakeAnswers(uint16_t shard) override {
+  std::vector<SeatAnswer> TakeAnswers(uint16_t shard, FrameNumber next_frame) override {
     const std::scoped_lock lock(mutex_);
-    return std::exchange(answers_[shard], {});
+    std::vector<SeatAnswer> taken = std::exchange(answers_[shard], {});
+    auto& evictions = evictions_[shard];
+    while (!evictions.empty() && evictions.begin()->first <= next_frame)
+      taken.push_back(std::move(evictions.extract(evictions.begin()).mapped()));
+    return taken;
   }
 
   // An edge has no suspended views.
@@ -46,9 +50,16 @@ class RemoteWorld final : public WorldAccess {
     status_ = status;
   }
 
-  void Answer(SeatAnswer answer) {
+  // An eviction waits until the shard has sent the frames before `frame`, so that the game's last words go
+  // out first.
+  void Answer(SeatAnswer answer, FrameNumber frame = {}) {
     const std::scoped_lock lock(mutex_);
-    answers_[answer.connection.shard].push_back(std::move(answer));
+    const uint16_t shard = answer.connection.shard;
+    if (std::holds_alternative<seat_answer::Evicted>(answer.body)) {
+      evictions_[shard].emplace(frame, std::move(answer));
+    } else {
+      answers_[shard].push_back(std::move(answer));
+    }
   }
 
   std::vector<SeatRequest> TakeRequests() {
@@ -62,6 +73,7 @@ class RemoteWorld final : public WorldAccess {
   WorldStatus status_;
   std::vector<SeatRequest> requests_;
   std::map<uint16_t, std::vector<SeatAnswer>> answers_;  // by shard
+  std::map<uint16_t, std::multimap<FrameNumber, SeatAnswer>> evictions_;
 };
 
 }  // namespace throng

@@ -81,16 +81,7 @@ template <>
 struct StandIn<FrameNumber> {
   static int64_t To(FrameNumber frame) { return frame.value; }
   static std::optional<FrameNumber> From(int64_t value) {
-    return If(IsBetween(value, -1, kMaxFrame.value), FrameNumber{value});
-  }
-};
-
-template <>
-struct StandIn<SharedMembers> {
-  using List = std::optional<std::vector<PlayerId>>;
-  static List To(const SharedMembers& members) { return members ? List(*members) : std::nullopt; }
-  static std::optional<SharedMembers> From(List list) {
-    return list ? std::make_shared<const std::vector<PlayerId>>(std::move(*list)) : SharedMembers();
+    return If(IsBetween(value, -kMaxFrame.value, kMaxFrame.value), FrameNumber{value});
   }
 };
 

@@ -128,6 +128,7 @@ struct ViewAnswer {
 struct Stats {
   ShardStats shards;
   LinkStats link;
+  std::vector<Key> token_keys;  // as in its Hello, since they rotate
 };
 struct Draining {};
 struct Goodbye {};

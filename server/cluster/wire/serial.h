@@ -3,11 +3,14 @@
 // the structs, and no room for growth.
 #pragma once
 
+#include <any>
 #include <array>
 #include <chrono>
 #include <concepts>
 #include <cstdint>
 #include <limits>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -90,6 +93,8 @@ class Writer {
     } else if constexpr (kIsA<T, std::optional>) {
       Put(value.has_value());
       if (value) Put(*value);
+    } else if constexpr (kIsA<T, std::shared_ptr>) {
+      PutShared(value);
     } else if constexpr (kIsA<T, std::variant>) {
       PutNumber(value.index());
       std::visit([this](const auto& held) { this->Put(held); }, value);
@@ -107,10 +112,20 @@ class Writer {
   std::string bytes;
 
  private:
+  // What several pointers share is written once, and then named by its number. Null is 0.
+  template <class T>
+  void PutShared(const std::shared_ptr<T>& value) {
+    const auto [entry, is_new] = shared_.emplace(value.get(), shared_.size());
+    PutNumber(entry->second);
+    if (is_new) Put(*value);
+  }
+
   void PutNumber(uint64_t number) {
     for (; number >= 0x80; number >>= 7) bytes.push_back(static_cast<char>(number | 0x80));
     bytes.push_back(static_cast<char>(number));
   }
+
+  std::map<const void*, size_t> shared_{{nullptr, 0}};
 };
 
 // It remembers a failure, so the caller checks once. A list grows only by the items that were really there.
@@ -137,6 +152,8 @@ class Reader {
       value = static_cast<T>(GetNumber(std::numeric_limits<T>::max()));
     } else if constexpr (kIsA<T, std::optional>) {
       value = Take<bool>() ? T(Take<typename T::value_type>()) : std::nullopt;
+    } else if constexpr (kIsA<T, std::shared_ptr>) {
+      GetShared(value);
     } else if constexpr (kIsA<T, std::variant>) {
       GetAlternative(value, GetNumber(std::variant_size_v<T> - 1));
     } else if constexpr (kIsA<T, std::pair>) {
@@ -170,6 +187,16 @@ class Reader {
     return 0;
   }
 
+  template <class T>
+  void GetShared(std::shared_ptr<const T>& value) {
+    const uint64_t number = GetNumber(shared_.size() + 1);
+    if (number == 0) return;
+    if (number > shared_.size()) shared_.emplace_back(std::make_shared<const T>(Take<T>()));
+    const auto* known = std::any_cast<std::shared_ptr<const T>>(&shared_[number - 1]);
+    is_ok_ &= known != nullptr;
+    if (known != nullptr) value = *known;
+  }
+
   void GetItems(std::string& text) {
     const uint64_t size = GetNumber(SIZE_MAX);
     is_ok_ &= size <= bytes_.size();
@@ -195,6 +222,7 @@ class Reader {
 
   std::string_view bytes_;
   bool is_ok_ = true;
+  std::vector<std::any> shared_;
 };
 
 template <class T>

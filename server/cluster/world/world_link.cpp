@@ -46,7 +46,11 @@ void WorldLink::Take(const packet::Hello& hello) {
     port_.Send(subjects_.Edge(hello.session.edge), packet::Refusal{hello.session, error});
   };
   if (is_stale) return refuse({"its session has ended", true});
-  Result<std::optional<Key>> secret_key = keys_.Check(hello, server_.GetAdmission().Tokens());
+  std::vector<const packet::Hello*> others;
+  for (const auto& [session, edge] : edges_) {
+    if (session.edge != hello.session.edge) others.push_back(&edge.hello);
+  }
+  Result<std::optional<Key>> secret_key = keys_.Check(hello, server_.GetAdmission().Tokens(), others);
   if (edges_.size() == kMaxEdges)
     secret_key = Error{"the world has " + std::to_string(kMaxEdges) + " edges already"};
   if (!secret_key) {

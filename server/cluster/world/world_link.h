@@ -84,7 +84,10 @@ class WorldLink {
   void Read(Edge& edge, const to_world::AskForKeyframe& ask);
   void Read(Edge& edge, to_world::Batch& batch);
   static void Read(Edge& edge, to_world::ViewAnswer& answer);
-  static void Read(Edge& edge, const to_world::Stats& stats) { edge.stats = stats; }
+  static void Read(Edge& edge, const to_world::Stats& stats) {
+    edge.stats = stats;
+    edge.hello.token_keys = stats.token_keys;
+  }
   static void Read(Edge& edge, const to_world::Draining& /*draining*/) { edge.is_draining = true; }
   static void Read(Edge& edge, const to_world::Goodbye& /*goodbye*/) { edge.ending = "it has stopped"; }
 

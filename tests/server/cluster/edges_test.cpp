@@ -151,6 +151,39 @@ TEST_CASE("An edge with another version or key is refused and says why") {
   CHECK(stage.ClientsByEdge().size() == 2);
 }
 
+TEST_CASE("Where only the edges have token keys they must agree") {
+  ClusterStage stage(WithEdges(1));
+  stage.Edge(0).link->Tokens().SetKeys({"key"});
+  stage.Edge(0).link->Report({});
+  stage.Run(100ms);
+  const auto [keys, is_refused] =
+      GENERATE(table<Lines, bool>({{Lines{}, true}, {Lines{"other"}, true}, {Lines{"new", "key"}, false}}));
+  const EdgeLink& link =
+      *stage.Cluster().AddEdge({.auth = {.token_keys = keys, .server_key = stage.key}}).link;
+  stage.Run(500ms);
+  CHECK(link.Failure().has_value() == is_refused);
+}
+
+TEST_CASE("Many notices to one audience carry its members once") {
+  const auto bytes_for = [](int players) {
+    ClusterStage stage(WithEdges(1), R"(
+      function T:OnJoin(client) client:JoinAudience('red') end
+      function T:Plot() for _, actor in ipairs(Throng.GetActors()) do actor:SetAudience('red') actor.Plan = 'x' end end)");
+    for (int actor = players; actor < 300; ++actor) stage.Spawn(At(actor));
+    for (int player = 0; player < players; ++player) stage.Connect(GoodLink(), {.decode = false});
+    stage.Run(2s);
+    const uint64_t before = stage.Cluster().World().Report().link.traffic.sent;
+    Order(stage, "Plot", 100ms);
+    return stage.Cluster().World().Report().link.traffic.sent - before;
+  };
+  CHECK(bytes_for(100) < bytes_for(1) * 5 / 4);
+}
+
+TEST_CASE("A view that has yet to be sent the first frames' background can be asked about") {
+  const ViewReport view{.slices = {{.current_until = FrameNumber{-9}}}};
+  CHECK(DecodeWorldMessage(EncodeWorldMessage(to_world::ViewAnswer{1, view})));
+}
+
 TEST_CASE("Of two worlds with one name the newcomer gives way") {
   ClusterStage stage;
   NameClaim namesake(stage.Cluster().GetBroker().Connect(), SimulatedCluster::kName, WorldId{99}, -100);

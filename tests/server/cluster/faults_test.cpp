@@ -101,6 +101,9 @@ TEST_CASE("A draining edge with no other keeps its players and takes no new ones
   CHECK(late.DisconnectedFor() == "draining");
   CHECK(viewer.All<on::Reconnecting>().empty());
 
+  ++viewer.link.port;
+  stage.RunUntil([&] { return !viewer.All<on::Resumed>().empty(); }, 3s);
+
   stage.AddEdge();
   stage.Run(2s);
   CHECK(stage.ClientsByEdge() == Counts{{"edge-1", 0}, {"edge-2", 1}});
@@ -152,6 +155,74 @@ TEST_CASE("Play goes on after the broker has been down and nothing is lost or ap
   CHECK(stage.GetServer().GetSeats().Resumes() == 0);
   CHECK(stage.Edge(0).link->Stats().gaps > 0);
   CHECK(stage.Cluster().World().Report().link.resends > 0);
+}
+
+TEST_CASE("An edge in another region does not take a break in the way there for the end of the world") {
+  ClusterStage stage(WithEdges(1));
+  stage.Edge(0).Kill();
+  stage.Cluster().AddEdge({.region = "far", .auth = {.server_key = stage.key}});
+  stage.Run(1s);
+  const Viewer& one = stage.Join();
+  const Viewer& other = stage.Join();
+  stage.StartCounting({&one, &other});
+  stage.Cluster().LinkOfWorld() = {.loses_sent = true, .loses_received = true};
+  stage.Run(GENERATE(6s, 15s));
+  stage.Cluster().LinkOfWorld() = {};
+  stage.Run(5s);
+  CheckNothingLost(stage, one, other);
+}
+
+TEST_CASE("A stranger at a dead edge's address keeps no one from resuming on the others") {
+  ClusterStage stage;
+  const Viewer& viewer = stage.Join();
+  stage.Edge(1).Kill();
+  Server stranger(TestContent(), {.max_clients = 9}, stage.Edge(1).transports);
+  stage.each_frame = [&] {
+    stranger.Shards().front()->Receive(stage.GetHarness().Now());
+    stranger.Shards().front()->Flush();
+  };
+  stage.Cluster().GetBroker().is_down = true;
+  stage.Run(8s);
+  stage.Cluster().GetBroker().is_down = false;
+  stage.Run(2s);
+  CHECK(stage.Difference(viewer) == "");
+}
+
+TEST_CASE("What the game says before a kick arrives even if the edge gets both at once") {
+  ClusterStage stage(WithEdges(1),
+                     "function T:Expel(client) client:GetPawn():Whispered('goodbye') client:Kick() end");
+  const Viewer& viewer = stage.Join();
+  stage.Edge(0).is_paused = true;
+  Order(stage, "Expel", 200ms);
+  stage.Edge(0).is_paused = false;
+  stage.Run(1s);
+  CHECK(viewer.Calls() == Lines{"Whispered(goodbye)"});
+  CHECK(viewer.DisconnectedFor() == "kicked");
+}
+
+TEST_CASE("Clients that fill the way to the world are dropped and the others play on") {
+  ClusterStage stage(WithEdges(1));
+  stage.Edge(0).broker.link.delay = 100ms;
+  const Viewer& one = stage.Join();
+  const Viewer& other = stage.Join();
+  std::deque<RawPeer> heavy;
+  for (int i = 0; i < 4; ++i) {
+    RawPeer& peer = heavy.emplace_back(stage);
+    peer.Send(message::Hello{});
+    peer.Send(message::EnterWorld{});
+    peer.Run(1s);
+  }
+  stage.StartCounting({&one, &other});
+  for (int frame = 0; frame < 2 * kFramesPerSecond; ++frame) {
+    for (RawPeer& peer : heavy) {
+      for (int i = 0; i < 3 && peer.disconnected_for.empty(); ++i)
+        peer.Send(message::Call{peer.pawn, RpcId{99}, std::string(15'000, 'x')});
+      peer.Flush();
+    }
+    heavy.front().Run(DurationOfFrames(1));
+  }
+  CHECK(heavy.front().disconnected_for == "overloaded");
+  CHECK(std::ssize(Heard(one, "Told", one)) > stage.counted - 20);
 }
 
 TEST_CASE("A broker that loses and reorders and repeats messages loses no call") {
