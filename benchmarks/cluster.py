@@ -49,7 +49,8 @@ def cores_of_world(edges: int, bots: int) -> float:
     with on_loopback(edges, WORLD - bots) as (world, started), contextlib.ExitStack() as stack:
         if bots:
             start_bots(stack, started, bots, SECONDS + 10)
-        return world.cores_until(rest)
+        cores = world.cores_until(rest)
+    return cores
 
 
 def age_at(server: Daemon) -> Figures:
@@ -69,7 +70,7 @@ def targets() -> Figures:
     for bots in (0, 80):
         figures[f"world_{bots}"] = [(cores_of_world(8, bots), cores_of_world(1, bots)) for _ in range(3)]
     for name in ("idle", "world_0", "world_80"):
-        figures[name] = sorted(figures[name], key=lambda pair: pair[0] / pair[1])[1]
+        figures[name] = sorted(figures[name], key=lambda pair: float(pair[0] / pair[1]))[1]
 
     with daemon(f"LoadTest.Crowd={WORLD}") as whole:
         figures["age_whole"] = age_at(whole)

@@ -24,12 +24,20 @@ add_library(throng_test_support STATIC support/stage.cpp)
 target_link_libraries(throng_test_support PUBLIC throng_test_options)
 target_precompile_headers(throng_test_support REUSE_FROM throng_test_headers)
 
+# A sanitizer makes a test ten times slower, and a long statistical one reaches no code that the others do not.
+set(wanted_tests "*")
+set(seeds_with_edges 40)
+if(THRONG_SANITIZE)
+  set(wanted_tests "~[long]")
+  set(seeds_with_edges 10)
+endif()
+
 function(throng_tests name label)
   add_executable(${name} ${ARGN})
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
   target_link_libraries(${name} PRIVATE throng_test_support throng_test_headers throng_test_main)
   target_precompile_headers(${name} REUSE_FROM throng_test_headers)
-  catch_discover_tests(${name} PROPERTIES LABELS ${label})
+  catch_discover_tests(${name} TEST_SPEC "${wanted_tests}" PROPERTIES LABELS ${label})
 endfunction()
 
 # The tests of those files that use the stage, once more with edges between the world and its clients.
@@ -78,7 +86,7 @@ add_executable(throng_simulation simulation/cluster_faults.cpp simulation/guest.
 target_compile_definitions(throng_simulation PRIVATE THRONG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(throng_simulation PRIVATE throng_harness throng_config throng_enet_network spdlog::spdlog)
 add_test(NAME "The whole system keeps its promises through faults" COMMAND throng_simulation 1 40)
-add_test(NAME "A world with edges keeps the same promises" COMMAND throng_simulation 1 40 edges)
+add_test(NAME "A world with edges keeps the same promises" COMMAND throng_simulation 1 ${seeds_with_edges} edges)
 add_test(NAME "A client that is dropped during its download learns why" COMMAND throng_simulation 6130 1)
 
 throng_library(throng_fuzz_targets

@@ -199,7 +199,7 @@ struct Sparring : Arena {
 
 }  // namespace
 
-TEST_CASE("Mixed play beats both button mashing and pure defence over several exchanges") {
+TEST_CASE("Mixed play beats both button mashing and pure defence over several exchanges", "[long]") {
   const Style foe = GENERATE(Style::kMasher, Style::kTurtle);
   int wins = 0;
   for (uint64_t seed = 1; seed <= 10; ++seed) {
@@ -213,7 +213,7 @@ TEST_CASE("Mixed play beats both button mashing and pure defence over several ex
   CHECK(wins >= 9);
 }
 
-TEST_CASE("One exchange does not decide an even fight") {
+TEST_CASE("One exchange does not decide an even fight", "[long]") {
   std::array wins{0, 0};
   for (uint64_t seed = 1; seed <= 6; ++seed) {
     const Duel duel = Fight(Style::kMixed, Style::kMixed, seed);

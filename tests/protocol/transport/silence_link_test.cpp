@@ -27,7 +27,7 @@ TEST_CASE("A player whose traffic flows stays though every reliable command is l
   CHECK(viewer.DisconnectedFor() == "");
 }
 
-TEST_CASE("Sixteen clients at 300 ms and 15% loss all stay for ten minutes") {
+TEST_CASE("Sixteen clients at 300 ms and 15% loss all stay for ten minutes", "[long]") {
   Stage stage(EchoGame(), OverEnet());
   std::vector<const Viewer*> viewers(16);
   for (const Viewer*& viewer : viewers) viewer = &stage.Connect(Link::Symmetric(300ms, 0.15, 20ms));

@@ -105,7 +105,7 @@ TEST_CASE("A busy shard gives a thousand joins only a share of each frame and lo
   CHECK(count(ClientState::kReady) == 1000);
 }
 
-TEST_CASE("Every client of a hundred gets in at 300 ms and 25% loss") {
+TEST_CASE("Every client of a hundred gets in at 300 ms and 25% loss", "[long]") {
   Stage stage(EchoGame(), OverEnet(GENERATE(range(1, 21))));
   std::vector<const Viewer*> viewers(100);
   for (const Viewer*& viewer : viewers)

@@ -24,7 +24,8 @@ Link NarrowLink(int kbit_per_second, Duration buffer) {
 
 }  // namespace
 
-TEST_CASE("On a 128 kbit/s link 10000 actors slow the far levels and none starves and no backlog grows") {
+TEST_CASE("On a 128 kbit/s link 10000 actors slow the far levels and none starves and no backlog grows",
+          "[long]") {
   Stage stage;
   const std::vector<ActorId>& crowd = stage.AddCrowd(10'000);
   Harness::Player& player = stage.GetHarness().Join(NarrowLink(128, GENERATE(100ms, 2000ms)));

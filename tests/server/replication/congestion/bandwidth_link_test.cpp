@@ -40,7 +40,7 @@ TEST_CASE("Heavy random loss on a wide link slows no level") {
   }
 }
 
-TEST_CASE("A narrow link is sent about what it carries whatever its queue and its loss") {
+TEST_CASE("A narrow link is sent about what it carries whatever its queue and its loss", "[long]") {
   const auto [buffer, loss] =
       GENERATE(std::pair(10ms, 0.01), std::pair(200ms, 0.01), std::pair(2000ms, 0.01), std::pair(200ms, 0.2));
   CAPTURE(buffer.count(), loss);
