@@ -25,7 +25,8 @@ bool IsValidBlock(const Block& block) {
 }
 
 bool IsValidMesh(const Mesh& mesh) {
-  return mesh.indices.size() % 3 == 0 && std::ranges::all_of(mesh.vertices, IsInWorld) &&
+  return mesh.indices.size() % 3 == 0 &&
+         std::ranges::all_of(mesh.vertices, [](Vec3 point) { return IsInWorld(point); }) &&
          std::ranges::all_of(mesh.indices, [&](uint32_t index) { return index < mesh.vertices.size(); });
 }
 

@@ -87,9 +87,11 @@ class Daemon {
 
   Result<> ClaimName() {
     if (process_.broker == nullptr) return {};
-    claim_.emplace(*process_.broker, settings_.cluster_name, WorldId{RandomId()}, ReadCalendar());
-    while (claim_->Wait(ReadClock())) process_.broker->Wait(kHeartbeatInterval / 4);
-    return claim_->Loss() ? Result<>(*claim_->Loss()) : Result<>();
+    NameClaim& claim =
+        claim_.emplace(*process_.broker, settings_.cluster_name, WorldId{RandomId()}, ReadCalendar());
+    while (claim.Wait(ReadClock())) process_.broker->Wait(kHeartbeatInterval / 4);
+    const std::optional<Error>& loss = claim.Loss();
+    return loss ? Result<>(*loss) : Result<>();
   }
 
   Result<> Serve() {

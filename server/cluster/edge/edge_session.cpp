@@ -37,7 +37,7 @@ bool EdgeSession::ReadMessages() {
       EdgeMessage& next = waiting_.front();
       const bool is_part = std::holds_alternative<to_edge::PrivatePart>(next.body);
       if (server_ && next.frame + (is_part ? 1 : 0) > server_->NextFrame()) break;
-      if (!std::visit([this](auto& body) { return Read(body); }, next.body)) return false;
+      if (!std::visit([this](auto& body) { return this->Read(body); }, next.body)) return false;
     }
     if (server_ && !ReadFrame(has_advanced)) return false;
   }

@@ -34,12 +34,11 @@ void PieceSender::Send(size_t window, const std::function<void(const Piece&)>& s
 
 bool PieceSender::Repeat(const std::vector<uint64_t>& missing) {
   for (const uint64_t number : missing) {
-    if (number < first_) return false;
-    if (number < sent_ && asked_.size() < PieceReceiver::kMaxMissing &&
+    if (number >= first_ && number < sent_ && asked_.size() < PieceReceiver::kMaxMissing &&
         std::ranges::count(asked_, number) == 0)
       asked_.push_back(number);
   }
-  return true;
+  return missing.empty() || std::ranges::min(missing) >= first_;
 }
 
 void PieceSender::Forget(uint64_t end) {

@@ -120,31 +120,33 @@ std::vector<Slot> PrivateRouter::SlotsToReview(const Frame& frame, const Frame& 
   return slots;
 }
 
+// `audiences` remembers the answers for one frame.
+PrivateRouter::Edges PrivateRouter::EdgesOf(const Frame& frame, Slot slot, VisibleTo viewers,
+                                            std::map<AudienceId, Edges>& audiences) const {
+  const Occupant& occupant = frame.columns.occupants[slot];
+  Edges edges;
+  if (occupant.generation == 0 || !has_secrets_[IndexOf(occupant.type)]) return edges;
+  if (viewers == VisibleTo::kOwner) {
+    if (const std::optional<EdgeSlot> edge = EdgeOfPlayer(occupant.owner)) edges.set(IndexOf(*edge));
+    return edges;
+  }
+  if (audiences.contains(occupant.audience)) return audiences[occupant.audience];
+  for (const auto& [edge, members] : SplitMembers(frame.audiences[IndexOf(occupant.audience)]))
+    edges.set(IndexOf(edge));
+  return audiences[occupant.audience] = edges;
+}
+
 void PrivateRouter::SplitValues(const Frame& frame, const Frame& earlier, PrivateParts& parts) {
   std::map<AudienceId, Edges> audiences;
-  const auto edges_of = [&](const Occupant& occupant, VisibleTo viewers) {
-    Edges edges;
-    if (occupant.generation == 0 || !has_secrets_[IndexOf(occupant.type)]) return edges;
-    if (viewers == VisibleTo::kOwner) {
-      if (const std::optional<EdgeSlot> edge = EdgeOfPlayer(occupant.owner)) edges.set(IndexOf(*edge));
-      return edges;
-    }
-    if (audiences.contains(occupant.audience)) return audiences[occupant.audience];
-    for (const auto& [edge, members] : SplitMembers(frame.audiences[IndexOf(occupant.audience)]))
-      edges.set(IndexOf(edge));
-    return audiences[occupant.audience] = edges;
-  };
-
   for (const Slot slot : SlotsToReview(frame, earlier)) {
     for (const VisibleTo viewers : {VisibleTo::kOwner, VisibleTo::kAudience}) {
-      const Edges wanted = edges_of(frame.columns.occupants[slot], viewers);
+      Edges wanted = EdgesOf(frame, slot, viewers, audiences);
       const auto held = holders_.extract({slot, viewers});
-      if (wanted.none()) continue;
-      holders_[{slot, viewers}] = wanted;
-      for (size_t edge = 0, left = wanted.count(); left > 0; left -= wanted[edge++] ? 1 : 0) {
+      if (wanted.any()) holders_[{slot, viewers}] = wanted;
+      for (size_t edge = 0; wanted.any(); wanted.reset(edge++)) {
+        if (!wanted[edge]) continue;
         std::vector<ValueChange> changes;
-        if (wanted[edge])
-          AddValues(game_, frame, held && held.mapped()[edge] ? &earlier : nullptr, slot, viewers, changes);
+        AddValues(game_, frame, held && held.mapped()[edge] ? &earlier : nullptr, slot, viewers, changes);
         for (ValueChange& change : changes)
           parts[static_cast<EdgeSlot>(edge)].values.push_back(std::move(change));
       }

@@ -33,6 +33,8 @@ class PrivateRouter {
 
   std::optional<EdgeSlot> EdgeOfPlayer(PlayerId player) const;
   std::map<EdgeSlot, SharedMembers> SplitMembers(const SharedMembers& members) const;
+  Edges EdgesOf(const Frame& frame, Slot slot, VisibleTo viewers,
+                std::map<AudienceId, Edges>& audiences) const;
   std::vector<Slot> SlotsToReview(const Frame& frame, const Frame& earlier);
 
   const GameTypes& game_;

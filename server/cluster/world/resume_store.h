@@ -24,7 +24,7 @@ class ResumeStore {
   // With each frame's events, in order, and a Frame that is no older. Returns a serial or 0 for each notice.
   std::vector<uint32_t> Follow(const FrameEvents& events, const Frame& frame);
 
-  void Note(PlayerId player, const ClientProgress& progress);
+  void Note(PlayerId id, const ClientProgress& progress);
   int64_t Handled(PlayerId player) const;
 
   // For a view that begins with the next events. Null if the player has had none.
