@@ -69,7 +69,7 @@ std::vector<std::string> ClusterSeeds() {
   std::vector<std::string> seeds;
   std::set<std::pair<Kind, int>> seen;
   Play([&](Kind kind, uint8_t number, const std::string& bytes) {
-    if (seen.emplace(kind, BitWidth(bytes.size())).second)
+    if (seen.emplace(kind, BitWidth(bytes.size()) / 2).second)
       seeds.push_back(std::string{static_cast<char>(kind), static_cast<char>(number)} + bytes);
   });
   return seeds;
