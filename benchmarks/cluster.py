@@ -45,11 +45,18 @@ def rest() -> None:
     time.sleep(SECONDS)
 
 
-def cores_of_world(edges: int, bots: int) -> float:
-    with on_loopback(edges, WORLD - bots) as (world, started), contextlib.ExitStack() as stack:
-        if bots:
-            start_bots(stack, started, bots, SECONDS + 10)
-        cores = world.cores_until(rest)
+def cores_of_both(one: Daemon, other: Daemon) -> tuple[float, float]:
+    before = other.cpu_seconds()
+    return one.cores_until(rest), (other.cpu_seconds() - before) / SECONDS
+
+
+def cores_of_worlds(bots: int) -> tuple[float, float]:
+    """With 8 edges, and with 1."""
+    with contextlib.ExitStack() as stack:
+        (many, its_edges), (one, its_edge) = (stack.enter_context(on_loopback(edges, WORLD - bots)) for edges in (8, 1))
+        for edges in (its_edges, its_edge) if bots else ():
+            start_bots(stack, edges, bots, SECONDS + 20)
+        cores = cores_of_both(many, one)
     return cores
 
 
@@ -58,17 +65,16 @@ def age_at(server: Daemon) -> Figures:
 
 
 def targets() -> Figures:
-    """A shared machine's speed drifts, so each ratio is of two runs that follow one another, and the median of three is kept."""
+    """A shared machine's speed drifts, so each ratio is of two processes that run side by side, and the median of three is kept."""
     figures: Figures = {"idle": []}
     for _ in range(3):
         with daemon(f"LoadTest.Crowd={WORLD}") as whole, on_loopback(1) as (world, (edge,)):
-            before = whole.cpu_seconds()
             sent, frames = (world.metric(name) for name in ('cluster_bytes_total{direction="sent"}', "tick_duration_seconds_count"))
-            figures["idle"].append((edge.cores_until(rest), (whole.cpu_seconds() - before) / SECONDS))
+            figures["idle"].append(cores_of_both(edge, whole))
             figures["bytes_per_frame"] = ((world.metric('cluster_bytes_total{direction="sent"}') - sent)
                                           / (world.metric("tick_duration_seconds_count") - frames))
     for bots in (0, 80):
-        figures[f"world_{bots}"] = [(cores_of_world(8, bots), cores_of_world(1, bots)) for _ in range(3)]
+        figures[f"world_{bots}"] = [cores_of_worlds(bots) for _ in range(3)]
     for name in ("idle", "world_0", "world_80"):
         figures[name] = sorted(figures[name], key=lambda pair: float(pair[0] / pair[1]))[1]
 
