@@ -109,8 +109,11 @@ class Tests(Case):
         Broker(self, port=self.broker.port)
         self.check_heard_all(client)
         self.assertGreater(min(edge.metric("cluster_gaps_total"), self.world.metric("cluster_resends_total")), 0)
-        for daemon in (edge, self.world):
-            run(SOURCE / "scripts/promtool", "check", "metrics", input=daemon.http("GET", "/metrics").body)
+        texts = [daemon.http("GET", "/metrics").body for daemon in (edge, self.world)]
+        for text in texts:
+            self.assertEqual(run(SOURCE / "scripts/promtool", "check", "metrics", input=text), "")
+        page = (SOURCE / "docs/cluster.md").read_text()
+        self.assertEqual(set(re.findall(r"# TYPE (throng_cluster\w+)", "".join(texts))), set(re.findall(r"`(throng_cluster\w+)`", page)))
 
     def test_play_goes_on_while_each_of_three_brokers_is_killed_in_turn(self):
         routes = [free_port() for _ in range(3)]
