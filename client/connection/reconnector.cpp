@@ -80,8 +80,9 @@ void Reconnector::StartAttempt() {
   attempted_ = places_[attempts_ % places_.size()];
   attempt_ = transport_.Connect(attempted_, server_key_);
   is_attempt_connected_ = false;
+  const bool is_patient = attempts_ / places_.size() % 2 != 0;
+  const Duration limit = places_.size() > 1 ? kEdgeAttemptLimit * (is_patient ? 2 : 1) : kAttemptLimit;
   attempts_ += attempt_ ? 1 : 0;
-  const Duration limit = attempts_ < places_.size() ? kFirstRoundLimit : kAttemptLimit;
   next_attempt_ = transport_.Now() + (attempt_ ? limit : kRetryInterval);
 }
 

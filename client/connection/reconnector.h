@@ -18,8 +18,9 @@ class Reconnector {
 
   // The address may change again in the middle of a handshake, which then never ends.
   static constexpr Duration kAttemptLimit = std::chrono::seconds(4);
-  // But any of several edges may be dead, so at first each gets only this.
-  static constexpr Duration kFirstRoundLimit = std::chrono::milliseconds(1200);
+  // But any of several edges may be gone, so each gets only this. Every second round gives twice as long, for
+  // a slow link.
+  static constexpr Duration kEdgeAttemptLimit = std::chrono::milliseconds(1200);
 
   enum class Status : uint8_t {
     kConnected,
