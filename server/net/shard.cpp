@@ -58,7 +58,10 @@ bool Shard::Replicate() {
   }
   for (const auto& events : delivery.events) connections_.Follow(*events);
   for (const PeerId slow : replicator_.Replicate(delivery, load_.IsOverloaded() || world.is_overloaded)) {
-    connections_.Drop(connections_.All()[IndexOf(slow)], DisconnectReason::kTooSlow);
+    // One that is not heard at all has lost its link, and may yet resume.
+    const bool is_silent = transport_.Now() - transport_.LastHeard(slow) >= kSilenceLimit / 2;
+    connections_.Evict(connections_.All()[IndexOf(slow)],
+                       {is_silent ? DisconnectReason::kTimeout : DisconnectReason::kTooSlow});
   }
   connections_.ServeDownloads(*delivery.coded, frames);
   if (world.IsOnEdge()) DoEdgeDuties(connections_, Parts(), replicated_++);
