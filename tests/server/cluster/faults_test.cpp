@@ -119,9 +119,9 @@ TEST_CASE("An edge that is paused or cut off catches up or its players go elsewh
   stage.StartCounting({&troubled, &other});
   const auto set = [&](bool is_on) {
     SimulatedCluster::Edge& edge = stage.Edge(0);
-    (fault == "paused" ? edge.is_paused
-     : fault == "deaf" ? edge.broker.link.loses_received
-                       : edge.broker.link.loses_sent) = is_on;
+    edge.is_paused = is_on && fault == "paused";
+    edge.broker.link.loses_received = is_on && fault == "deaf";
+    edge.broker.link.loses_sent = is_on && fault == "mute";
   };
   other.client.SetInput({.x = MoveInput::kFullTilt / 16});
   stage.Run(500ms);
