@@ -55,12 +55,21 @@ void Play(const Meddler& meddle) {
   }
 }
 
+bool Decodes(Kind kind, std::string_view bytes) {
+  if (kind == Kind::kFrameMessage) return DecodeFrameMessage(bytes).has_value();
+  if (kind == Kind::kEdgeMessage) return DecodeEdgeMessage(bytes).has_value();
+  return kind == Kind::kWorldMessage ? DecodeWorldMessage(bytes).has_value()
+                                     : DecodePacket(bytes).has_value();
+}
+
+// A play takes a thousand times as long as a decoder, so only what decodes gets one.
 void FuzzCluster(std::string_view input) {
   std::ignore = Unwrap(input);
   if (input.size() < 2 || input.size() > kMaxPieceBytes) return;
+  const auto wanted = static_cast<Kind>(static_cast<uint8_t>(input[0]) % kKinds);
+  if (!Decodes(wanted, input.substr(2))) return;
   Play([&](Kind kind, uint8_t number, std::string& bytes) {
-    if (IndexOf(kind) == static_cast<uint8_t>(input[0]) % kKinds && number == static_cast<uint8_t>(input[1]))
-      bytes = input.substr(2);
+    if (kind == wanted && number == static_cast<uint8_t>(input[1])) bytes = input.substr(2);
   });
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/base/result.h"
+#include "protocol/sealing/keys.h"
 #include "server/cluster/wire/piece_log.h"
 #include "server/frame/commands.h"
 #include "server/net/shard_reports.h"
