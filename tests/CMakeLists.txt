@@ -88,6 +88,7 @@ target_link_libraries(throng_simulation PRIVATE throng_harness throng_config thr
 add_test(NAME "The whole system keeps its promises through faults" COMMAND throng_simulation 1 40)
 add_test(NAME "A world with edges keeps the same promises" COMMAND throng_simulation 1 ${seeds_with_edges} edges)
 add_test(NAME "A client that was away while edges were replaced soon finds one" COMMAND throng_simulation 3660 1 edges)
+add_test(NAME "A client whose edge dies finds one that was cut off and is back" COMMAND throng_simulation 3802 1 edges)
 add_test(NAME "A client that lags and then loses its link is not dropped as too slow" COMMAND throng_simulation 110 1 edges)
 add_test(NAME "A client that is dropped during its download learns why" COMMAND throng_simulation 6130 1)
 

@@ -24,7 +24,7 @@ std::optional<HostAndPort> SplitHostAndPort(std::string_view text) {
   if (rest.empty()) return HostAndPort{host};
   const std::optional<uint16_t> port =
       rest.starts_with(':') ? ParseWhole<uint16_t>(rest.substr(1)) : std::nullopt;
-  return port ? std::optional(HostAndPort{host, *port}) : std::nullopt;
+  return port ? std::optional(HostAndPort{host, port}) : std::nullopt;
 }
 
 std::optional<IpAddress> IpAddress::Parse(std::string_view text) {
