@@ -4,11 +4,6 @@
 #include <utility>
 
 namespace throng {
-namespace {
-
-constexpr size_t kMaxUnlistedEdges = 4;
-
-}  // namespace
 
 void Reconnector::SetTicket(const message::Ticket& ticket) {
   if (!peer_) return;
@@ -17,19 +12,13 @@ void Reconnector::SetTicket(const message::Ticket& ticket) {
   resume_ = {ticket.player, {ticket.ticket}};
 }
 
-// The address by which the client joined follows the list. It may be a load balancer, which outlives every
-// edge. Last come edges that are no longer listed, since one that was cut off may be back by the time that it
-// is needed.
+// The address by which the client joined comes last. It may be a load balancer, which outlives every edge.
 void Reconnector::SetEdges(const message::Edges& edges) {
   is_on_edge_ = true;
   must_move_ = edges.must_move;
-  const std::vector<Address> earlier = std::exchange(places_, {});
+  places_.clear();
   for (const Address place : transport_.AddressesOf(edges.endpoints)) AddPlace(place);
   AddPlace(server_);
-  const size_t limit = places_.size() + kMaxUnlistedEdges;
-  for (const Address place : earlier) {
-    if (places_.size() < limit) AddPlace(place);
-  }
 }
 
 void Reconnector::AddPlace(Address place) {

@@ -55,7 +55,8 @@ class Tests(Case):
         clone, prefix = self.folder / "clone", self.folder / "prefix"
         run("git", "clone", origin.as_uri(), clone)
         run("cmake", "-S", clone, "-B", clone / "build", "-G", "Ninja", *QUICK_BUILD)
-        run("cmake", "--build", clone / "build")
+        # Other tests run meanwhile, on real time.
+        run("nice", "-19", "cmake", "--build", clone / "build")
         run("cmake", "--install", clone / "build", "--prefix", prefix)
         shutil.rmtree(clone)
         self.check_installed(prefix, prefix)

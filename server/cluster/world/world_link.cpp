@@ -40,7 +40,7 @@ void WorldLink::Receive(Instant now) {
 void WorldLink::Take(const packet::Hello& hello) {
   if (!IsValid(hello)) return Take(Packet{});
   const auto dropped = dropped_.find(hello.session.edge);
-  const bool is_stale = dropped != dropped_.end() && hello.session.number <= dropped->second.first;
+  const bool is_stale = dropped != dropped_.end() && hello.session.number <= dropped->second.session;
   if (hello.world != claim_.World() || is_closed_ || edges_.contains(hello.session)) return;
   const auto refuse = [&](const Error& error) {
     port_.Send(subjects_.Edge(hello.session.edge), packet::Refusal{hello.session, error});
@@ -133,7 +133,7 @@ void WorldLink::Read(Edge& edge, to_world::ViewAnswer& answer) {
 
 void WorldLink::DropEnded(DisconnectReason reason) {
   std::erase_if(dropped_,
-                [this](const auto& entry) { return clock_.Now() - entry.second.second > 6 * kSessionLimit; });
+                [this](const auto& entry) { return clock_.Now() - entry.second.when > 6 * kSessionLimit; });
   for (auto next = edges_.begin(); next != edges_.end();) {
     const auto entry = next++;
     auto& [session, edge] = *entry;
@@ -145,7 +145,11 @@ void WorldLink::DropEnded(DisconnectReason reason) {
     departed_.Add(edge.stats.shards);
     port_.stats.gaps += edge.in.Gaps();
     port_.stats.resends += edge.out.Resends();
-    dropped_[session.edge] = {std::max(session.number, dropped_[session.edge].first), clock_.Now()};
+    Dropped& dropped = dropped_[session.edge];
+    dropped = {std::max(session.number, dropped.session), clock_.Now(), dropped.listing};
+    if (edge.has_keyframe)
+      dropped.listing = ListedEdge{edge.slot, edge.hello.region, edge.hello.endpoints, true};
+    if (edge.is_draining) dropped.listing.reset();
     edges_.erase(entry);
   }
 }
@@ -159,6 +163,21 @@ std::string_view WorldLink::StateOf(const Edge& edge) const {
   if (IsCutOff(edge)) return "cut_off";
   if (edge.is_draining) return "draining";
   return edge.has_keyframe ? "serving" : "joining";
+}
+
+// A client that knows only one edge is lost with it. So while there is no second, those that have dropped out
+// stay on the list: one may be back by the time that it is needed.
+std::vector<ListedEdge> WorldLink::ListEdges() const {
+  std::vector<ListedEdge> listed;
+  for (const auto& [session, edge] : edges_) {
+    if (edge.has_keyframe && !edge.is_draining)
+      listed.push_back({edge.slot, edge.hello.region, edge.hello.endpoints, IsCutOff(edge)});
+  }
+  if (std::ranges::count(listed, false, &ListedEdge::is_cut_off) >= 2) return listed;
+  for (const auto& [id, dropped] : dropped_) {
+    if (dropped.listing && listed.size() < kMaxEdges) listed.push_back(*dropped.listing);
+  }
+  return listed;
 }
 
 void WorldLink::Send() {
@@ -188,16 +207,13 @@ void WorldLink::AddFrames(const FrameFeed::Delivery& delivery) {
   clients_.Split(delivery, differ_.Last(), message, parts);
   message.state = differ_.Advance(coded.frame);
 
-  std::vector<ListedEdge> listed;
   for (auto& [session, edge] : edges_) {
-    if (edge.has_keyframe && !edge.is_draining)
-      listed.push_back({edge.slot, edge.hello.region, edge.hello.endpoints, IsCutOff(edge)});
     const auto part = parts.find(edge.slot);
     if (part == parts.end()) continue;
     Tell(edge, std::move(part->second));
     message.with_private_parts.push_back(edge.slot);
   }
-  if (listed != listed_) message.edges = listed_ = listed;
+  if (const std::vector<ListedEdge> listed = ListEdges(); listed != listed_) message.edges = listed_ = listed;
   frames_.Add(EncodeFrameMessage(message));
   frames_sent_.emplace_back(clock_.Now(), frames_.End());
   next_frame_ = coded.frame->number + 1;

@@ -60,6 +60,12 @@ class WorldLink {
   const std::optional<Error>& Failure() const { return claim_.Loss(); }
 
  private:
+  struct Dropped {
+    uint32_t session = 0;  // its last
+    Instant when;
+    std::optional<ListedEdge> listing;  // if it may be back
+  };
+
   struct Edge {
     packet::Hello hello;
     EdgeSlot slot{};
@@ -101,6 +107,7 @@ class WorldLink {
   std::string_view StateOf(const Edge& edge) const;
   void AddFrames(const FrameFeed::Delivery& delivery);
   void DropEnded(DisconnectReason reason);
+  std::vector<ListedEdge> ListEdges() const;
   void Broadcast();
 
   Server& server_;
@@ -115,7 +122,7 @@ class WorldLink {
   Instant now_;
   RunningClock clock_;
   std::map<SessionId, Edge> edges_;
-  std::map<uint64_t, std::pair<uint32_t, Instant>> dropped_;  // lately: each edge's last session, and when
+  std::map<uint64_t, Dropped> dropped_;  // lately, by edge
   std::vector<ListedEdge> listed_;
   size_t next_slot_ = 0;
   uint64_t questions_asked_ = 0;
