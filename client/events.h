@@ -26,6 +26,7 @@ struct MontageState {
   std::optional<SectionIndex> next_section;
   double position = 0;  // in seconds on its timeline
   double rate = 1;
+  Revision revision{};  // of the montage
 };
 
 namespace on {
@@ -43,6 +44,9 @@ struct Reconnecting {};
 struct Resumed {
   uint32_t missed_calls = 0;  // that the server had no room to keep, or whose actors came and went meanwhile
 };
+
+// The game has new numbers from now on.
+struct Tuned {};
 
 // After Ready, the client has another pawn, or none.
 struct Possessed {
@@ -209,6 +213,7 @@ struct MontageActionFired {
   ActorId actor;
   MontageId montage{};
   size_t action = 0;  // among the montage's
+  Revision revision{};
 };
 
 struct MontageBlendingOut {
@@ -249,6 +254,6 @@ using ClientEvent = std::variant<
     on::AbilityGrantChanged, on::InventoryChanged, on::CooldownStarted, on::CooldownEnded, on::AimingChanged,
     on::AbilityJudged, on::AbilityExecuted, on::AbilitySignalled, on::AbilityEnded, on::Cue,
     on::MontageStarted, on::MontageSectionChanged, on::MontageActionFired, on::MontageBlendingOut,
-    on::MontageEnded, on::MontageMissed, on::MontageHeldTooLong, on::Disconnected>;
+    on::MontageEnded, on::MontageMissed, on::MontageHeldTooLong, on::Tuned, on::Disconnected>;
 
 }  // namespace throng

@@ -5,7 +5,7 @@ throng_library(throng_common
           collision/geometry.cpp collision/geometry_index.cpp collision/surroundings.cpp collision/terrain.cpp
           collision/walls.cpp
           combat/attack.cpp combat/projectile.cpp
-          game/game_definition.cpp
+          game/game_definition.cpp game/shape.cpp
           montages/definition_checks.cpp montages/playback.cpp
           movement/body.cpp movement/character.cpp movement/character_escape.cpp movement/geometry.cpp
           movement/movement.cpp movement/movement_change.cpp

@@ -21,6 +21,7 @@ struct FrameInputs {
 
   // Only on a tick.
   std::optional<ScriptSources> scripts;
+  std::shared_ptr<const GameDefinition> tuning;
   std::optional<std::vector<Value>> game_settings;
   std::vector<BackendReply> replies;
   std::vector<OperatorMessage> messages;

@@ -4,13 +4,22 @@
 #include <iterator>
 #include <utility>
 
+#include "common/game/shape.h"
+
 namespace throng {
+namespace {
+
+// A client that joins is sent all the tunings that are kept.
+constexpr size_t kMaxBytesOfTunings = size_t{2} << 20;
+
+}  // namespace
 
 Server::Server(GameContent game, const ServerOptions& options, std::span<Transport* const> transports)
     : game_(std::move(game)),
       world_(game_.definition, options.origin),
       simulation_(world_, game_, options.seed),
       scripts_(game_, world_, simulation_, options.scripts, options.seed),
+      log_(options.scripts.log),
       take_replies_(options.scripts.backend.take_replies),
       encoder_(game_.definition),
       seats_(options.max_clients, game_.grace),
@@ -58,11 +67,21 @@ void Server::Simulate(FrameInputs& inputs) {
   is_stopping_ |= std::exchange(inputs.stop, false);
   ScriptScheduler& scheduler = simulation_.GetHooks().scheduler;
   scheduler.BeginFrame(std::move(inputs.cutoffs));
+  FollowTuning(std::exchange(inputs.tuning, nullptr));
   simulation_.Step(inputs.batch);
   inputs.cutoffs = scheduler.EndFrame();
   inputs.stopped_calls = scripts_.Timer().EndFrame();
   if (is_stopping_ && !simulation_.HasJoinsOrLeavesWaiting() && !std::exchange(has_stopped_, true))
     scripts_.Stop();
+}
+
+// A recording that is replayed with another game may have numbers that do not fit.
+void Server::FollowTuning(std::shared_ptr<const GameDefinition> numbers) {
+  if (tuner_.Step())
+    log_(Severity::kInfo, "the game has its new numbers from frame " + std::to_string(world_.Now().value));
+  if (!numbers || tuner_.IsBusy() || FindChangeOfShape(game_.definition, *numbers)) return;
+  const size_t bytes = EncodeServerMessage(message::Welcome{numbers}).size();
+  tuner_.Announce(std::move(numbers), kMaxBytesOfTunings / bytes);
 }
 
 void Server::Publish(Instant due) {
@@ -97,6 +116,11 @@ void Server::ReloadScripts(ScriptSources sources) {
   changes_.scripts = std::move(sources);
 }
 
+void Server::Tune(std::shared_ptr<const GameDefinition> numbers) {
+  const std::scoped_lock lock(changes_mutex_);
+  changes_.tuning = std::move(numbers);
+}
+
 bool Server::SendMessage(OperatorMessage message) {
   const std::scoped_lock lock(changes_mutex_);
   if (messages_.size() == kMaxWaitingMessages) return false;
@@ -118,6 +142,7 @@ void Server::GatherChanges() {
   if (changes.views) view_settings_ = *changes.views;
   inputs_.scripts = std::move(changes.scripts);
   inputs_.game_settings = std::move(changes.game_settings);
+  (tuner_.IsBusy() ? changes_.tuning : inputs_.tuning) = std::move(changes.tuning);
   inputs_.stop = changes.stop;
   for (; !messages_.empty() && inputs_.messages.size() < kMessagesPerTick; messages_.pop_front())
     inputs_.messages.push_back(std::move(messages_.front()));

@@ -10,6 +10,7 @@
 
 #include "server/frame_inputs.h"
 #include "server/gameplay/simulation.h"
+#include "server/gameplay/tuner.h"
 #include "server/net/local_world.h"
 #include "server/net/shard.h"
 #include "server/replication/encoding/frame_encoder.h"
@@ -57,7 +58,7 @@ class Server {
 
   World& GetWorld() { return world_; }
   Simulation& GetSimulation() { return simulation_; }
-  const ScriptHost& Scripts() const { return scripts_; }
+  ScriptHost& Scripts() { return scripts_; }
 
   // Each belongs to one thread of its own.
   const std::vector<std::unique_ptr<Shard>>& Shards() const { return shards_; }
@@ -66,8 +67,9 @@ class Server {
   void SetViewSettings(const ViewSettings& settings);
   void SetGameSettings(std::vector<Value> settings);
   void ReloadScripts(ScriptSources sources);
-  bool SendMessage(OperatorMessage message);  // false if too many are waiting
-  void Stop();                                // once every shard is closed
+  void Tune(std::shared_ptr<const GameDefinition> numbers);  // of the running shape
+  bool SendMessage(OperatorMessage message);                 // false if too many are waiting
+  void Stop();                                               // once every shard is closed
   void Drain() { admission_.Drain(); }
   bool IsDraining() const { return admission_.IsDraining(); }
   const GameDefinition& Game() const { return game_.definition; }
@@ -87,15 +89,19 @@ class Server {
     std::optional<ViewSettings> views;
     std::optional<std::vector<Value>> game_settings;
     std::optional<ScriptSources> scripts;
+    std::shared_ptr<const GameDefinition> tuning;
     bool stop = false;
   };
 
   void GatherChanges();
+  void FollowTuning(std::shared_ptr<const GameDefinition> numbers);
 
   GameContent game_;
   World world_;
   Simulation simulation_;
+  Tuner tuner_{game_.definition.tunings, world_, simulation_};
   ScriptHost scripts_;
+  std::function<void(Severity, const std::string&)> log_;
   std::function<std::vector<BackendReply>()> take_replies_;
   FrameInputs inputs_;
   FrameEncoder encoder_;

@@ -35,12 +35,13 @@ endfunction()
 throng_system_tests(threaded server/admin/test_admin.py server/admin/test_admin_access.py
   server/backend/test_agones.py server/backend/test_backend.py server/cluster/test_cluster.py
   server/net/test_resume.py server/net/test_websocket.py
-  server/recording/test_replay.py)
+  server/daemon/test_tuning.py server/recording/test_replay.py tools/testing/test_game_tests.py)
 
 # These load the library into other programs, need the server at its full speed, or limit its address space.
 if(NOT THRONG_SANITIZE)
   throng_system_tests(outside client/examples/test_examples.py cmake/test_install.py docker/test_container.py
     golden/test_release_1.py platforms/test_c.py platforms/test_coverage.py
     protocol/test_protocol.py server/cluster/test_through_edges.py
-    server/admin/test_inspector.py server/config/test_files.py)
+    server/admin/test_inspector.py server/admin/test_inspector_truth.py server/config/test_files.py
+    tools/animation/test_timeline_editor.py tools/schemas/test_schemas.py)
 endif()

@@ -94,9 +94,22 @@ struct TimelineOptions {
   std::string path;
   std::string montage;
   std::string output;
+  bool edit = false;
+  int port = 0;
 };
 
 Result<int> RunTimeline(const TimelineOptions& options);
+Result<int> RunTimelineEditor(const TimelineOptions& options);
+
+struct TestOptions {
+  std::string config;
+  std::vector<std::string> flags;
+  std::string filter;
+  std::string junit;
+  std::optional<int> seed;
+};
+
+Result<int> RunTests(const TestOptions& options);
 
 struct ReplayCommandOptions {
   std::string file;
@@ -109,10 +122,11 @@ inline constexpr int kReplayDiffers = 2;
 
 Result<int> RunReplay(const ReplayCommandOptions& options);
 
-// Made by the build.
-std::span<const EmbeddedFile> StarterFiles();
+// Made by the build. A template's files are in a folder of its name.
+std::span<const EmbeddedFile> TemplateFiles();
+std::span<const EmbeddedFile> EditorFiles();
 
-Result<int> RunInit(const std::string& folder);
+Result<int> RunInit(const std::string& folder, const std::string& template_name);
 
 Result<int> RunCheck(const std::string& config, const std::vector<std::string>& flags);
 

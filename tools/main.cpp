@@ -8,6 +8,7 @@
 #include "common/base/secrets.h"
 #include "common/base/text.h"
 #include "tools/commands.h"
+#include "tools/schemas/schemas.h"
 
 namespace throng {
 namespace {
@@ -120,8 +121,32 @@ void AddBakeOptions(CLI::App& command, BakeOptions& options) {
 void AddTimelineOptions(CLI::App& command, TimelineOptions& options) {
   command.add_option("PATH", options.path, "A game folder, or one of its files")->required();
   command.add_option("MONTAGE", options.montage, "Its name, if there are several");
-  command.add_option("-o,--output", options.output, "An .svg file, instead of standard output")
+  CLI::Option* output =
+      command.add_option("-o,--output", options.output, "An .svg file, instead of standard output")
+          ->type_name("FILE");
+  CLI::Option* edit =
+      command.add_flag("--edit", options.edit, "Serve a page on which to edit it")->excludes(output);
+  command.add_option("--port", options.port, "Of that page; 0 picks a free one")
+      ->check(Between(0, 65'535))
+      ->needs(edit);
+}
+
+void AddSettingsOptions(CLI::App& command, std::string& config, std::vector<std::string>& flags) {
+  command.add_option("CONFIG", config, "The settings file")->required();
+  command.add_option("--set", flags, "Overrides one setting, as for throngd")
+      ->type_name("Key.Path=VALUE")
+      ->allow_extra_args(false)
+      ->default_str("");
+}
+
+void AddTestOptions(CLI::App& command, TestOptions& options) {
+  AddSettingsOptions(command, options.config, options.flags);
+  command.add_option("--filter", options.filter,
+                     "Only the tests with this in their names, or in their files'");
+  command.add_option("--junit", options.junit, "Also writes the results there, as JUnit XML")
       ->type_name("FILE");
+  command.add_option("--seed", options.seed, "For the scripts and the network; by default Game.Seed, or 1")
+      ->check(Between(1, INT32_MAX));
 }
 
 void AddReplayOptions(CLI::App& command, ReplayCommandOptions& options) {
@@ -134,7 +159,8 @@ void AddReplayOptions(CLI::App& command, ReplayCommandOptions& options) {
 
 int Main(int argc, char** argv) {
   CLI::App app{
-      "Starts and checks a Throng game; plays against, loads, measures and replays its server; helps to make "
+      "Starts, checks and tests a Throng game; plays against, loads, measures and replays its server; helps "
+      "to make "
       "montages.",
       "throng"};
   app.failure_message([](const CLI::App* failed, const CLI::Error& error) {
@@ -164,17 +190,28 @@ int Main(int argc, char** argv) {
   std::string config;
   std::vector<std::string> flags;
   CLI::App* check = app.add_subcommand("check", "Validate a settings file and its game folder");
-  check->add_option("CONFIG", config, "The settings file")->required();
-  check->add_option("--set", flags, "Overrides one setting, as for throngd")
-      ->type_name("Key.Path=VALUE")
-      ->allow_extra_args(false)
-      ->default_str("");
+  AddSettingsOptions(*check, config, flags);
   check->callback([&] { status = RunCheck(config, flags); });
 
+  TestOptions test_options;
+  CLI::App* test = app.add_subcommand("test", "Run a game's tests/*_test.lua on virtual time");
+  AddTestOptions(*test, test_options);
+  test->callback([&] { status = RunTests(test_options); });
+
+  std::string schema_name;
+  CLI::App* schema =
+      app.add_subcommand("schema", "Print the JSON Schema of the settings, or of a game's files");
+  schema->add_option("KIND", schema_name)->required()->check(CLI::IsMember({"settings", "game"}));
+  schema->callback(
+      [&] { std::cout << (schema_name == "game" ? GameFileSchema() : SettingsSchema()).dump(2) << '\n'; });
+
   std::string new_folder;
-  CLI::App* init = app.add_subcommand("init", "Start a new game: a settings file and a game folder");
+  std::string template_name = "starter";
+  CLI::App* init = app.add_subcommand("init", "Start a new game: a settings file, a game folder and tests");
   init->add_option("FOLDER", new_folder, "Where; it is made if need be")->required();
-  init->callback([&] { status = RunInit(new_folder); });
+  init->add_option("--template", template_name, "The game to start from")
+      ->check(CLI::IsMember({"starter", "concert", "shooter", "coop"}));
+  init->callback([&] { status = RunInit(new_folder, template_name); });
 
   ReplayCommandOptions replay_options;
   CLI::App* replay =
@@ -191,7 +228,8 @@ int Main(int argc, char** argv) {
   bake->callback([&] { status = RunBake(bake_options); });
 
   TimelineOptions timeline_options;
-  CLI::App* timeline = app.add_subcommand("timeline", "Draw a montage's sections, actions and path as SVG");
+  CLI::App* timeline =
+      app.add_subcommand("timeline", "Draw a montage's sections, actions and path as SVG, or edit it");
   AddTimelineOptions(*timeline, timeline_options);
   timeline->callback([&] { status = RunTimeline(timeline_options); });
 

@@ -2,6 +2,8 @@
 
 #include <tuple>
 
+#include "client/animation/montage_parts.h"
+
 namespace throng {
 
 Result<Verdict> Ability::ConfirmExecute(const TargetHandle& target, const Record& parameters) const {
@@ -92,7 +94,7 @@ Result<Verdict> AbilityClient::Execute(AbilityId id, const TargetHandle& overrid
 Result<Verdict> AbilityClient::Confirm(AbilityId id, const TargetHandle& given, const Record& parameters,
                                        bool unchecked) {
   if (const Result<> possible = CheckCanPredict(); !possible) return possible.GetError();
-  const AbilityDefinition& ability = game_.Ability(id);
+  const AbilityDefinition& ability = game_.Ability(id, body_.Get().revision);
   const Result<Packed> packed = Store(ability.parameters, parameters);
   if (!packed) return packed.GetError();
   const TargetHandle target = ResolveTarget(ability, given, Around());
@@ -138,7 +140,7 @@ void AbilityClient::Predict(const AbilityRequest& request) {
   run->play_ = [this, &self = *run, number = request.number](const MontagePlay& play, MontageHooks hooks) {
     return Play(self, number, play, std::move(hooks));
   };
-  if (const std::optional<MontagePlay> play = MontageOf(game_, request.ability, status.attack))
+  if (const std::optional<MontagePlay> play = MontageOf(game_, request.ability, status))
     std::ignore = Play(*run, request.number, *play, {}, &status);
   PredictProjectile(*run, request.number);
   Begin(run, &Ability::ExecuteOwner);
@@ -147,8 +149,8 @@ void AbilityClient::Predict(const AbilityRequest& request) {
 void AbilityClient::PredictProjectile(LocalRun& run, uint32_t request) {
   const std::optional<TypeId> type = game_.Ability(run.ability).projectile;
   if (!type) return;
-  const auto launch = [this, &run, request, type = *type] {
-    if (run.caster == pawn_) projectiles_.Add(request, type, FlightOf(game_, type, Around(), run.target));
+  const auto launch = [this, &run, request, type = *type, by = body_.Get().revision] {
+    if (run.caster == pawn_) projectiles_.Add(request, type, FlightOf(game_, type, Around(), run.target, by));
   };
   run.GetRemainingSyncTime() == Duration::zero() ? launch() : run.WaitForSync(launch);
 }
@@ -348,7 +350,7 @@ void AbilityClient::Handle(const on::AbilitySignalled& signal) {
 
 // The server does not signal a montage's events, since every client plays it for itself.
 void AbilityClient::Handle(const on::MontageActionFired& fired) {
-  const MontageAction& action = game_.Montage(fired.montage).actions[fired.action];
+  const MontageAction& action = ActionOf(game_, fired);
   if (action.kind != ActionKind::kEvent) return;
   ForEachRun(fired.actor, [&](LocalRun& run) {
     run.Signal(action.name);

@@ -51,8 +51,10 @@ void AbilityClient::FollowHolds(bool after_step) {
                 [this](const LocalHold& hold) { return Pawn().Get().FindHold(hold.ability) == nullptr; });
   std::vector<std::pair<AbilityId, bool>> over;
   for (LocalHold& hold : holds_) {
-    const AbilityDefinition& ability = game_.Ability(hold.ability);
     const AbilityComponent& component = Pawn().Get();
+    const Hold* held = component.FindHold(hold.ability);
+    const AbilityDefinition& ability =
+        game_.Ability(hold.ability, held != nullptr ? held->revision : Revision{});
     if (!component.IsGranted(hold.ability) || HasAny(component.GetTags(), ability.interrupted_by)) {
       over.emplace_back(hold.ability, false);
     } else if (after_step && ability.predicted.cost && !ability.drain.empty() &&

@@ -8,7 +8,7 @@ namespace throng {
 // With a body status, the montage is the ability's own.
 Result<> AbilityClient::Play(LocalRun& run, uint32_t request, const MontagePlay& play, MontageHooks hooks,
                              const BodyStatus* own) {
-  if (Result<> valid = CheckPlay(play, game_); !valid) return valid;
+  if (Result<> valid = CheckPlay(play, game_, body_.Get().revision); !valid) return valid;
   const order::Play start{run.Await(play, std::move(hooks)), play, HeadingOf(run.target),
                           own != nullptr ? own->attack : std::nullopt};
   body_.Order(request, start, own != nullptr ? std::optional(run.ability) : std::nullopt);
@@ -20,7 +20,7 @@ Result<> AbilityClient::Branch(std::string_view section, bool now) {
   const Playback playback = body_.Get().playback;
   if (playback.phase != MontagePhase::kPlaying)
     return Error{"the pawn is playing no montage, or is blending out"};
-  const MontageDefinition& montage = game_.Montage(playback.montage);
+  const MontageDefinition& montage = MontageOf(game_, playback);
   const std::optional<SectionIndex> index = montage.FindSection(section);
   if (!index) return Error{montage.name + " has no section " + Quote(section)};
   if (!body_.Order(last_request_ + 1, order::Branch{playback.key, *index, now, true})) {

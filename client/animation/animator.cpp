@@ -26,6 +26,18 @@ void Animator::SetPawn(ActorId pawn) {
   if (const Actor* actor = replica_.Find(pawn)) interpolator_.Lead(*actor, {});
 }
 
+void Animator::FollowTunings() {
+  std::vector<ActorId> forgotten;
+  for (const auto& [id, follower] : followers_) {
+    if (follower.IsForgotten()) forgotten.push_back(id);
+  }
+  for (const ActorId id : forgotten) {
+    followers_.extract(id).mapped().Close();
+    busy_.erase(id);
+    Notice(id);
+  }
+}
+
 void Animator::Notice(ActorId id) {
   if (game_.montages.empty()) return;
   const Actor* actor = replica_.Find(id);
@@ -128,6 +140,7 @@ std::vector<Pose> Animator::PathOf(const Actor& actor, Playback playback, MapMas
   Body body{MotionAt(game_.TerrainOf(loaded_maps), *type.movement, actor.pose), playback, loaded_maps};
   const int64_t steps = std::clamp<int64_t>(present_ - actor.pose_frame + kSpareFrames, 0, kMaxLeadFrames);
 
+  body.revision = game_.tunings.current;
   std::vector<Pose> path{actor.pose};
   std::vector<Firing> unheard;
   while (std::ssize(path) <= steps && body.playback.IsLive()) {

@@ -21,6 +21,8 @@ class Animator {
   Animator(const GameDefinition& game, const Replica& replica, Interpolator& interpolator, bool ready_at_once)
       : game_(game), replica_(replica), interpolator_(interpolator), ready_at_once_(ready_at_once) {}
 
+  // After the game may have forgotten some revisions.
+  void FollowTunings();
   void SetPawn(ActorId pawn);
   void SetReady(ActorId actor, bool ready);
   void OnPawnMontage(const Playback& playback, std::span<const Firing> fired);

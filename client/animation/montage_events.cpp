@@ -8,7 +8,7 @@ namespace {
 
 MontageState StateOf(const Playback& p) {
   const auto next = p.next_section == kNoSection ? std::nullopt : std::optional(p.next_section);
-  return {p.montage, p.play, p.phase, p.section, next, SecondsAt(p.position), FromScale(p.rate)};
+  return {p.montage, p.play, p.phase, p.section, next, SecondsAt(p.position), FromScale(p.rate), p.revision};
 }
 
 double SecondsOfBlend(uint8_t steps) { return 1.0 * steps / kFramesPerSecond; }
@@ -69,7 +69,7 @@ void MontageEvents::Fire(const Firing& firing) {
   if (std::ranges::count(fired_, firing) > 0) return;
   if (fired_.size() == kMaxRemembered) fired_.erase(fired_.begin());
   fired_.push_back(firing);
-  events_.emplace_back(on::MontageActionFired{actor_, firing.montage, firing.action});
+  events_.emplace_back(on::MontageActionFired{actor_, firing.montage, firing.action, firing.revision});
 }
 
 void MontageEvents::Interrupt() {

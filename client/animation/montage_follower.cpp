@@ -10,7 +10,7 @@ namespace {
 
 bool AreValid(const MontageWords& words, const GameDefinition& game) {
   if (words.phase > MontagePhase::kStopped || IndexOf(words.montage) >= game.montages.size()) return false;
-  const MontageDefinition& montage = game.Montage(words.montage);
+  const MontageDefinition& montage = game.Montage(words.montage, words.revision);
   if (words.section >= montage.sections.size()) return false;
   if (!words.IsLive()) return true;
   const MontageSection& section = montage.sections[words.section];
@@ -36,13 +36,20 @@ void MontageFollower::PlayUntil(FrameNumber present) {
 }
 
 void MontageFollower::Receive(MontageWords words, bool detailed) {
+  if (!game_.tunings.Knows(words.revision)) words.revision = game_.tunings.current;
   if (!AreValid(words, game_)) return;
-  const MontageDefinition& montage = game_.Montage(words.montage);
+  const MontageDefinition& montage = game_.Montage(words.montage, words.revision);
   const bool is_same_play = has_heard_ && words.play == words_.play && words.montage == words_.montage;
   if (!detailed) {
     words.next_section = montage.sections[words.section].next;
     words.blend = montage.blend_out;
     words.released = false;
+  }
+  // Its revision has arrived late, or is forgotten. It plays on as it began here.
+  if (is_same_play && words.revision != words_.revision && words.IsLive()) return;
+  if (is_same_play && words.revision != words_.revision) {
+    words.revision = words_.revision;
+    words.section = words_.section;
   }
   // The server says so only for a while.
   if (is_same_play && words_.phase == MontagePhase::kStopped && !words.IsLive()) return;
@@ -139,7 +146,8 @@ Playback MontageFollower::Project(FrameNumber frame, std::vector<Firing>& fired)
                     .visit = playback_.visit,
                     .seeks = playback_.seeks,
                     .rate = words_.rate,
-                    .root_motion_scale = words_.root_motion_scale};
+                    .root_motion_scale = words_.root_motion_scale,
+                    .revision = words_.revision};
   int32_t from = Montage().sections[words_.section].StartPosition();
   int64_t distance = 0;
   if (Montage().time_sensitive && words_.IsLive()) {

@@ -24,13 +24,16 @@ class MontageFollower {
   // For an actor that is no longer near.
   void Close();
 
+  bool IsForgotten() const {
+    return !game_.tunings.Knows(words_.revision) || !game_.tunings.Knows(playback_.revision);
+  }
   bool IsIdle() const { return !words_.IsLive() && !playback_.IsLive() && !montage_events_.IsHolding(); }
   std::optional<MontageState> State() const { return montage_events_.State(); }
   // The server's playback on that frame, if its root motion is to say where the actor is.
   std::optional<Playback> LeadFrom(FrameNumber frame) const;
 
  private:
-  const MontageDefinition& Montage() const { return game_.Montage(words_.montage); }
+  const MontageDefinition& Montage() const { return game_.Montage(words_.montage, words_.revision); }
   void Announce(const std::optional<MontageWords>& before);
   void Reconcile(const MontageWords& before, bool was_sought);
   void AdoptLinks();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "client/animation/montage_parts.h"
 #include "common/base/overloaded.h"
 #include "common/base/text.h"
 #include "common/movement/geometry.h"
@@ -166,9 +167,9 @@ throng_target ExportedData::Of(const TargetHandle& target) {
 }
 
 const throng_montage* ExportedData::Of(const GameDefinition& game, const MontageState& state) {
-  const MontageDefinition& montage = game.Montage(state.montage);
+  const MontageDefinition& montage = game.montages[IndexOf(state.montage)];
   const auto name_of = [&](SectionIndex section) {
-    return section < montage.sections.size() ? montage.sections[section].name.c_str() : nullptr;
+    return section != kNoSection ? Text(SectionOf(game, state, section).name) : nullptr;
   };
   return &montages_.emplace_back(throng_montage{
       montage.name.c_str(), Text(NameOf(state.phase)), name_of(state.section),

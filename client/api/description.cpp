@@ -49,6 +49,7 @@ Record DescribeProperty(const PropertyDefinition& property) {
 Record DescribeRpc(const RpcDefinition& rpc) {
   return {{"name", rpc.name},
           {"kind", NameAmong(rpc.kind, {"server", "client", "multicast"})},
+          {"callers", std::string(rpc.open ? "anyone" : "owner")},
           {"arguments", ListOf(rpc.arguments, DescribeValue)}};
 }
 
@@ -122,11 +123,11 @@ Record DescribeGame(const GameDefinition& game) {
   };
   return {{"name", game.name},
           {"pawn", game.Type(game.pawn_type).name},
-          {"types", ListOf(game.types, DescribeType)},
-          {"abilities", ListOf(game.abilities, DescribeAbility)},
+          {"types", ListOf(game.NumbersOf().types, DescribeType)},
+          {"abilities", ListOf(game.NumbersOf().abilities, DescribeAbility)},
           {"attributes", ListOf(game.attributes, attribute_of)},
           {"items", ListOf(game.items, item_of)},
-          {"montages", ListOf(game.montages, DescribeMontage)},
+          {"montages", ListOf(game.NumbersOf().montages, DescribeMontage)},
           {"maps", ListOf(game.map_geometries, DescribeMap)},
           {"colliders", NamesOf(game.collider_geometries)},
           {"has_ground", game.has_flat_ground},
@@ -160,7 +161,8 @@ THRONG_API throng_status throng_client_describe_game(throng_client* client, cons
     *Given(game, "the place for the value") = nullptr;
     if (ClientOf(client).Game().types.empty())
       throw Failure(THRONG_ERROR_STATE, "the server has not sent the game");
-    if (client->description == nullptr)
+    const Revision revision = ClientOf(client).Game().tunings.current;
+    if (std::exchange(client->described, revision) != revision || client->description == nullptr)
       client->description = client->for_good.Keep(DescribeGame(ClientOf(client).Game()));
     *game = client->description;
   });

@@ -1,5 +1,6 @@
 #include "client/api/event_queue.h"
 
+#include "client/animation/montage_parts.h"
 #include "common/abilities/validation.h"
 
 namespace throng::api {
@@ -35,6 +36,7 @@ class EventQueue::Translator {
   }
   void operator()(const on::Reconnecting& /*reconnecting*/) { Add(THRONG_EVENT_RECONNECTING); }
   void operator()(const on::Resumed& e) { Add(THRONG_EVENT_RESUMED).index = e.missed_calls; }
+  void operator()(const on::Tuned& /*tuned*/) { Add(THRONG_EVENT_TUNED); }
   void operator()(const on::Possessed& e) {
     Add(THRONG_EVENT_POSSESSED, e.pawn).pose = Export(queue_.client_->GetPose(e.pawn).value_or(Pose{}));
   }
@@ -106,8 +108,8 @@ class EventQueue::Translator {
     Add(THRONG_EVENT_ABILITY_JUDGED, pawn_, AbilityName(e.ability)).detail = out_.Text(NameOf(e.verdict));
   }
   void operator()(const on::Cue& e) {
-    throng_event& event = Add(THRONG_EVENT_CUE, e.actor, &game_.Effect(e.effect).cue);
-    event.detail = game_.Effect(e.effect).name.c_str();
+    throng_event& event = Add(THRONG_EVENT_CUE, e.actor, &game_.effects[IndexOf(e.effect)].cue);
+    event.detail = game_.effects[IndexOf(e.effect)].name.c_str();
     event.source = e.source.Packed();
     event.is_predicted = e.predicted ? 1 : 0;
   }
@@ -134,7 +136,7 @@ class EventQueue::Translator {
   }
   void operator()(const on::MontageActionFired& e) {
     throng_event& event = Add(THRONG_EVENT_MONTAGE_ACTION, e.actor, MontageName(e.montage));
-    event.detail = game_.Montage(e.montage).actions[e.action].name.c_str();
+    event.detail = ActionOf(game_, e).name.c_str();
     event.index = static_cast<uint32_t>(e.action);
   }
   void operator()(const on::MontageBlendingOut& e) {
@@ -170,10 +172,10 @@ class EventQueue::Translator {
   }
 
   const std::string* AbilityName(std::optional<AbilityId> id) const {
-    return id ? &game_.Ability(*id).name : nullptr;
+    return id ? &game_.abilities[IndexOf(*id)].name : nullptr;
   }
   const std::string* MontageName(std::optional<MontageId> id) const {
-    return id ? &game_.Montage(*id).name : nullptr;
+    return id ? &game_.montages[IndexOf(*id)].name : nullptr;
   }
   const std::string* PropertyName(ActorId actor, PropertyId id) const {
     const auto type = queue_.types_.find(actor);

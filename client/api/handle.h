@@ -18,6 +18,7 @@ struct throng_client {  // NOLINT(readability-identifier-naming): as in throng.h
   throng::api::ExportedData until_update;
   throng::api::ExportedData for_good;
   const throng_value* description = nullptr;
+  throng::Revision described{};
   throng_join_progress join_progress{};
   throng_geometry geometry{};
   throng_hit hit{};

@@ -107,6 +107,9 @@ void Session::NoteCaughtUp() {
 // What the server has said comes before the pawn's next steps. A hook may leave the world.
 void Session::Play() {
   const Duration server_time = std::max(ServerTime(), Duration::zero());
+  if (Tunings& tunings = game_.tunings; tunings.IsDue(FrameAt(server_time))) tunings.current = tunings.next;
+  if (std::exchange(reported_revision_, game_.tunings.current) != game_.tunings.current)
+    events_.emplace_back(on::Tuned{});
   interpolator_.Advance(now_, server_time, state_receiver_->NewestByLevel());
   replica_.SetPredicted(body_.HasMovement() ? pawn_ : ActorId{});
   if (const Actor* pawn = replica_.Find(pawn_); pawn != nullptr && !body_.HasMovement())

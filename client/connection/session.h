@@ -106,6 +106,7 @@ class Session {
   bool Take(const Pacing& pacing);
   bool Take(const Collider& collider);
   bool Take(const Launched& launched);
+  bool Take(Tunings tunings);
   bool Take(const LoadedMaps& loaded);
   bool Take(const message::ViewLimits& limits) {
     requests_.SetViewLimits(limits);
@@ -138,6 +139,7 @@ class Session {
   std::vector<ClientEvent> events_;
 
   GameDefinition game_;
+  Revision reported_revision_{};
   GeometryStore geometry_;
   MapMask loaded_maps_ = 0;
   Colliders colliders_;

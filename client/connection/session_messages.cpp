@@ -4,6 +4,7 @@
 #include "client/connection/session.h"
 #include "common/base/overloaded.h"
 #include "common/base/text.h"
+#include "common/game/shape.h"
 
 namespace throng {
 
@@ -164,6 +165,24 @@ bool Session::Take(const Collider& collider) {
 
 bool Session::Take(const LoadedMaps& loaded) {
   loaded_maps_ = loaded.maps;
+  return true;
+}
+
+bool Session::Take(Tunings tunings) {
+  for (auto& [revision, numbers] : tunings.known) {
+    const Tuning* held = game_.tunings.Find(revision);
+    if (numbers ? FindChangeOfShape(game_, *numbers).has_value() : held == nullptr) return false;
+    if (!numbers) numbers = held->numbers;
+  }
+  // After an absence a revision may have come round to other numbers. What went by the old ones ends first.
+  std::erase_if(game_.tunings.known, [&](const Tuning& held) {
+    const Tuning* same = tunings.Find(held.revision);
+    return same == nullptr || (same->numbers != held.numbers && *same->numbers != *held.numbers);
+  });
+  game_.tunings.current = {};
+  body_.FollowTunings();
+  animator_.FollowTunings();
+  game_.tunings = std::move(tunings);
   return true;
 }
 

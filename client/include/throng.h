@@ -230,7 +230,8 @@ enum {
   THRONG_EVENT_POSSESSED = 35,     /* after THRONG_EVENT_READY: the pawn from now on, or 0; pose */
   THRONG_EVENT_ATTACHED = 36,      /* source: its parent from now on, or 0 */
   THRONG_EVENT_ENTRY_CHANGED = 37, /* of a map: name, key, old_value and value, of which one may be none */
-  THRONG_EVENT_REVEALED = 38       /* value: whether this client gets its properties for its audience */
+  THRONG_EVENT_REVEALED = 38,      /* value: whether this client gets its properties for its audience */
+  THRONG_EVENT_TUNED = 39          /* the game has new numbers, which a new description of it gives */
 };
 
 /* Only the library makes one. A field that its kind does not use is zero or empty text, until a later version

@@ -78,7 +78,8 @@ std::vector<EffectId> PredictedComponent::Run(const Pending& request) {
     return {};
   }
   if (CheckCaster(predicted_, request.ability, tick, request.status) != Verdict::kAccepted) return {};
-  const EffectCause cause{actor_, static_cast<RunId>(~request.number)};
+  const EffectCause cause{
+      .source = actor_, .run = static_cast<RunId>(~request.number), .revision = request.status.revision};
   return Commit(predicted_, request.ability, tick, cause, request.status.attack,
                 predicted_.Game().Ability(request.ability).predicted, request.number);
 }

@@ -25,6 +25,12 @@ void PredictedPawn::Pause() {
   repeatable_ = 0;
 }
 
+void PredictedPawn::FollowTunings() {
+  for (Made& made : history_) StopIfForgotten(game_, made.body.playback);
+  StopIfForgotten(game_, body_.playback);
+  Report();
+}
+
 void PredictedPawn::SetInput(const MoveInput& input) {
   keeps_yaw_ |= !IsPlaced();
   const bool unsent_jump = input_.jump;
@@ -84,7 +90,7 @@ void PredictedPawn::Fill(message::Input& input) const {
 }
 
 bool PredictedPawn::Order(uint32_t request, const MontageOrder& order, std::optional<AbilityId> ability) {
-  if (!Apply(game_, order, body_.playback)) return false;
+  if (!Apply(game_, order, body_.playback, body_.revision)) return false;
   commands_.push_back({step_ + 1, request, order, ability});
   Report();
   return true;
@@ -111,7 +117,10 @@ void PredictedPawn::Reject(uint32_t request) {
 }
 
 bool PredictedPawn::Take(const Correction& correction) {
-  if (!IsValid(correction.body, game_)) return false;
+  // It may have overtaken the tuning that it names. Then another follows.
+  Body body = correction.body;
+  StopIfForgotten(game_, body.playback);
+  if (!IsValid(body, game_)) return false;
   if (!possession_.pawn || correction.possession != possession_.number) return true;
   const bool is_first = !serial_;
   // A later one may overtake the first, which is then out of date.
@@ -123,16 +132,19 @@ bool PredictedPawn::Take(const Correction& correction) {
   const int64_t named = correction.step ? Unwrap(*correction.step, step_) : step_;
   const int64_t step = IsBetween(named, oldest_, step_) ? named : step_;
   const Body& expected = At(step).body;
-  Body body = correction.body;
   body.colliders = body_.colliders;
   if (body.effects)
-    body.effects = Type().movement_links.IsEmpty() ? nullptr : Evaluate(game_, Type(), *body.effects);
+    body.effects = Type().movement_links.IsEmpty()
+                       ? nullptr
+                       : Evaluate(game_, game_.Tuned(Type(), body.revision), *body.effects);
   const bool placed = is_first || body.placement != expected.placement;
   const bool overrules = placed || IsMovedByServer(Type(), body) || IsRestrained(expected);
   if (!overrules) body.motion = expected.motion;
-  // One that only sets the colliders' clock has found no mistake.
+  // One that only sets the colliders' clock, or tells of a tuning to come, has found no mistake.
   Body on_time = expected;
   on_time.clock = body.clock;
+  on_time.next_revision = body.next_revision;
+  on_time.steps_to_next = body.steps_to_next;
   corrections_ += !is_first && Checksum(Type(), body) != Checksum(Type(), on_time) ? 1 : 0;
 
   // A request that came late to the server is still to happen.
@@ -193,10 +205,10 @@ void PredictedPawn::Redo(const Command& command) {
       const BodyStatus status = BodyStatusFor(game_, *command.ability, body_);
       if (!Permits(status, game_.Ability(*command.ability))) return;
       start->attack = status.attack;
-      start->play = MontageOf(game_, *command.ability, status.attack).value_or(start->play);
+      start->play = MontageOf(game_, *command.ability, status).value_or(start->play);
     }
   }
-  Apply(game_, order, body_.playback);
+  Apply(game_, order, body_.playback, body_.revision);
 }
 
 void PredictedPawn::ReportPlacement() {

@@ -37,6 +37,9 @@ class PredictedPawn {
   bool CanStep() const { return IsPlaced() && !is_paused_; }
   bool IsPlaced() const { return serial_.has_value(); }
 
+  // After the game may have forgotten some revisions.
+  void FollowTunings();
+
   void SetInput(const MoveInput& input);
   const MoveInput& Input() const { return input_; }
   // Returns false unless the owner moves the pawn.

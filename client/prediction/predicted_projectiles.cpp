@@ -28,7 +28,8 @@ void PredictedProjectiles::Step(const Terrain& terrain) {
     shot.previous = shot.flight.pose;
     if (shot.flight.steps_left == 0) {
       ++shot.steps_landed;
-    } else if (const std::optional<ProjectileTuning>& tuning = game_.Type(shot.type).projectile) {
+    } else if (const std::optional<ProjectileTuning>& tuning =
+                   game_.NumbersOf(shot.flight.revision).Type(shot.type).projectile) {
       const std::optional<CastHit> hit = CastThrough(terrain, shot.flight.NextSweep(*tuning));
       shot.flight.Advance(*tuning, hit ? hit->share : 1);
       if (hit) shot.flight.steps_left = 0;

@@ -48,7 +48,7 @@ void AbilityComponent::Advance(TickNumber tick) {
     if (now > TimeOf(tick)) break;
     for (ActiveEffect& active : state_.effects) {
       if (active.next_period != now) continue;
-      const EffectDefinition& effect = game_->Effect(active.effect);
+      const EffectDefinition& effect = DefinitionOf(active);
       ApplyToBases(effect.modifiers, active.stacks, active.cause);
       Tidy();
       active.next_period += effect.period;
@@ -72,7 +72,7 @@ std::optional<Amount> AbilityComponent::Base(AttributeId attribute) const {
 // The modifiers of the attribute's current value, each with its effect, oldest first.
 void AbilityComponent::ForEachLasting(AttributeId attribute, Operation operation, const auto& visit) const {
   for (const ActiveEffect& active : state_.effects) {
-    const EffectDefinition& effect = game_->Effect(active.effect);
+    const EffectDefinition& effect = DefinitionOf(active);
     if (effect.IsPeriodic()) continue;
     for (const Modifier& modifier : effect.modifiers) {
       if (modifier.attribute == attribute && modifier.operation == operation) visit(modifier, active);
@@ -173,7 +173,7 @@ void AbilityComponent::Tidy() {
     if (active.cause.run != RunId{}) active.stacks = 0;
   }
   for (ActiveEffect& active : state_.effects) {
-    if (active.cause.run != RunId{} && StacksOf(active.effect) < game_->Effect(active.effect).max_stacks)
+    if (active.cause.run != RunId{} && StacksOf(active.effect) < DefinitionOf(active).max_stacks)
       active.stacks = 1;
   }
   // A cap has no cap itself, so two passes clamp each before what it caps.
@@ -191,8 +191,7 @@ void AbilityComponent::Tidy() {
 
 TagSet AbilityComponent::GetOwnTags() const {
   TagSet tags = game_->Expand(type_->kit.tags);
-  for (const ActiveEffect& active : state_.effects)
-    tags |= game_->Expand(game_->Effect(active.effect).granted_tags);
+  for (const ActiveEffect& active : state_.effects) tags |= game_->Expand(DefinitionOf(active).granted_tags);
   return tags;
 }
 
@@ -210,7 +209,7 @@ std::vector<EffectId> AbilityComponent::ApplyAll(std::span<const EffectId> effec
     if (const EffectDefinition& effect = game_->Effect(id); effect.IsInstant() && !effect.modifiers.empty())
       Tidy();
   };
-  for (const EffectId effect : effects) apply(effect, {cause.source});
+  for (const EffectId effect : effects) apply(effect, {.source = cause.source, .revision = cause.revision});
   for (const EffectId effect : lasting) apply(effect, cause);
   Tidy();
   return applied;
@@ -218,7 +217,7 @@ std::vector<EffectId> AbilityComponent::ApplyAll(std::span<const EffectId> effec
 
 // A starting value may rely on any of the lasting effects for its cap, so only an instant one clamps early.
 std::vector<EffectId> AbilityComponent::ApplyKit(ActorId self) {
-  std::ranges::transform(type_->kit.attributes, state_.bases.begin(), &AttributeAmount::amount);
+  std::ranges::transform(game_->Tuned(*type_).kit.attributes, state_.bases.begin(), &AttributeAmount::amount);
   std::vector<EffectId> applied;
   for (const EffectId effect : type_->kit.effects) {
     const bool instant = game_->Effect(effect).IsInstant();
@@ -230,10 +229,10 @@ std::vector<EffectId> AbilityComponent::ApplyKit(ActorId self) {
 }
 
 bool AbilityComponent::ApplyUnclamped(EffectId id, const EffectCause& cause) {
-  const EffectDefinition& effect = game_->Effect(id);
+  const EffectDefinition& effect = game_->Effect(id, cause.revision);
   const TagSet traits = game_->Expand(effect.tags);
   const auto gives_immunity = [&](const ActiveEffect& active) {
-    return HasAny(traits, game_->Effect(active.effect).immune_to);
+    return HasAny(traits, DefinitionOf(active).immune_to);
   };
   if ((traits & windows_.immune_to).any() || std::ranges::any_of(state_.effects, gives_immunity))
     return false;
@@ -244,12 +243,13 @@ bool AbilityComponent::ApplyUnclamped(EffectId id, const EffectCause& cause) {
       .cause = cause,
       .ends = effect.duration == EffectDefinition::kInfinite ? kNeverTime : now + effect.duration,
       .next_period = effect.IsPeriodic() ? now + effect.period : kNeverTime};
+  fresh.cause.revision = cause.revision.value_or(game_->tunings.current);
   // One that removes itself keeps its beat too.
   const auto earlier = std::ranges::find(state_.effects, id, &ActiveEffect::effect);
   if (earlier != state_.effects.end() && HasAny(traits, effect.removes))
     fresh.next_period = earlier->next_period;
   std::erase_if(state_.effects, [&](const ActiveEffect& active) {
-    return HasAny(game_->Expand(game_->Effect(active.effect).tags), effect.removes);
+    return HasAny(game_->Expand(DefinitionOf(active).tags), effect.removes);
   });
   if (effect.IsInstant()) {
     ApplyToBases(effect.modifiers, 1, cause);
@@ -267,7 +267,7 @@ bool AbilityComponent::ApplyUnclamped(EffectId id, const EffectCause& cause) {
 }
 
 bool AbilityComponent::Stack(ActiveEffect fresh) {
-  const EffectDefinition& effect = game_->Effect(fresh.effect);
+  const EffectDefinition& effect = DefinitionOf(fresh);
   const EffectCause& cause = fresh.cause;
   const auto is_same = [&](const ActiveEffect& active) {
     return active.effect == fresh.effect && active.cause.run == cause.run &&
@@ -277,7 +277,8 @@ bool AbilityComponent::Stack(ActiveEffect fresh) {
   if (oldest != state_.effects.end() && effect.stacking != Stacking::kIndependent) {
     oldest->stacks = static_cast<uint8_t>(std::min<int>(oldest->stacks + 1, effect.max_stacks));
     oldest->cause = {cause.source, cause.run,
-                     DivideRounded(oldest->cause.scale * (oldest->stacks - 1) + cause.scale, oldest->stacks)};
+                     DivideRounded(oldest->cause.scale * (oldest->stacks - 1) + cause.scale, oldest->stacks),
+                     cause.revision};
     if (effect.stacking == Stacking::kRefresh) oldest->ends = fresh.ends;
     std::rotate(oldest, std::next(oldest), state_.effects.end());
     return true;
@@ -292,6 +293,19 @@ bool AbilityComponent::Stack(ActiveEffect fresh) {
   if (state_.effects.size() == kMaxActiveEffects) return false;
   state_.effects.push_back(fresh);
   return true;
+}
+
+// An effect with no end would never finish by its old numbers.
+void AbilityComponent::Retune(Revision before) {
+  for (ActiveEffect& active : state_.effects) {
+    if (active.ends == kNeverTime && active.cause.run == RunId{})
+      active.cause.revision = game_->tunings.current;
+  }
+  for (size_t place = 0; place < state_.bases.size(); ++place) {
+    if (state_.bases[place] == game_->Tuned(*type_, before).kit.attributes[place].amount)
+      SetBase(place, game_->Tuned(*type_).kit.attributes[place].amount, {});
+  }
+  Tidy();
 }
 
 int AbilityComponent::StacksOf(EffectId effect) const {
@@ -319,14 +333,15 @@ ExactTime AbilityComponent::EndOfCooldown(AbilityId ability) const {
 // A tick stands for all the time since the one before, and a use counts from the first moment of it at which
 // the ability was ready. So the remainder carries over, and a caller that keeps to the rate is never refused.
 // A cooldown of nothing must not block a request that names a slightly earlier tick.
-void AbilityComponent::StartCooldowns(AbilityId ability, TickNumber tick) {
+void AbilityComponent::StartCooldowns(AbilityId ability, TickNumber tick, Revision by) {
   const ExactTime start =
       std::max({TimeOf(tick - 1) + ExactTime{1}, EndOfCooldown(ability), state_.all_ready});
-  if (const ExactTime length = game_->Ability(ability).cooldown; length > ExactTime::zero()) {
+  if (const ExactTime length = game_->Ability(ability, by).cooldown; length > ExactTime::zero()) {
     std::erase_if(state_.cooldowns, [&](const Cooldown& cooldown) { return cooldown.ability == ability; });
     state_.cooldowns.push_back({ability, start + length});
   }
-  if (type_->kit.global_cooldown > ExactTime::zero()) state_.all_ready = start + type_->kit.global_cooldown;
+  if (const ExactTime length = game_->Tuned(*type_, by).kit.global_cooldown; length > ExactTime::zero())
+    state_.all_ready = start + length;
 }
 
 const Hold* AbilityComponent::FindHold(AbilityId ability) const {

@@ -66,6 +66,9 @@ class AbilityComponent {
 
   void RemoveEffects(const std::function<bool(const ActiveEffect&)>& doomed);
   int StacksOf(EffectId effect) const;
+  // Gives the current numbers to the effects that have no end, and to the bases that still have their
+  // starting values.
+  void Retune(Revision before);
 
   // A running cooldown outlives a lost grant.
   void SetGranted(AbilityId ability, bool granted);
@@ -74,7 +77,7 @@ class AbilityComponent {
   // The first tick after its own cooldown, and after the global one.
   TickNumber ReadyAt(AbilityId ability) const { return TickAtOrAfter(EndOfCooldown(ability)); }
   TickNumber AllReadyAt() const { return TickAtOrAfter(state_.all_ready); }
-  void StartCooldowns(AbilityId ability, TickNumber tick);
+  void StartCooldowns(AbilityId ability, TickNumber tick, Revision by = {});
 
   // Null if the ability is not being held. Ending a hold removes the effects of its execution.
   const Hold* FindHold(AbilityId ability) const;
@@ -93,6 +96,9 @@ class AbilityComponent {
     ActorId raised;
   };
 
+  const EffectDefinition& DefinitionOf(const ActiveEffect& active) const {
+    return game_->Effect(active.effect, active.cause.revision);
+  }
   ExactTime TimeOfNextEvent() const;
   ExactTime EndOfCooldown(AbilityId ability) const;
   void ForEachLasting(AttributeId attribute, Operation operation, const auto& visit) const;

@@ -20,8 +20,9 @@ inline constexpr ExactTime kNeverTime = TimeOf(kNeverTick);
 // Where an effect comes from.
 struct EffectCause {
   ActorId source;
-  RunId run{};                  // that it ends with
-  Amount scale = kAmountOfOne;  // of what it adds
+  RunId run{};                       // that it ends with
+  Amount scale = kAmountOfOne;       // of what it adds
+  std::optional<Revision> revision;  // whose numbers it has; it gets the current one if it is applied without
 
   bool operator==(const EffectCause&) const = default;
 };
@@ -49,6 +50,7 @@ struct Hold {
   RunId run{};
   uint32_t request = 0;  // of the owner's, if one began it
   uint32_t paid = 0;     // instalments of its drain
+  Revision revision{};
 
   bool operator==(const Hold&) const = default;
 };

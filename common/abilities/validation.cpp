@@ -27,9 +27,9 @@ std::vector<AttributeAmount> InstalmentOf(const AbilityDefinition& ability) {
 }
 
 // The ability's with its first instalment, and the attack's, with one entry for each attribute.
-std::vector<AttributeAmount> CostsOf(const GameDefinition& game, AbilityId id,
-                                     std::optional<AttackId> attack) {
-  std::vector<AttributeAmount> costs = game.Ability(id).costs;
+std::vector<AttributeAmount> CostsOf(const GameDefinition& game, AbilityId id, std::optional<AttackId> attack,
+                                     Revision by) {
+  std::vector<AttributeAmount> costs = game.Ability(id, by).costs;
   const auto add = [&](std::span<const AttributeAmount> more) {
     for (const AttributeAmount& cost : more) {
       const auto same = std::ranges::find(costs, cost.attribute, &AttributeAmount::attribute);
@@ -40,8 +40,8 @@ std::vector<AttributeAmount> CostsOf(const GameDefinition& game, AbilityId id,
       }
     }
   };
-  add(InstalmentOf(game.Ability(id)));
-  if (attack) add(game.Attack(*attack).costs);
+  add(InstalmentOf(game.Ability(id, by)));
+  if (attack) add(game.Attack(*attack, by).costs);
   return costs;
 }
 
@@ -128,7 +128,8 @@ std::string_view NameOf(Verdict verdict) {
 
 BodyStatus BodyStatusFor(const GameDefinition& game, AbilityId id, const Body& body) {
   const Playback& playback = body.playback;
-  BodyStatus status{body.motion.grounded, WindowsOf(game, playback).tags, game.Ability(id).attack};
+  BodyStatus status{body.motion.grounded, WindowsOf(game, playback).tags, game.Ability(id).attack,
+                    Verdict::kAccepted, body.revision};
   if (!status.attack || !playback.attack || !playback.IsLive()) return status;
 
   const auto is_to_come = [&](const MontageAction& action) {
@@ -136,11 +137,12 @@ BodyStatus BodyStatusFor(const GameDefinition& game, AbilityId id, const Body& b
   };
   const std::optional<AttackId> follow_up =
       game.Attack(*playback.attack).follow_ups[IndexOf(game.Attack(*status.attack).kind)];
-  if (follow_up && std::ranges::any_of(game.Montage(playback.montage).actions, is_to_come)) {
+  if (follow_up && std::ranges::any_of(MontageOf(game, playback).actions, is_to_come)) {
     return {status.grounded,
             {},
             follow_up,
-            IsOpen(game, playback, ActionKind::kCombo) ? Verdict::kAccepted : Verdict::kBuffered};
+            IsOpen(game, playback, ActionKind::kCombo) ? Verdict::kAccepted : Verdict::kBuffered,
+            body.revision};
   }
   if (playback.phase == MontagePhase::kPlaying) status.timing = Verdict::kBlocked;
   return status;
@@ -164,7 +166,7 @@ Verdict CheckCaster(const AbilityComponent& component, AbilityId id, TickNumber 
   if (ability.requires_ground && !status.grounded) return Verdict::kCannotExecute;
   if (tick < component.ReadyAt(id)) return Verdict::kCooldown;
   if (tick < component.AllReadyAt()) return Verdict::kGlobalCooldown;
-  if (!std::ranges::all_of(CostsOf(component.Game(), id, status.attack),
+  if (!std::ranges::all_of(CostsOf(component.Game(), id, status.attack, status.revision),
                            [&](const AttributeAmount& cost) { return CanAfford(component, cost); }))
     return Verdict::kCost;
   return Verdict::kAccepted;
@@ -209,11 +211,12 @@ std::vector<EffectId> Commit(AbilityComponent& component, AbilityId id, TickNumb
                              const EffectCause& cause, std::optional<AttackId> attack,
                              const PredictedParts& parts, uint32_t request) {
   const AbilityDefinition& ability = component.Game().Ability(id);
-  if (parts.cooldown) component.StartCooldowns(id, tick);
-  if (parts.cost) component.Subtract(CostsOf(component.Game(), id, attack), kAmountOfOne, cause.source);
+  const Revision by = cause.revision.value_or(component.Game().tunings.current);
+  if (parts.cooldown) component.StartCooldowns(id, tick, by);
+  if (parts.cost) component.Subtract(CostsOf(component.Game(), id, attack, by), kAmountOfOne, cause.source);
   if (ability.held) {
     component.EndHold(id);
-    component.SetHold({id, cause.run, request, 1});
+    component.SetHold({id, cause.run, request, 1, by});
   }
   if (!parts.effects) return {};
   return component.ApplyAll(ability.effects, cause, ability.while_active);
@@ -221,19 +224,19 @@ std::vector<EffectId> Commit(AbilityComponent& component, AbilityId id, TickNumb
 
 bool PayDrain(AbilityComponent& component, AbilityId id, ActorId caster) {
   const Hold* hold = component.FindHold(id);
-  const std::vector<AttributeAmount> instalment = InstalmentOf(component.Game().Ability(id));
-  if (hold == nullptr || !std::ranges::all_of(instalment, [&](const AttributeAmount& cost) {
-        return CanAfford(component, cost);
-      }))
+  if (hold == nullptr) return false;
+  const std::vector<AttributeAmount> instalment = InstalmentOf(component.Game().Ability(id, hold->revision));
+  if (!std::ranges::all_of(instalment,
+                           [&](const AttributeAmount& cost) { return CanAfford(component, cost); }))
     return false;
-  component.SetHold({id, hold->run, hold->request, hold->paid + 1});
+  component.SetHold({id, hold->run, hold->request, hold->paid + 1, hold->revision});
   component.Subtract(instalment, kAmountOfOne, caster);
   return true;
 }
 
-std::optional<MontagePlay> MontageOf(const GameDefinition& game, AbilityId id,
-                                     std::optional<AttackId> attack) {
-  return attack ? game.Attack(*attack).play : game.Ability(id).montage;
+std::optional<MontagePlay> MontageOf(const GameDefinition& game, AbilityId id, const BodyStatus& status) {
+  return status.attack ? game.Attack(*status.attack, status.revision).play
+                       : game.Ability(id, status.revision).montage;
 }
 
 std::optional<Angle> HeadingOf(const TargetHandle& target) {

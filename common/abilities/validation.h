@@ -37,6 +37,7 @@ struct BodyStatus {
   std::optional<AttackId> attack;  // that the press asks for
   // Or kBuffered if the press has to wait for its combo window, or kBlocked if the attack has none for it.
   Verdict timing = Verdict::kAccepted;
+  Revision revision{};  // that the use goes by
 };
 
 // The ability must exist.
@@ -54,8 +55,8 @@ Verdict CheckTarget(const AbilityDefinition& ability, const TargetHandle& target
 TargetHandle ResolveTarget(const AbilityDefinition& ability, const TargetHandle& given,
                            const ActorLookup& around);
 
-// Starts the cooldowns, takes the cost and applies the caster's effects, or just the `parts` of that. Returns
-// the effects that applied.
+// Starts the cooldowns, takes the cost and applies the caster's effects, or just the `parts` of that, by the
+// cause's revision. Returns the effects that applied.
 std::vector<EffectId> Commit(AbilityComponent& component, AbilityId id, TickNumber tick,
                              const EffectCause& cause, std::optional<AttackId> attack,
                              const PredictedParts& parts = {}, uint32_t request = 0);
@@ -65,8 +66,7 @@ std::vector<EffectId> Commit(AbilityComponent& component, AbilityId id, TickNumb
 bool PayDrain(AbilityComponent& component, AbilityId id, ActorId caster);
 
 // What the ability itself plays, if anything.
-std::optional<MontagePlay> MontageOf(const GameDefinition& game, AbilityId id,
-                                     std::optional<AttackId> attack);
+std::optional<MontagePlay> MontageOf(const GameDefinition& game, AbilityId id, const BodyStatus& status);
 // Root motion goes toward a target direction, and otherwise the way that the caster faces.
 std::optional<Angle> HeadingOf(const TargetHandle& target);
 

@@ -23,6 +23,9 @@ struct ActorId {
   auto operator<=>(const ActorId&) const = default;
 };
 
+// Names one set of a game's numbers: see Tunings. 0 is the set that the server started with.
+enum class Revision : uint8_t {};
+
 struct ConnectionId {
   uint16_t shard = 0;
   uint16_t index = 0;

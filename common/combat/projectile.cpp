@@ -42,7 +42,7 @@ bool IsValid(const ProjectileTuning& tuning, const GameDefinition& game) {
 }
 
 Flight FlightOf(const GameDefinition& game, TypeId type, const ActorLookup& around,
-                const TargetHandle& target) {
+                const TargetHandle& target, Revision by) {
   const Vec3 eyes = around.CasterBody().Eyes();
   std::optional<Vec3> point =
       target.locations.empty() ? std::nullopt : std::optional(target.locations.front());
@@ -53,7 +53,10 @@ Flight FlightOf(const GameDefinition& game, TypeId type, const ActorLookup& arou
   const Vec3 direction = point && *point != eyes
                              ? DirectionBetween(eyes, *point)
                              : target.GetDirection().value_or(DirectionOfLook(around.pose));
-  return Flight::From(game.Type(type).projectile.value_or(ProjectileTuning{}), eyes, direction);
+  Flight flight =
+      Flight::From(game.NumbersOf(by).Type(type).projectile.value_or(ProjectileTuning{}), eyes, direction);
+  flight.revision = by;
+  return flight;
 }
 
 }  // namespace throng

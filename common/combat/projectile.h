@@ -11,6 +11,7 @@ struct Flight {
   Pose pose;
   Vec3 velocity;
   int32_t steps_left = 0;
+  Revision revision{};  // of its tuning
 
   // The direction is a metre long.
   static Flight From(const ProjectileTuning& tuning, Vec3 position, Vec3 direction);
@@ -25,6 +26,6 @@ bool IsValid(const ProjectileTuning& tuning, const GameDefinition& game);
 // An ability's projectile starts at the caster's eyes, and goes toward the target or else the way that it
 // looks.
 Flight FlightOf(const GameDefinition& game, TypeId type, const ActorLookup& around,
-                const TargetHandle& target);
+                const TargetHandle& target, Revision by);
 
 }  // namespace throng

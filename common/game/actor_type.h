@@ -53,6 +53,7 @@ struct ActorType {
   Layout layout;
   MovementLinks movement_links;
   std::optional<ProjectileTuning> projectile;
+  TypeId type_id{};  // set by LayOut
 
   const PropertyDefinition& Property(PropertyId id) const { return properties[IndexOf(id)]; }
   std::optional<PropertyId> FindProperty(std::string_view wanted) const {

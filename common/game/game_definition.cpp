@@ -169,6 +169,7 @@ Result<GameDefinition> LayOut(GameDefinition game) {
 
   for (ActorType& type : game.types) {
     if (!IsValid(type, game)) return Error{"the actor type " + Quote(type.name) + " is invalid"};
+    type.type_id = static_cast<TypeId>(&type - game.types.data());
     type.layout = AssignColumns(game, type);
     if (const Result<> fits = CheckSize(type); !fits) return fits.GetError();
   }

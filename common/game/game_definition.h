@@ -14,6 +14,7 @@
 #include "common/collision/terrain.h"
 #include "common/combat/attack.h"
 #include "common/game/game_types.h"
+#include "common/game/tunings.h"
 #include "common/montages/definitions.h"
 #include "common/movement/movement.h"
 
@@ -34,13 +35,37 @@ struct GameDefinition : GameTypes {
   std::vector<Geometry> collider_geometries;
   bool has_flat_ground = true;
 
-  const AbilityDefinition& Ability(AbilityId id) const { return abilities[IndexOf(id)]; }
+  // The members above never change, so any thread may read them. This belongs to the one that simulates.
+  Tunings tunings;
+
+  // Each by the numbers of a revision, or else by the current ones.
+  const AbilityDefinition& Ability(AbilityId id, std::optional<Revision> by = {}) const {
+    return NumbersOf(by).abilities[IndexOf(id)];
+  }
+  const EffectDefinition& Effect(EffectId id, std::optional<Revision> by = {}) const {
+    return NumbersOf(by).effects[IndexOf(id)];
+  }
+  const MontageDefinition& Montage(MontageId id, std::optional<Revision> by = {}) const {
+    return NumbersOf(by).montages[IndexOf(id)];
+  }
+  const AttackDefinition& Attack(AttackId id, std::optional<Revision> by = {}) const {
+    return NumbersOf(by).attacks[IndexOf(id)];
+  }
+  const ActorType& Tuned(const ActorType& type, std::optional<Revision> by = {}) const {
+    return tunings.known.empty() ? type : NumbersOf(by).Type(type.type_id);
+  }
+
+  // A revision that is forgotten stands for the current one.
+  const GameDefinition& NumbersOf(std::optional<Revision> by = {}) const {
+    if (tunings.known.empty() || by == Revision{}) return *this;
+    const Tuning* tuning = by ? tunings.Find(*by) : nullptr;
+    if (tuning == nullptr) tuning = tunings.Find(tunings.current);
+    return tuning != nullptr ? *tuning->numbers : *this;
+  }
+
   const AttributeDefinition& Attribute(AttributeId id) const { return attributes[IndexOf(id)]; }
-  const EffectDefinition& Effect(EffectId id) const { return effects[IndexOf(id)]; }
   const ItemDefinition& Item(ItemId id) const { return items[IndexOf(id)]; }
 
-  const MontageDefinition& Montage(MontageId id) const { return montages[IndexOf(id)]; }
-  const AttackDefinition& Attack(AttackId id) const { return attacks[IndexOf(id)]; }
   // The place of the type's among the colliders' geometries.
   std::optional<uint16_t> ColliderOf(TypeId type) const {
     return FindByName<uint16_t>(collider_geometries, Type(type).name);

@@ -14,7 +14,7 @@ namespace {
 class Timeline {
  public:
   Timeline(const GameDefinition& game, Playback& playback)
-      : montage_(game.Montage(playback.montage)), playback_(playback) {}
+      : montage_(MontageOf(game, playback)), playback_(playback) {}
 
   void Enter(SectionIndex section, int32_t offset = 0) {
     playback_.section = section;
@@ -77,7 +77,8 @@ class Timeline {
     for (size_t i = 0; i < montage_.actions.size(); ++i) {
       const MontageAction& action = montage_.actions[i];
       if (from == 0 && action.start == step)
-        fired.push_back({playback_.key, playback_.montage, playback_.visit, static_cast<uint8_t>(i)});
+        fired.push_back(
+            {playback_.key, playback_.montage, playback_.visit, static_cast<uint8_t>(i), playback_.revision});
       advance.strikes |= action.kind == ActionKind::kHit && step >= action.start && step < action.end;
     }
     if (!montage_.root_motion.empty())
@@ -117,37 +118,53 @@ class Timeline {
   Playback& playback_;
 };
 
-bool Obey(const GameDefinition& game, const order::Play& start, Playback& playback) {
+bool Obey(const GameDefinition& game, const order::Play& start, Playback& playback, Revision by) {
   const MontagePlay& play = start.play;
+  // It may have been checked by other numbers.
+  if (!game.tunings.known.empty() && !CheckPlay(play, game, by)) return false;
   playback = {.key = start.key,
               .montage = play.montage,
               .phase = MontagePhase::kPlaying,
               .play = static_cast<uint8_t>(playback.play + 1),
               .rate = play.rate,
               .root_motion_scale = play.root_motion_scale,
-              .blend = game.Montage(play.montage).blend_in,
+              .blend = game.Montage(play.montage, by).blend_in,
               .heading = start.heading,
-              .attack = start.attack};
+              .attack = start.attack,
+              .revision = game.tunings.Knows(by) ? by : game.tunings.current};
   Timeline(game, playback).Enter(play.start_section, play.start_step * kPositionsPerStep);
   return true;
 }
 
-bool Obey(const GameDefinition& game, const auto& order, Playback& playback) {
+bool Obey(const GameDefinition& game, const auto& order, Playback& playback, Revision /*by*/) {
   return playback.phase != MontagePhase::kNone && order.key == playback.key &&
          Timeline(game, playback).Obey(order);
 }
 
 }  // namespace
 
+const MontageDefinition& MontageOf(const GameDefinition& game, const Playback& playback) {
+  return game.Montage(playback.montage, playback.revision);
+}
+
+void StopIfForgotten(const GameDefinition& game, Playback& playback) {
+  if (game.tunings.Knows(playback.revision)) return;
+  playback = {.key = playback.key,
+              .montage = playback.montage,
+              .phase = playback.IsLive() ? MontagePhase::kStopped : playback.phase,
+              .play = playback.play,
+              .revision = game.tunings.current};
+}
+
 int32_t StepOf(const GameDefinition& game, const Playback& playback) {
-  return game.Montage(playback.montage).sections[playback.section].StepAt(playback.position);
+  return MontageOf(game, playback).sections[playback.section].StepAt(playback.position);
 }
 
 bool IsValid(const Playback& playback, const GameDefinition& game) {
   if (playback.phase == MontagePhase::kNone) return !playback.attack;
   if (playback.phase > MontagePhase::kStopped || IndexOf(playback.montage) >= game.montages.size())
     return false;
-  const std::vector<MontageSection>& sections = game.Montage(playback.montage).sections;
+  const std::vector<MontageSection>& sections = MontageOf(game, playback).sections;
   if (playback.section >= sections.size()) return false;
   const MontageSection& section = sections[playback.section];
   const int32_t last = section.EndPosition() - (playback.IsLive() ? 1 : 0);
@@ -158,9 +175,9 @@ bool IsValid(const Playback& playback, const GameDefinition& game) {
          (!playback.attack || IndexOf(*playback.attack) < game.attacks.size());
 }
 
-Result<> CheckPlay(const MontagePlay& play, const GameDefinition& game) {
+Result<> CheckPlay(const MontagePlay& play, const GameDefinition& game, std::optional<Revision> by) {
   if (IndexOf(play.montage) >= game.montages.size()) return Error{"there is no such montage"};
-  const MontageDefinition& montage = game.Montage(play.montage);
+  const MontageDefinition& montage = game.Montage(play.montage, by);
   if (play.start_section >= montage.sections.size()) return Error{montage.name + " has no such section"};
   const MontageSection& section = montage.sections[play.start_section];
   if (!IsBetween(play.start_step, 0, section.end - section.start - 1))
@@ -175,8 +192,8 @@ Result<> CheckPlay(const MontagePlay& play, const GameDefinition& game) {
   return {};
 }
 
-bool Apply(const GameDefinition& game, const MontageOrder& order, Playback& playback) {
-  return std::visit([&](const auto& body) { return Obey(game, body, playback); }, order);
+bool Apply(const GameDefinition& game, const MontageOrder& order, Playback& playback, Revision by) {
+  return std::visit([&](const auto& body) { return Obey(game, body, playback, by); }, order);
 }
 
 AdvanceResult Advance(const GameDefinition& game, int64_t distance, Playback& playback,
@@ -189,17 +206,18 @@ AdvanceResult Advance(const GameDefinition& game, int64_t distance, Playback& pl
 
 void ListFired(const GameDefinition& game, const Playback& playback, std::vector<Firing>& fired) {
   if (playback.phase == MontagePhase::kNone) return;
-  const std::vector<MontageAction>& actions = game.Montage(playback.montage).actions;
+  const std::vector<MontageAction>& actions = MontageOf(game, playback).actions;
   for (size_t i = 0; i < actions.size(); ++i) {
     if (actions[i].start <= StepOf(game, playback) &&
         IsBetween(int64_t{actions[i].start} * kPositionsPerStep, playback.entry, playback.position - 1))
-      fired.push_back({playback.key, playback.montage, playback.visit, static_cast<uint8_t>(i)});
+      fired.push_back(
+          {playback.key, playback.montage, playback.visit, static_cast<uint8_t>(i), playback.revision});
   }
 }
 
 uint64_t OpenActions(const GameDefinition& game, const Playback& playback, int overdue) {
   if (!playback.IsLive()) return 0;
-  const MontageDefinition& montage = game.Montage(playback.montage);
+  const MontageDefinition& montage = MontageOf(game, playback);
   const int32_t step = StepOf(game, playback);
   const int32_t due = montage.sections[playback.section].StepAt(playback.position + overdue * playback.rate);
   uint64_t open = 0;
@@ -210,7 +228,7 @@ uint64_t OpenActions(const GameDefinition& game, const Playback& playback, int o
 
 bool IsOpen(const GameDefinition& game, const Playback& playback, ActionKind kind, int overdue) {
   for (uint64_t open = OpenActions(game, playback, overdue); open != 0; open &= open - 1) {
-    if (game.Montage(playback.montage).actions[std::countr_zero(open)].kind == kind) return true;
+    if (MontageOf(game, playback).actions[std::countr_zero(open)].kind == kind) return true;
   }
   return false;
 }
@@ -218,7 +236,7 @@ bool IsOpen(const GameDefinition& game, const Playback& playback, ActionKind kin
 Windows WindowsOf(const GameDefinition& game, const Playback& playback, int overdue) {
   Windows windows;
   for (uint64_t open = OpenActions(game, playback, overdue); open != 0; open &= open - 1) {
-    const MontageAction& action = game.Montage(playback.montage).actions[std::countr_zero(open)];
+    const MontageAction& action = MontageOf(game, playback).actions[std::countr_zero(open)];
     windows.tags |= game.Expand(action.tags);
     for (const TagId tag : action.immune_to) windows.immune_to.set(IndexOf(tag));
   }

@@ -16,6 +16,7 @@
 namespace throng {
 
 struct GameDefinition;
+struct MontageDefinition;
 
 constexpr double SecondsAt(int32_t position) { return 1.0 * position / kPositionsPerStep / kFramesPerSecond; }
 
@@ -37,6 +38,7 @@ struct Playback {
   bool released = false;
   std::optional<Angle> heading;  // of its root motion; the first step sets it, if nothing else has
   std::optional<AttackId> attack;
+  Revision revision{};  // of its montage and its attack
 
   bool IsLive() const { return phase == MontagePhase::kPlaying || phase == MontagePhase::kBlendingOut; }
   bool operator==(const Playback&) const = default;
@@ -45,15 +47,20 @@ struct Playback {
 // The step of the timeline that a playback is in. It has a montage.
 int32_t StepOf(const GameDefinition& game, const Playback& playback);
 
+const MontageDefinition& MontageOf(const GameDefinition& game, const Playback& playback);
+
 bool IsValid(const Playback& playback, const GameDefinition& game);
-Result<> CheckPlay(const MontagePlay& play, const GameDefinition& game);
+Result<> CheckPlay(const MontagePlay& play, const GameDefinition& game, std::optional<Revision> by = {});
+
+// One whose revision the game does not know stops, at the start of the montage as it is now.
+void StopIfForgotten(const GameDefinition& game, Playback& playback);
 
 // All but the first do nothing to another play than the one of their key.
 namespace order {
 
 struct Play {
   PlayKey key{};
-  MontagePlay play;  // which has passed CheckPlay
+  MontagePlay play;
   std::optional<Angle> heading;
   std::optional<AttackId> attack;
 };
@@ -81,8 +88,9 @@ struct Rewind {
 
 using MontageOrder = std::variant<order::Play, order::Stop, order::Release, order::Branch, order::Rewind>;
 
-// Returns false, and changes nothing, if the order is not for this play or not allowed now.
-bool Apply(const GameDefinition& game, const MontageOrder& order, Playback& playback);
+// Returns false, and changes nothing, if the order is not for this play or not allowed now. A new play goes
+// by that revision.
+bool Apply(const GameDefinition& game, const MontageOrder& order, Playback& playback, Revision by = {});
 
 // One firing of an action. No two of the last 256 visits of a play are equal.
 struct Firing {
@@ -90,6 +98,7 @@ struct Firing {
   MontageId montage{};
   uint8_t visit = 0;
   uint8_t action = 0;
+  Revision revision{};
 
   bool operator==(const Firing&) const = default;
 };

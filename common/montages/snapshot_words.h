@@ -2,7 +2,7 @@
 // happens. From the lowest bit:
 //   state    midground    phase 3, play counter 8, section 5, montage
 //   anchor   midground    frame 16, step 15: where a time-sensitive montage was on that frame, or else 0
-//   rate     midground    13
+//   rate     midground    rate 13, revision 8
 //   detail   foreground   root-motion scale 13, next section 5, blend 8, released 1, seek counter 3
 #pragma once
 
@@ -33,15 +33,16 @@ struct MontageWords {
   uint8_t blend = 0;
   bool released = false;
   uint8_t seeks = 0;
+  Revision revision{};
 
   static constexpr std::array<int, kCount> Bits(size_t montages) {
-    return {16 + static_cast<int>(std::bit_width(montages - 1)), 31, 13, 30};
+    return {16 + static_cast<int>(std::bit_width(montages - 1)), 31, 21, 30};
   }
 
   constexpr std::array<Word, kCount> Pack() const {
     return {
         static_cast<Word>(phase) | Word{play} << 3 | Word{section} << 11 | static_cast<Word>(montage) << 16,
-        anchor_frame | Word{anchor_step} << 16, rate,
+        anchor_frame | Word{anchor_step} << 16, rate | static_cast<Word>(revision) << 13,
         root_motion_scale | Word{next_section} << 13 | Word{blend} << 18 | (released ? 1U : 0U) << 26 |
             Word{seeks} % kSeekCounts << 27};
   }
@@ -55,12 +56,13 @@ struct MontageWords {
             static_cast<MontageId>(state >> 16),
             static_cast<uint16_t>(anchor),
             static_cast<uint16_t>(anchor >> 16),
-            static_cast<Scale>(rate),
+            static_cast<Scale>(rate & 0x1fff),
             static_cast<Scale>(detail & 0x1fff),
             static_cast<SectionIndex>(detail >> 13 & 31),
             static_cast<uint8_t>(detail >> 18),
             (detail >> 26 & 1) != 0,
-            static_cast<uint8_t>(detail >> 27)};
+            static_cast<uint8_t>(detail >> 27),
+            static_cast<Revision>(rate >> 13)};
   }
 
   bool IsLive() const { return phase == MontagePhase::kPlaying || phase == MontagePhase::kBlendingOut; }

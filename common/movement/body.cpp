@@ -1,6 +1,7 @@
 #include "common/movement/body.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "common/game/game_definition.h"
 #include "common/movement/geometry.h"
@@ -38,7 +39,7 @@ std::shared_ptr<const MovementEffects> Without(const GameDefinition& game, const
   if (std::ranges::none_of(body.effects->list, is_over)) return nullptr;
   MovementEffects rest = *body.effects;
   std::erase_if(rest.list, is_over);
-  return Evaluate(game, type, std::move(rest));
+  return Evaluate(game, game.Tuned(type, body.revision), std::move(rest));
 }
 
 bool HasWindowOf(const GameDefinition& game, const Body& body, const Tags& tags) {
@@ -116,7 +117,7 @@ AdvanceResult StepBody(const GameDefinition& game, const ActorType& type, const 
   AdvanceResult advance;
   RootMotionInput drive;
   if (Playback& playback = body.playback; playback.IsLive()) {
-    const MontageDefinition& montage = game.Montage(playback.montage);
+    const MontageDefinition& montage = MontageOf(game, playback);
     if (!playback.heading) playback.heading = allowed.yaw;
     advance = Advance(game, playback.rate, playback, fired);
     drive = {advance.shift, montage.lifts, montage.control,
@@ -130,11 +131,28 @@ AdvanceResult StepBody(const GameDefinition& game, const ActorType& type, const 
   if (body.is_attached) {
     pose = {pose.position, drive.yaw.value_or(allowed.yaw), allowed.pitch};
   } else if (moves && type.movement) {
-    body.motion = StepMovement(TerrainOf(game, body), body.effects ? TuningOf(type, body) : *type.movement,
+    body.motion = StepMovement(TerrainOf(game, body), TuningOf(game.Tuned(type, body.revision), body),
                                body.motion, allowed, drive, cache);
   }
   if (body.carried > (body.motion.grounded ? 0 : 1)) --body.carried;
+  if (body.steps_to_next > 0) ScheduleRevision(game, type, body.next_revision, body.steps_to_next - 1, body);
   return advance;
+}
+
+void ScheduleRevision(const GameDefinition& game, const ActorType& type, Revision next, int64_t steps,
+                      Body& body) {
+  body.next_revision = next;
+  body.steps_to_next =
+      static_cast<uint8_t>(next == body.revision ? 0 : std::clamp<int64_t>(steps, 0, UINT8_MAX));
+  if (body.steps_to_next > 0 || body.revision == next) return;
+  const Revision before = std::exchange(body.revision, next);
+  if (!body.effects) return;
+  MovementEffects effects = *body.effects;
+  effects.attributes = Retuned(game.Tuned(type, before), game.Tuned(type, next), effects.attributes);
+  for (MovementEffect& entry : effects.list) {
+    if (!entry.last_step && !entry.IsOfRun()) entry.revision = next;
+  }
+  body.effects = Evaluate(game, game.Tuned(type, next), std::move(effects));
 }
 
 void AddImpulse(const ActorType& type, Vec3 velocity, Body& body) {
@@ -156,6 +174,8 @@ uint16_t Checksum(const ActorType& type, const Body& body) {
     digest.Add(p.montage, p.visit, p.section, p.next_section, p.position, p.held, p.rate, p.root_motion_scale,
                p.released, p.heading.value_or(0), p.attack.value_or(AttackId{}));
   }
+  if (p.IsLive() && p.revision != Revision{}) digest.Add(p.revision);
+  if (body.next_revision != Revision{}) digest.Add(body.revision, body.next_revision, body.steps_to_next);
   if (body.is_attached) digest.Add(body.is_attached);
   if (body.clock != 0) digest.Add(body.clock);
   if (body.effects) {

@@ -33,6 +33,12 @@ struct Body {
   int32_t height = 0;      // which a ceiling may keep below its tuning's
   std::shared_ptr<const MovementEffects> effects;
 
+  // Its movement, and whatever it begins, go by this revision. A pawn takes the next after so many steps, so
+  // that its owner knows on which.
+  Revision revision{};
+  Revision next_revision{};
+  uint8_t steps_to_next = 0;
+
   bool operator==(const Body&) const = default;
 };
 
@@ -71,7 +77,7 @@ inline bool IsMovedByServer(const ActorType& type, const Body& body) {
 }
 
 Terrain TerrainOf(const GameDefinition& game, const Body& body);
-// As its effects have it.
+// As its effects have it. The type has the numbers of the body's revision.
 MovementTuning TuningOf(const ActorType& type, const Body& body);
 bool MayTurn(const GameDefinition& game, const ActorType& type, const Body& body);
 // Ends those of released executions, if the body has room to be without them.
@@ -82,6 +88,10 @@ bool HasPassingEffects(const Body& body);
 // Without `moves`, only its montage plays on.
 AdvanceResult StepBody(const GameDefinition& game, const ActorType& type, const MoveInput& input, bool moves,
                        Body& body, std::vector<Firing>& fired, MovementCache* cache = nullptr);
+
+// It takes the next revision at once if that is no step away.
+void ScheduleRevision(const GameDefinition& game, const ActorType& type, Revision next, int64_t steps,
+                      Body& body);
 
 // In units a second. The type must have a movement.
 void AddImpulse(const ActorType& type, Vec3 velocity, Body& body);

@@ -12,7 +12,10 @@ using Until = MovementEffect::Until;
 constexpr ExactTime kStepLength = kTickLength / kFramesPerTick;
 
 MovementEffect EntryOf(const ActiveEffect& active, ExactTime now) {
-  MovementEffect entry{.effect = active.effect, .stacks = active.stacks, .scale = active.cause.scale};
+  MovementEffect entry{.effect = active.effect,
+                       .stacks = active.stacks,
+                       .scale = active.cause.scale,
+                       .revision = active.cause.revision.value_or(Revision{})};
   if (active.ends == kNeverTime) return entry;
   entry.last_step = static_cast<uint32_t>((active.ends - now + kStepLength - ExactTime{1}) / kStepLength);
   return entry;
@@ -80,7 +83,7 @@ void ApplyEntry(const GameDefinition& game, Verb verb, MovementEffect given,
   } else if (verb == Verb::kReleaseRun) {
     for (MovementEffect& entry : list) entry.until = is_of_run(entry) ? Until::kRoomToGrow : entry.until;
   } else if (verb == Verb::kStack) {
-    Stack(game.Effect(given.effect), given, list);
+    Stack(game.Effect(given.effect, given.revision), given, list);
   } else if (verb == Verb::kAdd) {
     if (list.size() < kMaxMovementEffects) list.push_back(given);
   } else if (const auto nearest = FindNearest(list, given); nearest != list.end()) {
@@ -129,7 +132,8 @@ MovementChange Difference(const GameDefinition& game, MovementSources before, Mo
     });
     if (same != left.end()) {
       if (active.cause.run == RunId{} &&
-          (same->stacks != active.stacks || same->cause.scale != active.cause.scale))
+          (same->stacks != active.stacks || same->cause.scale != active.cause.scale ||
+           same->cause.revision != active.cause.revision))
         later.push_back({Verb::kRestack, entry});
       left.erase(same);
       continue;
@@ -154,8 +158,8 @@ MovementChange Difference(const GameDefinition& game, MovementSources before, Mo
 
 void StartMovementEffects(const GameDefinition& game, const ActorType& type, Body& body) {
   if (type.movement_links.IsEmpty()) return;
-  body.effects =
-      Evaluate(game, type, {MovementSources(AbilityComponent(game, type, TickNumber{})).attributes});
+  body.effects = Evaluate(game, game.Tuned(type, body.revision),
+                          {MovementSources(AbilityComponent(game, type, TickNumber{})).attributes});
   body.height = body.effects->tuning.height;
 }
 
@@ -168,7 +172,7 @@ void Apply(const GameDefinition& game, const ActorType& type, const MovementChan
     if (entry.last_step) *entry.last_step += body.steps;
     ApplyEntry(game, verb, entry, next.list);
   }
-  body.effects = Evaluate(game, type, std::move(next));
+  body.effects = Evaluate(game, game.Tuned(type, body.revision), std::move(next));
   EndReleasedEffects(game, type, body);
 }
 

@@ -18,7 +18,7 @@ int StacksOf(const GameDefinition& game, std::span<const MovementEffect> list, c
     if (other.effect == entry.effect && (!other.IsOfRun() || &other < &entry))
       others += other.IsOfRun() ? 1 : other.stacks;
   }
-  return others < game.Effect(entry.effect).max_stacks ? 1 : 0;
+  return others < game.Effect(entry.effect, entry.revision).max_stacks ? 1 : 0;
 }
 
 Amount ValueOf(const GameDefinition& game, AttributeId attribute, LinkedAttribute linked,
@@ -26,7 +26,7 @@ Amount ValueOf(const GameDefinition& game, AttributeId attribute, LinkedAttribut
   Amount value = linked.base;
   for (const Operation operation : kOperationOrder) {
     for (const MovementEffect& entry : list) {
-      const EffectDefinition& effect = game.Effect(entry.effect);
+      const EffectDefinition& effect = game.Effect(entry.effect, entry.revision);
       for (const Modifier& modifier : effect.modifiers) {
         if (modifier.attribute == attribute && modifier.operation == operation && !effect.IsPeriodic())
           value = Operate(value, modifier, StacksOf(game, list, entry), entry.scale);
@@ -56,6 +56,17 @@ std::shared_ptr<const MovementEffects> Evaluate(const GameDefinition& game, cons
   effects.forbids_moving = HasAny(tags, links.no_move_tags);
   effects.forbids_turning = HasAny(tags, links.no_turn_tags);
   return std::make_shared<const MovementEffects>(std::move(effects));
+}
+
+LinkedAttributes Retuned(const ActorType& before, const ActorType& after, LinkedAttributes attributes) {
+  for (size_t place = 0; place < before.kit.attributes.size(); ++place) {
+    const auto [attribute, start] = before.kit.attributes[place];
+    for (size_t i = 0; i < attributes.size(); ++i) {
+      if (before.movement_links.attributes[i] == attribute && attributes[i].base == start)
+        attributes[i].base = after.kit.attributes[place].amount;
+    }
+  }
+  return attributes;
 }
 
 bool IsValid(const MovementEffects& effects, const GameDefinition& game) {

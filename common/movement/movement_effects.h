@@ -35,6 +35,7 @@ struct MovementEffect {
   Amount scale = kAmountOfOne;
   std::optional<uint32_t> last_step;  // of one with a duration, by the body's count, which wraps
   PlayKey run{};                      // the first key of its execution
+  Revision revision{};
 
   bool IsOfRun() const { return until >= Until::kRunEnds; }
   bool operator==(const MovementEffect&) const = default;
@@ -61,6 +62,8 @@ struct MovementEffects {
 // It is immutable, so that a body's history can share it. The type has a movement.
 std::shared_ptr<const MovementEffects> Evaluate(const GameDefinition& game, const ActorType& type,
                                                 MovementEffects effects);
+// As AbilityComponent::Retune does to the attributes themselves.
+LinkedAttributes Retuned(const ActorType& before, const ActorType& after, LinkedAttributes attributes);
 bool IsValid(const MovementEffects& effects, const GameDefinition& game);
 bool AffectsMovement(const GameDefinition& game, const ActorType& type, EffectId effect);
 

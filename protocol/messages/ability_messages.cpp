@@ -74,7 +74,8 @@ Offset<wire::AbilityState> PackMessage(FlatBufferBuilder& out, const ability_mes
   const auto bases = PackList(out, state.bases, [](Amount base) { return base; });
   const auto effects = PackList(out, state.effects, [](const ActiveEffect& e) {
     return wire::ActiveEffect(e.ends.count(), e.next_period.count(), static_cast<int32_t>(e.cause.scale),
-                              e.cause.source.Packed(), Long(e.cause.run), Short(e.effect), e.stacks);
+                              e.cause.source.Packed(), Long(e.cause.run), Short(e.effect), e.stacks,
+                              static_cast<uint8_t>(e.cause.revision.value_or(Revision{})));
   });
   const auto granted = PackIds(out, state.granted);
   const auto cooldowns = PackList(out, state.cooldowns, [](const Cooldown& c) {
@@ -83,7 +84,7 @@ Offset<wire::AbilityState> PackMessage(FlatBufferBuilder& out, const ability_mes
   const auto items =
       PackList(out, state.items, [](std::optional<ItemId> item) { return item ? Short(*item) : kNoItem; });
   const auto holds = PackList(out, state.holds, [](const Hold& h) {
-    return wire::Hold(Long(h.run), h.request, h.paid, Short(h.ability));
+    return wire::Hold(Long(h.run), h.request, h.paid, Short(h.ability), static_cast<uint8_t>(h.revision));
   });
   return wire::CreateAbilityState(out, m.actor.Packed(), m.answered, state.tick.value, bases, effects,
                                   granted, cooldowns, state.all_ready.count(), items, state.equipped, holds);
@@ -91,17 +92,19 @@ Offset<wire::AbilityState> PackMessage(FlatBufferBuilder& out, const ability_mes
 
 ability_message::AbilitiesChanged UnpackMessage(const wire::AbilityState& m) {
   const auto effect = [](const wire::ActiveEffect& e) {
-    return ActiveEffect{static_cast<EffectId>(e.effect()),
-                        e.stacks(),
-                        {ActorId::Unpack(e.source()), static_cast<RunId>(e.run()), e.scale()},
-                        ExactTime{e.ends()},
-                        ExactTime{e.next_period()}};
+    return ActiveEffect{
+        static_cast<EffectId>(e.effect()),
+        e.stacks(),
+        {ActorId::Unpack(e.source()), static_cast<RunId>(e.run()), e.scale(), Revision{e.revision()}},
+        ExactTime{e.ends()},
+        ExactTime{e.next_period()}};
   };
   const auto cooldown = [](const wire::Cooldown& c) {
     return Cooldown{static_cast<AbilityId>(c.ability()), ExactTime{c.ready()}};
   };
   const auto hold = [](const wire::Hold& h) {
-    return Hold{static_cast<AbilityId>(h.ability()), static_cast<RunId>(h.run()), h.request(), h.paid()};
+    return Hold{static_cast<AbilityId>(h.ability()), static_cast<RunId>(h.run()), h.request(), h.paid(),
+                Revision{h.revision()}};
   };
   const auto item = [](uint16_t id) {
     return id == kNoItem ? std::nullopt : std::optional(static_cast<ItemId>(id));

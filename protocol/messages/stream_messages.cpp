@@ -177,6 +177,15 @@ auto Pack(FlatBufferBuilder& out, const message::Edges& m) {
       PackList(out, m.endpoints.addresses, [](Address a) { return wire::Address(a.host, a.port); });
   return wire::CreateEdges(out, addresses, out.CreateVectorOfStrings(m.endpoints.urls), m.must_move);
 }
+auto Pack(FlatBufferBuilder& out, const Tunings& m) {
+  std::vector<Offset<wire::Tuning>> known;
+  known.reserve(m.known.size());
+  for (const auto& [revision, numbers] : m.known)
+    known.push_back(
+        wire::CreateTuning(out, static_cast<uint8_t>(revision), numbers ? PackGame(out, *numbers) : 0));
+  return wire::CreateTuningsDirect(out, static_cast<uint8_t>(m.current), static_cast<uint8_t>(m.next),
+                                   m.from.value, &known);
+}
 // An empty table, which no union has as a member, and so is tagged NONE.
 Offset<wire::Game> Pack(FlatBufferBuilder& out, const message::Unknown&) {
   return out.EndTable(out.StartTable());
@@ -329,6 +338,21 @@ std::optional<message::Edges> Unpack(const wire::Edges& m) {
 
 bool IsPlausible(int64_t frame) { return frame >= 0 && frame < kMaxFrame.value; }
 
+std::optional<Tunings> Unpack(const wire::Tunings& m) {
+  if (!IsPlausible(m.from()) || m.known()->size() > kMaxTunings) return std::nullopt;
+  Tunings tunings{Revision{m.current()}, Revision{m.next()}, {m.from()}};
+  for (const wire::Tuning* packed : *m.known()) {
+    if (tunings.Knows(Revision{packed->revision()})) return std::nullopt;
+    Tuning& tuning = tunings.known.emplace_back(Tuning{Revision{packed->revision()}});
+    if (packed->game() == nullptr) continue;
+    Result<GameDefinition> numbers = UnpackGame(*packed->game());
+    if (!numbers) return std::nullopt;
+    tuning.numbers = std::make_shared<const GameDefinition>(std::move(*numbers));
+  }
+  return tunings.Knows(tunings.current) && tunings.Knows(tunings.next) ? std::optional(tunings)
+                                                                       : std::nullopt;
+}
+
 }  // namespace
 
 std::vector<uint8_t> EncodeClientMessage(const ClientMessage& message) { return Encode(message, 0); }
@@ -384,6 +408,7 @@ std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
     return Possession{ActorId::Unpack(m->pawn()), static_cast<TypeId>(m->type()), m->number()};
   if (const auto* m = root->body_as_Farewell()) return Unpack(*m);
   if (const auto* m = root->body_as_Attachments()) return Unpack(*m);
+  if (const auto* m = root->body_as_Tunings()) return Unpack(*m);
   if (const auto* m = root->body_as_Edges()) return Unpack(*m);
   if (const auto* m = root->body_as_Collider()) return Unpack(*m);
   if (const auto* m = root->body_as_LoadedMaps()) return LoadedMaps{m->maps()};

@@ -14,6 +14,7 @@
 #include "common/collision/colliders.h"
 #include "common/collision/terrain.h"
 #include "common/combat/projectile_tuning.h"
+#include "common/game/tunings.h"
 #include "common/movement/attachment.h"
 #include "common/movement/body.h"
 #include "common/values/edit.h"
@@ -150,7 +151,7 @@ using ServerMessage =
                  message::Destroys, message::Ownership, message::Codes, message::Edits, AbilityMessage,
                  message::Call, message::CallRefused, Correction, Pacing, message::ViewLimits,
                  message::Ticket, message::Resumed, Possession, Farewell, message::Attachments,
-                 message::Reveal, Collider, Launched, LoadedMaps, message::Edges, message::Unknown>;
+                 message::Reveal, Collider, Launched, LoadedMaps, message::Edges, Tunings, message::Unknown>;
 
 // Whether the message tells of something that happened, which no later state could make up for. The server
 // keeps those across a lost connection, and both sides count them.

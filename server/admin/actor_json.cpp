@@ -17,7 +17,7 @@ Value ReadProperty(const Frame& frame, Slot slot, const PropertyDefinition& prop
 Json MontageName(const GameDefinition& game, const Layout& layout, std::span<const Word> words) {
   if (!layout.has_montage_words) return {};
   const MontageWords playing = MontageWords::Unpack({words[layout.MontageWord(0)]});
-  return playing.IsLive() ? Json(game.Montage(playing.montage).name) : Json();
+  return playing.IsLive() ? Json(game.montages[IndexOf(playing.montage)].name) : Json();
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "common/base/text.h"
+#include "protocol/sealing/keys.h"
 #include "server/admin/answers.h"
 #include "server/config/settings/settings_loader.h"
 #include "server/content/backend_messages.h"
@@ -28,6 +29,7 @@ std::optional<std::vector<std::string>> Match(std::string_view pattern, std::str
 Admin::Admin(std::vector<AdminRoute> routes, std::unique_ptr<HttpPort> port, const Settings& settings,
              std::vector<std::string> tokens, Record shown_settings)
     : guard_{IsLoopback(settings.admin_address), std::move(tokens)},
+      run_(ToHex(RandomKey()).substr(0, 16)),
       routes_(std::move(routes)),
       shown_settings_(std::move(shown_settings)),
       port_(std::move(port)) {
@@ -39,6 +41,7 @@ Admin::Admin(std::vector<AdminRoute> routes, std::unique_ptr<HttpPort> port, con
   port_->Serve(4 * kMaxBodyBytes, [this](const HttpCall& call) {
     HttpAnswer answer = Answer(call);
     answer.headers.insert(answer.headers.end(), {{"Cache-Control", "no-store"},
+                                                 {"Throng-Run", run_},
                                                  {"X-Content-Type-Options", "nosniff"},
                                                  {"Cross-Origin-Resource-Policy", "same-origin"}});
     return answer;
@@ -69,6 +72,8 @@ HttpAnswer Admin::Answer(const HttpCall& call) const {
     wrong.headers.emplace_back("Allow", route->method);
     return wrong;
   }
+  if (const std::string meant = call.Header("throng-run"); !meant.empty() && meant != run_)
+    return ErrorAnswer(409, "the server has restarted since");
   if (call.method == "POST") spdlog::info("admin: POST {}", Quote(call.path));
   const std::vector<std::string> words =
       Match(route->pattern, call.path).value_or(std::vector<std::string>());

@@ -37,6 +37,7 @@ class Admin {
   HttpAnswer Answer(const HttpCall& call) const;
 
   const Guard guard_;
+  const std::string run_;  // ids name other things in another run
   std::vector<AdminRoute> routes_;
 
   mutable std::mutex mutex_;

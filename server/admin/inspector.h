@@ -1,4 +1,4 @@
-// The inspector: the page of inspector/ as one document, and the bytes from which it draws its map.
+// The inspector: the files of its page, and the bytes from which it draws its map.
 #pragma once
 
 #include <span>
@@ -6,16 +6,12 @@
 
 #include "common/base/embedded_file.h"
 #include "common/game/game_definition.h"
-#include "server/admin/http_port.h"
 #include "server/frame/frame.h"
 
 namespace throng {
 
 // Made by the build.
 std::span<const EmbeddedFile> InspectorFiles();
-
-// Its policy lets it run only its own script, and reach only its own server.
-HttpAnswer InspectorPage();
 
 // For each actor its id, x and y in 4 bytes each, and 4 of flags: its level, and 4 if a client owns it. The
 // levels are by slot, or empty for no one's view.

@@ -139,6 +139,24 @@ Json BytesJson(const ShardStats& shards) {
 
 }  // namespace
 
+Json ScriptsJson(const TickStats& tick, FrameNumber now) {
+  Json errors = Json::array();
+  for (const ScriptError& error : tick.scripts->errors)
+    errors.push_back({{"message", error.message},
+                      {"during", error.during},
+                      {"traceback", error.traceback},
+                      {"count", error.count},
+                      {"seconds_ago", std::max<int64_t>(now - error.frame, 0) / kFramesPerSecond}});
+  Json functions = Json::array();
+  for (const FunctionTime& function : tick.scripts->functions)
+    functions.push_back({{"name", function.name},
+                         {"file", function.file},
+                         {"line", function.line},
+                         {"calls", function.calls},
+                         {"seconds", std::chrono::duration<double>(function.time).count()}});
+  return {{"errors", errors}, {"functions", functions}};
+}
+
 std::string WriteMetrics(const Metrics& metrics) {
   MetricList list;
   list.Begin(MetricType::Gauge, "build_info", "Always 1.").Add(1, {{"version", THRONG_VERSION}});
@@ -176,6 +194,7 @@ Json StatusJson(const Metrics& metrics, const GameDefinition& game) {
           {"recording", metrics.tick.is_recording},
           {"frames", metrics.tick.wakes.count},
           {"overruns", metrics.tick.overruns},
+          {"client_seconds", static_cast<double>(metrics.tick.client_frames) / kFramesPerSecond},
           {"phase_seconds", seconds},
           {"bytes_sent", BytesJson(metrics.shards)}};
 }

@@ -28,6 +28,7 @@ struct Metrics {
 
 std::string WriteMetrics(const Metrics& metrics);
 Json StatusJson(const Metrics& metrics, const GameDefinition& game);
+Json ScriptsJson(const TickStats& tick, FrameNumber now);
 
 std::string WriteMetrics(const EdgeStatus& edge);
 Json StatusJson(const EdgeStatus& edge);

@@ -4,6 +4,7 @@
 #include "server/admin/answers.h"
 #include "server/admin/inspector.h"
 #include "server/admin/metrics.h"
+#include "server/admin/page.h"
 #include "server/admin/world_routes.h"
 #include "server/base/clock.h"
 
@@ -13,6 +14,11 @@ namespace {
 HttpAnswer BeginDrain(const RouteCall& call) {
   call.running.server.Drain();
   return JsonAnswer({{"draining", true}, {"clients", call.running.server.ClientCount()}}, 202);
+}
+
+HttpAnswer ShowScripts(const RouteCall& call) {
+  const auto coded = call.running.server.Feed().Newest();
+  return JsonAnswer(ScriptsJson(call.running.tick.Stats(), coded ? coded->frame->number : FrameNumber{}));
 }
 
 HttpAnswer SendMessage(const RouteCall& call) {
@@ -79,6 +85,7 @@ std::vector<AdminRoute> ServerRoutes(RunningServer& running, const Settings& set
       {"GET", "/metrics", [read](const auto&...) { return MetricsAnswer(WriteMetrics(read())); }, true},
       {"GET", "/api/status",
        [read, &running](const auto&...) { return JsonAnswer(StatusJson(read(), running.server.Game())); }},
+      {"GET", "/api/scripts", with(ShowScripts)},
       {"GET", "/api/clients", with(ListClients)},
       {"GET", "/api/clients/*", with(ShowClient)},
       {"GET", "/api/clients/*/actors/*", with(ExplainActor)},
@@ -89,7 +96,7 @@ std::vector<AdminRoute> ServerRoutes(RunningServer& running, const Settings& set
       {"POST", "/api/edges/*/drain", with(DrainEdge)},
       {"POST", "/api/drain", with(BeginDrain)},
       {"POST", "/api/messages/*", with(SendMessage)},
-      {"GET", "/", [page = InspectorPage()](const auto&...) { return page; }},
+      {"GET", "/", [page = SinglePage(InspectorFiles())](const auto&...) { return page; }},
       {"GET", "/inspector/level", with(DrawLevel)},
       {"GET", "/inspector/colliders", with(DrawColliders)},
       {"GET", "/inspector/map", with(DrawMap)},

@@ -35,27 +35,33 @@ HttpAnswer NoSuch(const std::string& kind, const std::string& word) {
 HttpAnswer ShardIsLate() { return ErrorAnswer(503, "a shard did not answer in time"); }
 HttpAnswer NoFrameYet() { return ErrorAnswer(503, "the first frame is not out yet"); }
 
-// One page of those items that have the value that the query gives for `filter`, if it gives one.
+template <class Item>
+using Filters = std::map<std::string, std::function<bool(const Item&, const std::string& wanted)>>;
+
+// One page of those items that pass the filters that the query names.
 template <class Item>
 HttpAnswer Page(const HttpCall& http, const std::string& name, const std::vector<Item>& items,
-                const std::string& filter, const auto& filtered_value_of, const auto& json_of) {
+                const Filters<Item>& filters, const auto& json_of) {
   std::map<std::string, uint32_t> range{{"offset", 0}, {"limit", kDefaultPageSize}};
+  std::string known = "offset, limit";
+  for (const auto& [key, passes] : filters) known += (key == filters.rbegin()->first ? " and " : ", ") + key;
   for (const auto& [key, text] : http.query) {
-    if (key == filter) continue;
+    if (filters.contains(key)) continue;
     if (!range.contains(key))
-      return ErrorAnswer(400,
-                         "there is no parameter " + Quote(key) + "; there are offset, limit and " + filter);
+      return ErrorAnswer(400, "there is no parameter " + Quote(key) + "; there are " + known);
     range[key] = ParseWhole<uint32_t>(text).value_or(UINT32_MAX);
     if (range[key] > kMaxPageSize)
       return ErrorAnswer(400, key + " must be a whole number from 0 to " + std::to_string(kMaxPageSize));
   }
-  const auto wanted = http.query.find(filter);
   const uint32_t offset = range["offset"];
   const uint32_t limit = range["limit"];
   Json page = Json::array();
   size_t total = 0;
   for (const Item& item : items) {
-    if (wanted != http.query.end() && filtered_value_of(item) != wanted->second) continue;
+    const auto keeps = [&](const auto& asked) {
+      return !filters.contains(asked.first) || filters.at(asked.first)(item, asked.second);
+    };
+    if (!std::ranges::all_of(http.query, keeps)) continue;
     if (total++ >= offset && page.size() < limit) page.push_back(json_of(item));
   }
   return JsonAnswer({{"total", total}, {name, std::move(page)}});
@@ -103,9 +109,17 @@ HttpAnswer WithView(const RouteCall& call, const auto& answer) {
 }  // namespace
 
 HttpAnswer ListClients(const RouteCall& call) {
-  return Page(
-      call.http, "clients", call.running.server.GetSeats().Report(), "account",
-      [](const SeatReport& client) { return client.account->name; }, std::bind_front(ClientJson, call));
+  const auto has_account = [](const SeatReport& client, const std::string& name) {
+    return client.account->name == name;
+  };
+  const auto mentions = [](const SeatReport& client, const std::string& text) {
+    const std::string& account = client.account->name;
+    return Fold((account.empty() ? "anonymous" : account) + "(" + NameOf(client.player) + ")")
+               .find(Fold(text)) != std::string::npos;
+  };
+  return Page<SeatReport>(call.http, "clients", call.running.server.GetSeats().Report(),
+                          {{"account", has_account}, {"search", mentions}},
+                          std::bind_front(ClientJson, call));
 }
 
 HttpAnswer ShowClient(const RouteCall& call) {
@@ -141,10 +155,11 @@ HttpAnswer ListActors(const RouteCall& call) {
   for (size_t slot = 0; slot < frame.SlotCount(); ++slot) {
     if (frame.IdAt(slot)) slots.push_back(static_cast<Slot>(slot));
   }
-  return Page(
-      call.http, "actors", slots, "type",
-      [&](Slot slot) { return game.Type(frame.columns.occupants[slot].type).name; },
-      [&](Slot slot) { return ActorSummary(game, frame, slot); });
+  const auto has_type = [&](Slot slot, const std::string& name) {
+    return game.Type(frame.columns.occupants[slot].type).name == name;
+  };
+  return Page<Slot>(call.http, "actors", slots, {{"type", has_type}},
+                    [&](Slot slot) { return ActorSummary(game, frame, slot); });
 }
 
 HttpAnswer ShowActor(const RouteCall& call) {
@@ -156,9 +171,10 @@ HttpAnswer ShowActor(const RouteCall& call) {
 
 HttpAnswer ListEdges(const RouteCall& call) {
   WorldLinkThread* link = call.running.edges;
-  return Page(
+  return Page<EdgeReport>(
       call.http, "edges", link != nullptr ? link->With(&WorldLink::Report).edges : std::vector<EdgeReport>(),
-      "region", [](const EdgeReport& edge) { return edge.region; }, EdgeJson);
+      {{"region", [](const EdgeReport& edge, const std::string& region) { return edge.region == region; }}},
+      EdgeJson);
 }
 
 HttpAnswer DrainEdge(const RouteCall& call) {

@@ -55,13 +55,12 @@ Result<std::string> ReadFileBytes(const std::filesystem::path& path, size_t max_
   return bytes;
 }
 
-Result<std::string> DecodeText(std::string bytes) {
-  const bool is_utf16 = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
-  iconv_t converter = iconv_open("UTF-8", is_utf16 ? "UTF-16" : "UTF-8");
-  if (reinterpret_cast<intptr_t>(converter) == -1) return Error{"1: this system's iconv cannot read UTF-16"};
+std::pair<std::string, bool> Recode(std::string bytes, const char* from, const char* to) {
+  iconv_t converter = iconv_open(to, from);
+  if (reinterpret_cast<intptr_t>(converter) == -1) return {};
 
-  // Two bytes of UTF-16 make at most three of UTF-8.
-  std::string text(is_utf16 ? bytes.size() / 2 * 3 : bytes.size(), '\0');
+  // Between UTF-8 and UTF-16, nothing more than doubles.
+  std::string text(bytes.size() * (std::string_view(from) == to ? 1 : 2), '\0');
   char* in = bytes.data();
   char* out = text.data();
   size_t in_left = bytes.size();
@@ -69,9 +68,15 @@ Result<std::string> DecodeText(std::string bytes) {
   iconv(converter, &in, &in_left, &out, &out_left);
   iconv_close(converter);
   text.resize(text.size() - out_left);
+  return {std::move(text), in_left == 0};
+}
+
+Result<std::string> DecodeText(std::string bytes) {
+  const bool is_utf16 = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+  auto [text, is_whole] = Recode(std::move(bytes), is_utf16 ? "UTF-16" : "UTF-8", "UTF-8");
 
   UnifyLineEndings(text);
-  if (const size_t zero = text.find('\0'); zero != std::string::npos || in_left > 0) {
+  if (const size_t zero = text.find('\0'); zero != std::string::npos || !is_whole) {
     const auto line = 1 + std::ranges::count(std::string_view(text).substr(0, zero), '\n');
     std::string fault = is_utf16 ? "UTF-16 that is damaged or cut short" : "a byte that is not UTF-8";
     if (zero != std::string::npos) fault = "a zero byte, which no text file has";
@@ -81,7 +86,7 @@ Result<std::string> DecodeText(std::string bytes) {
   while (std::string_view(text).substr(marks).starts_with(kUtf8Mark)) marks += kUtf8Mark.size();
   text.erase(0, marks);
   if (text.ends_with('\x1a')) text.pop_back();  // the end-of-file mark of old Windows tools
-  return text;
+  return std::move(text);
 }
 
 Result<std::string> ReadTextFile(const std::filesystem::path& path, size_t max_bytes) {

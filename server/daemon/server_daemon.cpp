@@ -10,6 +10,8 @@
 #include "server/base/clock.h"
 #include "server/config/game_files/game_loader.h"
 #include "server/config/settings/cluster_settings.h"
+#include "server/config/settings/view_settings.h"
+#include "server/daemon/game_watch.h"
 #include "server/daemon/lifetime.h"
 #include "server/daemon/ports.h"
 #include "server/daemon/roles.h"
@@ -32,18 +34,6 @@ Result<std::optional<uint16_t>> FindAgones() {
   const Result<uint16_t> port = Agones::ParsePort(text);
   if (!port) return port.GetError();
   return std::optional(*port);
-}
-
-ViewSettings ViewSettingsOf(const Settings& settings) {
-  return {settings.foreground_cap,     settings.midground_cap,     settings.max_kbit_per_second,
-          settings.max_foreground_cap, settings.max_midground_cap, settings.max_priorities,
-          settings.max_origins};
-}
-
-void PollScripts(ScriptWatch& scripts, Server& server) {
-  std::optional<Result<ScriptSources>> saved = scripts.Poll();
-  if (saved && *saved) server.ReloadScripts(std::move(**saved));
-  if (saved && !*saved) spdlog::error("keeping the running scripts: {}", saved->GetError().message);
 }
 
 // Silent while the server is empty and on time.
@@ -144,9 +134,9 @@ class Daemon {
     Server& server = running.server;
     Supervisor& supervisor = process_.supervisor;
     Lifetime lifetime(running, live_.Current(), agones_port_);
-    ScriptWatch scripts(settings_.game_path, game_.sources);
+    GameWatch game(settings_.game_path, texts_, game_, server);
     TickStats reported;
-    supervisor.Every(ScriptWatch::kPollInterval, [&] { PollScripts(scripts, server); });
+    supervisor.Every(FolderWatch::kPollInterval, [&] { game.Poll(); });
     supervisor.Every(kStatusInterval, [&] { ReportStatus(running, reported); });
     const auto apply = [&] {
       server.SetViewSettings(ViewSettingsOf(live_.Current()));

@@ -83,7 +83,7 @@ struct Recipients {
 };
 
 using NoticeBody = std::variant<event::Edited, RpcCall, event::CallRefused, Possession, Attached, Correction,
-                                Pacing, AbilityMessage, Collider, Launched, LoadedMaps>;
+                                Pacing, AbilityMessage, Collider, Launched, LoadedMaps, Tunings>;
 
 struct Notice {
   Recipients recipients;

@@ -10,6 +10,7 @@
 #include "common/base/time.h"
 #include "common/collision/colliders.h"
 #include "common/game/game_types.h"
+#include "common/game/tunings.h"
 #include "common/movement/attachment.h"
 #include "common/movement/pose.h"
 #include "server/frame/array_elements.h"
@@ -96,6 +97,7 @@ struct Frame {
   Column<SharedMembers> audiences;  // by AudienceId
   Column<std::shared_ptr<const Collider>> colliders;
   MapMask loaded_maps = 0;
+  std::shared_ptr<const Tunings> tunings;  // null until the game is tuned
 
   // For each chunk of slots, when any pose, background word or occupant in it last changed.
   std::vector<FrameNumber> touched;

@@ -73,7 +73,7 @@ void Abilities::Judge(const WaitingRequest& waiting) {
   };
   if (IndexOf(request.ability) >= ability_hooks_.size() || !bodies_.IsPawn(waiting.pawn))
     return reject(Verdict::kNotGranted);
-  const AbilityDefinition& ability = world_.Game().Ability(request.ability);
+  const AbilityDefinition& ability = DefinitionFor(waiting.pawn, request.ability);
   if (!IsValid(ability.parameters, request.parameters)) return reject(Verdict::kBadParameters);
   const bool synced = ability.sync_delay > Duration::zero();
   if (request.sync_time < ability.sync_delay) return reject(Verdict::kBadSyncTime);
@@ -91,7 +91,7 @@ Verdict Abilities::Validate(const Cast& cast, TickNumber tick) {
     if (!world_.Contains(cast.caster) || retiring_.contains(cast.caster)) return Verdict::kNotGranted;
     const Verdict verdict = CheckCaster(components_.Of(cast.caster), cast.ability, tick, BodyStatusOf(cast));
     if (verdict != Verdict::kAccepted) return verdict;
-    return CheckTarget(world_.Game().Ability(cast.ability), cast.target, ActorLookupOf(cast.caster));
+    return CheckTarget(DefinitionFor(cast.caster, cast.ability), cast.target, ActorLookupOf(cast.caster));
   };
   const Verdict verdict = check_data();
   const auto& can_execute = HooksOf(cast.ability).can_execute;
@@ -126,7 +126,7 @@ Result<Verdict> Abilities::ExecuteAbility(Cast cast) {
 }
 
 Result<Verdict> Abilities::ConfirmExecute(Cast cast) {
-  const AbilityDefinition& ability = world_.Game().Ability(cast.ability);
+  const AbilityDefinition& ability = DefinitionFor(cast.caster, cast.ability);
   const Result<Packed> parameters = Store(ability.parameters, cast.parameters);
   if (!parameters) return parameters.GetError();
   cast.parameters = std::get<Record>(Load(ability.parameters, *parameters));
@@ -142,10 +142,12 @@ Result<Verdict> Abilities::ConfirmExecute(Cast cast) {
 void Abilities::Begin(const Cast& cast, TickNumber tick, const WaitingRequest* request) {
   const AbilityDefinition& ability = world_.Game().Ability(cast.ability);
   const bool synced = ability.sync_delay > Duration::zero();
-  const std::optional<AttackId> attack = BodyStatusOf(cast).attack;
+  const BodyStatus status = BodyStatusOf(cast);
+  const std::optional<AttackId> attack = status.attack;
   const auto run = std::make_shared<Run>(cast, world_.Clock());
   last_run_ = std::max(last_run_ + 1, 1U);
   run->id = static_cast<RunId>(last_run_);
+  run->revision = status.revision;
 
   run->lasts = synced || ability.held || HooksOf(cast.ability).execute_remote;
   if (request != nullptr && request->request.predicted) run->predicted_request = request->request.number;
@@ -172,7 +174,8 @@ void Abilities::Begin(const Cast& cast, TickNumber tick, const WaitingRequest* r
                                    cast.target, *Store(ability.parameters, cast.parameters)}});
     const uint32_t number = request != nullptr ? request->request.number : 0;
     for (const EffectId effect :
-         Commit(component, cast.ability, tick, {cast.caster, run->id}, attack, {}, number))
+         Commit(component, cast.ability, tick,
+                {.source = cast.caster, .run = run->id, .revision = run->revision}, attack, {}, number))
       components_.FireCue(cast.caster, effect, cast.caster, number);
     if (request == nullptr) return;
     components_.Answer(cast.caster, number);
@@ -184,12 +187,12 @@ void Abilities::Begin(const Cast& cast, TickNumber tick, const WaitingRequest* r
   if (const auto runs = RunsOf(cast.caster); runs.size() > kMaxRunsOfActor)
     End(runs.front()->id, Ending::kInterrupted);
 
-  Pump(*run, [&] { Launch(*run, attack); });
+  Pump(*run, [&] { Launch(*run, status); });
 }
 
-void Abilities::Launch(Run& run, std::optional<AttackId> attack) {
-  if (const std::optional<MontagePlay> play = MontageOf(world_.Game(), run.ability, attack))
-    std::ignore = Play(run, *play, {}, attack);
+void Abilities::Launch(Run& run, const BodyStatus& status) {
+  if (const std::optional<MontagePlay> play = MontageOf(world_.Game(), run.ability, status))
+    std::ignore = Play(run, *play, {}, status.attack);
   if (!run.IsActive()) return;
   if (run.GetRemainingSyncTime() == Duration::zero()) {
     ApplyToTargets(run);
@@ -211,7 +214,7 @@ PlayKey Abilities::ChooseKey(ActorId caster, const WaitingRequest* request) {
 
 Result<> Abilities::Play(Run& run, const MontagePlay& play, MontageHooks hooks,
                          std::optional<AttackId> attack) {
-  if (Result<> valid = CheckPlay(play, world_.Game()); !valid) return valid;
+  if (Result<> valid = CheckPlay(play, world_.Game(), bodies_.RevisionOf(run.caster)); !valid) return valid;
   const ActorId caster = run.caster;
   const bool released = run.IsReleased();
   const order::Play start{run.Await(play, std::move(hooks)), play, HeadingOf(run.target), attack};
@@ -246,13 +249,14 @@ void Abilities::SendToFollowers(const Run& run, AbilityMessage news) {
 void Abilities::ApplyToTargets(const Run& run) {
   const std::vector<EffectId>& effects = world_.Game().Ability(run.ability).target_effects;
   for (const ActorId target : run.target.actors) {
-    if (!effects.empty() && world_.Contains(target)) components_.ApplyEffects(target, effects, run.caster);
+    if (!effects.empty() && world_.Contains(target))
+      components_.ApplyEffects(target, effects, {.source = run.caster, .revision = run.revision});
   }
   const std::optional<TypeId> type = world_.Game().Ability(run.ability).projectile;
   if (!type || !world_.Contains(run.caster)) return;
   const PlayerId owner = world_.OwnerOf(run.caster);
   const ActorId projectile = launch_projectile(
-      *type, FlightOf(world_.Game(), *type, ActorLookupOf(run.caster), run.target), run.caster);
+      *type, FlightOf(world_.Game(), *type, ActorLookupOf(run.caster), run.target, run.revision), run.caster);
   if (run.predicted_request != 0)
     world_.Notify({Recipients::Only(owner), Launched{run.predicted_request, projectile}});
 }
@@ -334,6 +338,11 @@ void Abilities::End(RunId id, Ending ending) {
   run.is_holding = false;
   for (const Execution::Task& owed : remains.hooks) owed();
   if (const auto& hook = HooksOf(run.ability).on_end) hook(run, ending);
+}
+
+void Abilities::ListRevisions(RevisionSet& used) const {
+  for (const auto& [id, run] : runs_) used.set(IndexOf(run->revision));
+  components_.ListRevisions(used);
 }
 
 void Abilities::Retire(ActorId actor, const std::function<void()>& destroy) {

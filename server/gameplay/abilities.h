@@ -22,6 +22,7 @@ struct Run : Execution {
   using Execution::Execution;
 
   RunId id{};
+  Revision revision{};
   uint32_t predicted_request = 0;  // if its owner runs it too
 
   // As far as clients were told.
@@ -74,6 +75,7 @@ class Abilities {
   // Null once it has ended.
   Run* Find(RunId id) const;
   void End(RunId id, Ending ending);
+  void ListRevisions(RevisionSet& used) const;
 
   // For an actor that is about to be destroyed. It starts no execution until `destroy` has returned.
   void Retire(ActorId actor, const std::function<void()>& destroy);
@@ -104,10 +106,13 @@ class Abilities {
   void Judge(const WaitingRequest& waiting);
   Verdict Validate(const Cast& cast, TickNumber tick);
   BodyStatus BodyStatusOf(const Cast& cast) const;
+  const AbilityDefinition& DefinitionFor(ActorId caster, AbilityId ability) const {
+    return world_.Game().Ability(ability, bodies_.RevisionOf(caster));
+  }
   void Buffer(const Cast& cast);
   ActorLookup ActorLookupOf(ActorId caster);
   void Begin(const Cast& cast, TickNumber tick, const WaitingRequest* request);
-  void Launch(Run& run, std::optional<AttackId> attack);
+  void Launch(Run& run, const BodyStatus& status);
   PlayKey ChooseKey(ActorId caster, const WaitingRequest* request);
   Result<> Play(Run& run, const MontagePlay& play, MontageHooks hooks, std::optional<AttackId> attack);
   void OnMontagePhase(ActorId actor, PlayKey key, MontagePhase phase);

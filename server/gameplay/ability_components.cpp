@@ -73,9 +73,10 @@ bool AbilityComponents::ApplyEffect(ActorId actor, EffectId effect, const Effect
   return applied;
 }
 
-void AbilityComponents::ApplyEffects(ActorId actor, const std::vector<EffectId>& effects, ActorId source) {
+void AbilityComponents::ApplyEffects(ActorId actor, const std::vector<EffectId>& effects,
+                                     const EffectCause& cause) {
   Change(actor, [&](AbilityComponent& component) {
-    for (const EffectId effect : component.ApplyAll(effects, {source})) FireCue(actor, effect, source);
+    for (const EffectId effect : component.ApplyAll(effects, cause)) FireCue(actor, effect, cause.source);
   });
 }
 
@@ -97,6 +98,41 @@ void AbilityComponents::Tick() {
   }
 }
 
+void AbilityComponents::Retune(Revision before) {
+  for (const ActorId actor : world_.Actors()) {
+    if (!world_.Contains(actor) || !Has(actor)) continue;
+    AbilityComponent tuned = Of(actor);
+    tuned.Retune(before);
+    if (tuned.State() == Of(actor).State()) continue;
+    // The body takes the same numbers by itself, on a step that its owner knows.
+    if (std::optional<MovementSources>& told = HolderOf(actor).movement) {
+      const GameDefinition& game = world_.Game();
+      told->attributes =
+          Retuned(game.Tuned(tuned.Type(), before), game.Tuned(tuned.Type()), told->attributes);
+      told->effects = MovementSources(tuned).effects;
+    }
+    Change(actor, [&](AbilityComponent& component) { component.Retune(before); });
+  }
+}
+
+void AbilityComponents::RepeatLinkedAttributes() {
+  for (const ActorId actor : world_.Actors()) {
+    if (!Has(actor) || !HolderOf(actor).movement) continue;
+    const MovementSources now(Of(actor));
+    MovementSources unknown = now;
+    unknown.attributes = {};
+    on_movement(actor, unknown, now);
+  }
+}
+
+void AbilityComponents::ListRevisions(RevisionSet& used) const {
+  for (const std::unique_ptr<Holder>& holder : holders_) {
+    if (!holder || !world_.Contains(holder->actor)) continue;
+    for (const ActiveEffect& active : holder->component.State().effects)
+      used.set(IndexOf(active.cause.revision.value_or(Revision{})));
+  }
+}
+
 void AbilityComponents::SendToOwners() {
   for (const ActorId actor : std::exchange(untold_, {})) {
     if (!world_.Contains(actor) || !world_.OwnerOf(actor)) continue;
@@ -107,8 +143,7 @@ void AbilityComponents::SendToOwners() {
 }
 
 void AbilityComponents::SendAgain(ActorId actor) {
-  if (actor.slot < holders_.size() && holders_[actor.slot] && holders_[actor.slot]->actor == actor)
-    untold_.insert(actor);
+  if (Has(actor)) untold_.insert(actor);
 }
 
 AbilityComponents::Holder& AbilityComponents::HolderOf(ActorId actor) {

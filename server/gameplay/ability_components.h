@@ -40,7 +40,7 @@ class AbilityComponents {
   bool ApplyEffect(ActorId actor, EffectId effect, const EffectCause& cause);
 
   // With their cues.
-  void ApplyEffects(ActorId actor, const std::vector<EffectId>& effects, ActorId source);
+  void ApplyEffects(ActorId actor, const std::vector<EffectId>& effects, const EffectCause& cause);
 
   // `request` is the owner's that applied the effect, if any.
   void FireCue(ActorId actor, EffectId effect, ActorId source, uint32_t request = 0);
@@ -50,6 +50,11 @@ class AbilityComponents {
 
   // Runs the effects' periods and ends. The owner does that for itself, so it is not told.
   void Tick();
+  // As AbilityComponent::Retune, for every actor.
+  void Retune(Revision before);
+  // For a body that took a tuning a few steps after its component, when a script had set an attribute back.
+  void RepeatLinkedAttributes();
+  void ListRevisions(RevisionSet& used) const;
   void SendToOwners();
   // For an owner that may have missed the state.
   void SendAgain(ActorId actor);
@@ -73,6 +78,9 @@ class AbilityComponents {
     std::optional<MovementSources> movement;
   };
 
+  bool Has(ActorId actor) const {
+    return actor.slot < holders_.size() && holders_[actor.slot] && holders_[actor.slot]->actor == actor;
+  }
   Holder& HolderOf(ActorId actor);
   void Publish(Holder& holder);
   void Settle(ActorId actor);

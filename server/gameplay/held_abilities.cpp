@@ -42,7 +42,7 @@ void Abilities::ServeHolds() {
 }
 
 void Abilities::Drain(Run& run) {
-  if (world_.Game().Ability(run.ability).drain.empty()) return;
+  if (world_.Game().Ability(run.ability, run.revision).drain.empty()) return;
   const uint32_t steps = bodies_.StepsOf(run.caster);
   if (steps - run.paid_on < kStepsPerDrain) return;
   // What the script budget has put off is made up for, but not the leap of a new possession.

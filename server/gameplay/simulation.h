@@ -59,6 +59,7 @@ class Simulation {
   Projectiles& GetProjectiles() { return projectiles_; }
   Navigation& GetNavigation() { return navigation_; }
   PathFollowers& GetPathFollowers() { return path_followers_; }
+  Attacks& GetAttacks() { return attacks_; }
   Calls& GetCalls() { return calls_; }
   bool HasJoinsOrLeavesWaiting() const { return !passages_.empty(); }
   Refusals Refused() const { return {writes_.Refused(), calls_.Refused(), bodies_.RefusedPoses()}; }

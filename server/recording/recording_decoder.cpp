@@ -53,6 +53,12 @@ T As(const flatbuffers::String* json) {
   return wanted != nullptr ? *wanted : T{};
 }
 
+std::shared_ptr<const GameDefinition> TuningOf(const std::vector<uint8_t>& aligned) {
+  const std::optional<ServerMessage> message = DecodeServerMessage(aligned);
+  const auto* welcome = message ? std::get_if<message::Welcome>(&*message) : nullptr;
+  return welcome != nullptr ? welcome->game : nullptr;
+}
+
 std::optional<Command> CommandOf(const tape::Command& command) {
   const PlayerId from{{command.shard(), command.index(), command.generation()}};
   if (const tape::Leave* leave = command.body_as_Leave())
@@ -128,6 +134,10 @@ std::optional<RecordedFrame> DecodeRecordedFrame(Bytes bytes) {
   ForEachOf(root->stopped_calls(), [&](const tape::StoppedCall& stopped) {
     inputs.stopped_calls.push_back({stopped.call(), stopped.check()});
   });
+  if (root->tuning() != nullptr) {
+    inputs.tuning = TuningOf({root->tuning()->begin(), root->tuning()->end()});
+    is_sound &= inputs.tuning != nullptr;
+  }
   if (root->scripts() != nullptr) inputs.scripts = FilesOf(root->scripts());
   if (root->game_settings() != nullptr) inputs.game_settings = As<List>(root->game_settings());
   ForEachOf(root->replies(), [&](const tape::Reply& reply) {

@@ -47,7 +47,8 @@ class FrameWriter {
         out_, frame.hash, commands, moves.empty() ? 0 : out_.CreateVectorOfStructs(moves),
         inputs.scripts ? Files(*inputs.scripts) : 0, inputs.game_settings ? Pack(*inputs.game_settings) : 0,
         replies, letters, inputs.stop, inputs.cutoffs.empty() ? 0 : out_.CreateVector(inputs.cutoffs),
-        stopped.empty() ? 0 : out_.CreateVectorOfStructs(stopped), inputs.takes_navmesh));
+        stopped.empty() ? 0 : out_.CreateVectorOfStructs(stopped), inputs.takes_navmesh,
+        inputs.tuning ? out_.CreateVector(EncodeServerMessage(message::Welcome{inputs.tuning})) : 0));
   }
 
  private:

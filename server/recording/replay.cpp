@@ -67,7 +67,10 @@ Result<ReplayOutcome> RunFrames(RecordReader& reader, const RunStart& start, con
     if (!recorded) return Error{"a record is malformed" + after};
 
     FrameInputs& inputs = recorded->inputs;
-    if (!options.game.empty()) inputs.scripts.reset();
+    if (!options.game.empty()) {
+      inputs.scripts.reset();
+      inputs.tuning.reset();
+    }
     if (inputs.game_settings)
       inputs.game_settings = SettingsFor(game, start.setting_names, *inputs.game_settings);
     server.Simulate(inputs);

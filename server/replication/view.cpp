@@ -143,7 +143,9 @@ void View::ReceiveNotices(EventIndex& event_index, const Frame& newest, ViewWork
     const Notice& notice = event_index.Events().notices[index];
     if (!IsInRange(notice.recipients, newest)) continue;
     // The roster has it as it is since.
-    if (std::holds_alternative<Collider>(notice.body) && event_index.Events().frame <= opened_) continue;
+    if ((std::holds_alternative<Collider>(notice.body) || std::holds_alternative<Tunings>(notice.body)) &&
+        event_index.Events().frame <= opened_)
+      continue;
     if (notice.recipients.members && notice.recipients.foreground_of && !TakesAudienceEdit(notice.recipients))
       continue;
     if (const auto* ended = MessageIn<ability_message::AbilityEnded>(notice))

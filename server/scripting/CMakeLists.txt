@@ -5,7 +5,7 @@ throng_library(throng_scripting
           api/request_options.cpp api/backend_requests.cpp api/spawn_options.cpp api/timers.cpp
           api/world_api.cpp
           sandbox/call_timer.cpp sandbox/ordered_keys.cpp sandbox/pattern_cost.cpp sandbox/safe_library.cpp
-          sandbox/sandbox.cpp
+          sandbox/profile.cpp sandbox/sandbox.cpp
           values/metatables.cpp values/json_shapes.cpp values/map_view.cpp values/objects.cpp values/property_place.cpp
           values/property_view.cpp values/table_views.cpp values/targets.cpp values/values.cpp values/vector.cpp
   PUBLIC throng_gameplay

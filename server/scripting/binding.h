@@ -16,12 +16,15 @@
 
 namespace throng {
 
+// Whether it is of one of the game's files, and not of C++ or of Throng's own Lua.
+inline bool IsInScript(const lua_Debug& frame) { return frame.source[0] == '@'; }
+
 // "file:line: " of the innermost running script, or nothing.
 inline std::string PlaceOf(lua_State* lua) {
   lua_Debug frame{};
   for (int level = 0; lua_getstack(lua, level, &frame) != 0; ++level) {
     lua_getinfo(lua, "Sl", &frame);
-    if (frame.currentline > 0)
+    if (IsInScript(frame))
       return std::string(frame.source + 1) + ":" + std::to_string(frame.currentline) + ": ";
   }
   return {};

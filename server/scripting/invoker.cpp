@@ -1,5 +1,7 @@
 #include "server/scripting/invoker.h"
 
+#include <algorithm>
+
 #include "server/scripting/context.h"
 
 namespace throng {
@@ -8,7 +10,16 @@ namespace {
 // An error that repeats on every tick is logged this often.
 constexpr double kLinesPerSecondPerPlace = 0.1;
 
+std::string_view PlaceIn(std::string_view error) { return error.substr(0, error.find(": ")); }
+
 }  // namespace
+
+std::string DescribeTraceback(const std::vector<std::string>& traceback) {
+  std::string text;
+  for (size_t i = 0; traceback.size() > 1 && i < traceback.size(); ++i)
+    text += (i == 0 ? "; traceback: " : ", from ") + traceback[i];
+  return text;
+}
 
 bool Invoker::Has(const std::string& path, std::string_view function) {
   if (path.empty()) return false;
@@ -30,11 +41,24 @@ bool Invoker::Call(const std::string& path, std::string_view function,
 bool Invoker::Report(const Result<>& outcome, std::string_view during) {
   if (outcome) return true;
   ++failures_;
-  const std::string line = Printable(outcome.GetError().message, kMaxErrorBytes);
+  ScriptError error{Printable(outcome.GetError().message, kMaxErrorBytes), std::string(during),
+                    context_.sandbox.TakeTraceback(), 1, context_.world.Now()};
+  const std::string place(PlaceIn(error.message));
   const Instant now = context_.world.Time();
-  if (lines_.Admit(line.substr(0, line.find(": ")), RateLimit::Of(kLinesPerSecondPerPlace, {}), now) &&
-      all_lines_.Admit(now))
-    context_.options.log(Severity::kError, line + " (in " + std::string(during) + ")");
+  if (lines_.Admit(place, RateLimit::Of(kLinesPerSecondPerPlace, {}), now) && all_lines_.Admit(now))
+    context_.options.log(Severity::kError,
+                         error.message + " (in " + error.during + ")" + DescribeTraceback(error.traceback));
+
+  auto earlier =
+      std::ranges::find(recent_, place, [](const ScriptError& known) { return PlaceIn(known.message); });
+  if (earlier != recent_.end()) {
+    error.count += earlier->count;
+  } else {
+    recent_.resize(std::min(recent_.size() + 1, kMaxRecentErrors));
+    earlier = recent_.end() - 1;
+  }
+  *earlier = std::move(error);
+  std::rotate(recent_.begin(), earlier, earlier + 1);
   return false;
 }
 

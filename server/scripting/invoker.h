@@ -8,9 +8,13 @@ namespace throng {
 
 struct ScriptContext;
 
+// For the end of a line in the log. It is empty if the error's own place says all.
+std::string DescribeTraceback(const std::vector<std::string>& traceback);
+
 class Invoker {
  public:
   static constexpr size_t kMaxErrorBytes = 1000;
+  static constexpr size_t kMaxRecentErrors = 50;
 
   explicit Invoker(ScriptContext& context) : context_(context) {}
 
@@ -26,10 +30,12 @@ class Invoker {
   // So that new code's first error is logged, even at an old one's place.
   void ForgetErrors() { lines_ = {}; }
   uint64_t Failures() const { return failures_; }
+  const std::vector<ScriptError>& RecentErrors() const { return recent_; }
 
  private:
   ScriptContext& context_;
   uint64_t failures_ = 0;
+  std::vector<ScriptError> recent_;     // the newest first, and one for each place
   KeyedRateLimits<std::string> lines_;  // by the place of the error
   RateLimit all_lines_{20, 100};
 };

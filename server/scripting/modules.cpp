@@ -45,16 +45,23 @@ Result<Modules> Modules::Compile(Sandbox& sandbox, const ScriptSources& sources)
 }
 
 Result<> Modules::Run(Sandbox& sandbox, const std::string& path) {
+  const Result<bool> is_table = RunAny(sandbox, path);
+  if (!is_table) return is_table.GetError();
+  if (!*is_table) return Error{path + ": the script must end by returning its table of hooks"};
+  return {};
+}
+
+Result<bool> Modules::RunAny(Sandbox& sandbox, const std::string& path) {
   if (!files_.contains(path)) return Error{path + ": the script is missing"};
   bool is_table = false;
-  Result<> ran = sandbox.Call(
+  const Result<> ran = sandbox.Call(
       [&](lua_State* lua) {
         lua_pushcfunction(lua, RequirePath);
         PushText(lua, path);
       },
       [&](lua_State* lua) { is_table = lua_istable(lua, 1); });
-  if (ran && !is_table) return Error{path + ": the script must end by returning its table of hooks"};
-  return ran;
+  if (!ran) return ran.GetError();
+  return is_table;
 }
 
 int Modules::PushMember(lua_State* lua, const std::string& path, std::string_view name) const {

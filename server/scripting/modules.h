@@ -17,6 +17,9 @@ class Modules {
   // Runs a file that a type names, unless it has run. It must return a table.
   Result<> Run(Sandbox& sandbox, const std::string& path);
 
+  // Likewise, but it may return anything. The result is whether that is a table.
+  Result<bool> RunAny(Sandbox& sandbox, const std::string& path);
+
   // Of a file that has been Run.
   void PushScript(lua_State* lua, const std::string& path) const { files_.at(path).result.Push(lua); }
 

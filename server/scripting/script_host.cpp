@@ -114,11 +114,13 @@ class ScriptHost::Dispatcher {
     context_.loading = false;
     if (!loaded) {
       std::swap(context_.modules, *other);
-      return Error{Printable(loaded.GetError().message, Invoker::kMaxErrorBytes)};
+      return Error{Printable(loaded.GetError().message, Invoker::kMaxErrorBytes) +
+                   DescribeTraceback(context_.sandbox.TakeTraceback())};
     }
     tickers_.clear();
     for (const ActorId actor : playing_) FindTickers(actor);
     invoker_.ForgetErrors();
+    if (context_.sandbox.Timer().HasStopwatch()) context_.sandbox.GetProfile().Restart(sources);
     if (std::ranges::any_of(sources, [](const auto& source) { return MentionsPaths(source.second); }))
       context_.simulation.GetNavigation().Enable();
     context_.abilities.Install();
@@ -448,6 +450,11 @@ void ScriptHost::ChangeSettings(const std::vector<Value>& settings) {
 }
 
 CallTimer& ScriptHost::Timer() { return dispatcher_->Context().sandbox.Timer(); }
+ScriptContext& ScriptHost::Context() { return dispatcher_->Context(); }
+ScriptReport ScriptHost::Report() const {
+  ScriptContext& context = dispatcher_->Context();
+  return {context.invoker.RecentErrors(), context.sandbox.GetProfile().List()};
+}
 uint64_t ScriptHost::Failures() const { return dispatcher_->Context().invoker.Failures(); }
 double ScriptHost::BudgetsSpent() const { return dispatcher_->Context().sandbox.BudgetsSpent(); }
 std::chrono::nanoseconds ScriptHost::TimeSpent() const {

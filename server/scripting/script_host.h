@@ -7,8 +7,11 @@
 #include "server/content/script_options.h"
 #include "server/gameplay/simulation.h"
 #include "server/scripting/sandbox/call_timer.h"
+#include "server/scripting/script_report.h"
 
 namespace throng {
+
+struct ScriptContext;
 
 class ScriptHost {
  public:
@@ -33,6 +36,9 @@ class ScriptHost {
   void Receive(const OperatorMessage& message);
 
   CallTimer& Timer();
+  // For a tool that adds to the scripts' API.
+  ScriptContext& Context();
+  ScriptReport Report() const;
 
   // Calls that ended in an error.
   uint64_t Failures() const;

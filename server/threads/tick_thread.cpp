@@ -87,6 +87,9 @@ void TickThread::Count(const FrameEvents& events) {
   stats_.script_failures = scripts.Failures();
   stats_.script_time = scripts.TimeSpent();
   stats_.services.assign(scripts.Services().begin(), scripts.Services().end());
+  if (events.frame.value % (kFramesPerSecond / 4) == 0)
+    stats_.scripts = std::make_shared<const ScriptReport>(scripts.Report());
+  stats_.client_frames += std::max(server_.ClientCount() - server_.GetSeats().Suspended(), 0);
   stats_.has_stopped = server_.HasStopped();
 }
 

@@ -31,6 +31,9 @@ struct TickStats {
   uint64_t script_failures = 0;
   std::chrono::nanoseconds script_time{};
   std::vector<ServiceStats> services;
+  std::shared_ptr<const ScriptReport> scripts =
+      std::make_shared<const ScriptReport>();  // up to a quarter of a second old
+  uint64_t client_frames = 0;                  // the connected clients of each frame, added up
 
   bool is_recording = false;
   bool has_stopped = false;

@@ -210,6 +210,8 @@ void World::SetPriority(ActorId actor, std::optional<Priority> priority) {
   ranking_changed_ = Now();
 }
 
+void World::PublishTunings() { tunings_ = std::make_shared<const Tunings>(game_.tunings); }
+
 PublishedFrame World::Publish() {
   for (event::Spawned& spawn : events_.spawns) {
     if (Contains(spawn.actor)) Describe(spawn);
@@ -227,6 +229,7 @@ PublishedFrame World::Publish() {
   PublishColliders();
   frame->colliders = published_colliders_.Publish();
   frame->loaded_maps = loaded_maps_;
+  frame->tunings = tunings_;
   std::vector<Notice> edits = properties_.Publish(*frame);
   AddressAudienceEdits(edits);
   events_.notices.insert(events_.notices.begin(), std::make_move_iterator(edits.begin()),

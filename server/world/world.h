@@ -94,6 +94,8 @@ class World {
   void SetLoadedMaps(MapMask maps) {
     Notify({{.reach = Level::kBackground}, LoadedMaps{loaded_maps_ = maps}});
   }
+  // After a change to the game's. Clients that are playing are told by a notice.
+  void PublishTunings();
   const Colliders& GetColliders() const { return colliders_; }
   // Every client is told at the end of the frame.
   void SetCollider(const Collider& collider);
@@ -162,6 +164,7 @@ class World {
   Attachments attachments_;
   Audiences audiences_;
   MapMask loaded_maps_ = 0;
+  std::shared_ptr<const Tunings> tunings_;
   Colliders colliders_;
   LiveColumn<std::shared_ptr<const Collider>> published_colliders_;
   std::set<ActorId> changed_colliders_;  // on this frame

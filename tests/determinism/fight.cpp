@@ -146,7 +146,7 @@ class Fighter {
     const BodyStatus status = BodyStatusFor(game_, ability, body_);
     if (CheckCaster(component_, ability, TickAtOrAfter(frame), status) != Verdict::kAccepted) return;
     Commit(component_, ability, TickAtOrAfter(frame), {}, status.attack);
-    const MontagePlay play = MontageOf(game_, ability, status.attack).value_or(MontagePlay{});
+    const MontagePlay play = MontageOf(game_, ability, status).value_or(MontagePlay{});
     Apply(game_, order::Play{FirstKeyOfRequest(++requests_), play, {}, status.attack}, body_.playback);
   }
 

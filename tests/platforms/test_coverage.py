@@ -97,6 +97,6 @@ class Tests(Case):
 
     def test_whatever_the_C_API_gains_is_missed_in_every_binding(self):
         grown = HEADER.replace("} throng_hit;", "double seconds; } throng_hit;")
-        grown += "enum { THRONG_EVENT_SNEEZED = 39, THRONG_HAT_FELT = 0 }; THRONG_API void throng_pawn_sneeze(throng_client* client);"
+        grown += "enum { THRONG_EVENT_SNEEZED = 99, THRONG_HAT_FELT = 0 }; THRONG_API void throng_pawn_sneeze(throng_client* client);"
         for binding in LEFT_OUT:
             self.assertEqual(lacks(binding, grown), {"throng_hit.seconds", "THRONG_EVENT_SNEEZED", "THRONG_HAT_FELT", "throng_pawn_sneeze"})

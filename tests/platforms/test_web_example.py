@@ -1,15 +1,16 @@
-"""The three.js example, in Chromium with software rendering. It leaves its picture in build/web."""
+"""The browser example, in Chromium with software rendering. It leaves its pictures in build/web."""
 
 import base64
 import functools
 import http.server
+import re
 import threading
 
 from browser import open_browser
 from scenario import PlatformCase
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
-from support import BUILD, Daemon, PATIENCE, eventually
+from support import ARENA, BIN, BUILD, Daemon, PATIENCE, SOURCE, eventually, run
 
 HOSTILE = "<img src=x onerror=document.title=1>é"
 
@@ -28,8 +29,8 @@ class Files(http.server.SimpleHTTPRequestHandler):
 
 
 class Tests(PlatformCase):
-    def open_example(self, crowd, width, height, has_touch=False):
-        self.server = Daemon(self, "Server.WebSocketPort=0", f"LoadTest.Crowd={crowd}", "Game.Seed=3")
+    def open_example(self, crowd, width, height, has_touch=False, game=ARENA):
+        self.server = Daemon(self, "Server.WebSocketPort=0", f"LoadTest.Crowd={crowd}", "Game.Seed=3", game=game)
         pages = self.enterContext(http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Files, directory=BUILD / "web/example")))
         threading.Thread(target=pages.serve_forever, daemon=True).start()
         self.addCleanup(pages.shutdown)
@@ -70,6 +71,16 @@ class Tests(PlatformCase):
         """It stops the drawing first, or a slow machine would never get round to the picture."""
         self.browser.execute_script("window.requestAnimationFrame = () => 0")
         (BUILD / "web" / name).write_bytes(base64.b64decode(self.browser.execute_cdp_cmd("Page.captureScreenshot", {})["data"]))
+
+    def open_template(self, name, width=1100, height=650):
+        run(BIN / "throng", "init", self.folder / name, "--template", name)
+        self.open_example(0, width, height, game=self.folder / name / "game")
+
+    def submit(self, form, text=""):
+        eventually(lambda: self.browser.find_elements(By.NAME, form), form)
+        if text:
+            self.find(f"form[name='{form}'] :is(input, select)").send_keys(text)
+        self.find(f"form[name='{form}'] button").click()
 
     def tearDown(self):
         self.assertEqual(self.browser.get_log("browser"), [])
@@ -113,3 +124,67 @@ class Tests(PlatformCase):
         self.touch("touchStart", (button["x"] + 20, button["y"] + 20))
         self.touch("touchEnd")
         self.await_cooldown("#push")
+
+    def test_the_concert_is_played_in_the_basic_view(self):
+        self.open_template("concert")
+        self.await_text("aside", "Song: Sunrise")
+        self.submit("Post", HOSTILE)
+        self.await_text("#lines", f"Fan 1, {HOSTILE}")
+        self.submit("Vote", "Thunder")
+        self.await_text("aside", "Thunder: 1")
+        self.save_picture("concert.png")
+
+    def test_the_shooter_is_played_in_the_basic_view(self):
+        self.open_template("shooter")
+        foe = self.server.join()
+        self.await_text("aside", "Soldier 2")
+
+        # The foe comes to this end of the yard, along the side that has no wall.
+        def place(actor):
+            return self.server.get(f"/api/actors/{actor}")["position"]
+        for axis, goal, move in ((1, 13, "0 1"), (0, -22, "-1 0")):
+            foe.type(f"move {move}")
+            eventually(lambda axis=axis, goal=goal: place(foe.pawn)[axis] / goal > 1, "the foe to walk")
+        foe.type("move 0 0")
+
+        def shoot():
+            x, y, _ = (there - here for there, here in zip(place(foe.pawn), place(self.pawn)))
+            scale = 200 / (x * x + y * y) ** 0.5
+            ActionChains(self.browser).move_to_element_with_offset(self.find("#view"), round(x * scale), round(-y * scale)).click().perform()
+            return "Killed Soldier 1, Soldier 2" in self.text("#lines")
+        eventually(shoot, "the kill")
+        self.await_text("aside", "Red: 1")
+        self.save_picture("shooter.png")
+
+    def test_the_coop_is_played_in_the_basic_view(self):
+        self.open_template("coop")
+        self.await_text("aside", "Gold: 0")
+        ActionChains(self.browser).key_down("d").perform()
+        eventually(lambda: self.actor()["attributes"]["Health"] < 100, "the boss to strike")
+        ActionChains(self.browser).key_up("d").perform()
+        boss = self.server.get("/api/actors?type=Boss")["actors"][0]["id"]
+
+        def health():
+            return self.server.get(f"/api/actors/{boss}")["attributes"]["Health"]
+        before = health()
+        eventually(lambda: ActionChains(self.browser).send_keys("1").perform() or health() < before, "a hit")
+        self.save_picture("coop.png")
+
+    def test_the_tutorials_game_is_tested_tuned_and_played(self):
+        tutorial = (SOURCE / "docs/tutorial.md").read_text()
+        for name, text in re.findall(r"(?s)`(hunt/\S+)`:\n\n```\w+\n(.*?)```", tutorial):
+            self.write(name, text)
+        self.assertIn("1 passed", run(BIN / "throng", "test", self.folder / "hunt/throng.toml"))
+        self.open_example(0, 390, 700, game=self.folder / "hunt/game")
+        self.submit("Set Nick", "Magpie")
+        self.await_text("aside", "Nick: Magpie")
+        self.submit("Sniff")
+        self.await_text("#lines", "Scent")
+
+        game = self.folder / "hunt/game/game.toml"
+        game.write_text(game.read_text().replace(*re.search(r"Change `(.*)` to `(.*)` in `game.toml`", tutorial).groups()))
+        self.server.expect(re.search(r"`(tuning the game.*?)`", tutorial)[1])
+        self.await_text("#lines", "The game has been tuned")
+        ActionChains(self.browser).key_down("d").perform()
+        self.await_text("aside", "Score: 6")
+        self.save_picture("tutorial.png")

@@ -9,6 +9,7 @@
 
 #include "common/base/random.h"
 #include "common/base/text.h"
+#include "protocol/messages/stream_messages.h"
 #include "server/config/game_files/game_loader.h"
 #include "tests/simulation/cluster_faults.h"
 #include "tests/simulation/guest.h"
@@ -24,7 +25,7 @@ using namespace std::chrono_literals;
 constexpr int kChaosFrames = 10 * kFramesPerSecond;
 
 // One seed in this many has cuts that outlast every timeout, and another has a game that takes seconds to
-// send. With edges, a third has outages that outlast a session.
+// send. With edges, a third has outages that outlast a session. Three are tuned while they play.
 constexpr uint64_t kSeedsPerRarity = 10;
 constexpr int kLongestCutFrames = 60 * kFramesPerSecond;
 
@@ -40,10 +41,14 @@ constexpr Duration kCooldownSlack =
     DurationOfFrames((RequestQueue::kMaxTicksBehind + RequestQueue::kMaxTicksAhead + 1) * kFramesPerTick +
                      RequestQueue::kMaxWaitFrames);
 
+using Numbers = std::vector<std::shared_ptr<const GameDefinition>>;
+
 class Trial {
  public:
-  Trial(const GameContent& content, uint64_t seed, bool has_edges)
+  Trial(const GameContent& content, const Numbers& numbers, uint64_t seed, bool has_edges)
       : content_(content),
+        numbers_(numbers),
+        is_tuned_(seed % kSeedsPerRarity >= 7),
         longest_cut_(seed % kSeedsPerRarity == 0 ? kLongestCutFrames : 0),
         chaos_frames_(kChaosFrames * (has_edges && seed % kSeedsPerRarity == 2 ? 3 : 1) + longest_cut_),
         random_(seed),
@@ -125,6 +130,8 @@ class Trial {
     if (random_.Chance(0.008)) LogIn();
     if (random_.Chance(0.005)) server.SetViewSettings(views_ = DrawViews());
     if (random_.Chance(0.001)) server.ReloadScripts(content_.sources);
+    if (is_tuned_ && random_.Chance(0.02))
+      server.Tune(numbers_[random_.Below(static_cast<uint32_t>(numbers_.size()))]);
     if (random_.Chance(0.002)) server.SetTokenKeys({"another key", key_});
     if (random_.Chance(0.0005)) EnetNetwork::Current().StepWallClock(FromSeconds(random_.Between(-100, 100)));
     if (frame_ >= stall_ends_) harness_.StallServer(false);
@@ -182,6 +189,8 @@ class Trial {
   }
 
   const GameContent& content_;
+  const Numbers& numbers_;
+  bool is_tuned_;
   int longest_cut_;
   int chaos_frames_;
   const std::string key_ = "the simulation's key";
@@ -199,10 +208,14 @@ class Trial {
   int stall_ends_ = 0;
 };
 
-GameContent LoadGameWithHills(int side) {
+using Edits = std::vector<std::pair<std::string, std::string>>;
+
+GameContent LoadGameWithHills(int side, const Edits& edits = {}) {
   const std::filesystem::path folder = THRONG_SOURCE_DIR "/tests/simulation/game";
   Result<GameTexts> texts = ReadGameFolder(folder);
   if (!texts) throw std::runtime_error(texts.GetError().message);
+  std::string& toml = texts->documents["game.toml"];
+  for (const auto& [from, to] : edits) toml.replace(toml.find(from), from.size(), to);
   // At random, so that it does not compress.
   Random random(1);
   std::string rows;
@@ -218,6 +231,23 @@ GameContent LoadGameWithHills(int side) {
   return std::move(*content);
 }
 
+// No cooldown gets shorter, since Trial checks it.
+Numbers LoadTunings() {
+  const Edits slower{{"Cooldown = 0.5", "Cooldown = 0.8"}, {"Duration = 0.3", "Duration = 0.5"},
+                     {"Length = 0.6", "Length = 0.9"},     {"Length = 0.5", "Length = 0.8"},
+                     {"Multiply = 1.5", "Multiply = 1.2"}, {"RunSpeed = 9", "RunSpeed = 6, Gravity = 5"}};
+  const Edits faster{{"Cost.Mana = 1", "Cost.Mana = 2"},
+                     {"Length = 0.5", "Length = 0.25"},
+                     {"Forward = 3", "Forward = 2"},
+                     {"Max = 20, Default = 5", "Max = 20, Default = 6"},
+                     {"Drain.Mana = 5", "Drain.Mana = 7"},
+                     {"RunSpeed = \"Speed\"", "RunSpeed = \"Speed\", Acceleration = 90"}};
+  Numbers numbers;
+  for (const Edits& edits : {Edits{}, slower, faster})
+    numbers.push_back(message::WelcomeTo(LoadGameWithHills(2, edits).definition).game);
+  return numbers;
+}
+
 int Main(std::span<char*> arguments) {
   const bool has_edges = arguments.size() == 4 && arguments[3] == std::string_view("edges");
   const auto number = [&](size_t index) {
@@ -227,6 +257,7 @@ int Main(std::span<char*> arguments) {
     throw std::invalid_argument("usage: throng_simulation FIRST-SEED COUNT [edges]");
   const GameContent small = LoadGameWithHills(2);
   const GameContent large = LoadGameWithHills(200);
+  const Numbers numbers = LoadTunings();
   spdlog::set_level(spdlog::level::off);
 
   const auto first = static_cast<uint64_t>(number(1));
@@ -235,7 +266,7 @@ int Main(std::span<char*> arguments) {
   for (uint64_t seed = first; seed < first + count; ++seed) {
     // Shown even if the run crashes.
     std::cerr << "seed " << seed << '\r';
-    Trial run(seed % kSeedsPerRarity == 1 ? large : small, seed, has_edges);
+    Trial run(seed % kSeedsPerRarity == 1 ? large : small, numbers, seed, has_edges);
     try {
       run.Play();
     } catch (const Violation& violation) {

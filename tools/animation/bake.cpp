@@ -10,8 +10,8 @@
 #include "server/config/game_files/game_loader.h"
 #include "server/config/toml/table_reader.h"
 #include "tools/animation/clip.h"
-#include "tools/animation/output_file.h"
 #include "tools/commands.h"
+#include "tools/output_file.h"
 #include "tools/report.h"
 
 namespace throng {

@@ -6,10 +6,11 @@
 #include <iostream>
 
 #include "common/base/text.h"
-#include "common/montages/playback.h"
 #include "server/config/game_files/game_loader.h"
-#include "tools/animation/output_file.h"
+#include "tools/animation/montage_preview.h"
 #include "tools/commands.h"
+#include "tools/output_file.h"
+#include "tools/xml.h"
 
 namespace throng {
 namespace {
@@ -36,19 +37,6 @@ constexpr std::array<ActionStyle, 5> kActionStyles{{{"Event", "#cc79a7"},
                                                     {"Invulnerable", "#0072b2"},
                                                     {"Window", "#e69f00"}}};
 
-std::string EscapeXml(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) {
-    switch (c) {
-      case '&': escaped += "&amp;"; break;
-      case '<': escaped += "&lt;"; break;
-      case '>': escaped += "&gt;"; break;
-      default: escaped += c;
-    }
-  }
-  return escaped;
-}
-
 // A round number that splits the span into at most this many parts.
 double GridStep(double span, int parts) {
   const double power = std::pow(10, std::floor(std::log10(span / parts)));
@@ -60,25 +48,10 @@ double GridStep(double span, int parts) {
 
 double StepsToSeconds(int32_t steps) { return 1.0 * steps / kFramesPerSecond; }
 
-// After each step from the first to the last, whatever the links. In metres forward, left and up.
-std::vector<Triple> RootPathOf(GameDefinition game, MontageId id) {
-  MontageDefinition& montage = game.montages[IndexOf(id)];
-  montage.sections = {{"Whole", 0, montage.length}};
-  Playback playback;
-  Apply(game, order::Play{.play = {id}}, playback);
-  std::vector<Triple> path(1);
-  for (std::vector<Firing> fired; playback.IsLive();) {
-    const auto [x, y, z] = Advance(game, kPositionsPerStep, playback, fired).shift;
-    path.push_back(
-        {path.back()[0] + ToMetres(x), path.back()[1] + ToMetres(y), path.back()[2] + ToMetres(z)});
-  }
-  return path;
-}
-
 class Drawing {
  public:
   Drawing(const GameDefinition& game, MontageId id)
-      : game_(game), montage_(game.Montage(id)), path_(RootPathOf(game, id)) {}
+      : game_(game), montage_(game.Montage(id)), path_(RootPathOf(game, id).points) {}
 
   std::string Draw() {
     body_ += fmt::format(R"(<text x="20" y="30" font-size="20" font-weight="bold">{}</text>)"
@@ -233,19 +206,10 @@ class Drawing {
   double top_ = 90;  // of the next row
 };
 
-Result<MontageId> ChooseMontage(const GameDefinition& game, const std::string& name) {
-  if (game.montages.empty()) return Error{"there is no montage in it"};
-  if (name.empty() && game.montages.size() == 1) return MontageId{};
-  if (const std::optional<MontageId> id = game.FindMontage(name)) return *id;
-  std::string known;
-  for (const MontageDefinition& montage : game.montages) known += (known.empty() ? "" : ", ") + montage.name;
-  return Error{(name.empty() ? "name a montage" : "there is no montage " + Quote(name)) + "; it has " +
-               known};
-}
-
 }  // namespace
 
 Result<int> RunTimeline(const TimelineOptions& options) {
+  if (options.edit) return RunTimelineEditor(options);
   const Result<GameDefinition> game = LoadMontages(options.path);
   if (!game) return game.GetError();
   const Result<MontageId> id = ChooseMontage(*game, options.montage);

@@ -5,6 +5,8 @@
 #include <tuple>
 #include <utility>
 
+#include "client/animation/montage_parts.h"
+
 namespace throng {
 namespace {
 
@@ -50,7 +52,7 @@ void Bot::PlayHeldAbilities() {
 
 bool Bot::IsHolding() const {
   const std::optional<MontageState> state = client_.GetMontage(client_.Pawn());
-  return state && client_.Game().Montage(state->montage).sections[state->section].on_release != kNoSection;
+  return state && SectionOf(client_.Game(), *state, state->section).on_release != kNoSection;
 }
 
 void Bot::Note(const ClientEvent& event, Instant now) {

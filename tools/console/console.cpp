@@ -37,7 +37,8 @@ void Console::Observe(Instant now) {
   for (const ClientEvent& event : client_.Events()) {
     // `ready` is the first line, so RPCs from begin-play follow it.
     if (!was_ready &&
-        (std::holds_alternative<on::Reconnecting>(event) || std::holds_alternative<on::Resumed>(event)))
+        (std::holds_alternative<on::Reconnecting>(event) || std::holds_alternative<on::Resumed>(event) ||
+         std::holds_alternative<on::Tuned>(event)))
       continue;
     if (!was_ready && std::holds_alternative<on::Called>(event)) {
       if (early_calls_.size() < kMaxEarlyCalls) early_calls_.push_back(event);
@@ -299,6 +300,7 @@ void Console::Print(const ClientEvent& event) {
       Overloaded{
           [&](const on::Ready&) { PrintPawn("ready", client_.Pawn()); },
           [&](const on::Possessed& e) { PrintPawn("possessed", e.pawn); },
+          [&](const on::Tuned&) { PrintJson({{"event", "tuned"}}); },
           [&](const on::Reconnecting&) { PrintJson({{"event", "reconnecting"}}); },
           [&](const on::Resumed& e) { PrintJson({{"event", "resumed"}, {"missed_calls", e.missed_calls}}); },
           [&](const on::Called& e) {

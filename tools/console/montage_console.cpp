@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "client/animation/montage_parts.h"
 #include "common/base/overloaded.h"
 
 namespace throng {
@@ -39,7 +40,7 @@ void MontageConsole::Print(const ClientEvent& event, const std::function<bool(Ac
           },
           [&](const on::MontageActionFired& e) {
             const MontageDefinition& montage = game.Montage(e.montage);
-            const MontageAction& action = montage.actions[e.action];
+            const MontageAction& action = ActionOf(game, e);
             if (is_watched(e.actor) && !action.name.empty())
               print("montage_action", e.actor, {{"montage", montage.name}, {"name", action.name}});
           },
@@ -61,7 +62,7 @@ Json MontageConsole::Describe(const MontageState& state) const {
   const MontageDefinition& montage = client_.Game().Montage(state.montage);
   return {{"montage", montage.name},
           {"play", state.play},
-          {"section", montage.sections[state.section].name},
+          {"section", SectionOf(client_.Game(), state, state.section).name},
           {"position", Round(state.position, 3)}};
 }
 

@@ -17,7 +17,10 @@ std::chrono::nanoseconds CpuOf(const auto& work) {
 }  // namespace
 
 Harness::Harness(GameContent game, const HarnessOptions& options)
-    : options_(options.server), threads_(options.is_threaded ? options.shards : 1), start_(options.start) {
+    : options_(options.server),
+      before_start_(options.before_start),
+      threads_(options.is_threaded ? options.shards : 1),
+      start_(options.start) {
   for (size_t shard = 0; shard < options.shards; ++shard) {
     if (shard == 0 || options.is_threaded)
       lanes_.push_back({options.make_network(options.seed + shard, options.start)});
@@ -41,6 +44,7 @@ Harness::Harness(GameContent game, const HarnessOptions& options)
 
 void Harness::StartServer(GameContent game) {
   server_ = std::make_unique<Server>(std::move(game), options_, listeners_);
+  if (before_start_) before_start_(*server_);
   if (const Result<> started = server_->Start(); !started)
     throw std::runtime_error(started.GetError().message);
   if (cluster_) cluster_->StartWorld(*server_, options_.auth);

@@ -25,6 +25,7 @@ struct HarnessOptions {
   // With any, the server is a world, each edge has that many shards, and clients join them in turn. It cannot
   // be threaded.
   size_t edges = 0;
+  std::function<void(Server&)> before_start;
 };
 
 class Harness {
@@ -108,6 +109,7 @@ class Harness {
   static void UpdatePlayers(Lane& lane);
 
   ServerOptions options_;
+  std::function<void(Server&)> before_start_;
   WorkerThreads threads_;
   std::deque<Lane> lanes_;
   std::vector<Transport*> listeners_;

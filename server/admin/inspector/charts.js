@@ -1,60 +1,78 @@
-// Canvases, and the charts along the bottom. The page's scripts are joined into one module, in the order of the build.
-/* exported StackedChart, colourOf, fitCanvas */
+// The charts along the bottom.
+/* global colourOf, element, fitCanvas */
+/* exported StackedChart */
 
-function colourOf(name) {
-  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
-}
+const CHART_SECONDS = 60;
+const AXIS_PIXELS = 14;
 
-// A cleared context that counts in the page's pixels.
-function fitCanvas(canvas) {
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  const pen = canvas.getContext("2d");
-  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-  pen.clearRect(0, 0, canvas.clientWidth, canvas.clientHeight);
-  return pen;
-}
-
-// The last minute, a column a second.
+// Each column is the average between two readings. Where there was none, the chart says so.
 class StackedChart {
   // `colours` is by the name of each series.
   constructor(id, title, decimals, colours) {
-    this.canvas = document.getElementById(id);
-    this.caption = document.getElementById(`${id}-caption`);
-    Object.assign(this, { title, decimals, colours, columns: [], length: 60 });
+    Object.assign(this, { canvas: element(id), caption: element(`${id}-caption`), title, decimals, colours, columns: [] });
+    setInterval(() => this.draw(), 250);
   }
 
-  add(values) {
-    this.columns = [...this.columns, values].slice(-this.length);
-    const labels = Object.keys(this.colours).map((name) => {
-      const label = document.createElement("span");
-      label.textContent = `${name} ${values[name].toFixed(this.decimals)}`;
-      label.style.color = this.colours[name];
+  // Both times are in seconds, by performance.now.
+  add(from, to, values) {
+    this.columns = [...this.columns.filter((column) => column.to > to - CHART_SECONDS), { from, to, values }];
+  }
+
+  // The stretches that have no column, from the first that has.
+  findGaps(now) {
+    const ends = this.columns.map((column, index) => ({ from: column.to, to: this.columns[index + 1]?.from ?? now }));
+    return ends.filter(({ from, to }) => to - from > (to === now ? 2 : 0));
+  }
+
+  showCaption(values) {
+    const span = (textContent) => Object.assign(document.createElement("span"), { textContent });
+    const labels = Object.entries(this.colours).map(([name, colour]) => {
+      const label = span(`${name} ${values ? values[name].toFixed(this.decimals) : "–"}`);
+      label.style.color = colour;
       return label;
     });
-    this.caption.replaceChildren(Object.assign(document.createElement("span"), { textContent: this.title }), ...labels);
-    this.draw();
+    this.caption.replaceChildren(span(this.title), ...labels);
   }
 
   draw() {
+    const now = performance.now() / 1000;
+    const gaps = this.findGaps(now);
+    this.showCaption(gaps.at(-1)?.to === now ? null : this.columns.at(-1)?.values);
     const pen = fitCanvas(this.canvas);
-    const { clientWidth: width, clientHeight: height } = this.canvas;
-    const highest = Math.max(0.1, ...this.columns.map((column) => Object.values(column).reduce((a, b) => a + b)));
+    const [width, height] = [this.canvas.clientWidth, this.canvas.clientHeight - AXIS_PIXELS];
+    const xOf = (time) => width * (1 - (now - time) / CHART_SECONDS);
+    const highest = Math.max(0.1, ...this.columns.map(({ values }) => Object.values(values).reduce((a, b) => a + b)));
     const power = 10 ** Math.floor(Math.log10(highest));
     const top = power * [2, 5, 10].find((step) => step * power >= highest);
-    const step = width / this.length;
-    this.columns.forEach((column, index) => {
+    for (const { from, to, values } of this.columns) {
       let y = height;
       for (const [name, colour] of Object.entries(this.colours)) {
-        const rise = (column[name] / top) * height;
+        const rise = (values[name] / top) * height;
         y -= rise;
         pen.fillStyle = colour;
-        pen.fillRect(width - (this.columns.length - index) * step, y, step - 1, rise);
+        pen.fillRect(xOf(from), y, xOf(to) - xOf(from) - 0.5, rise);
       }
-    });
+    }
+    pen.textAlign = "center";
+    for (const { from, to } of gaps) {
+      const left = Math.max(xOf(from), 0);
+      pen.fillStyle = `${colourOf("trouble")}40`;
+      pen.fillRect(left, 0, xOf(to) - left, height);
+      pen.fillStyle = colourOf("trouble");
+      if (xOf(to) - left > 40) pen.fillText("no data", (left + xOf(to)) / 2, height / 2 - 4);
+    }
+    this.drawAxes(pen, width, height, top);
+  }
+
+  drawAxes(pen, width, height, top) {
     pen.fillStyle = colourOf("line");
-    for (const y of [0, height / 2, height - 1]) pen.fillRect(0, y, width, 1);
+    for (const y of [0, height / 2, height]) pen.fillRect(0, y, width, 1);
     pen.fillStyle = colourOf("quiet");
+    for (const ago of [60, 45, 30, 15, 0]) {
+      pen.textAlign = { [CHART_SECONDS]: "left", 0: "right" }[ago] ?? "center";
+      pen.fillText(ago ? `${ago} s ago` : "now", width * (1 - ago / CHART_SECONDS), height + AXIS_PIXELS - 2);
+    }
+    pen.textAlign = "left";
     pen.fillText(top.toLocaleString("en"), 2, 12);
   }
 }

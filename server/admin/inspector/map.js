@@ -35,7 +35,6 @@ class WorldMap {
     this.ids = new Int32Array(SLOTS);
     this.from = new Float32Array(2 * SLOTS);
     this.shown = new Float32Array(2 * SLOTS);
-    this.listen();
     requestAnimationFrame(() => this.draw());
   }
 
@@ -44,6 +43,7 @@ class WorldMap {
     this.interval += (Math.min(now - this.arrived, 500) - this.interval) / 4;
     Object.assign(this, { rows: new Int32Array(bytes), view, arrived: now });
     const { rows, ids, from, shown } = this;
+    this.showsPicked = false;
     for (let row = 0; row < rows.length; row += ROW) {
       const slot = rows[row] & (SLOTS - 1);
       const x = rows[row + 1] / UNITS_PER_METRE;
@@ -52,6 +52,7 @@ class WorldMap {
       from[2 * slot] = glides ? shown[2 * slot] : x;
       from[2 * slot + 1] = glides ? shown[2 * slot + 1] : y;
       ids[slot] = rows[row];
+      if (rows[row] >>> 0 === this.picked) this.showsPicked = true;
     }
   }
 
@@ -106,8 +107,7 @@ class WorldMap {
       const radius = this.view.radius[LEVELS[level]];
       if (radius) this.drawRing(pen, this.view.origin, radius * this.camera.pixelsPerMetre, this.colours[level]);
     }
-    const slot = this.picked & (SLOTS - 1);
-    if (this.picked && this.ids[slot] >>> 0 === this.picked) this.drawRing(pen, this.shown.subarray(2 * slot), 8, "#fff");
+    if (this.showsPicked) this.drawRing(pen, this.shown.subarray(2 * (this.picked & (SLOTS - 1))), 8, "#fff");
   }
 
   drawPlan(pen, { floors, walls }, colour) {
@@ -154,23 +154,30 @@ class WorldMap {
       const distance = Math.hypot(actorX - x, actorY - y);
       if (distance < nearest) [nearest, this.picked] = [distance, this.rows[row] >>> 0];
     }
+    this.showsPicked = this.picked !== 0;
     this.onPick();
   }
 
-  // A click picks, a drag pans, and the wheel zooms.
-  listen() {
-    let dragged = 0;
-    this.canvas.onpointerdown = () => (dragged = 0);
-    this.canvas.onpointermove = (event) => {
-      if (!event.buttons || (dragged += Math.hypot(event.movementX, event.movementY)) < 4) return;
-      this.camera.follows = false;
-      this.camera.x -= event.movementX / this.camera.pixelsPerMetre;
-      this.camera.y += event.movementY / this.camera.pixelsPerMetre;
-    };
-    this.canvas.onclick = (event) => dragged < 4 && this.pickAt(event.offsetX, event.offsetY);
-    this.canvas.onwheel = (event) => {
-      event.preventDefault();
-      this.camera.pixelsPerMetre = Math.min(Math.max(this.camera.pixelsPerMetre * (event.deltaY < 0 ? 1.15 : 1 / 1.15), 0.002), 200);
-    };
+  // In pixels.
+  pan(right, down) {
+    this.camera.follows = false;
+    this.camera.x -= right / this.camera.pixelsPerMetre;
+    this.camera.y += down / this.camera.pixelsPerMetre;
+  }
+
+  // What is at that place on the screen stays there. By default it is the middle.
+  zoom(factor, x = this.canvas.clientWidth / 2, y = this.canvas.clientHeight / 2) {
+    const { camera, canvas } = this;
+    const before = camera.pixelsPerMetre;
+    camera.pixelsPerMetre = Math.min(Math.max(before * factor, 0.002), 200);
+    const growth = camera.pixelsPerMetre / before - 1;
+    const [right, down] = [x - canvas.clientWidth / 2, y - canvas.clientHeight / 2];
+    if (right !== 0 || down !== 0) this.pan(-right * growth, -down * growth);
+  }
+
+  // For a server that has restarted.
+  forget() {
+    this.ids.fill(0);
+    Object.assign(this, { rows: new Int32Array(), view: null, picked: 0, showsPicked: false });
   }
 }

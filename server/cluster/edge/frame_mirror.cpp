@@ -54,6 +54,7 @@ std::shared_ptr<const Frame> FrameMirror::Apply(const StateDelta& delta,
   frame->audiences = audiences_.Publish();
   frame->colliders = colliders_.Publish();
   frame->loaded_maps = delta.loaded_maps;
+  frame->tunings = tunings_;
   const auto is_alive = [&](const auto& entry) { return frame->Contains(entry.first); };
   return std::ranges::all_of(priorities_, is_alive) ? frame : nullptr;
 }
@@ -126,6 +127,8 @@ bool FrameMirror::ApplyRest(const StateDelta& delta) {
   for (const auto& [slot, attachment] : delta.attachments) attachments_.Edit(slot) = attachment;
   for (const auto& [slot, collider] : delta.colliders)
     colliders_.Edit(slot) = collider ? std::make_shared<const Collider>(*collider) : nullptr;
+  if (const Tunings* tunings = delta.tunings ? std::get_if<Tunings>(&*delta.tunings) : nullptr)
+    tunings_ = std::make_shared<const Tunings>(*tunings);
   if (delta.priorities) priorities_ = {delta.priorities->begin(), delta.priorities->end()};
   for (const auto& [audience, joined, left] : delta.audiences) {
     if (!std::ranges::is_sorted(joined) || !std::ranges::is_sorted(left)) return false;

@@ -43,6 +43,7 @@ class FrameMirror {
   LiveColumn<SharedMembers> audiences_;
   LiveColumn<std::shared_ptr<const Collider>> colliders_;
   std::map<ActorId, Priority> priorities_;
+  std::shared_ptr<const Tunings> tunings_;
 };
 
 }  // namespace throng

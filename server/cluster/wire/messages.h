@@ -44,6 +44,7 @@ struct StateDelta {
   MapMask loaded_maps = 0;
   std::optional<std::vector<std::pair<ActorId, Priority>>> priorities;
   FrameNumber ranking_changed;
+  std::optional<NoticeBody> tunings;  // if they have changed
 };
 
 // Some of one frame's events.

@@ -59,7 +59,7 @@ constexpr size_t CountFields() {
 template <class T>
 void VisitFields(T& value, const auto& visit) {
   constexpr size_t kCount = CountFields<std::remove_const_t<T>>();
-  static_assert(kCount <= 12);
+  static_assert(kCount <= 13);
   if constexpr (kCount == 1) { auto& [a] = value; visit(a); }
   if constexpr (kCount == 2) { auto& [a, b] = value; visit(a, b); }
   if constexpr (kCount == 3) { auto& [a, b, c] = value; visit(a, b, c); }
@@ -72,6 +72,7 @@ void VisitFields(T& value, const auto& visit) {
   if constexpr (kCount == 10) { auto& [a, b, c, d, e, f, g, h, i, j] = value; visit(a, b, c, d, e, f, g, h, i, j); }
   if constexpr (kCount == 11) { auto& [a, b, c, d, e, f, g, h, i, j, k] = value; visit(a, b, c, d, e, f, g, h, i, j, k); }
   if constexpr (kCount == 12) { auto& [a, b, c, d, e, f, g, h, i, j, k, l] = value; visit(a, b, c, d, e, f, g, h, i, j, k, l); }
+  if constexpr (kCount == 13) { auto& [a, b, c, d, e, f, g, h, i, j, k, l, m] = value; visit(a, b, c, d, e, f, g, h, i, j, k, l, m); }
 }
 // clang-format on
 

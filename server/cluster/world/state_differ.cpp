@@ -84,6 +84,7 @@ StateDelta StateDiffer::Compare(const Frame& frame, const Frame& earlier,
   }
   for (const auto& [slot, collider] : ChangesOf(frame.colliders, earlier.colliders))
     delta.colliders.emplace_back(slot, collider ? std::optional(*collider) : std::nullopt);
+  if (frame.tunings != earlier.tunings) delta.tunings = *frame.tunings;
   if (frame.index.priorities != earlier.index.priorities)
     delta.priorities.emplace(frame.index.priorities.begin(), frame.index.priorities.end());
   return delta;

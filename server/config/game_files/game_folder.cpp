@@ -46,12 +46,11 @@ Result<std::vector<fs::path>> ListGameFiles(const fs::path& folder, const std::s
 
 namespace {
 
-Result<std::map<std::string, std::string>> ReadAll(const fs::path& folder, const std::string& extension,
-                                                   const std::string& kind, size_t max_bytes_of_each,
-                                                   size_t max_bytes) {
+Result<FileTexts> ReadAll(const fs::path& folder, const std::string& extension, const std::string& kind,
+                          size_t max_bytes_of_each, size_t max_bytes) {
   const Result<std::vector<fs::path>> files = ListGameFiles(folder, extension);
   if (!files) return files.GetError();
-  std::map<std::string, std::string> texts;
+  FileTexts texts;
   size_t bytes = 0;
   for (const fs::path& file : *files) {
     Result<std::string> text = ReadTextFile(file, max_bytes_of_each);
@@ -67,25 +66,35 @@ Result<std::map<std::string, std::string>> ReadAll(const fs::path& folder, const
 
 }  // namespace
 
-Result<ScriptSources> ReadScripts(const fs::path& folder) {
+Result<FileTexts> ReadDocuments(const fs::path& folder) {
+  return ReadAll(folder, ".toml", "TOML files", kMaxDocumentBytes, kMaxBytesOfAllDocuments);
+}
+
+Result<FileTexts> ReadScripts(const fs::path& folder) {
   return ReadAll(folder, ".lua", "scripts", kMaxScriptBytes, kMaxBytesOfAllScripts);
 }
 
 Result<GameTexts> ReadGameFolder(const fs::path& folder) {
-  auto documents = ReadAll(folder, ".toml", "TOML files", kMaxDocumentBytes, kMaxBytesOfAllDocuments);
+  Result<FileTexts> documents = ReadDocuments(folder);
   if (!documents) return documents.GetError();
   Result<ScriptSources> scripts = ReadScripts(folder);
   if (!scripts) return scripts.GetError();
   return GameTexts{std::move(*documents), std::move(*scripts)};
 }
 
-std::optional<Result<ScriptSources>> ScriptWatch::Poll() {
-  Result<ScriptSources> sources = ReadScripts(folder_);
+std::optional<Result<FileTexts>> FolderWatch::Poll() {
+  if (unpaid_bytes_ >= kBytesPerPoll) {
+    unpaid_bytes_ -= kBytesPerPoll;
+    return std::nullopt;
+  }
+  Result<FileTexts> texts = read_(folder_);
   const Reading before =
-      std::exchange(seen_, sources ? Reading{*sources} : Reading{.error = sources.GetError().message});
+      std::exchange(seen_, texts ? Reading{*texts} : Reading{.error = texts.GetError().message});
+  unpaid_bytes_ = 0;
+  for (const auto& [path, text] : seen_.texts) unpaid_bytes_ += text.size();
   if (seen_ != before || seen_ == reported_) return std::nullopt;
   reported_ = seen_;
-  return sources;
+  return texts;
 }
 
 }  // namespace throng

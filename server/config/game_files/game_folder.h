@@ -1,4 +1,4 @@
-// Finds the files of a game folder, reads its scripts, and notices when they are saved.
+// Finds the files of a game folder, reads them, and notices when they are saved.
 #pragma once
 
 #include <filesystem>
@@ -22,38 +22,47 @@ Result<std::vector<std::filesystem::path>> ListGameFiles(const std::filesystem::
                                                          const std::string& extension);
 
 // The text of each file by its path in the folder.
+using FileTexts = std::map<std::string, std::string>;
+
 struct GameTexts {
-  std::map<std::string, std::string> documents;
+  FileTexts documents;
   ScriptSources scripts;
   // As PackGeometry gives it. It stands in for the mesh files and the height images.
   std::optional<std::string> geometry;
 };
 
 Result<GameTexts> ReadGameFolder(const std::filesystem::path& folder);
-Result<ScriptSources> ReadScripts(const std::filesystem::path& folder);
+Result<FileTexts> ReadScripts(const std::filesystem::path& folder);
+Result<FileTexts> ReadDocuments(const std::filesystem::path& folder);
 
-// It compares contents, as FileWatch does.
-class ScriptWatch {
+// For the files of one kind. It compares contents, as FileWatch does.
+class FolderWatch {
  public:
   static constexpr Duration kPollInterval = std::chrono::milliseconds(250);
+  // For each so many bytes that it has read, it skips a poll.
+  static constexpr size_t kBytesPerPoll = size_t{4} << 20;
 
-  ScriptWatch(std::filesystem::path folder, const ScriptSources& running)
-      : folder_(std::move(folder)), reported_{running}, seen_{running} {}
+  using Reader = Result<FileTexts> (*)(const std::filesystem::path&);
 
-  // The scripts, or why they cannot be read, if that has changed and is the same as at the last call.
-  std::optional<Result<ScriptSources>> Poll();
+  FolderWatch(std::filesystem::path folder, Reader read, const FileTexts& running)
+      : folder_(std::move(folder)), read_(read), reported_{running}, seen_{running} {}
+
+  // The files, or why they cannot be read, if that has changed and is the same as at the last reading.
+  std::optional<Result<FileTexts>> Poll();
 
  private:
   struct Reading {
-    ScriptSources sources;
+    FileTexts texts;
     std::string error;
 
     bool operator==(const Reading&) const = default;
   };
 
   std::filesystem::path folder_;
+  Reader read_;
   Reading reported_;
   Reading seen_;
+  size_t unpaid_bytes_ = 0;
 };
 
 }  // namespace throng

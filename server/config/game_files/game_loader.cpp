@@ -8,6 +8,7 @@
 #include "protocol/messages/geometry_codec.h"
 #include "protocol/messages/stream_framing.h"
 #include "protocol/messages/stream_messages.h"
+#include "server/base/text_file.h"
 #include "server/config/game_files/game_folder.h"
 #include "server/config/game_files/map_reader.h"
 #include "server/config/game_files/montage_reader.h"
@@ -97,18 +98,18 @@ std::optional<int32_t> FallHeightOf(const GameDefinition& game, std::optional<in
 // Reads in stages, and stops after one with problems: its names would only raise false alarms in the next.
 class GameReader {
  public:
-  GameReader(const fs::path& folder, const GameTexts& texts)
+  GameReader(const fs::path& folder, const GameTexts& texts, std::span<const TagDefinition> running_tags = {})
       : game_{.sources = texts.scripts},
         scripts_{folder, game_.sources},
         packed_geometry_(texts.geometry.value_or("")),
-        geometry_files_(!texts.geometry) {}
+        geometry_files_(!texts.geometry),
+        tags_(running_tags) {}
+
+  void Listen(std::function<void(const KeyUse&)> on_key) { totals_.on_key = std::move(on_key); }
 
   Result<GameContent> Read(const std::map<fs::path, std::string_view>& documents) {
     const std::string folder = scripts_.folder.string();
-    for (const auto& [name, text] : documents) {
-      const std::string path = scripts_.folder / name;
-      if (!Collect(path, ParseDocument(text, path))) break;
-    }
+    Collect(documents);
     if (problems_.Count() > 0) return problems_.ToError();
     if (!header_) return Error{folder + ": no TOML file in the game folder has a [Game] table"};
 
@@ -135,10 +136,8 @@ class GameReader {
     return std::move(game_);
   }
 
-  Result<GameDefinition> ReadOnlyMontages(std::span<const fs::path> files) {
-    for (const fs::path& file : files) {
-      if (!Collect(file, ReadDocument(file, kMaxDocumentBytes))) break;
-    }
+  Result<GameDefinition> ReadOnlyMontages(const std::map<fs::path, std::string_view>& documents) {
+    Collect(documents);
     ReadMontages();
     if (problems_.Count() > 0) return problems_.ToError();
     game_.definition.name = "Montages";
@@ -148,6 +147,13 @@ class GameReader {
   }
 
  private:
+  void Collect(const std::map<fs::path, std::string_view>& documents) {
+    for (const auto& [name, text] : documents) {
+      const std::string path = scripts_.folder / name;
+      if (!Collect(path, ParseDocument(text, path))) return;
+    }
+  }
+
   // Returns whether there is room for more.
   bool Collect(const fs::path& path, Result<Node> document) {
     values_ += document ? document->CountValues() : 0;
@@ -267,16 +273,30 @@ Result<GameContent> LoadGame(const fs::path& folder) {
   return texts ? LoadGame(folder, *texts) : texts.GetError();
 }
 
-Result<GameContent> LoadGame(const fs::path& folder, const GameTexts& texts) {
-  return GameReader(folder, texts).Read({texts.documents.begin(), texts.documents.end()});
+Result<GameContent> LoadGame(const fs::path& folder, const GameTexts& texts,
+                             std::span<const TagDefinition> running_tags) {
+  return GameReader(folder, texts, running_tags).Read({texts.documents.begin(), texts.documents.end()});
+}
+
+Result<> ListKeys(const GameTexts& texts, std::function<void(const KeyUse&)> on_key) {
+  GameReader reader("game", texts);
+  reader.Listen(std::move(on_key));
+  const Result<GameContent> game = reader.Read({texts.documents.begin(), texts.documents.end()});
+  return game ? Result<>() : game.GetError();
 }
 
 Result<GameDefinition> LoadMontages(const fs::path& path) {
   std::error_code error;
-  const Result<std::vector<fs::path>> files =
-      fs::is_directory(path, error) ? ListGameFiles(path, ".toml") : std::vector{path};
-  if (!files) return files.GetError();
-  return GameReader(path, {}).ReadOnlyMontages(*files);
+  if (fs::is_directory(path, error)) {
+    const Result<FileTexts> documents = ReadDocuments(path);
+    return documents ? LoadMontages(path, {*documents}) : documents.GetError();
+  }
+  const Result<std::string> text = ReadTextFile(path, kMaxDocumentBytes);
+  return text ? LoadMontages(path.parent_path(), {{{path.filename(), *text}}}) : text.GetError();
+}
+
+Result<GameDefinition> LoadMontages(const fs::path& folder, const GameTexts& texts) {
+  return GameReader(folder, {}).ReadOnlyMontages({texts.documents.begin(), texts.documents.end()});
 }
 
 }  // namespace throng

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,11 @@ namespace throng {
 // A tag is declared by giving it to something. One that is only ever asked for is a mistake.
 class TagRegistry {
  public:
+  // These keep their numbers, whatever the order in which the files name them.
+  explicit TagRegistry(std::span<const TagDefinition> earlier = {}) {
+    for (const TagDefinition& tag : earlier) entries_.push_back({tag.name});
+  }
+
   enum class Use : uint8_t { kGives, kAsks };
 
   Tags Read(TableReader& table, std::string_view key, Use use);

@@ -104,6 +104,7 @@ size_t FilledInBytes(const ValueType& type, const Node& written) {
 
 std::optional<ValueType> ReadValueType(TableReader& table, std::string name, int depth) {
   const int problems_before = table.ProblemCount();
+  table.BeginShared("value");
   table.Require("Type");
   const std::optional<size_t> kind = table.Choice("Type", KindNames());
   if (!kind) return std::nullopt;

@@ -40,7 +40,7 @@ Result<> AssignService(std::vector<Service>& services, std::string_view name, st
                        const Node& node, const std::filesystem::path& base) {
   if (!IsServiceName(name))
     return Error{"a service's name is up to " + std::to_string(kMaxNameBytes) + " letters, digits, _ and -"};
-  const std::vector<std::string> fields{"Url", "TokenFile"};
+  const std::vector<std::string> fields(kServiceFields.begin(), kServiceFields.end());
   if (std::ranges::count(fields, Fold(field), Fold) == 0)
     return Error{"unknown key" + Suggest(field, fields)};
   const auto* text = node.kind == Node::Kind::kValue ? std::get_if<std::string>(&node.value) : nullptr;

@@ -1,6 +1,7 @@
 // The services of the studio's backend that the settings name: [Backend.Services.NAME].
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -14,6 +15,7 @@ struct Node;
 
 inline constexpr std::string_view kServicesTable = "Backend.Services";
 inline constexpr size_t kMaxServices = 16;
+inline constexpr std::array<std::string_view, 2> kServiceFields{"Url", "TokenFile"};
 
 struct Service {
   std::string name;

@@ -55,6 +55,18 @@ Result<double> AsNumber(const Node& node, double min, double max, bool whole) {
 
 const Node* TableReader::Find(std::string_view key) {
   known_.emplace_back(key);
+  Note({.key = key});
+  return Lookup(key);
+}
+
+void TableReader::Note(KeyUse use) const {
+  if (!totals_->on_key) return;
+  use.table = table_;
+  use.written = Lookup(use.key);
+  totals_->on_key(use);
+}
+
+const Node* TableReader::Lookup(std::string_view key) const {
   const auto child =
       std::ranges::find(table_->children, Fold(key), [](const Node& node) { return Fold(node.key); });
   return child == table_->children.end() ? nullptr : &*child;
@@ -69,9 +81,13 @@ std::optional<T> TableReader::Plain(std::string_view key, const std::string& exp
   return std::nullopt;
 }
 
-std::optional<bool> TableReader::Bool(std::string_view key) { return Plain<bool>(key, "true or false"); }
+std::optional<bool> TableReader::Bool(std::string_view key) {
+  Note({.key = key, .form = KeyUse::Form::kBool});
+  return Plain<bool>(key, "true or false");
+}
 
 std::optional<std::string> TableReader::String(std::string_view key) {
+  Note({.key = key, .form = KeyUse::Form::kString});
   return Plain<std::string>(key, "a string");
 }
 
@@ -81,6 +97,7 @@ std::optional<int64_t> TableReader::Integer(std::string_view key, int64_t min, i
 }
 
 std::optional<double> TableReader::Number(std::string_view key, double min, double max, bool whole) {
+  Note({.key = key, .form = whole ? KeyUse::Form::kInteger : KeyUse::Form::kNumber, .min = min, .max = max});
   const Node* node = Find(key);
   if (node == nullptr) return std::nullopt;
   const Result<double> number = AsNumber(*node, min, max, whole);
@@ -90,11 +107,13 @@ std::optional<double> TableReader::Number(std::string_view key, double min, doub
 }
 
 std::optional<size_t> TableReader::Choice(std::string_view key, std::span<const std::string> choices) {
+  Note({.key = key, .form = KeyUse::Form::kChoice, .choices = choices});
   const Node* node = Find(key);
   return node == nullptr ? std::nullopt : Match(*node, *node, choices);
 }
 
 std::vector<size_t> TableReader::Choices(std::string_view key, std::span<const std::string> choices) {
+  Note({.key = key, .form = KeyUse::Form::kChoices, .choices = choices});
   const Node* node = Find(key);
   if (node == nullptr) return {};
   if (node->kind != Node::Kind::kArray) {
@@ -131,11 +150,13 @@ std::optional<size_t> TableReader::Match(const Node& holder, const Node& name,
 }
 
 std::optional<TableReader> TableReader::Table(std::string_view key) {
+  Note({.key = key, .form = KeyUse::Form::kTable});
   const Node* node = Find(key);
   return node == nullptr ? std::nullopt : Open(*node);
 }
 
 std::vector<TableReader> TableReader::NamedTables(std::string_view key) {
+  Note({.key = key, .form = KeyUse::Form::kNamedTables});
   const std::optional<TableReader> outer = Table(key);
   if (!outer) return {};
   std::vector<TableReader> tables;
@@ -147,6 +168,7 @@ std::vector<TableReader> TableReader::NamedTables(std::string_view key) {
 }
 
 std::vector<TableReader> TableReader::ListedTables(std::string_view key) {
+  Note({.key = key, .form = KeyUse::Form::kListedTables});
   const Node* node = Find(key);
   if (node == nullptr) return {};
   const auto is_table = [](const Node& element) { return element.kind == Node::Kind::kTable; };
@@ -180,6 +202,7 @@ std::optional<TableReader> TableReader::Open(const Node& child) const {
 }
 
 bool TableReader::Require(std::string_view key) {
+  Note({.key = key, .form = KeyUse::Form::kRequired});
   const bool present = Find(key) != nullptr;
   if (!present) Report(std::string(key) + " is missing");
   return present;

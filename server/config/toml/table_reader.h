@@ -1,6 +1,7 @@
 // Reads typed values from one table of a document, and reports each mistake with its file, line and key.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -17,10 +18,37 @@ namespace throng {
 // type's components a copy of its members.
 inline constexpr size_t kMaxExpandedBytes = size_t{128} << 20;
 
+// A reader's question about one key. All of them together describe the format.
+struct KeyUse {
+  enum class Form : uint8_t {
+    kAny,
+    kRequired,
+    kBool,
+    kInteger,
+    kNumber,
+    kString,
+    kChoice,
+    kChoices,
+    kTable,
+    kNamedTables,
+    kListedTables,
+    kShared,  // from here on the table is read as many others are. The key names that part of the format.
+  };
+
+  const Node* table = nullptr;
+  std::string_view key;
+  Form form{};
+  const Node* written = nullptr;
+  double min = 0;
+  double max = 0;
+  std::span<const std::string> choices;
+};
+
 // What the readers of one game's files add to.
 struct LoadTotals {
   Problems problems;
   size_t expanded_bytes = 0;
+  std::function<void(const KeyUse&)> on_key;
 };
 
 // A getter returns nothing for a key that is absent, or that is wrong and has been reported.
@@ -72,6 +100,9 @@ class TableReader {
   void Report(const std::string& cause) const;
   void Report(const Node& child, const std::string& cause) const;
 
+  // For a function that reads tables in many places, and within one another.
+  void BeginShared(std::string_view name) const { Note({.key = name, .form = KeyUse::Form::kShared}); }
+
   // Reports each key that no getter has asked for.
   void RejectOthers() const;
 
@@ -90,6 +121,8 @@ class TableReader {
                               std::span<const std::string> choices) const;
   std::optional<TableReader> Open(const Node& child) const;
   std::string PathOf(const Node& child) const;
+  const Node* Lookup(std::string_view key) const;
+  void Note(KeyUse use) const;
 
   const Node* table_;
   std::shared_ptr<const std::string> file_;

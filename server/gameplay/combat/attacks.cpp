@@ -11,11 +11,12 @@ namespace throng {
 void Attacks::Sweep(std::span<const MontageStep> montage_steps) {
   const GameDefinition& game = world_.Game();
   const auto opens_swing = [&](const Firing& firing) {
-    return game.Montage(firing.montage).actions[firing.action].kind == ActionKind::kHit;
+    return game.Montage(firing.montage, firing.revision).actions[firing.action].kind == ActionKind::kHit;
   };
   for (const MontageStep& montage_step : montage_steps) {
     if (!montage_step.strikes || !montage_step.playback.attack || history_.IsEmpty()) continue;
-    const AttackDefinition& attack = game.Attack(*montage_step.playback.attack);
+    const AttackDefinition& attack =
+        game.Attack(*montage_step.playback.attack, montage_step.playback.revision);
     std::shared_ptr<Swing>& swing = swings_[montage_step.actor.slot];
     const bool opens = !swing || swing->key != montage_step.playback.key ||
                        std::ranges::any_of(montage_step.fired, opens_swing);
@@ -33,7 +34,8 @@ void Attacks::Sweep(std::span<const MontageStep> montage_steps) {
     waiting_targets_ += targets.size();
     waiting_.push_back({swing,
                         {montage_step.actor, {}, &attack, PowerOf(attack, montage_step.playback.held)},
-                        std::move(targets)});
+                        std::move(targets),
+                        montage_step.playback.revision});
   }
 }
 
@@ -105,7 +107,7 @@ bool Attacks::CanBeHit(ActorId actor, const AttackDefinition& attack) const {
 
 void Attacks::Land() {
   for (const ScriptBudget budget(hooks_.scheduler, Work::kHits); !waiting_.empty() && budget.IsLeft();) {
-    auto& [swing, hit, targets] = waiting_.front();
+    auto& [swing, hit, targets, revision] = waiting_.front();
     if (swing->hits_left == 0 || targets.empty()) {
       waiting_targets_ -= targets.size();
       waiting_.pop_front();
@@ -114,18 +116,29 @@ void Attacks::Land() {
     hit.target = targets.back();
     targets.pop_back();
     --waiting_targets_;
-    if (Land(hit)) --swing->hits_left;
+    if (Land(hit, revision)) --swing->hits_left;
+  }
+}
+
+void Attacks::ListRevisions(RevisionSet& used) const {
+  for (const Contacts& contacts : waiting_) used.set(IndexOf(contacts.revision));
+}
+
+void Attacks::DropOthers(const RevisionSet& kept) {
+  for (Contacts& contacts : waiting_) {
+    if (!kept[IndexOf(contacts.revision)]) contacts.swing->hits_left = 0;
   }
 }
 
 // Returns false if the target has gone, or refuses the hit.
-bool Attacks::Land(const Hit& hit) {
+bool Attacks::Land(const Hit& hit, Revision by) {
   if (!world_.Contains(hit.target)) return false;
   const std::optional<Amount> power = hooks_.judge_hit(hit);
   if (!power || !world_.Contains(hit.target)) return power.has_value();
   components_.Change(hit.target, [&](AbilityComponent& component) {
     component.Subtract(hit.attack->damage, *power, hit.attacker);
-    for (const EffectId effect : component.ApplyAll(hit.attack->target_effects, {hit.attacker}))
+    for (const EffectId effect :
+         component.ApplyAll(hit.attack->target_effects, {.source = hit.attacker, .revision = by}))
       components_.FireCue(hit.target, effect, hit.attacker);
   });
   return true;

@@ -33,6 +33,10 @@ class Attacks {
   void Sweep(std::span<const MontageStep> montage_steps);
   void Land();
 
+  void ListRevisions(RevisionSet& used) const;
+  // The hits that wait, and go by none of these.
+  void DropOthers(const RevisionSet& kept);
+
  private:
   struct Swing {
     PlayKey key{};
@@ -45,6 +49,7 @@ class Attacks {
     std::shared_ptr<Swing> swing;
     Hit hit;                       // but for its target
     std::vector<ActorId> targets;  // the nearest last
+    Revision revision{};
   };
 
   // Both give the nearest first.
@@ -52,7 +57,7 @@ class Attacks {
                                    const Swing& swing) const;
   std::vector<ActorId> FindOnRay(const MontageStep& montage_step, const AttackDefinition& attack);
   bool CanBeHit(ActorId actor, const AttackDefinition& attack) const;
-  bool Land(const Hit& hit);
+  bool Land(const Hit& hit, Revision by);
 
   World& world_;
   const Bodies& bodies_;

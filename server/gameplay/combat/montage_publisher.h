@@ -21,9 +21,12 @@ class MontagePublisher {
   // At the end of each frame, until the words have no phase.
   const MontageWords& Update(const GameDefinition& game, const Playback& playback, FrameNumber now) {
     if (playback.phase == MontagePhase::kNone) return words_;
-    const bool time_sensitive = game.Montage(playback.montage).time_sensitive;
+    const bool time_sensitive = MontageOf(game, playback).time_sensitive;
     const MontageWords before = words_;
-    words_ = {.play = playback.play, .section = playback.section, .montage = playback.montage};
+    words_ = {.play = playback.play,
+              .section = playback.section,
+              .montage = playback.montage,
+              .revision = playback.revision};
 
     if (playback.IsLive() || playback.play != before.play) live_on_ = now;
     const bool lingers = time_sensitive || playback.phase == MontagePhase::kStopped;
@@ -35,7 +38,7 @@ class MontagePublisher {
     words_.root_motion_scale = playback.root_motion_scale;
     words_.next_section = playback.next_section;
     words_.blend =
-        playback.phase == MontagePhase::kStopped ? playback.blend : game.Montage(playback.montage).blend_in;
+        playback.phase == MontagePhase::kStopped ? playback.blend : MontageOf(game, playback).blend_in;
     words_.released = playback.released;
     words_.seeks = playback.seeks % MontageWords::kSeekCounts;
     if (time_sensitive) Anchor(game, playback, before, now);

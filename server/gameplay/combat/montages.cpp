@@ -22,7 +22,7 @@ void Montages::Follow(std::span<const MontageStep> montage_steps) {
   for (const MontageStep& montage_step : montage_steps) {
     if (montage_step.windows_changed) UpdateWindows(montage_step.actor);
     for (const Firing& firing : montage_step.fired) {
-      const MontageDefinition& montage = world_.Game().Montage(firing.montage);
+      const MontageDefinition& montage = world_.Game().Montage(firing.montage, firing.revision);
       const MontageAction& action = montage.actions[firing.action];
       if (action.kind != ActionKind::kEvent || !world_.Contains(montage_step.actor)) continue;
       on_event(montage_step.actor, action.name);

@@ -30,6 +30,7 @@ class Projectiles {
   ActorId Launch(TypeId type, const Flight& flight, ActorId source);
 
   void Step();
+  void ListRevisions(RevisionSet& used) const;
 
  private:
   struct Shot {
@@ -44,7 +45,7 @@ class Projectiles {
     std::optional<RayHit> hit;
   };
 
-  ProjectileTuning const& TuningOf(ActorId projectile) const;
+  ProjectileTuning const& TuningOf(ActorId projectile, Revision by) const;
   void Fly(ActorId projectile, Shot& shot);
   void Land(const Landing& landing);
 

@@ -25,11 +25,12 @@ void Bodies::Add(ActorId actor) {
 void Bodies::AddPawn(ActorId pawn, uint16_t possession) {
   Entry& entry = Wake(pawn);
   entry.is_pawn = true;
+  FollowTunings(entry);
   entry.steering = {};
   if (!world_.Game().collider_geometries.empty())
     entry.body.clock = static_cast<ColliderClock>(world_.Now().value);
   entry.player = {.inputs = InputBuffer(world_.PoseOf(pawn)), .possession = possession};
-  if (const auto& tuning = entry.type->movement; tuning && tuning->mover == Mover::kOwner)
+  if (const auto& tuning = TunedType(entry).movement; tuning && tuning->mover == Mover::kOwner)
     entry.player.claims = std::make_unique<OwnerPoseTrack>(
         *tuning, content_.TraitsOf(world_.TypeIdOf(pawn)).can_fly, world_.Now());
   Place(entry);
@@ -41,6 +42,7 @@ void Bodies::RemovePawn(ActorId pawn) {
   entry.body = Of(pawn);
   entry.is_pawn = false;
   entry.player = {};
+  FollowTunings(entry);
 }
 
 void Bodies::ForgetMoves(ActorId pawn) {
@@ -193,10 +195,10 @@ void Bodies::StepPawn(Entry& entry, bool by_move, std::vector<MontageStep>& mont
 void Bodies::FollowClaims(Entry& entry, Vec3 root_motion) {
   Player& player = entry.player;
   Pose& pose = entry.body.motion.pose;
-  if (entry.body.effects) player.claims->Tune(throng::TuningOf(*entry.type, entry.body));
+  if (entry.body.effects || entry.body.revision != Revision{})
+    player.claims->Tune(throng::TuningOf(TunedType(entry), entry.body));
   const Playback& playback = entry.body.playback;
-  const RootMotionInput drive{root_motion,
-                              playback.IsLive() && world_.Game().Montage(playback.montage).lifts};
+  const RootMotionInput drive{root_motion, playback.IsLive() && MontageOf(world_.Game(), playback).lifts};
   const std::optional<Pose> claimed = player.claims->Follow(
       player.inputs.Current().number, pose, drive, TerrainOf(world_.Game(), entry.body), world_.Now());
   if (!claimed) return Refuse(entry);
@@ -283,7 +285,7 @@ bool Bodies::Publish(Entry& entry) {
 
 Body Bodies::Of(ActorId actor) const {
   const Entry* entry = Find(actor);
-  Body body = entry != nullptr ? entry->body : Body{};
+  Body body = entry != nullptr ? entry->body : Body{.revision = RevisionOf(actor)};
   const bool is_stepped = entry != nullptr && awake_[actor.slot] != 0 && IsMovedByServer(*entry->type, body);
   if (!is_stepped) body.motion = RestingMotion(actor);
   Refresh(actor, body);
@@ -293,7 +295,7 @@ Body Bodies::Of(ActorId actor) const {
 bool Bodies::Order(ActorId actor, const MontageOrder& order) {
   if (Find(actor) == nullptr && !std::holds_alternative<order::Play>(order)) return false;
   Entry& entry = Wake(actor);
-  if (!Apply(world_.Game(), order, entry.body.playback)) return false;
+  if (!Apply(world_.Game(), order, entry.body.playback, entry.body.revision)) return false;
   if (!std::exchange(entry.is_told_of, true)) told_of_.push_back(actor);
   return true;
 }
@@ -302,7 +304,7 @@ void Bodies::Push(ActorId actor, Vec3 velocity) {
   if (!world_.TypeOf(actor).movement || world_.ParentOf(actor)) return;
   Entry& entry = Wake(actor);
   entry.body = Of(actor);
-  AddImpulse(*entry.type, velocity, entry.body);
+  AddImpulse(TunedType(entry), velocity, entry.body);
   if (entry.is_pawn && entry.player.claims) Place(entry);
 }
 
@@ -330,8 +332,8 @@ bool Bodies::HasEffectsOf(ActorId actor, PlayKey run) const {
 
 MovementTuning Bodies::TuningOf(ActorId actor) const {
   const Entry* entry = Find(actor);
-  return entry != nullptr ? throng::TuningOf(*entry->type, entry->body)
-                          : world_.TypeOf(actor).movement.value_or(MovementTuning{});
+  return entry != nullptr ? throng::TuningOf(TunedType(*entry), entry->body)
+                          : world_.Game().Tuned(world_.TypeOf(actor)).movement.value_or(MovementTuning{});
 }
 
 bool Bodies::MayTurn(ActorId actor) const {
@@ -431,6 +433,7 @@ Bodies::Entry& Bodies::Wake(ActorId actor) {
   if (Find(actor) == nullptr) {
     Entry& fresh = entries_[actor.slot] = {.id = actor, .type = &world_.TypeOf(actor)};
     fresh.body.is_attached = static_cast<bool>(world_.ParentOf(actor));
+    FollowTunings(fresh);
     StartMovementEffects(world_.Game(), *fresh.type, fresh.body);
     awake_[actor.slot] = 0;
   }

@@ -86,6 +86,10 @@ class Bodies {
     const Entry* entry = Find(actor);
     return entry != nullptr ? entry->body.playback : Playback{};
   }
+  Revision RevisionOf(ActorId actor) const {
+    const Entry* entry = Find(actor);
+    return entry != nullptr ? entry->body.revision : world_.Game().tunings.current;
+  }
   // How many frames its montage has waited for its owner's moves, in this section. A window lasts no longer
   // for that.
   int OverdueOf(ActorId actor) const;
@@ -119,6 +123,12 @@ class Bodies {
   // After the world has been given the actor's new pose.
   void NoteMove(ActorId actor);
   void NoteTeleport(ActorId actor, bool turned);
+
+  // After a change to the game's tunings.
+  void FollowTunings();
+  void ListRevisions(RevisionSet& used) const;
+  // Those that play a montage by a revision that is not among these.
+  std::vector<ActorId> PlayingByOthers(const RevisionSet& kept) const;
 
   // For a change to what is solid there.
   void WakeWithin(const Box& box);
@@ -174,6 +184,10 @@ class Bodies {
   void FollowClaims(Entry& entry, Vec3 root_motion);
   void Refuse(Entry& entry);
   void KeepClock(Entry& entry) const;
+  void FollowTunings(Entry& entry) const;
+  const ActorType& TunedType(const Entry& entry) const {
+    return world_.Game().Tuned(*entry.type, entry.body.revision);
+  }
   void Refresh(ActorId actor, Body& body) const;
   static MoveInput TakeInput(Player& player, bool by_move);
   AdvanceResult Advance(Entry& entry, const MoveInput& input, std::vector<MontageStep>& montage_steps);

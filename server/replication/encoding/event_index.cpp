@@ -173,6 +173,7 @@ std::vector<StreamMessage> ComposeRoster(const GameTypes& game, const Frame& fra
   InChunks(attached, kAttachmentsPerMessage, [&](std::span<const Attached> chunk) {
     messages.push_back(Share(message::Attachments{{chunk.begin(), chunk.end()}}));
   });
+  if (frame.tunings) messages.push_back(Share(*frame.tunings));
   if (frame.loaded_maps != 0) messages.push_back(Share(LoadedMaps{frame.loaded_maps}));
   for (const RosterEntry& entry : entries) {
     if (const std::shared_ptr<const Collider>& collider = frame.colliders[entry.id.slot])

@@ -18,8 +18,7 @@ int GiveOrder(lua_State* lua, const MontageOrder& order) {
   return GiveFlag(lua, MontagesOf(lua).Order(CheckActor(lua, 1), order));
 }
 
-SectionIndex CheckSection(lua_State* lua, int index, MontageId id) {
-  const MontageDefinition& montage = WorldOf(lua).Game().Montage(id);
+SectionIndex CheckSection(lua_State* lua, int index, const MontageDefinition& montage) {
   const std::optional<SectionIndex> section = montage.FindSection(CheckText(lua, index));
   if (!section) Fail(lua, montage.name + " has no section " + Quote(TextAt(lua, index)));
   return *section;
@@ -45,7 +44,9 @@ int Branch(lua_State* lua) {
   if (!playback.IsLive()) return GiveFlag(lua, false);
   const bool ends = !Now && lua_isnoneornil(lua, 2);
   return GiveOrder(
-      lua, order::Branch{playback.key, ends ? kNoSection : CheckSection(lua, 2, playback.montage), Now});
+      lua,
+      order::Branch{playback.key,
+                    ends ? kNoSection : CheckSection(lua, 2, MontageOf(WorldOf(lua).Game(), playback)), Now});
 }
 
 int RewindMontage(lua_State* lua) {
@@ -57,7 +58,7 @@ int RewindMontage(lua_State* lua) {
 int GetMontage(lua_State* lua) {
   const Playback playback = PlaybackOfSelf(lua);
   if (!playback.IsLive()) return 0;
-  const MontageDefinition& montage = WorldOf(lua).Game().Montage(playback.montage);
+  const MontageDefinition& montage = MontageOf(WorldOf(lua).Game(), playback);
   PushText(lua, montage.name);
   PushText(lua, montage.sections[playback.section].name);
   return 2 + GiveNumber(lua, SecondsAt(playback.position));
@@ -70,7 +71,8 @@ MontagePlay CheckMontagePlay(lua_State* lua, const Options& options) {
   MontagePlay play{CheckNamed<MontageId>(lua, game.montages, "montage")};
   if (options.Push("Rate"))
     play.rate = ToScale(CheckNumber(lua, -1, "Rate", FromScale(kMinRate), FromScale(kMaxScale)));
-  if (options.Push("StartSection")) play.start_section = CheckSection(lua, lua_gettop(lua), play.montage);
+  if (options.Push("StartSection"))
+    play.start_section = CheckSection(lua, lua_gettop(lua), game.Montage(play.montage));
   if (options.Push("StartTime"))
     play.start_step = StepsOf(CheckNumber(lua, -1, "StartTime", 0, kMaxTimelineSeconds));
   if (options.Push("RootMotionScale"))

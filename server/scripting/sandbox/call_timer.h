@@ -49,7 +49,10 @@ class CallTimer {
     return is_stopped_;
   }
 
+  bool HasStopwatch() const { return stopwatch_ != nullptr; }
+  // As of its last reading, or of now within a call.
   Time TimeSpent() const { return time_spent_; }
+  Time TimeSpentByNow() const { return time_spent_ + stopwatch_() - last_reading_; }
 
  private:
   void Check();

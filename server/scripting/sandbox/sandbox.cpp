@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "common/base/text.h"
+
 namespace throng {
 namespace {
 
@@ -29,6 +31,24 @@ uint64_t MarkedSerialOf(lua_State* lua, int index) {
   uint64_t serial = 0;
   std::memcpy(&serial, static_cast<const char*>(lua_topointer(lua, index)) - kSerialBytes, kSerialBytes);
   return serial;
+}
+
+std::vector<std::string> TracebackOf(lua_State* thread) {
+  constexpr int kMaxLevels = 16;
+  std::vector<std::string> lines;
+  lua_Debug frame{};
+  for (int level = 0; lua_getstack(thread, level, &frame) != 0; ++level) {
+    if (level == kMaxLevels) {
+      lines.emplace_back("...");
+      break;
+    }
+    lua_getinfo(thread, "Sln", &frame);
+    if (!IsInScript(frame)) continue;
+    const std::string place = std::string(frame.source + 1) + ":" + std::to_string(frame.currentline);
+    lines.push_back(Printable(frame.name != nullptr ? place + " in " + frame.name : place,
+                              Sandbox::kMaxTracebackLineBytes));
+  }
+  return lines;
 }
 
 }  // namespace
@@ -68,6 +88,7 @@ Result<> Sandbox::Continue(Thread& thread, const StackAccess& push, const bool& 
   const int status = Resume(thread.lua, push ? lua_gettop(thread.lua) - 1 : 0);
   if (status == LUA_OK || (status == LUA_YIELD && may_yield)) return {};
   Error error = Explain(thread.lua, status);
+  traceback_ = TracebackOf(thread.lua);
   thread = {};
   return error;
 }
@@ -103,15 +124,17 @@ int Sandbox::Resume(lua_State* thread, int arguments) {
 
   lua_State* caller = depth_ > 0 ? running_[depth_ - 1] : nullptr;
   int results = 0;
+  const bool is_timed = timer_.HasStopwatch();
+  FunctionTime* const calling =
+      is_timed ? profile_.Enter(thread, depth_ == 0 ? timer_.TimeSpent() : timer_.TimeSpentByNow()) : nullptr;
   running_[depth_++] = thread;
   metered_ = true;
   const int status = lua_resume(thread, caller, arguments, &results);
   metered_ = false;
   --depth_;
-  if (depth_ == 0) {
-    timer_.EndCall();
-    on_return();
-  }
+  if (depth_ == 0) timer_.EndCall();
+  if (is_timed) profile_.Leave(calling, depth_ == 0 ? timer_.TimeSpent() : timer_.TimeSpentByNow());
+  if (depth_ == 0) on_return();
   breach_ = Breach::kNone;
   runaways_ += InstructionsLeft() < 0 ? 1 : 0;
 
@@ -155,7 +178,9 @@ void Sandbox::OnInstructions(lua_State* lua, lua_Debug* /*frame*/) {
   const int count = lua_gethookcount(lua);
   if (count != kInstructionsPerCheck) lua_sethook(lua, OnInstructions, LUA_MASKCOUNT, kInstructionsPerCheck);
   Spend(lua, count, CallTimer::kPerInstruction);
-  Of(lua).CheckMemory(lua);
+  Sandbox& self = Of(lua);
+  if (self.timer_.HasStopwatch()) self.profile_.Sample(lua, self.timer_.TimeSpent());
+  self.CheckMemory(lua);
 }
 
 void Sandbox::CheckMemory(lua_State* lua) {

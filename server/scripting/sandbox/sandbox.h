@@ -12,6 +12,7 @@
 #include "server/content/script_options.h"
 #include "server/scripting/binding.h"
 #include "server/scripting/sandbox/call_timer.h"
+#include "server/scripting/sandbox/profile.h"
 
 namespace throng {
 
@@ -32,6 +33,7 @@ class Sandbox {
  public:
   // Lua compares and converts strings in single instructions, so their length must be bounded too.
   static constexpr size_t kMaxTextBytes = size_t{64} << 10;
+  static constexpr size_t kMaxTracebackLineBytes = 300;
 
   // A call that leads to others, as a spawn leads to begin-play, gives each a budget of its own, within
   // these.
@@ -99,6 +101,10 @@ class Sandbox {
   }
 
   CallTimer& Timer() { return timer_; }
+  Profile& GetProfile() { return profile_; }
+
+  // Of the call that has just failed: a line for each function that was running, the innermost first.
+  std::vector<std::string> TakeTraceback() { return std::exchange(traceback_, {}); }
 
   // How many tables and functions were made before this table or Lua function. It stands in for the address.
   static uint64_t SerialOf(lua_State* lua, int index);
@@ -125,6 +131,8 @@ class Sandbox {
 
   ScriptLimits limits_;
   CallTimer timer_;
+  Profile profile_;
+  std::vector<std::string> traceback_;
   size_t used_bytes_ = 0;
   uint64_t serials_ = 0;
   bool making_constants_ = false;

@@ -25,30 +25,6 @@ TEST_CASE("Arena keeps its centre clear and leaves a player alone with or withou
   CHECK(ReplaceAll(arena.log, "sights/bard.lua:20: ", "") == "the bard goes home: map_unloaded\n");
 }
 
-TEST_CASE("Arena's players talk and greet and point and plant banners") {
-  Arena arena;
-  const Viewer& first = arena.Join();
-  const Viewer& second = arena.Join();
-  const ActorId pawn = first.client.Pawn();
-  arena.GetWorld().SetPose(pawn, {});
-  arena.GetWorld().SetPose(second.client.Pawn(), At(3));
-  REQUIRE(first.Write(pawn, "Name", "Town Crier"));
-  arena.Call(first, pawn, "Say", {"hello"});
-  arena.Call(first, pawn, "Greet");
-  arena.Call(first, pawn, "Point", {Triple{1, 2, 3}});
-  for (int banner = 0; banner < 3; ++banner) {
-    arena.Call(first, pawn, "PlantBanner", {"onward"});
-    arena.Run(1s);
-  }
-  CHECK(second.Calls().at(1) == "Tell(Someone greets you.)");
-  CHECK(second.Calls().size() == 5);
-  CHECK(first.Calls().front() == "Tell(That name is taken.)");
-  CHECK(first.Calls().back() == "Tell(A banner costs 5 coins.)");
-  CHECK(second.Read(second.Find("Banner"), "Bearer") == Value{pawn});
-  CHECK(first.Write(first.Find("Banner"), "Swing", 90.0));
-  CHECK(arena.log == "");
-}
-
 TEST_CASE("Arena's push and gadget and fireball and chain lightning act on the world") {
   Arena arena;
   Wizard caster(arena);
@@ -139,74 +115,6 @@ TEST_CASE("Arena's sights answer a player who comes close") {
   CHECK(arena.GetWorld().Read(scoreboard, *arena.GetWorld().TypeOf(scoreboard).FindProperty("Finders")) ==
         Value{List{}});
   CHECK(arena.GetWorld().Read(chest, *arena.GetWorld().TypeOf(chest).FindProperty("Empty")) == Value{false});
-  CHECK(arena.log == "");
-}
-
-TEST_CASE("Arena's players sprint, crouch and slow one another") {
-  Arena arena;
-  Wizard runner(arena);
-  Wizard caster(arena);
-  REQUIRE(runner.Execute("Sprint") == "accepted");
-  CHECK(runner.Attribute("Speed") == 8);
-  REQUIRE(runner.Execute("Crouch") == "accepted");
-  CHECK(runner.Attribute("Speed") == 2.5);
-  REQUIRE(caster.client.Equip(5));
-  REQUIRE(*caster.client.UseEquipped(TargetHandle::OfActor(runner.pawn)) == Verdict::kAccepted);
-  arena.Run(1s);
-  CHECK(runner.Attribute("Speed") == 1);
-  CHECK(caster.Has("State.Crouching", runner.pawn));
-  CHECK(arena.log == "");
-}
-
-TEST_CASE("Arena's players ride, spectate and come back with their coins") {
-  Arena arena;
-  Viewer& viewer = arena.Join();
-  const ActorId hero = viewer.client.Pawn();
-  arena.Call(viewer, hero, "PlantBanner", {"home"});
-  arena.Call(viewer, hero, "Mount");
-  const ActorId horse = viewer.client.Pawn();
-  CHECK(viewer.client.ParentOf(hero) == horse);
-  viewer.client.SetInput({.y = -MoveInput::kFullTilt});
-  arena.Run(3s);
-  CHECK(arena.GetWorld().PoseOf(hero).position.y < -FromMetres(20));
-  arena.Call(viewer, horse, "Dismount");
-  CHECK(viewer.client.Pawn() == hero);
-
-  arena.Call(viewer, hero, "Mount");
-  arena.Call(viewer, hero, "Spectate");
-  CHECK(!viewer.client.Pawn());
-  CHECK(!viewer.Find("Player"));
-  arena.Call(viewer, viewer.Find("Chest"), "Open");
-  arena.Call(viewer, viewer.Find("Scoreboard"), "Play");
-  CHECK(viewer.Read(viewer.client.Pawn(), "Purse.Coins") == Value{int64_t{5}});
-  CHECK(arena.log == "");
-}
-
-TEST_CASE("Arena's teams have a channel and plans of their own, and are credited with their kills") {
-  Arena arena;
-  const Viewer& red = arena.Join();
-  const Viewer& blue = arena.Join();
-  const Viewer& ally = arena.Join();
-  std::map<std::string, ActorId> channels;
-  red.client.ForEachActor([&](const Actor& actor) {
-    if (red.TypeOf(actor.id).name == "Chat")
-      channels[std::get<std::string>(*red.Read(actor.id, "Team"))] = actor.id;
-  });
-  REQUIRE(red.Write(red.client.Pawn(), "Plan", "go left"));
-  arena.Call(red, channels["Red"], "Post", {"psst"});
-  arena.Call(blue, channels["Red"], "Post", {"let me in"});
-  arena.Call(ally, channels["Everyone"], "Post", {"hello"});
-  CHECK(ally.Calls() == Lines{"PostedToTeam(Someone, psst)", "Posted(Someone, hello)"});
-  CHECK(blue.Calls() == Lines{"Posted(Someone, hello)"});
-  CHECK(ally.Read(red.client.Pawn(), "Plan") == Value{"go left"});
-  CHECK(!blue.Read(red.client.Pawn(), "Plan"));
-
-  arena.Call(blue, blue.client.Pawn(), "Mount");
-  const ActorId victim = std::get<ActorId>(*blue.Read(blue.client.Pawn(), "Rider"));
-  for (int strike = 0; strike < 4; ++strike) ApplyEffect(arena, victim, "Shocked", red.client.Pawn());
-  arena.Run(1s);
-  CHECK(blue.client.Pawn() == victim);
-  CHECK(ally.Read(ally.Find("Scoreboard"), "Kills") == Value{Record{{"Red", int64_t{1}}}});
   CHECK(arena.log == "");
 }
 

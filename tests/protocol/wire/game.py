@@ -102,7 +102,7 @@ class ActorType:
         kit = table.table(6)
         for level in (BACKGROUND, MIDGROUND, FOREGROUND):
             if game.montages and level == MIDGROUND:
-                self.words += [Word(16 + (len(game.montages) - 1).bit_length(), 0), Word(31, 0), Word(13, 1000)]
+                self.words += [Word(16 + (len(game.montages) - 1).bit_length(), 0), Word(31, 0), Word(21, 1000)]
             if game.montages and level == FOREGROUND:
                 self.words.append(Word(30, 1000 | 31 << 13))
             for declared, value in zip(table.tables(5), self.properties):

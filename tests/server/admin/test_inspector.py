@@ -2,9 +2,9 @@
 
 import json
 
-from browser import open_browser
+from browser import PageCase
 from selenium.webdriver.common.by import By
-from support import BUILD, Case, Daemon, StandIn, eventually
+from support import BUILD, Daemon, StandIn, eventually
 
 HOSTILE = "<img src=x onerror=document.title=1><b>é"
 CAPS = "[PlayerClient.Networking]\nNumInForeground = {}\n"
@@ -32,16 +32,7 @@ return data.filter((_, at) => at % 4 === 0 && data[at + 3] > 99 && arguments[0].
 """
 
 
-class Tests(Case):
-    def browse(self, url):
-        self.browser = open_browser(self, "disable-gpu", "window-size=1280,900")
-        self.browser.get(url)
-
-    def await_text(self, name, text):
-        def read():
-            return self.browser.execute_script("return document.getElementById(arguments[0]).innerText", name)
-        eventually(lambda: text in read(), lambda: f"{text} in {read()}")
-
+class Tests(PageCase):
     def await_map(self, condition):
         return eventually(lambda: (found := self.browser.execute_script(MEASURE_MAP)) and condition(found) and found)
 
@@ -49,19 +40,19 @@ class Tests(Case):
         daemon = Daemon(self, "LoadTest.Crowd=10000", text=CAPS.format(50))
         daemon.join()
         self.browse(f"http://127.0.0.1:{daemon.admin_port}/")
-        self.await_text("summary", "1 client · 10,0")
-        self.await_text("foreground", "foreground: 5")
+        self.await_text("#summary", "1 client · 10,0")
+        self.await_text("#foreground", "foreground: 5")
         before = self.await_map(lambda found: found["background"] > found["midground"] > found["foreground"] > 0 and found["reach"] < 70)
         self.await_map(lambda found: found["sum"] != before["sum"])
-        self.await_text("tick-caption", "simulate")
-        self.await_text("bandwidth-caption", "midground")
+        self.await_text("#tick-caption", "simulate")
+        self.await_text("#bandwidth-caption", "midground")
 
         daemon.config.write_text(CAPS.format(400))
-        self.await_text("foreground", "foreground: 40")
+        self.await_text("#foreground", "foreground: 40")
         self.await_map(lambda found: found["reach"] > 2 * before["reach"] and found["foreground"] > 3 * before["foreground"])
-        self.browser.find_element(By.ID, "map").click()
-        self.await_text("why", "ProximityBased")
-        self.await_text("actor", "Health")
+        self.find("#map").click()
+        self.await_text("#why", "ProximityBased")
+        self.await_text("#actor", "Health")
         self.browser.save_screenshot(str(BUILD / "inspector.png"))
 
         loaded = self.browser.execute_script("return performance.getEntriesByType('resource').map(entry => new URL(entry.name).host)")
@@ -74,7 +65,7 @@ class Tests(Case):
         end""", "[Types.Door]\nCollider.Boxes = [{ Size = [4, 1, 2] }]\n[Maps.M]\nBoxes = [{ Size = [9, 9, 2] }]")
         daemon = Daemon(self, game=game)
         self.browse(f"http://127.0.0.1:{daemon.admin_port}/")
-        self.await_text("summary", "0 actors")
+        self.await_text("#summary", "0 actors")
         for message, colour in (("Load", [0x88, 0x99, 0xaa]), ("Spawn", [0xd8, 0xa6, 0x57])):
             self.assertEqual(self.browser.execute_script(COUNT_COLOUR, colour), 0)
             daemon.tell(message)
@@ -86,15 +77,15 @@ class Tests(Case):
         daemon.headers = {"Authorization": "Bearer sesame"}
         daemon.join(HOSTILE).type("set Name " + json.dumps(HOSTILE))
         self.browse(f"http://localhost:{daemon.admin_port}/")
-        token = self.browser.find_element(By.ID, "token")
+        token = self.find("#token")
         eventually(token.is_displayed)
-        self.await_text("problem", "needs a bearer token")
+        self.await_text("#problem", "needs a bearer token")
         token.send_keys("sesame\n")
-        self.await_text("client", HOSTILE)
+        self.await_text("#client", HOSTILE)
         self.await_map(lambda found: found["foreground"] > 0 and found["reach"] < 10)
-        self.browser.find_element(By.ID, "map").click()
-        self.await_text("actor", HOSTILE)
-        self.await_text("why", "owned")
+        self.find("#map").click()
+        self.await_text("#actor", HOSTILE)
+        self.await_text("#why", "owned")
         self.assertEqual((self.browser.title, self.browser.find_elements(By.CSS_SELECTOR, "img, b")), ("Throng inspector", []))
 
     def test_another_page_in_the_browser_can_neither_read_nor_drive_the_admin_port(self):

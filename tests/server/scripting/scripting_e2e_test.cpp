@@ -42,6 +42,8 @@ TEST_CASE("The tutorial's files make the game that it describes") {
       const size_t open = caption.rfind('`', caption.size() - 3) + 1;
       folder.Write(caption.substr(open, caption.size() - 2 - open), text);
     }
+    if (text.starts_with("throng test "))
+      CHECK(Process({"throng", "test", folder.Path("hunt/throng.toml")}).Finish() == 0);
     if (language != "console") continue;
     CHECK(Process({"throng", "check", folder.Path("hunt/throng.toml")}).Finish() == 0);
     daemon.emplace("", std::vector<std::string>{"--config", folder.Path("hunt/throng.toml"),

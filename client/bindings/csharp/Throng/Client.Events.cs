@@ -41,6 +41,7 @@ namespace Throng
         public event ClientEventHandler? Attached;
         public event ClientEventHandler? EntryChanged;
         public event ClientEventHandler? Revealed;
+        public event ClientEventHandler? Tuned;
 
         private ClientEventHandler? HandlerOf(EventKind kind) => kind switch
         {
@@ -82,6 +83,7 @@ namespace Throng
             EventKind.Attached => Attached,
             EventKind.EntryChanged => EntryChanged,
             EventKind.Revealed => Revealed,
+            EventKind.Tuned => Tuned,
             _ => null,
         };
     }

@@ -99,5 +99,6 @@ namespace Throng
         Attached = 36,
         EntryChanged = 37,
         Revealed = 38,
+        Tuned = 39,
     }
 }

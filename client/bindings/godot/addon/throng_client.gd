@@ -42,6 +42,8 @@ func _process(_delta: float) -> void:
 	_handle.client_update()
 	var kind: int = _handle.client_poll()
 	while kind != 0:
+		if kind == _TUNED:
+			_game = {}
 		_emit_event(_handle, kind)
 		kind = _handle.client_poll()
 

@@ -44,6 +44,7 @@ signal possessed(actor: int, pose: Transform3D)
 signal attached(actor: int, source: int)
 signal entry_changed(actor: int, name: String, old_value: Variant, value: Variant, key: Variant)
 signal revealed(actor: int, value: Variant)
+signal tuned()
 @warning_ignore_restore("unused_signal")
 
 # In the order of their numbers, which start at 1.
@@ -54,7 +55,10 @@ const _SIGNALS: Array[StringName] = [
 	&"ability_started", &"ability_synced", &"ability_signalled", &"ability_ended", &"cue", &"montage_started",
 	&"montage_section", &"montage_action", &"montage_blending_out", &"montage_ended", &"montage_missed",
 	&"montage_held_too_long", &"reconnecting", &"resumed", &"possessed", &"attached", &"entry_changed", &"revealed",
+	&"tuned",
 ]
+
+const _TUNED := 39
 
 # A signal's arguments are named as the event's fields are.
 var _fields: Dictionary[StringName, Array] = {}

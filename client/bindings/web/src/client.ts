@@ -41,6 +41,7 @@ export class Client {
     this.pawn = new Pawn(handle);
     this.terrain = new Terrain(handle);
     this.relevancy = new Relevancy(handle);
+    this.on("tuned", () => (this.#game = undefined));
   }
 
   get state(): State {

@@ -81,6 +81,7 @@ const FIELDS = {
   attached: ["actor", "source"],
   entryChanged: [...CHANGE, "key"],
   revealed: ["actor", "value"],
+  tuned: [],
 } as const satisfies Record<string, readonly (keyof EventFields)[]>;
 
 export type EventKind = keyof typeof FIELDS;

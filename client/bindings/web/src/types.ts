@@ -96,12 +96,19 @@ export interface AbilityState {
 
 type Described<T> = (T & Fields & { name: string })[];
 
+/** A property, an argument or a parameter. Its type is such as "int" or "enum". */
+export type ValueType = Described<{ type: string; choices: string[] }>[number];
+
 /** The client library's guide lists every field. */
 export interface Game {
   name: string;
   pawn: string;
   has_ground: boolean;
-  types: Described<{ movement?: { mover: string; run_speed: number; radius: number; height: number } }>;
+  types: Described<{
+    movement?: { mover: string; run_speed: number; radius: number; height: number };
+    properties: (ValueType & { writer: string })[];
+    rpcs: Described<{ kind: string; callers: string; arguments: ValueType[] }>;
+  }>;
   abilities: Described<{ targeting: string; range: number; cooldown: number; held: boolean }>;
   attributes: Described<{ min: number; max: number }>;
   items: Described<{ abilities: string[] }>;

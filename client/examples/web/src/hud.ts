@@ -6,10 +6,16 @@ import { add, find, setShare } from "./page";
 
 const BAR_COLOURS = { Health: "#7be08a", Stamina: "#ffd27a", Mana: "#7ab8ff" };
 
+/** The game may be tuned at any time, so the whole cooldown is looked up anew. */
+export function cooldownShare({ game, pawn }: Client, ability: string): number {
+  const seconds = game.abilities.find(({ name }) => name === ability)?.cooldown;
+  return seconds && pawn.id ? Math.min(pawn.cooldown(ability) / seconds, 1) : 0;
+}
+
 export class Hud {
   #client: Client;
   #bars: [string, HTMLElement][] = [];
-  #cooldowns: { ability: string; seconds: number; button: HTMLElement }[] = [];
+  #cooldowns: { ability: string; button: HTMLElement }[] = [];
   #last: { time: number; bytes: number };
 
   constructor(client: Client, controls: Controls) {
@@ -27,8 +33,7 @@ export class Hud {
       button.id = action.label.toLowerCase();
       button.addEventListener("pointerdown", () => controls.press(action));
       for (const end of ["pointerup", "pointerleave", "pointercancel"]) button.addEventListener(end, () => controls.release(action));
-      const seconds = client.game.abilities.find(({ name }) => name === action.ability)?.cooldown;
-      if (action.ability && seconds) this.#cooldowns.push({ ability: action.ability, seconds, button });
+      if (action.ability) this.#cooldowns.push({ ability: action.ability, button });
     }
     controls.onRefusal = (reason) => reason === "cost" && addLine("", "You are too tired for that.");
   }
@@ -36,7 +41,7 @@ export class Hud {
   show(): void {
     const { actors, pawn, time } = this.#client;
     for (const [attribute, bar] of this.#bars) setShare(bar, (actors.attribute(pawn.id, attribute) ?? 0) / 100);
-    for (const { ability, seconds, button } of this.#cooldowns) setShare(button, pawn.id ? pawn.cooldown(ability) / seconds : 0);
+    for (const { ability, button } of this.#cooldowns) setShare(button, cooldownShare(this.#client, ability));
     if (time - this.#last.time >= 1) this.#showCounts();
   }
 

@@ -1,6 +1,8 @@
-// Plays arena. The server is on port 7779 of the page's host, unless the address has ?server=ws://HOST:PORT.
+// Plays arena in 3D, and any other game in the basic view, which ?view=basic also asks for.
+// The server is on port 7779 of the page's host, unless the address has ?server=ws://HOST:PORT.
 import * as THREE from "three";
 import { type Client, connect } from "throng";
+import { playBasic } from "./basic/view";
 import { followPawn } from "./camera";
 import { startChat } from "./chat";
 import { Controls } from "./controls";
@@ -42,10 +44,7 @@ function play(client: Client): void {
   const tags = new NameTags(client);
   startChat(client);
 
-  client.on("disconnected", ({ detail, value }) => {
-    renderer.setAnimationLoop(null);
-    announce(`Disconnected: ${value || detail}. Reload the page to join again.`);
-  });
+  client.on("disconnected", () => renderer.setAnimationLoop(null));
   const timer = new THREE.Timer();
   renderer.setAnimationLoop(() => {
     const seconds = timer.update().getDelta();
@@ -62,12 +61,16 @@ function play(client: Client): void {
   });
 }
 
-const url = new URLSearchParams(location.search).get("server") ?? `ws://${location.hostname}:7779`;
+const options = new URLSearchParams(location.search);
+const url = options.get("server") ?? `ws://${location.hostname}:7779`;
 connect(url, {
   onProgress({ definition, world }) {
     find<HTMLProgressElement>("#curtain progress").value = 0.2 * definition + 0.8 * world;
     if (definition > 0) announce(definition < 1 ? "Downloading the game" : "Gathering the crowd");
   },
 })
-  .then(play)
+  .then((client) => {
+    client.on("disconnected", ({ detail, value }) => announce(`Disconnected: ${value || detail}. Reload the page to join again.`));
+    (client.game.name === "Arena" && options.get("view") !== "basic" ? play : playBasic)(client);
+  })
   .catch((error: Error) => announce(error.message));

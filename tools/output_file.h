@@ -18,6 +18,9 @@ inline Result<> WriteOutputFile(const std::string& path, const std::string& text
   out << text;
   out.close();
   std::error_code error(out ? 0 : errno, std::generic_category());
+  std::error_code is_new;
+  const std::filesystem::file_status earlier = std::filesystem::status(path, is_new);
+  if (out && !is_new) std::filesystem::permissions(draft, earlier.permissions(), is_new);
   if (out) std::filesystem::rename(draft, path, error);
   if (out && !error) return {};
   const Error failure{path + ": cannot be written: " + error.message()};

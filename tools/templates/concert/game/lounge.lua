@@ -1,0 +1,15 @@
+local Lounge = {}
+
+local WAY_OUT = Vector(-7, 0, 0)
+
+function Lounge:OnBeginPlay()
+  self:SetAudience("vips")
+end
+
+function Lounge:OnEnter(fan)
+  if fan.Role ~= "Guest" then return self:Welcomed(fan.Name) end
+  fan:Teleport(self:GetPosition() + WAY_OUT)
+  fan:Tell("The lounge is for VIPs.")
+end
+
+return Lounge
