@@ -123,12 +123,14 @@ void Animator::Report(std::vector<ClientEvent>& events) {
 bool Animator::Follow(const Actor& actor, MontageFollower& follower, MapMask loaded_maps) {
   follower.PlayUntil(std::max(present_, actor.pose_frame));
   const std::optional<MontageWords> words = replica_.ReadMontage(actor);
-  if (words) follower.Receive(*words, actor.level == Level::kForeground);
+  // A snapshot may overtake the tuning that it names.
+  const bool is_early = words && words->IsLive() && !game_.tunings.Knows(words->revision);
+  if (words && !is_early) follower.Receive(*words, actor.level == Level::kForeground);
   IsReady(actor.id) ? follower.StartIfHeld() : follower.WarnIfOverdue();
 
   const std::optional<Playback> playback = follower.LeadFrom(actor.pose_frame);
   interpolator_.Lead(actor, playback ? PathOf(actor, *playback, loaded_maps) : std::vector<Pose>{});
-  return !words || !follower.IsIdle();
+  return !words || is_early || !follower.IsIdle();
 }
 
 // By the same steps as the server's, so that walls stop it.

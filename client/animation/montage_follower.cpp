@@ -45,9 +45,9 @@ void MontageFollower::Receive(MontageWords words, bool detailed) {
     words.blend = montage.blend_out;
     words.released = false;
   }
-  // Its revision has arrived late, or is forgotten. It plays on as it began here.
-  if (is_same_play && words.revision != words_.revision && words.IsLive()) return;
+  // A play whose revision is forgotten has stopped.
   if (is_same_play && words.revision != words_.revision) {
+    if (words.IsLive()) return;
     words.revision = words_.revision;
     words.section = words_.section;
   }

@@ -10,7 +10,8 @@ namespace throng {
 
 class Tuner {
  public:
-  static constexpr int kNoticeFrames = kFramesPerSecond / 2;
+  // Long enough for the news to be sent again on a slow link.
+  static constexpr int kNoticeFrames = kFramesPerSecond;
 
   // The tunings are those of the world's game.
   Tuner(Tunings& tunings, World& world, Simulation& simulation)

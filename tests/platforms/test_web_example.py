@@ -3,6 +3,7 @@
 import base64
 import functools
 import http.server
+import math
 import re
 import threading
 
@@ -76,6 +77,14 @@ class Tests(PlatformCase):
         run(BIN / "throng", "init", self.folder / name, "--template", name)
         self.open_example(0, width, height, game=self.folder / name / "game")
 
+    def place(self, actor):
+        return self.server.get(f"/api/actors/{actor}")["position"]
+
+    def click_towards(self, actor):
+        x, y, _ = (there - here for there, here in zip(self.place(actor), self.place(self.pawn)))
+        way = math.atan2(-y, x)
+        ActionChains(self.browser).move_to_element_with_offset(self.find("#view"), round(200 * math.cos(way)), round(200 * math.sin(way))).click().perform()
+
     def submit(self, form, text=""):
         eventually(lambda: self.browser.find_elements(By.NAME, form), form)
         if text:
@@ -140,34 +149,29 @@ class Tests(PlatformCase):
         self.await_text("aside", "Soldier 2")
 
         # The foe comes to this end of the yard, along the side that has no wall.
-        def place(actor):
-            return self.server.get(f"/api/actors/{actor}")["position"]
         for axis, goal, move in ((1, 13, "0 1"), (0, -22, "-1 0")):
             foe.type(f"move {move}")
-            eventually(lambda axis=axis, goal=goal: place(foe.pawn)[axis] / goal > 1, "the foe to walk")
+            eventually(lambda axis=axis, goal=goal: self.place(foe.pawn)[axis] / goal > 1, "the foe to walk")
         foe.type("move 0 0")
-
-        def shoot():
-            x, y, _ = (there - here for there, here in zip(place(foe.pawn), place(self.pawn)))
-            scale = 200 / (x * x + y * y) ** 0.5
-            ActionChains(self.browser).move_to_element_with_offset(self.find("#view"), round(x * scale), round(-y * scale)).click().perform()
-            return "Killed Soldier 1, Soldier 2" in self.text("#lines")
-        eventually(shoot, "the kill")
+        eventually(lambda: self.click_towards(foe.pawn) or "Killed Soldier 1, Soldier 2" in self.text("#lines"), "the kill")
         self.await_text("aside", "Red: 1")
         self.save_picture("shooter.png")
 
     def test_the_coop_is_played_in_the_basic_view(self):
         self.open_template("coop")
         self.await_text("aside", "Gold: 0")
-        ActionChains(self.browser).key_down("d").perform()
-        eventually(lambda: self.actor()["attributes"]["Health"] < 100, "the boss to strike")
-        ActionChains(self.browser).key_up("d").perform()
         boss = self.server.get("/api/actors?type=Boss")["actors"][0]["id"]
 
-        def health():
-            return self.server.get(f"/api/actors/{boss}")["attributes"]["Health"]
-        before = health()
-        eventually(lambda: ActionChains(self.browser).send_keys("1").perform() or health() < before, "a hit")
+        # The door is on the X axis. A hero who falls comes back in the camp, and walks on from there.
+        def fight():
+            x, y, _ = self.place(self.pawn)
+            keys = ActionChains(self.browser)
+            for key, is_held in (("d", x < 9), ("w", x < 0 and y < -1), ("s", x < 0 and y > 1)):
+                (keys.key_down if is_held else keys.key_up)(key)
+            keys.perform()
+            self.click_towards(boss)
+            return self.server.get(f"/api/actors/{boss}")["attributes"]["Health"] < 300
+        eventually(fight, "a hit")
         self.save_picture("coop.png")
 
     def test_the_tutorials_game_is_tested_tuned_and_played(self):

@@ -33,7 +33,7 @@ constexpr const char* kTunedToml = R"(
   [Attacks]
   Swing = { Kind = "Light", Montage = "Swing", Shape = { Reach = 3, Arc = 360 }, Damage.Health = 10 }
   [Montages]
-  Dash = { Length = 2, TimeSensitive = true, Moves = [{ Forward = 6 }] }
+  Dash = { Length = 2.5, TimeSensitive = true, Moves = [{ Forward = 6 }] }
   Swing = { Length = 1.8, Actions = [{ Kind = "Hit", Start = 1.5, End = 1.6 }] }
   Speech = { Length = 100, TimeSensitive = true }
 )";
@@ -157,7 +157,7 @@ TEST_CASE("A montage that is under way ends by its old numbers, and the next has
   const Pose start = studio.stage.GetWorld().PoseOf(player.pawn);
   const uint64_t corrections = player.client.Corrections();
   REQUIRE(player.Execute("Dash") == "accepted");
-  studio.Tune({{"Length = 2, TimeSensitive = true, Moves = [{ Forward = 6 }]",
+  studio.Tune({{"Length = 2.5, TimeSensitive = true, Moves = [{ Forward = 6 }]",
                 "Length = 0.5, TimeSensitive = true, Moves = [{ Forward = 1 }]"}});
   studio.stage.Run(1s);
   CHECK(StoryOf(watcher, player.pawn) == Lines{"start Dash"});
@@ -259,7 +259,7 @@ TEST_CASE("Saves that come faster than clients can be told end with the last") {
     studio.Save({{"Cooldown = " + std::to_string(cooldown), "Cooldown = " + std::to_string(cooldown + 1)}});
     studio.stage.Run(100ms);
   }
-  studio.stage.Run(2s);
+  studio.stage.Run(3s);
   REQUIRE(player.Execute("Zap") == "accepted");
   CHECK(CooldownOf(player, "Zap") == Approx(9).margin(0.05));
 }

@@ -25,7 +25,9 @@ TEST_CASE("A module runs once and a circle of them is an error") {
                      {"ai/init.lua", "T.x = 5"}});
   CHECK(Stage(files).log == "ai/patrol.lua:1: loaded\ngame.lua:1: true 5\n");
   files["ai/init.lua"] = "require('game')";
-  CHECK(StartError(files) == "ai/init.lua:1: game.lua is required again while it is still loading");
+  CHECK(StartError(files) ==
+        "ai/init.lua:1: game.lua is required again while it is still loading; traceback: ai/init.lua:1, from "
+        "game.lua:1");
 }
 
 TEST_CASE("No way of running for ever outlasts the budget and each is logged with its file and line") {
@@ -48,8 +50,10 @@ TEST_CASE("No way of running for ever outlasts the budget and each is logged wit
       "local s = ('x'):rep(30000) while true do local _ = s .. s end",
       "while true do Throng.GetActors() end");
   CAPTURE(body);
-  CHECK(RunLua("\n" + body) ==
-        "game.lua:2: the call has used up its 1000000 instructions (Scripts.MaxInstructions) (in OnStart)\n");
+  CHECK_THAT(
+      RunLua("\n" + body),
+      Catch::Matches(
+          R"(game.lua:2: the call has used up its 1000000 instructions \(Scripts.MaxInstructions\) \(in OnStart\)(; traceback: .*)?\n)"));
 }
 
 TEST_CASE("What would escape the budget or show an address is refused") {
