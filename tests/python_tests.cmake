@@ -35,7 +35,8 @@ endfunction()
 throng_system_tests(threaded server/admin/test_admin.py server/admin/test_admin_access.py
   server/backend/test_agones.py server/backend/test_backend.py server/cluster/test_cluster.py
   server/net/test_resume.py server/net/test_websocket.py
-  server/daemon/test_tuning.py server/recording/test_replay.py tools/testing/test_game_tests.py)
+  server/daemon/test_tuning.py server/recording/test_replay.py)
+throng_system_tests(simulated tools/testing/test_game_tests.py)
 
 # These load the library into other programs, need the server at its full speed, or limit its address space.
 if(NOT THRONG_SANITIZE)
@@ -44,4 +45,6 @@ if(NOT THRONG_SANITIZE)
     protocol/test_protocol.py server/cluster/test_through_edges.py
     server/admin/test_inspector.py server/admin/test_inspector_truth.py server/config/test_files.py
     tools/animation/test_timeline_editor.py tools/schemas/test_schemas.py)
+  # It builds everything again, with what processor time the other tests leave.
+  set_tests_properties("a build from a git URL installs and a project can fetch the library alone" PROPERTIES TIMEOUT 1800)
 endif()

@@ -27,15 +27,7 @@ void Animator::SetPawn(ActorId pawn) {
 }
 
 void Animator::FollowTunings() {
-  std::vector<ActorId> forgotten;
-  for (const auto& [id, follower] : followers_) {
-    if (follower.IsForgotten()) forgotten.push_back(id);
-  }
-  for (const ActorId id : forgotten) {
-    followers_.extract(id).mapped().Close();
-    busy_.erase(id);
-    Notice(id);
-  }
+  for (auto& [id, follower] : followers_) follower.StopIfForgotten();
 }
 
 void Animator::Notice(ActorId id) {

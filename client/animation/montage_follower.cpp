@@ -92,6 +92,13 @@ void MontageFollower::Close() {
   montage_events_.Interrupt();
 }
 
+void MontageFollower::StopIfForgotten() {
+  if (game_.tunings.Knows(words_.revision) && game_.tunings.Knows(playback_.revision)) return;
+  Close();
+  playback_ = {};
+  words_ = {.phase = MontagePhase::kStopped, .play = words_.play, .montage = words_.montage};
+}
+
 void MontageFollower::Reconcile(const MontageWords& before, bool was_sought) {
   if (words_.phase == MontagePhase::kStopped) {
     if (Apply(game_, order::Stop{key_, words_.blend}, playback_)) montage_events_.Report(playback_, {});

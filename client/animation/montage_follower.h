@@ -24,9 +24,7 @@ class MontageFollower {
   // For an actor that is no longer near.
   void Close();
 
-  bool IsForgotten() const {
-    return !game_.tunings.Knows(words_.revision) || !game_.tunings.Knows(playback_.revision);
-  }
+  void StopIfForgotten();
   bool IsIdle() const { return !words_.IsLive() && !playback_.IsLive() && !montage_events_.IsHolding(); }
   std::optional<MontageState> State() const { return montage_events_.State(); }
   // The server's playback on that frame, if its root motion is to say where the actor is.

@@ -295,12 +295,21 @@ bool AbilityComponent::Stack(ActiveEffect fresh) {
   return true;
 }
 
-// An effect with no end would never finish by its old numbers.
 void AbilityComponent::Retune(Revision before) {
-  for (ActiveEffect& active : state_.effects) {
-    if (active.ends == kNeverTime && active.cause.run == RunId{})
-      active.cause.revision = game_->tunings.current;
+  const ExactTime now = TimeOf(state_.tick);
+  for (auto active = state_.effects.begin(); active != state_.effects.end(); ++active) {
+    if (!active->TakesTunings()) continue;
+    active->cause.revision = game_->tunings.current;
+    const EffectDefinition& effect = DefinitionOf(*active);
+    if (effect.IsPeriodic()) active->next_period = std::min(active->next_period, now + effect.period);
+    active->stacks = static_cast<uint8_t>(std::min<int>(active->stacks, effect.max_stacks));
+    const auto is_same = [&](const ActiveEffect& other) {
+      return other.effect == active->effect && other.TakesTunings() &&
+             (!effect.stacks_by_source || other.cause.source == active->cause.source);
+    };
+    if (std::count_if(active, state_.effects.end(), is_same) > effect.max_stacks) active->ends = now;
   }
+  RemoveEffects([&](const ActiveEffect& active) { return active.ends == now; });
   for (size_t place = 0; place < state_.bases.size(); ++place) {
     if (state_.bases[place] == game_->Tuned(*type_, before).kit.attributes[place].amount)
       SetBase(place, game_->Tuned(*type_).kit.attributes[place].amount, {});

@@ -34,6 +34,8 @@ struct ActiveEffect {
   ExactTime ends{};
   ExactTime next_period{};
 
+  // One with no end would never finish by its old numbers.
+  bool TakesTunings() const { return ends == kNeverTime && cause.run == RunId{}; }
   bool operator==(const ActiveEffect&) const = default;
 };
 

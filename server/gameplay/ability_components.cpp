@@ -109,7 +109,9 @@ void AbilityComponents::Retune(Revision before) {
       const GameDefinition& game = world_.Game();
       told->attributes =
           Retuned(game.Tuned(tuned.Type(), before), game.Tuned(tuned.Type()), told->attributes);
-      told->effects = MovementSources(tuned).effects;
+      for (ActiveEffect& active : told->effects) {
+        if (active.TakesTunings()) active.cause.revision = game.tunings.current;
+      }
     }
     Change(actor, [&](AbilityComponent& component) { component.Retune(before); });
   }

@@ -38,9 +38,9 @@ void Tuner::Forget(size_t room) {
   simulation_.GetProjectiles().ListRevisions(kept);
   kept.set(0).set(IndexOf(tunings_.current));
   size_t count = 0;
-  for (auto tuning = tunings_.known.rbegin(); tuning != tunings_.known.rend(); ++tuning) {
-    if (kept[IndexOf(tuning->revision)] && ++count >= std::clamp<size_t>(room, 2, kMaxTunings))
-      kept.reset(IndexOf(tuning->revision));
+  for (size_t i = tunings_.known.size(); i-- > 0;) {
+    const size_t revision = IndexOf(tunings_.known[i].revision);
+    if (kept[revision] && ++count >= std::clamp<size_t>(room, 2, kMaxTunings)) kept.reset(revision);
   }
 
   Montages& montages = simulation_.GetAbilities().GetMontages();

@@ -83,7 +83,8 @@ class Tests(PlatformCase):
     def click_towards(self, actor):
         x, y, _ = (there - here for there, here in zip(self.place(actor), self.place(self.pawn)))
         way = math.atan2(-y, x)
-        ActionChains(self.browser).move_to_element_with_offset(self.find("#view"), round(200 * math.cos(way)), round(200 * math.sin(way))).click().perform()
+        offset = round(200 * math.cos(way)), round(200 * math.sin(way))
+        ActionChains(self.browser).move_to_element_with_offset(self.find("#view"), *offset).click().perform()
 
     def submit(self, form, text=""):
         eventually(lambda: self.browser.find_elements(By.NAME, form), form)

@@ -30,7 +30,8 @@ class PageCase(Case):
         self.browser.get(url)
 
     def resize(self, width, height):
-        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
+        screen = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
 
     def find(self, selector):
         return self.browser.find_element(By.CSS_SELECTOR, selector)

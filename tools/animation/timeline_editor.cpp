@@ -42,7 +42,7 @@ Result<int> RunTimelineEditor(const TimelineOptions& options) {
   const MontageFiles files(options.path);
   if (const Result<Json> first = files.Describe(options.montage); !first) return first.GetError();
   const std::string token = ToHex(RandomKey()).substr(0, 32);
-  const HttpAnswer page = SinglePage(EditorFiles());
+  HttpAnswer page = SinglePage(EditorFiles());
   std::mutex one_at_a_time;
 
   sigset_t ending{};

@@ -10,6 +10,7 @@ local MAX_SHOWN_ENTRIES = 30
 local function Show(value, depth)
   depth = depth or 1
   if type(value) == "string" then return (string.format("%q", value):gsub("\\\n", "\\n")) end
+  if math.type(value) == "float" and tonumber(tostring(value)) ~= value then return string.format("%.17g", value) end
   if type(value) ~= "table" then return tostring(value) end
   if depth > MAX_SHOWN_DEPTH then return "{ ... }" end
   local parts = {}
@@ -21,17 +22,20 @@ local function Show(value, depth)
   return #parts == 0 and "{}" or "{ " .. table.concat(parts, ", ") .. " }"
 end
 
--- Counting the keys spares a lookup of one that a struct does not have, which would be an error.
-local function AreEqual(got, expected)
-  if got == expected then return true end
-  if type(got) ~= "table" or type(expected) ~= "table" then return false end
+-- The keys that lead to the first difference, and both values there. Copying spares a lookup of a key that a struct does
+-- not have, which would be an error.
+local function FindDifference(got, expected, path)
+  if got == expected then return nil end
+  if type(got) ~= "table" or type(expected) ~= "table" then return path, got, expected end
   local left = {}
   for key, entry in pairs(expected) do left[key] = entry end
   for key, entry in pairs(got) do
-    if not AreEqual(entry, left[key]) then return false end
+    local found, got_there, expected_there = FindDifference(entry, left[key], path .. "[" .. Show(key) .. "]")
+    if found then return found, got_there, expected_there end
     left[key] = nil
   end
-  return next(left) == nil
+  local key, entry = next(left)
+  if key ~= nil then return path .. "[" .. Show(key) .. "]", nil, entry end
 end
 
 local function Mismatch(expected, got, what)
@@ -44,14 +48,16 @@ function Expect(got, what)
 end
 
 function ExpectEqual(got, expected, what)
-  if not AreEqual(got, expected) then Mismatch(Show(expected), got, what) end
+  local path, got_there, expected_there = FindDifference(got, expected, "")
+  if not path then return end
+  if Show(got) ~= Show(expected) then Mismatch(Show(expected), got, what) end
+  Mismatch(Show(expected_there) .. " at " .. path, got_there, what)
 end
 
 function ExpectNear(got, expected, tolerance, what)
   if type(tolerance) ~= "number" then Native.Fail("ExpectNear takes what you got, what you expect, and a tolerance") end
-  local is_number = type(expected) == "number"
-  local distance = type(got) == type(expected) and (is_number and math.abs(got - expected) or got:DistanceTo(expected))
-  if not (distance and distance <= tolerance) then Mismatch(Show(expected) .. " within " .. tolerance, got, what) end
+  local is_measured, distance = pcall(function() return type(expected) == "number" and math.abs(got - expected) or got:DistanceTo(expected) end)
+  if not (is_measured and distance <= tolerance) then Mismatch(Show(expected) .. " within " .. tolerance, got, what) end
 end
 
 local stand_ins = {}
@@ -67,18 +73,28 @@ function StandIn(service, answer)
   stand_ins[Fold(service)] = answer
 end
 
--- Replies keep the order of their requests.
+local function Answer(request)
+  local status, body, delay = "unreachable", nil, nil
+  local answer = stand_ins[Fold(request.Service)]
+  if answer then status, body, delay = answer(request) end
+  return { status = status, body = body, due = Throng.GetTime() + (delay or 0) }
+end
+
+-- A request waits for the earlier ones with its Order, as it does on a real server.
 local function AnswerRequests()
-  for _, request in ipairs(Native.TakeRequests()) do
-    local status, body, delay = "unreachable", nil, nil
-    local answer = stand_ins[Fold(request.Service)]
-    if answer then status, body, delay = answer(request) end
-    table.insert(unanswered, { number = request.Number, status = status, body = body, due = Throng.GetTime() + (delay or 0) })
+  for _, request in ipairs(Native.TakeRequests()) do table.insert(unanswered, { request = request }) end
+  local waiting, busy = {}, {}
+  for _, entry in ipairs(unanswered) do
+    local order = entry.request.Order ~= "" and entry.request.Order
+    entry.reply = entry.reply or not busy[order] and Answer(entry.request)
+    if entry.reply and entry.reply.due <= Throng.GetTime() then
+      Native.Reply(entry.request.Number, entry.reply.status, entry.reply.body)
+    else
+      table.insert(waiting, entry)
+      if order then busy[order] = true end
+    end
   end
-  while unanswered[1] and unanswered[1].due <= Throng.GetTime() do
-    local reply = table.remove(unanswered, 1)
-    Native.Reply(reply.number, reply.status, reply.body)
-  end
+  unanswered = waiting
 end
 
 local function NextFrame()
@@ -134,15 +150,20 @@ function Player:Request(ability, target, parameters)
   return AwaitVerdict(self, ability, self:BeginCast(ability, target, parameters, true))
 end
 
+-- A pawn that overshoots slows down from further away the next time.
 function Player:WalkTo(point, seconds)
-  local ARRIVED, SLOWING = 0.15, 1.5
+  local ARRIVED, STILL = 0.15, 0.001
   local pawn = self:GetPawn() or Native.Fail("the player has no pawn")
+  local slowing, before = 1.5, nil
   Await(function()
-    local way = point - self:See(pawn).Position
-    local distance = Vector(way.X, way.Y, 0):Length()
-    local scale = distance > ARRIVED and 1 / math.max(distance, SLOWING) or 0
+    local seen = pawn:IsValid() and self:See(pawn) or Native.Fail("the pawn was destroyed on its way")
+    local way = Vector(point.X - seen.Position.X, point.Y - seen.Position.Y, 0)
+    local is_still = before and way:DistanceTo(before) < STILL
+    if before and way:Dot(before) < 0 then slowing = 4 * slowing end
+    before = way
+    local scale = way:Length() > ARRIVED and 1 / math.max(way:Length(), slowing) or 0
     self:Move(way.X * scale, way.Y * scale)
-    return scale == 0 and pawn:GetPosition():DistanceTo(self:See(pawn).Position) < ARRIVED
+    return scale == 0 and is_still and pawn:GetPosition():DistanceTo(seen.Position) < STILL
   end, seconds or JOIN_PATIENCE, "an arrival at " .. Show(point))
 end
 

@@ -61,7 +61,7 @@ TestPlayer& TestApi::CheckPlayer(lua_State* lua) {
 // A name, any options, and a function.
 int TestApi::Declare(lua_State* lua) {
   if (!ContextOf(lua).loading) Fail(lua, "a Test is declared at the top of its file, and not within another");
-  TestHeading heading{Printable(CheckText(lua, 1), Invoker::kMaxErrorBytes)};
+  TestHeading heading{Printable(CheckText(lua, 1), Invoker::kMaxErrorBytes), PlaceOf(lua)};
   if (lua_gettop(lua) == 2) {
     lua_pushnil(lua);
     lua_insert(lua, 2);
@@ -122,6 +122,7 @@ int TestApi::TakeRequests(lua_State* lua) {
   for (const BackendRequest& request : std::exchange(RunOf(lua).requests_, {})) {
     PushValue(lua, Record{{"Number", static_cast<int64_t>(request.number)},
                           {"Service", ContextOf(lua).options.backend.services[request.service]},
+                          {"Order", request.order},
                           {"Method", request.method},
                           {"Path", request.path}});
     if (const Result<SharedBody> body = ParseValue(request.body); body && *body) {

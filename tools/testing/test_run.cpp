@@ -7,7 +7,7 @@
 
 namespace throng {
 
-TestRun::TestRun(const TestSetup& setup, const TestHeading& heading) {
+TestRun::TestRun(const TestSetup& setup, const TestHeading& heading) : place_(heading.place) {
   const Result<HarnessOptions> options = OptionsFor(setup, heading);
   if (!options) {
     failure_ = setup.file + ": " + options.GetError().message;
@@ -62,7 +62,7 @@ void TestRun::Run(size_t index) {
       if (!failure_) NoteFailure(sandbox.Continue(thread, std::exchange(start, nullptr), true));
     });
     for (TestPlayer& player : players_) NoteEvents(player);
-    if (++frames_ > kMaxFrames) NoteFailure(Error{"the test has played for more than an hour"});
+    if (frames_++ > kMaxFrames) NoteFailure(Error{"the test has played for more than an hour"});
   } while (!failure_ && lua_status(thread.lua) == LUA_YIELD);
 }
 
@@ -77,8 +77,14 @@ void TestRun::NoteLine(Severity severity, const std::string& line) {
 
 void TestRun::NoteFailure(const Result<>& outcome) {
   if (outcome || failure_) return;
-  failure_ = Printable(outcome.GetError().message, 4 * Invoker::kMaxErrorBytes) +
-             DescribeTraceback(harness_->GetServer().Scripts().Context().sandbox.TakeTraceback());
+  const std::string& message = outcome.GetError().message;
+  const std::vector<std::string> traceback =
+      harness_->GetServer().Scripts().Context().sandbox.TakeTraceback();
+  // A tail call leaves no line of the test, and an error in the library names none.
+  const std::string place = traceback.empty() ? place_ : traceback.front() + ": ";
+  failure_ = Printable(message.find(".lua:") == std::string::npos ? place + message : message,
+                       4 * Invoker::kMaxErrorBytes) +
+             DescribeTraceback(traceback);
 }
 
 void TestRun::NoteEvents(TestPlayer& player) {

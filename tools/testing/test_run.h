@@ -14,6 +14,7 @@ namespace throng {
 // What a test says of itself.
 struct TestHeading {
   std::string name;
+  std::string place;  // "file:line: "
   Record settings;
   std::vector<std::string> services;
 };
@@ -63,6 +64,7 @@ class TestRun {
 
   const std::string token_key_ = "the key of throng test";
   std::vector<TestHeading> headings_;
+  std::string place_;  // of the test
   std::optional<std::string> failure_;
   std::deque<std::string> log_;
   std::vector<BackendRequest> requests_;

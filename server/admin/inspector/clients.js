@@ -37,6 +37,11 @@ async function showClients() {
     askJson(`api/clients?limit=${LISTED_CLIENTS}&search=${encodeURIComponent(search)}`),
     asked && asked.state !== "gone" && askJson(`api/clients/${asked.id}`),
   ]);
+  takeClients(search, page, asked, news);
+}
+
+// The operator may have typed or chosen something else since they were asked for.
+function takeClients(search, page, asked, news) {
   if (search === element("search").value) [listed, matches] = [page.clients, page.total];
   if (asked && asked === chosen) chosen = news || { ...asked, state: "gone" };
   if (!hasChosen) chosen = listed.find(({ state }) => state === "playing") ?? null;

@@ -10,7 +10,7 @@ let token = "";
 let loginProblem = "";
 // An id means something only within one run of the server.
 let run = "";
-let frames = null;
+let frameCount = null;
 let lastAnswer = performance.now();
 let lastFrame = performance.now();
 let isHung = false;
@@ -18,17 +18,19 @@ const failures = new Map(); // by the work that has met them
 
 class Restart extends Error {}
 
+function noteAnswer(asked, answering) {
+  if (answering) lastAnswer = performance.now();
+  if (!answering || answering === run || asked !== run) return;
+  if (run) onRestart.forEach((forget) => forget());
+  run = answering;
+}
+
 // Null for what is gone.
 async function ask(path, options = {}) {
   const sent = { token, run };
   const headers = { ...(token && { Authorization: `Bearer ${token}` }), ...(run && { "Throng-Run": run }) };
   const response = await fetch(path, { headers, signal: AbortSignal.timeout(2 * PATIENCE_MS), ...options });
-  const answering = response.headers.get("Throng-Run");
-  if (answering) lastAnswer = performance.now();
-  if (answering && answering !== run && sent.run === run) {
-    if (run) onRestart.forEach((forget) => forget());
-    run = answering;
-  }
+  noteAnswer(sent.run, response.headers.get("Throng-Run"));
   if (sent.run && sent.run !== run) throw new Restart("The server has restarted, so that was not done.");
   if (response.status === 404) return null;
   if (response.ok) return response;
@@ -48,7 +50,7 @@ function askForToken(reason) {
 }
 
 function noteFrames(now) {
-  if (now !== frames) [frames, lastFrame] = [now, performance.now()];
+  if (now !== frameCount) [frameCount, lastFrame] = [now, performance.now()];
   isHung = performance.now() - lastFrame > PATIENCE_MS;
 }
 

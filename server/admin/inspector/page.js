@@ -50,8 +50,9 @@ async function showStatus() {
   const rates = (group, scale) => Object.fromEntries(Object.keys(status[group]).map((key) => [key, (status[group][key] - before[group][key]) * scale]));
   tickChart.add(before.at, status.at, rates("phase_seconds", 1000 / (status.frames - before.frames)));
   // Clients come and go between two readings, so the bytes are shared by the time that each was there.
-  const clientSeconds = status.client_seconds - before.client_seconds;
-  const { all, ...levels } = rates("bytes_sent", clientSeconds > 0 ? 8 / 1000 / clientSeconds : 0);
+  // The last moment of the last client is too short for an average.
+  const clientSeconds = Math.max(status.client_seconds - before.client_seconds, status.at - before.at);
+  const { all, ...levels } = rates("bytes_sent", 8 / 1000 / clientSeconds);
   bandwidthChart.add(before.at, status.at, { ...levels, other: Math.max(all - levels.foreground - levels.midground - levels.background, 0) });
 }
 

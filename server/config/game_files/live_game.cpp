@@ -83,9 +83,14 @@ struct KeyTree {
   }
 };
 
+struct ChangedKey {
+  std::string key;
+  std::string place;
+};
+
 // The keys that have changed, or an error that names those that cannot.
-Result<std::vector<std::string>> CompareKeys(const std::filesystem::path& folder, const FileTexts& running,
-                                             const FileTexts& saved) {
+Result<std::vector<ChangedKey>> CompareKeys(const std::filesystem::path& folder, const FileTexts& running,
+                                            const FileTexts& saved) {
   std::deque<Node> documents;
   KeyTree root;
   for (const size_t version : {0, 1}) {
@@ -97,10 +102,10 @@ Result<std::vector<std::string>> CompareKeys(const std::filesystem::path& folder
   }
   std::vector<const KeyTree*> changes;
   root.ListChanges(changes);
-  std::vector<std::string> keys;
+  std::vector<ChangedKey> keys;
   Problems problems;
   for (const KeyTree* change : changes) {
-    keys.push_back(change->key);
+    keys.push_back({change->key, change->place});
     const char* verb = change->versions[0] == nullptr ? " is new" : " has changed";
     if (!IsLiveKey(Fold(change->key)))
       problems.Add(change->place + ": " + change->key + (change->versions[1] == nullptr ? " is gone" : verb) +
@@ -108,6 +113,21 @@ Result<std::vector<std::string>> CompareKeys(const std::filesystem::path& folder
   }
   if (problems.Count() > 0) return problems.ToError();
   return keys;
+}
+
+// The keys may change, but this table's new values have another shape.
+Error ExplainShape(const std::string& table, const std::vector<ChangedKey>& changes) {
+  const std::string kind = table.substr(0, table.find('.'));
+  std::string suspects;
+  for (const auto& [key, place] : changes) {
+    if (Fold(key).starts_with(Fold(table) + ".") || (kind == "Tags" && Fold(key).ends_with(".actions")))
+      suspects += (suspects.empty() ? place + ": " : " or ") + key;
+  }
+  if (suspects.empty()) return Error{"the order of the " + kind + " has changed, which needs a restart"};
+  return Error{suspects +
+               (kind == "Tags" ? " changes the game's tags, or their order"
+                               : " has changed in more than its numbers") +
+               ", which needs a restart"};
 }
 
 }  // namespace
@@ -119,11 +139,10 @@ Result<LiveGame::Change> LiveGame::Adopt(const FileTexts& documents) {
   if (Result<FileTexts> scripts = ReadScripts(folder_)) saved.scripts.merge(*scripts);
   Result<GameContent> game = LoadGame(folder_, saved, running_.definition.tags);
   if (!game) return game.GetError();
-  Result<std::vector<std::string>> keys = CompareKeys(folder_, texts_.documents, documents);
+  const Result<std::vector<ChangedKey>> keys = CompareKeys(folder_, texts_.documents, documents);
   if (!keys) return keys.GetError();
   if (const std::optional<std::string> table = FindChangeOfShape(running_.definition, game->definition))
-    return Error{*table +
-                 " is new, has moved, or has changed in more than its numbers, which needs a restart"};
+    return ExplainShape(*table, *keys);
   if (std::tie(game->game_script, game->type_scripts, game->ability_scripts) !=
       std::tie(running_.game_script, running_.type_scripts, running_.ability_scripts))
     return Error{"a Script now names another file, which needs a restart"};
@@ -133,7 +152,9 @@ Result<LiveGame::Change> LiveGame::Adopt(const FileTexts& documents) {
     return Error{"the game's definition is over " + std::to_string(kMaxTuningBytes >> 20) +
                  " MiB, so any change needs a restart"};
   texts_.documents = documents;
-  return Change{*keys, keys->empty() ? nullptr : tuned.game};
+  Change change{.numbers = keys->empty() ? nullptr : tuned.game};
+  for (const ChangedKey& changed : *keys) change.keys.push_back(changed.key);
+  return change;
 }
 
 }  // namespace throng

@@ -125,7 +125,13 @@ DocumentEditor::DocumentEditor(std::string text) : text_(std::move(text)) {
 void DocumentEditor::Set(const TablePath& table, const std::string& key, const std::string& value) {
   const Layout layout(text_, table);
   if (const Layout::Entry* entry = layout.Find(key)) {
-    text_.replace(entry->begin, entry->end - entry->begin, value);
+    const std::string old = text_.substr(entry->begin, entry->end - entry->begin);
+    // A list of names keeps the comments that were in it.
+    std::string comments;
+    const bool is_list = old.starts_with('[') && value.starts_with('[');
+    for (size_t at = old.find('#'); is_list && at != std::string::npos; at = old.find('#', LineStop(old, at)))
+      comments += " " + old.substr(at, LineStop(old, at) - at) + line_end_;
+    text_.replace(entry->begin, old.size(), is_list ? "[" + comments + value.substr(1) : value);
     return;
   }
   const Layout::Entry last = layout.Statements().back();

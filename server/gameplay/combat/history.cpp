@@ -37,8 +37,9 @@ bool History::IsSeenAhead(const Frame& frame, Slot slot) const {
   const GameDefinition& game = world_.Game();
   if (game.montages.empty()) return false;
   const Layout& layout = game.Type(frame.columns.occupants[slot].type).layout;
-  const MontageWords words = MontageWords::Unpack({frame.columns.words[layout.MontageWord(0)][slot]});
-  return words.IsLive() && game.Montage(words.montage).IsDrawnAhead();
+  const auto word = [&](size_t index) { return frame.columns.words[layout.MontageWord(index)][slot]; };
+  const MontageWords words = MontageWords::Unpack({word(0), 0, word(2)});
+  return words.IsLive() && game.Montage(words.montage, words.revision).IsDrawnAhead();
 }
 
 std::optional<Vec3> History::TeleportedTo(ActorId actor, size_t place) const {

@@ -87,7 +87,10 @@ int ResumeWrapped(lua_State* lua) {
   lua_pushvalue(lua, lua_upvalueindex(2));
   lua_rotate(lua, 1, 2);
   lua_call(lua, lua_gettop(lua) - 1, LUA_MULTRET);
-  return lua_toboolean(lua, 1) != 0 ? lua_gettop(lua) - 1 : lua_error(lua);
+  if (lua_toboolean(lua, 1) != 0) return lua_gettop(lua) - 1;
+  ChargeCoroutine(lua);
+  Sandbox::Of(lua).NoteFailedCoroutine(lua_tothread(lua, lua_upvalueindex(2)), lua_topointer(lua, -1));
+  return lua_error(lua);
 }
 
 // Its upvalue is coroutine.resume.

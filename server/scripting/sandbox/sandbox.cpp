@@ -33,13 +33,12 @@ uint64_t MarkedSerialOf(lua_State* lua, int index) {
   return serial;
 }
 
-std::vector<std::string> TracebackOf(lua_State* thread) {
+void AddTraceback(lua_State* thread, std::vector<std::string>& lines) {
   constexpr int kMaxLevels = 16;
-  std::vector<std::string> lines;
   lua_Debug frame{};
   for (int level = 0; lua_getstack(thread, level, &frame) != 0; ++level) {
-    if (level == kMaxLevels) {
-      lines.emplace_back("...");
+    if (level == kMaxLevels || lines.size() >= kMaxLevels) {
+      if (lines.empty() || lines.back() != "...") lines.emplace_back("...");
       break;
     }
     lua_getinfo(thread, "Sln", &frame);
@@ -48,7 +47,6 @@ std::vector<std::string> TracebackOf(lua_State* thread) {
     lines.push_back(Printable(frame.name != nullptr ? place + " in " + frame.name : place,
                               Sandbox::kMaxTracebackLineBytes));
   }
-  return lines;
 }
 
 }  // namespace
@@ -86,11 +84,18 @@ Result<> Sandbox::Continue(Thread& thread, const StackAccess& push, const bool& 
     push(thread.lua);
   }
   const int status = Resume(thread.lua, push ? lua_gettop(thread.lua) - 1 : 0);
+  const void* const traced = std::exchange(traced_error_, nullptr);
   if (status == LUA_OK || (status == LUA_YIELD && may_yield)) return {};
+  if (traced == nullptr || status == LUA_YIELD || traced != lua_topointer(thread.lua, -1)) traceback_.clear();
   Error error = Explain(thread.lua, status);
-  traceback_ = TracebackOf(thread.lua);
+  AddTraceback(thread.lua, traceback_);
   thread = {};
   return error;
+}
+
+void Sandbox::NoteFailedCoroutine(lua_State* coroutine, const void* error) {
+  if (std::exchange(traced_error_, error) != error) traceback_.clear();
+  AddTraceback(coroutine, traceback_);
 }
 
 void Sandbox::WithFreshMemory(const std::function<void()>& replace) {
@@ -105,6 +110,7 @@ Result<> Sandbox::CheckDepth() {
   const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
   if (depth_ == 0) stack_base_ = here;
   if (depth_ < kMaxDepth && stack_base_ - here < kMaxStackBytes) return {};
+  traceback_.clear();
   deadline_ = last_deadline_ = spent_ - 1;
   return Error{PlaceOf(running_[depth_ - 1]) + "hooks have led to one another " + std::to_string(depth_) +
                " deep"};

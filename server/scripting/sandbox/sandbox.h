@@ -105,6 +105,8 @@ class Sandbox {
 
   // Of the call that has just failed: a line for each function that was running, the innermost first.
   std::vector<std::string> TakeTraceback() { return std::exchange(traceback_, {}); }
+  // If nothing catches that error, the traceback begins with the coroutine's.
+  void NoteFailedCoroutine(lua_State* coroutine, const void* error);
 
   // How many tables and functions were made before this table or Lua function. It stands in for the address.
   static uint64_t SerialOf(lua_State* lua, int index);
@@ -133,6 +135,7 @@ class Sandbox {
   CallTimer timer_;
   Profile profile_;
   std::vector<std::string> traceback_;
+  const void* traced_error_ = nullptr;
   size_t used_bytes_ = 0;
   uint64_t serials_ = 0;
   bool making_constants_ = false;

@@ -21,6 +21,9 @@ constexpr const char* kTunedToml = R"(
   Speed = { Max = 30, Default = 4 }
   [Effects]
   Pace = { Modifiers = [{ Attribute = "Speed", Override = 4 }] }
+  Flow = { Duration = "Infinite", Period = 60, Modifiers = [{ Attribute = "Mana", Add = 10 }] }
+  Piled = { Duration = "Infinite", MaxStacks = 5, Modifiers = [{ Attribute = "Health", Add = -100 }] }
+  Apart = { Duration = "Infinite", MaxStacks = 5, Stacking = "Independent", Modifiers = [{ Attribute = "Health", Add = -10 }] }
   Boots = { Duration = "Infinite", Modifiers = [{ Attribute = "Speed", Add = 1 }] }
   Haste = { Duration = 3, GrantedTags = ["Fast"], Modifiers = [{ Attribute = "Speed", Multiply = 2 }] }
   [Abilities]
@@ -201,6 +204,20 @@ TEST_CASE("An attack, an effect and a projectile that are under way keep their n
   CHECK_FALSE(player.Has("Fast"));
 }
 
+TEST_CASE("An infinite effect takes a shorter period and fewer stacks") {
+  Studio studio;
+  const Wizard player(studio.stage);
+  ApplyEffect(studio.stage, player.pawn, "Flow");
+  for (int i = 0; i < 5; ++i) {
+    for (const char* effect : {"Piled", "Apart"}) ApplyEffect(studio.stage, player.pawn, effect);
+  }
+  REQUIRE(AttributeOf(studio.stage, player.pawn, "Health") == 450);
+  studio.Tune({{"Period = 60", "Period = 1"}, {"MaxStacks = 5", "MaxStacks = 2"}});
+  studio.stage.Run(3500ms);
+  CHECK(player.Attribute("Mana") == 930);
+  CHECK(player.Attribute("Health") == 780);
+}
+
 TEST_CASE("A client that joins or resumes after a tuning has both the old numbers and the new") {
   Studio studio;
   Stage& stage = studio.stage;
@@ -239,7 +256,7 @@ TEST_CASE("A game can be tuned without end, and only its oldest numbers are give
   }
   stage.Run(1s);
   CHECK(stage.GetWorld().Game().tunings.known.size() <= kMaxTunings);
-  CHECK(StoryOf(player.viewer, orators[1]).at(1) == "stopped");
+  CHECK(StoryOf(player.viewer, orators[1]) == Lines{"start Speech", "stopped"});
   CHECK(StoryOf(player.viewer, orators[0]) == Lines{"start Speech"});
   CHECK(StoryOf(player.viewer, orators[10]) == Lines{"start Speech"});
 
@@ -271,8 +288,12 @@ TEST_CASE("A save that changes the game's shape applies none of its numbers, and
       {"Max = 30", "Max = 40", "Attributes.Speed.Max has changed"},
       {"JumpSpeed = 5", "JumpSpeed = 5, Radius = 0.5", "Types.Player.Movement.Radius is new"},
       {"GrantedTags = [\"Fast\"], ", "", "Effects.Haste.GrantedTags is gone"},
-      {"Duration = 3", "Duration = 'Infinite'", "Effects.Haste"},
-      {"RunSpeed = \"Speed\"", "RunSpeed = 3", "Types.Player"},
+      {"Duration = 3", "Duration = 'Infinite'",
+       "Effects.Haste.Duration has changed in more than its numbers"},
+      {"Multiply = 2", "Add = 2", "Effects.Haste.Modifiers"},
+      {"Kind = \"Hit\",", "Kind = \"Hit\", Tags = ['New'],",
+       "Montages.Swing.Actions changes the game's tags"},
+      {"RunSpeed = \"Speed\"", "RunSpeed = 3", "Types.Player.Movement.RunSpeed"},
   }));
   Studio studio;
   const Wizard player(studio.stage);

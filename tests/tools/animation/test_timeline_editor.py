@@ -76,7 +76,8 @@ class Tests(PageCase):
 
     def drag(self, selector, steps):
         pixels = round((steps + 0.3) * self.find("#tracks").size["width"] / 60)
-        ActionChains(self.browser).click_and_hold(self.find(selector)).move_by_offset(pixels // 2, 0).move_by_offset(pixels - pixels // 2, 0).release().perform()
+        mouse = ActionChains(self.browser).click_and_hold(self.find(selector))
+        mouse.move_by_offset(pixels // 2, 0).move_by_offset(pixels - pixels // 2, 0).release().perform()
 
     def scrub(self, step):
         ruler = self.find("#ruler")
@@ -116,7 +117,7 @@ class Tests(PageCase):
         self.drag(".track:nth-child(3) .bar", 9)
         self.find("#undo").click()
         self.drag(".section:nth-child(2) i.start", -6)
-        self.assertEqual(self.save(), MONTAGE.replace("0.50, Kind = \"Hit\", End = 0.7", "0.6, Kind = \"Hit\", End = 0.85").replace("Start = 0.5 }", "Start = 0.4 }"))
+        self.assertEqual(self.save(), MONTAGE.replace("0.50,", "0.6,").replace("0.7 }", "0.85 }").replace("0.5 }", "0.4 }"))
         daemon.expect("tuning the game: Montages.Cut.Actions, Montages.Cut.Sections")
 
     def test_sections_and_actions_are_added_and_deleted_and_that_is_undone_after_a_save(self):
@@ -133,7 +134,8 @@ class Tests(PageCase):
         saved = tomllib.loads(text)["Montages"]["Cut"]
         self.assertEqual(saved["Actions"][1:], [{"Kind": "Combo", "Start": 0.8, "End": 0.9}])
         self.assertEqual(saved["Sections"][2:], [{"Name": "Recover", "Start": 0.8}])
-        self.assertEqual([line for line in MONTAGE.splitlines() if line not in text], [line for line in MONTAGE.splitlines() if "Swish" in line or "Raise" in line])
+        for line in MONTAGE.splitlines():
+            self.assertEqual(line not in text, "Swish" in line or "Raise" in line, line)
         daemon.expect("the game has its new numbers")
 
         while self.find("#undo").is_enabled():
@@ -157,7 +159,7 @@ class Tests(PageCase):
         self.assertEqual(self.file.read_text(), MONTAGE + "# by a colleague\n")
 
     def test_a_montage_is_saved_in_its_files_own_style_encoding_and_line_ends(self):
-        inline = "[Montages]\nCut = { Length = 1, Actions = [{ Kind = 'Hit', Start = 0.5, End = 0.7 }, { Kind = 'Event', Name = 'Swish', Start = 0.25 }] }"
+        inline = "[Montages]\nCut = { Length = 1, Actions = [{ Kind = 'Hit', End = 0.7 }, { Kind = 'Event', Name = 'Swish', Start = 0.25 }] }"
         dotted = "Montages.Cut.Length = 1\nMontages.Cut.Actions = [{Kind='Hit',Start=0.5,End=0.7},{Kind='Event',Name='Swish',Start=0.25}] # é, ] }\n"
         for text in (MONTAGE, AS_TABLES, inline, dotted):
             for encoding, line_end in (("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")):
@@ -177,6 +179,13 @@ class Tests(PageCase):
                     cut = tomllib.loads(saved)["Montages"]["Cut"]
                     self.assertEqual((cut["Actions"][1:], cut["Sections"][-1]["Next"]), (wanted["timeline"]["Actions"][1:], False))
                     self.assertEqual((saved.count("#"), saved.count("\n")), (text.count("#"), saved.count(line_end)))
+
+    def test_a_list_of_a_montage_keeps_the_comments_in_it(self):
+        self.edit(b"[Montages.Cut]\nLength = 1\n[[Montages.Cut.Actions]]\nKind = 'Hit'\nTags = [\n  'A',  # why\n  # 'B',\n]\n")
+        montage = self.ask("montage")[1]
+        montage["timeline"]["Actions"][0]["Tags"].append("C")
+        self.assertEqual(self.ask("save", montage)[1]["timeline"]["Actions"][0]["Tags"], ["A", "C"])
+        self.assertRegex(self.file.read_text(), "# why\n *# 'B',\n")
 
     def test_no_other_page_can_read_or_drive_the_timeline_editor(self):
         self.edit()

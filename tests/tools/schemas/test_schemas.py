@@ -7,6 +7,19 @@ import tomllib
 import jsonschema
 from support import BIN, Case, SOURCE, run
 
+# The kind of file, what is right, and what is wrong.
+MISTAKES = (
+    ("game", "[Abilities.A]\nCooldown = 1", "[Abilities.A]\nColdown = 1"),
+    ("game", "[Abilities.A]\nCooldown = 0", "[Abilities.A]\nCooldown = -1"),
+    ("game", "[Abilities.A]\nTargeting = 'Point'", "[Abilities.A]\nTargeting = 'Place'"),
+    ("game", "Properties.A = { Type = 'bool' }", "Properties.A = { Type = 'flag' }"),
+    ("game", "Movement.RunSpeed = 3", "Movement.RunSpeed = true"),
+    ("game", "[Montages.A]\nLength = 1\nActions = [{ Kind = 'Hit' }]", "[Montages.A]\nLength = 1\nActions = [{ Knd = 'Hit' }]"),
+    ("settings", "[Server]\nPort = 65535", "[Server]\nPort = 65536"),
+    ("settings", "[PlayerClient.Networking]\nNumInForeground = 5", "[PlayerClient.Networking]\nNumInForeground = 'all'"),
+    ("settings", "[Admin]\nPort = 1", "[Admn]\nPort = 1"),
+)
+
 
 def problems_of(kind):
     schema = json.loads(run(BIN / "throng", "schema", kind))
@@ -27,15 +40,7 @@ class Tests(Case):
 
     def test_the_schemas_and_the_loaders_refuse_the_same_mistakes(self):
         problems = {"game": problems_of("game"), "settings": problems_of("settings")}
-        for kind, right, wrong in (("game", "[Abilities.A]\nCooldown = 1", "[Abilities.A]\nColdown = 1"),
-                                   ("game", "[Abilities.A]\nCooldown = 0", "[Abilities.A]\nCooldown = -1"),
-                                   ("game", "[Abilities.A]\nTargeting = 'Point'", "[Abilities.A]\nTargeting = 'Place'"),
-                                   ("game", "Properties.A = { Type = 'bool' }", "Properties.A = { Type = 'flag' }"),
-                                   ("game", "Movement.RunSpeed = 3", "Movement.RunSpeed = true"),
-                                   ("game", "[Montages.A]\nLength = 1\nActions = [{ Kind = 'Hit' }]", "[Montages.A]\nLength = 1\nActions = [{ Knd = 'Hit' }]"),
-                                   ("settings", "[Server]\nPort = 65535", "[Server]\nPort = 65536"),
-                                   ("settings", "[PlayerClient.Networking]\nNumInForeground = 5", "[PlayerClient.Networking]\nNumInForeground = 'all'"),
-                                   ("settings", "[Admin]\nPort = 1", "[Admn]\nPort = 1")):
+        for kind, right, wrong in MISTAKES:
             for text in (right, wrong):
                 toml = (self.game("", text if kind == "game" else "") / "game.toml").read_text()
                 config = self.write("throng.toml", "[Game]\nPath = 'game'\n" + (text if kind == "settings" else ""))

@@ -18,8 +18,8 @@ TOML = "Movement = {}\nProperties.Luck = { Type = 'int', OwnerOnly = true }\n"
 
 
 class Tests(Case):
-    def run_tests(self, text, *flags, status=0):
-        self.game(SCRIPT, TOML)
+    def run_tests(self, text, *flags, status=0, toml=TOML):
+        self.game(SCRIPT, toml)
         self.write("tests/rules_test.lua", text)
         return run(BIN / "throng", "test", self.write("throng.toml", "[Game]\nPath = 'game'\n"), *flags, status=status)
 
@@ -45,7 +45,42 @@ class Tests(Case):
     def test_an_error_in_a_script_fails_the_game_test_with_a_traceback(self):
         output = self.run_tests("Test('share', function() SendMessage('Share', 0) Wait(1) end)", status=1)
         self.assertRegex(output, r"(?s)game.lua:3: attempt to divide by zero.*game.lua:3.*divide.*game.lua:7")
-        self.assertIn("1 passed", self.run_tests("Test('share', function() SendMessage('Share', 2) Wait(1) ExpectEqual(Throng.GetGame().share, 5) end)"))
+        self.run_tests("Test('share', function() SendMessage('Share', 2) Wait(1) ExpectEqual(Throng.GetGame().share, 5) end)")
+
+    def test_an_error_in_a_coroutine_has_the_traceback_of_that_too(self):
+        output = self.run_tests("""local function inner() error("boom") end
+          Test("wrapped", function()
+            pcall(coroutine.wrap(function() error("caught") end))
+            coroutine.wrap(function()
+              inner()
+            end)()
+          end)""", status=1)
+        self.assertIn("traceback: tests/rules_test.lua:1 in inner, from tests/rules_test.lua:5, from tests/rules_test.lua:4\n", output)
+
+    def test_a_failed_game_test_shows_values_that_look_alike_apart(self):
+        output = self.run_tests("""Test("sum", function() ExpectEqual(0.1 + 0.2, 0.3) end)
+          Test("list", function() ExpectEqual({ ("a"):rep(40):byte(1, 40) }, { (("a"):rep(39) .. "b"):byte(1, 40) }) end)""", status=1)
+        self.assertRegex(output, r"(?s)expected 0.3, got 0.30000000000000004.*expected 98 at \[40\], got 97")
+
+    def test_a_stand_ins_replies_overtake_one_another_unless_they_have_one_order(self):
+        self.run_tests("""Test("order", { Services = { "Shop" } }, function()
+          StandIn("Shop", function(request) return 200, nil, request.Path == "/slow" and 2 or 0 end)
+          local replies = {}
+          for _, request in ipairs({ { Path = "/slow", Order = "a" }, { Path = "/after", Order = "a" }, { Path = "/free" } }) do
+            Throng.Request("Shop", request, function() table.insert(replies, request.Path) end)
+          end
+          Wait(3)
+          ExpectEqual(replies, { "/free", "/slow", "/after" })
+        end)""")
+
+    def test_a_test_player_stands_still_where_it_has_walked_to(self):
+        for movement in ("RunSpeed = 6", "RunSpeed = 6, Acceleration = 5", "RunSpeed = 30, Acceleration = 10"):
+            self.run_tests("""Test("walk", function()
+              local player = Join({ Link = { RoundTrip = 0.5, Loss = 0.2, Jitter = 0.1 } })
+              player:WalkTo(Vector(20, 3, 0))
+              Wait(2)
+              ExpectNear(player:GetPawn():GetPosition(), Vector(20, 3, 0), 0.2)
+            end)""", toml=TOML.replace("{}", f"{{ {movement} }}"))
 
     def test_a_seed_repeats_a_game_test_over_a_bad_link(self):
         test = """Test("luck", function()
@@ -85,6 +120,8 @@ class Tests(Case):
     def test_game_tests_that_cannot_run_fail_and_say_why(self):
         for text, complaint in (("Test('a', function(", "rules_test.lua:1:"), ("", "no test"),
                                 ("Test('a', function() while true do end end)", "rules_test.lua:1:"),
+                                ("Test('a', function() return ExpectEqual(1, 2) end)", "rules_test.lua:1: expected 2"),
+                                ("Test('a', function() ExpectNear({}, {}, 1) end)", "rules_test.lua:1: expected {} within 1"),
                                 ("Test('a', function() Wait(4000) end)", "hour"),
                                 ("Test('a', function() Join({ Acount = 'x' }) end)", "Acount"),
                                 ("Test('a', function() Join():Cast('Fly') end)", "Fly"),

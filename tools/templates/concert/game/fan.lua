@@ -3,6 +3,7 @@ local Fan = {}
 function Fan:SetRole(role)
   self.Role = role
   if role == "Guest" then self:GetOwner():LeaveAudience("vips") else self:GetOwner():JoinAudience("vips") end
+  Throng.GetActors("Lounge")[1]:Check(self)
 end
 
 function Fan:Post(caller, text)

@@ -6,6 +6,13 @@ function Lounge:OnBeginPlay()
   self:SetAudience("vips")
 end
 
+-- For one whose role has changed.
+function Lounge:Check(fan)
+  for _, inside in ipairs(self:GetActorsInside()) do
+    if inside == fan and fan.Role == "Guest" then self:OnEnter(fan) end
+  end
+end
+
 function Lounge:OnEnter(fan)
   if fan.Role ~= "Guest" then return self:Welcomed(fan.Name) end
   fan:Teleport(self:GetPosition() + WAY_OUT)

@@ -47,6 +47,10 @@ Test("the lounge lets VIPs in, and only they hear who comes", function()
   Expect(guest:GetPawn():GetPosition().X < 17)
   ExpectEqual(guest:GetCalls("Tell")[1], { "The lounge is for VIPs." })
   ExpectEqual({ #vip:GetCalls("Welcomed"), #guest:GetCalls("Welcomed") }, { 1, 0 })
+
+  vip:Move(0, 0)
+  SendMessage("SetRole", { Name = "Fan 2", Role = "Guest" })
+  WaitUntil(function() return vip:GetPawn():GetPosition().X < 16 end)
 end)
 
 Test("only a moderator mutes and kicks, and the kicked stay out", function()

@@ -3,7 +3,7 @@ local Saves = require("saves")
 local Game = {}
 
 function Game:OnStart()
-  self.unsaved = {}
+  self.purses = {}
   self:SpawnBoss()
 end
 
@@ -13,7 +13,11 @@ end
 
 function Game:OnJoin(client)
   client:GetPawn().Name = "Hero " .. client:GetId()
-  Saves.Load(client)
+  Saves.Open(client)
+end
+
+function Game:OnLeave(client)
+  Saves.Close(client)
 end
 
 function Game:OnShutdown()

@@ -23,7 +23,7 @@ end
 function Hero:Earn(gold)
   self.Gold = self.Gold + gold
   self:Tell("You find " .. gold .. " gold.")
-  Saves.Store(self:GetOwner())
+  Saves.Add(self:GetOwner(), gold)
 end
 
 return Hero

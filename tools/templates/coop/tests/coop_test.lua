@@ -52,6 +52,7 @@ Test("gold is saved, and is there on the next visit", { Services = { "Saves" } }
   local hero = Join({ Account = "first" })
   hero:GetPawn():Earn(12)
   hero:Leave()
+  Wait(1)
   ExpectEqual(stored["/first"], { Gold = 12 })
 
   hero = Join({ Account = "first" })
@@ -62,6 +63,7 @@ Test("an outage of the service loses no gold", { Services = { "Saves" } }, funct
   local stored = stand_in_for_saves({ ["/first"] = { Gold = 100 }, is_down = true })
   local hero = Join({ Account = "first" })
   hero:GetPawn():Earn(5)
+  hero:Leave()
   Wait(60)
   stored.is_down = false
   WaitUntil(function() return stored["/first"].Gold == 105 end)

@@ -13,4 +13,11 @@ function Game:ChoosePawn(client)
   return "Soldier", { Values = { Name = "Soldier " .. client:GetId(), Team = team } }
 end
 
+function Game:SeatSpectators()
+  for _, client in ipairs(Throng.GetClients()) do
+    local kind, options = self:ChoosePawn(client)
+    if kind and not client:GetPawn() then client:Possess(Throng.Spawn(kind, { Owner = client, Values = options.Values })) end
+  end
+end
+
 return Game

@@ -14,6 +14,7 @@ end
 function Match:BeginRound()
   self.Round, self.Phase, self.SecondsLeft = self.Round + 1, "Fight", Throng.Settings.RoundSeconds
   self.Kills = { Red = 0, Blue = 0 }
+  Throng.GetGame():SeatSpectators()
   for _, soldier in ipairs(Throng.GetActors("Soldier")) do
     self:Enlist(soldier)
     soldier:Respawn()

@@ -14,11 +14,16 @@ local function fire(player, shots)
   end
 end
 
-Test("the teams stay even, and whoever finds them full watches", { Settings = { TeamSize = 1 } }, function()
+Test("the teams stay even, and whoever finds them full watches until a round has room", { Settings = { TeamSize = 1, RoundSeconds = 5 } }, function()
   local red, blue, spectator = Join(), Join(), Join()
   ExpectEqual({ red:GetPawn().Team, blue:GetPawn().Team }, { "Red", "Blue" })
   ExpectEqual(spectator:GetPawn(), nil)
   ExpectEqual(spectator:See(blue:GetPawn()).Properties.Team, "Blue")
+  red:Leave()
+  WaitUntil(function() return spectator:GetPawn() end, 11)
+  ExpectEqual(spectator:GetPawn().Team, "Red")
+  spectator:Leave()
+  ExpectEqual(#Throng.GetActors("Soldier"), 1)
 end)
 
 Test("a shot passes a friend, hits a foe, and stops at a wall", function()
