@@ -56,7 +56,9 @@ end
 
 function ExpectNear(got, expected, tolerance, what)
   if type(tolerance) ~= "number" then Native.Fail("ExpectNear takes what you got, what you expect, and a tolerance") end
-  local is_measured, distance = pcall(function() return type(expected) == "number" and math.abs(got - expected) or got:DistanceTo(expected) end)
+  local is_measured, distance = pcall(function()
+    return type(expected) == "number" and math.abs(got - expected) or got:DistanceTo(expected)
+  end)
   if not (is_measured and distance <= tolerance) then Mismatch(Show(expected) .. " within " .. tolerance, got, what) end
 end
 

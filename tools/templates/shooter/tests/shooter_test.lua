@@ -14,7 +14,7 @@ local function fire(player, shots)
   end
 end
 
-Test("the teams stay even, and whoever finds them full watches until a round has room", { Settings = { TeamSize = 1, RoundSeconds = 5 } }, function()
+Test("the teams stay even, and one too many watches until there is room", { Settings = { TeamSize = 1, RoundSeconds = 5 } }, function()
   local red, blue, spectator = Join(), Join(), Join()
   ExpectEqual({ red:GetPawn().Team, blue:GetPawn().Team }, { "Red", "Blue" })
   ExpectEqual(spectator:GetPawn(), nil)
