@@ -10,11 +10,11 @@
 #include "server/base/clock.h"
 #include "server/config/game_files/game_loader.h"
 #include "server/config/settings/cluster_settings.h"
-#include "server/config/settings/view_settings.h"
 #include "server/daemon/game_watch.h"
 #include "server/daemon/lifetime.h"
 #include "server/daemon/ports.h"
 #include "server/daemon/roles.h"
+#include "server/replication/view_settings.h"
 
 namespace throng {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "server/config/settings/view_settings.h"
+#include "server/replication/view_settings.h"
 #include "tools/testing/test_api.h"
 
 namespace throng {
