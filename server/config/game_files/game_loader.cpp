@@ -279,7 +279,8 @@ Result<GameContent> LoadGame(const fs::path& folder, const GameTexts& texts,
 }
 
 Result<> ListKeys(const GameTexts& texts, std::function<void(const KeyUse&)> on_key) {
-  GameReader reader("game", texts);
+  const fs::path folder = "game";
+  GameReader reader(folder, texts);
   reader.Listen(std::move(on_key));
   const Result<GameContent> game = reader.Read({texts.documents.begin(), texts.documents.end()});
   return game ? Result<>() : game.GetError();
