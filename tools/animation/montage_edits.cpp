@@ -15,12 +15,6 @@ constexpr std::array kTimelineLists{"Sections", "Actions"};
 constexpr std::array kTimelineKeys{"Kind",      "Name",     "Start", "End",     "Next",
                                    "OnRelease", "Branches", "Tags",  "ImmuneTo"};
 
-const Node* ChildOf(const Node& table, std::string_view key) {
-  const auto child =
-      std::ranges::find(table.children, Fold(key), [](const Node& node) { return Fold(node.key); });
-  return child != table.children.end() ? &*child : nullptr;
-}
-
 // JSON writes strings, booleans and arrays of them as TOML does.
 std::string AsToml(const Json& value) {
   if (value.is_number()) return FormatNumber(value.get<double>());
@@ -74,6 +68,12 @@ void ChangeList(DocumentEditor& editor, const TablePath& montage, const std::str
 }
 
 }  // namespace
+
+const Node* ChildOf(const Node& table, std::string_view key) {
+  const auto child =
+      std::ranges::find(table.children, Fold(key), [](const Node& node) { return Fold(node.key); });
+  return child != table.children.end() ? &*child : nullptr;
+}
 
 Json WrittenTimeline(const Node& montage) {
   Json timeline = Json::object();

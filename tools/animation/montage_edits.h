@@ -6,6 +6,9 @@
 
 namespace throng {
 
+// By any spelling of its key, or null.
+const Node* ChildOf(const Node& table, std::string_view key);
+
 // A montage's Length, Sections and Actions as they are written. Each of those has `origin`, its place in its
 // list.
 Json WrittenTimeline(const Node& montage);

@@ -12,18 +12,10 @@
 namespace throng {
 namespace {
 
-const Node* TableNamed(const Result<Node>& document, std::string_view folded) {
-  if (!document) return nullptr;
-  const auto table =
-      std::ranges::find(document->children, folded, [](const Node& node) { return Fold(node.key); });
-  return table != document->children.end() ? &*table : nullptr;
-}
-
 // A settings file has a [Game] too, but no Pawn.
 bool DeclaresGame(const Result<Node>& document) {
-  const Node* game = TableNamed(document, "game");
-  return game != nullptr &&
-         std::ranges::any_of(game->children, [](const Node& key) { return Fold(key.key) == "pawn"; });
+  const Node* game = document ? ChildOf(*document, "Game") : nullptr;
+  return game != nullptr && ChildOf(*game, "Pawn") != nullptr;
 }
 
 bool IsGameFolder(const std::filesystem::path& folder) {
@@ -92,7 +84,7 @@ std::vector<MontageFiles::Found> MontageFiles::ListMontages(const GameTexts& tex
   for (const auto& [file, text] : texts.documents) {
     if (!only_file_.empty() && file != only_file_) continue;
     const Result<Node> document = ParseDocument(text, file);
-    const Node* montages = TableNamed(document, "montages");
+    const Node* montages = document ? ChildOf(*document, "Montages") : nullptr;
     for (size_t i = 0; montages != nullptr && i < montages->children.size(); ++i)
       found.push_back({file, montages->children[i]});
   }
