@@ -17,6 +17,8 @@ Object.assign(window, { connect, play });
 
 # A hidden tab's timers fire as seldom as once a minute, and its animation frames never.
 STOP_TIMERS = "window.setInterval = window.setTimeout = window.requestAnimationFrame = () => 0;"
+# The server stops sending state, and what it had sent comes all at once.
+BE_BUSY = "for (const end = performance.now() + 600; performance.now() < end; );"
 JOIN = """
 window.heard = [];
 connect(arguments[0]).then((client) => {
@@ -80,7 +82,9 @@ class Tests(PlatformCase):
         server = Daemon(self, "Server.WebSocketPort=0")
         self.open_page()
         self.browser.execute_async_script(STOP_TIMERS + JOIN, server.urls[0])
-        time.sleep(12)
+        for _ in range(3):
+            self.browser.execute_script(BE_BUSY)
+            time.sleep(4)
         self.assertEqual(server.metric('disconnects_total{reason="timeout"}'), 0)
         self.assertEqual(self.browser.execute_script("return [client.state, client.isReconnecting]"), ["ready", False])
 

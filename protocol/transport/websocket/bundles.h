@@ -34,6 +34,9 @@ class Bundles {
   static constexpr Duration kWindowDelay = std::chrono::milliseconds(150);
   // A count waits this long for a record to go with.
   static constexpr Duration kCountDelay = std::chrono::milliseconds(30);
+  // While messages are dropped, a bare count goes out this often. A hidden tab runs only when something
+  // arrives, and without it each side would wait for the other.
+  static constexpr Duration kWakeInterval = std::chrono::milliseconds(100);
   // One who leaves more bundles than this uncounted is too slow.
   static constexpr size_t kMaxUncounted = 8192;
 
@@ -61,6 +64,7 @@ class Bundles {
   size_t uncounted_bytes_ = 0;
   size_t lately_counted_bytes_ = 0;
   uint16_t counted_ = 0;
+  Instant last_written_;
 
   // The least of this period and the last. A stall leaves it as it was, and a longer path shows within two.
   Duration round_trip_ = std::chrono::seconds(1);
