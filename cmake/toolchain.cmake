@@ -70,6 +70,14 @@ function(throng_library name)
   target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 
+# throng_link_optimised_first(TARGET [library...]): for a program with unoptimised parts. Of an inline function's copies the linker keeps
+# the first, and an unoptimised one makes a sanitized server three times slower.
+function(throng_link_optimised_first target)
+  foreach(library common protocol frame world gameplay replication net ${ARGN})
+    target_link_options(${target} PRIVATE "LINKER:--whole-archive,$<TARGET_FILE:throng_${library}>,--no-whole-archive")
+  endforeach()
+endfunction()
+
 # throng_schema_library(NAME schema...): a target whose users can include each schema's generated header.
 function(throng_schema_library name)
   set(generated ${PROJECT_BINARY_DIR}/generated)

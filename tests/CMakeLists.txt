@@ -37,6 +37,7 @@ function(throng_tests name label)
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
   target_link_libraries(${name} PRIVATE throng_test_support throng_test_headers throng_test_main)
   target_precompile_headers(${name} REUSE_FROM throng_test_headers)
+  throng_link_optimised_first(${name} client)
   catch_discover_tests(${name} TEST_SPEC "${wanted_tests}" PROPERTIES LABELS ${label})
 endfunction()
 

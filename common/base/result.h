@@ -7,7 +7,7 @@
 
 namespace throng {
 
-struct Error {
+struct Error {  // NOLINT(clang-analyzer-core.uninitialized.Assign): it loses track inside a variant
   std::string message;
   bool may_pass = false;  // the same call may work later
 };

@@ -54,6 +54,7 @@ struct GameDefinition : GameTypes {
   const ActorType& Tuned(const ActorType& type, std::optional<Revision> by = {}) const {
     return tunings.known.empty() ? type : NumbersOf(by).Type(type.type_id);
   }
+  const ActorType& Tuned(ActorType&& type, std::optional<Revision> by = {}) const = delete;
 
   // A revision that is forgotten stands for the current one.
   const GameDefinition& NumbersOf(std::optional<Revision> by = {}) const {

@@ -41,6 +41,7 @@ struct Edit {
 inline const ValueType& ElementOf(const ValueType& type) {
   return type.IsArray() ? type.members.front() : type;
 }
+const ValueType& ElementOf(ValueType&& type) = delete;
 
 // Checks and quantises a whole value, or one element of an array.
 Result<Edit> MakeEdit(const ValueType& type, const Value& value);

@@ -34,8 +34,9 @@ struct NamedValue {
 };
 
 // Values have no order. Asking the variant whether they do would never end, since it holds more of them.
-void operator<=>(const Value&, const Value&) = delete;
-void operator<(const Value&, const Value&) = delete;
+// These two are never defined. If they were deleted, clang would still ask.
+void operator<=>(const Value&, const Value&);
+void operator<(const Value&, const Value&);
 
 inline bool operator==(const NamedValue& a, const NamedValue& b);
 inline bool operator==(const Value& a, const Value& b) {

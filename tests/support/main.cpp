@@ -6,7 +6,7 @@
 
 #include "tests/support/catch.h"
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that fails the test
   // RapidCheck would seed itself from the clock. Set RC_PARAMS to try other cases.
   setenv("RC_PARAMS", "seed=1", 0);  // NOLINT(concurrency-mt-unsafe): there is one thread so far
   std::signal(SIGPIPE, SIG_IGN);

@@ -112,9 +112,10 @@ class GameReader {
     Collect(documents);
     if (problems_.Count() > 0) return problems_.ToError();
     if (!header_) return Error{folder + ": no TOML file in the game folder has a [Game] table"};
+    TableReader& header = *header_;
 
     ReadDefinition();
-    ReadHeader(*header_);
+    ReadHeader(header);
     for (TableReader& table : settings_.Tables()) game_.settings.push_back(ReadSetting(table));
     if (problems_.Count() > 0) return problems_.ToError();
     if (const Result<> unpacked =
