@@ -72,6 +72,7 @@ std::optional<Value> Client::Read(ActorId actor, PropertyId property) const {
 Duration Client::ServerTime() const { return session_->ServerTime(); }
 Duration Client::RoundTrip() const { return session_->RoundTrip(); }
 PerLevel<double> Client::UpdatesReceived() const { return session_->UpdatesReceived(); }
+BitCounts Client::BitsReceived() const { return session_->BitsReceived(); }
 size_t Client::WorldSize() const { return session_->WorldSize(); }
 void Client::SetInput(const MoveInput& input) { session_->GetPawn().SetInput(input); }
 MoveInput Client::GetInput() const { return session_->GetPawn().Input(); }

@@ -13,6 +13,7 @@
 #include "common/abilities/validation.h"
 #include "common/base/result.h"
 #include "common/game/game_definition.h"
+#include "protocol/coding/bit_counts.h"
 
 namespace throng {
 
@@ -116,6 +117,8 @@ class Client {
 
   // Snapshots received at the near levels. For the background, the rounds of an average slice.
   PerLevel<double> UpdatesReceived() const;
+  // On this connection.
+  BitCounts BitsReceived() const;
 
   // Which of the game's map geometries are loaded.
   MapMask LoadedMaps() const;

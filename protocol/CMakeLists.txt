@@ -3,13 +3,14 @@ throng_schema_library(throng_schemas
   schemas/game.fbs schemas/stream.fbs schemas/state.fbs)
 
 throng_library(throng_protocol
-  SOURCES background/motion_history.cpp background/slice.cpp
+  SOURCES background/motion_history.cpp background/motion_odds.cpp background/slice.cpp
           coding/prefix_code.cpp
-          messages/ability_messages.cpp messages/body_messages.cpp messages/game_packer.cpp messages/game_unpacker.cpp
-          messages/geometry_codec.cpp messages/roster_codec.cpp messages/unreliable_messages.cpp
+          messages/ability_messages.cpp messages/body_messages.cpp messages/brief_messages.cpp
+          messages/game_packer.cpp messages/game_unpacker.cpp
+          messages/geometry_codec.cpp messages/input_codec.cpp messages/roster_codec.cpp messages/unreliable_messages.cpp
           messages/stream_framing.cpp messages/stream_messages.cpp
           snapshots/actor_state.cpp snapshots/encoded_record.cpp snapshots/pose_delta.cpp
-          snapshots/prediction_batch.cpp snapshots/snapshot_codec.cpp
+          snapshots/prediction_batch.cpp snapshots/snapshot_codec.cpp snapshots/word_changes.cpp
   PUBLIC throng_common
   PRIVATE throng_schemas Throng::Sodium Throng::Zstd)
 

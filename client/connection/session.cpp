@@ -110,7 +110,8 @@ void Session::Play() {
   if (Tunings& tunings = game_.tunings; tunings.IsDue(FrameAt(server_time))) tunings.current = tunings.next;
   if (std::exchange(reported_revision_, game_.tunings.current) != game_.tunings.current)
     events_.emplace_back(on::Tuned{});
-  interpolator_.Advance(now_, server_time, state_receiver_->NewestByLevel());
+  interpolator_.Advance(now_, server_time, state_receiver_->NewestByLevel(),
+                        state_receiver_->BackgroundInterval());
   replica_.SetPredicted(body_.HasMovement() ? pawn_ : ActorId{});
   if (const Actor* pawn = replica_.Find(pawn_); pawn != nullptr && !body_.HasMovement())
     body_.Follow(pawn->pose);

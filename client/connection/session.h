@@ -59,6 +59,7 @@ class Session {
   AbilityClient& Abilities() { return abilities_; }
   Duration ServerTime() const { return clock_.At(now_); }
   Duration RoundTrip() const { return clock_.RoundTrip(); }
+  BitCounts BitsReceived() const { return state_receiver_ ? state_receiver_->Counts() : BitCounts{}; }
   PerLevel<double> UpdatesReceived() const {
     return state_receiver_ ? state_receiver_->UpdatesReceived() : PerLevel<double>{};
   }

@@ -203,7 +203,9 @@ bool Session::Take(const message::Reveal& reveal) {
   return true;
 }
 
-bool Session::Take(const message::Codes& codes) { return state_receiver_->AddCodebook(codes.codebook); }
+bool Session::Take(const message::Codes& codes) {
+  return state_receiver_->AddCodes(codes.level, codes.codebook);
+}
 
 bool Session::Take(const message::Edits& edits) {
   return std::ranges::all_of(edits.edits, [this](const PackedEdit& edit) { return replica_.Apply(edit); });

@@ -12,7 +12,7 @@ constexpr size_t kNearSamples = 24;
 
 // Jumps are measured at the time of the last Update, which is what the player has seen.
 [[gnu::flatten, gnu::noinline]] void Interpolator::AddAnyhow(const Actor& actor,
-                                                             const PosePrecision& precision, bool snaps) {
+                                                             const PosePrecision& precision, Way way) {
   const Slot slot = actor.id.slot;
   if (slot >= tracks_.size()) {
     tracks_.resize(slot + 1U);
@@ -20,8 +20,9 @@ constexpr size_t kNearSamples = 24;
   }
   Track& track = tracks_[slot];
   Sample sample{static_cast<double>(actor.pose_frame.value), actor.pose};
-  if (snaps || track.samples.empty()) {
+  if (way == Way::kSnaps || track.samples.empty()) {
     track = {.level = actor.pose_level, .samples = {sample}};
+    track.smoother.Stop(sample.pose.position);
     errors_[slot] = {};
     paths_.erase(slot);
     return;
@@ -30,14 +31,32 @@ constexpr size_t kNearSamples = 24;
   const Sample& newest = track.samples.back();
   if (sample.frame < newest.frame) return;
   sample.pose = WithAngles(sample.pose, precision, newest.pose);
+  if (actor.pose_level == Level::kBackground) Smooth(track, sample, precision, way);
+  const auto append = [&] {
+    Append(track, sample, actor.pose_level);
+    track.has_course &= way != Way::kRests;
+  };
   if (actor.pose_level == track.level && TimeOf(track) <= newest.frame && track.samples.size() < kMaxSamples)
-    return Append(track, sample, actor.pose_level);
+    return append();
 
   const Pose before = Evaluate(slot);
   const double half_life = std::max<double>(kFramesPerUpdate[std::min(actor.pose_level, track.level)],
                                             FadingError::kUsualHalfLife);
-  Append(track, sample, actor.pose_level);
+  append();
   errors_[slot].Hide(before, Evaluate(slot), now_, half_life);
+}
+
+void Interpolator::Smooth(Track& track, Sample& sample, const PosePrecision& precision, Way way) const {
+  const Sample& newest = track.samples.back();
+  const double frames = sample.frame - newest.frame;
+  if (way == Way::kRests || frames > kTurnsBackAt + SlackOf(Level::kBackground))
+    return track.smoother.Stop(sample.pose.position);
+  if (const Sample& oldest = track.samples.front(); track.level != Level::kBackground)
+    track.smoother.Follow(oldest.pose.position, newest.pose.position,
+                          std::max(newest.frame - oldest.frame, 1.0));
+  if (frames > 0)
+    sample.pose.position = track.smoother.Next(newest.pose.position, sample.pose.position,
+                                               precision.position_resolution, frames);
 }
 
 void Interpolator::Append(Track& track, const Sample& sample, Level level) const {
@@ -56,10 +75,11 @@ void Interpolator::Append(Track& track, const Sample& sample, Level level) const
   track.has_course = true;
   if (samples.back().frame == sample.frame) {
     samples.pop_back();
-  } else if (level == Level::kBackground && sample.frame - samples.back().frame > kTurnsBackAt) {
+  } else if (level == Level::kBackground &&
+             sample.frame - samples.back().frame > kTurnsBackAt + SlackOf(level)) {
     // Its slice was at rest, or the link is slow.
     track.has_course = false;
-    samples.push_back({sample.frame - interval, samples.back().pose});
+    samples.push_back({sample.frame - far_interval_, samples.back().pose});
   }
 
   // Old ones go only when their room is needed. A near level keeps enough of the past for that spreading.
@@ -85,11 +105,14 @@ void Interpolator::Append(Track& track, const Sample& sample, Level level) const
   samples.push_back(sample);
 }
 
-void Interpolator::Advance(Instant now, Duration server_time, const PerLevel<FrameNumber>& newest) {
+void Interpolator::Advance(Instant now, Duration server_time, const PerLevel<FrameNumber>& newest,
+                           int far_interval) {
+  far_interval_ = far_interval;
   now_ = ToSeconds(now.time_since_epoch()) * kFramesPerSecond;
   present_ = ToSeconds(server_time) * kFramesPerSecond;
   for (const Level level : kLevels) {
-    clocks_[level].Advance(now_, newest[level]);
+    clocks_[level].Advance(now_, newest[level],
+                           level == Level::kBackground ? far_interval : kFramesPerUpdate[level]);
     times_[level] = clocks_[level].IsSet() ? clocks_[level].Now() : present_ - kFramesPerUpdate[level];
   }
 }
@@ -135,7 +158,8 @@ double Interpolator::ShiftedTimeOf(const Track& track) const {
   if (beyond <= 0) return Blend(from.pose, to->pose, 1 + beyond / span);
 
   const double limit = track.has_course ? kMaxExtrapolation[track.level] : 0;
-  const double reach = std::min({beyond, limit, limit * (kIsBackAt - beyond) / (kIsBackAt - kTurnsBackAt)});
+  const double reach = std::min(
+      {beyond, limit, limit * (kIsBackAt + SlackOf(track.level) - beyond) / (kIsBackAt - kTurnsBackAt)});
   return {Blend(from.pose, to->pose, 1 + std::max(reach, 0.0) / span).position, to->pose.yaw, to->pose.pitch};
 }
 

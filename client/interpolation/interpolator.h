@@ -6,6 +6,7 @@
 #include <map>
 #include <vector>
 
+#include "client/interpolation/cell_smoother.h"
 #include "client/interpolation/fading_error.h"
 #include "client/interpolation/view_clock.h"
 #include "client/replica/actor.h"
@@ -25,14 +26,20 @@ class Interpolator {
   // After a change of level its time runs faster or slower by this share, until it has that level's delay.
   static constexpr double kCatchUpRate = 0.25;
 
-  // With the actor's newest pose, and its level. After a teleport, or for a new actor, there is no way there
-  // to draw.
-  void Add(const Actor& actor, Level level, const PosePrecision& precision, bool snaps) {
-    if (snaps || !Extend(actor, level, precision)) AddAnyhow(actor, precision, snaps);
+  enum class Way : uint8_t {
+    kUsual,
+    kSnaps,  // after a teleport, or for a new actor, there is no way there to draw
+    kRests,  // nothing more will come until it moves again
+  };
+
+  // With the actor's newest pose, and its level.
+  void Add(const Actor& actor, Level level, const PosePrecision& precision, Way way) {
+    if (way != Way::kUsual || !Extend(actor, level, precision)) AddAnyhow(actor, precision, way);
   }
 
-  // Once all of an Update's poses are in. `newest` is what each level has reached.
-  void Advance(Instant now, Duration server_time, const PerLevel<FrameNumber>& newest);
+  // Once all of an Update's poses are in. `newest` is what each level has reached, and `far_interval` the
+  // frames between two of the background's updates.
+  void Advance(Instant now, Duration server_time, const PerLevel<FrameNumber>& newest, int far_interval);
 
   // Draws the actor at the server's present, on a path with a pose for each frame from that of its newest.
   // An empty path ends that.
@@ -70,6 +77,7 @@ class Interpolator {
     // How far it was from its level's time, and when.
     float shift = 0;
     double shifted_at = 0;
+    CellSmoother smoother;
     double path_frame = 0;  // it is never drawn at an earlier one, even once the path is gone
     InlineVector<Sample, kFarSamples> samples;  // oldest first
   };
@@ -87,14 +95,16 @@ class Interpolator {
     if (count == 0 || track.level != level) return false;
     Sample* const samples = track.samples.data();
     const Sample& newest = samples[count - 1];
-    const Sample sample{static_cast<double>(actor.pose_frame.value),
-                        WithAngles(actor.pose, precision, newest.pose)};
+    Sample sample{static_cast<double>(actor.pose_frame.value),
+                  WithAngles(actor.pose, precision, newest.pose)};
     const double time = TimeOf(track);
     if (time > newest.frame || sample.frame <= newest.frame || sample.frame > newest.frame + kTurnsBackAt)
       return false;
     if (level == Level::kBackground) {
       if (count != kFarSamples || track.samples.capacity() != kFarSamples || samples[1].frame > time)
         return false;
+      sample.pose.position = track.smoother.Next(newest.pose.position, sample.pose.position,
+                                                 precision.position_resolution, sample.frame - newest.frame);
       static_assert(kFarSamples == 4);
       samples[0] = samples[1];
       samples[1] = samples[2];
@@ -110,7 +120,12 @@ class Interpolator {
     return true;
   }
 
-  void AddAnyhow(const Actor& actor, const PosePrecision& precision, bool snaps);
+  void AddAnyhow(const Actor& actor, const PosePrecision& precision, Way way);
+  void Smooth(Track& track, Sample& sample, const PosePrecision& precision, Way way) const;
+  // By how much the background's updates are further apart than usual.
+  double SlackOf(Level level) const {
+    return level == Level::kBackground ? far_interval_ - kFramesPerUpdate.background : 0;
+  }
   double TimeOf(Level level) const { return times_[level]; }
   double TimeOf(const Track& track) const {
     return std::max(track.shift == 0 ? TimeOf(track.level) : ShiftedTimeOf(track), track.path_frame);
@@ -123,6 +138,7 @@ class Interpolator {
                               ViewClock(Level::kForeground)};
   double now_ = 0;
   double present_ = 0;
+  int far_interval_ = kFramesPerUpdate.background;
   PerLevel<double> times_{-kFramesPerUpdate.background, -kFramesPerUpdate.midground,
                           -kFramesPerUpdate.foreground};
 

@@ -18,12 +18,19 @@ class ViewClock {
   // A state that is this much later or earlier than usual means that a clock has slipped.
   static constexpr double kMaxSurprise = 30;
 
+  // When the level's rate changes, its delay follows by this share of the time that passes.
+  static constexpr double kRateSlew = 0.25;
+
   explicit ViewClock(Level level) : margin_(kFramesPerUpdate[level] + 1) {}
 
-  // `newest` is the newest frame that the level has brought, or -1.
-  void Advance(double now, FrameNumber newest) {
+  // `newest` is the newest frame that the level has brought, or -1. `interval` is the time between an actor's
+  // states.
+  void Advance(double now, FrameNumber newest, int interval) {
     const double passed = std::max(now - std::exchange(now_, now), 0.0);
-    if (newest > newest_) Measure(now - static_cast<double>(newest.value));
+    const double widening = std::clamp(interval + 1 - margin_, -passed * kRateSlew, passed * kRateSlew);
+    margin_ += widening;
+    delay_ += widening;
+    if (newest > newest_) Measure(now - static_cast<double>(newest.value), interval);
     newest_ = newest;
     delay_ += std::clamp(Wanted() - delay_, -passed * kSlew, passed * kSlew);
   }
@@ -37,8 +44,8 @@ class ViewClock {
 
   double Wanted() const { return mean_ + kDeviations * deviation_ + margin_; }
 
-  void Measure(double lateness) {
-    if (!IsSet() || std::abs(lateness - mean_) > kMaxSurprise) {
+  void Measure(double lateness, int interval) {
+    if (!IsSet() || std::abs(lateness - mean_) > std::max<double>(kMaxSurprise, interval)) {
       mean_ = lateness;
       delay_ = Wanted();
     }
@@ -46,7 +53,7 @@ class ViewClock {
     mean_ += (lateness - mean_) * kGain;
   }
 
-  int margin_;
+  double margin_;
   double now_ = 0;
   FrameNumber newest_{-1};
   // These two include the difference between the clocks.

@@ -84,7 +84,7 @@ void PredictedPawn::Fill(message::Input& input) const {
   for (size_t i = 0; i < repeatable_; ++i) {
     const Made& made = At(step_ - static_cast<int64_t>(repeatable_ - 1 - i));
     input.moves[i] = made.input;
-    input.checksums[i] = made.checksum;
+    input.checksum = made.checksum;
   }
   if (CanStep() && Type().IsOwnerMoved()) input.claim = {body_.motion.pose, body_.placement};
 }

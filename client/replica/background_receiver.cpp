@@ -19,61 +19,57 @@ const SliceContents* BackgroundReceiver::ContentsOf(size_t slice) const {
 
 size_t BackgroundReceiver::CountAmongFirst(size_t slices) const {
   return std::ranges::count_if(std::span(chains_).first(std::min(slices, chains_.size())),
-                               [](const Chain& chain) { return chain.link.has_value(); });
+                               [](const Chain& chain) { return chain.next > 0; });
 }
 
 bool BackgroundReceiver::Take(const SlicePiece& piece) {
   if (piece.slice >= chains_.size()) chains_.resize(piece.slice + 1U);
   Chain& chain = chains_[piece.slice];
-  const int64_t link = Unwrap(piece.link, chain.newest_seen.value_or(piece.link));
-  const int64_t newest = std::max(link, chain.newest_seen.value_or(link));
-  chain.newest_seen = newest;
-  if (chain.link && link <= *chain.link) return true;
+  constexpr int kSpareBits = 16 - SlicePiece::kNumberBits;
+  const int ahead = static_cast<int16_t>(Wrap(piece.number - chain.next) << kSpareBits) >> kSpareBits;
+  if (ahead < 0) return true;
+  if (ahead > kMaxDeltasAhead) return false;
 
-  if (piece.last_part == 0 && (piece.keyframe || chain.link == link - 1)) {
-    if (!Apply(piece.slice, link, piece.keyframe, piece.bytes)) return false;
-  } else {
-    Hold(chain, link, piece);
+  if (ahead > 0 || piece.last_part > 0) {
+    Hold(chain.held[chain.next + ahead], piece);
+  } else if (!Apply(piece.slice, piece.codebook, piece.bytes)) {
+    return false;
   }
-  // The server repairs no further back than its ring. Beyond that it sends a keyframe.
-  std::erase_if(chain.held,
-                [&](const auto& held) { return newest - held.first.first > 2 * kSliceRingLinks; });
   return Release(piece.slice);
 }
 
-void BackgroundReceiver::Hold(Chain& chain, int64_t link, const SlicePiece& piece) {
-  HeldCode& code = chain.held[{link, piece.keyframe}];
+void BackgroundReceiver::Hold(HeldDelta& delta, const SlicePiece& piece) {
   const size_t count = piece.last_part + 1U;
-  if (code.parts.size() != count) code = {decltype(code.parts)(count), count};
-  if (code.parts[piece.part]) return;
-  code.parts[piece.part].emplace(piece.bytes.begin(), piece.bytes.end());
-  --code.missing;
+  if (delta.parts.size() != count) delta = {decltype(delta.parts)(count), count, piece.codebook};
+  if (delta.parts[piece.part]) return;
+  delta.parts[piece.part].emplace(piece.bytes.begin(), piece.bytes.end());
+  --delta.missing;
 }
 
-// Applies every held code that has become usable.
+// Applies every held delta whose turn has come.
 bool BackgroundReceiver::Release(size_t slice) {
   Chain& chain = chains_[slice];
-  for (const auto& [key, code] : chain.held) {
-    const auto [link, keyframe] = key;
-    if (code.missing > 0 || (keyframe ? chain.link >= link : chain.link != link - 1)) continue;
+  for (; !chain.held.empty(); chain.held.erase(chain.held.begin())) {
+    const auto& [number, delta] = *chain.held.begin();
+    if (number < chain.next) continue;
+    if (number > chain.next || delta.missing > 0) break;
     std::vector<uint8_t> whole;
-    for (const auto& part : code.parts) {
+    for (const auto& part : delta.parts) {
       if (part) whole.insert(whole.end(), part->begin(), part->end());
     }
-    if (!Apply(slice, link, keyframe, whole)) return false;
+    if (!Apply(slice, delta.codebook, whole)) return false;
   }
-  std::erase_if(chain.held, [&](const auto& held) { return held.first.first <= chain.link; });
   return true;
 }
 
-bool BackgroundReceiver::Apply(size_t slice, int64_t link, bool keyframe, Bytes code) {
+bool BackgroundReceiver::Apply(size_t slice, uint8_t codebook, Bytes delta) {
   Chain& chain = chains_[slice];
-  chain.link = link;
+  ++chain.next;
   rounds_per_slice_ += 1.0 / static_cast<double>(chains_.size());
   if (!decode_) return true;
   if (!chain.slice) chain.slice = std::make_unique<Slice>(game_);
-  if (!(keyframe ? chain.slice->ApplyKeyframe(code) : chain.slice->ApplyDelta(code))) return false;
-  listener_(slice, chain.slice->Contents());
+  if (!odds_.Has(codebook) || !chain.slice->Apply(delta, odds_[codebook], counts_)) return false;
+  listener_(slice, *chain.slice);
   return true;
 }
 

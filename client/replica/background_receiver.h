@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "client/replica/received_books.h"
 #include "protocol/background/slice_piece.h"
 
 namespace throng {
@@ -15,15 +16,16 @@ namespace throng {
 class BackgroundReceiver {
  public:
   // Called with a slice's index each time it advances.
-  using Listener = std::function<void(size_t slice, const SliceContents& contents)>;
+  using Listener = std::function<void(size_t slice, const Slice& state)>;
 
-  BackgroundReceiver(const GameTypes& game, bool decode, Listener listener)
-      : game_(game), decode_(decode), listener_(std::move(listener)) {}
+  BackgroundReceiver(const GameTypes& game, bool decode, BitCounts& counts, Listener listener)
+      : game_(game), decode_(decode), counts_(counts), listener_(std::move(listener)), odds_(decode) {}
 
-  // Returns false if the message is malformed.
+  // Each returns false if what it was given is malformed.
+  bool AddOdds(Bytes odds) { return odds_.Add(odds); }
   bool Receive(const message::Background& message);
 
-  // Null before the slice's first keyframe.
+  // Null before the slice's first delta.
   const SliceContents* ContentsOf(size_t slice) const;
   size_t CountAmongFirst(size_t slices) const;
 
@@ -31,26 +33,28 @@ class BackgroundReceiver {
   double RoundsPerSlice() const { return rounds_per_slice_; }
 
  private:
-  struct HeldCode {
+  struct HeldDelta {
     std::vector<std::optional<std::vector<uint8_t>>> parts;
     size_t missing = 0;
+    uint8_t codebook = 0;
   };
 
   struct Chain {
     std::unique_ptr<Slice> slice;
-    std::optional<int64_t> link;  // reached
-    std::optional<int64_t> newest_seen;
-    std::map<std::pair<int64_t, bool>, HeldCode> held;  // by link, and whether it is a keyframe
+    int64_t next = 0;                   // the number of the delta that it waits for
+    std::map<int64_t, HeldDelta> held;  // by number
   };
 
   bool Take(const SlicePiece& piece);
-  static void Hold(Chain& chain, int64_t link, const SlicePiece& piece);
+  static void Hold(HeldDelta& delta, const SlicePiece& piece);
   bool Release(size_t slice);
-  bool Apply(size_t slice, int64_t link, bool keyframe, Bytes code);
+  bool Apply(size_t slice, uint8_t codebook, Bytes delta);
 
   const GameTypes& game_;
   bool decode_;
+  BitCounts& counts_;
   Listener listener_;
+  ReceivedBooks<MotionOdds> odds_;
   std::vector<Chain> chains_;
   Acks acks_;
   double rounds_per_slice_ = 0;

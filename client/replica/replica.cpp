@@ -160,7 +160,7 @@ void Replica::Apply(const StateUpdate& update) {
     if (!contents.rows[row].present) continue;
     Expect(first_slot + row + kLookAhead);
     Apply({static_cast<Slot>(first_slot + row), Level::kBackground, contents.frame, &contents.rows[row].state,
-           contents.WordsOf(row)});
+           contents.WordsOf(row), contents.is_at_rest});
   }
 }
 
@@ -288,7 +288,9 @@ void Replica::ApplyPose(Entry& entry, const StateUpdate& update, const ActorType
   CopyByMember(pose, actor.pose);
   actor.pose_frame = update.frame;
   actor.pose_level = update.level;
-  interpolator_.Add(actor, update.level, precision, teleported || !entry.shown);
+  using Way = Interpolator::Way;
+  const Way usual = update.is_at_rest ? Way::kRests : Way::kUsual;
+  interpolator_.Add(actor, update.level, precision, teleported || !entry.shown ? Way::kSnaps : usual);
 }
 
 // An update carries its own level's words and those of the levels below. Each group keeps its newest.

@@ -26,6 +26,7 @@ struct StateUpdate {
   FrameNumber frame;
   const ActorState* state = nullptr;
   Words words;
+  bool is_at_rest = false;  // as all of its slice is
 };
 
 inline StateUpdate StateUpdateOf(const Snapshot& snapshot, size_t member, Level level, FrameNumber frame) {

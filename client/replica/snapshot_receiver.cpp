@@ -5,15 +5,17 @@
 namespace throng {
 
 SnapshotReceiver::Outcome SnapshotReceiver::Receive(const message::Snapshot& message, FrameNumber frame,
-                                                    int64_t needs, const Codebook& codebook) {
+                                                    int64_t needs) {
   Entry& entry = ring_[static_cast<size_t>(frame.value) % kHistoryFrames];
   if (frame < entry.frame || (frame == entry.frame && entry.complete)) return {};
   const auto [lead, span] = message.baseline;
   const Snapshot* base = BaselineOn(frame - lead, lead > 0);
   const Snapshot* older = BaselineOn(frame - lead - span, span > 0);
   if (base == nullptr || older == nullptr) return {};
-  if (decode_ && !ReadSnapshot(message.body, message.range,
-                               {game_, codebook, level_, message.baseline, *base, *older}, scratch_)) {
+  if (decode_ &&
+      !ReadSnapshot(message.body, message.range,
+                    {game_, codebooks_[message.codebook], level_, message.baseline, *base, *older, frame},
+                    scratch_, counts_)) {
     return {.malformed = true};
   }
 

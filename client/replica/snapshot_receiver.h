@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "client/replica/received_books.h"
 #include "protocol/messages/unreliable_messages.h"
 
 namespace throng {
@@ -24,11 +25,15 @@ class SnapshotReceiver {
         nullptr;  // null for a repeat, or one that came too late; lasts until the next call
   };
 
-  SnapshotReceiver(const GameTypes& game, Level level, bool decode)
-      : game_(game), level_(level), decode_(decode) {}
+  SnapshotReceiver(const GameTypes& game, Level level, bool decode, BitCounts& counts)
+      : game_(game), level_(level), decode_(decode), counts_(counts), codebooks_(decode) {}
 
-  Outcome Receive(const message::Snapshot& message, FrameNumber frame, int64_t needs,
-                  const Codebook& codebook);
+  // Returns false if it is malformed.
+  bool AddCodebook(Bytes codes) { return codebooks_.Add(codes); }
+  bool HasCodebook(uint8_t number) const { return codebooks_.Has(number); }
+
+  // Of a message whose codebook it has.
+  Outcome Receive(const message::Snapshot& message, FrameNumber frame, int64_t needs);
 
   // The newest complete snapshot that needs no more of the stream than this, or null.
   const Entry* Newest(int64_t stream_position) const;
@@ -46,6 +51,8 @@ class SnapshotReceiver {
   const GameTypes& game_;
   Level level_;
   bool decode_;
+  BitCounts& counts_;
+  ReceivedBooks<Codebook> codebooks_;
   std::vector<Entry> ring_ = std::vector<Entry>(kHistoryFrames);
   Snapshot none_;
   Snapshot scratch_;

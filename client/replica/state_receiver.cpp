@@ -18,11 +18,13 @@ bool Remember(const Snapshot& snapshot, std::vector<Slot>& slots) {
 
 StateReceiver::StateReceiver(const GameTypes& game, Replica& replica, FrameNumber first_frame, bool decode)
     : replica_(replica),
-      decode_(decode),
+
       newest_frame_(first_frame),
-      foreground_(game, Level::kForeground, decode),
-      midground_(game, Level::kMidground, decode),
-      background_(game, decode, [this](size_t slice, const SliceContents& contents) {
+      foreground_(game, Level::kForeground, decode, counts_),
+      midground_(game, Level::kMidground, decode, counts_),
+      background_(game, decode, counts_, [this](size_t slice, const Slice& state) {
+        const SliceContents& contents = state.Contents();
+        slowness_ = state.Slowness();
         newest_by_level_.background = std::max(newest_by_level_.background, contents.frame);
         replica_.Apply(contents, slice * kSliceSlots, 0, kSliceSlots);
       }) {}
@@ -36,6 +38,7 @@ void StateReceiver::Succeed(const StateReceiver& earlier) {
 }
 
 bool StateReceiver::Receive(Level level, Bytes bytes, int64_t stream_position) {
+  counts_.messages += 8 * bytes.size();
   if (level != Level::kBackground) return ReceiveSnapshot(level, bytes, stream_position);
   const std::optional<message::Background> message = DecodeBackground(bytes);
   return message && background_.Receive(*message);
@@ -45,26 +48,21 @@ bool StateReceiver::ReceiveSnapshot(Level level, Bytes bytes, int64_t stream_pos
   const std::optional<message::Snapshot> message = DecodeSnapshot(bytes);
   if (!message) return false;
   const FrameNumber frame = Unwrap(message->frame, newest_frame_);
-  const auto codebook_age = static_cast<uint8_t>(codebook_count_ - message->codebook) % kCodebookNumbers;
-  if (codebook_age > 1 || frame.value < 0 || newest_frame_ - frame >= kHistoryFrames) return true;
+  SnapshotReceiver& receiver = level == Level::kForeground ? foreground_ : midground_;
+  if (!receiver.HasCodebook(message->codebook) || frame.value < 0 || newest_frame_ - frame >= kHistoryFrames)
+    return true;
   newest_frame_ = std::max(newest_frame_, frame);
   newest_by_level_[level] = std::max(newest_by_level_[level], frame);
 
-  SnapshotReceiver& receiver = level == Level::kForeground ? foreground_ : midground_;
   const int64_t needs = message->needs ? Unwrap(*message->needs, stream_position) : stream_position;
-  const auto [malformed, decoded] =
-      receiver.Receive(*message, frame, needs, codebook_age == 0 ? *codebook_ : *previous_codebook_);
+  const auto [malformed, decoded] = receiver.Receive(*message, frame, needs);
   if (decoded != nullptr) replica_.Apply(*decoded, level, frame);
   return !malformed;
 }
 
-bool StateReceiver::AddCodebook(Bytes codes) {
-  ++codebook_count_;
-  if (!decode_) return true;
-  std::optional<Codebook> codebook = Codebook::Read(codes);
-  if (!codebook) return false;
-  previous_codebook_ = std::exchange(codebook_, std::make_shared<const Codebook>(std::move(*codebook)));
-  return true;
+bool StateReceiver::AddCodes(Level level, Bytes codes) {
+  if (level == Level::kBackground) return background_.AddOdds(codes);
+  return (level == Level::kForeground ? foreground_ : midground_).AddCodebook(codes);
 }
 
 void StateReceiver::CatchUp(Slot slot) {

@@ -22,7 +22,7 @@ class StateReceiver {
 
   // Each returns false if what it was given is malformed.
   bool Receive(Level level, Bytes bytes, int64_t stream_position);
-  bool AddCodebook(Bytes codes);
+  bool AddCodes(Level level, Bytes codes);
 
   // For an actor that the stream has just named: its state may have come first.
   void CatchUp(Slot slot);
@@ -39,6 +39,9 @@ class StateReceiver {
     return {background_.GetAcks(), midground_.GetAcks(), foreground_.GetAcks()};
   }
   PerLevel<double> UpdatesReceived() const;
+  const BitCounts& Counts() const { return counts_; }
+  // How many frames apart the background's updates are meant to come.
+  int BackgroundInterval() const { return kFramesPerUpdate.background << slowness_; }
 
  private:
   bool ReceiveSnapshot(Level level, Bytes bytes, int64_t stream_position);
@@ -46,17 +49,14 @@ class StateReceiver {
   void PlaceAll(const SnapshotReceiver::Entry& foreground, const SnapshotReceiver::Entry& midground);
 
   Replica& replica_;
-  bool decode_;
+
   FrameNumber newest_frame_;
   PerLevel<FrameNumber> newest_by_level_{{-1}, {-1}, {-1}};
+  BitCounts counts_;
+  int slowness_ = 0;
   SnapshotReceiver foreground_;
   SnapshotReceiver midground_;
   BackgroundReceiver background_;
-
-  // The server uses the last codebook that it knows has arrived: the newest, or the one before.
-  uint8_t codebook_count_ = 0;
-  std::shared_ptr<const Codebook> codebook_ = std::make_shared<Codebook>();
-  std::shared_ptr<const Codebook> previous_codebook_ = codebook_;
 
   std::optional<FrameNumber> placed_frame_;
   bool actors_added_ = false;

@@ -1,14 +1,13 @@
-// One slice of the background: a range of slots, coded once for all clients as a chain of deltas.
+// One slice of the background: a range of slots, which a client follows by a chain of deltas.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include "common/base/time.h"
-#include "protocol/background/motion_history.h"
-#include "protocol/coding/range_coder.h"
+#include "protocol/background/motion_odds.h"
+#include "protocol/coding/bit_counts.h"
 #include "protocol/snapshots/actor_state.h"
 
 namespace throng {
@@ -31,54 +30,44 @@ struct SliceContents {
   Words WordsOf(size_t row) const { return Words(words).subspan(row * stride, stride); }
 
   FrameNumber frame;
+  bool is_at_rest = false;  // nothing has changed for a round, so no more comes until something does
   size_t stride;
   std::vector<Row> rows;
   std::vector<Word> words;
 };
 
-// The state that the server and every client advance in lockstep: the contents, a motion history for each
-// actor, and probabilities learnt from this slice's own past. A keyframe states all of it.
+struct DeltaOptions {
+  int slowness = 0;
+  // A fresh delta needs no motion history and no odds, only the contents from which it starts.
+  bool is_fresh = true;
+  const MotionOdds* odds = nullptr;     // null for the default
+  std::span<MotionOdds::Count> counts;  // if there are any, each decision is added to them
+};
+
+// The delta to contents that are a whole number of rounds later, or the first if `from` is null. It advances
+// the history.
+std::vector<uint8_t> EncodeDelta(const GameTypes& game, const SliceContents* from, const SliceContents& to,
+                                 MotionHistory& history, const DeltaOptions& options);
+
+// A slice as a client has it.
 class Slice {
  public:
-  explicit Slice(const GameTypes& game) : game_(&game), contents_(game) {}
+  explicit Slice(const GameTypes& game) : game_(game), contents_(game) {}
 
   const SliceContents& Contents() const { return contents_; }
+  int Slowness() const { return slowness_; }  // of the last delta
 
-  // Goes on to `next`, which is a whole number of rounds later, and returns the delta that does the same.
-  std::vector<uint8_t> Advance(const SliceContents& next);
-  std::vector<uint8_t> Keyframe() const;
-
-  // Each returns false if the code is malformed, which leaves the slice unusable.
-  bool ApplyDelta(Bytes delta);
-  bool ApplyKeyframe(Bytes keyframe);
+  // Returns false if the delta is malformed, which leaves the slice unusable.
+  bool Apply(Bytes delta, const MotionOdds& odds, BitCounts& counts);
 
  private:
-  struct Encoder;
-  struct Decoder;
+  void ReadChange(BitReader& in, size_t row, BitCounts& counts);
 
-  // For one axis in one context: whether the guess missed, backwards, and by more than one cell.
-  using MissOdds = std::array<Probability, 3>;
-
-  struct Model {
-    std::array<Probability, MotionHistory::kMoveContexts> moved;
-    std::array<MissOdds, MotionHistory::kHorizontalContexts> x;
-    std::array<MissOdds, 3 * MotionHistory::kHorizontalContexts>
-        y;  // also by whether x hit, missed, or stayed when y was to stay
-    std::array<MissOdds, 2 * MotionHistory::kVerticalContexts> z;  // also by whether both stayed
-
-    static void ForEach(auto& model, const auto& visit);
-  };
-
-  void CodeMove(auto& coder, MotionHistory::Round& round, size_t row,
-                const MotionHistory::Displacement& wanted);
-  bool HasChanged(size_t row, const SliceContents& next) const;
-  void WriteChange(BitWriter& out, size_t row, const SliceContents& next);
-  void ReadChange(BitReader& in, size_t row);
-
-  const GameTypes* game_;
+  const GameTypes& game_;
   SliceContents contents_;
   MotionHistory history_;
-  Model model_;
+  int slowness_ = 0;
+  bool has_begun_ = false;
 };
 
 }  // namespace throng

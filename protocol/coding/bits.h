@@ -178,6 +178,7 @@ class BitReader {
   }
   void Align() { position_ = (position_ + 7) / 8 * 8; }
 
+  size_t Position() const { return position_; }  // in bits
   size_t BytesLeft() const { return Ok() ? (bytes_.size() * 8 - position_) / 8 : 0; }
   void Fail() { position_ = bytes_.size() * 8 + 1; }
   bool Ok() const { return position_ <= bytes_.size() * 8; }

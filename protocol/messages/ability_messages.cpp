@@ -149,17 +149,8 @@ std::optional<ability_message::AbilityExecuted> UnpackMessage(const wire::Abilit
                                           std::move(*target),          Packed(UnpackBytes(m.parameters()))};
 }
 
-Offset<wire::AbilityEnd> PackMessage(FlatBufferBuilder& out, const ability_message::AbilityEnded& m) {
-  return wire::CreateAbilityEnd(out, m.actor.Packed(), Long(m.run), static_cast<uint8_t>(m.ending));
-}
-
-ability_message::AbilityEnded UnpackMessage(const wire::AbilityEnd& m) {
-  return {ActorId::Unpack(m.actor()), static_cast<RunId>(m.run()), static_cast<Ending>(m.ending())};
-}
-
 Offset<wire::AbilitySignal> PackMessage(FlatBufferBuilder& out, const ability_message::AbilitySignalled& m) {
-  return wire::CreateAbilitySignal(out, m.actor.Packed(), Long(m.run),
-                                   m.name.empty() ? 0 : out.CreateString(m.name));
+  return wire::CreateAbilitySignal(out, m.actor.Packed(), Long(m.run), out.CreateString(m.name));
 }
 
 ability_message::AbilitySignalled UnpackMessage(const wire::AbilitySignal& m) {

@@ -15,8 +15,7 @@ flatbuffers::Offset<wire::AbilityVerdict> PackMessage(flatbuffers::FlatBufferBui
                                                       const ability_message::AbilityJudged& m);
 flatbuffers::Offset<wire::AbilityExecution> PackMessage(flatbuffers::FlatBufferBuilder& out,
                                                         const ability_message::AbilityExecuted& m);
-flatbuffers::Offset<wire::AbilityEnd> PackMessage(flatbuffers::FlatBufferBuilder& out,
-                                                  const ability_message::AbilityEnded& m);
+
 flatbuffers::Offset<wire::AbilitySignal> PackMessage(flatbuffers::FlatBufferBuilder& out,
                                                      const ability_message::AbilitySignalled& m);
 flatbuffers::Offset<wire::Cue> PackMessage(flatbuffers::FlatBufferBuilder& out,
@@ -26,7 +25,7 @@ std::optional<AbilityRequest> UnpackMessage(const wire::AbilityRequest& m);
 ability_message::AbilitiesChanged UnpackMessage(const wire::AbilityState& m);
 std::optional<ability_message::AbilityJudged> UnpackMessage(const wire::AbilityVerdict& m);
 std::optional<ability_message::AbilityExecuted> UnpackMessage(const wire::AbilityExecution& m);
-ability_message::AbilityEnded UnpackMessage(const wire::AbilityEnd& m);
+
 ability_message::AbilitySignalled UnpackMessage(const wire::AbilitySignal& m);
 ability_message::CueFired UnpackMessage(const wire::Cue& m);
 

@@ -8,6 +8,7 @@
 #include "common/base/text.h"
 #include "protocol/messages/ability_messages.h"
 #include "protocol/messages/body_messages.h"
+#include "protocol/messages/brief_messages.h"
 #include "protocol/messages/flatbuffer_lists.h"
 #include "protocol/messages/game_schema.h"
 #include "protocol/messages/geometry_codec.h"
@@ -78,10 +79,6 @@ auto Pack(FlatBufferBuilder& out, const message::Attachments& m) {
   for (const auto& [actor, to] : m.list)
     list.emplace_back(actor.Packed(), to.parent.Packed(), PackPoint(to.offset), to.yaw.value_or(0), !to.yaw);
   return wire::CreateAttachmentsDirect(out, &list);
-}
-
-auto Pack(FlatBufferBuilder& out, const message::Reveal& m) {
-  return wire::CreateReveal(out, m.actor.Packed(), m.is_revealed);
 }
 
 auto Pack(FlatBufferBuilder& out, const Farewell& m) {
@@ -165,7 +162,7 @@ auto Pack(FlatBufferBuilder& out, const message::Ownership& m) {
   return wire::CreateOwnership(out, m.actor.Packed());
 }
 auto Pack(FlatBufferBuilder& out, const message::Codes& m) {
-  return wire::CreateCodes(out, Vector(out, m.codebook));
+  return wire::CreateCodes(out, Vector(out, m.codebook), static_cast<uint8_t>(m.level));
 }
 auto Pack(FlatBufferBuilder& out, const message::ViewLimits& m) {
   const wire::Caps usual(m.usual.foreground, m.usual.midground);
@@ -203,9 +200,14 @@ auto Envelop(FlatBufferBuilder& out, const ServerMessage&, Offset<Table> body, u
 
 std::vector<uint8_t> Encode(const auto& message, uint32_t serial) {
   FlatBufferBuilder out(kTypicalMessageBytes);
-  const auto finish = [&](const auto& body) { out.Finish(Envelop(out, message, Pack(out, body), serial)); };
-  const auto finish_news = [&](const auto& body) {
-    out.Finish(Envelop(out, ServerMessage{}, PackMessage(out, body), serial));
+  // A Reveal and an AbilityEnded have only their brief forms.
+  const auto finish = [&]<class Body>(const Body& body) {
+    if constexpr (!std::is_same_v<Body, message::Reveal>)
+      out.Finish(Envelop(out, message, Pack(out, body), serial));
+  };
+  const auto finish_news = [&]<class Body>(const Body& body) {
+    if constexpr (!std::is_same_v<Body, ability_message::AbilityEnded>)
+      out.Finish(Envelop(out, ServerMessage{}, PackMessage(out, body), serial));
   };
   std::visit(Overloaded{finish, [&](const RelevancyChange& change) { std::visit(finish, change); },
                         [&](const AbilityMessage& news) { std::visit(finish_news, news); }},
@@ -250,6 +252,11 @@ std::optional<RelevancyChange> Unpack(const wire::ChangeOrigin& m) {
   }
   if (m.remove()) return relevancy::RemoveOrigin{origin};
   return relevancy::PushOrigin{origin};
+}
+
+std::optional<message::Codes> Unpack(const wire::Codes& m) {
+  if (m.level() >= kLevels.size()) return std::nullopt;
+  return message::Codes{BytesOf(m.codebook()), static_cast<Level>(m.level())};
 }
 
 message::ViewLimits Unpack(const wire::ViewLimits& m) {
@@ -303,7 +310,7 @@ std::optional<ServerMessage> UnpackAbilityMessage(const wire::ServerMessage* roo
   if (const auto* m = root->body_as_AbilityState()) return UnpackMessage(*m);
   if (const auto* m = root->body_as_AbilityVerdict()) return UnpackMessage(*m);
   if (const auto* m = root->body_as_AbilityExecution()) return UnpackMessage(*m);
-  if (const auto* m = root->body_as_AbilityEnd()) return UnpackMessage(*m);
+
   if (const auto* m = root->body_as_AbilitySignal()) return UnpackMessage(*m);
   if (const auto* m = root->body_as_Cue()) return UnpackMessage(*m);
   return message::Unknown{};
@@ -357,6 +364,7 @@ std::optional<Tunings> Unpack(const wire::Tunings& m) {
 
 std::vector<uint8_t> EncodeClientMessage(const ClientMessage& message) { return Encode(message, 0); }
 std::vector<uint8_t> EncodeServerMessage(const ServerMessage& message, uint32_t serial) {
+  if (std::optional<std::vector<uint8_t>> brief = EncodeBrief(message, serial)) return std::move(*brief);
   return Encode(message, serial);
 }
 
@@ -377,6 +385,7 @@ std::optional<ClientMessage> DecodeClientMessage(Bytes bytes) {
 }
 
 std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
+  if (IsBrief(bytes)) return DecodeBrief(bytes);
   const auto* root = VerifiedRoot<wire::ServerMessage>(bytes, MostTablesIn(bytes));
   if (root == nullptr) return std::nullopt;
   if (const auto* m = root->body_as_Welcome()) return Unpack(*m);
@@ -392,7 +401,7 @@ std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
   if (root->body_as_Ready() != nullptr) return message::Ready{};
   if (const auto* m = root->body_as_Destroys()) return Unpack(*m);
   if (const auto* m = root->body_as_Ownership()) return message::Ownership{ActorId::Unpack(m->actor())};
-  if (const auto* m = root->body_as_Codes()) return message::Codes{BytesOf(m->codebook())};
+  if (const auto* m = root->body_as_Codes()) return Unpack(*m);
   if (const auto* m = root->body_as_Edits()) return Unpack(*m, kMaxProperties);
   if (const auto* m = root->body_as_Call()) return Unpack(*m);
   if (const auto* m = root->body_as_Correction()) return UnpackMessage(*m);
@@ -413,12 +422,14 @@ std::optional<ServerMessage> DecodeServerMessage(Bytes bytes) {
   if (const auto* m = root->body_as_Collider()) return Unpack(*m);
   if (const auto* m = root->body_as_LoadedMaps()) return LoadedMaps{m->maps()};
   if (const auto* m = root->body_as_Launched()) return Launched{m->request(), ActorId::Unpack(m->actor())};
-  if (const auto* m = root->body_as_Reveal())
-    return message::Reveal{ActorId::Unpack(m->actor()), m->is_revealed()};
+
   return UnpackAbilityMessage(root);
 }
 
-uint32_t SerialOf(Bytes bytes) { return flatbuffers::GetRoot<wire::ServerMessage>(bytes.data())->serial(); }
+uint32_t SerialOf(Bytes bytes) {
+  return IsBrief(bytes) ? SerialOfBrief(bytes)
+                        : flatbuffers::GetRoot<wire::ServerMessage>(bytes.data())->serial();
+}
 
 bool IsKept(const ServerMessage& message) {
   if (const auto* news = std::get_if<AbilityMessage>(&message))

@@ -120,6 +120,7 @@ struct Reveal {
 
 struct Codes {
   Bytes codebook;
+  Level level{};
 };
 struct CallRefused {
   ActorId actor;

@@ -1,4 +1,4 @@
-// The unreliable messages as plain values. state.fbs is their layout; only the .cpp sees FlatBuffers.
+// The unreliable messages as plain values. Only their encoders and decoders see the layout.
 #pragma once
 
 #include <array>
@@ -25,7 +25,7 @@ inline constexpr size_t kMaxMovesPerInput = 6;
 // It repeats their ability requests too, so that a lost datagram does not part a request from its move.
 inline constexpr size_t kMaxEarlyRequests = 4;
 
-// A snapshot tells this many codebooks apart.
+// A snapshot or a piece of the background tells this many codebooks apart.
 inline constexpr int kCodebookNumbers = 4;
 
 // A `Bytes` member points into the buffer that the message was decoded from.
@@ -51,8 +51,11 @@ struct Background {
 };
 
 struct Receipt {
+  static constexpr int kCountBits = 24;
+
   PerLevel<Acks> levels;  // frames for the near levels, sequence numbers for the background
-  // In bytes, which wrap: of the server's stream, and of all that the transport has had from the server.
+  // In bytes: of the server's stream, and of all that the transport has had from the server. Only their low
+  // bits travel.
   uint32_t stream = 0;
   uint32_t received = 0;
 };
@@ -69,7 +72,7 @@ struct Input {
   std::array<MoveInput, kMaxMovesPerInput> moves{};  // oldest first
   std::optional<Duration> ping;
   std::optional<PoseClaim> claim;
-  std::array<uint16_t, kMaxMovesPerInput> checksums{};  // of the pawn after each move
+  uint16_t checksum = 0;  // of the pawn after the newest move
   // On the newest move the client showed this frame, and time-sensitive montages this many frames later.
   uint16_t view_frame = 0;
   uint8_t view_lead = 0;

@@ -4,6 +4,7 @@
 
 #include "common/base/ids.h"
 #include "common/base/prefetch.h"
+#include "protocol/transport/state_packet.h"
 
 namespace throng {
 namespace {
@@ -39,6 +40,7 @@ void SealedTransport::Receive(Instant now) {
 
 // Silence is judged last, when all that has arrived has been heard.
 std::optional<TransportEvent> SealedTransport::Poll() {
+  if (!unread_.empty()) return TakeState();
   while (std::optional<TransportEvent> event = inner_.Poll()) {
     if (event->kind == TransportEvent::Kind::kConnected) {
       event = Greet(*event);
@@ -76,7 +78,10 @@ std::optional<TransportEvent> SealedTransport::Open(TransportEvent event) {
     if (peer.is_admitted) peer.heard = clock_.Now();
     if (event.channel == Channel::kInput && opened_.empty()) return std::nullopt;
     event.bytes = opened_;
-    return event;
+    if (event.channel != kStateChannel) return event;
+    unread_ = opened_;
+    unread_from_ = event.peer;
+    return TakeState();
   }
   if (event.channel != Channel::kEvents) return std::nullopt;
   if (seals != nullptr || std::holds_alternative<AwaitingTurn>(peer.state))
@@ -84,6 +89,12 @@ std::optional<TransportEvent> SealedTransport::Open(TransportEvent event) {
   if (std::holds_alternative<AwaitingGreeting>(peer.state)) return QueueGreeting(event);
   if (const auto* awaiting = std::get_if<AwaitingAnswer>(&peer.state)) return Finish(event, *awaiting);
   return std::nullopt;
+}
+
+TransportEvent SealedTransport::TakeState() {
+  const std::optional<StateMessage> message = TakeFromPacket(unread_);
+  if (!message) return Fail(unread_from_, DisconnectReason::kBadMessage);
+  return {TransportEvent::Kind::kReceived, unread_from_, message->channel, message->bytes};
 }
 
 std::optional<TransportEvent> SealedTransport::QueueGreeting(const TransportEvent& greeting) {
@@ -169,17 +180,32 @@ void SealedTransport::Send(PeerId peer, Channel channel, Bytes bytes) {
   has_queued_ = true;
 }
 
+void SealedTransport::Seal(PeerId peer, Channel channel, Bytes plain) {
+  auto* seals = std::get_if<Seals>(&PeerOf(peer).state);
+  if (seals == nullptr) return;
+  PeerOf(peer).spoke = clock_.Now();
+  seals->Seal(channel, plain, sealed_);
+  inner_.Send(peer, channel, sealed_);
+}
+
 void SealedTransport::SealQueued() {
   Bytes left = queued_bytes_;
   for (size_t i = 0; i < queued_.size(); ++i) {
     if (i + kLookAhead < queued_.size()) Prefetch(&PeerOf(queued_[i + kLookAhead].peer));
     const auto [peer, channel, size] = queued_[i];
-    if (auto* seals = std::get_if<Seals>(&PeerOf(peer).state)) {
-      PeerOf(peer).spoke = clock_.Now();
-      seals->Seal(channel, left.first(size), sealed_);
-      inner_.Send(peer, channel, sealed_);
-    }
+    const Bytes message = left.first(size);
     left = left.subspan(size);
+    if (!IsState(channel)) {
+      Seal(peer, channel, message);
+      continue;
+    }
+    const Queued* next = i + 1 < queued_.size() ? &queued_[i + 1] : nullptr;
+    const bool is_last = next == nullptr || next->peer != peer || !IsState(next->channel) ||
+                         !FitsPacket(packet_.size() + kMaxStateHeadBytes + size, next->size);
+    AppendToPacket({channel, message}, is_last, packet_);
+    if (!is_last) continue;
+    Seal(peer, kStateChannel, packet_);
+    packet_.clear();
   }
   queued_.clear();
   queued_bytes_.clear();
@@ -195,6 +221,7 @@ void SealedTransport::Flush() {
 void SealedTransport::Disconnect(PeerId peer, DisconnectReason reason) {
   SealQueued();
   inner_.Disconnect(peer, reason);
+  if (peer == unread_from_) unread_ = {};
   if (reason != DisconnectReason::kLeft) PeerOf(peer).state = Closed{};
   has_queued_ = true;
 }

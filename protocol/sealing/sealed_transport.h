@@ -92,12 +92,14 @@ class SealedTransport final : public Transport {
   Peer& PeerOf(PeerId peer);
   std::optional<TransportEvent> Greet(const TransportEvent& event);
   std::optional<TransportEvent> Open(TransportEvent event);
+  TransportEvent TakeState();
   std::optional<TransportEvent> QueueGreeting(const TransportEvent& greeting);
   std::optional<TransportEvent> AnswerGreetings(const KeyPair& identity);
   std::optional<TransportEvent> Finish(const TransportEvent& answer, const AwaitingAnswer& awaiting);
   std::optional<TransportEvent> CheckSilence();
   TransportEvent Fail(PeerId peer, DisconnectReason reason);
   void SendPlain(PeerId peer, Bytes bytes);
+  void Seal(PeerId peer, Channel channel, Bytes plain);
   void SealQueued();
 
   Transport& inner_;
@@ -116,8 +118,11 @@ class SealedTransport final : public Transport {
   std::vector<uint8_t> queued_bytes_;
   bool has_queued_ = false;
 
+  std::vector<uint8_t> packet_;
   std::vector<uint8_t> sealed_;
   std::vector<uint8_t> opened_;
+  Bytes unread_;  // of the packet of state that was opened last
+  PeerId unread_from_{};
 };
 
 }  // namespace throng

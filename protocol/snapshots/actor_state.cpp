@@ -1,16 +1,15 @@
 // An absolute record:
-//   type           as many bits as the game's last TypeId needs
+//   type           a flag that it is not the game's pawn type, and then as many bits as the last TypeId needs
 //   incarnation    4 bits
 //   width          5 bits; x and y follow, zigzagged, in width + 1 bits each
 //   z              signed Exp-Golomb
-//   yaw, pitch     the level's bits for each
-//   words          for each, a flag and, if it differs from its default, its bits
+//   yaw, pitch     the level's bits for each; the pitch after a flag that it is not 0, if it has any bits
+//   words          their changes from the defaults
 #include "protocol/snapshots/actor_state.h"
 
 #include <algorithm>
 
 #include "common/game/game_types.h"
-#include "common/values/scalar.h"
 
 namespace throng {
 namespace {
@@ -22,33 +21,17 @@ constexpr size_t kMaxPoseBytes = 41;
 
 int TypeBits(const GameTypes& game) { return BitWidth(game.types.size() - 1); }
 
-void WriteWords(BitWriter& writer, const ActorType& type, Words words, const auto& before) {
-  writer.Write(words.size() * (sizeof(Word) + 1), [&](BitCursor& out) {
-    for (size_t i = 0; i < words.size(); ++i) {
-      const bool differs = words[i] != before(i);
-      out.Put(differs ? uint64_t{words[i]} << 1 | 1 : 0, differs ? 1 + type.layout.words[i].bits : 1);
-    }
-  });
-}
-
-Word ReadWord(BitReader& in, const ActorType& type, const Layout::WordColumn& column, Word before) {
-  if (!in.GetFlag()) return before;
-  const Word word = in.Get(column.bits);
-  const auto* property = std::get_if<PropertyId>(&column.subject);
-  if (property != nullptr && !IsValidWord(type.Property(*property), word)) in.Fail();
-  return word;
+std::span<Word> FillWithDefaults(const ActorType& type, std::span<Word> words) {
+  for (size_t i = 0; i < words.size(); ++i) words[i] = type.layout.words[i].initial;
+  return words;
 }
 
 }  // namespace
 
 size_t MaxRecordBytes(const GameTypes& game) {
-  size_t most_bits = 0;
-  for (const ActorType& type : game.types) {
-    size_t bits = 0;
-    for (const Layout::WordColumn& column : type.layout.words) bits += 1 + static_cast<size_t>(column.bits);
-    most_bits = std::max(most_bits, bits);
-  }
-  return kMaxPoseBytes + (most_bits + 7) / 8;
+  size_t most = 0;
+  for (const ActorType& type : game.types) most = std::max(most, MaxWordChangeBytes(type));
+  return kMaxPoseBytes + most;
 }
 
 size_t MaxWords(const GameTypes& game, Level level) {
@@ -79,23 +62,26 @@ void WriteAbsoluteState(BitWriter& writer, const GameTypes& game, Level level, c
   const int width = BitWidth(x | y | 1);
   const int type_bits = TypeBits(game);
   writer.Write(kMaxPoseBytes, [&](BitCursor& out) {
-    out.Put(IndexOf(state.type) | (state.incarnation | (width - 1U) << kIncarnationBits) << type_bits,
-            type_bits + kIncarnationBits + kWidthBits);
+    const bool is_pawn = state.type == game.pawn_type;
+    out.Put(is_pawn ? 0 : IndexOf(state.type) << 1 | 1, is_pawn ? 1 : 1 + type_bits);
+    out.Put(state.incarnation | (width - 1U) << kIncarnationBits, kIncarnationBits + kWidthBits);
     out.Put(x, width);
     out.Put(y, width);
     out.PutSigned(state.pose.cell.z);
-    out.Put(state.pose.yaw | uint64_t{state.pose.pitch} << precision.yaw_bits,
-            precision.yaw_bits + precision.pitch_bits);
+    out.Put(state.pose.yaw, precision.yaw_bits);
+    if (precision.pitch_bits > 0) out.PutFlag(state.pose.pitch != 0);
+    if (state.pose.pitch != 0) out.Put(state.pose.pitch, precision.pitch_bits);
   });
 }
 
 void WriteAbsoluteWords(BitWriter& out, const ActorType& type, Words words) {
-  WriteWords(out, type, words, [&](size_t i) { return type.layout.words[i].initial; });
+  std::array<Word, kMaxWords> defaults;
+  WriteWordChanges(out, type, FillWithDefaults(type, std::span(defaults).first(words.size())), words);
 }
 
 ActorState ReadAbsolute(BitReader& in, const GameTypes& game, Level level, std::span<Word> words) {
   ActorState state;
-  state.type = ReadType(in, game);
+  state.type = in.GetFlag() ? ReadType(in, game) : game.pawn_type;
   state.incarnation = static_cast<uint8_t>(in.Get(kIncarnationBits));
   const ActorType& type = game.Type(state.type);
 
@@ -104,20 +90,10 @@ ActorState ReadAbsolute(BitReader& in, const GameTypes& game, Level level, std::
   state.pose.cell.y = UnZigZag(in.Get(width));
   state.pose.cell.z = in.GetSigned();
   state.pose.yaw = static_cast<uint16_t>(in.Get(type.precision[level].yaw_bits));
-  state.pose.pitch = static_cast<uint16_t>(in.Get(type.precision[level].pitch_bits));
-
-  for (size_t i = 0; i < type.layout.word_count[level]; ++i) {
-    words[i] = ReadWord(in, type, type.layout.words[i], type.layout.words[i].initial);
-  }
+  if (const int bits = type.precision[level].pitch_bits; bits > 0 && in.GetFlag())
+    state.pose.pitch = static_cast<uint16_t>(in.Get(bits));
+  ReadWordChanges(in, type, FillWithDefaults(type, words.first(type.layout.word_count[level])));
   return state;
-}
-
-void WriteWordChanges(BitWriter& out, const ActorType& type, Words before, Words after) {
-  WriteWords(out, type, after, [&](size_t i) { return before[i]; });
-}
-
-void ReadWordChanges(BitReader& in, const ActorType& type, std::span<Word> words) {
-  for (size_t i = 0; i < words.size(); ++i) words[i] = ReadWord(in, type, type.layout.words[i], words[i]);
 }
 
 }  // namespace throng

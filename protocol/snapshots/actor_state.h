@@ -10,10 +10,10 @@
 #include "common/movement/pose.h"
 #include "common/values/quantiser.h"
 #include "protocol/coding/bits.h"
+#include "protocol/snapshots/word_changes.h"
 
 namespace throng {
 
-struct ActorType;
 struct GameTypes;
 
 // A pose counted in multiples of one level's resolution.
@@ -71,9 +71,6 @@ struct ActorState {
   bool operator==(const ActorState&) const = default;
 };
 
-// The words that one level sees of one actor.
-using Words = std::span<const Word>;
-
 // An upper bound on any record of this game, absolute or delta.
 size_t MaxRecordBytes(const GameTypes& game);
 
@@ -91,8 +88,5 @@ void WriteAbsoluteWords(BitWriter& out, const ActorType& type, Words words);
 
 // Fills the front of `words`, which has room for MaxWords.
 ActorState ReadAbsolute(BitReader& in, const GameTypes& game, Level level, std::span<Word> words);
-
-void WriteWordChanges(BitWriter& out, const ActorType& type, Words before, Words after);
-void ReadWordChanges(BitReader& in, const ActorType& type, std::span<Word> words);
 
 }  // namespace throng

@@ -3,7 +3,8 @@
 //                  or as the escape, the four classes in Exp-Golomb, and the flag
 //   for each axis  class 0: nothing. Class 1-6: a sign and class - 1 bits. Class 7: a sign and the
 //                  magnitude less 64, in Exp-Golomb of order 6
-//   extras         the pitch in signed Exp-Golomb, and a flag that word changes follow
+//   extras         the pitch in signed Exp-Golomb, and a flag that word changes follow, which a pitch of 0
+//   implies
 #include "protocol/snapshots/pose_delta.h"
 
 namespace throng {
@@ -44,7 +45,7 @@ void PutResidual(BitCursor& out, const PrefixCode& code, const Residual& residua
   }
   if (extras) {
     out.PutSigned(residual.pitch);
-    out.PutFlag(residual.words_changed);
+    if (residual.pitch != 0) out.PutFlag(residual.words_changed);
   }
 }
 
@@ -88,7 +89,7 @@ Residual ReadUnusualResidual(BitReader& in, unsigned symbol) {
   }
   if ((symbol & kExtrasFlag) != 0) {
     residual.pitch = in.GetSigned();
-    residual.words_changed = in.GetFlag();
+    residual.words_changed = residual.pitch == 0 || in.GetFlag();
   }
   return residual;
 }

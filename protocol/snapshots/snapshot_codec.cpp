@@ -52,8 +52,8 @@ class PlaceList {
 
 class PartReader {
  public:
-  PartReader(Bytes body, const SnapshotContext& context, Snapshot& out)
-      : context_(context), in_(body), out_(out) {}
+  PartReader(Bytes body, const SnapshotContext& context, Snapshot& out, BitCounts& counts)
+      : context_(context), in_(body), out_(out), counts_(counts) {}
 
   bool Read(MemberRange range) {
     next_base_ = range.first + size_t{range.first > 0 ? in_.GetUnsigned() : 0};
@@ -69,6 +69,7 @@ class PartReader {
       in_.GetUnsigned(kGapOrder);
       spoken_for += size_t{1} + in_.GetUnsigned();
     }
+    counts_.membership += in_.Position();
     const PlaceList wakes(in_, wake_count);
     for (uint32_t i = 0; i < wake_count && in_.Ok(); ++i) in_.GetUnsigned(kGapOrder);
     in_.Align();
@@ -79,7 +80,9 @@ class PartReader {
     if (!in_.Ok() || kept > left || kept + joiners > places || novices > kept) return false;
     CopyKept(kept, departures);
     if (!RunWide<Vectors::kAvx2>([&] { return ReadKept(kept - novices, wakes); })) return false;
+    const size_t first_joiner = in_.Position();
     for (size_t i = 0; i < joiners && in_.Ok(); ++i) ReadJoiner(slot_bits);
+    counts_.membership += in_.Position() - first_joiner;
     return in_.Ok();
   }
 
@@ -130,7 +133,7 @@ class PartReader {
   }
 
   void ReadMisses(size_t first, size_t end, PlaceList& wakes) {
-    const std::span<const PrefixCode> codes = context_.codebook.For(context_.level, context_.baseline.lead);
+    const auto& codes = context_.codebook.codes;
     for (size_t place = first; place < end; ++place) {
       const bool woken = wakes.IsAt(place);
       if (woken) wakes.Advance(place + 1);
@@ -138,12 +141,19 @@ class PartReader {
       const Residual miss =
           context != Prediction::kResting || woken ? ReadResidual(in_, codes[context]) : Residual{};
       batch_.SetMiss(place - first, miss);
-      if (!miss.words_changed) continue;
-      const ActorType& type = context_.game.Type(out_.members[place].state.type);
-      ReadWordChanges(
-          in_, type,
-          std::span(out_.words).subspan(place * out_.stride, type.layout.word_count[context_.level]));
+      if (miss.words_changed) ReadWords(place);
     }
+  }
+
+  [[gnu::noinline]] void ReadWords(size_t place) {
+    const ActorType& type = context_.game.Type(out_.members[place].state.type);
+    const DeltaContext delta{context_.codebook.codes[Codebook::kMontageCode], context_.frame};
+    const size_t start = in_.Position();
+    const size_t montage_bits = ReadWordChanges(
+        in_, type, std::span(out_.words).subspan(place * out_.stride, type.layout.word_count[context_.level]),
+        &delta);
+    counts_.montages += montage_bits;
+    counts_.properties += in_.Position() - start - montage_bits;
   }
 
   void ReadJoiner(int slot_bits) {
@@ -156,6 +166,7 @@ class PartReader {
   const SnapshotContext& context_;
   BitReader in_;
   Snapshot& out_;
+  BitCounts& counts_;
   size_t next_base_ = 0;
   size_t next_older_ = 0;
   PredictionBatch batch_;
@@ -302,9 +313,11 @@ void SnapshotWriter::NoteWake(size_t place) {
   return {range, body_.Written()};
 }
 
-bool ReadSnapshot(Bytes body, MemberRange range, const SnapshotContext& context, Snapshot& out) {
+bool ReadSnapshot(Bytes body, MemberRange range, const SnapshotContext& context, Snapshot& out,
+                  BitCounts& counts) {
+  counts.bodies += 8 * body.size();
   out.stride = MaxWords(context.game, context.level);
-  return range.first < range.end && PartReader(body, context, out).Read(range);
+  return range.first < range.end && PartReader(body, context, out, counts).Read(range);
 }
 
 }  // namespace throng

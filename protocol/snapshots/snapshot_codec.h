@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "protocol/coding/bit_counts.h"
 #include "protocol/snapshots/actor_state.h"
 #include "protocol/snapshots/codebook.h"
 #include "protocol/snapshots/encoded_record.h"
@@ -105,9 +106,11 @@ struct SnapshotContext {
   Baseline baseline;
   const Snapshot& base;   // empty without a baseline
   const Snapshot& older;  // empty without a span
+  FrameNumber frame;
 };
 
 // Decodes one part into `out`. Returns false if it is malformed.
-bool ReadSnapshot(Bytes body, MemberRange range, const SnapshotContext& context, Snapshot& out);
+bool ReadSnapshot(Bytes body, MemberRange range, const SnapshotContext& context, Snapshot& out,
+                  BitCounts& counts);
 
 }  // namespace throng

@@ -77,7 +77,7 @@ struct TransportEvent {
   Kind kind{};
   PeerId peer{};
   Channel channel{};
-  Bytes bytes;  // aligned to 8, and valid until the next Poll
+  Bytes bytes;  // aligned to 8 unless it is state, and valid until the next Poll
   DisconnectReason reason{};
 };
 

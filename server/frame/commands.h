@@ -62,6 +62,9 @@ struct Command {
 };
 
 struct NumberedMove {
+  // An input has only the checksum of its newest move, since an error lasts.
+  static constexpr uint16_t kUnchecked = UINT16_MAX;
+
   MoveInput input;
   uint16_t number = 0;
   uint16_t checksum = 0;  // of the pawn after it, as the owner predicted

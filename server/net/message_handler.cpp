@@ -122,9 +122,10 @@ void MessageHandler::Handle(Connection& connection, const message::Input& input)
   for (int64_t i = std::max<int64_t>(count - unseen, 0);
        i < count && parts_.commands.batch.moves.size() < parts_.commands.room.moves; ++i) {
     const int64_t age = count - 1 - i;
-    parts_.commands.batch.moves.push_back({pawn,
-                                           {input.moves[i], Wrap(input.newest_move - age), input.checksums[i],
-                                            Wrap(input.view_frame - age), input.view_lead}});
+    parts_.commands.batch.moves.push_back(
+        {pawn,
+         {input.moves[i], Wrap(input.newest_move - age), age == 0 ? input.checksum : NumberedMove::kUnchecked,
+          Wrap(input.view_frame - age), input.view_lead}});
   }
 }
 

@@ -165,6 +165,7 @@ std::vector<PeerId> Replicator::Replicate(const FrameFeed::Delivery& delivery, b
   workspace_->midground.spans = delivery.coded->spans.midground;
   workspace_->foreground.cache.BeginFrame(*delivery.coded);
   workspace_->midground.cache.BeginFrame(*delivery.coded);
+  workspace_->background.cache.BeginFrame(*delivery.coded);
   const auto view_at = [this](size_t index) { return index < views_.size() ? views_[index] : nullptr; };
   for (size_t index = 0; index < views_.size(); ++index) {
     if (const View* later = view_at(index + 2)) later->PrefetchFor(delivery.coded->frame->number);

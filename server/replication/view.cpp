@@ -39,6 +39,7 @@ View::View(const Arrival& arrival, FrameNumber entered, Vec3 origin, uint32_t st
       opened_(frame.number),
       last_sent_(frame.number - 1),
       stream_(frame.number, arrival.stream_bytes),
+      pace_(frame.number),
       background_(frame.number),
       foreground_(Level::kForeground, foreground_members_, frame.number),
       midground_(Level::kMidground, midground_members_, frame.number),
@@ -275,7 +276,7 @@ void View::Send(const CodedFrame& coded, ViewWorkspace& workspace) {
   if (must_rank_ || (midground_due && NeedsRanking(coded))) Rank(coded, workspace);
   PassOn(frame);
 
-  if (!has_begun_ || IsDue(now, kFramesPerCodebookOffer)) OfferCodebook(coded);
+  OfferCodes(coded, workspace);
   if (!std::exchange(has_begun_, true)) stream_.Push(Share(message::Ready{}), now);
 
   const bool sends_state = !link_.IsSilent(now) && !stream_.IsBehind(now);
@@ -289,16 +290,20 @@ void View::Send(const CodedFrame& coded, ViewWorkspace& workspace) {
 void View::SendState(const CodedFrame& coded, bool midground_due, ViewWorkspace& workspace,
                      const ClientOutput& output) {
   const FrameNumber now = coded.frame->number;
-  const Codebook& codebook = codebook_ ? codebook_->book : workspace.default_codebook;
-  message::Snapshot header{.codebook = codebooks_acknowledged_};
-  if (midground_due && budget_.Allows(Channel::kMidground))
-    midground_.Send(now, foreground_.Lead(), header, codebook, workspace.midground, output);
+  if (midground_due) {
+    const bool is_allowed = budget_.Allows(Channel::kMidground);
+    pace_.NoteMidgroundTurn(is_allowed);
+    if (is_allowed) midground_.Send(now, foreground_.Lead(), std::nullopt, workspace.midground, output);
+  }
   if (budget_.Allows(Channel::kForeground)) {
     const int64_t reached = stream_.Acknowledged();
-    if (needs_ > reached) header.needs = Wrap(std::min(needs_, reached + kMaxNeedsAhead));
-    foreground_.Send(now, foreground_.Lead(), header, codebook, workspace.foreground, output);
+    const std::optional<uint16_t> needs =
+        needs_ > reached ? std::optional(Wrap(std::min(needs_, reached + kMaxNeedsAhead))) : std::nullopt;
+    foreground_.Send(now, foreground_.Lead(), needs, workspace.foreground, output);
   }
-  background_.Send(now, coded.slices, workspace.background, output);
+  if (pace_.Update(now, budget_.Background()))
+    background_.OfferOdds(workspace.background.cache.OddsFor(pace_.Slowness()), stream_, now);
+  background_.Send(now, pace_.Slowness(), workspace.background, output);
   if (foreground_.NewestSent() == now) link_.NoteSent(now, budget_.Spent());
 }
 
@@ -353,23 +358,22 @@ ViewReport View::Report(std::shared_ptr<const CodedFrame> coded) const {
 
 void View::Acknowledge(const message::Receipt& receipt) {
   stream_.Acknowledge(receipt.stream, last_sent_);
-  foreground_.Acknowledge(receipt.levels.foreground);
-  midground_.Acknowledge(receipt.levels.midground);
+  foreground_.Acknowledge(receipt.levels.foreground, stream_);
+  midground_.Acknowledge(receipt.levels.midground, stream_);
   const Acks& heard = receipt.levels.foreground;
   const FrameNumber heard_up_to = heard.mask != 0 ? Unwrap(heard.newest, last_sent_) : opened_ - 1;
-  background_.Acknowledge(receipt.levels.background, heard_up_to);
+  background_.Acknowledge(receipt.levels.background, heard_up_to, stream_);
   link_.NoteReceipt(receipt.received, heard_up_to, last_sent_);
-  if (offered_codebook_ && stream_.Acknowledged() >= offered_position_) {
-    codebook_ = std::exchange(offered_codebook_, nullptr);
-    ++codebooks_acknowledged_;
-  }
 }
 
-// One at a time, so that the client need keep only two.
-void View::OfferCodebook(const CodedFrame& coded) {
-  if (offered_codebook_ || coded.codebook == codebook_) return;
-  offered_codebook_ = coded.codebook;
-  offered_position_ = stream_.Push(coded.codebook->message, coded.frame->number);
+void View::OfferCodes(const CodedFrame& coded, const ViewWorkspace& workspace) {
+  const FrameNumber now = coded.frame->number;
+  foreground_.OfferFirstCodebook(coded, foreground_.Lead(), stream_);
+  if (RunsTick(now)) midground_.OfferFirstCodebook(coded, foreground_.Lead(), stream_);
+  if (has_begun_ && !IsDue(now, kFramesPerCodebookOffer)) return;
+  foreground_.OfferCodebook(coded, stream_);
+  midground_.OfferCodebook(coded, stream_);
+  background_.OfferOdds(workspace.background.cache.OddsFor(pace_.Slowness()), stream_, now);
 }
 
 // Whether a period has begun since the last frame sent, even if the shard skipped its first frame. Periods

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "server/base/histogram.h"
+#include "server/replication/congestion/background_pace.h"
 #include "server/replication/congestion/link_speed.h"
 #include "server/replication/encoding/event_index.h"
 #include "server/replication/encoding/value_cache.h"
@@ -25,10 +26,10 @@ struct ViewWorkspace {
   ViewWorkspace(const GameTypes& definition, Transport& sink)
       : game(definition),
         transport(sink),
-
         values(definition),
         foreground(definition, Level::kForeground),
-        midground(definition, Level::kMidground) {}
+        midground(definition, Level::kMidground),
+        background(definition) {}
 
   const GameTypes& game;
   Transport& transport;
@@ -41,11 +42,11 @@ struct ViewWorkspace {
   std::vector<PriorityActor> priority_actors;
   SnapshotWorkspace foreground;
   SnapshotWorkspace midground;
-  BitWriter background;
+  BackgroundWorkspace background;
   StateEncoder encoder;
   std::vector<uint8_t> chunk;
   std::vector<uint32_t> notices;
-  Codebook default_codebook;
+
   ChannelBytes sent{};
   PerLevel<Histogram> ages;
   bool sheds_load = false;
@@ -140,7 +141,7 @@ class View {
   void UpdateReveals(const Frame& frame, const ViewWorkspace& workspace);
   void PassOn(const Frame& frame);
   void ReceiveDestroys(const EventIndex& event_index);
-  void OfferCodebook(const CodedFrame& coded);
+  void OfferCodes(const CodedFrame& coded, const ViewWorkspace& workspace);
   bool IsDue(FrameNumber now, int period) const;
   Vec3 FindOrigin(const CodedFrame& coded);
   bool NeedsRanking(const CodedFrame& coded);
@@ -160,7 +161,7 @@ class View {
   bool rules_changed_ = false;
   bool must_rank_ = true;  // on the next frame, tick or not
   bool joining_ = true;    // until the first ranking
-  uint8_t codebooks_acknowledged_ = 0;
+
   FrameNumber entered_;
   FrameNumber opened_;
   FrameNumber succeeded_ = kMaxFrame;
@@ -181,10 +182,7 @@ class View {
   std::vector<StreamMessage> unreliable_;
   int64_t needs_ = 0;  // the stream position that the foreground's members depend on
 
-  std::shared_ptr<const SharedCodebook> codebook_;  // the last that the client acknowledged
-  std::shared_ptr<const SharedCodebook> offered_codebook_;
-  int64_t offered_position_ = 0;
-
+  BackgroundPace pace_;
   BackgroundSender background_;
   InlineVector<Slot, 56> foreground_members_;
   SnapshotSender foreground_;

@@ -7,6 +7,7 @@
 #include "common/base/text.h"
 #include "protocol/messages/stream_framing.h"
 #include "protocol/transport/enet/enet_datagram.h"
+#include "protocol/transport/state_packet.h"
 #include "server/config/game_files/game_loader.h"
 #include "tests/fuzz/targets.h"
 #include "tools/harness/harness.h"
@@ -41,8 +42,7 @@ void Replay(std::string_view records, Transport& sender, const std::function<voi
     const auto channel = static_cast<Channel>((head & 7) % kChannelCount);
     const std::string_view message = records.substr(0, size);
     records.remove_prefix(message.size());
-    if (channel == Channel::kEvents || size <= kMaxUnreliableBytes - kMaxSealBytes)
-      sender.Send({}, channel, AsBytes(message));
+    if (channel == Channel::kEvents || FitsPacket(0, size)) sender.Send({}, channel, AsBytes(message));
     for (int i = head >> 3 & 3; i > 0; --i, ++frames) step();
   }
   step();

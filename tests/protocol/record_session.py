@@ -6,7 +6,7 @@ The example in docs/protocol.md is the start of its first snapshot, and must the
 """
 
 from support import SOURCE, Case, Daemon
-from test_protocol import ORBITS, play_until
+from test_protocol import ORBITS, has_all_codes, play_until
 from wire.client import Client
 
 HEADER = """\
@@ -27,7 +27,7 @@ class Recording(Case):
         daemon.await_frames(420)
         client = Client(daemon.port)
         world = client.world
-        play_until(client, lambda: len(world.codebooks) > 1 and sum(channel == 2 for channel, _ in client.opened) > 100)
+        play_until(client, lambda: has_all_codes(world) and sum(channel == 2 for channel, _ in client.opened) > 100)
 
         # Of two sightings on one frame, the nearer level's counts.
         newest = {seen.slot: seen for seen in sorted(world.sightings, key=lambda seen: (seen.frame, seen.level))}

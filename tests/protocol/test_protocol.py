@@ -36,6 +36,10 @@ def sent_pose(index, frame, movers):
     return [(a + b) / 2 for a, b in zip(start, end)], *((a + b) / 2 for a, b in zip(angles_before, angles))
 
 
+def has_all_codes(world):
+    return all(len(books) > 1 for books in world.codebooks)
+
+
 def play_until(client, condition):
     def play():
         for _ in range(200):
@@ -71,11 +75,19 @@ class Tests(Case):
         def has_met_every_form():
             near = world.levels and world.levels[FOREGROUND].seen + world.levels[MIDGROUND].seen
             return near and all(near[form] for form in ("part", "departure", "wake", "joiner", 0, 1, 2, 3, 6, 7, 9)) and \
-                world.levels[BACKGROUND].seen["delta"] > 40 and len(world.levels[BACKGROUND].chains) == 2 and len(world.codebooks) > 1
+                world.levels[BACKGROUND].seen["delta"] > 40 and len(world.levels[BACKGROUND].chains) == 2 and has_all_codes(world)
         play_until(client, has_met_every_form)
         frame = world.levels[FOREGROUND].newest
         play_until(client, lambda: world.levels[FOREGROUND].newest > frame + 90)
         self.assertIn(len(world.types), (1101, 1102))
+        self.check_sightings(world, lambda index, frame: sent_pose(index, frame, 1100))
+
+    def test_an_independent_client_decodes_a_slow_background(self):
+        daemon = Daemon(self, "Game.Settings.Movers=1100", "PlayerClient.Networking.MaxKbitPerSecond=64", "Scripts.MaxInstructions=100000000",
+                        game=ORBITS)
+        client = Client(daemon.port)
+        world = client.world
+        play_until(client, lambda: world.levels and world.levels[BACKGROUND].seen["slow"] > 10)
         self.check_sightings(world, lambda index, frame: sent_pose(index, frame, 1100))
 
     def test_an_independent_client_reads_zero_and_the_ends_of_ranges_whose_steps_miss_them(self):
@@ -111,6 +123,9 @@ class Tests(Case):
             return next(seen for seen in reversed(world.sightings) if seen.slot == world.pawn & 0xFFFF and seen.level == FOREGROUND)
         play_until(client, lambda: pawn().position()[0] > 8 and pawn().yaw() == 90)
         self.assertEqual(world.streamed[world.pawn, "Purse.Coins"], 10)
+        waving = [seen.state.words[seen.state.type.montage_places[0]] for seen in world.sightings if seen.slot == world.pawn & 0xFFFF
+                  and seen.level != BACKGROUND]
+        self.assertIn(1 | 1 << 3 | world.game.montages.index("Wave") << 16, waving)
         daemon.http("POST", f"/api/clients/{daemon.get('/api/clients?account=snake')['clients'][0]['id']}/kick")
         play_until(client, lambda: client.reason is not None)
         self.assertEqual(client.reason, KICKED)
@@ -142,7 +157,7 @@ class Tests(Case):
 
         second = Client(daemon.port, resumes=first)
         world = second.world
-        second.move = (0, 32767, 0, 8192 << 1)
+        second.move = (0, 32767, 0, 8192)
         play_until(second, lambda: world.messages["Ready"] and world.read_map(hero, "Scores"))
         self.assertEqual((world.handled, world.calls), (2, [("Told", "meanwhile")]))
         self.assertEqual((world.parents, world.revealed), ({hero: (world.pawn, [10000, 20000, 30000])}, {hero}))
@@ -159,6 +174,6 @@ class Tests(Case):
         for channel, data in re.findall(r"(?m)^(\d) (\w+)$", text):
             world.receive(int(channel), bytes.fromhex(data))
         self.check_sightings(world, lambda index, frame: sent_pose(index, frame, 24))
-        self.assertGreater(len(world.codebooks), 1)
+        self.assertTrue(has_all_codes(world))
         example = re.search(r"```hex\n(.*?)```", (SOURCE / "docs/protocol.md").read_text(), re.DOTALL)[1]
         self.assertIn("".join(example.split()), text)

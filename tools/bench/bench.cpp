@@ -164,6 +164,7 @@ class Bench {
         {"seconds", Round(seconds, 2)},
         {"kbit_per_client", Round(kbit(before_.traffic.sent, after.traffic.sent), 1)},
         {"message_kbit_by_level", ToJson(kbit_by_level, 1)},
+        {"kbit_by_use", KbitByUse(after, [&](double bytes) { return bytes * 8 / 1000 / clients / seconds; })},
         {"upload_kbit_per_client", Round(kbit(before_.traffic.received, after.traffic.received), 1)},
         {"hz", ToJson(rates_.Hz(), 2)},
         {"max_error_m", ToJson(checker_.MaxError(), 4)},
@@ -184,7 +185,37 @@ class Bench {
     Traffic traffic;  // the server's, so that lost datagrams count too
     ChannelBytes by_channel{};
     uint64_t casts = 0;
+    BitCounts decoded;  // by the clients that decode
   };
+
+  // The server says how much was state, and the clients that decode it say what its shares are.
+  Json KbitByUse(const Totals& after, const auto& to_kbit) const {
+    const auto sent_on = [&](std::initializer_list<Channel> channels) {
+      uint64_t bytes = 0;
+      for (const Channel channel : channels)
+        bytes += after.by_channel[IndexOf(channel)] - before_.by_channel[IndexOf(channel)];
+      return to_kbit(static_cast<double>(bytes));
+    };
+    const auto decoded = [&](uint64_t BitCounts::* count) {
+      return static_cast<double>(after.decoded.*count - before_.decoded.*count);
+    };
+    const double state = sent_on({Channel::kForeground, Channel::kMidground, Channel::kBackground});
+    const auto kbit_of = [&](uint64_t BitCounts::* count) {
+      return state * decoded(count) / std::max(decoded(&BitCounts::messages), 1.0);
+    };
+    const double bodies = kbit_of(&BitCounts::bodies);
+    const double montages = kbit_of(&BitCounts::montages);
+    const double properties = kbit_of(&BitCounts::properties);
+    const double membership = kbit_of(&BitCounts::membership);
+    const double stream = sent_on({Channel::kEvents, Channel::kCalls});
+    const double all = to_kbit(static_cast<double>(after.traffic.sent - before_.traffic.sent));
+    return {{"poses", Round(bodies - montages - properties - membership, 1)},
+            {"montages", Round(montages, 1)},
+            {"properties", Round(properties, 1)},
+            {"membership", Round(membership, 1)},
+            {"stream", Round(stream, 1)},
+            {"framing", Round(all - bodies - stream, 1)}};
+  }
 
   void AddClient() {
     const bool decode = IsDecoder(harness_.Players().size(), scene_.clients, kDecodingClients);
@@ -242,6 +273,7 @@ class Bench {
         totals.by_channel[channel] += shard->BytesSent()[channel];
     }
     for (const Bot& bot : bots_) totals.casts += bot.CastsAccepted();
+    for (const Harness::Player* decoder : decoders_) totals.decoded += decoder->client.BitsReceived();
     return totals;
   }
 

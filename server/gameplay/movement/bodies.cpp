@@ -183,7 +183,7 @@ void Bodies::StepPawn(Entry& entry, bool by_move, std::vector<MontageStep>& mont
     montage_steps.back().view = {static_cast<int16_t>(world_.Now().value - move.view_frame), move.view_lead,
                                  entry.body.clock};
   if (player.claims && is_claimed) FollowClaims(entry, advance.shift);
-  if (!by_move) return;
+  if (!by_move || move.checksum == NumberedMove::kUnchecked) return;
   if (move.checksum == Checksum(*entry.type, entry.body)) {
     player.correct_from = {};
   } else if (world_.Now() >= player.correct_from) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "protocol/messages/unreliable_messages.h"
+
 namespace throng {
 namespace {
 
@@ -24,6 +26,8 @@ void LinkMeter::NoteSent(FrameNumber now, uint32_t sent) {
 
 std::optional<LinkSample> LinkMeter::NoteReceipt(uint32_t received, FrameNumber heard_up_to,
                                                  FrameNumber now) {
+  constexpr int kSpareBits = 32 - message::Receipt::kCountBits;
+  received = received_ + (static_cast<int32_t>((received - received_) << kSpareBits) >> kSpareBits);
   if (std::exchange(received_, received) == received) return std::nullopt;
   if (stretch_) stretch_->had_gap |= FramesOfSilence(now) > kMaxGapFrames;
   received_on_ = now;

@@ -12,13 +12,13 @@ namespace throng {
 
 class CodebookTrainer {
  public:
-  CodebookTrainer();
+  explicit CodebookTrainer(const GameTypes& game);
 
-  // Counts the symbols of a few actors. Every two seconds, replaces the codebook if a new one would soon
+  // Counts the symbols of a few actors. Every two seconds, replaces each codebook if a new one would soon
   // repay the bytes of sending it.
   void Study(const SampleHistory& history, FrameNumber now);
 
-  const std::shared_ptr<const SharedCodebook>& Current() const { return current_; }
+  const Codebooks& Current() const { return current_; }
 
   const PerLevel<VelocitySpans>& Spans() const { return spans_; }
 
@@ -32,17 +32,22 @@ class CodebookTrainer {
   void ForEachRecord(const SampleHistory& history, FrameNumber now, Level level, Baseline baseline,
                      size_t first, size_t actors, const auto& visit);
   void Count(const SampleHistory& history, FrameNumber now, Level level, Baseline baseline, size_t actors);
-  void Review();
+  bool HaveWordsChanged(const Sample& sample, const Sample& base, Level level, size_t slot);
+  void Review(Level level, size_t lead_class);
   std::span<uint32_t> CountsOf(size_t code);
 
+  const GameTypes& game_;
+
   PredictionBatch batch_;
+  std::array<Word, kMaxWords> words_{};
+  std::array<Word, kMaxWords> base_words_{};
   Random random_{0};
-  std::vector<uint32_t> counts_;  // by code, then symbol
-  std::vector<bool> counted_;     // by code
-  PerLevel<std::array<SpanCosts, kLongestLeadOfClass.size()>> span_costs_;
+  std::vector<uint32_t> counts_;  // by level, class of lead, code and symbol
+  std::vector<bool> counted_;     // by all but the symbol
+  PerLevel<PerLeadClass<SpanCosts>> span_costs_;
   PerLevel<VelocitySpans> spans_;
   int64_t frames_studied_ = 0;
-  std::shared_ptr<const SharedCodebook> current_;
+  Codebooks current_;
 };
 
 }  // namespace throng

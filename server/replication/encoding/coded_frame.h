@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "protocol/background/slice_piece.h"
+#include "protocol/background/slice.h"
 #include "protocol/messages/stream_messages.h"
 #include "protocol/snapshots/codebook.h"
 #include "server/frame/frame.h"
@@ -36,38 +36,48 @@ struct ViewSettings {
   bool operator==(const ViewSettings&) const = default;
 };
 
-// One update of a slice, coded both ways.
-struct SliceLink {
-  std::vector<uint8_t> delta;
-  std::vector<uint8_t> keyframe;
-  FrameNumber frame;
-};
-
-// The last links of a slice. They count from the frame on which the slice began.
+// The last states of a slice, which are its links. They count from 0.
 struct SliceChain {
-  int64_t oldest = 0;
-  int64_t newest = 0;
-  std::array<std::shared_ptr<const SliceLink>, kSliceRingLinks> ring;
+  static constexpr int kKeptLinks = 2 << kMaxSlowness;
 
-  const SliceLink& operator[](int64_t link) const { return *ring[link % kSliceRingLinks]; }
+  int64_t newest = -1;
+  std::array<std::shared_ptr<const SliceContents>, kKeptLinks> ring;
 
-  // For a link that has left the ring, the latest that it can have been.
-  FrameNumber FrameOf(int64_t link) const {
-    return (*this)[std::max(link, oldest)].frame -
-           std::max<int64_t>(oldest - link, 0) * kFramesPerUpdate.background;
+  int64_t Oldest() const { return std::max<int64_t>(newest - kKeptLinks + 1, 0); }
+  const std::shared_ptr<const SliceContents>& operator[](int64_t link) const {
+    return ring[link % kKeptLinks];
   }
 };
 
 // Null for a slice that has had no round yet.
 using SliceChains = std::vector<std::shared_ptr<const SliceChain>>;
 
-struct SharedCodebook {
-  Codebook book;
+// Codes or odds, with the message that brings them to a client.
+template <class Book>
+struct SharedBook {
+  Book book;
   StreamMessage message;
 };
+using SharedCodebook = SharedBook<Codebook>;
+using SharedOdds = SharedBook<MotionOdds>;
 
-// How far before its baseline a snapshot looks for velocity, by the class of its lead.
-using VelocitySpans = std::array<uint8_t, kLongestLeadOfClass.size()>;
+// The older a baseline, the larger the residuals, so each range of leads has codes of its own.
+inline constexpr std::array kLongestLeadOfClass{2, 5, 10, 20, kHistoryFrames - 1};
+
+constexpr size_t ClassOfLead(int lead) {
+  size_t lead_class = 0;
+  for (const int longest : kLongestLeadOfClass) lead_class += lead > longest ? 1 : 0;
+  return lead_class;
+}
+
+template <class T>
+using PerLeadClass = std::array<T, kLongestLeadOfClass.size()>;
+
+// How far before its baseline a snapshot looks for velocity.
+using VelocitySpans = PerLeadClass<uint8_t>;
+
+// Each is null until there is traffic to learn from.
+using Codebooks = PerLevel<PerLeadClass<std::shared_ptr<const SharedCodebook>>>;
 
 struct CodedFrame {
   std::shared_ptr<const Frame> frame;
@@ -76,7 +86,7 @@ struct CodedFrame {
   SampleHistory history;
   SliceChains slices;
   PerLevel<VelocitySpans> spans;
-  std::shared_ptr<const SharedCodebook> codebook;  // null until there is traffic to learn from
+  Codebooks codebooks;
 };
 
 }  // namespace throng

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "server/replication/encoding/background_encoder.h"
+#include "server/replication/encoding/background_sampler.h"
 #include "server/replication/encoding/codebook_trainer.h"
 #include "server/replication/encoding/coded_frame.h"
 
@@ -11,7 +11,7 @@ namespace throng {
 
 class FrameEncoder {
  public:
-  explicit FrameEncoder(const GameTypes& game) : game_(game), background_(game) {}
+  explicit FrameEncoder(const GameTypes& game) : game_(game), background_(game), trainer_(game) {}
 
   // Takes the frames in order. One that is skipped delays the slices whose turn it was.
   std::shared_ptr<const CodedFrame> Encode(std::shared_ptr<const Frame> frame, Instant epoch,
@@ -20,7 +20,7 @@ class FrameEncoder {
  private:
   const GameTypes& game_;
   SampleHistory history_;
-  BackgroundEncoder background_;
+  BackgroundSampler background_;
   CodebookTrainer trainer_;
 };
 

@@ -67,7 +67,7 @@ RecordCache::Table& RecordCache::Find(const Codebook& codebook, Baseline baselin
 
   Table& table = tables_[keys_.size() - 1];
   const auto [lead, span] = key.baseline;
-  table.codes = lead > 0 ? key.codebook->For(level_, lead) : std::span<const PrefixCode>();
+  table.codes = lead > 0 ? key.codebook->codes : std::span<const PrefixCode>();
   table.ratio = Prediction::RatioOf(key.baseline);
   table.base = lead > 0 ? coded_->history.Find(coded_->frame->number - lead) : nullptr;
   table.older = span > 0 ? coded_->history.Find(coded_->frame->number - lead - span) : nullptr;
@@ -84,8 +84,8 @@ void RecordCache::CodeAhead(Table& table, const Key& key) {
   if (demand == demands_.end()) return;
   if (demand->asked >= table.records.size()) return coder_.Sweep(table);
   if (table.base == nullptr || table.older != nullptr || demand->asked < PredictionBatch::kCapacity) return;
-  joiners_.List(table.base->frame - coded_->spans[level_][Codebook::ClassOf(key.baseline.lead)],
-                table.base->frame, uncoded_);
+  joiners_.List(table.base->frame - coded_->spans[level_][ClassOfLead(key.baseline.lead)], table.base->frame,
+                uncoded_);
   if (2 * demand->asked >= uncoded_.size()) coder_.Code(table, uncoded_);
 }
 

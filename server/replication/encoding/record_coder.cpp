@@ -166,7 +166,8 @@ EncodedRecord RecordCoder::CodeAnyDelta(const RecordTable& table, Slot slot, siz
 
   scratch_.Clear();
   WriteResidual(scratch_, table.codes[context], residual);
-  if (residual.words_changed) WriteWordChanges(scratch_, type, base_words, words);
+  const DeltaContext delta{table.codes[Codebook::kMontageCode], sample_->frame};
+  if (residual.words_changed) WriteWordChanges(scratch_, type, base_words, words, &delta);
   return EncodedRecord::Of(scratch_, was_resting, pieces_);
 }
 

@@ -1,4 +1,5 @@
-// Streams one near level to one client, as deltas against snapshots that the client has acknowledged.
+// Streams one near level to one client, as deltas against snapshots that the client has acknowledged. On a
+// link that seldom loses, the midground's baseline may instead be one that is still on its way.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +8,7 @@
 #include "protocol/messages/unreliable_messages.h"
 #include "server/replication/encoding/record_cache.h"
 #include "server/replication/ranking/membership.h"
+#include "server/replication/sending/book_offers.h"
 #include "server/replication/sending/client_output.h"
 #include "server/replication/sending/level_progress.h"
 
@@ -21,6 +23,7 @@ struct SnapshotWorkspace {
   SnapshotWriter writer;
   std::vector<Departure> scratch;
   VelocitySpans spans{};
+  Codebook default_codebook;
 };
 
 class SnapshotSender {
@@ -47,11 +50,16 @@ class SnapshotSender {
   }
 
   // Frames that were not sent are ignored.
-  void Acknowledge(Acks acks);
+  void Acknowledge(Acks acks, const StreamSender& stream);
 
-  // `header` gives the fields that do not depend on the baseline. `round_trip` is the foreground's Lead.
-  void Send(FrameNumber now, int round_trip, message::Snapshot header, const Codebook& codebook,
-            SnapshotWorkspace& workspace, const ClientOutput& output);
+  // The first is for the foreground's Lead, and goes as soon as that is known. Later ones follow this level's
+  // own lead, once two calls agree on its class.
+  void OfferFirstCodebook(const CodedFrame& coded, int round_trip, StreamSender& stream);
+  void OfferCodebook(const CodedFrame& coded, StreamSender& stream);
+
+  // `round_trip` is the foreground's Lead.
+  void Send(FrameNumber now, int round_trip, std::optional<uint16_t> needs, SnapshotWorkspace& workspace,
+            const ClientOutput& output);
 
   // The later parts of a midground snapshot wait for a narrow link.
   void SendHeldParts(const ClientOutput& output);
@@ -60,15 +68,22 @@ class SnapshotSender {
 
   FrameNumber NewestSent() const { return newest_; }
 
-  // How old the last turn's baseline was, in frames, or 0 if there was none.
+  // How old the newest acknowledged snapshot was on the last turn, in frames, or 0 if there was none.
   int Lead() const { return lead_; }
 
  private:
   Baseline ChooseBaseline(FrameNumber now, const VelocitySpans& spans);
+  int FindLeadOnItsWay(FrameNumber now);
+  size_t ClassFor(int acknowledged_lead) const;
+  uint8_t& LeadOn(FrameNumber frame) { return leads_[static_cast<size_t>(frame.value) % leads_.size()]; }
   void RecordSent(FrameNumber now);
 
   Level level_;
   uint8_t lead_ = 0;
+  uint8_t lead_class_ = 0;  // of the codebook that it wants
+  uint8_t last_lead_class_ = 0;
+  int8_t trust_ = 0;  // above 0 if most baselines have lately been on their way
+  BookOffers<Codebook> codebooks_;
   Membership membership_;
   std::vector<std::vector<uint8_t>> held_parts_;
   FrameNumber newest_;         // that was sent
@@ -80,6 +95,8 @@ class SnapshotSender {
   // Bit i stands for frame newest_ - i.
   uint64_t sent_ = 0;
   uint64_t acknowledged_ = 0;
+
+  std::array<uint8_t, kHistoryFrames / 2> leads_{};  // of the last snapshots, by frame
 };
 
 }  // namespace throng

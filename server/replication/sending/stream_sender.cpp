@@ -35,7 +35,8 @@ void StreamSender::Abandon(KeptMessages& kept) {
 }
 
 void StreamSender::Acknowledge(uint32_t bytes, FrameNumber now) {
-  const uint32_t gained = bytes - static_cast<uint32_t>(acknowledged_bytes_);
+  static_assert(4 * kMaxReliableBytesInFlight < LowBits(message::Receipt::kCountBits));
+  const uint64_t gained = (bytes - acknowledged_bytes_) & LowBits(message::Receipt::kCountBits);
   if (gained == 0 || gained > sent_bytes_ - acknowledged_bytes_) return;
   acknowledged_bytes_ += gained;
   progressed_on_ = now;

@@ -26,7 +26,7 @@ class StreamSender {
   // of all.
   void Abandon(KeptMessages& kept);
 
-  // `bytes` is how much of the whole stream the client has. It wraps.
+  // `bytes` is how much of the whole stream the client has, by its low bits.
   void Acknowledge(uint32_t bytes, FrameNumber now);
   void Send(FrameNumber now, const ClientOutput& output);
 

@@ -68,6 +68,27 @@ double ObserversError(bool time_sensitive) {
 
 }  // namespace
 
+TEST_CASE(
+    "A far runner's drawn speed varies by under a tenth, it is drawn no later for that, and it rests where "
+    "it is known to be") {
+  Stage stage(WithCaps(0, 0));
+  Passerby runner(stage, stage.Join(Link::Symmetric(100ms)));
+  double squares = 0;
+  double lag = 0;
+  constexpr int kFrames = 6 * kFramesPerSecond;
+  for (int frame = 0; frame < kFrames; ++frame) {
+    squares += std::pow(runner.Watch(DurationOfFrames(1) + 1ms).first / kRunnersStride - 1, 2);
+    lag += (runner.y - runner.DrawnY()) / kRunnersStride;
+  }
+  CHECK(std::sqrt(squares / kFrames) < 0.1);
+  // Three frames on the way, and one more than a round in hand.
+  CHECK(lag / kFrames < 3 + 11 + 1.5);
+
+  runner.speed = 0;
+  stage.Run(2s);
+  CHECK(runner.DrawnY() == ToMetres(runner.viewer.client.Find(runner.actor)->pose.position.y));
+}
+
 TEST_CASE("An actor at any level is drawn moving evenly through loss and jitter") {
   const int level = GENERATE(0, 1, 2);
   Stage stage(WithCaps(level == 2 ? 1 : 0, level == 1 ? 1 : 0));

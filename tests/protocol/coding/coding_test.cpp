@@ -8,6 +8,7 @@
 #include "protocol/messages/roster_codec.h"
 #include "protocol/snapshots/prediction_batch.h"
 #include "protocol/snapshots/snapshot_codec.h"
+#include "server/config/game_files/game_loader.h"
 #include "server/replication/ranking/membership.h"
 #include "tests/support/catch.h"
 #include "tests/support/stage.h"
@@ -141,24 +142,68 @@ TEST_CASE("Any residual reads back under any code once that code has crossed the
   }));
 }
 
-TEST_CASE("A slice follows its deltas from any keyframe") {
+TEST_CASE("A slice follows any chain of deltas, at any slowness and with odds that have crossed the wire") {
   CHECK(rc::check([](uint64_t seed) {
     Random random(seed);
     std::vector<Specimen> subjects(*rc::gen::inRange<size_t>(0, kSliceSlots + 1));
-    Slice server(TestGame());
+    std::optional<SliceContents> last;
+    MotionHistory history;
+    std::vector<MotionOdds::Count> counts(MotionOdds::kCount);
     Slice client(TestGame());
-    FrameNumber frame{int64_t{random.Below(1000)} * 10};
-    for (int round = 0; round < 12; ++round) {
+    FrameNumber frame{int64_t{random.Below(1000)} << random.Below(30)};
+    MotionOdds odds;
+    MotionOdds received;
+    for (int round = 0; round < 8; ++round) {
       for (Specimen& subject : subjects) subject.Step(random, Level::kBackground);
       frame = frame + 10 * (random.Chance(0.8) ? 1 : 1 + int64_t{random.Below(5000)});
       const SliceContents contents = ContentsOf(subjects, frame);
-      const std::vector<uint8_t> delta = server.Advance(contents);
-      const bool rejoins = round == 0 || random.Chance(0.2);
-      const bool applied = rejoins ? client.ApplyKeyframe(server.Keyframe()) : client.ApplyDelta(delta);
+      widest_allowed = kAllVectors[random.Below(3)];
+      const std::vector<uint8_t> delta = EncodeDelta(TestGame(), last ? &*last : nullptr, contents, history,
+                                                     {static_cast<int>(random.Below(kMaxSlowness + 1)),
+                                                      round == 0 || random.Chance(0.2), &odds, counts});
+      widest_allowed = kAllVectors.back();
+      BitCounts bits;
+      const bool applied = client.Apply(delta, received, bits);
       RC_ASSERT(applied);
       RC_ASSERT(client.Contents().frame.value == frame.value);
       RC_ASSERT(std::ranges::equal(client.Contents().rows, contents.rows));
-      RC_ASSERT(client.Keyframe() == server.Keyframe());
+      last = contents;
+      if (round != 3) continue;
+      odds = MotionOdds::FromCounts(counts);
+      BitWriter written;
+      odds.Write(written);
+      received = MotionOdds::Read(written.Written()).value();
+    }
+  }));
+}
+
+TEST_CASE("Any change of an actor's words reads back, as a delta or from nothing, and within its bound") {
+  const GameContent arena = *LoadGame(THRONG_SOURCE_DIR "/config/arena");
+  CHECK(rc::check([&](uint64_t seed) {
+    Random random(seed);
+    const ActorType& type = arena.definition.Type(arena.definition.pawn_type);
+    const double share = random.Fraction();
+    std::vector<Word> before(type.layout.word_count[kLevels[random.Below(3)]]);
+    std::vector<Word> after = before;
+    for (size_t i = 0; i < before.size(); ++i) {
+      const auto any = [&] {
+        return static_cast<Word>(AnyMagnitude(random) & LowBits(type.layout.words[i].bits));
+      };
+      before[i] = any();
+      after[i] = random.Chance(share) ? any() : before[i];
+    }
+    std::vector<uint32_t> counts(PrefixCode::kAlphabetSize);
+    counts[random.Chance(0.5) ? MontageSymbolOf(type, before, after) : 0] = 99;
+    const PrefixCode code = PrefixCode::FromCounts(counts);
+    const DeltaContext context{code, {static_cast<int64_t>(random.Next() >> 30)}};
+    for (const DeltaContext* delta : {&context, static_cast<const DeltaContext*>(nullptr)}) {
+      BitWriter out;
+      WriteWordChanges(out, type, before, after, delta);
+      BitReader in(out.Written());
+      std::vector<Word> read = before;
+      ReadWordChanges(in, type, read, delta);
+      RC_ASSERT(read == after && in.Position() == out.BitCount());
+      RC_ASSERT(out.ByteCount() <= MaxWordChangeBytes(type));
     }
   }));
 }
@@ -297,10 +342,11 @@ TEST_CASE(
       const SnapshotWriter::Part part = writer.FinishPart();
       range = part.range;
       split += range.first > 0 ? 1 : 0;
+      BitCounts bits;
       Snapshot read;
       const bool fits_and_reads =
           part.body.size() <= kMaxStateBodyBytes &&
-          ReadSnapshot(part.body, range, {TestGame(), {}, kLevel, {2, 2}, base, base}, read);
+          ReadSnapshot(part.body, range, {TestGame(), {}, kLevel, {2, 2}, base, base}, read, bits);
       RC_ASSERT(fits_and_reads);
       for (const Snapshot::Member& member : read.members) decoded.push_back(member.slot);
     }
@@ -370,13 +416,14 @@ TEST_CASE("A damaged snapshot is refused or yields members with valid values") {
     RC_ASSERT(body.size() <= kMaxStateBodyBytes);
     const Codebook codebook;
     Snapshot base;
-    const bool reads = ReadSnapshot(body, range, {TestGame(), codebook, kLevel, {}, {}, {}}, base);
+    BitCounts bits;
+    const bool reads = ReadSnapshot(body, range, {TestGame(), codebook, kLevel, {}, {}, {}}, base, bits);
     RC_ASSERT(reads);
 
     for (const Snapshot& baseline : {Snapshot{}, base}) {
       Snapshot read;
       if (!ReadSnapshot(Damaged(body, random), {}, {TestGame(), codebook, kLevel, {2, 2}, baseline, baseline},
-                        read)) {
+                        read, bits)) {
         ++refused;
         continue;
       }
@@ -392,19 +439,21 @@ TEST_CASE("A damaged snapshot is refused or yields members with valid values") {
   CHECK(refused > 0);
 }
 
-TEST_CASE("A damaged slice code is refused or yields known types") {
+TEST_CASE("A damaged delta of a slice is refused or yields known types") {
   int refused = 0;
   CHECK(rc::check([&](uint64_t seed) {
     Random random(seed);
     std::vector<Specimen> subjects(100);
     for (Specimen& subject : subjects) subject.Step(random, Level::kBackground);
-    Slice server(TestGame());
-    const std::vector<uint8_t> delta = server.Advance(ContentsOf(subjects, {10}));
-
+    const SliceContents first = ContentsOf(subjects, {10});
+    for (Specimen& subject : subjects) subject.Step(random, Level::kBackground);
+    MotionHistory history;
     Slice client(TestGame());
-    if (!client.ApplyKeyframe(Damaged(server.Keyframe(), random)) ||
-        !client.ApplyDelta(Damaged(delta, random)))
-      ++refused;
+    BitCounts bits;
+    const auto applies = [&](const SliceContents* from, const SliceContents& to) {
+      return client.Apply(Damaged(EncodeDelta(TestGame(), from, to, history, {}), random), {}, bits);
+    };
+    if (!applies(nullptr, first) || !applies(&first, ContentsOf(subjects, {20}))) ++refused;
     RC_ASSERT(std::ranges::all_of(client.Contents().rows, [](const auto& row) {
       return IndexOf(row.state.type) < TestGame().types.size();
     }));

@@ -1,7 +1,10 @@
+#include <rapidcheck.h>
+
 #include "client/connection/request_sender.h"
 #include "protocol/messages/stream_framing.h"
 #include "protocol/messages/stream_messages.h"
 #include "protocol/messages/unreliable_messages.h"
+#include "protocol/transport/state_packet.h"
 #include "server/config/game_files/game_loader.h"
 #include "tests/support/catch.h"
 #include "tests/support/stage.h"
@@ -72,6 +75,80 @@ TEST_CASE("A message that is cut short or misaligned is refused") {
   std::vector<uint8_t> shifted{0};
   shifted.insert(shifted.end(), whole.begin(), whole.end());
   CHECK_FALSE(DecodeClientMessage(Bytes(shifted).subspan(1)));
+}
+
+TEST_CASE("Any input reads back, and none that is cut short does") {
+  CHECK(rc::check([](uint64_t seed) {
+    Random random(seed);
+    const auto any = [&] {
+      return static_cast<int16_t>(static_cast<int16_t>(random.Next()) >> random.Below(20));
+    };
+    const auto word = [&] { return static_cast<uint16_t>(any()); };
+    message::Input input{.receipt = {.stream = random.Below(1 << 24), .received = random.Below(1 << 24)},
+                         .newest_move = word(),
+                         .move_count = random.Below(kMaxMovesPerInput + 1),
+                         .checksum = word(),
+                         .view_frame = word(),
+                         .view_lead = static_cast<uint8_t>(any()),
+                         .possession = word()};
+    for (const Level level : kLevels) {
+      const double loss = std::pow(random.Fraction(), 4);
+      for (int64_t number = any(), left = random.Below(99), step = 1 + random.Below(3); left > 0;
+           --left, number += step) {
+        if (!random.Chance(loss)) input.receipt.levels[level].Add(number);
+      }
+    }
+    MoveInput move;
+    for (size_t i = 0; i < input.move_count; ++i) {
+      if (random.Chance(0.5)) move = {any(), any(), move.yaw, random.Chance(0.2), move.pitch};
+      if (random.Chance(0.5))
+        move = {move.x, move.y, static_cast<Angle>(move.yaw + any()), false, ClampPitch(word())};
+      input.moves[i] = move;
+    }
+    if (random.Chance(0.3)) input.ping = Duration{static_cast<int64_t>(random.Next())};
+    if (random.Chance(0.3)) input.claim = {{{any(), any(), any()}, word(), word()}, word()};
+    while (input.requests.size() < kMaxEarlyRequests && random.Chance(0.3))
+      input.requests.push_back({word(), {.number = word()}});
+
+    StateEncoder encoder;
+    const Bytes bytes = encoder.Encode(input);
+    const message::Input read = DecodeInput(bytes).value();
+    const auto numbers = [](const message::Input& i) {
+      std::vector<int64_t> all{i.receipt.stream, i.receipt.received, i.newest_move, i.checksum,
+                               i.view_frame,     i.view_lead,        i.possession};
+      for (const Level level : kLevels)
+        all.insert(all.end(), {i.receipt.levels[level].newest, i.receipt.levels[level].mask});
+      for (const auto& [position, request] : i.requests) all.insert(all.end(), {position, request.number});
+      if (i.claim)
+        all.insert(all.end(), {i.claim->pose.position.x, i.claim->pose.position.z, i.claim->pose.pitch,
+                               i.claim->placement});
+      return all;
+    };
+    const bool agrees =
+        read.moves == input.moves && read.move_count == input.move_count && read.ping == input.ping;
+    RC_ASSERT(agrees && numbers(read) == numbers(input));
+    const bool is_refused = !DecodeInput(bytes.first(random.Below(static_cast<uint32_t>(bytes.size()))));
+    RC_ASSERT(is_refused);
+  }));
+}
+
+TEST_CASE("A brief message keeps its serial, and one of an unknown kind is skipped") {
+  const ability_message::AbilityEnded ended{{65'534, 65'535}, RunId{UINT32_MAX}, Ending::kInterrupted};
+  const uint32_t serial = GENERATE(0U, 0xfedc'ba98U);
+  const std::vector<uint8_t> bytes = EncodeServerMessage(ended, serial);
+  const auto read =
+      std::get<ability_message::AbilityEnded>(std::get<AbilityMessage>(DecodeServerMessage(bytes).value()));
+  CHECK((read.actor == ended.actor && read.run == ended.run && read.ending == ended.ending));
+  CHECK(SerialOf(bytes) == serial);
+  CHECK_FALSE(DecodeServerMessage(Bytes(bytes).first(bytes.size() - 1)));
+  CHECK(std::holds_alternative<message::Unknown>(DecodeServerMessage(std::array<uint8_t, 1>{0x7d}).value()));
+}
+
+TEST_CASE("A packet of state with a size beyond its end or with no such level is refused") {
+  const auto bytes = GENERATE(std::vector<uint8_t>{}, std::vector<uint8_t>{3 << 3, 0, 1, 2},
+                              std::vector<uint8_t>{7, 1}, std::vector<uint8_t>{0});
+  Bytes packet = bytes;
+  CHECK_FALSE(TakeFromPacket(packet));
 }
 
 TEST_CASE("Acknowledgements cover the last 32 numbers across a wrap") {

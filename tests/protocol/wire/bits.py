@@ -46,6 +46,28 @@ class Bits:
         return self.at + 8 <= 8 * len(self.data)
 
 
+class BitWriter:
+    def __init__(self):
+        self.number = self.count = 0
+
+    def put(self, value, count):
+        self.number |= value % (1 << count) << self.count
+        self.count += count
+
+    def unsigned(self, value, order=0):
+        width = (value + (1 << order)).bit_length() - 1
+        self.put(1 << width - order, width - order + 1)
+        self.put(value + (1 << order), width)
+
+    def signed(self, value, order=0):
+        """Of a difference of two numbers of 16 bits."""
+        value = unwrap(value, 0)
+        self.unsigned(2 * value if value >= 0 else -2 * value - 1, order)
+
+    def to_bytes(self):
+        return self.number.to_bytes((self.count + 7) // 8, "little")
+
+
 class Receipts:
     """The newest number that has arrived, and a mask of it and the 31 before."""
 

@@ -7,11 +7,20 @@ import time
 import enet
 
 from . import tables
+from .bits import Bits
 from .game import FOREGROUND
+from .inputs import input_message
 from .sealing import Handshake
 from .world import World
 
 FIRST_MOVE = 40000
+
+
+def split_packet(packet):
+    bits = Bits(packet)
+    while bits.has_bytes():
+        channel, is_last = 2 + bits.take(2), bits.take(1)
+        yield channel, bits.take_bytes(None if is_last else bits.take(13))
 
 
 class Client:
@@ -23,12 +32,13 @@ class Client:
         self.handshake, self.seals = Handshake(), None
         self.server_key = self.reason = None
         self.world = resumes.world.successor() if resumes else World()
-        self.opened = []
+        self.opened, self.sent = [], []
         self.move, self.moves = (0, 0, 0, 0), []
         self.next_input = self.requests = 0
 
     def send(self, channel, message):
         sealed = self.seals.seal(channel, message) if self.seals else message
+        self.sent.append((channel, message))
         self.peer.send(channel, enet.Packet(sealed, enet.PACKET_FLAG_UNSEQUENCED if channel else enet.PACKET_FLAG_RELIABLE))
 
     def poll(self):
@@ -48,9 +58,11 @@ class Client:
             self.server_key, self.seals = self.handshake.finish(data)
             self.send(0, self.make_resume() if self.world.game else tables.hello(self.token))
         elif channel == 0 or not self.loses():
-            self.opened.append((channel, self.seals.open(channel, data)))
+            opened = self.seals.open(channel, data)
             was_welcomed = self.world.game is not None
-            self.world.receive(*self.opened[-1])
+            for message in split_packet(opened) if channel == 2 else [(channel, opened)]:
+                self.opened.append(message)
+                self.world.receive(*message)
             if self.world.game and not was_welcomed:
                 self.send(0, tables.enter_world())
 
@@ -64,7 +76,7 @@ class Client:
         newest = FIRST_MOVE + len(self.moves) if self.moves else 0
         receipts = [level.receipts for level in reversed(self.world.levels)] if self.world.levels else 3 * [self.world.marks]
         received = self.host.totalReceivedData + 28 * self.host.totalReceivedPackets
-        self.send(1, tables.input_message(receipts, received, self.world.stream_bytes, self.moves[-6:], newest, self.world.possession))
+        self.send(1, input_message(receipts, received, self.world.stream_bytes, self.moves[-6:], newest, self.world.possession))
 
     def cast(self, ability):
         self.requests += 1

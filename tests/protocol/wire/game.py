@@ -5,6 +5,7 @@ import struct
 from collections import namedtuple
 
 from .bits import Bits, unzigzag
+from .words import change_words
 
 BACKGROUND, MIDGROUND, FOREGROUND = range(3)
 BOOL, INT, FLOAT, STRING, ENUM, ANGLE, VECTOR, ROTATION, ACTOR, STRUCT, ARRAY, MAP = range(12)
@@ -98,12 +99,14 @@ class ActorType:
         self.properties = [ValueType(declared.table(0)) for declared in table.tables(5)]
         self.columns = {}
         self.words = [Word(3, 0)]
-        self.word_counts = []
+        self.word_counts, self.montage_places = [], []
         kit = table.table(6)
         for level in (BACKGROUND, MIDGROUND, FOREGROUND):
             if game.montages and level == MIDGROUND:
+                self.montage_places += range(len(self.words), len(self.words) + 3)
                 self.words += [Word(16 + (len(game.montages) - 1).bit_length(), 0), Word(31, 0), Word(21, 1000)]
             if game.montages and level == FOREGROUND:
+                self.montage_places.append(len(self.words))
                 self.words.append(Word(30, 1000 | 31 << 13))
             for declared, value in zip(table.tables(5), self.properties):
                 if declared.number(1, "B") == level and not declared.number(3, "B") and value.word_count:
@@ -122,17 +125,15 @@ class ActorType:
                 self.words.append(Word(amounts.bits, amounts.word(amount)))
 
     def add_tags(self, kit, game):
+        self.first_tag_word = len(self.words)
         held = [game.tags[index] + "." for index, in kit.records(3, "H")]
         mask = sum(1 << index for index, tag in enumerate(game.tags) if any(name.startswith(tag + ".") for name in held))
         self.words += [Word(min(len(game.tags) - first, 32), mask >> first & 0xFFFFFFFF) for first in range(0, len(game.tags), 32)]
 
-    def change_words(self, bits, before):
-        return tuple(bits.take(word.bits) if bits.take(1) else old for word, old in zip(self.words, before))
-
 
 class Game:
     def __init__(self, table):
-        self.name = table.text(0)
+        self.name, self.pawn_type = table.text(0), table.number(3, "H")
         self.abilities = [ability.text(0) for ability in table.tables(2)]
         self.attributes, self.tags = table.tables(6), table.texts(7)
         self.montages = [montage.text(0) for montage in table.tables(10)]
@@ -142,8 +143,10 @@ class Game:
         return self.types[bits.take((len(self.types) - 1).bit_length())]
 
     def take_absolute(self, bits, level):
-        kind, incarnation, width = self.take_type(bits), bits.take(4), bits.take(5) + 1
+        kind = self.take_type(bits) if bits.take(1) else self.types[self.pawn_type]
+        incarnation, width = bits.take(4), bits.take(5) + 1
         x, y, z = unzigzag(bits.take(width)), unzigzag(bits.take(width)), bits.signed()
-        yaw, pitch = bits.take(kind.precision[level].yaw_bits), bits.take(kind.precision[level].pitch_bits)
-        words = kind.change_words(bits, [word.initial for word in kind.words[:kind.word_counts[level]]])
+        _, yaw_bits, pitch_bits = kind.precision[level]
+        yaw, pitch = bits.take(yaw_bits), pitch_bits and bits.take(pitch_bits * bits.take(1))
+        words = change_words(bits, kind, [word.initial for word in kind.words[:kind.word_counts[level]]])
         return State(kind, incarnation, x, y, z, yaw, pitch, words)

@@ -3,45 +3,30 @@
 from .bits import clamp
 
 
-def pace(displacement):
-    return min(abs(displacement), 2)
-
-
 def sign(number):
     return (number > 0) - (number < 0)
 
 
+def in_base_3(digits):
+    return sum(digit * 3**place for place, digit in enumerate(reversed(digits)))
+
+
 class MotionHistory:
     def __init__(self):
-        self.recent = [(0, 0, 0), (0, 0, 0)]
-        self.last_rise = self.paces = self.rises = 0
+        self.recent = [(0, 0, 0, 0), (0, 0, 0, 0)]
+        self.last_rise = self.rises = 0
 
-    def read(self, bits):
-        if not bits.take(1):
-            return self
-        for axis in (0, 1):
-            last = bits.signed(1)
-            self.recent[axis] = (last, last + bits.signed(), last + bits.signed())
-        self.paces = sum(weight * max(pace(x), pace(y)) for weight, x, y in zip((27, 9, 3), *self.recent)) + bits.take(2)
-        self.rises = bits.unsigned()
-        self.last_rise = bits.signed() if self.rises % 3 else 0
-        return self
+    def move_context(self, pace):
+        return 80 + self.rises % 9 if self.rises % 9 else in_base_3([max(pace(x, 2), pace(y, 2)) for x, y in zip(*self.recent)])
 
-    def move_context(self):
-        return 81 if self.rises % 3 else self.paces
+    def horizontal(self, axis, pace):
+        """The guess, the way forward, and the trend."""
+        last, *earlier = self.recent[axis]
+        forward = -1 if 4 * last + 2 * earlier[0] + earlier[1] < 0 else 1
+        return last, forward, in_base_3([pace(last, 4), *(1 + sign((each - last) * forward) for each in earlier)])
 
-    def horizontal(self, axis):
-        """The guess, the way forward, and the context."""
-        last, second, third = self.recent[axis]
-        forward = -1 if 4 * last + 2 * second + third < 0 else 1
-        context = 27 * pace(last) + 9 * (sign((second - last) * forward) + 1) + 3 * (sign((third - last) * forward) + 1)
-        return last, forward, context + pace(self.recent[1 - axis][0])
-
-    def vertical(self):
-        return self.last_rise if abs(self.last_rise) > 1 else 0, 1, self.rises
-
-    def observe(self, x, y, z):
-        self.recent = [(clamp(displacement, 32767), *history[:2]) for displacement, history in zip((x, y), self.recent)]
-        self.paces = self.paces // 3 + 27 * max(pace(x), pace(y))
+    def observe(self, x, y, z, is_fresh):
+        taken = clamp(x, 32767), clamp(y, 32767)
+        self.recent = [(last,) * 4 if is_fresh else (last, *history[:3]) for last, history in zip(taken, self.recent)]
         self.last_rise = clamp(z, 32767)
-        self.rises = self.rises % 9 * 3 + (1 if z > 0 else 2 if z < 0 else 0)
+        self.rises = self.rises % 27 * 3 + (1 if z > 0 else 2 if z < 0 else 0)

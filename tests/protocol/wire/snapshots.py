@@ -3,10 +3,9 @@
 from collections import Counter
 
 from .bits import Bits, Receipts, unwrap
-from .game import FOREGROUND
 from .prediction import RESTING, Prediction
+from .words import ESCAPE, change_words
 
-ESCAPE = 8192
 LAST_PLACE = 65535
 ONLY_ESCAPES = {(0, 0): ESCAPE}
 
@@ -31,15 +30,19 @@ def read_code(bits):
 
 def read_codebook(data):
     bits = Bits(data)
-    return [read_code(bits) for _ in range(100)]
+    return [read_code(bits) for _ in range(11)]
+
+
+def read_symbol(bits, code):
+    length = word = 0
+    while (length, word) not in code:
+        length, word = length + 1, word << 1 | bits.take(1)
+    return code[length, word]
 
 
 def read_residual(bits, code):
     """The four misses, that of the pitch, and whether word changes follow."""
-    length = word = 0
-    while (length, word) not in code:
-        length, word = length + 1, word << 1 | bits.take(1)
-    symbol = code[length, word]
+    symbol = read_symbol(bits, code)
     if symbol == ESCAPE:
         classes, extras = [bits.unsigned() for _ in range(4)], bits.take(1)
     else:
@@ -49,7 +52,8 @@ def read_residual(bits, code):
         negative = size and bits.take(1)
         magnitude = 64 + bits.unsigned(6) if size == 7 else size and (1 << size - 1) + bits.take(size - 1)
         misses.append(-magnitude if negative else magnitude)
-    return (misses, bits.signed(), bits.take(1)) if extras else (misses, 0, 0)
+    pitch = extras and bits.signed()
+    return misses, pitch, bits.take(1) if pitch else extras
 
 
 class NearLevel:
@@ -72,14 +76,12 @@ class NearLevel:
         older = self.complete.get(frame - lead - span) if span else []
         if age > 1 or base is None or older is None or frame in self.complete:
             return frame, []
-        lead_class = sum(lead > longest for longest in (2, 5, 10, 20))
-        codes = codebooks[-1 - age][((self.level != FOREGROUND) * 5 + lead_class) * 10:]
-        members = self.read_body(bits, first, end, base, dict(older), (lead << 16) // span if span else 0, codes)
+        members = self.read_body(bits, first, end, base, dict(older), (lead << 16) // span if span else 0, codebooks[-1 - age], frame)
         self.seen["part"] += is_part
         self.file(frame, first, end, members)
         return frame, members
 
-    def read_body(self, bits, first, end, base, older, ratio, codes):
+    def read_body(self, bits, first, end, base, older, ratio, codes, frame):
         source = first + (bits.unsigned() if first else 0)
         joiners = bits.unsigned()
         slot_bits = bits.take(4) + 1 if joiners else 0
@@ -106,7 +108,7 @@ class NearLevel:
                 misses, pitch_miss, words_change = read_residual(bits, codes[guess.context])
                 state = guess.apply(misses, pitch_miss)
                 if words_change:
-                    state = state._replace(words=state.type.change_words(bits, state.words))
+                    state = state._replace(words=change_words(bits, state.type, state.words, lambda: read_symbol(bits, codes[10]), frame))
             members.append((slot, state))
         return members + [(bits.take(slot_bits), self.game.take_absolute(bits, self.level)) for _ in range(joiners)]
 

@@ -6,8 +6,8 @@ import flatbuffers
 from flatbuffers.table import Table
 
 SERVER_BODIES = """None Welcome WorldBegin Roster Ready Spawns Destroys Ownership Codes Edits Call CallRefused Correction Pacing
-                   AbilityState AbilityVerdict AbilityExecution AbilityEnd AbilitySignal Cue ViewLimits
-                   Ticket Resumed Possession Farewell Attachments Reveal Collider Launched LoadedMaps""".split()
+                   AbilityState AbilityVerdict AbilityExecution AbilitySignal Cue ViewLimits
+                   Ticket Resumed Possession Farewell Attachments Collider Launched LoadedMaps""".split()
 HELLO, ENTER_WORLD, ABILITY_REQUEST, CALL, RESUME = 1, 2, 4, 8, 9
 
 
@@ -108,26 +108,3 @@ def call(actor, rpc, arguments):
         out.PrependUOffsetTRelativeSlot(2, packed, 0)
         return out.EndObject()
     return client_message(CALL, build)
-
-
-def prepend_raw(out, data):
-    for byte in reversed(data):
-        out.PrependByte(byte)
-
-
-def input_message(receipts, received, stream, moves, newest_move, possession):
-    """`receipts` is the foreground's, the midground's and the background's. A move is its x, y, yaw and buttons."""
-    out = flatbuffers.Builder(256)
-    out.StartVector(10, len(moves), 2)
-    prepend_raw(out, b"".join(struct.pack("<hhHHH", *move, 0) for move in moves))
-    packed_moves = out.EndVector()
-    out.StartObject(9)
-    out.Prep(4, 28)
-    newest = (level.newest % 2**16 for level in receipts)
-    prepend_raw(out, struct.pack("<5I3H2x", *(level.mask for level in receipts), received % 2**32, stream % 2**32, *newest))
-    out.PrependStructSlot(0, out.Offset(), 0)
-    out.PrependUOffsetTRelativeSlot(1, packed_moves, 0)
-    out.PrependUint16Slot(2, newest_move % 2**16, 0)
-    out.PrependUint16Slot(8, possession, 0)
-    out.Finish(out.EndObject())
-    return bytes(out.Output())

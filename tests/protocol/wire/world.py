@@ -2,13 +2,26 @@
 
 from collections import Counter, namedtuple
 
-from .background import Background
+from .background import Background, read_odds
 from .bits import Bits, Receipts
 from .game import ARRAY, BACKGROUND, FOREGROUND, MAP, MIDGROUND, Game
 from .snapshots import ONLY_ESCAPES, NearLevel, read_codebook
 from .tables import read_server_message
 
 KEPT = {"Call", "CallRefused", "AbilityVerdict", "AbilityExecution", "AbilityEnd", "AbilitySignal", "Cue"}
+
+Brief = namedtuple("Brief", "actor number run")
+
+
+def read_brief(data):
+    bits = Bits(data)
+    bits.take(1)
+    bits.take(32 * bits.take(1))
+    kind = bits.take(5)
+    if kind > 3:
+        return "None", None
+    brief = Brief(bits.take(16) | bits.unsigned(1) << 16, bits.unsigned(2), bits.take(32 * bits.take(1)))
+    return ("Reveal", "AbilityExecution", "AbilityEnd", "AbilitySignal")[kind], brief
 
 
 class Sighting(namedtuple("Sighting", "level frame slot state")):
@@ -30,7 +43,7 @@ class World:
         self.marks = Receipts()
         self.types = {}  # by actor
         self.streamed = {}  # by actor and name
-        self.codebooks = [[ONLY_ESCAPES] * 100]
+        self.codebooks = [[{}], [[ONLY_ESCAPES] * 11], [[ONLY_ESCAPES] * 11]]  # by level
         self.sightings, self.verdicts, self.calls = [], [], []
         self.messages = Counter()
         self.player = self.ticket = self.handled = self.farewell = None
@@ -55,11 +68,11 @@ class World:
         elif channel == 2 and len(data) == 2:
             self.marks.add(int.from_bytes(data, "little"))
         elif channel == 4 and self.levels:
-            for frame, members in self.levels[BACKGROUND].receive(data):
+            for frame, members in self.levels[BACKGROUND].receive(data, self.codebooks[BACKGROUND]):
                 self.see(BACKGROUND, frame, members)
         elif channel in (2, 3) and self.levels:
             level = FOREGROUND if channel == 2 else MIDGROUND
-            self.see(level, *self.levels[level].receive(data, self.codebooks))
+            self.see(level, *self.levels[level].receive(data, self.codebooks[level]))
 
     def receive_chunk(self, data):
         self.stream += data
@@ -73,7 +86,7 @@ class World:
             self.kept += kind in KEPT
 
     def receive_message(self, data):
-        kind, body = read_server_message(data)
+        kind, body = read_brief(data) if data[0] % 2 else read_server_message(data)
         self.messages[kind] += 1
         getattr(self, "on_" + kind.lower(), lambda body: None)(body)
         return kind
@@ -105,7 +118,7 @@ class World:
             self.parents[actor] = parent, offset
 
     def on_reveal(self, body):
-        (self.revealed.add if body.number(1, "B") else self.revealed.discard)(body.number(0, "I"))
+        (self.revealed.add if body.number else self.revealed.discard)(body.actor)
 
     def on_roster(self, body):
         bits, slot, generation = Bits(body.blob(0)), -1, 0
@@ -125,7 +138,8 @@ class World:
             del self.types[actor]
 
     def on_codes(self, body):
-        self.codebooks.append(read_codebook(body.blob(0)))
+        level = body.number(1, "B")
+        self.codebooks[level].append((read_odds if level == BACKGROUND else read_codebook)(body.blob(0)))
 
     def on_edits(self, body):
         edits = Bits(body.blob(1))

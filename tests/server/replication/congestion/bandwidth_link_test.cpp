@@ -53,6 +53,42 @@ TEST_CASE("A narrow link is sent about what it carries whatever its queue and it
   CHECK(viewer.DisconnectedFor() == "");
 }
 
+TEST_CASE(
+    "Among 10000 actors every level keeps moving on a narrow link, and the background follows its changes",
+    "[long][whole]") {
+  const uint64_t seed = GENERATE(1, 2);
+  Stage stage(OverEnet(seed));
+  stage.AddCrowd(10'000);
+  stage.Run(3s);
+  Viewer& viewer = stage.Connect(Narrow(320, 250ms));
+  stage.RunUntil([&] { return IsReady(viewer); });
+  stage.Run(5s);
+  PerLevel<double> hz = FreshStatesOver(stage, viewer, 3s);
+  CHECK((hz.foreground > 57 && hz.midground > 28.5 && hz.background > 5.7));
+
+  viewer.link = Narrow(192, 250ms);
+  stage.Run(10s);
+  hz = FreshStatesOver(stage, viewer, 15s);
+  CHECK(hz.foreground >= 50);
+  CHECK(hz.midground >= 9);
+  CHECK(hz.background >= 1.4);
+
+  viewer.link = Narrow(128, 250ms);
+  stage.Run(10s);
+  int64_t oldest = 0;
+  stage.each_frame = [&] {
+    viewer.client.ForEachActor(
+        [&](const Actor& actor) { oldest = std::max(oldest, stage.GetWorld().Now() - actor.pose_frame); });
+  };
+  stage.Run(15s);
+  CHECK(oldest <= 2 * kFramesPerSecond);
+
+  stage.each_frame = nullptr;
+  stage.FreezeCrowd();
+  stage.Run(4s);
+  CHECK(stage.Difference(viewer) == "");
+}
+
 TEST_CASE("A silent client is sent little and is up to date soon after it is heard again") {
   const bool is_busy = GENERATE(false, true);
   Stage stage(is_busy ? ChatGame(10, 200) : EchoGame(), OverEnet());

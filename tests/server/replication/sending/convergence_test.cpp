@@ -69,16 +69,17 @@ TEST_CASE("An actor's last change arrives although its packet was lost and then 
   // All that is left is an empty snapshot now and then, to keep the baseline young.
   int keep_alives = 0;
   int others = 0;
+  // Both levels' are in one packet, with three bytes of heads.
   const size_t quiet_bytes =
-      StateEncoder().Encode(message::Snapshot{.body = std::array<uint8_t, 1>{}}).size() + kMaxSealBytes;
+      2 * StateEncoder().Encode(message::Snapshot{.body = std::array<uint8_t, 1>{}}).size() + 3 +
+      kMaxSealBytes;
   viewer.link.down.drop = [&](Channel channel, Bytes bytes) {
-    const bool near = channel == Channel::kForeground || channel == Channel::kMidground;
-    if (channel != Channel::kInput) ++(near && bytes.size() == quiet_bytes ? keep_alives : others);
+    if (channel != Channel::kInput) ++(bytes.size() == quiet_bytes ? keep_alives : others);
     return false;
   };
   stage.Run(DurationOfFrames(int64_t{20} * SnapshotSender::kKeepAliveFrames));
   CHECK(others == 0);
-  CHECK(keep_alives == 2 * 20);
+  CHECK(keep_alives == 20);
 }
 
 TEST_CASE("A value that goes A then B then A ends at A although B's acknowledgement was lost") {

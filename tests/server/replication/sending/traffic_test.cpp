@@ -1,7 +1,7 @@
 // How much is sent, and how often. All of it is on virtual time, so none of it depends on the machine.
 #include "server/crowd/plaza.h"
 #include "tests/support/catch.h"
-#include "tests/support/stage.h"
+#include "tests/support/games.h"
 #include "tests/support/vectors.h"
 #include "tools/harness/rate_meter.h"
 
@@ -38,6 +38,22 @@ TEST_CASE("The levels bring fresh states at 60 and 30 and 6 Hz") {
   CHECK(hz.foreground == Approx(60).epsilon(0.02));
   CHECK(hz.midground == Approx(30).epsilon(0.02));
   CHECK(hz.background == Approx(6).epsilon(0.03));
+}
+
+TEST_CASE("A player who runs and turns sends under 45 kbit/s") {
+  Stage stage(SmallGame("Movement = {}"));
+  stage.AddCrowd(1500);
+  const Viewer& viewer = stage.Join(Link::Symmetric(100ms, 0.01));
+  stage.each_frame = [&, yaw = 0.0]() mutable {
+    yaw += 0.02;
+    viewer.client.SetInput({static_cast<int16_t>(MoveInput::kFullTilt * std::cos(yaw)),
+                            static_cast<int16_t>(MoveInput::kFullTilt * std::sin(yaw)),
+                            FromDegrees(yaw * 180 / std::numbers::pi)});
+  };
+  stage.Run(2s);
+  const uint64_t before = viewer.player.host.TotalTraffic().sent;
+  stage.Run(4s);
+  CHECK(viewer.player.host.TotalTraffic().sent - before < 4 * 45'000 / 8);
 }
 
 TEST_CASE("A processor without wide vectors sends as many bytes and decodes the same world") {
@@ -109,7 +125,7 @@ TEST_CASE("Codes learnt from the traffic shorten the near levels") {
   stage.AddCrowd(551);
   stage.FreezeCrowd();
   const Viewer& viewer = stage.Join(Link::Symmetric(100ms));
-  stage.RunUntil([&] { return stage.GetWorld().Now().value == 61; });
+  stage.RunUntil([&] { return stage.GetWorld().Now().value == 70; });
 
   // The codes were last reviewed a frame ago, when nothing moved. The next review is two seconds on.
   Plaza plaza(551, 1);
@@ -127,7 +143,7 @@ TEST_CASE("On a short budget the far levels slow down first and no actor starves
   HarnessOptions options = WithCaps(20, 200);
   options.server.views.max_kbit_per_second = 128;
   Stage stage(options);
-  const std::vector<ActorId>& crowd = stage.AddCrowd(4000);
+  const std::vector<ActorId>& crowd = stage.AddCrowd(8000);
   const Viewer& viewer = stage.Join();
   stage.Run(4s);
 

@@ -1,0 +1,105 @@
+#include "server/replication/encoding/delta_cache.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace throng {
+namespace {
+
+// For each slice. Clients that keep up use about one for each link and slowness.
+constexpr size_t kMaxCachedDeltas = 32;
+
+// The odds are for deltas that have a history, and the first of a run have little.
+constexpr int kLeastCountedDepth = 2;
+
+constexpr int kFramesPerOddsReview = kFramesPerSecond / 2;
+constexpr int kReviewsPerHalfLife = 10;
+
+// New odds must save this share of the decisions' bits, and repay their size in this many spans of the
+// counts.
+constexpr double kLeastOddsGain = 0.02;
+constexpr double kOddsPaybackSpans = 2;
+
+}  // namespace
+
+void DeltaCache::BeginFrame(const CodedFrame& coded) {
+  coded_ = &coded;
+  deltas_.resize(coded.slices.size());
+  for (int slowness = 0; slowness <= kMaxSlowness; ++slowness) {
+    std::vector<int64_t>& due = paces_[slowness].due;
+    due.assign(coded.slices.size(), SliceDelta::kNoLink);
+    for (size_t slice = 0; slice < due.size(); ++slice) {
+      const SliceChain* chain = coded.slices[slice].get();
+      if (chain == nullptr) continue;
+      // The slices take turns, so that a slow client's deltas are spread evenly.
+      const int64_t skipped = (chain->newest + static_cast<int64_t>(slice)) % (1 << slowness);
+      due[slice] =
+          (*chain)[chain->newest]->is_at_rest ? chain->newest : std::max<int64_t>(chain->newest - skipped, 0);
+    }
+  }
+  if (coded.frame->number < next_review_) return;
+  next_review_ = coded.frame->number + kFramesPerOddsReview;
+  for (Pace& pace : paces_) {
+    if (std::exchange(pace.has_new_counts, false)) Review(pace);
+  }
+}
+
+const std::shared_ptr<const SliceDelta>& DeltaCache::Find(size_t slice, const SliceDelta* last, int64_t link,
+                                                          int slowness,
+                                                          const std::shared_ptr<const SharedOdds>& odds) {
+  const int64_t from = last != nullptr ? last->key.to : SliceDelta::kNoLink;
+  const bool goes_on =
+      last != nullptr && last->key.from != SliceDelta::kNoLink && link - from == from - last->key.from;
+  const int depth = goes_on ? std::min(last->key.depth + 1, MotionHistory::kDepth) : 0;
+  auto& deltas = deltas_[slice];
+  for (auto delta = deltas.rbegin(); delta != deltas.rend(); ++delta) {
+    const SliceDelta::Key& key = (*delta)->key;
+    if (key.to == link && key.from == from && key.depth == depth && key.slowness == slowness &&
+        (depth == 0 || key.odds == odds))
+      return *delta;
+  }
+  const int64_t oldest = Chains()[slice]->Oldest();
+  std::erase_if(deltas, [oldest](const auto& delta) { return delta->key.to < oldest; });
+  if (deltas.size() == kMaxCachedDeltas) deltas.erase(deltas.begin());
+  return deltas.emplace_back(std::make_shared<const SliceDelta>(
+      Code(slice, last, {from, link, depth, slowness, depth > 0 ? odds : nullptr})));
+}
+
+SliceDelta DeltaCache::Code(size_t slice, const SliceDelta* last, SliceDelta::Key key) {
+  DeltaOptions options{key.slowness, key.depth == 0, key.odds ? &key.odds->book : nullptr};
+  Pace& pace = paces_[key.slowness];
+  if (key.depth >= kLeastCountedDepth && key.to - key.from == 1 << key.slowness &&
+      key.to > pace.counted[slice]) {
+    pace.counted[slice] = key.to;
+    pace.has_new_counts = true;
+    pace.counts.resize(MotionOdds::kCount);
+    options.counts = pace.counts;
+  }
+  SliceDelta delta{.contents = (*Chains()[slice])[key.to]};
+  if (last != nullptr) {
+    delta.from_frame = last->contents->frame;
+    delta.history = last->history;
+  }
+  delta.bytes = EncodeDelta(game_, last != nullptr ? last->contents.get() : nullptr, *delta.contents,
+                            delta.history, options);
+  delta.key = std::move(key);
+  return delta;
+}
+
+void DeltaCache::Review(Pace& pace) {
+  MotionOdds fitted = MotionOdds::FromCounts(pace.counts);
+  const double before = (pace.odds ? pace.odds->book : MotionOdds()).BitsFor(pace.counts);
+  const double saved = before - fitted.BitsFor(pace.counts);
+  BitWriter written;
+  fitted.Write(written);
+  if (saved > kLeastOddsGain * before && saved * kOddsPaybackSpans > static_cast<double>(written.BitCount()))
+    pace.odds = std::make_shared<const SharedOdds>(
+        SharedOdds{std::move(fitted), Share(message::Codes{written.Written(), Level::kBackground})});
+  if (++pace.reviews % kReviewsPerHalfLife != 0) return;
+  for (auto& [zeros, ones] : pace.counts) {
+    zeros /= 2;
+    ones /= 2;
+  }
+}
+
+}  // namespace throng
