@@ -18,8 +18,8 @@ namespace throng {
 namespace {
 
 constexpr size_t kBatch = 50;  // also the clients on one socket, as with `throng bots`
-constexpr size_t kInputBytes = 120;
-constexpr size_t kHeaderBytes = kIpAndUdpHeaderBytes + 2 + 2 * CostOnWire({});
+constexpr size_t kInputBytes = 30;
+constexpr size_t kHeaderBytes = kIpAndUdpHeaderBytes + 2 + CostOnWire({});
 
 class Socket {
  public:

@@ -13,7 +13,8 @@ namespace throng {
 inline constexpr size_t kSliceSlots = 1024;
 
 // A client whose link is narrow gets only every 2^slowness-th update of the background.
-inline constexpr int kMaxSlowness = 3;
+inline constexpr int kSlownessBits = 2;
+inline constexpr int kMaxSlowness = (1 << kSlownessBits) - 1;
 
 // How fast a displacement is, whatever the time that it took.
 constexpr int PaceOf(int cells, int slowness, int most) {

@@ -1,5 +1,5 @@
-// On the wire: for each of the odds that is not the default, the gap from the last in Exp-Golomb and its
-// grade; then the gap to the end.
+// On the wire: the slowness; for each of the odds that is not the default, the gap from the last in
+// Exp-Golomb and its grade; then the gap to the end.
 #include "protocol/background/motion_odds.h"
 
 #include <algorithm>
@@ -38,8 +38,8 @@ double BitsOf(Probability probability, MotionOdds::Count count) {
 
 }  // namespace
 
-MotionOdds MotionOdds::FromCounts(std::span<const Count> counts) {
-  MotionOdds odds;
+MotionOdds MotionOdds::FromCounts(std::span<const Count> counts, int slowness) {
+  MotionOdds odds{slowness};
   for (size_t index = 0; index < kCount; ++index) {
     const auto [zeros, ones] = counts[index];
     if (zeros + ones <= kLeastSavedBits) continue;
@@ -61,6 +61,7 @@ double MotionOdds::BitsFor(std::span<const Count> counts) const {
 }
 
 void MotionOdds::Write(BitWriter& out) const {
+  out.Put(static_cast<uint64_t>(slowness), kSlownessBits);
   size_t next = 0;
   for (size_t index = 0; index < kCount; ++index) {
     if (all[index] == Probability{}) continue;
@@ -73,7 +74,7 @@ void MotionOdds::Write(BitWriter& out) const {
 
 std::optional<MotionOdds> MotionOdds::Read(Bytes bytes) {
   BitReader in(bytes);
-  MotionOdds odds;
+  MotionOdds odds{static_cast<int>(in.Get(kSlownessBits))};
   uint64_t index = in.GetUnsigned();
   for (; index < kCount && in.Ok(); index += uint64_t{1} + in.GetUnsigned())
     odds.all[index] = OfGrade(in.Get(kGradeBits));

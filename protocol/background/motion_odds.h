@@ -30,13 +30,17 @@ struct MotionOdds {
   using Count = std::array<uint32_t, 2>;  // of the zeros and the ones
 
   // It leaves out those that would cost more to send than they save.
-  static MotionOdds FromCounts(std::span<const Count> counts);
+  static MotionOdds FromCounts(std::span<const Count> counts, int slowness);
   // What those decisions cost, if nothing were learnt on the way.
   double BitsFor(std::span<const Count> counts) const;
+
+  // Odds that were learnt at a very different rate are worse than none.
+  bool Suit(int other_slowness) const { return std::abs(other_slowness - slowness) <= 1; }
 
   void Write(BitWriter& out) const;
   static std::optional<MotionOdds> Read(Bytes bytes);
 
+  int slowness = 0;  // of the deltas that they were learnt from
   std::vector<Probability> all = std::vector<Probability>(kCount);
 };
 

@@ -18,13 +18,13 @@ namespace throng {
 namespace {
 
 constexpr Level kLevel = Level::kBackground;
-constexpr int kSlownessBits = 2;
+
 constexpr int kLengthOrder = 2;
 constexpr int kRowGapOrder = 1;
 constexpr int kHalfFrameBits = 24;
 constexpr int kFarOrder = MotionOdds::kFarWidths - 1;
 
-static_assert(kMaxSlowness == LowBits(kSlownessBits) && kMaxFrame.value <= int64_t{1} << 2 * kHalfFrameBits);
+static_assert(kMaxFrame.value <= int64_t{1} << 2 * kHalfFrameBits);
 
 // The two directions of CodeMove. Each takes the value that the encoder wants and returns the one coded.
 struct MoveEncoder {
@@ -186,7 +186,8 @@ std::vector<uint8_t> EncodeDelta(const GameTypes& game, const SliceContents* fro
   }
 
   if (options.is_fresh) history = {};
-  MotionOdds odds = options.odds != nullptr && !options.is_fresh ? *options.odds : MotionOdds();
+  const bool has_odds = options.odds != nullptr && !options.is_fresh && options.odds->Suit(options.slowness);
+  MotionOdds odds = has_odds ? *options.odds : MotionOdds();
   MoveEncoder encoder{odds.all.data(), options.counts.data()};
   WriteChanges(encoder.plain, game, *from, to, history);
   MotionHistory::Round round(history, options.slowness);
@@ -234,7 +235,7 @@ bool Slice::Apply(Bytes delta, const MotionOdds& odds, BitCounts& counts) {
   }
 
   if (is_fresh) history_ = {};
-  MotionOdds learning = is_fresh ? MotionOdds() : odds;
+  MotionOdds learning = !is_fresh && odds.Suit(slowness_) ? odds : MotionOdds();
   const Bytes plain = in.GetAligned(in.GetUnsigned(kLengthOrder));
   MoveDecoder decoder{learning.all.data(), RangeDecoder(in.GetAligned(in.BytesLeft())), BitReader(plain)};
   for (uint64_t row = 0, changes = plain.empty() ? 0 : decoder.plain.GetUnsigned(); changes > 0;

@@ -7,7 +7,7 @@
 namespace throng {
 namespace {
 
-// A first view has the near levels in full, and each actor's entry in the roster and in a keyframe.
+// A first view has the near levels in full, and each actor's entry in the roster and in the background.
 constexpr int64_t kBytesOfFirstView = int64_t{8} << 10;
 constexpr int64_t kBytesOfEachActor = 7;
 

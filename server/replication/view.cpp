@@ -291,7 +291,9 @@ void View::SendState(const CodedFrame& coded, bool midground_due, ViewWorkspace&
                      const ClientOutput& output) {
   const FrameNumber now = coded.frame->number;
   if (midground_due) {
-    const bool is_allowed = budget_.Allows(Channel::kMidground);
+    const bool is_allowed =
+        budget_.Allows(Channel::kMidground) ||
+        (midground_.IsBaselineAging(now, foreground_.Lead()) && budget_.AllowsOnCredit(Channel::kMidground));
     pace_.NoteMidgroundTurn(is_allowed);
     if (is_allowed) midground_.Send(now, foreground_.Lead(), std::nullopt, workspace.midground, output);
   }
@@ -301,7 +303,7 @@ void View::SendState(const CodedFrame& coded, bool midground_due, ViewWorkspace&
         needs_ > reached ? std::optional(Wrap(std::min(needs_, reached + kMaxNeedsAhead))) : std::nullopt;
     foreground_.Send(now, foreground_.Lead(), needs, workspace.foreground, output);
   }
-  if (pace_.Update(now, budget_.Background()))
+  if (pace_.Update(now, budget_))
     background_.OfferOdds(workspace.background.cache.OddsFor(pace_.Slowness()), stream_, now);
   background_.Send(now, pace_.Slowness(), workspace.background, output);
   if (foreground_.NewestSent() == now) link_.NoteSent(now, budget_.Spent());

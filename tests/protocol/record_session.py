@@ -8,6 +8,7 @@ The example in docs/protocol.md is the start of its first snapshot, and must the
 from support import SOURCE, Case, Daemon
 from test_protocol import ORBITS, has_all_codes, play_until
 from wire.client import Client
+from wire.game import FOREGROUND
 
 HEADER = """\
 # What a server of protocol 2 said to one client of tests/golden/game, opened and in order: a channel and its message.
@@ -28,6 +29,9 @@ class Recording(Case):
         client = Client(daemon.port)
         world = client.world
         play_until(client, lambda: has_all_codes(world) and sum(channel == 2 for channel, _ in client.opened) > 100)
+        # The library takes no pose of the background for a near actor, so the near levels have the last word.
+        while world.sightings[-1].level != FOREGROUND or world.sightings[-1].frame % 2:
+            client.poll()
 
         # Of two sightings on one frame, the nearer level's counts.
         newest = {seen.slot: seen for seen in sorted(world.sightings, key=lambda seen: (seen.frame, seen.level))}

@@ -2,16 +2,13 @@
 // about as many times too slowly as the midground.
 #pragma once
 
-#include <algorithm>
-
-#include "protocol/background/motion_history.h"
 #include "server/replication/congestion/byte_budget.h"
 
 namespace throng {
 
 class BackgroundPace {
  public:
-  explicit BackgroundPace(FrameNumber now) : began_(now) {}
+  explicit BackgroundPace(FrameNumber now) : next_judgement_(now + kFramesPerSecond) {}
 
   int Slowness() const { return slowness_; }
 
@@ -21,43 +18,23 @@ class BackgroundPace {
   }
 
   // On each frame with state. Returns whether the slowness has changed.
-  bool Update(FrameNumber now, ByteBudget::Account account) {
-    if (now - began_ < std::max(kFramesPerSecond, kFramesPerUpdate.background << slowness_)) return false;
-    const int before = slowness_;
-    Judge(1.0 * (account.spent - account_.spent) / std::max(account.offered - account_.offered, 1U),
-          1.0 * std::max(midground_turns_, 1) / std::max(midground_sends_, 1));
-    began_ = now;
-    account_ = account;
-    midground_turns_ = midground_sends_ = 0;
-    return slowness_ != before;
+  bool Update(FrameNumber now, const ByteBudget& budget) {
+    return now >= next_judgement_ && Judge(now, budget);
   }
 
  private:
-  // Of its share. Twice as many deltas take about this many times the bytes.
-  static constexpr double kFullLoad = 0.95;
-  static constexpr double kSafeLoad = 0.9;
-  static constexpr double kCostOfDoubling = 1.3;
-  // The midground's lag, over the background's.
-  static constexpr double kMostLag = 1.6;
-  static constexpr double kLeastLag = 0.6;
+  bool Judge(FrameNumber now, const ByteBudget& budget);
 
-  // A lag is how many times too slow a level is.
-  void Judge(double load, double midground_lag) {
-    if (load > kFullLoad || midground_lag > kMostLag * (1 << slowness_)) {
-      slowness_ = std::min(slowness_ + 1, kMaxSlowness);
-      return;
-    }
-    for (;
-         slowness_ > 0 && load * kCostOfDoubling <= kSafeLoad && midground_lag < kLeastLag * (1 << slowness_);
-         --slowness_)
-      load *= kCostOfDoubling;
-  }
-
-  FrameNumber began_;
+  FrameNumber next_judgement_;
+  FrameNumber trial_end_;  // of the last speeding up
+  FrameNumber retry_on_;
+  int failed_slowness_ = 0;
   ByteBudget::Account account_;
   int midground_turns_ = 0;
   int midground_sends_ = 0;
+  double midground_share_ = 1;  // of its turns, smoothed
   int slowness_ = 0;
+  int patience_ = 0;  // how many more periods may be too full
 };
 
 }  // namespace throng

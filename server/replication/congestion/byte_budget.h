@@ -2,10 +2,8 @@
 // each channel keeps a share of its own so that none starves.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
-#include <utility>
 
 #include "common/base/ids.h"
 #include "common/base/time.h"
@@ -23,54 +21,22 @@ class ByteBudget {
 
   // On a narrow link each message also waits until those before it can have left, since a burst would be
   // lost.
-  void Refill(int64_t frames, int kbit_per_second, bool is_narrow) {
-    const int64_t per_frame = int64_t{kbit_per_second} * 1000 / 8 / kFramesPerSecond;
-    const int64_t income = per_frame * std::min(frames, kBurstFrames);
-    kbit_per_second_ = kbit_per_second;
-    is_narrow_ = is_narrow;
-    datagram_bytes_ = packet_bytes_ = 0;
-    on_line_ = is_narrow ? std::max<int64_t>(on_line_ - income, 0) : 0;
-
-    // While the background waits for the line it keeps its credit, or the midground would take its share too.
-    const int64_t most_kept =
-        per_frame * (std::exchange(is_background_waiting_, false) ? kWaitingFrames : kBurstFrames);
-    const auto most_of = [&](Channel channel) {
-      return channel == Channel::kBackground ? most_kept : per_frame * kBurstFrames;
-    };
-    for (const Channel channel : kByUrgency)
-      balances_[IndexOf(channel)] = std::min(balances_[IndexOf(channel)], most_of(channel));
-    // A debt that resends ran up at a higher rate would take too long to pay at this one.
-    balances_[IndexOf(Channel::kEvents)] = std::max(
-        balances_[IndexOf(Channel::kEvents)], -per_frame * kFramesPerSecond - int64_t{kMaxDatagramBytes});
-
-    int64_t spare = 0;
-    const auto offer = [&](Channel channel, int64_t own) {
-      int64_t& balance = balances_[IndexOf(channel)];
-      const int64_t offered = balance + own + spare;
-      balance = std::min(offered, most_of(channel));
-      spare = offered - balance;
-    };
-    offer(Channel::kEvents, income / 2);
-    const int64_t for_state = income - income / 2 + std::exchange(spare, 0);
-    const int64_t for_foreground = for_state * kSixteenths.foreground / 16;
-    const int64_t for_midground = for_state * kSixteenths.midground / 16;
-    const int64_t for_background = for_state - for_foreground - for_midground;
-    offer(Channel::kForeground, for_foreground);
-    offer(Channel::kMidground, for_midground);
-    background_.offered += static_cast<uint32_t>(for_background + spare);
-    offer(Channel::kBackground, for_background);
-    // What the far levels leave goes round again.
-    for (const Channel channel : kByUrgency) offer(channel, 0);
-    // State from frames that the shard skipped is never sent, but their events still are.
-    balances_[IndexOf(Channel::kEvents)] += per_frame * std::max<int64_t>(frames - kBurstFrames, 0);
-  }
+  void Refill(int64_t frames, int kbit_per_second, bool is_narrow);
 
   // A channel in credit may send a message of any size, and then waits until it has paid that off.
   bool Allows(Channel channel) const {
+    if (channel == Channel::kMidground && is_background_starved_) return false;
     return balances_[AccountOf(channel)] > 0 && (channel == Channel::kForeground || IsLineClear());
   }
-  void NoteBackgroundWaiting() { is_background_waiting_ = true; }
-  bool IsLineClear() const { return !is_narrow_ || on_line_ < kClearLineBytes; }
+  void NoteBackgroundWaiting(bool is_slowest) {
+    is_background_waiting_ = true;
+    is_background_slowest_ = is_slowest;
+  }
+  // For a message that saves more than it costs, a channel may owe up to half a second of the whole budget.
+  bool AllowsOnCredit(Channel channel) const {
+    return balances_[AccountOf(channel)] > -int64_t{kbit_per_second_} * 1000 / 16 && IsLineClear();
+  }
+  bool IsLineClear() const { return !is_narrow_ || on_line_ < clear_line_bytes_; }
   bool IsNarrow() const { return is_narrow_; }
 
   // With the seal and the datagram that the message needs, unless it shares those of the one before.
@@ -101,16 +67,7 @@ class ByteBudget {
   int KbitPerSecond() const { return kbit_per_second_; }
 
  private:
-  // The stream comes first, because a client that falls behind on it is lost.
-  static constexpr std::array kByUrgency{Channel::kEvents, Channel::kForeground, Channel::kMidground,
-                                         Channel::kBackground};
-  // The stream may take half. Of the rest, the background needs most to keep every actor moving at its
-  // slowest.
-  static constexpr PerLevel<int64_t> kSixteenths{.background = 8, .midground = 3, .foreground = 5};
   static constexpr size_t kEnetHeaderBytes = 2;
-  static constexpr int64_t kBurstFrames = 2;
-  static constexpr int64_t kWaitingFrames = 12;
-  static constexpr int64_t kClearLineBytes = 300;
 
   static size_t AccountOf(Channel channel) {
     return IndexOf(channel == Channel::kCalls ? Channel::kEvents : channel);
@@ -118,10 +75,15 @@ class ByteBudget {
 
   std::array<int64_t, kChannelCount> balances_{};
   int64_t on_line_ = 0;
+  int64_t clear_line_bytes_ = 0;
+  int64_t frames_waited_ = 0;  // by the background, without a break
   uint32_t spent_ = 0;
   int kbit_per_second_ = 0;
   bool is_narrow_ = false;
   bool is_background_waiting_ = false;
+  bool is_background_starved_ = false;
+  bool is_background_slowest_ = false;
+
   Account background_;
   // Of the last of each on this frame, or 0.
   size_t datagram_bytes_ = 0;

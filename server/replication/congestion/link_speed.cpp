@@ -28,10 +28,16 @@ constexpr double kBackOff = 0.85;
 constexpr double kDrain = 0.6;
 constexpr int kDeepQueueFrames = 20;
 
-// The limit then rises by this much with each sample and, once the link has been clear for a while, by this.
+// The limit then rises by this much with each sample and, once the link has been clear for a while and has no
+// queue at all, by this.
 constexpr double kProbe = 1.04;
 constexpr double kRecovery = 1.4;
 constexpr int kSamplesOfProbing = 8;
+
+// A link that is sent less than its limit proves nothing of more. So for a while the limit stays near what it
+// has carried.
+constexpr double kMostOverDelivered = 1.25;
+constexpr int kSamplesOfCaution = 24;
 
 // Until then the limit is still below what the link carried.
 constexpr int kSamplesOfTrial = 4;
@@ -84,8 +90,12 @@ void LinkSpeed::Judge(const LinkSample& sample) {
     BackOff(kBackOff * lossy_.most_delivered_kbit, sample, lossy_.Delivery());
   } else if (limit_kbit_ && !has_queue) {
     // What arrives while a queue drains is what the link carries.
-    *limit_kbit_ = std::max(*limit_kbit_ * (++clear_samples_ > kSamplesOfProbing ? kRecovery : kProbe),
-                            kBackOff * sample.delivered_kbit);
+    const bool recovers =
+        ++clear_samples_ > kSamplesOfProbing && sample.round_trip <= base_round_trip_ + kJitterFrames;
+    const double raised = *limit_kbit_ * (recovers ? kRecovery : kProbe);
+    const double proved =
+        clear_samples_ > kSamplesOfCaution ? raised : kMostOverDelivered * sample.delivered_kbit;
+    *limit_kbit_ = std::max({*limit_kbit_, std::min(raised, proved), kBackOff * sample.delivered_kbit});
   }
 }
 

@@ -168,7 +168,8 @@ void CodebookTrainer::Review(Level level, size_t lead_class) {
   BitWriter codes;
   candidate.book.Write(codes);
   const double saved = bits_before - bits_after;
-  if (saved <= kMinGain * bits_before || saved * kPaybackSpans < static_cast<double>(codes.BitCount()))
+  if (saved <= kMinGain * bits_before ||
+      saved * kPaybackSpans < kBitsAroundBook + static_cast<double>(codes.BitCount()))
     return;
   candidate.message = Share(message::Codes{codes.Written(), level});
   current = std::make_shared<const SharedCodebook>(std::move(candidate));

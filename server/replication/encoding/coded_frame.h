@@ -58,6 +58,9 @@ struct SharedBook {
   Book book;
   StreamMessage message;
 };
+// What sending one costs, beyond its own bits.
+inline constexpr double kBitsAroundBook = 800;
+
 using SharedCodebook = SharedBook<Codebook>;
 using SharedOdds = SharedBook<MotionOdds>;
 

@@ -9,16 +9,18 @@ namespace {
 // For each slice. Clients that keep up use about one for each link and slowness.
 constexpr size_t kMaxCachedDeltas = 32;
 
-// The odds are for deltas that have a history, and the first of a run have little.
+// The odds are for deltas that have a history, and the first of a run have little. Slow deltas make little
+// use of it.
 constexpr int kLeastCountedDepth = 2;
 
 constexpr int kFramesPerOddsReview = kFramesPerSecond / 2;
 constexpr int kReviewsPerHalfLife = 10;
 
-// New odds must save this share of the decisions' bits, and repay their size in this many spans of the
-// counts.
+// New odds must save this share of the counted bits, and more than their own size: they were fitted to those
+// very counts. Until the last are some reviews old, it takes the greater share.
 constexpr double kLeastOddsGain = 0.02;
-constexpr double kOddsPaybackSpans = 2;
+constexpr double kUrgentOddsGain = 0.12;
+constexpr int kReviewsOfYoungOdds = 20;
 
 }  // namespace
 
@@ -39,8 +41,8 @@ void DeltaCache::BeginFrame(const CodedFrame& coded) {
   }
   if (coded.frame->number < next_review_) return;
   next_review_ = coded.frame->number + kFramesPerOddsReview;
-  for (Pace& pace : paces_) {
-    if (std::exchange(pace.has_new_counts, false)) Review(pace);
+  for (int slowness = 0; slowness <= kMaxSlowness; ++slowness) {
+    if (std::exchange(paces_[slowness].has_new_counts, false)) Review(slowness);
   }
 }
 
@@ -68,7 +70,7 @@ const std::shared_ptr<const SliceDelta>& DeltaCache::Find(size_t slice, const Sl
 SliceDelta DeltaCache::Code(size_t slice, const SliceDelta* last, SliceDelta::Key key) {
   DeltaOptions options{key.slowness, key.depth == 0, key.odds ? &key.odds->book : nullptr};
   Pace& pace = paces_[key.slowness];
-  if (key.depth >= kLeastCountedDepth && key.to - key.from == 1 << key.slowness &&
+  if (key.depth >= (key.slowness > 1 ? 1 : kLeastCountedDepth) && key.to - key.from == 1 << key.slowness &&
       key.to > pace.counted[slice]) {
     pace.counted[slice] = key.to;
     pace.has_new_counts = true;
@@ -86,15 +88,20 @@ SliceDelta DeltaCache::Code(size_t slice, const SliceDelta* last, SliceDelta::Ke
   return delta;
 }
 
-void DeltaCache::Review(Pace& pace) {
-  MotionOdds fitted = MotionOdds::FromCounts(pace.counts);
+void DeltaCache::Review(int slowness) {
+  Pace& pace = paces_[slowness];
+  MotionOdds fitted = MotionOdds::FromCounts(pace.counts, slowness);
   const double before = (pace.odds ? pace.odds->book : MotionOdds()).BitsFor(pace.counts);
   const double saved = before - fitted.BitsFor(pace.counts);
   BitWriter written;
   fitted.Write(written);
-  if (saved > kLeastOddsGain * before && saved * kOddsPaybackSpans > static_cast<double>(written.BitCount()))
+  const bool is_young = pace.odds && pace.reviews - pace.fitted_on < kReviewsOfYoungOdds;
+  if (saved > (is_young ? kUrgentOddsGain : kLeastOddsGain) * before &&
+      saved > kBitsAroundBook + static_cast<double>(written.BitCount())) {
     pace.odds = std::make_shared<const SharedOdds>(
         SharedOdds{std::move(fitted), Share(message::Codes{written.Written(), Level::kBackground})});
+    pace.fitted_on = pace.reviews;
+  }
   if (++pace.reviews % kReviewsPerHalfLife != 0) return;
   for (auto& [zeros, ones] : pace.counts) {
     zeros /= 2;

@@ -56,10 +56,11 @@ class DeltaCache {
     std::array<int64_t, kMaxSlices> counted{};  // the last link of each slice that is among those
     bool has_new_counts = false;
     int reviews = 0;
+    int fitted_on = 0;  // the review that gave those odds
   };
 
   SliceDelta Code(size_t slice, const SliceDelta* last, SliceDelta::Key key);
-  static void Review(Pace& pace);
+  void Review(int slowness);
 
   const GameTypes& game_;
   const CodedFrame* coded_ = nullptr;

@@ -53,7 +53,7 @@ void BackgroundSender::Send(FrameNumber now, int slowness, BackgroundWorkspace& 
   for (size_t turns = 0; turns < due.size(); ++turns) {
     if (sent_[next_turn_] < due[next_turn_]) {
       if (!MaySend(batch) || AwaitsOldPiece(now)) {
-        output.budget.NoteBackgroundWaiting();
+        output.budget.NoteBackgroundWaiting(batch.slowness == kMaxSlowness);
         break;
       }
       CatchUp(batch, static_cast<uint8_t>(next_turn_));
@@ -112,7 +112,7 @@ void BackgroundSender::Repair(const Batch& batch) {
     AddPiece(batch, std::move(*lost));
   }
   lost_.erase(lost_.begin(), lost);
-  if (!lost_.empty()) batch.output.budget.NoteBackgroundWaiting();
+  if (!lost_.empty()) batch.output.budget.NoteBackgroundWaiting(batch.slowness == kMaxSlowness);
 }
 
 // One delta can span any number of links, but it and the next are then longer.

@@ -18,11 +18,13 @@ class BookOffers {
   const Shared& Current() const { return current_; }
   uint8_t Number() const { return number_; }
   bool HasOfferedAny() const { return current_ || offered_; }
+  FrameNumber OfferedOn() const { return offered_on_; }
 
   // One at a time, so that the client need keep only two.
   void Offer(const Shared& wanted, StreamSender& stream, FrameNumber now) {
     if (offered_ || !wanted || wanted == current_) return;
     offered_ = wanted;
+    offered_on_ = now;
     position_ = stream.Push(wanted->message, now);
   }
 
@@ -36,6 +38,7 @@ class BookOffers {
   Shared current_;
   Shared offered_;
   int64_t position_ = 0;  // of that offer
+  FrameNumber offered_on_;
   uint8_t number_ = 0;
 };
 

@@ -15,6 +15,9 @@ constexpr int kSpareFrames = 2;
 constexpr int kCautiousFrames = 24;
 constexpr int kMaxTrust = 60;
 
+// Codebooks are a few kilobytes each.
+constexpr int kFramesBetweenCodebooks = 10 * kFramesPerSecond;
+
 uint64_t Aged(uint64_t frames, int64_t by) { return by < kHistoryFrames ? frames << by : 0; }
 
 // The bits for the frames at most `age` old.
@@ -40,9 +43,12 @@ void SnapshotSender::OfferFirstCodebook(const CodedFrame& coded, int round_trip,
 }
 
 void SnapshotSender::OfferCodebook(const CodedFrame& coded, StreamSender& stream) {
-  if (lead_ == 0) return;
+  // A level that is at rest has no use for one, and its lead is only that of its keep-alives.
+  if (lead_ == 0 || coded.frame->number - last_news_ > kKeepAliveFrames) return;
   const auto lead_class = static_cast<uint8_t>(ClassFor(lead_));
   if (std::exchange(last_lead_class_, lead_class) == lead_class) lead_class_ = lead_class;
+  if (codebooks_.HasOfferedAny() && coded.frame->number - codebooks_.OfferedOn() < kFramesBetweenCodebooks)
+    return;
   codebooks_.Offer(coded.codebooks[level_][lead_class_], stream, coded.frame->number);
 }
 
@@ -99,6 +105,12 @@ void SnapshotSender::Send(FrameNumber now, int round_trip, std::optional<uint16_
 void SnapshotSender::SendHeldParts(const ClientOutput& output) {
   for (; !held_parts_.empty() && output.budget.IsLineClear(); held_parts_.erase(held_parts_.begin()))
     output.Send(kChannelOf[level_], held_parts_.front());
+}
+
+bool SnapshotSender::IsBaselineAging(FrameNumber now, int round_trip) const {
+  const uint64_t acknowledged = Aged(acknowledged_, now - newest_);
+  return acknowledged != 0 && std::countr_zero(acknowledged) >= kHistoryFrames / 2 &&
+         now - newest_ > 2 * round_trip;
 }
 
 LevelProgress SnapshotSender::GetProgress() const {

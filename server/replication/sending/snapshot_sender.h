@@ -66,6 +66,9 @@ class SnapshotSender {
 
   LevelProgress GetProgress() const;
 
+  // Whether the last snapshot to arrive will soon be too old for a delta, and no other can be on its way.
+  bool IsBaselineAging(FrameNumber now, int round_trip) const;
+
   FrameNumber NewestSent() const { return newest_; }
 
   // How old the newest acknowledged snapshot was on the last turn, in frames, or 0 if there was none.

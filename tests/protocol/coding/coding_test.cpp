@@ -169,7 +169,7 @@ TEST_CASE("A slice follows any chain of deltas, at any slowness and with odds th
       RC_ASSERT(std::ranges::equal(client.Contents().rows, contents.rows));
       last = contents;
       if (round != 3) continue;
-      odds = MotionOdds::FromCounts(counts);
+      odds = MotionOdds::FromCounts(counts, 1);
       BitWriter written;
       odds.Write(written);
       received = MotionOdds::Read(written.Written()).value();

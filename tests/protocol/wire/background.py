@@ -12,12 +12,13 @@ X_ODDS, Y_ODDS, Z_ODDS, FAR_ODDS, ALL_ODDS = 89, 4949, 15749, 17693, 17825
 
 
 def read_odds(data):
+    """Their slowness, and those that are not the default."""
     bits, odds = Bits(data), {}
-    index = bits.unsigned()
+    slowness, index = bits.take(2), bits.unsigned()
     while index < ALL_ODDS:
         odds[index] = int(32768 / (1 + 2 ** (8 - bits.take(5) / 2))), 30
         index += 1 + bits.unsigned()
-    return odds
+    return slowness, odds
 
 
 class Decisions:
@@ -53,7 +54,7 @@ class Slice:
         is_fresh, _, self.slowness = head.take(1), head.take(1), head.take(2)
         self.frame = head.take(48) if self.frame is None else self.frame + 10 * (head.signed() + 2**self.slowness)
         plain = Bits(head.take_bytes(head.unsigned(2)))
-        decisions = Decisions(head.take_bytes(), {} if is_fresh else odds)
+        decisions = Decisions(head.take_bytes(), {} if is_fresh or abs(odds[0] - self.slowness) > 1 else odds[1])
         if is_fresh:
             self.histories = {row: MotionHistory() for row in self.states}
         row = -1

@@ -43,7 +43,7 @@ class World:
         self.marks = Receipts()
         self.types = {}  # by actor
         self.streamed = {}  # by actor and name
-        self.codebooks = [[{}], [[ONLY_ESCAPES] * 11], [[ONLY_ESCAPES] * 11]]  # by level
+        self.codebooks = [[(0, {})], [[ONLY_ESCAPES] * 11], [[ONLY_ESCAPES] * 11]]  # by level
         self.sightings, self.verdicts, self.calls = [], [], []
         self.messages = Counter()
         self.player = self.ticket = self.handled = self.farewell = None

@@ -64,7 +64,7 @@ TEST_CASE(
   stage.RunUntil([&] { return IsReady(viewer); });
   stage.Run(5s);
   PerLevel<double> hz = FreshStatesOver(stage, viewer, 3s);
-  CHECK((hz.foreground > 57 && hz.midground > 28.5 && hz.background > 5.7));
+  for (const Level level : kLevels) CHECK(hz[level] > 0.95 * kFramesPerSecond / kFramesPerUpdate[level]);
 
   viewer.link = Narrow(192, 250ms);
   stage.Run(10s);
