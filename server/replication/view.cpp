@@ -303,8 +303,10 @@ void View::SendState(const CodedFrame& coded, bool midground_due, ViewWorkspace&
         needs_ > reached ? std::optional(Wrap(std::min(needs_, reached + kMaxNeedsAhead))) : std::nullopt;
     foreground_.Send(now, foreground_.Lead(), needs, workspace.foreground, output);
   }
-  if (pace_.Update(now, budget_))
+  if (pace_.Update(now, budget_)) {
+    budget_.SetBackgroundSlowest(pace_.Slowness() == kMaxSlowness);
     background_.OfferOdds(workspace.background.cache.OddsFor(pace_.Slowness()), stream_, now);
+  }
   background_.Send(now, pace_.Slowness(), workspace.background, output);
   if (foreground_.NewestSent() == now) link_.NoteSent(now, budget_.Spent());
 }

@@ -48,11 +48,12 @@ std::vector<std::vector<uint8_t>> Bundles::Take(Instant now) {
     uncounted_bytes_ += bundle.size();
   }
   const bool owes_count = now - owes_count_since_.value_or(now) >= kCountDelay;
-  if (waiting_.empty() && (owes_count || (now - last_written_ >= kWakeInterval && IsBehind(now)))) waiting_.emplace_back(kCountBytes);
+  if (waiting_.empty() && (owes_count || (now - last_written_ >= kWakeInterval && IsBehind(now))))
+    waiting_.emplace_back(kCountBytes);
   for (std::vector<uint8_t>& bundle : waiting_) {
     WriteShort(arrived_, bundle);
     owes_count_since_.reset();
-last_written_ = now;
+    last_written_ = now;
   }
   return std::exchange(waiting_, {});
 }

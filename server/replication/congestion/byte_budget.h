@@ -28,10 +28,8 @@ class ByteBudget {
     if (channel == Channel::kMidground && is_background_starved_) return false;
     return balances_[AccountOf(channel)] > 0 && (channel == Channel::kForeground || IsLineClear());
   }
-  void NoteBackgroundWaiting(bool is_slowest) {
-    is_background_waiting_ = true;
-    is_background_slowest_ = is_slowest;
-  }
+  void NoteBackgroundWaiting() { is_background_waiting_ = true; }
+  void SetBackgroundSlowest(bool is_slowest) { is_background_slowest_ = is_slowest; }
   // For a message that saves more than it costs, a channel may owe up to half a second of the whole budget.
   bool AllowsOnCredit(Channel channel) const {
     return balances_[AccountOf(channel)] > -int64_t{kbit_per_second_} * 1000 / 16 && IsLineClear();

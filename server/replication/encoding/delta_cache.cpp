@@ -54,12 +54,12 @@ const std::shared_ptr<const SliceDelta>& DeltaCache::Find(size_t slice, const Sl
       last != nullptr && last->key.from != SliceDelta::kNoLink && link - from == from - last->key.from;
   const int depth = goes_on ? std::min(last->key.depth + 1, MotionHistory::kDepth) : 0;
   auto& deltas = deltas_[slice];
-  for (auto delta = deltas.rbegin(); delta != deltas.rend(); ++delta) {
-    const SliceDelta::Key& key = (*delta)->key;
-    if (key.to == link && key.from == from && key.depth == depth && key.slowness == slowness &&
-        (depth == 0 || key.odds == odds))
-      return *delta;
-  }
+  const auto found = std::find_if(deltas.rbegin(), deltas.rend(), [&](const auto& delta) {
+    const SliceDelta::Key& key = delta->key;
+    return key.to == link && key.from == from && key.depth == depth && key.slowness == slowness &&
+           (depth == 0 || key.odds == odds);
+  });
+  if (found != deltas.rend()) return *found;
   const int64_t oldest = Chains()[slice]->Oldest();
   std::erase_if(deltas, [oldest](const auto& delta) { return delta->key.to < oldest; });
   if (deltas.size() == kMaxCachedDeltas) deltas.erase(deltas.begin());

@@ -51,9 +51,9 @@ void BackgroundSender::Send(FrameNumber now, int slowness, BackgroundWorkspace& 
 
   // Slices take turns, so that on a short budget all of them slow down alike.
   for (size_t turns = 0; turns < due.size(); ++turns) {
-    if (sent_[next_turn_] < due[next_turn_]) {
+    if (sent_[next_turn_] < due[next_turn_] && !AwaitsFirstDelta(next_turn_)) {
       if (!MaySend(batch) || AwaitsOldPiece(now)) {
-        output.budget.NoteBackgroundWaiting(batch.slowness == kMaxSlowness);
+        output.budget.NoteBackgroundWaiting();
         break;
       }
       CatchUp(batch, static_cast<uint8_t>(next_turn_));
@@ -95,6 +95,14 @@ bool BackgroundSender::MaySend(const Batch& batch) const {
   return in_flight_.size() < kMaxPiecesInFlight && batch.output.budget.Allows(Channel::kBackground);
 }
 
+// At a join the link's speed is not known yet, and on a narrow one all that followed would be lost and stale.
+bool BackgroundSender::AwaitsFirstDelta(size_t slice) const {
+  const auto is_of_it = [slice](const Piece& piece) { return piece.slice == slice; };
+  const SliceDelta* latest = latest_[slice].delta.get();
+  return latest != nullptr && latest->key.from == SliceDelta::kNoLink &&
+         (std::ranges::any_of(in_flight_, is_of_it) || std::ranges::any_of(lost_, is_of_it));
+}
+
 bool BackgroundSender::AwaitsOldPiece(FrameNumber now) const {
   return std::ranges::any_of(
       in_flight_, [now](const Piece& piece) { return Wrap(now.value - piece.made_on) > kMaxPieceFrames; });
@@ -112,7 +120,7 @@ void BackgroundSender::Repair(const Batch& batch) {
     AddPiece(batch, std::move(*lost));
   }
   lost_.erase(lost_.begin(), lost);
-  if (!lost_.empty()) batch.output.budget.NoteBackgroundWaiting(batch.slowness == kMaxSlowness);
+  if (!lost_.empty()) batch.output.budget.NoteBackgroundWaiting();
 }
 
 // One delta can span any number of links, but it and the next are then longer.

@@ -69,6 +69,7 @@ class BackgroundSender {
   };
 
   bool MaySend(const Batch& batch) const;
+  bool AwaitsFirstDelta(size_t slice) const;
   bool AwaitsOldPiece(FrameNumber now) const;
   void Repair(const Batch& batch);
   void CatchUp(const Batch& batch, uint8_t slice);

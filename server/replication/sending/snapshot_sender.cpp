@@ -15,8 +15,8 @@ constexpr int kSpareFrames = 2;
 constexpr int kCautiousFrames = 24;
 constexpr int kMaxTrust = 60;
 
-// Codebooks are a few kilobytes each.
-constexpr int kFramesBetweenCodebooks = 10 * kFramesPerSecond;
+// On average, a level's codebooks take no more than this of each frame.
+constexpr int64_t kCodebookBytesPerFrame = 4;
 
 uint64_t Aged(uint64_t frames, int64_t by) { return by < kHistoryFrames ? frames << by : 0; }
 
@@ -47,8 +47,8 @@ void SnapshotSender::OfferCodebook(const CodedFrame& coded, StreamSender& stream
   if (lead_ == 0 || coded.frame->number - last_news_ > kKeepAliveFrames) return;
   const auto lead_class = static_cast<uint8_t>(ClassFor(lead_));
   if (std::exchange(last_lead_class_, lead_class) == lead_class) lead_class_ = lead_class;
-  if (codebooks_.HasOfferedAny() && coded.frame->number - codebooks_.OfferedOn() < kFramesBetweenCodebooks)
-    return;
+  const int64_t last_bytes = codebooks_.Current() ? std::ssize(*codebooks_.Current()->message) : 0;
+  if ((coded.frame->number - codebooks_.OfferedOn()) * kCodebookBytesPerFrame < last_bytes) return;
   codebooks_.Offer(coded.codebooks[level_][lead_class_], stream, coded.frame->number);
 }
 
@@ -110,7 +110,7 @@ void SnapshotSender::SendHeldParts(const ClientOutput& output) {
 bool SnapshotSender::IsBaselineAging(FrameNumber now, int round_trip) const {
   const uint64_t acknowledged = Aged(acknowledged_, now - newest_);
   return acknowledged != 0 && std::countr_zero(acknowledged) >= kHistoryFrames / 2 &&
-         now - newest_ > 2 * round_trip;
+         now - newest_ > int64_t{2} * round_trip;
 }
 
 LevelProgress SnapshotSender::GetProgress() const {

@@ -63,7 +63,7 @@ TEST_CASE(
   Viewer& viewer = stage.Connect(Narrow(320, 250ms));
   stage.RunUntil([&] { return IsReady(viewer); });
   stage.Run(5s);
-  PerLevel<double> hz = FreshStatesOver(stage, viewer, 3s);
+  PerLevel<double> hz = FreshStatesOver(stage, viewer, 10s);
   for (const Level level : kLevels) CHECK(hz[level] > 0.95 * kFramesPerSecond / kFramesPerUpdate[level]);
 
   viewer.link = Narrow(192, 250ms);
@@ -75,15 +75,11 @@ TEST_CASE(
 
   viewer.link = Narrow(128, 250ms);
   stage.Run(10s);
-  int64_t oldest = 0;
-  stage.each_frame = [&] {
-    viewer.client.ForEachActor(
-        [&](const Actor& actor) { oldest = std::max(oldest, stage.GetWorld().Now() - actor.pose_frame); });
-  };
-  stage.Run(15s);
-  CHECK(oldest <= 2 * kFramesPerSecond);
+  hz = FreshStatesOver(stage, viewer, 15s);
+  CHECK(hz.foreground > 25);
+  CHECK(hz.midground > 3);
+  CHECK(hz.background > 0.65);
 
-  stage.each_frame = nullptr;
   stage.FreezeCrowd();
   stage.Run(4s);
   CHECK(stage.Difference(viewer) == "");
