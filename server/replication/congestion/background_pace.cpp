@@ -25,9 +25,10 @@ constexpr double kLagGain = 0.3;
 // The first deltas at a new slowness are long, and a link's limit wavers.
 constexpr int kPatientPeriods = 2;
 
-// A slowness that had to be given up within this long is not tried again for that long.
+// A slowness that had to be given up within this long is tried again only once the midground has been
+// unhindered for so many periods.
 constexpr int kTrialFrames = 8 * kFramesPerSecond;
-constexpr int kRetryFrames = 30 * kFramesPerSecond;
+constexpr int kPeriodsOfProof = 4;
 
 }  // namespace
 
@@ -40,6 +41,8 @@ bool BackgroundPace::Judge(FrameNumber now, const ByteBudget& budget) {
   const bool is_unhindered = last_lag < kUnhinderedLag;
   midground_share_ = std::lerp(midground_share_, 1 / last_lag, kLagGain);
   const double lag = 1 / midground_share_;
+  unhindered_periods_ = is_unhindered ? unhindered_periods_ + 1 : 0;
+  if (unhindered_periods_ >= kPeriodsOfProof) least_slowness_ = 0;
   const int before = slowness_;
   if (load > kFullLoad || std::min(lag, last_lag) > kMostLag[slowness_]) {
     if (--patience_ < 0) slowness_ = std::min(slowness_ + 1, kMaxSlowness);
@@ -47,15 +50,14 @@ bool BackgroundPace::Judge(FrameNumber now, const ByteBudget& budget) {
   } else {
     patience_ = kPatientPeriods;
     // Only a midground at its full rate shows that there is room for more than one step.
-    const int least = now < retry_on_ && budget.IsNarrow() ? failed_slowness_ + 1 : 0;
-    while (slowness_ > least && (load *= kCostOfDoubling) <= kSafeLoad &&
+    while (slowness_ > least_slowness_ && (load *= kCostOfDoubling) <= kSafeLoad &&
            (is_unhindered || (slowness_ == before && lag < kLeastLag[slowness_])))
       --slowness_;
   }
   if (slowness_ < before) trial_end_ = now + kTrialFrames;
   if (slowness_ > before && now < std::exchange(trial_end_, {})) {
-    failed_slowness_ = before;
-    retry_on_ = now + kRetryFrames;
+    least_slowness_ = slowness_;
+    unhindered_periods_ = 0;
   }
   next_judgement_ = now + std::max(kFramesPerSecond, kFramesPerUpdate.background << slowness_);
   return slowness_ != before;

@@ -27,8 +27,8 @@ class BackgroundPace {
 
   FrameNumber next_judgement_;
   FrameNumber trial_end_;  // of the last speeding up
-  FrameNumber retry_on_;
-  int failed_slowness_ = 0;
+  int least_slowness_ = 0;
+  int unhindered_periods_ = 0;
   ByteBudget::Account account_;
   int midground_turns_ = 0;
   int midground_sends_ = 0;

@@ -21,7 +21,9 @@ constexpr int64_t kLateFrames = 15;
 constexpr int64_t kBurstFrames = 2;
 constexpr int64_t kWaitingFrames = 6;
 
+// A line counts as clear with this much on it, and with more if it carries over 200 kbit/s.
 constexpr int64_t kLeastClearLineBytes = 300;
+constexpr int64_t kFrameOfTightLink = 420;
 
 }  // namespace
 
@@ -30,7 +32,7 @@ void ByteBudget::Refill(int64_t frames, int kbit_per_second, bool is_narrow) {
   const int64_t income = per_frame * std::min(frames, kBurstFrames);
   kbit_per_second_ = kbit_per_second;
   is_narrow_ = is_narrow;
-  clear_line_bytes_ = std::max(per_frame * 3 / 4, kLeastClearLineBytes);
+  clear_line_bytes_ = kLeastClearLineBytes + std::max<int64_t>(2 * (per_frame - kFrameOfTightLink), 0);
   datagram_bytes_ = packet_bytes_ = 0;
   on_line_ = is_narrow ? std::max<int64_t>(on_line_ - income, 0) : 0;
 

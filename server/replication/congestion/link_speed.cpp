@@ -34,8 +34,8 @@ constexpr double kProbe = 1.04;
 constexpr double kRecovery = 1.4;
 constexpr int kSamplesOfProbing = 8;
 
-// A link that is sent less than its limit proves nothing of more. So for a while the limit stays near what it
-// has carried.
+// The limit stays near what the link has carried. Only after a while does it rise further, for a client that
+// has no use for it.
 constexpr double kMostOverDelivered = 1.25;
 constexpr int kSamplesOfCaution = 24;
 
@@ -89,14 +89,22 @@ void LinkSpeed::Judge(const LinkSample& sample) {
              (is_lossy && sample.delivery < kFloodedDelivery * base_delivery_)) {
     BackOff(kBackOff * lossy_.most_delivered_kbit, sample, lossy_.Delivery());
   } else if (limit_kbit_ && !has_queue) {
-    // What arrives while a queue drains is what the link carries.
-    const bool recovers =
-        ++clear_samples_ > kSamplesOfProbing && sample.round_trip <= base_round_trip_ + kJitterFrames;
-    const double raised = *limit_kbit_ * (recovers ? kRecovery : kProbe);
-    const double proved =
-        clear_samples_ > kSamplesOfCaution ? raised : kMostOverDelivered * sample.delivered_kbit;
-    *limit_kbit_ = std::max({*limit_kbit_, std::min(raised, proved), kBackOff * sample.delivered_kbit});
+    limit_kbit_ = Raised(*limit_kbit_, sample);
   }
+}
+
+double LinkSpeed::Raised(double kbit, const LinkSample& sample) {
+  const bool recovers =
+      ++clear_samples_ > kSamplesOfProbing && sample.round_trip <= base_round_trip_ + kJitterFrames;
+  const double raised = kbit * (recovers ? kRecovery : kProbe);
+  const double carried = kMostOverDelivered * sample.delivered_kbit;
+  const double at_last =
+      sample.sent_kbit < kBackOff * kbit && sample.delivery > kOverflowDelivery * base_delivery_
+          ? raised
+          : carried / base_delivery_;
+  const double proved = clear_samples_ > kSamplesOfCaution ? at_last : carried;
+  // What arrives while a queue drains is what the link carries.
+  return std::max({kbit, std::min(raised, proved), kBackOff * sample.delivered_kbit});
 }
 
 // Goes on with any trial. Returns whether it has failed, and is undone.

@@ -51,6 +51,7 @@ class LinkSpeed {
   };
 
   void Judge(const LinkSample& sample);
+  double Raised(double kbit, const LinkSample& sample);
   bool Reverts(const LinkSample& sample);
   bool HasFailed(Trial& trial, const LinkSample& sample) const;
   bool HasQueue(const LinkSample& sample);
