@@ -17,6 +17,7 @@ constexpr int kSamplesOfLongerPath = 10;
 // the second even where there is none, if it lasts.
 constexpr double kOverflowDelivery = 0.93;
 constexpr double kLossyDelivery = 0.7;
+constexpr double kLossyDeliveryOfNarrowLink = 0.85;
 constexpr int kLossySamples = 6;
 constexpr int kLossySamplesOfNarrowLink = 2;
 
@@ -72,8 +73,9 @@ void LinkSpeed::Judge(const LinkSample& sample) {
   if (Reverts(sample)) return;
 
   const bool has_queue = HasQueue(sample);
-  const bool is_lossy = !sample.had_gap && sample.sent_kbit > kMinKbitPerSecond &&
-                        sample.delivery < kLossyDelivery * base_delivery_;
+  const bool is_lossy =
+      !sample.had_gap && sample.sent_kbit > kMinKbitPerSecond &&
+      sample.delivery < (limit_kbit_ ? kLossyDeliveryOfNarrowLink : kLossyDelivery) * base_delivery_;
   if (is_lossy) {
     lossy_.Add(sample);
   } else if (!sample.had_gap) {
