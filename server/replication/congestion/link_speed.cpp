@@ -99,7 +99,8 @@ double LinkSpeed::Raised(double kbit, const LinkSample& sample) {
   const bool recovers =
       ++clear_samples_ > kSamplesOfProbing && sample.round_trip <= base_round_trip_ + kJitterFrames;
   const double raised = kbit * (recovers ? kRecovery : kProbe);
-  const double carried = kMostOverDelivered * sample.delivered_kbit;
+  carried_kbit_ = std::max(carried_kbit_, sample.delivered_kbit);
+  const double carried = kMostOverDelivered * carried_kbit_;
   const double at_last =
       sample.sent_kbit < kBackOff * kbit && sample.delivery > kOverflowDelivery * base_delivery_
           ? raised
@@ -156,6 +157,7 @@ bool LinkSpeed::HasQueue(const LinkSample& sample) {
 }
 
 void LinkSpeed::BackOff(double kbit, const LinkSample& sample, double delivery) {
+  carried_kbit_ = std::max(trial_ ? carried_kbit_ : 0, sample.delivered_kbit);
   // Until the lower rates have proved themselves, a failure undoes them all.
   const int helped = trial_ ? trial_->helped : 0;
   const bool is_proved = !trial_ || helped >= kSamplesOfProof;

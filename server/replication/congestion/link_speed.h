@@ -60,6 +60,7 @@ class LinkSpeed {
   LinkMeter meter_;
   std::optional<double> limit_kbit_;
   std::optional<Trial> trial_;
+  double carried_kbit_ = 0;  // the most since the link was last found full
 
   // Of the path when it is not full.
   int64_t base_round_trip_ = INT32_MAX;
