@@ -44,7 +44,9 @@ def targets() -> Table:
         table.append((measure, wanted, f"{value:,.{decimals}f}{unit}", "met" if met else "**missed**"))
 
     plaza, udp, players, threads = run(f"plaza-{WORLD}"), run("udp-1000"), run("players"), run("two-threads")
-    row("Download in the plaza, 10,000 clients", plaza["kbit_per_client"], 400, " kbit/s")
+    row("Download in arena, 10,000 players", players["kbit_per_client"], 420, " kbit/s")
+    row("Upload in arena", players["upload_kbit_per_client"], 45, " kbit/s")
+    row("Download in the plaza, 10,000 clients", plaza["kbit_per_client"], 245, " kbit/s")
     row("Download in the festival", run("festival")["kbit_per_client"], 450, " kbit/s")
     for name, kilobytes in PUBLISHED_KILOBYTES.items():
         row(f"Download in {name}", run(name)["kbit_per_client"] / 8, kilobytes / 2, " kB/s", 1)
