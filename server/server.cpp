@@ -16,8 +16,9 @@ constexpr size_t kMaxBytesOfTunings = size_t{2} << 20;
 
 Server::Server(GameContent game, const ServerOptions& options, std::span<Transport* const> transports)
     : game_(std::move(game)),
+      workers_(options.tick_threads),
       world_(game_.definition, options.origin),
-      simulation_(world_, game_, options.seed),
+      simulation_(world_, game_, options.seed, workers_),
       scripts_(game_, world_, simulation_, options.scripts, options.seed),
       log_(options.scripts.log),
       take_replies_(options.scripts.backend.take_replies),

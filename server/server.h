@@ -27,6 +27,7 @@ struct ServerOptions {
   WorldOrigin origin;
   ScriptOptions scripts;
   AuthOptions auth;
+  size_t tick_threads = 1;  // they change no result
 };
 
 class Server {
@@ -97,6 +98,7 @@ class Server {
   void FollowTuning(std::shared_ptr<const GameDefinition> numbers);
 
   GameContent game_;
+  WorkerPool workers_;
   World world_;
   Simulation simulation_;
   Tuner tuner_{game_.definition.tunings, world_, simulation_};

@@ -78,7 +78,7 @@ endif()
 # Over loopback, and against the real binaries.
 file(GLOB_RECURSE threaded_tests CONFIGURE_DEPENDS *_e2e_test.cpp)
 throng_tests(throng_e2e_tests threaded ${threaded_tests} support/process.cpp support/udp_relay.cpp)
-target_link_libraries(throng_e2e_tests PRIVATE throng_enet_clock Throng::Client)
+target_link_libraries(throng_e2e_tests PRIVATE throng_enet_clock throng_recording Throng::Client)
 add_dependencies(throng_e2e_tests throngd throng throng_age throng_floor throng_levels)
 
 add_test(NAME "A scripted fight gives the pinned hash" COMMAND throng_fight)

@@ -81,7 +81,9 @@ void AddBenchOptions(CLI::App& command, BenchOptions& options) {
   command.add_option("--game", options.game, "A game folder, which the clients play as bots")
       ->type_name("DIR")
       ->excludes(workload);
-  command.add_option("--threads", options.threads, "Shards, each with its clients on a thread")
+  command
+      .add_option("--threads", options.threads,
+                  "Shards, each with its clients on a thread, and threads for the tick")
       ->check(Between(1, 64));
   command.add_option("--actors", options.actors, "Actors, the clients' pawns included")
       ->check(Between(1, 60'000))

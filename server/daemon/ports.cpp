@@ -1,22 +1,13 @@
 #include "server/daemon/ports.h"
 
-#include <sched.h>
 #include <spdlog/spdlog.h>
 
 #include "server/base/open_files.h"
 #include "server/config/settings/settings_loader.h"
+#include "server/daemon/thread_counts.h"
 
 namespace throng {
 namespace {
-
-constexpr int kMaxAutomaticShards = 16;
-
-int ShardCount(const Settings& settings) {
-  if (settings.shards > 0) return settings.shards;
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
-  return std::clamp(CPU_COUNT(&cores) - 1, 1, kMaxAutomaticShards);
-}
 
 // A second server on a machine is given another Server.Port or a role, and should start with only that.
 Result<std::unique_ptr<HttpPort>> OpenAdminPort(const Settings& settings) {

@@ -14,6 +14,7 @@
 #include "server/daemon/lifetime.h"
 #include "server/daemon/ports.h"
 #include "server/daemon/roles.h"
+#include "server/daemon/thread_counts.h"
 #include "server/replication/view_settings.h"
 
 namespace throng {
@@ -94,7 +95,8 @@ class Daemon {
                                                             : std::random_device()() % INT32_MAX + 1,
                                 .scripts = {ScriptLimitsOf(settings_), live_.GameValues(), LogForScripts,
                                             backend.Options(), ReadStopwatch},
-                                .auth = keys_.Options()};
+                                .auth = keys_.Options(),
+                                .tick_threads = static_cast<size_t>(TickThreadCount(settings_, !claim_))};
     const std::vector<Transport*> transports = ports->Transports();
     Server server(game_, options, transports);
     if (const Result<> started = server.Start(); !started)

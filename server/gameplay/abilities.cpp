@@ -25,6 +25,9 @@ void Abilities::Receive(PlayerId from, ActorId pawn, const AbilityRequest& reque
 }
 
 void Abilities::ServeDue() {
+  const std::vector<ActorId> pawns = requests_.WaitingPawns();
+  for (const ActorId pawn : pawns) bodies_.PrefetchBody(pawn);
+  components_.PrefetchAll(pawns);
   requests_.ServeDue([this](const WaitingRequest& waiting) { Serve(waiting); });
   ServeHolds();
 }
@@ -273,7 +276,7 @@ void Abilities::Pump(Run& run, const std::function<void()>& first) {
 
 // Those that the budget does not reach go first on the next frame.
 void Abilities::RunTasks() {
-  constexpr size_t kRunsAhead = 4;
+  constexpr size_t kRunsAhead = 8;
   const ScriptBudget budget(hooks_.scheduler, Work::kTasks);
   const size_t count = turns_.size();
   size_t taken = 0;

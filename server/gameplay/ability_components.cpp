@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "common/base/prefetch.h"
+
 namespace throng {
 namespace {
 
@@ -90,6 +92,12 @@ void AbilityComponents::FireCue(ActorId actor, EffectId effect, ActorId source, 
 }
 
 void AbilityComponents::Tick() {
+  std::vector<ActorId> due;
+  for (const auto& [tick, actor] : schedule_) {
+    if (tick > TickAtOrBefore(world_.Now())) break;
+    due.push_back(actor);
+  }
+  PrefetchAll(due);
   const ScriptBudget budget(hooks_.scheduler, Work::kEffects);
   while (!schedule_.empty() && schedule_.begin()->first <= TickAtOrBefore(world_.Now()) && budget.IsLeft()) {
     const ActorId actor = schedule_.extract(schedule_.begin()).value().second;
@@ -146,6 +154,24 @@ void AbilityComponents::SendToOwners() {
 
 void AbilityComponents::SendAgain(ActorId actor) {
   if (Has(actor)) untold_.insert(actor);
+}
+
+void AbilityComponents::PrefetchAll(std::span<const ActorId> actors) const {
+  const auto for_each_holder = [&](const auto& visit) {
+    for (const ActorId actor : actors) {
+      if (actor.slot < holders_.size() && holders_[actor.slot]) visit(*holders_[actor.slot]);
+    }
+  };
+  for_each_holder([](const Holder& holder) { Prefetch(&holder); });
+  for_each_holder([](const Holder& holder) {
+    const AbilityState& state = holder.component.State();
+    PrefetchItems(state.bases);
+    PrefetchItems(state.effects);
+    PrefetchItems(state.granted);
+    PrefetchItems(state.cooldowns);
+    PrefetchItems(state.items);
+    PrefetchItems(holder.attributes);
+  });
 }
 
 AbilityComponents::Holder& AbilityComponents::HolderOf(ActorId actor) {

@@ -59,6 +59,10 @@ class AbilityComponents {
   // For an owner that may have missed the state.
   void SendAgain(ActorId actor);
 
+  // For actors that are about to change. A component is several blocks of memory, and in a large world
+  // fetching them one after the other takes longer than the change.
+  void PrefetchAll(std::span<const ActorId> actors) const;
+
   // After each change, before the game's hooks.
   std::function<void(ActorId)> on_change = [](ActorId) {};
   // And before that, for an actor whose movement follows its component: as it was, and as it is.

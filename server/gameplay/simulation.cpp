@@ -4,15 +4,16 @@
 
 namespace throng {
 
-Simulation::Simulation(World& world, const GameContent& content, uint64_t seed)
+Simulation::Simulation(World& world, const GameContent& content, uint64_t seed, WorkerPool& workers)
     : world_(world),
-      bodies_(world, content),
+      bodies_(world, content, workers),
       spawn_points_(world, seed),
       history_(world, content.max_rewind_frames),
       rays_(world, bodies_, history_, content),
+      attacks_(world, bodies_, history_, rays_, abilities_.Components(), hooks_, workers),
       maps_(world, content.maps, lifecycle_, bodies_, spawn_points_),
       triggers_(world, content, hooks_),
-      solid_bodies_(world, bodies_, content) {
+      solid_bodies_(world, bodies_, content, workers) {
   lifecycle_.on_spawn = [this](ActorId actor, const SpawnOrder& order) {
     Result<> added = platforms_.Add(actor, order.path);
     if (added) triggers_.Add(actor);

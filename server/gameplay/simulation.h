@@ -29,7 +29,7 @@ struct Refusals {
 
 class Simulation {
  public:
-  Simulation(World& world, const GameContent& content, uint64_t seed);
+  Simulation(World& world, const GameContent& content, uint64_t seed, WorkerPool& workers);
 
   // Consumes the batch. Moves, with the requests that go with them, and property writes apply on every frame.
   // The rest waits for a tick.
@@ -82,7 +82,7 @@ class Simulation {
   Calls calls_{world_, players_, hooks_};
   History history_;
   Rays rays_;
-  Attacks attacks_{world_, bodies_, history_, rays_, abilities_.Components(), hooks_};
+  Attacks attacks_;
   Projectiles projectiles_{world_, bodies_, rays_, abilities_.Components(), lifecycle_, hooks_};
   Maps maps_;
   Platforms platforms_{world_, bodies_, hooks_};

@@ -4,7 +4,9 @@
 #include <lauxlib.h>
 #include <lua.h>
 
+#include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <initializer_list>
 #include <new>
 #include <string>
@@ -70,22 +72,45 @@ T OrFail(lua_State* lua, Result<T> result) {
   return std::move(*result);
 }
 
-// An object's type has its Lua name as kClass.
+// An object's type has its Lua name as kClass. A hash of that name follows the object in its userdata, since
+// that is much quicker to check than the metatable.
+template <class T>
+inline constexpr uint32_t kClassMark = [] {
+  uint32_t mark = 0;
+  for (const char letter : std::string_view(T::kClass)) mark = mark * 131 + static_cast<uint8_t>(letter);
+  return mark;
+}();
+
 template <class T>
 void PushObject(lua_State* lua, const T& object, int user_values = 0) {
   static_assert(std::is_trivially_destructible_v<T>, "the sandbox runs no finalisers");
-  new (lua_newuserdatauv(lua, sizeof(T), user_values)) T(object);
-  luaL_setmetatable(lua, T::kClass);
+  auto* bytes = static_cast<char*>(lua_newuserdatauv(lua, sizeof(T) + sizeof kClassMark<T>, user_values));
+  new (bytes) T(object);
+  std::memcpy(bytes + sizeof(T), &kClassMark<T>, sizeof kClassMark<T>);
+  // The metatable is found more quickly by an address than by its name.
+  if (lua_rawgetp(lua, LUA_REGISTRYINDEX, &T::kClass) == LUA_TNIL) {
+    lua_pop(lua, 1);
+    luaL_getmetatable(lua, T::kClass);
+    lua_pushvalue(lua, -1);
+    lua_rawsetp(lua, LUA_REGISTRYINDEX, &T::kClass);
+  }
+  lua_setmetatable(lua, -2);
 }
 
 template <class T>
 T* TestObject(lua_State* lua, int index) {
-  return static_cast<T*>(luaL_testudata(lua, index, T::kClass));
+  void* bytes = lua_touserdata(lua, index);
+  const bool is_one =
+      bytes != nullptr && lua_rawlen(lua, index) == sizeof(T) + sizeof kClassMark<T> &&
+      std::memcmp(static_cast<char*>(bytes) + sizeof(T), &kClassMark<T>, sizeof kClassMark<T>) == 0;
+  return is_one ? static_cast<T*>(bytes) : nullptr;
 }
 
 template <class T>
 T& CheckObject(lua_State* lua, int index) {
-  return *static_cast<T*>(luaL_checkudata(lua, index, T::kClass));
+  if (T* object = TestObject<T>(lua, index)) return *object;
+  luaL_typeerror(lua, index, T::kClass);
+  std::abort();
 }
 
 using Functions = std::initializer_list<std::pair<const char*, lua_CFunction>>;

@@ -21,21 +21,33 @@ std::string DescribeTraceback(const std::vector<std::string>& traceback) {
   return text;
 }
 
-bool Invoker::Has(const std::string& path, std::string_view function) {
+bool Invoker::PushFunction(const std::string& path, std::string_view function) {
   if (path.empty()) return false;
   const Sandbox::Unmetered unmetered(context_.sandbox);
-  const bool found = context_.modules.PushMember(context_.sandbox.State(), path, function) == LUA_TFUNCTION;
+  if (context_.modules.PushMember(context_.sandbox.State(), path, function) == LUA_TFUNCTION) return true;
   lua_pop(context_.sandbox.State(), 1);
-  return found;
+  return false;
+}
+
+bool Invoker::Has(const std::string& path, std::string_view function) {
+  if (!PushFunction(path, function)) return false;
+  lua_pop(context_.sandbox.State(), 1);
+  return true;
 }
 
 bool Invoker::Call(const std::string& path, std::string_view function,
                    const Sandbox::StackAccess& push_arguments, const Sandbox::StackAccess& take) {
+  if (!PushFunction(path, function)) return true;
+  bool has_begun = false;
   const auto push = [&](lua_State* lua) {
-    context_.modules.PushMember(lua, path, function);
+    has_begun = true;
+    lua_xmove(context_.sandbox.State(), lua, 1);
     push_arguments(lua);
   };
-  return !Has(path, function) || Report(context_.sandbox.Call(push, take), function);
+  // By reference, which spares std::function an allocation.
+  const Result<> outcome = context_.sandbox.Call(std::ref(push), take);
+  if (!has_begun) lua_pop(context_.sandbox.State(), 1);
+  return Report(outcome, function);
 }
 
 bool Invoker::Report(const Result<>& outcome, std::string_view during) {

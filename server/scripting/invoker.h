@@ -33,6 +33,9 @@ class Invoker {
   const std::vector<ScriptError>& RecentErrors() const { return recent_; }
 
  private:
+  // Onto the main thread's stack. If there is no such function it pushes nothing, and returns false.
+  bool PushFunction(const std::string& path, std::string_view function);
+
   ScriptContext& context_;
   uint64_t failures_ = 0;
   std::vector<ScriptError> recent_;     // the newest first, and one for each place

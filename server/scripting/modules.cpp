@@ -65,19 +65,23 @@ Result<bool> Modules::RunAny(Sandbox& sandbox, const std::string& path) {
 }
 
 int Modules::PushMember(lua_State* lua, const std::string& path, std::string_view name) const {
-  const int top = lua_gettop(lua);
+  PushText(lua, name);
+  const int place = lua_gettop(lua);
+  const int type = FindMember(lua, path, place);
+  lua_copy(lua, -1, place);
+  lua_settop(lua, place);
+  return type;
+}
+
+int Modules::FindMember(lua_State* lua, const std::string& path, int name) const {
   if (!path.empty()) PushScript(lua, path);
   for (int depth = 0; !path.empty() && depth < kMaxInheritance; ++depth) {
-    PushText(lua, name);
-    if (const int type = lua_rawget(lua, top + 1); type != LUA_TNIL) {
-      lua_replace(lua, top + 1);
-      return type;
-    }
-    if (luaL_getmetafield(lua, top + 1, "__index") != LUA_TTABLE) break;
-    lua_replace(lua, top + 1);
+    lua_pushvalue(lua, name);
+    if (const int type = lua_rawget(lua, -2); type != LUA_TNIL) return type;
+    if (luaL_getmetafield(lua, -2, "__index") != LUA_TTABLE) break;
+    lua_replace(lua, -3);
     lua_pop(lua, 1);
   }
-  lua_settop(lua, top);
   lua_pushnil(lua);
   return LUA_TNIL;
 }

@@ -26,6 +26,8 @@ class Modules {
   // Pushes the script's member of that name, or one that it inherits from an __index table, or nil. It runs
   // no Lua, and returns the type. There is no script at an empty path.
   int PushMember(lua_State* lua, const std::string& path, std::string_view name) const;
+  // The same for the name at a positive index, except that it leaves other values below the member.
+  int FindMember(lua_State* lua, const std::string& path, int name) const;
 
   // The `require` of scripts.
   static int Require(lua_State* lua);

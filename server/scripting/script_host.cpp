@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "common/base/inline_vector.h"
 #include "server/scripting/context.h"
 #include "server/scripting/player_scripts.h"
 #include "server/scripting/sandbox/safe_library.h"
@@ -117,8 +118,7 @@ class ScriptHost::Dispatcher {
       return Error{Printable(loaded.GetError().message, Invoker::kMaxErrorBytes) +
                    DescribeTraceback(context_.sandbox.TakeTraceback())};
     }
-    tickers_.clear();
-    for (const ActorId actor : playing_) FindTickers(actor);
+    for (const Playing& playing : playing_) FindTickers(playing.actor);
     invoker_.ForgetErrors();
     if (context_.sandbox.Timer().HasStopwatch()) context_.sandbox.GetProfile().Restart(sources);
     if (std::ranges::any_of(sources, [](const auto& source) { return MentionsPaths(source.second); }))
@@ -226,24 +226,23 @@ class ScriptHost::Dispatcher {
   bool CallPart(ActorId actor, size_t part, std::string_view function,
                 const Sandbox::StackAccess& push_arguments = {}, const Sandbox::StackAccess& take = {}) {
     if (!context_.world.Contains(actor)) return true;
-    return invoker_.Call(
-        context_.ScriptOf(context_.world.TypeIdOf(actor), part), function,
-        [&](lua_State* lua) {
-          context_.objects.PushActor(lua, actor, part);
-          if (push_arguments) push_arguments(lua);
-        },
-        take);
+    const auto push = [&](lua_State* lua) {
+      context_.objects.PushActor(lua, actor, part);
+      if (push_arguments) push_arguments(lua);
+    };
+    return invoker_.Call(context_.ScriptOf(context_.world.TypeIdOf(actor), part), function, std::ref(push),
+                         take);
   }
 
   void CallEachPart(ActorId actor, std::string_view hook, const Sandbox::StackAccess& push_arguments) {
-    for (size_t part = 0; playing_.contains(actor) && part < PartCount(actor); ++part)
+    for (size_t part = 0; IsPlaying(actor) && part < PartCount(actor); ++part)
       CallPart(actor, part, hook, push_arguments);
   }
 
   // Each part of the target may scale the damage, or stop the hit. One that fails changes nothing.
   std::optional<Amount> JudgeHit(const Hit& hit) {
     Amount power = hit.power;
-    for (size_t part = 0; playing_.contains(hit.target) && part < PartCount(hit.target); ++part) {
+    for (size_t part = 0; IsPlaying(hit.target) && part < PartCount(hit.target); ++part) {
       const std::string& path = context_.ScriptOf(context_.world.TypeIdOf(hit.target), part);
       bool lands = true;
       double factor = 1;
@@ -295,6 +294,9 @@ class ScriptHost::Dispatcher {
     return type;
   }
 
+  bool IsPlaying(ActorId actor) const {
+    return actor && actor.slot < playing_.size() && playing_[actor.slot].actor == actor;
+  }
   size_t PartCount(ActorId actor) const { return context_.world.TypeOf(actor).components.size() + 1; }
 
   // Components begin before their actor, and end after it.
@@ -304,17 +306,18 @@ class ScriptHost::Dispatcher {
     for (size_t part = 0; part < parts; ++part)
       scripted |= !context_.ScriptOf(context_.world.TypeIdOf(actor), part).empty();
     if (!scripted) return;
-    playing_.insert(actor);
+    if (actor.slot >= playing_.size()) playing_.resize(actor.slot + 1U);
+    playing_[actor.slot].actor = actor;
     FindTickers(actor);
     for (size_t part = 1; part <= parts; ++part) CallPart(actor, part % parts, "OnBeginPlay");
   }
 
   void EndPlay(ActorId actor, EndReason reason) {
-    if (playing_.erase(actor) > 0) {
+    if (IsPlaying(actor)) {
+      playing_[actor.slot] = {};
       for (size_t part = 0; part < PartCount(actor); ++part) {
         CallPart(actor, part, "OnEndPlay",
                  [&](lua_State* lua) { lua_pushstring(lua, kEndReasonNames[IndexOf(reason)]); });
-        tickers_.erase({actor, part});
       }
     }
     const Sandbox::Unmetered unmetered(context_.sandbox);
@@ -350,9 +353,13 @@ class ScriptHost::Dispatcher {
   TickNumber Now() const { return TickAtOrAfter(context_.world.Now()); }
 
   void FindTickers(ActorId actor) {
-    for (size_t part = 0; context_.world.Contains(actor) && part < PartCount(actor); ++part) {
-      if (invoker_.Has(context_.ScriptOf(context_.world.TypeIdOf(actor), part), "OnTick"))
-        tickers_[{actor, part}] = Now();
+    if (!context_.world.Contains(actor)) return;
+    InlineVector<TickNumber, 1>& ticked = playing_[actor.slot].ticked;
+    ticked.clear();
+    for (size_t part = 0; part < PartCount(actor); ++part) {
+      if (!invoker_.Has(context_.ScriptOf(context_.world.TypeIdOf(actor), part), "OnTick")) continue;
+      ticked.resize(part, kNeverTick);
+      ticked.push_back(Now());
     }
   }
 
@@ -379,27 +386,35 @@ class ScriptHost::Dispatcher {
     const ScriptBudget budget(context_.GetScriptScheduler(), Work::kActorTicks);
     const Ticker first = std::exchange(resume_at_, {});
     for (const bool wrapped : {false, true}) {
-      for (auto next = wrapped ? tickers_.begin() : tickers_.lower_bound(first); next != tickers_.end();) {
-        const Ticker ticker = next->first;
-        if (wrapped && ticker >= first) break;
-        if (!budget.IsLeft()) {
-          resume_at_ = ticker;
-          return;
+      for (size_t slot = wrapped ? 0 : first.first.slot; slot < playing_.size(); ++slot) {
+        for (size_t part = 0; part < playing_[slot].ticked.size(); ++part) {
+          const Ticker ticker{playing_[slot].actor, part};
+          if (wrapped && ticker >= first) return;
+          TickNumber& ticked = playing_[slot].ticked[part];
+          if (ticked == kNeverTick || (!wrapped && ticker < first)) continue;
+          if (!budget.IsLeft()) {
+            resume_at_ = ticker;
+            return;
+          }
+          if (const int64_t ticks = Now() - std::exchange(ticked, Now()); ticks > 0)
+            CallPart(ticker.first, part, "OnTick", SecondsOf(ticks));
         }
-        const int64_t ticks = Now() - std::exchange(next->second, Now());
-        if (ticks > 0) CallPart(ticker.first, ticker.second, "OnTick", SecondsOf(ticks));
-        next = tickers_.upper_bound(ticker);
       }
     }
   }
 
   using Ticker = std::pair<ActorId, size_t>;  // and its part
 
+  // An actor with a script.
+  struct Playing {  // NOLINT(bugprone-exception-escape): moving an InlineVector may allocate
+    ActorId actor;
+    InlineVector<TickNumber, 1> ticked;  // when each part last did, or kNeverTick if it has no OnTick
+  };
+
   ScriptContext context_;
   Invoker& invoker_ = context_.invoker;
   PlayerScripts players_{context_};
-  std::set<ActorId> playing_;             // those with a script
-  std::map<Ticker, TickNumber> tickers_;  // and when each last ticked
+  std::vector<Playing> playing_;  // by slot
   Ticker resume_at_;
   int64_t game_ticks_owed_ = 0;
 };

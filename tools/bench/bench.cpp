@@ -30,6 +30,7 @@ constexpr int kMaxJoinFrames = 120 * kFramesPerSecond;
 
 HarnessOptions HarnessOptionsFor(const BenchOptions& options, const BenchScene& scene) {
   HarnessOptions harness{.shards = options.threads, .seed = options.seed, .is_threaded = true};
+  harness.server.tick_threads = options.threads;
   harness.server.max_clients = static_cast<int>(scene.clients);
   harness.server.views.foreground_cap = scene.caps.foreground;
   harness.server.views.midground_cap = scene.caps.midground;

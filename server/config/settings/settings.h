@@ -19,6 +19,7 @@ struct Settings {  // NOLINT(clang-analyzer-optin.performance.Padding): in the o
   int websocket_port{};
   int max_clients{};
   int shards{};
+  int tick_threads{};
   bool shed_load{};
   int drain_seconds{};
   bool drain_on_sigterm{};

@@ -2,17 +2,20 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <ranges>
 
 #include "common/movement/geometry.h"
 
 namespace throng {
 
 // Each hit window is a swing. A ray is cast once, on its first step.
-void Attacks::Sweep(std::span<const MontageStep> montage_steps) {
+std::vector<Attacks::Stroke> Attacks::ListStrokes(std::span<const MontageStep> montage_steps) {
   const GameDefinition& game = world_.Game();
   const auto opens_swing = [&](const Firing& firing) {
     return game.Montage(firing.montage, firing.revision).actions[firing.action].kind == ActionKind::kHit;
   };
+  std::vector<Stroke> strokes;
+  swings_.resize(world_.Poses().size());
   for (const MontageStep& montage_step : montage_steps) {
     if (!montage_step.strikes || !montage_step.playback.attack || history_.IsEmpty()) continue;
     const AttackDefinition& attack =
@@ -21,22 +24,46 @@ void Attacks::Sweep(std::span<const MontageStep> montage_steps) {
     const bool opens = !swing || swing->key != montage_step.playback.key ||
                        std::ranges::any_of(montage_step.fired, opens_swing);
     if (opens) swing = std::make_shared<Swing>(Swing{montage_step.playback.key, attack.max_targets});
-    if (swing->hits_left == 0 || waiting_.size() == kMaxWaitingSweeps || (attack.shape.ray > 0 && !opens))
-      continue;
-
-    std::vector<ActorId> targets =
-        attack.shape.ray > 0 ? FindOnRay(montage_step, attack) : FindInShape(montage_step, attack, *swing);
-    targets.resize(std::min(targets.size(), kMaxWaitingTargets - waiting_targets_));
-    if (targets.empty()) continue;
-    std::ranges::reverse(targets);
-    swing->touched.insert(swing->touched.end(), targets.begin(), targets.end());
-    std::ranges::sort(swing->touched);
-    waiting_targets_ += targets.size();
-    waiting_.push_back({swing,
-                        {montage_step.actor, {}, &attack, PowerOf(attack, montage_step.playback.held)},
-                        std::move(targets),
-                        montage_step.playback.revision});
+    if (swing->hits_left > 0 && (attack.shape.ray == 0 || opens))
+      strokes.push_back({&montage_step, &attack, swing});
   }
+  return strokes;
+}
+
+// Shapes are searched on any thread, a few at a time. An actor has at most one of these steps.
+void Attacks::Sweep(std::span<const MontageStep> montage_steps) {
+  constexpr size_t kStrokesPerPiece = 8;
+  constexpr size_t kStrokesPerBatch = 256;  // which bounds the targets that are held before the limit applies
+  std::vector<Stroke> strokes = ListStrokes(montage_steps);
+  for (size_t first = 0; first < strokes.size() && waiting_.size() < kMaxWaitingSweeps;
+       first += kStrokesPerBatch) {
+    const std::span batch =
+        std::span(strokes).subspan(first, std::min(kStrokesPerBatch, strokes.size() - first));
+    workers_.ForEach((batch.size() + kStrokesPerPiece - 1) / kStrokesPerPiece, [&](size_t piece) {
+      for (Stroke& stroke :
+           batch | std::views::drop(piece * kStrokesPerPiece) | std::views::take(kStrokesPerPiece)) {
+        if (stroke.attack->shape.ray == 0)
+          stroke.targets = FindInShape(*stroke.step, *stroke.attack, *stroke.swing);
+      }
+    });
+    for (Stroke& stroke : batch) Enqueue(std::move(stroke));
+  }
+}
+
+void Attacks::Enqueue(Stroke stroke) {
+  if (waiting_.size() == kMaxWaitingSweeps) return;
+  auto& [step, attack, swing, targets] = stroke;
+  if (attack->shape.ray > 0) targets = FindOnRay(*step, *attack);
+  targets.resize(std::min(targets.size(), kMaxWaitingTargets - waiting_targets_));
+  if (targets.empty()) return;
+  std::ranges::reverse(targets);
+  swing->touched.insert(swing->touched.end(), targets.begin(), targets.end());
+  std::ranges::sort(swing->touched);
+  waiting_targets_ += targets.size();
+  waiting_.push_back({swing,
+                      {step->actor, {}, attack, PowerOf(*attack, step->playback.held)},
+                      std::move(targets),
+                      step->playback.revision});
 }
 
 std::vector<ActorId> Attacks::FindInShape(const MontageStep& montage_step, const AttackDefinition& attack,

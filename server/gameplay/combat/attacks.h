@@ -2,7 +2,6 @@
 #pragma once
 
 #include <deque>
-#include <map>
 #include <memory>
 #include <span>
 #include <vector>
@@ -21,13 +20,14 @@ class Attacks {
   static constexpr size_t kMaxWaitingTargets = size_t{1} << 22;
 
   Attacks(World& world, const Bodies& bodies, const History& history, Rays& rays,
-          AbilityComponents& components, const Hooks& hooks)
+          AbilityComponents& components, const Hooks& hooks, WorkerPool& workers)
       : world_(world),
         bodies_(bodies),
         history_(history),
         rays_(rays),
         components_(components),
-        hooks_(hooks) {}
+        hooks_(hooks),
+        workers_(workers) {}
 
   // All swings of a step are found before any lands, so two that cross both hit.
   void Sweep(std::span<const MontageStep> montage_steps);
@@ -52,6 +52,16 @@ class Attacks {
     Revision revision{};
   };
 
+  // One step of a swing that may still hit.
+  struct Stroke {
+    const MontageStep* step = nullptr;
+    const AttackDefinition* attack = nullptr;
+    std::shared_ptr<Swing> swing;
+    std::vector<ActorId> targets;
+  };
+
+  std::vector<Stroke> ListStrokes(std::span<const MontageStep> montage_steps);
+  void Enqueue(Stroke stroke);
   // Both give the nearest first.
   std::vector<ActorId> FindInShape(const MontageStep& montage_step, const AttackDefinition& attack,
                                    const Swing& swing) const;
@@ -65,8 +75,9 @@ class Attacks {
   Rays& rays_;
   AbilityComponents& components_;
   const Hooks& hooks_;
+  WorkerPool& workers_;
 
-  std::map<Slot, std::shared_ptr<Swing>> swings_;  // each attacker's last
+  std::vector<std::shared_ptr<Swing>> swings_;  // each attacker's last, by slot
   std::deque<Contacts> waiting_;
   size_t waiting_targets_ = 0;
 };

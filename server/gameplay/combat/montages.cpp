@@ -15,6 +15,13 @@ bool Montages::Order(ActorId actor, const MontageOrder& order) {
 // The steps have been made, so all of their phases count before any hook can play another montage, and their
 // events fire even if one does.
 void Montages::Follow(std::span<const MontageStep> montage_steps) {
+  std::vector<ActorId> changing;
+  for (const MontageStep& montage_step : montage_steps) {
+    if (!montage_step.windows_changed) continue;
+    changing.push_back(montage_step.actor);
+    bodies_.PrefetchBody(montage_step.actor);
+  }
+  components_.PrefetchAll(changing);
   for (const MontageStep& montage_step : montage_steps) {
     if (montage_step.phase_changed)
       on_phase(montage_step.actor, montage_step.playback.key, montage_step.playback.phase);

@@ -6,15 +6,7 @@ namespace throng {
 namespace {
 
 // Thousands of pawns fit no cache, so each is asked for this many ahead.
-constexpr size_t kLookAhead = 3;
-
-bool IsNearMovingCollider(const World& world, const MovementTuning& tuning, Vec3 position) {
-  const Colliders& colliders = world.GetColliders();
-  return !colliders.All().empty() &&
-         colliders.AreAnyMovingIn(Box::Around(position, tuning.radius + kUnitsPerMetre, kUnitsPerMetre,
-                                              tuning.height + kUnitsPerMetre),
-                                  static_cast<ColliderClock>(world.Now().value));
-}
+constexpr size_t kLookAhead = 12;
 
 }  // namespace
 
@@ -64,28 +56,20 @@ bool Bodies::IsPawn(ActorId actor) const {
   return entry != nullptr && entry->is_pawn;
 }
 
-void Bodies::Queue(std::span<const MoveCommand> moves) {
-  for (size_t i = 0; i < moves.size(); ++i) {
-    if (i + 4 * kLookAhead < moves.size() && moves[i + 4 * kLookAhead].pawn.slot < entries_.size())
-      Prefetch(&entries_[moves[i + 4 * kLookAhead].pawn.slot], 2 * kCacheLineBytes);
-    if (Entry* entry = Find(moves[i].pawn); entry != nullptr && entry->is_pawn)
-      entry->player.inputs.Push(moves[i].move);
-  }
-}
-
 void Bodies::Claim(ActorId pawn, uint16_t step, const PoseClaim& claim) {
   if (!IsPawn(pawn)) return;
   Entry& entry = entries_[pawn.slot];
   const std::unique_ptr<OwnerPoseTrack>& claims = entry.player.claims;
-  if (claims && claim.placement == entry.body.placement &&
-      !claims->Add(step, claim.pose, world_.GetTerrain()))
-    Refuse(entry);
+  if (!claims || claim.placement != entry.body.placement ||
+      claims->Add(step, claim.pose, world_.GetTerrain()))
+    return;
+  ++refused_;
+  Refuse(entry, world_.PoseOf(pawn));
 }
 
 // One that is left in the air is the server's until it lands.
-void Bodies::Refuse(Entry& entry) {
-  ++refused_;
-  entry.body = Of(entry.id);
+void Bodies::Refuse(Entry& entry, const Pose& pose) {
+  entry.body = BodyAt(entry.id, pose);
   if (!entry.body.motion.grounded) entry.body.carried = std::max<uint16_t>(entry.body.carried, 1);
   Place(entry);
 }
@@ -96,53 +80,6 @@ bool Bodies::HasReached(ActorId pawn, uint16_t step) const {
 
 void Bodies::Answer(ActorId pawn, uint32_t request) {
   if (IsPawn(pawn)) entries_[pawn.slot].player.answered = request;
-}
-
-void Bodies::Step(std::vector<MontageStep>& montage_steps) {
-  behind_.clear();
-  for (size_t slot = 0; slot < entries_.size(); ++slot) {
-    if (awake_[slot] == 0) continue;
-    if (slot + kLookAhead < entries_.size()) Prefetch(&entries_[slot + kLookAhead]);
-    if (world_.GetLoadedMaps() != 0 && slot + kLookAhead < entries_.size()) {
-      Prefetch(&caches_[slot + kLookAhead]);
-      const std::span next = caches_[slot + 1].surroundings.Packets();
-      if (awake_[slot + 1] != 0 && !caches_[slot + 1].stay) Prefetch(next.data(), next.size_bytes());
-    }
-    Entry& entry = entries_[slot];
-    if (!world_.Contains(entry.id)) {
-      awake_[slot] = 0;
-      entry = {};
-    } else if (!entry.is_pawn) {
-      StepOther(entry, montage_steps);
-    } else {
-      InputBuffer& inputs = entry.player.inputs;
-      const InputBuffer::Turn turn = inputs.TakeTurn();
-      if (turn != InputBuffer::Turn::kHold) StepPawn(entry, turn == InputBuffer::Turn::kMove, montage_steps);
-      AddOverdue(entry, turn == InputBuffer::Turn::kHold ? 1 : 0, montage_steps);
-      if (inputs.IsBehind()) behind_.push_back(entry.id);
-      if (const std::optional<Pacing> pacing = inputs.TakePacing())
-        world_.Notify({Recipients::Only(world_.OwnerOf(entry.id)), *pacing, false});
-    }
-  }
-}
-
-void Bodies::CatchUp(std::vector<MontageStep>& montage_steps) {
-  for (const ActorId pawn : std::exchange(behind_, {})) {
-    if (!IsPawn(pawn)) continue;
-    entries_[pawn.slot].player.inputs.CatchUp();
-    StepPawn(entries_[pawn.slot], true, montage_steps);
-    AddOverdue(entries_[pawn.slot], -1, montage_steps);
-  }
-}
-
-void Bodies::AddOverdue(Entry& entry, int frames, std::vector<MontageStep>& montage_steps) {
-  const int before = OverdueOf(entry);
-  if (before == 0 && frames <= 0) return;
-  const Playback& playback = entry.body.playback;
-  entry.player.overdue = std::min(before + frames, kMaxMontageSteps);
-  entry.player.overdue_in = {playback.key, playback.visit};
-  if (playback.IsLive())
-    montage_steps.push_back({.actor = entry.id, .playback = playback, .windows_changed = true});
 }
 
 int Bodies::OverdueOf(ActorId actor) const {
@@ -158,103 +95,11 @@ int Bodies::OverdueOf(const Entry& entry) {
              : 0;
 }
 
-void Bodies::StepOther(Entry& entry, std::vector<MontageStep>& montage_steps) {
-  MoveInput& steering = entry.steering;
-  steering.yaw = world_.PoseOf(entry.id).yaw;
-  steering.pitch = world_.PoseOf(entry.id).pitch;
-  if (!world_.Game().collider_geometries.empty())
-    entry.body.clock = static_cast<ColliderClock>(world_.Now().value - 1);
-  Advance(entry, steering, montage_steps);
-  steering.jump = false;
-  const Motion& motion = entry.body.motion;
-  const bool moves = entry.type->movement && !entry.body.is_attached &&
-                     (steering.x != 0 || steering.y != 0 || motion.velocity != Vec3{} || !motion.grounded ||
-                      IsNearMovingCollider(world_, *entry.type->movement, motion.pose.position));
-  awake_[entry.id.slot] = moves || entry.body.playback.IsLive() || HasPassingEffects(entry.body) ? 1 : 0;
-}
-
-void Bodies::StepPawn(Entry& entry, bool by_move, std::vector<MontageStep>& montage_steps) {
-  Player& player = entry.player;
-  const NumberedMove& move = player.inputs.Current();
-  const bool is_claimed = by_move && !IsRestrained(entry.body) && !entry.body.is_attached;
-  KeepClock(entry);
-  const AdvanceResult advance = Advance(entry, TakeInput(player, by_move), montage_steps);
-  if (!montage_steps.empty() && montage_steps.back().actor == entry.id)
-    montage_steps.back().view = {static_cast<int16_t>(world_.Now().value - move.view_frame), move.view_lead,
-                                 entry.body.clock};
-  if (player.claims && is_claimed) FollowClaims(entry, advance.shift);
-  if (!by_move || move.checksum == NumberedMove::kUnchecked) return;
-  if (move.checksum == Checksum(*entry.type, entry.body)) {
-    player.correct_from = {};
-  } else if (world_.Now() >= player.correct_from) {
-    player.correct_from = world_.Now() + kFramesPerCorrection;
-    Correct(entry, move.number);
-  }
-}
-
-void Bodies::FollowClaims(Entry& entry, Vec3 root_motion) {
-  Player& player = entry.player;
-  Pose& pose = entry.body.motion.pose;
-  if (entry.body.effects || entry.body.revision != Revision{})
-    player.claims->Tune(throng::TuningOf(TunedType(entry), entry.body));
-  const Playback& playback = entry.body.playback;
-  const RootMotionInput drive{root_motion, playback.IsLive() && MontageOf(world_.Game(), playback).lifts};
-  const std::optional<Pose> claimed = player.claims->Follow(
-      player.inputs.Current().number, pose, drive, TerrainOf(world_.Game(), entry.body), world_.Now());
-  if (!claimed) return Refuse(entry);
-  pose = MayTurn(entry.id) ? *claimed : Pose{claimed->position, pose.yaw, pose.pitch};
-  world_.SetPose(entry.id, pose);
-}
-
-void Bodies::KeepClock(Entry& entry) const {
-  if (world_.Game().collider_geometries.empty()) return;
-  const auto due = static_cast<ColliderClock>(world_.Now().value - 1);
-  const int64_t drift = std::abs(int64_t{static_cast<int32_t>(due - entry.body.clock)});
-  if (drift >= kMaxClockDrift ||
-      (drift >= kClockDrift &&
-       !IsNearMovingCollider(world_, TuningOf(entry.id), world_.PoseOf(entry.id).position)))
-    entry.body.clock = due;
-}
-
 // With what the world has the say in.
 void Bodies::Refresh(ActorId actor, Body& body) const {
   body.motion.pose = world_.PoseOf(actor);
   body.loaded_maps = world_.GetLoadedMaps();
   body.colliders = &world_.GetColliders();
-}
-
-MoveInput Bodies::TakeInput(Player& player, bool by_move) {
-  MoveInput input = player.inputs.Current().input;
-  if (!player.turned_to) return input;
-  const bool has_heard = std::exchange(input.yaw, *player.turned_to) == *player.turned_to;
-  if (by_move && (has_heard || ++player.turned_moves == kMaxTurnedMoves)) player.turned_to.reset();
-  return input;
-}
-
-AdvanceResult Bodies::Advance(Entry& entry, const MoveInput& input, std::vector<MontageStep>& montage_steps) {
-  const GameDefinition& game = world_.Game();
-  Body& body = entry.body;
-  Refresh(entry.id, body);
-  const MontagePhase phase = body.playback.phase;
-  const uint64_t open = OpenActions(game, body.playback, OverdueOf(entry));
-  const bool moves = !entry.is_pawn || IsMovedByServer(*entry.type, body);
-
-  const AdvanceResult advance =
-      StepBody(game, *entry.type, input, moves, body, fired_, &caches_[entry.id.slot]);
-  world_.SetPose(entry.id, body.motion.pose);
-  if (body.motion.pose.position.z <= fall_height_ && entry.type->movement && !body.is_attached)
-    fallen_.insert(entry.id);
-  const bool windows_changed = OpenActions(game, body.playback, OverdueOf(entry)) != open;
-  if (body.playback.phase != phase || windows_changed || advance.strikes || !fired_.empty()) {
-    montage_steps.push_back({entry.id,
-                             body.playback,
-                             body.playback.phase != phase,
-                             windows_changed,
-                             advance.strikes,
-                             std::exchange(fired_, {}),
-                             {.colliders = body.clock}});
-  }
-  return advance;
 }
 
 void Bodies::Publish() {
@@ -283,12 +128,13 @@ bool Bodies::Publish(Entry& entry) {
   return entry.is_told_of;
 }
 
-Body Bodies::Of(ActorId actor) const {
+Body Bodies::BodyAt(ActorId actor, const Pose& pose) const {
   const Entry* entry = Find(actor);
   Body body = entry != nullptr ? entry->body : Body{.revision = RevisionOf(actor)};
   const bool is_stepped = entry != nullptr && awake_[actor.slot] != 0 && IsMovedByServer(*entry->type, body);
-  if (!is_stepped) body.motion = RestingMotion(actor);
+  if (!is_stepped) body.motion = RestingMotion(actor, pose);
   Refresh(actor, body);
+  body.motion.pose = pose;
   return body;
 }
 
@@ -427,11 +273,13 @@ void Bodies::WakeWithin(const Box& box) {
 Bodies::Entry& Bodies::Wake(ActorId actor) {
   if (actor.slot >= entries_.size()) {
     entries_.resize(actor.slot + 1U);
+    ids_.resize(entries_.size());
     awake_.resize(entries_.size());
     caches_.resize(entries_.size());
   }
   if (Find(actor) == nullptr) {
     Entry& fresh = entries_[actor.slot] = {.id = actor, .type = &world_.TypeOf(actor)};
+    ids_[actor.slot] = actor;
     fresh.body.is_attached = static_cast<bool>(world_.ParentOf(actor));
     FollowTunings(fresh);
     StartMovementEffects(world_.Game(), *fresh.type, fresh.body);
@@ -442,9 +290,8 @@ Bodies::Entry& Bodies::Wake(ActorId actor) {
   return entry;
 }
 
-Motion Bodies::RestingMotion(ActorId actor) const {
-  return MotionAt(world_.GetTerrain(), world_.TypeOf(actor).movement.value_or(MovementTuning{}),
-                  world_.PoseOf(actor));
+Motion Bodies::RestingMotion(ActorId actor, const Pose& pose) const {
+  return MotionAt(world_.GetTerrain(), world_.TypeOf(actor).movement.value_or(MovementTuning{}), pose);
 }
 
 // Claims that the owner made before it hears of this are ignored.

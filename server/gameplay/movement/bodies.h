@@ -11,6 +11,7 @@
 #include "common/collision/casts.h"
 #include "common/movement/movement_cache.h"
 #include "common/movement/movement_change.h"
+#include "server/base/worker_pool.h"
 #include "server/content/content.h"
 #include "server/gameplay/combat/montage_publisher.h"
 #include "server/gameplay/movement/input_buffer.h"
@@ -52,8 +53,11 @@ class Bodies {
   static constexpr int kClockDrift = 4;
   static constexpr int kMaxClockDrift = 30;
 
-  Bodies(World& world, const GameContent& content)
-      : world_(world), content_(content), fall_height_(content.fall_height.value_or(INT32_MIN)) {}
+  Bodies(World& world, const GameContent& content, WorkerPool& workers)
+      : world_(world),
+        content_(content),
+        workers_(workers),
+        fall_height_(content.fall_height.value_or(INT32_MIN)) {}
 
   // For a new actor, which may have to fall.
   void Add(ActorId actor);
@@ -66,6 +70,9 @@ class Bodies {
   // Tells the owner where the pawn's first move starts from.
   void Introduce(ActorId pawn);
   bool IsPawn(ActorId actor) const;
+  void PrefetchBody(ActorId actor) const {
+    if (actor.slot < entries_.size()) Prefetch(&entries_[actor.slot]);
+  }
 
   void Queue(std::span<const MoveCommand> moves);
   void Claim(ActorId pawn, uint16_t step, const PoseClaim& claim);
@@ -81,7 +88,7 @@ class Bodies {
   // At the end of the frame.
   void Publish();
 
-  Body Of(ActorId actor) const;
+  Body Of(ActorId actor) const { return BodyAt(actor, world_.PoseOf(actor)); }
   Playback PlaybackOf(ActorId actor) const {
     const Entry* entry = Find(actor);
     return entry != nullptr ? entry->body.playback : Playback{};
@@ -167,9 +174,20 @@ class Bodies {
     MontagePublisher publisher;
   };
 
+  // What the steps of one chunk lead to beyond their own entries.
+  struct alignas(kCacheLineBytes) StepResults {
+    std::vector<std::pair<ActorId, Pose>> poses;
+    std::vector<MontageStep> montage_steps;
+    std::vector<std::pair<ActorId, uint16_t>> corrections;  // and the step that was wrong
+    std::vector<std::pair<ActorId, Pacing>> pacings;
+    std::vector<ActorId> behind;
+    std::vector<ActorId> fallen;
+    std::vector<Firing> fired;  // by the step under way
+    uint64_t refused = 0;
+  };
+
   const Entry* Find(ActorId actor) const {
-    const bool found =
-        actor.slot < entries_.size() && entries_[actor.slot].id == actor && world_.Contains(actor);
+    const bool found = actor.slot < entries_.size() && ids_[actor.slot] == actor && world_.Contains(actor);
     return found ? &entries_[actor.slot] : nullptr;
   }
   Entry* Find(ActorId actor) {
@@ -177,12 +195,17 @@ class Bodies {
   }
   static int OverdueOf(const Entry& entry);
   Entry& Wake(ActorId actor);
-  Motion RestingMotion(ActorId actor) const;
+  Body BodyAt(ActorId actor, const Pose& pose) const;
+  Motion RestingMotion(ActorId actor, const Pose& pose) const;
+  Motion RestingMotion(ActorId actor) const { return RestingMotion(actor, world_.PoseOf(actor)); }
+  void PrefetchAfter(size_t slot, size_t end) const;
+  void StepChunk(size_t first, StepResults& results);
+  void Commit(StepResults& results, std::vector<MontageStep>& montage_steps);
   static void AddOverdue(Entry& entry, int frames, std::vector<MontageStep>& montage_steps);
-  void StepOther(Entry& entry, std::vector<MontageStep>& montage_steps);
-  void StepPawn(Entry& entry, bool by_move, std::vector<MontageStep>& montage_steps);
-  void FollowClaims(Entry& entry, Vec3 root_motion);
-  void Refuse(Entry& entry);
+  void StepOther(Entry& entry, StepResults& results);
+  void StepPawn(Entry& entry, bool by_move, StepResults& results);
+  bool FollowClaims(Entry& entry, Vec3 root_motion);
+  void Refuse(Entry& entry, const Pose& pose);
   void KeepClock(Entry& entry) const;
   void FollowTunings(Entry& entry) const;
   const ActorType& TunedType(const Entry& entry) const {
@@ -190,20 +213,22 @@ class Bodies {
   }
   void Refresh(ActorId actor, Body& body) const;
   static MoveInput TakeInput(Player& player, bool by_move);
-  AdvanceResult Advance(Entry& entry, const MoveInput& input, std::vector<MontageStep>& montage_steps);
+  AdvanceResult Advance(Entry& entry, const MoveInput& input, StepResults& results);
   bool Publish(Entry& entry);
   static void Place(Entry& entry);
   void Correct(Entry& entry, std::optional<uint16_t> step);
 
   World& world_;
   const GameContent& content_;
+  WorkerPool& workers_;
   // All by slot. Nothing that holds an entry wakes a new one.
   std::vector<Entry> entries_;
+  std::vector<ActorId> ids_;  // of the entries, which are far too large to look through
   std::vector<uint8_t> awake_;
   std::vector<MovementCache> caches_;
   std::vector<ActorId> behind_;
-  std::vector<ActorId> told_of_;  // those whose montage words may yet change
-  std::vector<Firing> fired_;
+  std::vector<ActorId> told_of_;      // those whose montage words may yet change
+  std::vector<StepResults> results_;  // by chunk
   int32_t fall_height_;
   std::set<ActorId> fallen_;
   uint64_t refused_ = 0;

@@ -11,6 +11,7 @@ namespace {
 
 constexpr double kShareOfOverlap = 0.5;
 constexpr uint32_t kMaxLooksInCell = 6;
+constexpr size_t kSlotsPerPiece = 2048;
 // An actor does not notice one that is this many times narrower.
 constexpr int32_t kNegligible = 4;
 // Less than this is left, so that all come to rest.
@@ -18,8 +19,8 @@ constexpr double kLeastPush = 0.002 * kUnitsPerMetre;
 
 }  // namespace
 
-SolidBodies::SolidBodies(World& world, Bodies& bodies, const GameContent& content)
-    : world_(world), bodies_(bodies), layer_of_type_(world.Game().types.size()) {
+SolidBodies::SolidBodies(World& world, Bodies& bodies, const GameContent& content, WorkerPool& workers)
+    : world_(world), bodies_(bodies), workers_(workers), layer_of_type_(world.Game().types.size()) {
   for (size_t i = 0; i < content.type_traits.size(); ++i) {
     if (!content.type_traits[i].is_solid) continue;
     const int32_t radius = world.Game().types[i].movement.value_or(MovementTuning{}).radius;
@@ -59,8 +60,19 @@ void SolidBodies::Step() {
   }
   for (Layer& layer : layers_) layer.Arrange();
 
-  std::vector<std::pair<ActorId, Vec3>> pushes;
-  for (size_t slot = 0; slot < poses.size(); ++slot) {
+  std::vector<Pushes> by_piece(poses.size() / kSlotsPerPiece + 1);
+  workers_.ForEach(by_piece.size(), [&](size_t piece) {
+    by_piece[piece] =
+        FindPushes(piece * kSlotsPerPiece, std::min((piece + 1) * kSlotsPerPiece, poses.size()));
+  });
+  for (const Pushes& pushes : by_piece) {
+    for (const auto& [actor, way] : pushes) bodies_.Shove(actor, way);
+  }
+}
+
+SolidBodies::Pushes SolidBodies::FindPushes(size_t first, size_t end) const {
+  Pushes pushes;
+  for (size_t slot = first; slot < end; ++slot) {
     const ActorId actor = world_.IdAt(slot);
     const std::optional<MovementTuning>& tuning = world_.TypeOf(actor).movement;
     if (!actor || !tuning || world_.ParentOf(actor)) continue;
@@ -71,7 +83,7 @@ void SolidBodies::Step() {
     if (Dot(push, push) >= kLeastPush * kLeastPush)
       pushes.emplace_back(actor, Rounded(push * std::min(2 * tuning->radius / Length(push), 1.0)));
   }
-  for (const auto& [actor, way] : pushes) bodies_.Shove(actor, way);
+  return pushes;
 }
 
 // A solid actor gives way to a wider one, and half way to one of its own width.

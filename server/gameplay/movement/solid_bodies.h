@@ -12,7 +12,7 @@ namespace throng {
 
 class SolidBodies {
  public:
-  SolidBodies(World& world, Bodies& bodies, const GameContent& content);
+  SolidBodies(World& world, Bodies& bodies, const GameContent& content, WorkerPool& workers);
 
   void Step();
 
@@ -39,10 +39,14 @@ class SolidBodies {
     void Arrange();
   };
 
+  using Pushes = std::vector<std::pair<ActorId, Vec3>>;
+
+  Pushes FindPushes(size_t first, size_t end) const;
   Real3 PushFrom(const Layer& layer, ActorId actor, const MovementTuning& tuning, bool is_solid) const;
 
   World& world_;
   Bodies& bodies_;
+  WorkerPool& workers_;
   std::vector<Layer> layers_;
   std::vector<std::optional<size_t>> layer_of_type_;
 };

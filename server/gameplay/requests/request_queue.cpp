@@ -27,6 +27,12 @@ void RequestQueue::Hurry(PlayerId from) {
   }
 }
 
+std::vector<ActorId> RequestQueue::WaitingPawns() const {
+  std::vector<ActorId> pawns(waiting_.size());
+  std::ranges::transform(waiting_, pawns.begin(), &WaitingRequest::pawn);
+  return pawns;
+}
+
 void RequestQueue::ServeDue(const std::function<void(const WaitingRequest&)>& serve) {
   const ScriptBudget budget(hooks_.scheduler, Work::kAbilityRequests);
   std::set<PlayerId> held_up;

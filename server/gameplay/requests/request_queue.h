@@ -46,6 +46,7 @@ class RequestQueue {
   bool Add(PlayerId from, ActorId pawn, const AbilityRequest& request, Duration round_trip);
   // For a client that is leaving: its requests wait for no step.
   void Hurry(PlayerId from);
+  std::vector<ActorId> WaitingPawns() const;
   void ServeDue(const std::function<void(const WaitingRequest&)>& serve);
 
  private:

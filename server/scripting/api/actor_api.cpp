@@ -22,9 +22,11 @@ const std::string& TypeNameOf(lua_State* lua, const Part& part) {
 }
 
 // The key at index 2, as the actor's type names it.
-std::string FullName(lua_State* lua, const Part& part) {
-  const std::string key(TextAt(lua, 2));
-  return part.index == 0 ? key : TypeOf(lua, part).components[part.index - 1].name + "." + key;
+std::string_view FullName(lua_State* lua, const Part& part, std::string& storage) {
+  const std::string_view key = TextAt(lua, 2);
+  if (part.index == 0) return key;
+  storage = TypeOf(lua, part).components[part.index - 1].name + "." + std::string(key);
+  return storage;
 }
 
 // Its upvalue is the RPC's name.
@@ -48,7 +50,8 @@ int IndexActor(lua_State* lua) {
   if (PushOwnField(lua) != LUA_TNIL || lua_type(lua, 2) != LUA_TSTRING) return 1;
   ScriptContext& context = ContextOf(lua);
   const ActorType& type = TypeOf(lua, part);
-  const std::string name = FullName(lua, part);
+  std::string storage;
+  const std::string_view name = FullName(lua, part, storage);
   if (const std::optional<PropertyId> property = type.FindProperty(name)) {
     PushProperty(lua, CheckActor(lua, 1), *property);
   } else if (const std::optional<size_t> component = FindByName<size_t>(type.components, name)) {
@@ -57,8 +60,7 @@ int IndexActor(lua_State* lua) {
              rpc && type.Rpc(*rpc).kind != RpcKind::kServer) {
     PushText(lua, name);
     lua_pushcclosure(lua, SendRpc, 1);
-  } else if (context.modules.PushMember(lua, context.ScriptOf(part.type, part.index), TextAt(lua, 2)) ==
-             LUA_TNIL) {
+  } else if (context.modules.FindMember(lua, context.ScriptOf(part.type, part.index), 2) == LUA_TNIL) {
     lua_pushvalue(lua, 2);
     lua_rawget(lua, lua_upvalueindex(1));
   }
@@ -74,7 +76,8 @@ int RefuseComponent(lua_State* lua) {
 int AssignInActor(lua_State* lua) {
   const Part part = CheckObject<Part>(lua, 1);
   const ActorType& type = TypeOf(lua, part);
-  const std::string name = FullName(lua, part);
+  std::string storage;
+  const std::string_view name = FullName(lua, part, storage);
   const std::string_view key = TextAt(lua, 2);
   if (const std::optional<PropertyId> property = type.FindProperty(name)) {
     WriteProperty(lua, CheckActor(lua, 1), *property, 3);

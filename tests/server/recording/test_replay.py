@@ -62,7 +62,8 @@ class Tests(Case):
     def test_a_run_with_players_and_reloads_and_replies_and_messages_replays_to_the_same_hash(self):
         game = shutil.copytree(ARENA, self.folder / "arena")
         players = StandIn(self, lambda heard: (200, {"Coins": len(heard.path)})).start()
-        daemon = self.record(self.with_tokens(), "LoadTest.Crowd=100", "Server.Shards=2", f"Backend.Services.Players.Url={players.url}", game=game)
+        daemon = self.record(self.with_tokens(), "LoadTest.Crowd=1100", "Server.Shards=2", "Server.TickThreads=3",
+                             f"Backend.Services.Players.Url={players.url}", game=game)
         client = daemon.join("first")
         client.type('set Name "Magpie"', "move 1 0", "jump", "execute LightAttack", "wait 1", 'rpc self PlantBanner ["mine"]', "equip 2",
                     "execute Fireball")
