@@ -106,7 +106,8 @@ Result<Verdict> AbilityClient::Confirm(AbilityId id, const TargetHandle& given, 
   if (verdict != Verdict::kAccepted && !unchecked) return verdict;
 
   AbilityRequest request = NextRequest(AbilityRequest::Kind::kExecute, id);
-  request.sync_time = now_ + ability.sync_delay;
+  // Rounded down, since a microsecond past a frame would make the server fire a whole frame later.
+  request.sync_time = std::chrono::floor<std::chrono::milliseconds>(now_) + ability.sync_delay;
   request.target = target;
   request.parameters = *packed;
   request.predicted = verdict == Verdict::kAccepted && ability.predicted.execution;

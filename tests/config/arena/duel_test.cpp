@@ -215,13 +215,13 @@ TEST_CASE("Mixed play beats both button mashing and pure defence over several ex
 
 TEST_CASE("One exchange does not decide an even fight", "[long]") {
   std::array wins{0, 0};
-  for (uint64_t seed = 1; seed <= 6; ++seed) {
+  for (uint64_t seed = 1; seed <= 20; ++seed) {
     const Duel duel = Fight(Style::kMixed, Style::kMixed, seed);
     CHECK(duel.exchanges >= 4);
     CHECK(duel.worst_exchange < 50);
     if (duel.winner >= 0) ++wins[duel.winner];
   }
-  CHECK(std::min(wins[0], wins[1]) > 0);
+  CHECK(std::min(wins[0], wins[1]) >= 4);
 }
 
 TEST_CASE("Arena's dodge and block and parry each meet a swing in their own way") {

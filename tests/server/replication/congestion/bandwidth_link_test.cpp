@@ -63,7 +63,7 @@ TEST_CASE(
   Viewer& viewer = stage.Connect(Narrow(320, 250ms));
   stage.RunUntil([&] { return IsReady(viewer); });
   stage.Run(5s);
-  PerLevel<double> hz = FreshStatesOver(stage, viewer, 10s);
+  PerLevel<double> hz = FreshStatesOver(stage, viewer, 20s);
   for (const Level level : kLevels) CHECK(hz[level] > 0.95 * kFramesPerSecond / kFramesPerUpdate[level]);
 
   viewer.link = Narrow(192, 250ms);
