@@ -18,7 +18,7 @@ constexpr double kCostOfDoubling = 1.3;
 // By slowness: the background slows down above the first, and speeds up below the second. A lag is how many
 // times too slow the midground is.
 constexpr std::array<double, kMaxSlowness + 1> kMostLag{1.4, 1.8, 6.4, kFramesPerSecond};
-constexpr std::array<double, kMaxSlowness + 1> kLeastLag{0, 1.2, 1.2, 3.5};
+constexpr std::array<double, kMaxSlowness + 1> kLeastLag{0, 1.2, 1.2, 2.2};
 constexpr double kUnhinderedLag = 1.2;
 constexpr double kLagGain = 0.3;
 
