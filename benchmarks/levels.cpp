@@ -77,7 +77,7 @@ Vec3 AnyRoom(const Terrain& terrain, const Box& box, Random& random) {
 
 class Run {
  public:
-  explicit Run(GameContent game) : harness_(std::move(game), {}) {}
+  explicit Run(GameContent game, const HarnessOptions& options = {}) : harness_(std::move(game), options) {}
 
   Simulation& GetSimulation() { return harness_.GetServer().GetSimulation(); }
   World& GetWorld() { return harness_.GetWorld(); }
@@ -119,8 +119,10 @@ double MeanOf(const std::vector<double>& times) {
   return std::accumulate(times.begin(), times.end(), 0.0) / static_cast<double>(times.size());
 }
 
-double WalkersMilliseconds(GameContent game, const Box& box) {
-  Run run(std::move(game));
+double WalkersMilliseconds(GameContent game, const Box& box, size_t threads = 1) {
+  HarnessOptions options;
+  options.server.tick_threads = threads;
+  Run run(std::move(game), options);
   std::vector<ActorId> walkers(kWalkers);
   std::ranges::generate(walkers, [&] { return run.Spawn(box); });
   return MeanOf(run.Time([&](int frame) { run.Wander(walkers, frame); }));
@@ -184,7 +186,8 @@ nlohmann::json MeasureLevel(const std::string& file) {
   return {{"mesh", std::filesystem::path(file).filename()},
           {"walkers",
            {{"flat_ms", WalkersMilliseconds(GameOf(""), extent)},
-            {"level_ms", WalkersMilliseconds(large, extent)}}},
+            {"level_ms", WalkersMilliseconds(large, extent)},
+            {"two_threads_ms", WalkersMilliseconds(large, extent, 2)}}},
           {"rays", {{"small", TimeRays(small)}, {"large", TimeRays(large)}}},
           {"chasers", TimeChasers(small)}};
 }

@@ -14,6 +14,7 @@ import cluster
 from programs import BIN, RESULTS, ROOT, WORLD, Daemon, Figures, daemon, in_own_network, output_of
 
 CROWD_SIZES = (1000, 2000, 5000, 10000)
+MOST_PLAYERS = 30000
 
 
 def bench(*flags: object) -> Figures:
@@ -116,6 +117,8 @@ def plan(traces: Path | None, level: Path) -> dict[str, Callable[[], Figures]]:
     runs["huddle-10000"] = functools.partial(crowd, WORLD, "--workload", "huddle")
     runs["two-threads"] = two_threads
     runs["players"] = functools.partial(crowd, WORLD, "--game", ROOT / "config/arena", "--threads", 2)
+    runs["most-players"] = functools.partial(crowd, MOST_PLAYERS, "--game", ROOT / "config/arena", "--threads", 2)
+    runs["scripts"] = functools.partial(bench, "--game", ROOT / "benchmarks/scripted", "--actors", 1, "--clients", 1, "--seconds", 5)
     runs["udp-500"] = functools.partial(real_udp, 500)
     runs["udp-1000"] = lambda: middle_of_three(lambda: real_udp(1000), times_floor)
     runs["websocket"] = functools.partial(in_own_network, "measure", "compare_transports()")

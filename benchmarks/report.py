@@ -11,7 +11,7 @@ from pathlib import Path
 
 import charts
 from cluster import WEATHERS
-from measure import CROWD_SIZES, daemon_us, times_floor
+from measure import CROWD_SIZES, MOST_PLAYERS, daemon_us, times_floor
 from programs import RESULTS, ROOT, WORLD, Figures
 
 LEVELS = ("foreground", "midground", "background")
@@ -78,6 +78,23 @@ def bandwidth() -> Table:
     return [*table, ("plaza with Colyseus, payload only", f"{peer['kbit_per_client']:,}", by_level(peer), "", "", "")]
 
 
+def uses() -> Table:
+    runs = {"arena, 10,000 players": run("players"), "plaza, 10,000 clients": run(f"plaza-{WORLD}")}
+    names = list(run("players")["kbit_by_use"])
+    return [("kbit/s", "Download", *(name.capitalize() for name in names), "Upload"),
+            *((label, f"{result['kbit_per_client']:.0f}", *(f"{result['kbit_by_use'][name]:.0f}" for name in names),
+               f"{result['upload_kbit_per_client']:.0f}") for label, result in runs.items())]
+
+
+def tick() -> Table:
+    table: Table = [("World", "Threads", "Mean wake, ms", "99th percentile", "Within 16.7 ms")]
+    named = {"arena, 10,000 players": "players", f"arena, {MOST_PLAYERS:,} players": "most-players", "10,000 scripted actors": "scripts"}
+    for label, name in named.items():
+        wake = run(name)["wake_ms"]
+        table.append((label, run(name)["threads"], f"{wake['mean']:.1f}", f"{wake['p99']:.1f}", "met" if wake["p99"] <= 16.7 else "**missed**"))
+    return table
+
+
 def cpu() -> Table:
     table: Table = [("Clients and actors", "CPU a client, µs a second", "Replication of a frame, ms", "Server memory a client, kB")]
     named = {f"plaza, {size:,}": f"plaza-{size}" for size in CROWD_SIZES}
@@ -124,6 +141,9 @@ def levels() -> Table:
     rows = [
         ("A frame with 10,000 walkers, over one on flat ground", "at most 3×",
          f"{walking:.1f}×: {walkers['level_ms']:.1f} ms and {walkers['flat_ms']:.1f} ms", walking <= 3),
+        ("That frame on the level with two tick threads, over one", "less than 1×",
+         f"{walkers['two_threads_ms'] / walkers['level_ms']:.2f}×: {walkers['two_threads_ms']:.1f} ms",
+         walkers["two_threads_ms"] < walkers["level_ms"]),
         (f"A ray in {rays['large']['triangles']:,} triangles, over one in {rays['small']['triangles']:,}", "at most 3×",
          f"{casting:.1f}×: {rays['large']['us']:.1f} µs and {rays['small']['us']:.1f} µs", casting <= 3),
         ("A frame with 1,000 chasers: mean, and longest", "at most 4.2 and 16.7 ms",
@@ -197,7 +217,7 @@ def draw_charts(folder: Path) -> None:
 def main() -> None:
     page = ROOT / "docs/performance.md"
     text = page.read_text()
-    makers: list[Callable[[], Table]] = [targets, bandwidth, cpu, udp, websocket, sizing, levels, cluster, cluster_faults]
+    makers: list[Callable[[], Table]] = [targets, uses, bandwidth, tick, cpu, udp, websocket, sizing, levels, cluster, cluster_faults]
     if (RESULTS / "plaza.json").exists():
         makers.append(machine)
     for make in makers:
