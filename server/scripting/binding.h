@@ -88,11 +88,11 @@ void PushObject(lua_State* lua, const T& object, int user_values = 0) {
   new (bytes) T(object);
   std::memcpy(bytes + sizeof(T), &kClassMark<T>, sizeof kClassMark<T>);
   // The metatable is found more quickly by an address than by its name.
-  if (lua_rawgetp(lua, LUA_REGISTRYINDEX, &T::kClass) == LUA_TNIL) {
+  if (lua_rawgetp(lua, LUA_REGISTRYINDEX, &kClassMark<T>) == LUA_TNIL) {
     lua_pop(lua, 1);
     luaL_getmetatable(lua, T::kClass);
     lua_pushvalue(lua, -1);
-    lua_rawsetp(lua, LUA_REGISTRYINDEX, &T::kClass);
+    lua_rawsetp(lua, LUA_REGISTRYINDEX, &kClassMark<T>);
   }
   lua_setmetatable(lua, -2);
 }
