@@ -319,15 +319,17 @@ void View::SendUnreliable(const ClientOutput& output) {
 }
 
 void View::PrefetchFor(FrameNumber now) const {
+  if (RunsTick(now)) return Prefetch(this);
   const auto* first = reinterpret_cast<const std::byte*>(this);
-  Prefetch(this,
-           RunsTick(now) ? sizeof(View) : reinterpret_cast<const std::byte*>(&midground_members_) - first);
+  Prefetch(this, reinterpret_cast<const std::byte*>(&midground_members_) - first);
+  Prefetch(&midground_);  // for its acknowledgements
 }
 
 void View::PrefetchListsFor(FrameNumber now) const {
   background_.PrefetchPieces();
   foreground_.GetMembership().PrefetchPast();
-  if (RunsTick(now)) midground_.GetMembership().PrefetchPast();
+  // The background's rounds fall between the midground's frames.
+  RunsTick(now) ? midground_.GetMembership().PrefetchPast() : background_.PrefetchSlices();
 }
 
 void View::SampleAges(const CodedFrame& coded, size_t turn, PerLevel<Histogram>& ages) const {

@@ -34,6 +34,7 @@ class BackgroundSender {
   void OfferOdds(const std::shared_ptr<const SharedOdds>& odds, StreamSender& stream, FrameNumber now);
 
   void PrefetchPieces() const { PrefetchItems(in_flight_); }
+  void PrefetchSlices() const { PrefetchItems(latest_); }
   void Send(FrameNumber now, int slowness, BackgroundWorkspace& workspace, const ClientOutput& output);
 
   // Nothing for a slice that has had no round. The chains are those of `now`, the last frame sent or a later
