@@ -59,16 +59,6 @@ Result<Writes> ResolveValues(const ActorType& type, const Record& values) {
 }
 
 Result<Vec3> ToPosition(const Value& value) {
-  // Scripts give thousands on each tick. Only one that lies half way between two units needs the quantiser.
-  const auto is_plain = [](double metres) {
-    const double units = metres * kUnitsPerMetre;
-    return std::abs(metres) < kWorldExtentMetres &&
-           std::abs(units - static_cast<double>(RoundToInteger(units))) < 0.499;
-  };
-  if (const auto* metres = std::get_if<Triple>(&value);
-      metres != nullptr && std::ranges::all_of(*metres, is_plain))
-    return Vec3{FromMetres((*metres)[0]), FromMetres((*metres)[1]), FromMetres((*metres)[2])};
-
   const ValueType point{.kind = ValueKind::kVector,
                         .min = -kWorldExtentMetres,
                         .max = kWorldExtentMetres,

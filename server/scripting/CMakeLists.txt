@@ -10,3 +10,6 @@ throng_library(throng_scripting
           values/property_view.cpp values/table_views.cpp values/targets.cpp values/values.cpp values/vector.cpp
   PUBLIC throng_gameplay
   PRIVATE throng_json PkgConfig::Lua)
+
+# One hook makes dozens of calls into Lua's library, and this saves a jump on each.
+target_compile_options(throng_scripting PRIVATE -fno-plt)

@@ -98,7 +98,7 @@ void PushObject(lua_State* lua, const T& object, int user_values = 0) {
 }
 
 template <class T>
-T* TestObject(lua_State* lua, int index) {
+inline T* TestObject(lua_State* lua, int index) {
   void* bytes = lua_touserdata(lua, index);
   const bool is_one =
       bytes != nullptr && lua_rawlen(lua, index) == sizeof(T) + sizeof kClassMark<T> &&
@@ -139,13 +139,19 @@ inline void DefineClass(lua_State* lua, const char* name, Functions metamethods,
   lua_pop(lua, 1);
 }
 
-// For a class with an __index function.
-inline void ExtendClass(lua_State* lua, const char* name, Functions methods) {
+// These two are for a class with an __index function.
+inline void PushMethods(lua_State* lua, const char* name) {
   luaL_getmetatable(lua, name);
   lua_getfield(lua, -1, "__index");
   lua_getupvalue(lua, -1, 1);
+  lua_replace(lua, -3);
+  lua_pop(lua, 1);
+}
+
+inline void ExtendClass(lua_State* lua, const char* name, Functions methods) {
+  PushMethods(lua, name);
   SetFunctions(lua, methods);
-  lua_pop(lua, 3);
+  lua_pop(lua, 1);
 }
 
 inline void ExtendThrong(lua_State* lua, Functions functions) {

@@ -35,6 +35,7 @@ struct ScriptContext {
   Reference game;  // the `self` of the game's script
   RateLimit prints{100, 200};
   bool loading = false;
+  bool declares_method_names = true;
 
   ScriptScheduler& GetScriptScheduler() { return simulation.GetHooks().scheduler; }
 
@@ -63,12 +64,12 @@ inline Simulation& SimulationOf(lua_State* lua) {
   return ContextOf(lua).simulation;
 }
 
-inline double CheckNumber(lua_State* lua, int index, const std::string& what, double min, double max,
+inline double CheckNumber(lua_State* lua, int index, std::string_view what, double min, double max,
                           bool whole = false) {
   const double number = lua_tonumber(lua, index);
   const bool fits = lua_type(lua, index) == LUA_TNUMBER && number >= min && number <= max;  // false for NaN
   if (!fits || (whole && number != static_cast<double>(RoundToInteger(number)))) {
-    Fail(lua, what + (whole ? " must be a whole number from " : " must be a number from ") +
+    Fail(lua, std::string(what) + (whole ? " must be a whole number from " : " must be a number from ") +
                   FormatNumber(min) + " to " + FormatNumber(max));
   }
   return number;
@@ -93,5 +94,8 @@ void OpenLevelApi(lua_State* lua);
 void OpenMontageApi(lua_State* lua);
 void OpenMovementApi(lua_State* lua);
 void OpenPathApi(lua_State* lua);
+
+// After all of those: whether any property, component or RPC of the game has the name of an actor's method.
+bool DeclaresMethodNames(lua_State* lua);
 
 }  // namespace throng

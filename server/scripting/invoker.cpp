@@ -21,23 +21,28 @@ std::string DescribeTraceback(const std::vector<std::string>& traceback) {
   return text;
 }
 
-bool Invoker::PushFunction(const std::string& path, std::string_view function) {
-  if (path.empty()) return false;
+bool Invoker::PushFunction(Modules::Script script, std::string_view function) {
+  if (script == nullptr) return false;
   const Sandbox::Unmetered unmetered(context_.sandbox);
-  if (context_.modules.PushMember(context_.sandbox.State(), path, function) == LUA_TFUNCTION) return true;
+  if (Modules::PushMember(context_.sandbox.State(), script, function) == LUA_TFUNCTION) return true;
   lua_pop(context_.sandbox.State(), 1);
   return false;
 }
 
 bool Invoker::Has(const std::string& path, std::string_view function) {
-  if (!PushFunction(path, function)) return false;
+  if (!PushFunction(context_.modules.ScriptAt(path), function)) return false;
   lua_pop(context_.sandbox.State(), 1);
   return true;
 }
 
 bool Invoker::Call(const std::string& path, std::string_view function,
                    const Sandbox::StackAccess& push_arguments, const Sandbox::StackAccess& take) {
-  if (!PushFunction(path, function)) return true;
+  return Call(context_.modules.ScriptAt(path), function, push_arguments, take);
+}
+
+bool Invoker::Call(Modules::Script script, std::string_view function,
+                   const Sandbox::StackAccess& push_arguments, const Sandbox::StackAccess& take) {
+  if (!PushFunction(script, function)) return true;
   bool has_begun = false;
   const auto push = [&](lua_State* lua) {
     has_begun = true;
@@ -47,7 +52,7 @@ bool Invoker::Call(const std::string& path, std::string_view function,
   // By reference, which spares std::function an allocation.
   const Result<> outcome = context_.sandbox.Call(std::ref(push), take);
   if (!has_begun) lua_pop(context_.sandbox.State(), 1);
-  return Report(outcome, function);
+  return outcome || Report(outcome, function);
 }
 
 bool Invoker::Report(const Result<>& outcome, std::string_view during) {

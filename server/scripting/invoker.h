@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/base/keyed_rate_limits.h"
-#include "server/scripting/sandbox/sandbox.h"
+#include "server/scripting/modules.h"
 
 namespace throng {
 
@@ -23,6 +23,8 @@ class Invoker {
   // Returns false if the script has the function and it failed.
   bool Call(const std::string& path, std::string_view function, const Sandbox::StackAccess& push_arguments,
             const Sandbox::StackAccess& take = {});
+  bool Call(Modules::Script script, std::string_view function, const Sandbox::StackAccess& push_arguments,
+            const Sandbox::StackAccess& take = {});
 
   // Returns whether it is no error.
   bool Report(const Result<>& outcome, std::string_view during);
@@ -34,7 +36,7 @@ class Invoker {
 
  private:
   // Onto the main thread's stack. If there is no such function it pushes nothing, and returns false.
-  bool PushFunction(const std::string& path, std::string_view function);
+  bool PushFunction(Modules::Script script, std::string_view function);
 
   ScriptContext& context_;
   uint64_t failures_ = 0;

@@ -24,6 +24,27 @@ void PushFreshGlobals(lua_State* lua) {
   lua_setfield(lua, -2, LUA_GNAME);
 }
 
+// If there is a script, it leaves one table below the member.
+int LookUp(lua_State* lua, Modules::Script script, const auto& push_name) {
+  if (script == nullptr) {
+    lua_pushnil(lua);
+    return LUA_TNIL;
+  }
+  script->Push(lua);
+  for (int depth = 1;; ++depth) {
+    push_name();
+    const int type = lua_rawget(lua, -2);
+    if (type != LUA_TNIL || depth == kMaxInheritance) return type;
+    const int parent = luaL_getmetafield(lua, -2, "__index");
+    if (parent != LUA_TTABLE) {
+      if (parent != LUA_TNIL) lua_pop(lua, 1);
+      return LUA_TNIL;
+    }
+    lua_replace(lua, -3);
+    lua_pop(lua, 1);
+  }
+}
+
 }  // namespace
 
 Result<Modules> Modules::Compile(Sandbox& sandbox, const ScriptSources& sources) {
@@ -64,26 +85,21 @@ Result<bool> Modules::RunAny(Sandbox& sandbox, const std::string& path) {
   return is_table;
 }
 
-int Modules::PushMember(lua_State* lua, const std::string& path, std::string_view name) const {
-  PushText(lua, name);
-  const int place = lua_gettop(lua);
-  const int type = FindMember(lua, path, place);
-  lua_copy(lua, -1, place);
-  lua_settop(lua, place);
+void Modules::IndexTypes(const std::vector<TypeScripts>& types) {
+  for (const TypeScripts& type : types) {
+    std::vector<Script>& parts = of_parts_.emplace_back(1, ScriptAt(type.own));
+    for (const std::string& path : type.components) parts.push_back(ScriptAt(path));
+  }
+}
+
+int Modules::PushMember(lua_State* lua, Script script, std::string_view name) {
+  const int type = LookUp(lua, script, [&] { PushText(lua, name); });
+  if (script != nullptr) lua_replace(lua, -2);
   return type;
 }
 
-int Modules::FindMember(lua_State* lua, const std::string& path, int name) const {
-  if (!path.empty()) PushScript(lua, path);
-  for (int depth = 0; !path.empty() && depth < kMaxInheritance; ++depth) {
-    lua_pushvalue(lua, name);
-    if (const int type = lua_rawget(lua, -2); type != LUA_TNIL) return type;
-    if (luaL_getmetafield(lua, -2, "__index") != LUA_TTABLE) break;
-    lua_replace(lua, -3);
-    lua_pop(lua, 1);
-  }
-  lua_pushnil(lua);
-  return LUA_TNIL;
+int Modules::FindMember(lua_State* lua, Script script, int name) {
+  return LookUp(lua, script, [&] { lua_pushvalue(lua, name); });
 }
 
 int Modules::Require(lua_State* lua) {

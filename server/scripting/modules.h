@@ -23,11 +23,23 @@ class Modules {
   // Of a file that has been Run.
   void PushScript(lua_State* lua, const std::string& path) const { files_.at(path).result.Push(lua); }
 
+  // What a file returns. It is null for an empty path, and for a part that has no script.
+  using Script = const Reference*;
+  Script ScriptAt(const std::string& path) const { return path.empty() ? nullptr : &files_.at(path).result; }
+  Script ScriptOf(TypeId type, size_t part) const {
+    return of_parts_.empty() ? nullptr : of_parts_[IndexOf(type)][part];
+  }
+  // Once the types' files have run.
+  void IndexTypes(const std::vector<TypeScripts>& types);
+
   // Pushes the script's member of that name, or one that it inherits from an __index table, or nil. It runs
-  // no Lua, and returns the type. There is no script at an empty path.
-  int PushMember(lua_State* lua, const std::string& path, std::string_view name) const;
+  // no Lua, and returns the type.
+  static int PushMember(lua_State* lua, Script script, std::string_view name);
+  int PushMember(lua_State* lua, const std::string& path, std::string_view name) const {
+    return PushMember(lua, ScriptAt(path), name);
+  }
   // The same for the name at a positive index, except that it leaves other values below the member.
-  int FindMember(lua_State* lua, const std::string& path, int name) const;
+  static int FindMember(lua_State* lua, Script script, int name);
 
   // The `require` of scripts.
   static int Require(lua_State* lua);
@@ -42,6 +54,7 @@ class Modules {
   static int RequirePath(lua_State* lua);
 
   std::map<std::string, File> files_;
+  std::vector<std::vector<Script>> of_parts_;  // by type
 };
 
 }  // namespace throng

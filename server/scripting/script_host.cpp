@@ -97,10 +97,11 @@ class ScriptHost::Dispatcher {
           OpenAudienceApi, OpenLevelApi, OpenMontageApi, OpenMovementApi, OpenPathApi, OpenTargets,
           AbilityScripts::Open, BackendRequests::Open})
       open(lua);
+    context_.declares_method_names = DeclaresMethodNames(lua);
     context_.sandbox.on_return = [this] {
-      CloseGaps(context_, context_.views.TakeGapped());
+      if (context_.views.HasGapped()) CloseGaps(context_, context_.views.TakeGapped());
       context_.views.DropAliases();
-      context_.elements.clear();
+      if (!context_.elements.empty()) context_.elements.clear();
     };
   }
 
@@ -148,6 +149,7 @@ class ScriptHost::Dispatcher {
       if (Result<> ran = context_.modules.Run(context_.sandbox, path); !ran) return ran;
       WarnOfMisspeltHooks(path);
     }
+    context_.modules.IndexTypes(context_.content.type_scripts);
     const std::vector<ActorType>& types = context_.world.Game().types;
     for (size_t i = 0; i < types.size(); ++i) {
       for (const RpcDefinition& rpc : types[i].rpcs) {
@@ -230,7 +232,7 @@ class ScriptHost::Dispatcher {
       context_.objects.PushActor(lua, actor, part);
       if (push_arguments) push_arguments(lua);
     };
-    return invoker_.Call(context_.ScriptOf(context_.world.TypeIdOf(actor), part), function, std::ref(push),
+    return invoker_.Call(context_.modules.ScriptOf(context_.world.TypeIdOf(actor), part), function, std::ref(push),
                          take);
   }
 

@@ -31,7 +31,7 @@ Pose OffsetBetween(const Pose& from, const Pose& to) {
 
 }  // namespace
 
-void MoveSmoother::NoteMove(Slot slot, const Pose& from, const Pose& to, FrameNumber now) {
+[[gnu::flatten]] void MoveSmoother::NoteMove(Slot slot, const Pose& from, const Pose& to, FrameNumber now) {
   if (from == to) return;
   if (slot >= tracks_.size()) tracks_.resize(slot + 1U);
   Track& track = tracks_[slot];
@@ -40,7 +40,7 @@ void MoveSmoother::NoteMove(Slot slot, const Pose& from, const Pose& to, FrameNu
     track.NoteGap(now - std::exchange(track.moved_on, now));
   }
   track.lag = OffsetBetween(to, Offset(from, track.lag));
-  if (DistanceBetween(from.position, to.position) > kMaxSmoothedMove) track.lag.position = {};
+  if (ExactDistance(from.position, to.position) > kMaxSmoothedMove) track.lag.position = {};
   track.yaw = to.yaw;
   if (!std::exchange(track.is_listed, true)) moving_.push_back(slot);
 }
@@ -58,6 +58,10 @@ Pose MoveSmoother::Smoothed(Slot slot, const Pose& exact, FrameNumber now) const
   return Offset(exact, tracks_[slot].LagOn(now, exact));
 }
 
+[[gnu::flatten]] void MoveSmoother::Smooth(std::span<Pose> poses, FrameNumber now) const {
+  for (const Slot slot : moving_) poses[slot] = Offset(poses[slot], tracks_[slot].LagOn(now, poses[slot]));
+}
+
 void MoveSmoother::EndFrame(FrameNumber now) {
   std::erase_if(moving_, [&](Slot slot) {
     Track& track = tracks_[slot];
@@ -70,12 +74,15 @@ void MoveSmoother::EndFrame(FrameNumber now) {
 Pose MoveSmoother::Track::LagOn(FrameNumber frame, const Pose& exact) const {
   const int64_t frames_left = frames - 1 - (frame - moved_on);
   if (frames_left <= 0) return {};
-  return Between({}, {lag.position, exact.yaw == yaw ? lag.yaw : Angle{0}, lag.pitch}, frames_left, frames);
+  const Pose whole{lag.position, exact.yaw == yaw ? lag.yaw : Angle{0}, lag.pitch};
+  // The usual case needs no division.
+  return frames == kFramesPerTick ? Between({}, whole, frames_left, kFramesPerTick) : Between({}, whole, frames_left, frames);
 }
 
 // It expects the second longest of the latest gaps. One pause then slows nothing down, and a timer whose
 // period is no whole number of ticks leaves no frame without motion.
 void MoveSmoother::Track::NoteGap(int64_t gap) {
+  if (gap == kFramesPerTick && gaps == Track{}.gaps) return;
   gaps =
       gap > kMaxGapFrames ? Track{}.gaps : std::array{static_cast<uint8_t>(gap), gaps[0], gaps[1], gaps[2]};
   auto sorted = gaps;

@@ -26,6 +26,7 @@ class MoveSmoother {
   void Forget(Slot slot);
 
   Pose Smoothed(Slot slot, const Pose& exact, FrameNumber now) const;
+  void Smooth(std::span<Pose> poses, FrameNumber now) const;  // by slot
 
   // The slots whose published pose may change on this frame.
   std::span<const Slot> Moving() const { return moving_; }

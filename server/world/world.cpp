@@ -79,11 +79,12 @@ std::vector<ActorId> World::OwnedBy(PlayerId owner) const {
 void World::SetPose(ActorId actor, const Pose& pose) {
   assert(Contains(actor));
   const auto& [x, y, z] = pose.position;
-  const Pose bounded{{ClampToWorld(x), ClampToWorld(y), ClampToWorld(z)}, pose.yaw, pose.pitch};
-  attachments_.Involves(actor.slot) ? PlaceWithChildren(actor, bounded) : Place(actor.slot, bounded);
+  if (!IsInWorld(pose.position)) [[unlikely]]
+    return SetPose(actor, {{ClampToWorld(x), ClampToWorld(y), ClampToWorld(z)}, pose.yaw, pose.pitch});
+  attachments_.Involves(actor.slot) ? PlaceWithChildren(actor, pose) : Place(actor.slot, pose);
 }
 
-void World::Place(Slot slot, const Pose& pose) {
+inline void World::Place(Slot slot, const Pose& pose) {
   if (std::exchange(poses_[slot], pose) == pose) return;
   Touch(slot);
   locator_.NoteMove(slot);
@@ -261,11 +262,9 @@ void World::Describe(event::Spawned& spawn) const {
 
 std::vector<Pose> World::PublishPoses() {
   std::vector<Pose> poses = poses_;
+  smoother_.Smooth(poses, Now());
   for (const Slot slot : smoother_.Moving()) {
-    poses[slot] = smoother_.Smoothed(slot, poses[slot], Now());
     Touch(slot);
-  }
-  for (const Slot slot : smoother_.Moving()) {
     if (attachments_.Involves(slot) && !attachments_.Of(slot).parent) PublishChildren(slot, poses);
   }
   smoother_.EndFrame(Now());

@@ -44,9 +44,7 @@ int SendRpc(lua_State* lua) {
   return 0;
 }
 
-// What the game declares and defines comes before the methods, so that a new method breaks no game.
-int IndexActor(lua_State* lua) {
-  const Part part = CheckObject<Part>(lua, 1);
+[[gnu::noinline]] int IndexAnyMember(lua_State* lua, const Part& part) {
   if (PushOwnField(lua) != LUA_TNIL || lua_type(lua, 2) != LUA_TSTRING) return 1;
   ScriptContext& context = ContextOf(lua);
   const ActorType& type = TypeOf(lua, part);
@@ -60,10 +58,23 @@ int IndexActor(lua_State* lua) {
              rpc && type.Rpc(*rpc).kind != RpcKind::kServer) {
     PushText(lua, name);
     lua_pushcclosure(lua, SendRpc, 1);
-  } else if (context.modules.FindMember(lua, context.ScriptOf(part.type, part.index), 2) == LUA_TNIL) {
+  } else if (Modules::FindMember(lua, context.modules.ScriptOf(part.type, part.index), 2) == LUA_TNIL) {
     lua_pushvalue(lua, 2);
     lua_rawget(lua, lua_upvalueindex(1));
   }
+  return 1;
+}
+
+// What the game declares and defines comes before the methods, so that a new method breaks no game. No own
+// field has a method's name, since those start with a capital.
+[[gnu::flatten]] int IndexActor(lua_State* lua) {
+  const Part& part = CheckObject<Part>(lua, 1);
+  const ScriptContext& context = ContextOf(lua);
+  lua_pushvalue(lua, 2);
+  if (context.declares_method_names || lua_rawget(lua, lua_upvalueindex(1)) == LUA_TNIL)
+    return IndexAnyMember(lua, part);
+  if (Modules::FindMember(lua, context.modules.ScriptOf(part.type, part.index), 2) == LUA_TNIL)
+    lua_pushvalue(lua, 3);
   return 1;
 }
 
@@ -130,9 +141,12 @@ int GetPosition(lua_State* lua) {
 }
 
 int SetPosition(lua_State* lua) {
-  Pose pose = PoseOfSelf(lua);
-  pose.position = CheckPosition(lua, 2);
-  SimulationOf(lua).Move(CheckActor(lua, 1), pose);
+  const ActorId actor = CheckActor(lua, 1);
+  const Vec3 position = CheckPosition(lua, 2);
+  // Reading a table may have run a script.
+  if (!ContextOf(lua).world.Contains(actor)) CheckActor(lua, 1);
+  const Pose& pose = ContextOf(lua).world.PoseOf(actor);
+  ContextOf(lua).simulation.Move(actor, {position, pose.yaw, pose.pitch});
   return 0;
 }
 
@@ -216,6 +230,22 @@ int StartActorTimer(lua_State* lua) {
 }
 
 }  // namespace
+
+bool DeclaresMethodNames(lua_State* lua) {
+  PushMethods(lua, Part::kClass);
+  const auto is_method = [lua](const auto& member) {
+    PushText(lua, std::string_view(member.name).substr(member.name.find('.') + 1));
+    const bool is_there = lua_rawget(lua, -2) != LUA_TNIL;
+    lua_pop(lua, 1);
+    return is_there;
+  };
+  const bool declares = std::ranges::any_of(ContextOf(lua).world.Game().types, [&](const ActorType& type) {
+    return std::ranges::any_of(type.properties, is_method) || std::ranges::any_of(type.components, is_method) ||
+           std::ranges::any_of(type.rpcs, is_method);
+  });
+  lua_pop(lua, 1);
+  return declares;
+}
 
 void OpenActorApi(lua_State* lua) {
   OpenPropertyViews(lua);

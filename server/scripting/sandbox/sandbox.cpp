@@ -214,7 +214,7 @@ bool Sandbox::IsConstant(lua_State* lua, int index) {
 }
 
 // For a new block, `old_size` is the type of what it will hold.
-void* Sandbox::Allocate(void* self, void* block, size_t old_size, size_t size) {
+[[gnu::flatten]] void* Sandbox::Allocate(void* self, void* block, size_t old_size, size_t size) {
   Sandbox& sandbox = *static_cast<Sandbox*>(self);
   const size_t type = block == nullptr ? std::exchange(old_size, 0) : LUA_TNIL;
   char* whole = block == nullptr ? nullptr : static_cast<char*>(block) - kSerialBytes;
@@ -224,7 +224,8 @@ void* Sandbox::Allocate(void* self, void* block, size_t old_size, size_t size) {
     return nullptr;
   }
   if (sandbox.metered_ && size > old_size && !sandbox.MayGrow(size - old_size, type)) return nullptr;
-  char* moved = static_cast<char*>(std::realloc(whole, size + kSerialBytes));
+  char* moved = static_cast<char*>(whole == nullptr ? std::malloc(size + kSerialBytes)  // which is quicker
+ : std::realloc(whole, size + kSerialBytes));
   if (moved == nullptr) return nullptr;
   sandbox.used_bytes_ += size - old_size;
   if (type == LUA_TTABLE || type == LUA_TFUNCTION) {

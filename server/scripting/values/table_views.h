@@ -62,6 +62,7 @@ class Views {
   // The arrays with gaps: those at or within a place, or all of this call's.
   std::vector<View*> GappedWithin(const PropertyPlace& place) const;
   std::vector<View*> TakeGapped();
+  bool HasGapped() const { return !gapped_.empty(); }
 
   // Leaves each view in the place where it has been longest. The others keep their values as their own, so
   // one table that is given to two players does not tie them together.

@@ -213,7 +213,18 @@ ActorId CheckSteerable(lua_State* lua) {
 }
 
 Vec3 CheckPosition(lua_State* lua, int index) {
-  const Result<Vec3> position = ToPosition(CheckVector(lua, index));
+  // Scripts give thousands on each tick. Only one that lies half way between two units needs the quantiser.
+  const Triple metres = CheckVector(lua, index);
+  std::array<int32_t, 3> units{};
+  bool is_plain = true;
+  for (size_t axis = 0; is_plain && axis < units.size(); ++axis) {
+    const double exact = metres[axis] * kUnitsPerMetre;
+    is_plain = std::abs(exact) < kWorldExtent;
+    units[axis] = is_plain ? static_cast<int32_t>(RoundToInteger(exact)) : 0;
+    is_plain &= std::abs(exact - units[axis]) < 0.499;
+  }
+  if (is_plain) return {units[0], units[1], units[2]};
+  const Result<Vec3> position = ToPosition(metres);
   if (!position) Fail(lua, "a position " + position.GetError().message);
   return *position;
 }

@@ -36,7 +36,8 @@ int IndexVector(lua_State* lua) {
 }
 
 int Multiply(lua_State* lua) {
-  const int factor = lua_type(lua, 1) == LUA_TNUMBER ? 1 : 2;
+  if (const auto* vector = TestObject<ScriptVector>(lua, 1)) return Give(lua, Scaled(vector->axes, luaL_checknumber(lua, 2)));
+const int factor = lua_type(lua, 1) == LUA_TNUMBER ? 1 : 2;
   return Give(lua, Scaled(CheckVector(lua, 3 - factor), luaL_checknumber(lua, factor)));
 }
 
@@ -67,8 +68,7 @@ int Cross(lua_State* lua) {
 
 double LengthOf(const Triple& vector) { return std::sqrt(Dot(vector, vector)); }
 
-Triple CheckVector(lua_State* lua, int index) {
-  if (const auto* vector = TestObject<ScriptVector>(lua, index)) return vector->axes;
+Triple CheckListOfThree(lua_State* lua, int index) {
   index = lua_absindex(lua, index);
   Triple axes{};
   bool sound = lua_istable(lua, index) && luaL_len(lua, index) == std::ssize(axes);

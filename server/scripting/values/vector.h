@@ -15,8 +15,13 @@ void OpenVector(lua_State* lua);
 
 inline void PushVector(lua_State* lua, const Triple& axes) { PushObject(lua, ScriptVector{axes}); }
 
+Triple CheckListOfThree(lua_State* lua, int index);
+
 // A Vector, or a list of three numbers.
-Triple CheckVector(lua_State* lua, int index);
+inline Triple CheckVector(lua_State* lua, int index) {
+  const auto* vector = TestObject<ScriptVector>(lua, index);
+  return vector != nullptr ? vector->axes : CheckListOfThree(lua, index);
+}
 
 double LengthOf(const Triple& vector);
 
