@@ -141,8 +141,11 @@ class BitReader {
     uint64_t window = 0;
     if (first + sizeof window <= bytes_.size()) [[likely]] {
       std::memcpy(&window, &bytes_[first], sizeof window);
-    } else if (first < bytes_.size()) {
-      std::memcpy(&window, &bytes_[first], bytes_.size() - first);
+    } else if (first < bytes_.size() && bytes_.size() >= sizeof window) {
+      std::memcpy(&window, &bytes_[bytes_.size() - sizeof window], sizeof window);
+      window >>= 8 * (first + sizeof window - bytes_.size());
+    } else {
+      for (size_t i = bytes_.size(); i > first; --i) window = window << 8 | bytes_[i - 1];
     }
     return window >> position_ % 8 & LowBits(count);
   }

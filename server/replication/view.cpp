@@ -181,15 +181,24 @@ bool View::TakesAudienceEdit(const Recipients& recipients) {
 }
 
 // After a ranking.
-void View::UpdateReveals(const Frame& frame, const ViewWorkspace& workspace) {
-  std::vector<ActorId> due;
+void View::UpdateReveals(const Frame& frame, ViewWorkspace& workspace) {
+  // A team may have thousands of members, so the last few answers are kept.
+  std::array<std::pair<AudienceId, bool>, 8> answers{};
+  const auto is_member_of = [&](AudienceId audience) {
+    auto& [asked, is_member] = answers[IndexOf(audience) % answers.size()];
+    if (std::exchange(asked, audience) != audience)
+      is_member = IsMember(frame.audiences[IndexOf(audience)], player_);
+    return is_member;
+  };
+  std::vector<ActorId>& due = workspace.revealed;
+  due.clear();
   for (const Slot slot : foreground_.GetMembership().Members()) {
     const Occupant& occupant = frame.columns.occupants[slot];
-    if (workspace.game.Type(occupant.type).layout.has_audience_properties &&
-        IsMember(frame.audiences[IndexOf(occupant.audience)], player_))
+    if (workspace.game.Type(occupant.type).layout.has_audience_properties && is_member_of(occupant.audience))
       due.push_back(frame.IdAt(slot));
   }
   std::ranges::sort(due);
+  if (due == revealed_) return;
   for (const ActorId actor : revealed_) {
     if (frame.Contains(actor) && !std::ranges::binary_search(due, actor))
       Tell(Share(message::Reveal{actor, false}), frame.number, false);
@@ -199,7 +208,7 @@ void View::UpdateReveals(const Frame& frame, const ViewWorkspace& workspace) {
     Tell(Share(message::Reveal{actor, true}), frame.number, true);
     Tell(workspace.values.Private(frame, actor.slot, VisibleTo::kAudience), frame.number, true);
   }
-  revealed_ = std::move(due);
+  revealed_ = due;
 }
 
 // What was heard waits for the ranking, so that a notice on an actor's first frame finds exactly its viewers.

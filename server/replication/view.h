@@ -46,6 +46,7 @@ struct ViewWorkspace {
   StateEncoder encoder;
   std::vector<uint8_t> chunk;
   std::vector<uint32_t> notices;
+  std::vector<ActorId> revealed;
 
   ChannelBytes sent{};
   PerLevel<Histogram> ages;
@@ -138,7 +139,7 @@ class View {
   void ReceiveNotices(EventIndex& event_index, const Frame& newest, ViewWorkspace& workspace);
   bool IsInRange(const Recipients& recipients, const Frame& frame) const;
   bool TakesAudienceEdit(const Recipients& recipients);
-  void UpdateReveals(const Frame& frame, const ViewWorkspace& workspace);
+  void UpdateReveals(const Frame& frame, ViewWorkspace& workspace);
   void PassOn(const Frame& frame);
   void ReceiveDestroys(const EventIndex& event_index);
   void OfferCodes(const CodedFrame& coded, const ViewWorkspace& workspace);

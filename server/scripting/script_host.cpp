@@ -232,8 +232,8 @@ class ScriptHost::Dispatcher {
       context_.objects.PushActor(lua, actor, part);
       if (push_arguments) push_arguments(lua);
     };
-    return invoker_.Call(context_.modules.ScriptOf(context_.world.TypeIdOf(actor), part), function, std::ref(push),
-                         take);
+    return invoker_.Call(context_.modules.ScriptOf(context_.world.TypeIdOf(actor), part), function,
+                         std::ref(push), take);
   }
 
   void CallEachPart(ActorId actor, std::string_view hook, const Sandbox::StackAccess& push_arguments) {

@@ -76,7 +76,8 @@ Pose MoveSmoother::Track::LagOn(FrameNumber frame, const Pose& exact) const {
   if (frames_left <= 0) return {};
   const Pose whole{lag.position, exact.yaw == yaw ? lag.yaw : Angle{0}, lag.pitch};
   // The usual case needs no division.
-  return frames == kFramesPerTick ? Between({}, whole, frames_left, kFramesPerTick) : Between({}, whole, frames_left, frames);
+  return frames == kFramesPerTick ? Between({}, whole, frames_left, kFramesPerTick)
+                                  : Between({}, whole, frames_left, frames);
 }
 
 // It expects the second longest of the latest gaps. One pause then slows nothing down, and a timer whose

@@ -12,11 +12,12 @@ constexpr std::array kByUrgency{Channel::kEvents, Channel::kForeground, Channel:
 // The stream may take half. Of the rest, the background needs most to keep every actor moving at its
 // slowest.
 constexpr PerLevel<int64_t> kSixteenths{.background = 9, .midground = 3, .foreground = 4};
-// Once it can get no slower, the foreground gives way: to the midground, and for as long as it is late to the
-// background.
-constexpr PerLevel<int64_t> kSixteenthsAtSlowest{.background = 9, .midground = 5, .foreground = 2};
+// Once it can get no slower, the foreground gives way. So does the midground, while the background is late
+// or, as in a join, far behind at any rate.
+constexpr PerLevel<int64_t> kSixteenthsAtSlowest{.background = 10, .midground = 4, .foreground = 2};
 constexpr PerLevel<int64_t> kSixteenthsWhenLate{.background = 11, .midground = 3, .foreground = 2};
-constexpr int64_t kLateFrames = 15;
+constexpr int64_t kLateFrames = 8;
+constexpr int64_t kFarBehindFrames = 2 * kFramesPerSecond;
 
 constexpr int64_t kBurstFrames = 2;
 constexpr int64_t kWaitingFrames = 6;
@@ -59,9 +60,9 @@ void ByteBudget::Refill(int64_t frames, int kbit_per_second, bool is_narrow) {
   offer(Channel::kEvents, income / 2);
   const int64_t for_state = income - income / 2 + std::exchange(spare, 0);
 
-  const PerLevel<int64_t>& at_slowest =
-      frames_waited_ >= kLateFrames ? kSixteenthsWhenLate : kSixteenthsAtSlowest;
-  const PerLevel<int64_t>& sixteenths = is_background_slowest_ ? at_slowest : kSixteenths;
+  const bool is_late = frames_waited_ >= (is_background_slowest_ ? kLateFrames : kFarBehindFrames);
+  const PerLevel<int64_t>& in_time = is_background_slowest_ ? kSixteenthsAtSlowest : kSixteenths;
+  const PerLevel<int64_t>& sixteenths = is_late ? kSixteenthsWhenLate : in_time;
   const int64_t for_foreground = for_state * sixteenths.foreground / 16;
   const int64_t for_midground = for_state * sixteenths.midground / 16;
   const int64_t for_background = for_state - for_foreground - for_midground;

@@ -96,9 +96,11 @@ void LinkSpeed::Judge(const LinkSample& sample) {
 }
 
 double LinkSpeed::Raised(double kbit, const LinkSample& sample) {
-  const bool recovers =
-      ++clear_samples_ > kSamplesOfProbing && sample.round_trip <= base_round_trip_ + kJitterFrames;
-  const double raised = kbit * (recovers ? kRecovery : kProbe);
+  const bool is_queueing = sample.round_trip > base_round_trip_ + kJitterFrames;
+  const bool recovers = ++clear_samples_ > kSamplesOfProbing && !is_queueing;
+  // A queue that has begun to grow is warning enough.
+  const bool holds = is_queueing && kbit * base_delivery_ > sample.delivered_kbit;
+  const double raised = holds ? kbit : kbit * (recovers ? kRecovery : kProbe);
   carried_kbit_ = std::max(carried_kbit_, sample.delivered_kbit);
   const double carried = kMostOverDelivered * carried_kbit_;
   const double at_last =

@@ -34,7 +34,10 @@ void DeltaCache::BeginFrame(const CodedFrame& coded) {
       const SliceChain* chain = coded.slices[slice].get();
       if (chain == nullptr) continue;
       // The slices take turns, so that a slow client's deltas are spread evenly.
-      const int64_t skipped = (chain->newest + static_cast<int64_t>(slice)) % (1 << slowness);
+      const auto head_start =
+          static_cast<int64_t>((slice * kFramesPerUpdate.background << slowness) / due.size());
+      const int64_t round = ((*chain)[chain->newest]->frame.value + head_start) / kFramesPerUpdate.background;
+      const int64_t skipped = round % (1 << slowness);
       due[slice] =
           (*chain)[chain->newest]->is_at_rest ? chain->newest : std::max<int64_t>(chain->newest - skipped, 0);
     }

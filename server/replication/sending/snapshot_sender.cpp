@@ -109,8 +109,8 @@ void SnapshotSender::SendHeldParts(const ClientOutput& output) {
 
 bool SnapshotSender::IsBaselineAging(FrameNumber now, int round_trip) const {
   const uint64_t acknowledged = Aged(acknowledged_, now - newest_);
-  return acknowledged != 0 && std::countr_zero(acknowledged) >= kHistoryFrames / 2 &&
-         now - newest_ > int64_t{2} * round_trip;
+  if (acknowledged == 0) return now - newest_ >= kHistoryFrames;
+  return std::countr_zero(acknowledged) >= kHistoryFrames / 2 && now - newest_ > round_trip + round_trip / 4;
 }
 
 LevelProgress SnapshotSender::GetProgress() const {

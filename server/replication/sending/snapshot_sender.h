@@ -66,7 +66,8 @@ class SnapshotSender {
 
   LevelProgress GetProgress() const;
 
-  // Whether the last snapshot to arrive will soon be too old for a delta, and no other can be on its way.
+  // Whether the last snapshot to arrive is too old for a delta or soon will be, and no other can be on its
+  // way.
   bool IsBaselineAging(FrameNumber now, int round_trip) const;
 
   FrameNumber NewestSent() const { return newest_; }

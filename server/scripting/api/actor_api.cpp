@@ -240,8 +240,8 @@ bool DeclaresMethodNames(lua_State* lua) {
     return is_there;
   };
   const bool declares = std::ranges::any_of(ContextOf(lua).world.Game().types, [&](const ActorType& type) {
-    return std::ranges::any_of(type.properties, is_method) || std::ranges::any_of(type.components, is_method) ||
-           std::ranges::any_of(type.rpcs, is_method);
+    return std::ranges::any_of(type.properties, is_method) ||
+           std::ranges::any_of(type.components, is_method) || std::ranges::any_of(type.rpcs, is_method);
   });
   lua_pop(lua, 1);
   return declares;

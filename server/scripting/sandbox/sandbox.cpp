@@ -225,7 +225,7 @@ bool Sandbox::IsConstant(lua_State* lua, int index) {
   }
   if (sandbox.metered_ && size > old_size && !sandbox.MayGrow(size - old_size, type)) return nullptr;
   char* moved = static_cast<char*>(whole == nullptr ? std::malloc(size + kSerialBytes)  // which is quicker
- : std::realloc(whole, size + kSerialBytes));
+                                                    : std::realloc(whole, size + kSerialBytes));
   if (moved == nullptr) return nullptr;
   sandbox.used_bytes_ += size - old_size;
   if (type == LUA_TTABLE || type == LUA_TFUNCTION) {

@@ -36,8 +36,9 @@ int IndexVector(lua_State* lua) {
 }
 
 int Multiply(lua_State* lua) {
-  if (const auto* vector = TestObject<ScriptVector>(lua, 1)) return Give(lua, Scaled(vector->axes, luaL_checknumber(lua, 2)));
-const int factor = lua_type(lua, 1) == LUA_TNUMBER ? 1 : 2;
+  if (const auto* vector = TestObject<ScriptVector>(lua, 1))
+    return Give(lua, Scaled(vector->axes, luaL_checknumber(lua, 2)));
+  const int factor = lua_type(lua, 1) == LUA_TNUMBER ? 1 : 2;
   return Give(lua, Scaled(CheckVector(lua, 3 - factor), luaL_checknumber(lua, factor)));
 }
 

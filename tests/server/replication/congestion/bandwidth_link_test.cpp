@@ -85,6 +85,25 @@ TEST_CASE(
   CHECK(stage.Difference(viewer) == "");
 }
 
+TEST_CASE("Among 10000 actors none is older than 2 s soon after a join over 128 kbit/s", "[long][whole]") {
+  Stage stage(OverEnet(GENERATE(1, 2, 3)));
+  stage.AddCrowd(10'000);
+  stage.Run(3s);
+  const Viewer& viewer = stage.Connect(Narrow(128, 250ms));
+  stage.RunUntil([&] { return IsReady(viewer); });
+  stage.Run(10s);
+
+  int64_t oldest = 0;
+  for (int look = 0; look < 400; ++look) {
+    stage.Run(50ms);
+    viewer.client.ForEachActor([&](const Actor& actor) {
+      if (actor.moves > 0) oldest = std::max(oldest, stage.GetWorld().Now() - actor.pose_frame);
+    });
+  }
+  CHECK(oldest > kFramesPerSecond);
+  CHECK(oldest <= 2 * kFramesPerSecond);
+}
+
 TEST_CASE("A silent client is sent little and is up to date soon after it is heard again") {
   const bool is_busy = GENERATE(false, true);
   Stage stage(is_busy ? ChatGame(10, 200) : EchoGame(), OverEnet());
