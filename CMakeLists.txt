@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Throng VERSION 1.0.0 LANGUAGES CXX DESCRIPTION "A game server for ten thousand players in one place")
+project(Throng VERSION 2.0.0 LANGUAGES CXX DESCRIPTION "A game server for ten thousand players in one place")
 
 if(PROJECT_IS_TOP_LEVEL AND CMAKE_SYSTEM_NAME STREQUAL Linux)
   set(builds_server ON)

@@ -90,8 +90,7 @@ class Run {
     std::vector<double> times;
     for (int frame = 0; frame < kWarmFrames + kTimedFrames; ++frame) {
       harness_.Step([&] { steer(frame); });
-      if (frame >= kWarmFrames)
-        times.push_back(MillisecondsOf(harness_.LastCost().simulate + harness_.LastCost().publish));
+      if (frame >= kWarmFrames) times.push_back(MillisecondsOf(harness_.LastCost().wake));
     }
     std::ranges::sort(times);
     return times;

@@ -22,6 +22,10 @@ CPU = "replication_us_per_client_second"
 Table = list[Sequence[object]]
 
 
+def verdict(is_met: bool) -> str:
+    return "met" if is_met else "**missed**"
+
+
 def run(name: str) -> Figures:
     return dict(json.loads((RESULTS / f"{name}.json").read_text()))
 
@@ -41,7 +45,7 @@ def targets() -> Table:
     def row(measure: str, value: float, target: float, unit: str, decimals: int = 0, at_least: bool = False) -> None:
         met = value >= target if at_least else value <= target
         wanted = f"{'at least' if at_least else 'at most'} {target:,g}{unit}"
-        table.append((measure, wanted, f"{value:,.{decimals}f}{unit}", "met" if met else "**missed**"))
+        table.append((measure, wanted, f"{value:,.{decimals}f}{unit}", verdict(met)))
 
     plaza, udp, players, threads = run(f"plaza-{WORLD}"), run("udp-1000"), run("players"), run("two-threads")
     row("Download in arena, 10,000 players", players["kbit_per_client"], 420, " kbit/s")
@@ -91,7 +95,7 @@ def tick() -> Table:
     named = {f"arena, {MOST_PLAYERS:,} players": "most-players", "10,000 scripted actors": "scripts"}
     for label, name in named.items():
         wake = run(name)["wake_ms"]
-        table.append((label, run(name)["threads"], f"{wake['mean']:.1f}", f"{wake['p99']:.1f}", "met" if wake["p99"] <= 16.7 else "**missed**"))
+        table.append((label, run(name)["threads"], f"{wake['mean']:.1f}", f"{wake['p99']:.1f}", verdict(wake["p99"] <= 16.7)))
     return table
 
 
@@ -145,14 +149,14 @@ def levels() -> Table:
          f"{casting:.1f}×: {rays['large']['us']:.1f} µs and {rays['small']['us']:.1f} µs", casting <= 3),
         ("A frame with 1,000 chasers: mean, and longest", "at most 4.2 and 16.7 ms",
          f"{chasers['mean_ms']:.1f} and {chasers['longest_ms']:.1f} ms", chasers["mean_ms"] <= 4.2 and chasers["longest_ms"] <= 16.7)]
-    return [(f"On {level['mesh']}", "Target", "Measured", ""), *((*row[:3], "met" if row[3] else "**missed**") for row in rows),
+    return [(f"On {level['mesh']}", "Target", "Measured", ""), *((*row[:3], verdict(row[3])) for row in rows),
             ("A frame with 10,000 walkers, on two tick threads", "", f"{walkers['two_threads_ms']:.1f} ms", "")]
 
 
 def websocket() -> Table:
     udp, web = (run("websocket")[name] for name in ("udp", "websocket"))
     rows = [(label, f"{udp[key]:.0f}", f"{web[key]:.0f}", f"{web[key] / udp[key]:.2f}×",
-             "at most 1.15×: " + ("met" if web[key] <= 1.15 * udp[key] else "**missed**"))
+             "at most 1.15×: " + verdict(web[key] <= 1.15 * udp[key]))
             for label, key in (("Both ways, as the kernel counts, kbit/s", "loopback_kbit"),
                                ("Download, as the bots count, kbit/s", "kbit_per_client"))]
     return [("For each of 500 bots", "UDP", "WebSocket", "Ratio", "Target"), *rows,
@@ -176,7 +180,7 @@ def cluster() -> Table:
              edge - whole < 1000 / 60),
             ("From an edge's start until it serves", "a few seconds, and no overrun", f"{join['seconds']:.1f} s, {join['overruns']:.0f} overruns",
              join["seconds"] < 3 and join["overruns"] == 0)]
-    return [("The plaza of 10,000, on loopback", "Target", "Measured", ""), *((*row[:3], "met" if row[3] else "**missed**") for row in rows)]
+    return [("The plaza of 10,000, on loopback", "Target", "Measured", ""), *((*row[:3], verdict(row[3])) for row in rows)]
 
 
 def cluster_faults() -> Table:

@@ -9,7 +9,8 @@ set(data_folder ${CMAKE_INSTALL_DATADIR}/throng)
 install(TARGETS libthrong EXPORT Throng INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES client/include/throng.h client/include/throng.hpp TYPE INCLUDE)
 install(EXPORT Throng NAMESPACE Throng:: FILE ThrongConfig.cmake DESTINATION ${package_folder})
-write_basic_package_version_file(ThrongConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+# The API only grows, so a program that asks for release 1 may have this one.
+write_basic_package_version_file(ThrongConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/ThrongConfigVersion.cmake DESTINATION ${package_folder})
 
 # Its paths are relative to itself, so it holds under any prefix.

@@ -85,15 +85,19 @@ void Server::FollowTuning(std::shared_ptr<const GameDefinition> numbers) {
   tuner_.Announce(std::move(numbers), kMaxBytesOfTunings / bytes);
 }
 
-void Server::Publish(Instant due) {
+EndedFrame Server::EndFrame(Instant due) {
   PublishedFrame frame = simulation_.Publish();
   seats_.Follow(frame.events);
   const Instant epoch = due - DurationOfFrames(frame.events.frame.value);
-  feed_.Publish(
-      shards_.empty()
-          ? std::make_shared<const CodedFrame>(CodedFrame{std::move(frame.state), epoch, view_settings_})
-          : encoder_.Encode(std::move(frame.state), epoch, view_settings_, IsOverloaded()),
-      {&frame.events, 1});
+  return {std::move(frame.state), std::make_shared<const FrameEvents>(std::move(frame.events)), epoch,
+          view_settings_, IsOverloaded()};
+}
+
+void Server::Publish(const EndedFrame& frame) {
+  const auto& [state, events, epoch, settings, sheds_load] = frame;
+  feed_.Publish(shards_.empty() ? std::make_shared<const CodedFrame>(CodedFrame{state, epoch, settings})
+                                : encoder_.Encode(state, epoch, settings, sheds_load),
+                {events});
 }
 
 bool Server::NoteLoad(Duration work) {

@@ -30,6 +30,15 @@ struct ServerOptions {
   size_t tick_threads = 1;  // they change no result
 };
 
+// A frame that is simulated, with all that its encoding needs of the tick thread.
+struct EndedFrame {
+  std::shared_ptr<const Frame> state;
+  std::shared_ptr<const FrameEvents> events;
+  Instant epoch;
+  ViewSettings settings;
+  bool sheds_load = false;
+};
+
 class Server {
  public:
   // The tick thread sheds load once its frames take this share of their time.
@@ -48,9 +57,14 @@ class Server {
   // inputs.
   FrameInputs& Gather();
   void Simulate(FrameInputs& inputs);
-  void Publish(Instant due);
+  EndedFrame EndFrame(Instant due);
 
-  // And this, with the time that the frame took. Returns whether it has begun or ceased to shed load.
+  // Encodes each of those in turn, for the shards. It may be the workers' job while the next is simulated.
+  void Publish(const EndedFrame& frame);
+  WorkerPool& Workers() { return workers_; }
+
+  // The tick thread calls this with the time that the frame took. Returns whether it has begun or ceased to
+  // shed load.
   bool NoteLoad(Duration work);
   bool IsOverloaded() const { return local_world_.Status().is_overloaded; }
 
@@ -75,7 +89,7 @@ class Server {
   bool IsDraining() const { return admission_.IsDraining(); }
   const GameDefinition& Game() const { return game_.definition; }
   const FrameFeed& Feed() const { return feed_; }
-  void SetTokenKeys(std::vector<std::string> keys) { admission_.Tokens().SetKeys(std::move(keys)); }
+
   int ClientCount() const { return seats_.Taken(); }
   Seats& GetSeats() { return seats_; }
   const Key& PublicKey() const { return identity_.public_key; }

@@ -50,10 +50,13 @@ void WarnOfMinimumLevels(const GameDefinition& game) {
   }
 }
 
-void Summarise(const std::string& config, const LiveSettings& live, const GameContent& game) {
+void Summarise(const std::string& config, const LiveSettings& live) {
   std::cout << config << " is valid\n";
   for (const auto& [key, value] : live.List())
     std::cout << fmt::format("  {} = {}\n", key, ShowSetting(value));
+}
+
+void Summarise(const GameContent& game) {
   std::cout << "The game " << Quote(game.definition.name) << " is valid\n";
   for (const ActorType* type : DeclaredTypes(game.definition)) {
     std::cout << fmt::format("  type {}, with {} properties, {} RPCs and {} abilities\n", type->name,
@@ -79,6 +82,11 @@ Result<int> RunCheck(const std::string& config, const std::vector<std::string>& 
   if (!keys) return keys.GetError();
   if (const std::optional<std::string> warning = keys->Warning())
     std::cerr << "warning: " << *warning << '\n';
+  // An edge gets the game from its world.
+  if (live->Current().IsEdge()) {
+    Summarise(config, *live);
+    return EXIT_SUCCESS;
+  }
   const Result<GameContent> game = LoadGame(live->Current().game_path);
   if (!game) return game.GetError();
   for (const std::string& warning : UnknownVariableWarnings(sources, game->settings))
@@ -89,7 +97,8 @@ Result<int> RunCheck(const std::string& config, const std::vector<std::string>& 
     if (const Result<Trace> trace = ReadTrace(live->Current().trace); !trace) return trace.GetError();
   }
   WarnOfMinimumLevels(game->definition);
-  Summarise(config, *live, *game);
+  Summarise(config, *live);
+  Summarise(*game);
   return EXIT_SUCCESS;
 }
 

@@ -18,10 +18,8 @@ class Ability {
   Ability& operator=(const Ability&) = delete;
   virtual ~Ability() = default;
 
-  // These work from the first hook on, but not in a constructor.
+  // This works from the first hook on, but not in a constructor.
   AbilityId GetId() const { return id_; }
-  ActorId GetOwner() const { return owner_; }
-  static bool IsOnClient() { return true; }
 
   // For the pawn. Only this sends a request or spends anything.
   Result<Verdict> ConfirmExecute(const TargetHandle& target, const Record& parameters = {}) const;

@@ -98,7 +98,7 @@ Result<Verdict> AbilityClient::Confirm(AbilityId id, const TargetHandle& given, 
   const Result<Packed> packed = Store(ability.parameters, parameters);
   if (!packed) return packed.GetError();
   const TargetHandle target = ResolveTarget(ability, given, Around());
-  if (std::max({target.actors.size(), target.locations.size(), target.directions.size()}) > kMaxTargets)
+  if (target.LongestList() > kMaxTargets)
     return Error{"a target has at most " + std::to_string(kMaxTargets) + " actors, locations or directions"};
   Verdict verdict = Check(id);
   if (verdict == Verdict::kAccepted) verdict = CheckTarget(ability, target, Around());

@@ -28,8 +28,7 @@ double SecondsOfSteps(int64_t steps) { return static_cast<double>(steps) / kFram
 
 Record DescribeValue(const ValueType& type) {
   return {{"name", type.name},
-          {"type", NameAmong(type.kind, {"bool", "int", "float", "string", "enum", "angle", "vector",
-                                         "rotation", "actor", "struct", "array", "map"})},
+          {"type", std::string(kValueKindNames[IndexOf(type.kind)])},
           {"min", type.min},
           {"max", type.max},
           {"max_length", int64_t{type.max_length}},
@@ -159,9 +158,7 @@ extern "C" {
 THRONG_API throng_status throng_client_describe_game(throng_client* client, const throng_value** game) {
   return Guarded([&] {
     *Given(game, "the place for the value") = nullptr;
-    if (ClientOf(client).Game().types.empty())
-      throw Failure(THRONG_ERROR_STATE, "the server has not sent the game");
-    const Revision revision = ClientOf(client).Game().tunings.current;
+    const Revision revision = WelcomedClientOf(client).Game().tunings.current;
     if (std::exchange(client->described, revision) != revision || client->description == nullptr)
       client->description = client->for_good.Keep(DescribeGame(ClientOf(client).Game()));
     *game = client->description;

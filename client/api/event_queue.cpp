@@ -5,9 +5,9 @@
 
 namespace throng::api {
 
-class EventQueue::PromiseChecker final : public Ability {
+class EventQueue::AbilityHooks final : public Ability {
  public:
-  explicit PromiseChecker(EventQueue& queue) : queue_(queue) {}
+  explicit AbilityHooks(EventQueue& queue) : queue_(queue) {}
 
   void ExecuteOwner(Execution& execution) override { queue_.Begin(execution, true); }
   void ExecuteRemote(Execution& execution) override { queue_.Begin(execution, false); }
@@ -190,7 +190,7 @@ class EventQueue::Translator {
 
 void EventQueue::Attach(Client& client) {
   client_ = &client;
-  client.SetAbilityFactory([this](AbilityId /*any*/) { return std::make_unique<PromiseChecker>(*this); });
+  client.SetAbilityFactory([this](AbilityId /*any*/) { return std::make_unique<AbilityHooks>(*this); });
 }
 
 void EventQueue::BeginUpdate() {

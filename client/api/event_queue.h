@@ -26,7 +26,7 @@ class EventQueue {
   throng_execution LastPredicted() const { return last_predicted_; }
 
  private:
-  class PromiseChecker;
+  class AbilityHooks;
   class Translator;
 
   // Of an execution.

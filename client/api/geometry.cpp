@@ -30,9 +30,7 @@ extern "C" {
 THRONG_API throng_status throng_client_get_geometry(throng_client* client, const throng_geometry** geometry) {
   return Guarded([&] {
     *Given(geometry, "the place for the geometry") = nullptr;
-    if (ClientOf(client).Game().types.empty())
-      throw Failure(THRONG_ERROR_STATE, "the server has not sent the game");
-    const PackedGeometry packed = ClientOf(client).GetGeometry();
+    const PackedGeometry packed = WelcomedClientOf(client).GetGeometry();
     client->geometry = {packed.hash.c_str(), packed.bytes.data(), packed.bytes.size()};
     *geometry = &client->geometry;
   });

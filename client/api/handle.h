@@ -36,6 +36,12 @@ inline Client& PlayingClientOf(const throng_client* handle, ClientState least = 
   return client;
 }
 
+inline Client& WelcomedClientOf(const throng_client* handle) {
+  Client& client = ClientOf(handle);
+  if (client.Game().types.empty()) throw Failure(THRONG_ERROR_STATE, "the server has not sent the game");
+  return client;
+}
+
 // An input may be set before the pawn has arrived.
 inline Client& WithPawn(Client& client) {
   if (client.State() == ClientState::kReady && !client.Pawn())

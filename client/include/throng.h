@@ -43,7 +43,7 @@ enum {
 /* Why this thread's last failed call failed. It lasts until its next failure. */
 THRONG_API const char* throng_error_message(void);
 
-/* Such as "1.0.0". */
+/* Such as "2.0.0". */
 THRONG_API const char* throng_library_version(void);
 
 /* ---- Plain data ---- */

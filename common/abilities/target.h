@@ -1,6 +1,7 @@
 // What an ability is aimed at.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -18,7 +19,8 @@ struct TargetHandle {
   static TargetHandle OfLocation(Vec3 location) { return {.locations = {location}}; }
   static TargetHandle OfDirection(Vec3 direction) { return {.directions = {direction}}; }
 
-  bool IsValid() const { return !actors.empty() || !locations.empty() || !directions.empty(); }
+  size_t LongestList() const { return std::max({actors.size(), locations.size(), directions.size()}); }
+  bool IsValid() const { return LongestList() > 0; }
   ActorId GetActor(size_t index = 0) const { return index < actors.size() ? actors[index] : ActorId{}; }
   std::optional<Vec3> GetLocation(size_t index = 0) const { return At(locations, index); }
   std::optional<Vec3> GetDirection(size_t index = 0) const { return At(directions, index); }
@@ -29,9 +31,5 @@ struct TargetHandle {
     return index < all.size() ? std::optional(all[index]) : std::nullopt;
   }
 };
-
-inline TargetHandle FirstValid(const TargetHandle& first, const TargetHandle& second) {
-  return first.IsValid() ? first : second;
-}
 
 }  // namespace throng

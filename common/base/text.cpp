@@ -36,12 +36,15 @@ std::string_view Trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(kBlanks) - first + 1);
 }
 
+std::string ToLower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
 std::string Fold(std::string_view name) {
-  std::string folded;
-  for (const char c : name) {
-    if (c == '_' || c == '-' || c == ' ') continue;
-    folded += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  }
+  std::string folded = ToLower(name);
+  std::erase_if(folded, [](char c) { return c == '_' || c == '-' || c == ' '; });
   return folded;
 }
 

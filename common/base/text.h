@@ -12,6 +12,9 @@ bool IsUtf8(std::string_view text);
 
 std::string_view Trim(std::string_view text);
 
+// Of ASCII letters.
+std::string ToLower(std::string_view text);
+
 // Lower case without underscores, hyphens or spaces: the form in which people's spellings are compared.
 std::string Fold(std::string_view name);
 

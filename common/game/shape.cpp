@@ -11,6 +11,7 @@ Time SignOf(Time time) {
   return std::clamp(time, Time{-1}, Time{1});
 }
 
+// LiveKeys, in server/config/game_files/live_game.cpp, lists the keys that these numbers come from.
 void EraseNumbers(AbilityDefinition& ability) {
   ability.cooldown = {};
   ability.costs = ability.drain = {};

@@ -1,6 +1,7 @@
 // What a value may be, and how it becomes the bytes that are stored and sent.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -29,6 +30,8 @@ enum class ValueKind : uint8_t {
   kArray,
   kMap,
 };
+inline constexpr std::array kValueKindNames{"bool",   "int",      "float", "string", "enum",  "angle",
+                                            "vector", "rotation", "actor", "struct", "array", "map"};
 
 // A value as Throng keeps it. It is quantised when written, so server and clients hold the same bits, and
 // two values are equal if their bytes are. value_type.cpp has the layout.

@@ -29,8 +29,7 @@ std::optional<TargetHandle> UnpackTarget(const wire::Target* packed) {
   TargetHandle target{UnpackList(packed->actors(), ActorId::Unpack),
                       UnpackList(packed->locations(), UnpackPoint),
                       UnpackList(packed->directions(), UnpackPoint)};
-  if (std::max({target.actors.size(), target.locations.size(), target.directions.size()}) > kMaxTargets)
-    return std::nullopt;
+  if (target.LongestList() > kMaxTargets) return std::nullopt;
   return target;
 }
 

@@ -1,4 +1,4 @@
-// Converts a game definition  to and from their FlatBuffers form.
+// Converts a game definition to and from its FlatBuffers form.
 #pragma once
 
 #include <game_generated.h>

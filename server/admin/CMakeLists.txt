@@ -5,7 +5,8 @@ throng_library(throng_http
 set_source_files_properties(http_port.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 throng_library(throng_admin
-  SOURCES actor_json.cpp admin.cpp inspector.cpp inspector_level.cpp metrics.cpp routes.cpp view_json.cpp world_routes.cpp
+  SOURCES actor_json.cpp admin.cpp inspector.cpp inspector_level.cpp metrics.cpp routes.cpp status_json.cpp
+          view_json.cpp world_routes.cpp
   PUBLIC throng_http throng_threads
   PRIVATE PkgConfig::Prometheus spdlog::spdlog)
 target_compile_definitions(throng_admin PRIVATE THRONG_VERSION="${PROJECT_VERSION}")

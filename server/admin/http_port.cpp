@@ -17,6 +17,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "common/base/text.h"
 #include "server/admin/answers.h"
 
 namespace throng {
@@ -58,10 +59,7 @@ HttpCall CallOf(HttpRequestMessage request) {
       call.query.emplace(Unescape(name), Unescape(value));
   }
   for (const auto& field : request) {
-    std::string name(field.name_string());
-    std::ranges::transform(name, name.begin(),
-                           [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-    call.headers[name] = std::string(field.value());
+    call.headers[ToLower(std::string(field.name_string()))] = std::string(field.value());
   }
   return call;
 }

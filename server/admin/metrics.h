@@ -1,10 +1,9 @@
-// One reading of all that the server counts, as Prometheus metrics or as JSON.
+// One reading of all that the server counts, and its text for Prometheus.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "common/values/json.h"
 #include "server/threads/running_edge.h"
 #include "server/threads/running_server.h"
 
@@ -27,11 +26,6 @@ struct Metrics {
 };
 
 std::string WriteMetrics(const Metrics& metrics);
-Json StatusJson(const Metrics& metrics, const GameDefinition& game);
-Json ScriptsJson(const TickStats& tick, FrameNumber now);
-
 std::string WriteMetrics(const EdgeStatus& edge);
-Json StatusJson(const EdgeStatus& edge);
-Json EdgeJson(const EdgeReport& edge);
 
 }  // namespace throng

@@ -5,6 +5,7 @@
 #include "server/admin/inspector.h"
 #include "server/admin/metrics.h"
 #include "server/admin/page.h"
+#include "server/admin/status_json.h"
 #include "server/admin/world_routes.h"
 #include "server/base/clock.h"
 

@@ -5,6 +5,7 @@
 #include "server/admin/answers.h"
 #include "server/admin/inspector.h"
 #include "server/admin/metrics.h"
+#include "server/admin/status_json.h"
 #include "server/admin/view_json.h"
 
 namespace throng {

@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include <utility>
+
 namespace throng {
 
 WorkerPool::WorkerPool(size_t threads) {
@@ -26,13 +28,35 @@ void WorkerPool::ForEach(size_t pieces, const std::function<void(size_t)>& work)
   while (unfinished_ > 0) std::this_thread::yield();
 }
 
+void WorkerPool::Start(std::function<void()> job) {
+  if (helpers_.empty()) return job();
+  AwaitJob();
+  {
+    const std::scoped_lock lock(mutex_);
+    untaken_job_ = std::move(job);
+    has_job_ = true;
+  }
+  offered_.notify_one();
+}
+
+void WorkerPool::AwaitJob() {
+  std::unique_lock lock(mutex_);
+  job_ended_.wait(lock, [this] { return !has_job_; });
+}
+
 void WorkerPool::Help(const std::stop_token& stop) {
   pthread_setname_np(pthread_self(), "tick-helper");
-  const auto await_work = [&] {
-    std::unique_lock lock(mutex_);
-    return offered_.wait(lock, stop, [this] { return untaken_ > 0; });
-  };
-  while (await_work()) TakePieces();
+  std::unique_lock lock(mutex_);
+  while (offered_.wait(lock, stop, [this] { return untaken_ > 0 || untaken_job_; })) {
+    std::function<void()> job = std::exchange(untaken_job_, nullptr);
+    const bool is_job = job != nullptr;
+    lock.unlock();
+    is_job ? std::exchange(job, nullptr)() : TakePieces();
+    lock.lock();
+    if (!is_job) continue;
+    has_job_ = false;
+    job_ended_.notify_one();
+  }
 }
 
 void WorkerPool::TakePieces() noexcept {

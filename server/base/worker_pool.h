@@ -22,6 +22,10 @@ class WorkerPool {
   // so it never waits for a helper that has not begun one.
   void ForEach(size_t pieces, const std::function<void(size_t)>& work);
 
+  // Leaves the job to a helper, once the last has ended. Without helpers the caller does it at once.
+  void Start(std::function<void()> job);
+  void AwaitJob();
+
  private:
   void Help(const std::stop_token& stop);
   void TakePieces() noexcept;
@@ -34,6 +38,9 @@ class WorkerPool {
   std::atomic<size_t> unfinished_ = 0;
   std::mutex mutex_;
   std::condition_variable_any offered_;
+  std::function<void()> untaken_job_;
+  bool has_job_ = false;
+  std::condition_variable job_ended_;
   std::vector<std::jthread> helpers_;
 };
 

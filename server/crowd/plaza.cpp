@@ -20,7 +20,7 @@ constexpr double kGravity = 9.81;
 
 bool OnceEvery(Random& random, double seconds) { return random.Chance(kStepSeconds / seconds); }
 
-double DrawGait(Random& random) {
+double DrawSpeed(Random& random) {
   const double draw = random.Fraction();
   if (draw < 0.30) return 0;
   return draw < 0.55 ? kWalkSpeed : Walker::kRunSpeed;
@@ -29,11 +29,11 @@ double DrawGait(Random& random) {
 }  // namespace
 
 Walker::Walker(Random& random, double x, double y)
-    : x_(x), y_(y), yaw_(random.Between(-pi, pi)), gait_(DrawGait(random)), speed_(gait_) {}
+    : x_(x), y_(y), yaw_(random.Between(-pi, pi)), wanted_speed_(DrawSpeed(random)), speed_(wanted_speed_) {}
 
 void Walker::Step(Random& random, double half_side, bool erratic) {
   if (erratic) {
-    gait_ = speed_ = kRunSpeed;
+    wanted_speed_ = speed_ = kRunSpeed;
     if (OnceEvery(random, 0.25)) yaw_ = random.Between(-pi, pi);
   } else {
     Decide(random);
@@ -42,16 +42,16 @@ void Walker::Step(Random& random, double half_side, bool erratic) {
 }
 
 void Walker::Decide(Random& random) {
-  if (OnceEvery(random, 4)) gait_ = DrawGait(random);
+  if (OnceEvery(random, 4)) wanted_speed_ = DrawSpeed(random);
   if (OnceEvery(random, 0.75))
     turn_rate_ = random.Chance(0.5) ? 0 : random.Between(-kMaxTurnRate, kMaxTurnRate);
-  just_jumped_ = z_ == 0 && gait_ > 0 && OnceEvery(random, 10);
+  just_jumped_ = z_ == 0 && wanted_speed_ > 0 && OnceEvery(random, 10);
   if (just_jumped_) rise_speed_ = kJumpSpeed;
 }
 
 void Walker::Move(double half_side) {
-  speed_ += std::clamp(gait_ - speed_, -kAcceleration * kStepSeconds, kAcceleration * kStepSeconds);
-  if (gait_ > 0) yaw_ += turn_rate_ * kStepSeconds;
+  speed_ += std::clamp(wanted_speed_ - speed_, -kAcceleration * kStepSeconds, kAcceleration * kStepSeconds);
+  if (wanted_speed_ > 0) yaw_ += turn_rate_ * kStepSeconds;
   if (std::abs(yaw_) > pi) yaw_ -= std::copysign(2 * pi, yaw_);
 
   z_ = std::max(z_ + rise_speed_ * kStepSeconds, 0.0);

@@ -19,7 +19,7 @@ class Walker {
   void Step(Random& random, double half_side, bool erratic = false);
 
   Pose GetPose() const;
-  double Gait() const { return gait_; }
+  double WantedSpeed() const { return wanted_speed_; }
   double Yaw() const { return yaw_; }
   bool JustJumped() const { return just_jumped_; }
 
@@ -31,7 +31,7 @@ class Walker {
   double y_;
   double z_ = 0;
   double yaw_;
-  double gait_;  // the speed that it wants
+  double wanted_speed_;  // the speed that it wants
   double speed_;
   double turn_rate_ = 0;
   double rise_speed_ = 0;

@@ -43,11 +43,7 @@ class EdgeLifetime {
   EdgeLifetime(RunningEdge& edge, const Settings& settings, std::function<void(const EdgeServer&)> announce)
       : edge_(edge), settings_(settings), announce_(std::move(announce)) {}
 
-  void Receive(int signal, Instant now) {
-    const bool drains = ++signals_ == 1 && signal == SIGTERM && settings_.drain_on_sigterm;
-    spdlog::info("{} received{}", signal == SIGTERM ? "SIGTERM" : "SIGINT", drains ? "" : ", shutting down");
-    drains ? edge_.Drain() : Close(now);
-  }
+  void Stop(bool drains, Instant now) { drains ? edge_.Drain() : Close(now); }
 
   bool Poll(Instant now) {
     if (closed_) return now - *closed_ < kFarewellTime;
@@ -87,7 +83,6 @@ class EdgeLifetime {
   std::weak_ptr<const EdgeServer> announced_;
   std::optional<Instant> draining_since_;
   std::optional<Instant> closed_;
-  int signals_ = 0;
 };
 
 }  // namespace
@@ -116,7 +111,7 @@ Result<> RunEdge(const Process& process) {
                                          settings.address, ports->udp.port, Quote(settings.cluster_name),
                                          Quote(server.Game().name), NameOf(endpoints->addresses.front())));
   });
-  process.supervisor.Run({admin, link.Tokens(), [] {}, std::bind_front(&EdgeLifetime::Receive, &lifetime),
+  process.supervisor.Run({admin, link.Tokens(), [] {}, std::bind_front(&EdgeLifetime::Stop, &lifetime),
                           std::bind_front(&EdgeLifetime::Poll, &lifetime)});
   return lifetime.outcome;
 }

@@ -11,12 +11,16 @@ void GameWatch::Poll() {
   std::optional<Result<FileTexts>> scripts = scripts_.Poll();
   if (scripts && *scripts) server_.ReloadScripts(std::move(**scripts));
   if (scripts && !*scripts) spdlog::error("keeping the running scripts: {}", scripts->GetError().message);
-  if (const std::optional<Result<FileTexts>> documents = documents_.Poll()) Tune(*documents);
+  const std::optional<Result<FileTexts>> documents = documents_.Poll();
+  if (documents) return Tune(*documents);
+  // It may have lacked only a script.
+  if (scripts && refused_) Tune(*std::exchange(refused_, std::nullopt));
 }
 
 void GameWatch::Tune(const Result<FileTexts>& documents) {
   constexpr size_t kMaxListedKeys = 20;
   const Result<LiveGame::Change> change = documents ? live_.Adopt(*documents) : documents.GetError();
+  refused_ = documents && !change ? std::optional(*documents) : std::nullopt;
   if (!change) {
     std::istringstream lines(change.GetError().message);
     for (std::string line; std::getline(lines, line);) spdlog::error("keeping the running game: {}", line);

@@ -26,6 +26,7 @@ class GameWatch {
   FolderWatch documents_;
   LiveGame live_;
   Server& server_;
+  std::optional<FileTexts> refused_;  // the last save of the TOML
 };
 
 }  // namespace throng

@@ -3,7 +3,6 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <csignal>
 
 namespace throng {
 namespace {
@@ -18,9 +17,8 @@ Lifetime::Lifetime(RunningServer& running, const Settings& settings, std::option
   if (agones_port) agones_.emplace(*agones_port);
 }
 
-void Lifetime::Receive(int signal, Instant now) {
-  const bool drains = ++signals_ == 1 && signal == SIGTERM && settings_.drain_on_sigterm;
-  spdlog::info("{} received{}", signal == SIGTERM ? "SIGTERM" : "SIGINT", drains ? "" : ", shutting down");
+void Lifetime::Stop(bool drains, Instant now) {
+  is_signalled_ = true;
   running_.server.Drain();
   if (!drains && stage_ < Stage::kClosing) Enter(Stage::kClosing, now);
 }
@@ -38,7 +36,7 @@ bool Lifetime::Poll(Instant now) {
     spdlog::info("this allocated server has stood empty for Server.EmptySeconds");
     running_.server.Drain();
   }
-  return stage_ != Stage::kOver || signals_ == 0 ||
+  return stage_ != Stage::kOver || !is_signalled_ ||
          (!agones_->HasShutDown() && now - entered_ < kFarewellLimit);
 }
 

@@ -15,8 +15,8 @@ class Lifetime {
   // The settings are the live ones.
   Lifetime(RunningServer& running, const Settings& settings, std::optional<uint16_t> agones_port);
 
-  // SIGTERM or SIGINT.
-  void Receive(int signal, Instant now);
+  // For SIGTERM or SIGINT.
+  void Stop(bool drains, Instant now);
 
   // Returns false when it is time to exit.
   bool Poll(Instant now);
@@ -35,7 +35,7 @@ class Lifetime {
   std::optional<Agones> agones_;
   Stage stage_ = Stage::kServing;
   Instant entered_;
-  int signals_ = 0;
+  bool is_signalled_ = false;
   std::optional<Error> failure_;
 };
 

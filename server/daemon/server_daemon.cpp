@@ -144,8 +144,7 @@ class Daemon {
       server.SetViewSettings(ViewSettingsOf(live_.Current()));
       server.SetGameSettings(live_.GameValues());
     };
-    supervisor.Run({admin, server.GetAdmission().Tokens(), apply,
-                    std::bind_front(&Lifetime::Receive, &lifetime),
+    supervisor.Run({admin, server.GetAdmission().Tokens(), apply, std::bind_front(&Lifetime::Stop, &lifetime),
                     std::bind_front(&Lifetime::Poll, &lifetime)});
     return lifetime.Outcome();
   }

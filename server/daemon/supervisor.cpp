@@ -20,15 +20,15 @@ void PollCertificate(Certificate& certificate) {
 
 }  // namespace
 
-void Supervisor::Run(const Charges& charges) {
-  AwaitSignal(charges);
+void Supervisor::Run(const Role& role) {
+  AwaitSignal(role);
   Every(FileWatch::kPollInterval, [&] {
-    Apply(settings_.Poll(ReadClock()), charges);
-    PollKeys(charges.tokens);
+    Apply(settings_.Poll(ReadClock()), role);
+    PollKeys(role.tokens);
     if (Certificate* certificate = keys_.GetCertificate()) PollCertificate(*certificate);
   });
   Every(kPollInterval, [&] {
-    if (!charges.goes_on(ReadClock())) io_.stop();
+    if (!role.goes_on(ReadClock())) io_.stop();
   });
   io_.run();
   alarm(kTeardownSeconds);
@@ -47,19 +47,26 @@ void Supervisor::Repeat(asio::steady_timer& timer, Duration interval, std::funct
   });
 }
 
-void Supervisor::AwaitSignal(const Charges& charges) {
+void Supervisor::AwaitSignal(const Role& role) {
   signals_.async_wait([&](const asio::error_code& error, int signal) {
     if (error) return;
-    signal == SIGHUP ? Apply(settings_.Reload(), charges) : charges.on_signal(signal, ReadClock());
-    AwaitSignal(charges);
+    signal == SIGHUP ? Apply(settings_.Reload(), role) : Stop(signal, role);
+    AwaitSignal(role);
   });
 }
 
-void Supervisor::Apply(const ReloadReport& report, const Charges& charges) {
+void Supervisor::Stop(int signal, const Role& role) {
+  const bool drains =
+      !std::exchange(is_stopping_, true) && signal == SIGTERM && settings_.Current().drain_on_sigterm;
+  spdlog::info("{} received{}", signal == SIGTERM ? "SIGTERM" : "SIGINT", drains ? "" : ", shutting down");
+  role.on_stop(drains, ReadClock());
+}
+
+void Supervisor::Apply(const ReloadReport& report, const Role& role) {
   if (!report.notes.empty()) {
     logging_.SetLevel(settings_.Current());
-    charges.apply_settings();
-    charges.admin.ShowSettings(settings_.List());
+    role.apply_settings();
+    role.admin.ShowSettings(settings_.List());
   }
   for (const std::string& line : report.notes) spdlog::info("{}", line);
   for (const std::string& line : report.warnings) spdlog::warn("{}", line);

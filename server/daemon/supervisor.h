@@ -20,12 +20,12 @@ class Supervisor {
  public:
   static constexpr Duration kPollInterval = std::chrono::milliseconds(20);
 
-  struct Charges {
+  struct Role {
     Admin& admin;
     TokenChecker& tokens;
     std::function<void()> apply_settings;
-    std::function<void(int signal, Instant now)> on_signal;  // SIGTERM or SIGINT
-    std::function<bool(Instant now)> goes_on;                // every kPollInterval
+    std::function<void(bool drains, Instant now)> on_stop;  // for SIGTERM or SIGINT
+    std::function<bool(Instant now)> goes_on;               // every kPollInterval
   };
 
   // A signal from here on waits for Run.
@@ -36,12 +36,13 @@ class Supervisor {
   void Every(Duration interval, std::function<void()> work);
 
   // Returns when it is time to exit, and leaves the process a few seconds for that.
-  void Run(const Charges& charges);
+  void Run(const Role& role);
 
  private:
   void Repeat(asio::steady_timer& timer, Duration interval, std::function<void()> work);
-  void AwaitSignal(const Charges& charges);
-  void Apply(const ReloadReport& report, const Charges& charges);
+  void AwaitSignal(const Role& role);
+  void Stop(int signal, const Role& role);
+  void Apply(const ReloadReport& report, const Role& role);
   void PollKeys(TokenChecker& tokens);
 
   LiveSettings& settings_;
@@ -50,6 +51,7 @@ class Supervisor {
   asio::io_context io_;
   asio::signal_set signals_{io_, SIGTERM, SIGINT, SIGHUP};
   std::list<asio::steady_timer> timers_;
+  bool is_stopping_ = false;
 };
 
 }  // namespace throng

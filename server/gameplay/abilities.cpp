@@ -10,6 +10,7 @@ namespace throng {
 Abilities::Abilities(World& world, Bodies& bodies, const Hooks& hooks)
     : world_(world), hooks_(hooks), bodies_(bodies), ability_hooks_(world.Game().abilities.size()) {
   components_.on_change = [this](ActorId actor) { InterruptIfDue(actor); };
+  components_.on_prefetch = std::bind_front(&Abilities::PrefetchRuns, this);
   components_.on_movement = std::bind_front(&Abilities::FollowMovement, this);
   montages_.on_phase = std::bind_front(&Abilities::OnMontagePhase, this);
   // Clients find a montage's events for themselves.
@@ -33,6 +34,9 @@ void Abilities::ServeDue() {
 }
 
 void Abilities::Follow(std::span<const MontageStep> montage_steps) {
+  std::vector<ActorId> actors(montage_steps.size());
+  std::ranges::transform(montage_steps, actors.begin(), &MontageStep::actor);
+  PrefetchRuns(actors);
   montages_.Follow(montage_steps);
   for (const MontageStep& montage_step : montage_steps) {
     if (!presses_.contains(montage_step.actor) ||
@@ -363,6 +367,16 @@ void Abilities::InterruptIfDue(ActorId actor) {
     if (!component.IsGranted(run->ability) ||
         HasAny(component.GetTags(), world_.Game().Ability(run->ability).interrupted_by))
       End(run->id, Ending::kInterrupted);
+  }
+}
+
+void Abilities::PrefetchRuns(std::span<const ActorId> actors) const {
+  for (const ActorId actor : actors) {
+    if (actor.slot < by_slot_.size()) Prefetch(&by_slot_[actor.slot]);
+  }
+  for (const ActorId actor : actors) {
+    for (size_t i = 0; actor.slot < by_slot_.size() && i < by_slot_[actor.slot].size(); ++i)
+      Prefetch(by_slot_[actor.slot][i].get());
   }
 }
 

@@ -122,6 +122,7 @@ class Abilities {
   void Pump(Run& run, const std::function<void()>& first = {});
   void Signal(ActorId actor, std::optional<AbilityId> ability, const std::string& name);
   void InterruptIfDue(ActorId actor);
+  void PrefetchRuns(std::span<const ActorId> actors) const;
   Runs RunsOf(ActorId actor, std::optional<AbilityId> ability = {}) const;
 
   World& world_;

@@ -163,6 +163,7 @@ void AbilityComponents::PrefetchAll(std::span<const ActorId> actors) const {
     }
   };
   for_each_holder([](const Holder& holder) { Prefetch(&holder); });
+  on_prefetch(actors);
   for_each_holder([](const Holder& holder) {
     const AbilityState& state = holder.component.State();
     PrefetchItems(state.bases);

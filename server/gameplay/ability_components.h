@@ -63,6 +63,8 @@ class AbilityComponents {
   // fetching them one after the other takes longer than the change.
   void PrefetchAll(std::span<const ActorId> actors) const;
 
+  // With that, for what on_change will read.
+  std::function<void(std::span<const ActorId>)> on_prefetch;
   // After each change, before the game's hooks.
   std::function<void(ActorId)> on_change = [](ActorId) {};
   // And before that, for an actor whose movement follows its component: as it was, and as it is.

@@ -7,6 +7,8 @@ namespace {
 // An owner pays its drains for itself, and is told the state after every so many.
 constexpr uint32_t kDrainsPerState = 10;
 
+constexpr size_t kHoldsAhead = 8;
+
 }  // namespace
 
 // It takes the place of the ability's last hold, which the commit that follows ends in the component.
@@ -24,12 +26,17 @@ void Abilities::BeginHold(const std::shared_ptr<Run>& run, bool by_owner) {
 // Before each round of steps. A drain counts the pawn's steps, so that its owner knows on which one it runs
 // out.
 void Abilities::ServeHolds() {
+  for (const std::shared_ptr<Run>& run : holds_) {
+    Prefetch(&run->caster);
+    Prefetch(&run->is_holding);
+  }
   std::erase_if(holds_, [](const std::shared_ptr<Run>& run) { return !run->is_holding; });
   if (holds_.empty()) return;
   const ScriptBudget budget(hooks_.scheduler, Work::kDrains);
   const size_t count = holds_.size();
   size_t taken = 0;
   for (; taken < count && budget.IsLeft(); ++taken) {
+    if (taken + kHoldsAhead < count) bodies_.PrefetchStepsOf(holds_[taken + kHoldsAhead]->caster);
     Run& run = *holds_[taken];
     if (!run.is_holding || !world_.Contains(run.caster)) continue;
     if (!run.IsReleased()) {

@@ -12,7 +12,7 @@ Simulation::Simulation(World& world, const GameContent& content, uint64_t seed, 
       rays_(world, bodies_, history_, content),
       attacks_(world, bodies_, history_, rays_, abilities_.Components(), hooks_, workers),
       maps_(world, content.maps, lifecycle_, bodies_, spawn_points_),
-      triggers_(world, content, hooks_),
+      triggers_(world, content, hooks_, workers),
       solid_bodies_(world, bodies_, content, workers) {
   lifecycle_.on_spawn = [this](ActorId actor, const SpawnOrder& order) {
     Result<> added = platforms_.Add(actor, order.path);

@@ -7,7 +7,7 @@ constexpr size_t kFramesPerReport = kFramesPerSecond / 2;
 
 // In each frame. A client that moves waits for its turn on the next edge, which can always take one a frame.
 constexpr size_t kMaxDirectories = 64;
-constexpr size_t kMaxMoves = 1;
+constexpr size_t kMaxHandovers = 1;
 
 }  // namespace
 
@@ -18,7 +18,7 @@ void ReportProgress(Connection& connection, CommandSender& commands, std::option
 
 void DoEdgeDuties(Connections& connections, const Connections::Parts& parts, size_t turn) {
   const std::shared_ptr<const EdgeDirectory>& edges = connections.Status().edges;
-  size_t directories = edges->must_move ? kMaxMoves : kMaxDirectories;
+  size_t directories = edges->must_move ? kMaxHandovers : kMaxDirectories;
   for (Connection& connection : connections.All()) {
     if (!connection.IsPlaying()) continue;
     if ((turn + connection.id.index) % kFramesPerReport == 0 && parts.commands.HasRoom()) {

@@ -4,16 +4,13 @@
 
 namespace throng {
 
-void FrameFeed::Publish(std::shared_ptr<const CodedFrame> coded, std::span<FrameEvents> events) {
-  std::vector<std::shared_ptr<const FrameEvents>> shared;
-  shared.reserve(events.size());
-  for (FrameEvents& of_frame : events)
-    shared.push_back(std::make_shared<const FrameEvents>(std::move(of_frame)));
+void FrameFeed::Publish(std::shared_ptr<const CodedFrame> coded,
+                        std::vector<std::shared_ptr<const FrameEvents>> events) {
   {
     // The swaps leave what is old to be freed outside the lock.
     const std::scoped_lock lock(mutex_);
     newest_.swap(coded);
-    for (std::shared_ptr<const FrameEvents>& of_frame : shared) {
+    for (std::shared_ptr<const FrameEvents>& of_frame : events) {
       events_.push_back(of_frame);
       if (events_.size() <= kMaxLagFrames) continue;
       of_frame.swap(events_.front());

@@ -5,7 +5,6 @@
 #include <deque>
 #include <memory>
 #include <mutex>
-#include <span>
 #include <vector>
 
 #include "server/frame/events.h"
@@ -25,7 +24,8 @@ class FrameFeed {
   };
 
   // With the events of every frame since the last.
-  void Publish(std::shared_ptr<const CodedFrame> coded, std::span<FrameEvents> events);
+  void Publish(std::shared_ptr<const CodedFrame> coded,
+               std::vector<std::shared_ptr<const FrameEvents>> events);
 
   // All from frame `next` on.
   Delivery Take(FrameNumber next) const;

@@ -137,7 +137,7 @@ void Replicator::HandOver() {
 void Replicator::GiveOrders(const FrameEvents& events) {
   for (const auto& [player, change] : events.orders) {
     for (const ViewId id : ViewsOf(player)) {
-      if (View* view = views_[IndexOf(id)]; view != nullptr && view->Hears(events.frame))
+      if (View* view = views_[IndexOf(id)]; view != nullptr && view->Receives(events.frame))
         view->Change(change, Author::kServer);
     }
   }

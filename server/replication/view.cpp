@@ -106,7 +106,7 @@ void View::Receive(EventIndex& event_index, const Frame& newest, ViewWorkspace& 
     for (const event::Spawned& spawn : events.spawns) ReceiveSpawn(spawn, workspace.game);
     for (const StreamMessage& message : event_index.Spawns()) heard_.push_back({message});
   }
-  if (Hears(events.frame)) ReceiveNotices(event_index, newest, workspace);
+  if (Receives(events.frame)) ReceiveNotices(event_index, newest, workspace);
   if (after_roster) {
     for (const StreamMessage& message : event_index.Destroys()) heard_.push_back({message});
     if (!events.destroys.empty()) ReceiveDestroys(event_index);
@@ -201,12 +201,12 @@ void View::UpdateReveals(const Frame& frame, ViewWorkspace& workspace) {
   if (due == revealed_) return;
   for (const ActorId actor : revealed_) {
     if (frame.Contains(actor) && !std::ranges::binary_search(due, actor))
-      Tell(Share(message::Reveal{actor, false}), frame.number, false);
+      PushToStream(Share(message::Reveal{actor, false}), frame.number, false);
   }
   for (const ActorId actor : due) {
     if (std::ranges::binary_search(revealed_, actor)) continue;
-    Tell(Share(message::Reveal{actor, true}), frame.number, true);
-    Tell(workspace.values.Private(frame, actor.slot, VisibleTo::kAudience), frame.number, true);
+    PushToStream(Share(message::Reveal{actor, true}), frame.number, true);
+    PushToStream(workspace.values.Private(frame, actor.slot, VisibleTo::kAudience), frame.number, true);
   }
   revealed_ = due;
 }
@@ -233,7 +233,7 @@ void View::PassOn(const Frame& frame) {
 }
 
 // The foreground's snapshots wait for a message that `is_needed`.
-void View::Tell(StreamMessage message, FrameNumber now, bool is_needed) {
+void View::PushToStream(StreamMessage message, FrameNumber now, bool is_needed) {
   if (!peer_ || !message) return;
   const int64_t position = stream_.Push(std::move(message), now);
   if (is_needed) needs_ = position;
@@ -432,7 +432,7 @@ void View::Rank(const CodedFrame& coded, ViewWorkspace& workspace) {
   foreground_.Change(ranking.changes.foreground, frame.number, workspace.foreground);
   midground_.Change(ranking.changes.midground, frame.number, workspace.midground);
   PassOn(frame);
-  if (coded.settings != ranked_with_) Tell(Share(ViewLimitsOf(coded.settings)), frame.number, false);
+  if (coded.settings != ranked_with_) PushToStream(Share(ViewLimitsOf(coded.settings)), frame.number, false);
   for (const Slot slot : ranking.changes.foreground.joined) Promote(frame, slot, workspace.values);
   if (workspace.has_audience_properties && peer_) UpdateReveals(frame, workspace);
   radii_.assign(ranking.radii.begin(), ranking.radii.end());
@@ -456,9 +456,9 @@ void View::Promote(const Frame& frame, Slot slot, ValueCache& values) {
     known = departure->second;
     departed_.erase(departure);
   }
-  Tell(values.Since(frame, slot, known), frame.number, true);
+  PushToStream(values.Since(frame, slot, known), frame.number, true);
   if (frame.columns.occupants[slot].owner == player_)
-    Tell(values.Private(frame, slot, VisibleTo::kOwner), frame.number, true);
+    PushToStream(values.Private(frame, slot, VisibleTo::kOwner), frame.number, true);
 }
 
 void View::Demote(const Frame& frame, Slot slot, const GameTypes& game) {

@@ -65,7 +65,7 @@ class View {
   ~View() = default;
 
   std::optional<PeerId> Peer() const { return peer_; }
-  bool Hears(FrameNumber frame) const { return frame >= entered_ && frame < succeeded_; }
+  bool Receives(FrameNumber frame) const { return frame >= entered_ && frame < succeeded_; }
 
   // Its connection is lost. It goes on hearing and ranking, and keeps what the player must not miss.
   void Suspend();
@@ -128,7 +128,7 @@ class View {
 
   bool Inherit();
   void Listen(const CodedFrame& coded, ViewWorkspace& workspace);
-  void Tell(StreamMessage message, FrameNumber now, bool is_needed);
+  void PushToStream(StreamMessage message, FrameNumber now, bool is_needed);
   const Membership& MembersOf(Level level) const {
     return (level == Level::kMidground ? midground_ : foreground_).GetMembership();
   }

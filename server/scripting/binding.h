@@ -81,12 +81,18 @@ inline constexpr uint32_t kClassMark = [] {
   return mark;
 }();
 
+// Without its metatable.
 template <class T>
-void PushObject(lua_State* lua, const T& object, int user_values = 0) {
+inline void PushBareObject(lua_State* lua, const T& object, int user_values = 0) {
   static_assert(std::is_trivially_destructible_v<T>, "the sandbox runs no finalisers");
   auto* bytes = static_cast<char*>(lua_newuserdatauv(lua, sizeof(T) + sizeof kClassMark<T>, user_values));
   new (bytes) T(object);
   std::memcpy(bytes + sizeof(T), &kClassMark<T>, sizeof kClassMark<T>);
+}
+
+template <class T>
+void PushObject(lua_State* lua, const T& object, int user_values = 0) {
+  PushBareObject(lua, object, user_values);
   // The metatable is found more quickly by an address than by its name.
   if (lua_rawgetp(lua, LUA_REGISTRYINDEX, &kClassMark<T>) == LUA_TNIL) {
     lua_pop(lua, 1);

@@ -40,8 +40,9 @@ bool Invoker::Call(const std::string& path, std::string_view function,
   return Call(context_.modules.ScriptAt(path), function, push_arguments, take);
 }
 
-bool Invoker::Call(Modules::Script script, std::string_view function,
-                   const Sandbox::StackAccess& push_arguments, const Sandbox::StackAccess& take) {
+[[gnu::flatten]] bool Invoker::Call(Modules::Script script, std::string_view function,
+                                    const Sandbox::StackAccess& push_arguments,
+                                    const Sandbox::StackAccess& take) {
   if (!PushFunction(script, function)) return true;
   bool has_begun = false;
   const auto push = [&](lua_State* lua) {
@@ -55,7 +56,7 @@ bool Invoker::Call(Modules::Script script, std::string_view function,
   return outcome || Report(outcome, function);
 }
 
-bool Invoker::Report(const Result<>& outcome, std::string_view during) {
+[[gnu::noinline]] bool Invoker::Report(const Result<>& outcome, std::string_view during) {
   if (outcome) return true;
   ++failures_;
   ScriptError error{Printable(outcome.GetError().message, kMaxErrorBytes), std::string(during),

@@ -373,14 +373,26 @@ class ScriptHost::Dispatcher {
     TickActors();
   }
 
-  static Sandbox::StackAccess SecondsOf(int64_t ticks) {
-    return [ticks](lua_State* lua) { lua_pushnumber(lua, static_cast<double>(ticks) / kTicksPerSecond); };
+  static void PushSeconds(lua_State* lua, int64_t ticks) {
+    lua_pushnumber(lua, static_cast<double>(ticks) / kTicksPerSecond);
   }
 
   void TickGame() {
     ++game_ticks_owed_;
     if (const ScriptBudget budget(context_.GetScriptScheduler(), Work::kGameTick); budget.IsLeft())
-      CallGame("OnTick", SecondsOf(std::exchange(game_ticks_owed_, 0)));
+      CallGame("OnTick",
+               [ticks = std::exchange(game_ticks_owed_, 0)](lua_State* lua) { PushSeconds(lua, ticks); });
+  }
+
+  // As CallPart, with less between it and Lua.
+  void TickPart(std::pair<ActorId, size_t> ticker, int64_t ticks) {
+    const auto push = [&](lua_State* lua) {
+      context_.objects.PushActor(lua, ticker.first, ticker.second);
+      PushSeconds(lua, ticks);
+    };
+    if (context_.world.Contains(ticker.first))
+      invoker_.Call(context_.modules.ScriptOf(context_.world.TypeIdOf(ticker.first), ticker.second), "OnTick",
+                    std::ref(push));
   }
 
   // It goes on from where the last tick's budget ran out. A call may add and remove any ticker.
@@ -398,8 +410,7 @@ class ScriptHost::Dispatcher {
             resume_at_ = ticker;
             return;
           }
-          if (const int64_t ticks = Now() - std::exchange(ticked, Now()); ticks > 0)
-            CallPart(ticker.first, part, "OnTick", SecondsOf(ticks));
+          if (const int64_t ticks = Now() - std::exchange(ticked, Now()); ticks > 0) TickPart(ticker, ticks);
         }
       }
     }

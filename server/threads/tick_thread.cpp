@@ -37,6 +37,7 @@ void TickThread::Run(const std::stop_token& stop) {
     const std::scoped_lock lock(mutex_);
     shared_stats_ = stats_;
   }
+  server_.Workers().AwaitJob();
 }
 
 void TickThread::Wake(Instant due) {
@@ -46,7 +47,6 @@ void TickThread::Wake(Instant due) {
     phase++->Note(stats_.last_wake - began);
   };
 
-  const FrameNumber frame = server_.GetWorld().Now();
   FrameInputs& inputs = server_.Gather();
   stats_.is_recording = recorder_ != nullptr && recorder_->IsRecording();
   FrameInputs recorded = stats_.is_recording ? inputs : FrameInputs{};
@@ -58,11 +58,10 @@ void TickThread::Wake(Instant due) {
   crowd_.Step();
   end_phase();
 
-  server_.Publish(due);
-  const FrameFeed::Delivery published = server_.Feed().Take(frame);
-  if (stats_.is_recording)
-    recorder_->Add({std::move(recorded), published.coded->frame, published.events.front()});
-  Count(*published.events.front());
+  const EndedFrame frame = server_.EndFrame(due);
+  server_.Workers().Start([this, frame] { server_.Publish(frame); });
+  if (stats_.is_recording) recorder_->Add({std::move(recorded), frame.state, frame.events});
+  Count(*frame.events);
   end_phase();
 
   const Duration work = stats_.last_wake - start;

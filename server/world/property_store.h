@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include "common/base/prefetch.h"
 #include "server/frame/events.h"
 #include "server/frame/frame.h"
 
@@ -20,6 +21,7 @@ class PropertyStore {
   void Close(ActorId actor, FrameNumber now);
 
   Word WordAt(Slot slot, size_t column) const { return words_[column][slot]; }
+  void PrefetchWord(Slot slot, size_t column) const { Prefetch(&words_[column][slot]); }
   void SetWord(Slot slot, size_t column, Word word, FrameNumber now);
 
   // Of a property that is streamed.

@@ -111,6 +111,7 @@ class World {
   // By its place in the layout, for what is no property.
   void SetWord(ActorId actor, size_t column, Word word);
   Word WordAt(ActorId actor, size_t column) const { return properties_.WordAt(actor.slot, column); }
+  void PrefetchWord(ActorId actor, size_t column) const { properties_.PrefetchWord(actor.slot, column); }
 
   // A property that is no array has one element.
   size_t LengthOf(ActorId actor, PropertyId property) const;

@@ -7,8 +7,7 @@ import math
 import re
 import threading
 
-from browser import open_browser
-from scenario import PlatformCase
+from browser import PageCase, open_browser
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from support import ARENA, BIN, BUILD, Daemon, PATIENCE, SOURCE, eventually, run
@@ -29,15 +28,14 @@ class Files(http.server.SimpleHTTPRequestHandler):
         pass
 
 
-class Tests(PlatformCase):
+class Tests(PageCase):
     def open_example(self, crowd, width, height, has_touch=False, game=ARENA):
         self.server = Daemon(self, "Server.WebSocketPort=0", f"LoadTest.Crowd={crowd}", "Game.Seed=3", game=game)
         pages = self.enterContext(http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Files, directory=BUILD / "web/example")))
         threading.Thread(target=pages.serve_forever, daemon=True).start()
         self.addCleanup(pages.shutdown)
         self.browser = open_browser(self, "use-angle=swiftshader", "enable-unsafe-swiftshader")
-        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
-                                     {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": has_touch})
+        self.resize(width, height, has_touch)
         self.browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": has_touch})
         self.browser.set_script_timeout(PATIENCE)
         self.browser.get(f"http://127.0.0.1:{pages.server_port}/?server={self.server.urls[0]}")
@@ -45,14 +43,8 @@ class Tests(PlatformCase):
         self.assertEqual(self.find("progress").get_property("value"), 1)
         self.pawn = self.server.get("/api/clients")["clients"][0]["pawn"]
 
-    def find(self, selector):
-        return self.browser.find_element(By.CSS_SELECTOR, selector)
-
     def text(self, selector):
         return self.find(selector).get_property("textContent")
-
-    def await_text(self, selector, text):
-        eventually(lambda: text in self.text(selector), lambda: f"{text} in {self.text(selector)}")
 
     def actor(self):
         return self.server.get(f"/api/actors/{self.pawn}")

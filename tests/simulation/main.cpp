@@ -132,7 +132,7 @@ class Trial {
     if (random_.Chance(0.001)) server.ReloadScripts(content_.sources);
     if (is_tuned_ && random_.Chance(0.02))
       server.Tune(numbers_[random_.Below(static_cast<uint32_t>(numbers_.size()))]);
-    if (random_.Chance(0.002)) server.SetTokenKeys({"another key", key_});
+    if (random_.Chance(0.002)) server.GetAdmission().Tokens().SetKeys({"another key", key_});
     if (random_.Chance(0.0005)) EnetNetwork::Current().StepWallClock(FromSeconds(random_.Between(-100, 100)));
     if (frame_ >= stall_ends_) harness_.StallServer(false);
     if (frame_ >= stall_ends_ && random_.Chance(0.002)) {

@@ -29,8 +29,8 @@ class PageCase(Case):
         self.resize(width, height)
         self.browser.get(url)
 
-    def resize(self, width, height):
-        screen = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+    def resize(self, width, height, mobile=False):
+        screen = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": mobile}
         self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
 
     def find(self, selector):

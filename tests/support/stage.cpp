@@ -167,7 +167,7 @@ void Stage::RushFrames(size_t frames) {
   for (; frames > 0; --frames) {
     GetServer().Simulate(GetServer().Gather());
     checker_.Record(GetWorld());
-    GetServer().Publish(harness_.Now());
+    GetServer().Publish(GetServer().EndFrame(harness_.Now()));
   }
 }
 

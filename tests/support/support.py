@@ -2,6 +2,7 @@
 
 import http.client
 import http.server
+import itertools
 import json
 import os
 import re
@@ -222,7 +223,7 @@ class Case(unittest.TestCase):
 
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
-        self.numbers = iter(range(1000))
+        self.numbers = itertools.count()
 
     def write(self, name, text):
         path = self.folder / name

@@ -1,15 +1,11 @@
 #include "tools/animation/clip.h"
 
-#include <glm/gtc/matrix_transform.hpp>
-#include <glm/gtc/quaternion.hpp>
-#include <glm/gtc/type_ptr.hpp>
-
 #include <algorithm>
 #include <map>
 #include <optional>
 
 #include "common/base/text.h"
-#include "server/config/meshes/gltf_file.h"
+#include "server/config/meshes/gltf_transform.h"
 #include "tools/animation/clip_curve.h"
 
 namespace throng {
@@ -126,7 +122,7 @@ Result<int> ChooseRoot(const tinygltf::Model& model, const tinygltf::Animation& 
 
 struct Joint {
   glm::dmat4 fixed{1};
-  std::array<glm::dvec4, 3> rest{{{0, 0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1, 0}}};  // translation, rotation, scale
+  TransformParts rest = kNoTransform;
   std::array<std::optional<ClipCurve>, 3> curves;
 
   glm::dmat4 At(double seconds) const {
@@ -134,22 +130,16 @@ struct Joint {
     for (size_t i = 0; i < parts.size(); ++i) {
       if (const std::optional<ClipCurve>& curve = curves[i]) parts[i] = curve->At(seconds);
     }
-    const auto& [translation, rotation, scale] = parts;
-    const glm::dquat turn = glm::normalize(glm::dquat(rotation[3], rotation[0], rotation[1], rotation[2]));
-    return glm::scale(glm::translate(fixed, glm::dvec3(translation)) * glm::mat4_cast(turn),
-                      glm::dvec3(scale));
+    return MatrixOf(parts, fixed);
   }
 };
 
 Result<Joint> ReadJoint(const tinygltf::Model& model, const tinygltf::Animation& animation, int index) {
   constexpr std::array<std::string_view, 3> kPaths{"translation", "rotation", "scale"};
   const tinygltf::Node& node = model.nodes[index];
-  Joint joint;
+  Joint joint{.rest = PartsOf(node)};
   if (node.matrix.size() == 16) joint.fixed = glm::make_mat4(node.matrix.data());
-  const std::array written{&node.translation, &node.rotation, &node.scale};
   for (size_t part = 0; part < kPaths.size(); ++part) {
-    std::copy_n(written[part]->begin(), std::min<size_t>(written[part]->size(), 4),
-                glm::value_ptr(joint.rest[part]));
     for (const tinygltf::AnimationChannel& channel : animation.channels) {
       if (channel.target_node != index || channel.target_path != kPaths[part]) continue;
       Result<ClipCurve> curve =

@@ -90,9 +90,9 @@ class Bench {
       Step();
       elapsed_ += ReadClock() - start;
       const Harness::Cost& cost = harness_.LastCost();
-      replication_ += cost.publish + cost.replicate;
-      replication_elapsed_ += cost.publish + cost.replicate_elapsed;
-      wake_us_.Add(static_cast<size_t>(Microseconds(cost.simulate + cost.publish)));
+      replication_ += cost.end_frame + cost.encode + cost.replicate;
+      replication_elapsed_ += cost.end_frame + cost.encode + cost.replicate_elapsed;
+      wake_us_.Add(static_cast<size_t>(Microseconds(cost.wake)));
       for (RateMeter& meter : meters) meter.Observe(harness_.Now());
       for (const Harness::Player* decoder : decoders_) Inspect(decoder->client);
       if (progress_.IsDue()) progress_.Show(fmt::format("measuring: {}%", 100 * frame / frames_));

@@ -22,7 +22,7 @@ void Bot::Play(Instant now) {
   if (client_.State() != ClientState::kReady) return;
 
   walker_.Step(random_, std::max(Plaza::HalfSideFor(client_.WorldSize()), kMinHalfSide));
-  const double tilt = MoveInput::kFullTilt * walker_.Gait() / Walker::kRunSpeed;
+  const double tilt = MoveInput::kFullTilt * walker_.WantedSpeed() / Walker::kRunSpeed;
   client_.SetInput({.x = static_cast<int16_t>(tilt * std::cos(walker_.Yaw())),
                     .y = static_cast<int16_t>(tilt * std::sin(walker_.Yaw())),
                     .yaw = walker_.GetPose().yaw,

@@ -1,4 +1,4 @@
-// Values as `throng client` reads them. An actor is its id, "self" or null.
+// Values as `throng client` reads and prints them. An actor is its id, "self" or null.
 #pragma once
 
 #include <string_view>
@@ -10,6 +10,12 @@ namespace throng {
 
 // By its id, or "self".
 Result<const Actor*> FindActor(const Client& client, std::string_view word);
+
+inline void PrintActorEvent(const char* name, ActorId actor, const Json& fields) {
+  Json line{{"event", name}, {"actor", actor.Packed()}};
+  line.update(fields);
+  PrintJson(line);
+}
 
 // A bare self counts as "self".
 Result<Json> ParseJson(std::string_view text);

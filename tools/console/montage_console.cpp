@@ -4,6 +4,7 @@
 
 #include "client/animation/montage_parts.h"
 #include "common/base/overloaded.h"
+#include "tools/console/json_value.h"
 
 namespace throng {
 
@@ -22,32 +23,31 @@ Result<> MontageConsole::ChooseSection(Arguments& arguments) {
 }
 
 void MontageConsole::Print(const ClientEvent& event, const std::function<bool(ActorId)>& is_watched) const {
-  const auto print = [](const char* name, ActorId actor, const Json& fields) {
-    Json line{{"event", name}, {"actor", actor.Packed()}};
-    line.update(fields);
-    PrintJson(line);
-  };
   const GameDefinition& game = client_.Game();
   std::visit(
       Overloaded{
-          [&](const on::MontageStarted& e) { print("montage_started", e.actor, Describe(e.state)); },
+          [&](const on::MontageStarted& e) {
+            PrintActorEvent("montage_started", e.actor, Describe(e.state));
+          },
           [&](const on::MontageMissed& e) {
-            print("montage_missed", e.actor,
-                  {{"montage", e.montage ? Json(game.Montage(*e.montage).name) : Json()}, {"play", e.play}});
+            PrintActorEvent(
+                "montage_missed", e.actor,
+                {{"montage", e.montage ? Json(game.Montage(*e.montage).name) : Json()}, {"play", e.play}});
           },
           [&](const on::MontageSectionChanged& e) {
-            if (is_watched(e.actor)) print("montage_section", e.actor, Describe(e.state));
+            if (is_watched(e.actor)) PrintActorEvent("montage_section", e.actor, Describe(e.state));
           },
           [&](const on::MontageActionFired& e) {
             const MontageDefinition& montage = game.Montage(e.montage);
             const MontageAction& action = ActionOf(game, e);
             if (is_watched(e.actor) && !action.name.empty())
-              print("montage_action", e.actor, {{"montage", montage.name}, {"name", action.name}});
+              PrintActorEvent("montage_action", e.actor, {{"montage", montage.name}, {"name", action.name}});
           },
           [&](const on::MontageEnded& e) {
             if (!is_watched(e.actor)) return;
-            print("montage_ended", e.actor,
-                  {{"montage", game.Montage(e.montage).name}, {"play", e.play}, {"completed", e.completed}});
+            PrintActorEvent(
+                "montage_ended", e.actor,
+                {{"montage", game.Montage(e.montage).name}, {"play", e.play}, {"completed", e.completed}});
           },
           [](const auto& /*other*/) {}},
       event);

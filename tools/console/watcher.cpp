@@ -38,41 +38,45 @@ void Watcher::Print(const ClientEvent& event) {
   if (const auto* spawn = std::get_if<on::Spawned>(&event); spawn != nullptr && all_)
     types_[spawn->actor] = spawn->type;
   const Overloaded print{
-      [&](const on::Spawned& e) { Print("spawned", e.actor, {{"type", client_.Game().Type(e.type).name}}); },
+      [&](const on::Spawned& e) {
+        PrintActorEvent("spawned", e.actor, {{"type", client_.Game().Type(e.type).name}});
+      },
       [&](const on::Destroyed& e) {
-        Print("destroyed", e.actor, Json::object());
+        PrintActorEvent("destroyed", e.actor, Json::object());
         types_.erase(e.actor);
       },
-      [&](const on::Teleported& e) { Print("teleported", e.actor, Json::object()); },
+      [&](const on::Teleported& e) { PrintActorEvent("teleported", e.actor, Json::object()); },
       [&](const on::LevelChanged& e) {
-        Print("level", e.actor, {{"from", throng::NameOf(e.from)}, {"to", throng::NameOf(e.to)}});
+        PrintActorEvent("level", e.actor, {{"from", throng::NameOf(e.from)}, {"to", throng::NameOf(e.to)}});
       },
       [&](const on::PropertyChanged& e) {
-        Print("property", e.actor,
-              {{"property", NameOf(e.actor, e.property)},
-               {"from", ValueToJson(e.from)},
-               {"to", ValueToJson(e.to)}});
+        PrintActorEvent("property", e.actor,
+                        {{"property", NameOf(e.actor, e.property)},
+                         {"from", ValueToJson(e.from)},
+                         {"to", ValueToJson(e.to)}});
       },
       [&](const on::ArrayChanged& e) {
-        Print("array", e.actor,
-              {{"property", NameOf(e.actor, e.property)},
-               {"changed", ElementsToJson(e.changed)},
-               {"removed", ElementsToJson(e.removed)}});
+        PrintActorEvent("array", e.actor,
+                        {{"property", NameOf(e.actor, e.property)},
+                         {"changed", ElementsToJson(e.changed)},
+                         {"removed", ElementsToJson(e.removed)}});
       },
       [&](const on::MapChanged& e) {
-        Print("map", e.actor,
-              {{"property", NameOf(e.actor, e.property)}, {"entries", EntriesToJson(e.entries)}});
+        PrintActorEvent("map", e.actor,
+                        {{"property", NameOf(e.actor, e.property)}, {"entries", EntriesToJson(e.entries)}});
       },
-      [&](const on::Revealed& e) { Print("revealed", e.actor, {{"visible", e.is_revealed}}); },
+      [&](const on::Revealed& e) { PrintActorEvent("revealed", e.actor, {{"visible", e.is_revealed}}); },
       [&](const on::AttachmentChanged& e) {
-        Print("attached", e.actor, {{"parent", ValueToJson(e.parent)}});
+        PrintActorEvent("attached", e.actor, {{"parent", ValueToJson(e.parent)}});
       },
       [&](const on::AttributeChanged& e) {
-        Print("attribute", e.actor,
-              {{"attribute", client_.Game().Attribute(e.attribute).name}, {"from", e.from}, {"to", e.to}});
+        PrintActorEvent(
+            "attribute", e.actor,
+            {{"attribute", client_.Game().Attribute(e.attribute).name}, {"from", e.from}, {"to", e.to}});
       },
       [&](const on::TagChanged& e) {
-        Print("tag", e.actor, {{"tag", client_.Game().tags[IndexOf(e.tag)].name}, {"present", e.present}});
+        PrintActorEvent("tag", e.actor,
+                        {{"tag", client_.Game().tags[IndexOf(e.tag)].name}, {"present", e.present}});
       },
       [](const auto& /*other*/) {}};
   std::visit(
@@ -82,12 +86,6 @@ void Watcher::Print(const ClientEvent& event) {
         }
       },
       event);
-}
-
-void Watcher::Print(const char* name, ActorId actor, const Json& fields) {
-  Json line{{"event", name}, {"actor", actor.Packed()}};
-  line.update(fields);
-  PrintJson(line);
 }
 
 const std::string& Watcher::NameOf(ActorId actor, PropertyId property) const {

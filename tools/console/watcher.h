@@ -18,7 +18,6 @@ class Watcher {
   void Print(const ClientEvent& event);
 
  private:
-  static void Print(const char* name, ActorId actor, const Json& fields);
   const std::string& NameOf(ActorId actor, PropertyId property) const;
 
   const Client& client_;

@@ -126,7 +126,11 @@ void Harness::Step(const std::function<void()>& meddle) {
 void Harness::Tick(Instant due, const std::function<void()>& meddle) {
   cost_.simulate = CpuOf([&] { server_->Simulate(server_->Gather()); });
   meddle();
-  cost_.publish = CpuOf([&] { server_->Publish(due); });
+  EndedFrame frame;
+  cost_.end_frame = CpuOf([&] { frame = server_->EndFrame(due); });
+  const auto publish = [&] { cost_.encode = CpuOf([&] { server_->Publish(frame); }); };
+  cost_.wake = cost_.simulate + cost_.end_frame + CpuOf([&] { server_->Workers().Start(publish); });
+  server_->Workers().AwaitJob();
 }
 
 void Harness::Send(Lane& lane) {

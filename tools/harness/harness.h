@@ -10,8 +10,8 @@
 #include "client/client_host.h"
 #include "protocol/transport/simulated/simulated_network.h"
 #include "server/server.h"
+#include "tools/harness/lane_threads.h"
 #include "tools/harness/simulated_cluster.h"
-#include "tools/harness/worker_threads.h"
 
 namespace throng {
 
@@ -48,7 +48,10 @@ class Harness {
   // What the last frame took.
   struct Cost {
     std::chrono::nanoseconds simulate{};
-    std::chrono::nanoseconds publish{};
+    std::chrono::nanoseconds end_frame{};
+    std::chrono::nanoseconds encode{};
+    // The tick thread's own: those three, or without the last if it has a worker.
+    std::chrono::nanoseconds wake{};
     // Of all shards, up to handing messages to the transport; and how long they took side by side.
     std::chrono::nanoseconds replicate{};
     Duration replicate_elapsed{};
@@ -110,7 +113,7 @@ class Harness {
 
   ServerOptions options_;
   std::function<void(Server&)> before_start_;
-  WorkerThreads threads_;
+  LaneThreads threads_;
   std::deque<Lane> lanes_;
   std::vector<Transport*> listeners_;
   std::unique_ptr<Server> server_;

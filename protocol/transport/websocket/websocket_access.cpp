@@ -66,9 +66,7 @@ bool IpNetwork::Contains(const IpAddress& other) const {
 }
 
 std::optional<std::string> NormalOrigin(std::string_view text) {
-  std::string origin(text.ends_with('/') ? text.substr(0, text.size() - 1) : text);
-  std::ranges::transform(origin, origin.begin(),
-                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  std::string origin = ToLower(text.ends_with('/') ? text.substr(0, text.size() - 1) : text);
   const size_t split = origin.find("://");
   if (split == 0 || split == std::string::npos) return std::nullopt;
   const std::string scheme = origin.substr(0, split);

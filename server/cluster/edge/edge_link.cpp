@@ -74,7 +74,7 @@ void EdgeLink::Begin(WorldId world) {
                     secret_key ? std::optional(KeyPair::Of(*secret_key).public_key) : std::nullopt,
                     HashTokenKeys(tokens_.Keys())});
   answered_ = clock_.Now();
-  if (is_draining_) session_->Tell(to_world::Draining{});
+  if (is_draining_) session_->Queue(to_world::Draining{});
 }
 
 void EdgeLink::CheckSession() {
@@ -121,14 +121,14 @@ void EdgeLink::Send() {
 }
 
 void EdgeLink::Drain() {
-  if (!std::exchange(is_draining_, true) && session_) session_->Tell(to_world::Draining{});
+  if (!std::exchange(is_draining_, true) && session_) session_->Queue(to_world::Draining{});
 }
 
 void EdgeLink::Close() {
   is_closed_ = true;
   if (!session_) return;
   Send();
-  session_->Tell(to_world::Goodbye{});
+  session_->Queue(to_world::Goodbye{});
   Send();
   End(DisconnectReason::kTimeout, "this edge is stopping");
 }
@@ -138,11 +138,11 @@ std::vector<to_edge::ViewQuestion> EdgeLink::TakeQuestions() {
 }
 
 void EdgeLink::Answer(to_world::ViewAnswer answer) {
-  if (session_) session_->Tell(std::move(answer));
+  if (session_) session_->Queue(std::move(answer));
 }
 
 void EdgeLink::Report(const ShardStats& shards) {
-  if (is_serving_) session_->Tell(to_world::Stats{shards, Stats(), HashTokenKeys(tokens_.Keys())});
+  if (is_serving_) session_->Queue(to_world::Stats{shards, Stats(), HashTokenKeys(tokens_.Keys())});
 }
 
 LinkStats EdgeLink::Stats() const {

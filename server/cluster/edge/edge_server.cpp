@@ -54,9 +54,12 @@ bool EdgeServer::TakeFrame(FrameMessage message, to_edge::PrivatePart part, Dura
     edges_ = std::move(*message.edges);
     ListEdges();
   }
+  std::vector<std::shared_ptr<const FrameEvents>> shared;
+  for (FrameEvents& of_frame : *events)
+    shared.push_back(std::make_shared<const FrameEvents>(std::move(of_frame)));
   feed_.Publish(encoder_.Encode(std::move(frame), message.epoch + clock_offset, message.settings,
                                 message.is_overloaded),
-                *events);
+                std::move(shared));
   return true;
 }
 

@@ -73,7 +73,7 @@ bool EdgeSession::Read(to_edge::Accepted& accepted) {
   if (setup_ || welcome == nullptr || !key) return false;
   setup_ = {accepted.slot, std::move(*welcome), KeyPair::Of(*key), accepted.allows_resuming,
             hello_.region, hello_.endpoints};
-  Tell(to_world::AskForKeyframe{});
+  Queue(to_world::AskForKeyframe{});
   return true;
 }
 
@@ -107,7 +107,8 @@ void EdgeSession::Send(Instant now) {
   std::vector<MoveCommand> moves;
   if (server_ && out_.Bytes() < kMaxBacklogBytes) {
     to_world::Batch batch = server_->TakeBatch(moves);
-    if (!batch.commands.empty() || !batch.progress.empty() || !batch.requests.empty()) Tell(std::move(batch));
+    if (!batch.commands.empty() || !batch.progress.empty() || !batch.requests.empty())
+      Queue(std::move(batch));
   } else if (server_) {
     moves = server_->TakeMoves();
   }

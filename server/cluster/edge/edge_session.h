@@ -35,7 +35,7 @@ class EdgeSession {
   // After those. Returns false if a message makes no sense.
   bool ReadMessages();
 
-  void Tell(const WorldMessage& message) { out_.Add(EncodeWorldMessage(message)); }
+  void Queue(const WorldMessage& message) { out_.Add(EncodeWorldMessage(message)); }
   void Send(Instant now);
 
   const packet::Hello& GetHello() const { return hello_; }

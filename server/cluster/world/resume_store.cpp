@@ -27,7 +27,7 @@ class ResumeStore::Listener {
     for (const auto& [caster, run] : resume.runs) runs_.insert(run);
   }
 
-  bool Hears(const SharedEntry& entry) const {
+  bool Receives(const SharedEntry& entry) const {
     const Recipients& to = entry.recipients;
     if (to.followers_of != RunId{}) return runs_.contains(to.followers_of);
     if (to.except == id_ || (to.range > 0 && (!pawn_ || DistanceBetween(*pawn_, to.centre) > to.range)))
@@ -161,7 +161,7 @@ std::vector<const ResumeStore::Entry*> ResumeStore::Missed(const message::Resume
   }
   const Listener listener(*this, resume, player, frame, settings);
   for (auto entry = std::ranges::partition_point(shared_, is_old); entry != shared_.end(); ++entry) {
-    if (listener.Hears(*entry)) missed.push_back(&*entry);
+    if (listener.Receives(*entry)) missed.push_back(&*entry);
   }
   std::ranges::sort(missed, {}, &Entry::serial);
   const auto copies = std::ranges::unique(missed, {}, &Entry::serial);

@@ -67,7 +67,7 @@ void WorldLink::Take(const packet::Hello& hello) {
                                         .heard = clock_.Now(),
                                         .echo = hello.sent,
                                         .echo_arrived = now_};
-  Tell(edge, to_edge::Accepted{edge.slot, welcome_, *secret_key, server_.GetSeats().AllowsResuming()});
+  Queue(edge, to_edge::Accepted{edge.slot, welcome_, *secret_key, server_.GetSeats().AllowsResuming()});
   next_heartbeat_ = now_;
 }
 
@@ -116,7 +116,7 @@ void WorldLink::ReadMessages(Edge& edge) {
 
 void WorldLink::Read(Edge& edge, const to_world::AskForKeyframe& /*ask*/) {
   if (std::exchange(edge.has_keyframe, true)) return;
-  Tell(edge, to_edge::Keyframe{differ_.Keyframe(), next_frame_, frames_.End(), listed_});
+  Queue(edge, to_edge::Keyframe{differ_.Keyframe(), next_frame_, frames_.End(), listed_});
   spdlog::info("the edge {} has joined", Quote(edge.hello.name));
 }
 
@@ -184,7 +184,7 @@ void WorldLink::Send() {
   if (const FrameFeed::Delivery delivery = server_.Feed().Take(next_frame_); delivery.coded)
     AddFrames(delivery);
   for (auto& [slot, answers] : clients_.TakeAnswers()) {
-    if (Edge* edge = Find(slot)) Tell(*edge, to_edge::Answers{std::move(answers)});
+    if (Edge* edge = Find(slot)) Queue(*edge, to_edge::Answers{std::move(answers)});
   }
   for (auto& [id, edge] : edges_)
     edge.out.Send(kWindowBytes, [&, session = id](const Piece& piece) {
@@ -210,7 +210,7 @@ void WorldLink::AddFrames(const FrameFeed::Delivery& delivery) {
   for (auto& [session, edge] : edges_) {
     const auto part = parts.find(edge.slot);
     if (part == parts.end()) continue;
-    Tell(edge, std::move(part->second));
+    Queue(edge, std::move(part->second));
     message.with_private_parts.push_back(edge.slot);
   }
   if (const std::vector<ListedEdge> listed = ListEdges(); listed != listed_) message.edges = listed_ = listed;
@@ -252,7 +252,7 @@ void WorldLink::Close() {
 
 bool WorldLink::Drain(EdgeSlot slot) {
   Edge* edge = Find(slot);
-  if (edge != nullptr && !std::exchange(edge->is_draining, true)) Tell(*edge, to_edge::Drain{});
+  if (edge != nullptr && !std::exchange(edge->is_draining, true)) Queue(*edge, to_edge::Drain{});
   return edge != nullptr;
 }
 
@@ -262,7 +262,7 @@ std::future<std::optional<ViewReport>> WorldLink::AskForView(ConnectionId connec
   auto answer = promise.get_future();
   if (Edge* edge = Find(EdgeOf(connection)); edge != nullptr && edge->questions.size() < kMaxQuestions) {
     edge->questions.emplace(++questions_asked_, std::move(promise));
-    Tell(*edge, to_edge::ViewQuestion{questions_asked_, connection});
+    Queue(*edge, to_edge::ViewQuestion{questions_asked_, connection});
   } else {
     promise.set_value(std::nullopt);
   }

@@ -97,7 +97,7 @@ class WorldLink {
   static void Read(Edge& edge, const to_world::Draining& /*draining*/) { edge.is_draining = true; }
   static void Read(Edge& edge, const to_world::Goodbye& /*goodbye*/) { edge.ending = "it has stopped"; }
 
-  void Tell(Edge& edge, decltype(EdgeMessage::body) body) const {
+  void Queue(Edge& edge, decltype(EdgeMessage::body) body) const {
     edge.out.Add(EncodeEdgeMessage({next_frame_, std::move(body)}));
   }
   Edge* Find(EdgeSlot slot);

@@ -146,7 +146,7 @@ std::vector<AttributeAmount> AbilityReader::ReadAmounts(TableReader& table, std:
                          ReadAmount(*numbers, attribute.name, 0, as_start ? FromAmount(attribute.min) : 0,
                                     as_start ? FromAmount(attribute.max) : kLargestAmount)});
     }
-    numbers->RejectOthers();
+    numbers->RejectOthers("the game has no such attribute");
   }
   if (amounts.size() > kMaxAttributesOfType)
     table.Report(*written, "has at most " + std::to_string(kMaxAttributesOfType) + " attributes");

@@ -10,12 +10,6 @@ namespace {
 
 constexpr int kDefaultMaxBytes = 64;
 
-// In the order of ValueKind.
-std::vector<std::string> KindNames() {
-  return {"bool",   "int",      "float", "string", "enum",  "angle",
-          "vector", "rotation", "actor", "struct", "array", "map"};
-}
-
 void ReadRange(TableReader& table, ValueType& type) {
   const bool whole = type.kind == ValueKind::kInt;
   const double highest = whole ? INT32_MAX : static_cast<double>(std::numeric_limits<float>::max());
@@ -106,7 +100,8 @@ std::optional<ValueType> ReadValueType(TableReader& table, std::string name, int
   const int problems_before = table.ProblemCount();
   table.BeginShared("value");
   table.Require("Type");
-  const std::optional<size_t> kind = table.Choice("Type", KindNames());
+  const std::optional<size_t> kind =
+      table.Choice("Type", std::vector<std::string>(kValueKindNames.begin(), kValueKindNames.end()));
   if (!kind) return std::nullopt;
   ValueType type{.kind = static_cast<ValueKind>(*kind)};
   ReadShape(table, depth, type);

@@ -1,13 +1,9 @@
 // The glTF half of mesh_file.h.
-#include <glm/gtc/matrix_transform.hpp>
-#include <glm/gtc/quaternion.hpp>
-#include <glm/gtc/type_ptr.hpp>
-
 #include <algorithm>
 #include <optional>
 
 #include "server/config/meshes/gltf_accessor.h"
-#include "server/config/meshes/gltf_file.h"
+#include "server/config/meshes/gltf_transform.h"
 #include "server/config/meshes/mesh_file.h"
 
 namespace throng {
@@ -16,25 +12,8 @@ namespace {
 // Of nodes' primitives, counting each instance.
 constexpr size_t kMaxPlacedPrimitives = 2 * kMaxTriangles;
 
-// The translation, the rotation and the scale.
-using TransformParts = std::array<glm::dvec4, 3>;
-constexpr TransformParts kNoTransform{{{0, 0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1, 0}}};
-
-glm::dmat4 MatrixOf(const TransformParts& parts) {
-  const auto& [translation, rotation, scale] = parts;
-  const glm::dquat turn = glm::normalize(glm::dquat(rotation[3], rotation[0], rotation[1], rotation[2]));
-  return glm::scale(glm::translate(glm::dmat4(1), glm::dvec3(translation)) * glm::mat4_cast(turn),
-                    glm::dvec3(scale));
-}
-
-glm::dmat4 MatrixOf(const tinygltf::Node& node) {
-  if (node.matrix.size() == 16) return glm::make_mat4(node.matrix.data());
-  TransformParts parts = kNoTransform;
-  const std::array written{&node.translation, &node.rotation, &node.scale};
-  for (size_t part = 0; part < parts.size(); ++part)
-    std::copy_n(written[part]->begin(), std::min<size_t>(written[part]->size(), 4),
-                glm::value_ptr(parts[part]));
-  return MatrixOf(parts);
+glm::dmat4 TransformOf(const tinygltf::Node& node) {
+  return node.matrix.size() == 16 ? glm::make_mat4(node.matrix.data()) : MatrixOf(PartsOf(node));
 }
 
 // A file with no scene is a library, and all of its trees count.
@@ -69,7 +48,7 @@ class SceneReader {
         return Error{"node " + std::to_string(index) + " is its own ancestor, or has two parents"};
       is_placed[index] = true;
       const tinygltf::Node& node = model_.nodes[index];
-      const glm::dmat4 matrix = parent * MatrixOf(node);
+      const glm::dmat4 matrix = parent * TransformOf(node);
       for (const int child : node.children) waiting.emplace_back(child, matrix);
       if (const Result<> added = node.mesh >= 0 ? AddNode(node, matrix) : Result<>{}; !added)
         return added.GetError();

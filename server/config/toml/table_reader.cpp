@@ -216,10 +216,10 @@ void TableReader::Report(const Node& child, const std::string& cause) const {
   totals_->problems.Add(*file_ + ":" + std::to_string(child.line) + ": " + PathOf(child) + ": " + cause);
 }
 
-void TableReader::RejectOthers() const {
+void TableReader::RejectOthers(const std::string& complaint) const {
   for (const Node& child : table_->children) {
     if (std::ranges::count(known_, Fold(child.key), Fold) == 0)
-      Report(child, "unknown key" + Suggest(child.key, known_));
+      Report(child, complaint + Suggest(child.key, known_));
   }
 }
 

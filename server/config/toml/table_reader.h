@@ -104,7 +104,7 @@ class TableReader {
   void BeginShared(std::string_view name) const { Note({.key = name, .form = KeyUse::Form::kShared}); }
 
   // Reports each key that no getter has asked for.
-  void RejectOthers() const;
+  void RejectOthers(const std::string& complaint = "unknown key") const;
 
   // Before this table's text is made into so many bytes. It reports if the game has no room for them.
   bool Expand(size_t bytes) const;

@@ -44,8 +44,8 @@ std::vector<ActorId> Triggers::Pairs::Of(const std::set<Pair>& pairs, ActorId fi
   return seconds;
 }
 
-Triggers::Triggers(World& world, const GameContent& content, const Hooks& hooks)
-    : world_(world), traits_(content.type_traits), hooks_(hooks) {
+Triggers::Triggers(World& world, const GameContent& content, const Hooks& hooks, WorkerPool& workers)
+    : world_(world), traits_(content.type_traits), hooks_(hooks), workers_(workers) {
   for (const ActorType& type : world.Game().types) {
     if (!type.movement) continue;
     widest_ = std::max(widest_, type.movement->radius);
@@ -67,8 +67,8 @@ void Triggers::Remove(ActorId gone) {
   restless_.erase(gone);
   for (const ActorId trigger : Pairs::Of(found_.by_actor, gone)) SetFound(trigger, gone, false);
   for (const ActorId actor : Pairs::Of(found_.by_trigger, gone)) SetFound(gone, actor, false);
-  for (const ActorId trigger : Pairs::Of(told_.by_actor, gone)) Tell({trigger, gone, false});
-  for (const ActorId actor : Pairs::Of(told_.by_trigger, gone)) Tell({gone, actor, false});
+  for (const ActorId trigger : Pairs::Of(told_.by_actor, gone)) Report({trigger, gone, false});
+  for (const ActorId actor : Pairs::Of(told_.by_trigger, gone)) Report({gone, actor, false});
 }
 
 std::vector<ActorId> Triggers::ActorsIn(ActorId trigger) const {
@@ -81,10 +81,10 @@ void Triggers::Step() {
   if (untold_.empty()) return;
   for (const ScriptBudget budget(hooks_.scheduler, Work::kTriggers); !untold_.empty() && budget.IsLeft();
        untold_.pop_front())
-    Tell(untold_.front());
+    Report(untold_.front());
 }
 
-void Triggers::Tell(const Crossing& crossing) {
+void Triggers::Report(const Crossing& crossing) {
   const auto [trigger, actor, enters] = crossing;
   if (world_.Contains(trigger) && world_.Contains(actor) && told_.Set(trigger, actor, enters))
     hooks_.trigger(trigger, actor, enters);
@@ -100,28 +100,44 @@ void Triggers::Note(ActorId trigger, ActorId actor, bool is_in) {
   if (SetFound(trigger, actor, is_in)) untold_.push_back({trigger, actor, is_in});
 }
 
-void Triggers::Search() {
+// On any thread. It changes only what has been seen of these slots.
+Triggers::Moves Triggers::FindMoves(size_t first, size_t end) {
+  Moves moves;
   const std::span<const Pose> poses = world_.Poses();
-  seen_.resize(poses.size());
-  std::vector<std::pair<Seen, Seen>> moves;
   const Box extent = tree_.Extent();
-  for (size_t slot = 0; slot < poses.size(); ++slot) {
+  for (size_t slot = first; slot < end; ++slot) {
     const ActorId actor = world_.IdAt(slot);
     if (!actor) continue;
+    if (traits_[IndexOf(world_.TypeIdOf(actor))].trigger) moves.triggers.push_back(actor);
     Seen& seen = seen_[slot];
-    const auto own = traits_[IndexOf(world_.TypeIdOf(actor))].trigger ? volumes_.find(actor) : volumes_.end();
-    if (own != volumes_.end() && std::exchange(own->second.pose, poses[slot]) != poses[slot]) {
-      own->second.moved_on = world_.Now();
-      restless_.insert(actor);
-    }
     if (seen.actor == actor && seen.position == poses[slot].position) continue;
     const Seen before = std::exchange(
         seen, {actor, poses[slot].position, world_.WordAt(actor, Layout::kTeleportWord), seen.triggers});
     Box way{before.position, before.position};
     way.Include(seen.position);
-    if (seen.triggers > 0 || extent.Overlaps(way)) moves.emplace_back(before, seen);
+    if (seen.triggers > 0 || extent.Overlaps(way)) moves.near_triggers.emplace_back(before, seen);
   }
-  for (const auto& [before, now] : moves) SearchFromActor(before, now);
+  return moves;
+}
+
+void Triggers::Search() {
+  seen_.resize(world_.Poses().size());
+  std::vector<Moves> by_piece(seen_.size() / kSlotsPerPiece + 1);
+  workers_.ForEach(by_piece.size(), [&](size_t piece) {
+    by_piece[piece] = FindMoves(piece * kSlotsPerPiece, std::min((piece + 1) * kSlotsPerPiece, seen_.size()));
+  });
+  for (const Moves& moves : by_piece) {
+    for (const ActorId trigger : moves.triggers) {
+      const auto own = volumes_.find(trigger);
+      const Pose& pose = world_.PoseOf(trigger);
+      if (own == volumes_.end() || std::exchange(own->second.pose, pose) == pose) continue;
+      own->second.moved_on = world_.Now();
+      restless_.insert(trigger);
+    }
+  }
+  for (const Moves& moves : by_piece) {
+    for (const auto& [before, now] : moves.near_triggers) SearchFromActor(before, now);
+  }
   for (const ActorId trigger : restless_) SearchFromTrigger(trigger, volumes_.at(trigger));
   if (world_.Now().value % kFramesToRest == 0 || volumes_.size() <= kFewTriggers) RebuildTree();
 }

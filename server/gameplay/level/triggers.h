@@ -7,6 +7,7 @@
 #include <set>
 
 #include "common/collision/box_tree.h"
+#include "server/base/worker_pool.h"
 #include "server/content/content.h"
 #include "server/gameplay/hooks.h"
 #include "server/world/world.h"
@@ -15,7 +16,7 @@ namespace throng {
 
 class Triggers {
  public:
-  Triggers(World& world, const GameContent& content, const Hooks& hooks);
+  Triggers(World& world, const GameContent& content, const Hooks& hooks, WorkerPool& workers);
 
   // Both are for any actor. The second calls the exit hooks that it still owes or is owed.
   void Add(ActorId actor);
@@ -30,6 +31,7 @@ class Triggers {
   // few is made anew no more often than that.
   static constexpr int kFramesToRest = kFramesPerSecond;
   static constexpr size_t kFewTriggers = 256;
+  static constexpr size_t kSlotsPerPiece = 4096;
 
   using Pair = std::pair<ActorId, ActorId>;
 
@@ -62,6 +64,13 @@ class Triggers {
     bool enters = false;
   };
 
+  // What a range of slots has on this frame.
+  struct Moves {
+    std::vector<ActorId> triggers;
+    std::vector<std::pair<Seen, Seen>> near_triggers;  // before and after
+  };
+
+  Moves FindMoves(size_t first, size_t end);
   void Search();
   void SearchFromActor(const Seen& before, const Seen& now);
   void SearchFromTrigger(ActorId trigger, const Volume& volume);
@@ -70,11 +79,12 @@ class Triggers {
   bool Touches(ActorId trigger, ActorId actor, Vec3 from, Vec3 to) const;
   bool SetFound(ActorId trigger, ActorId actor, bool is_in);
   void Note(ActorId trigger, ActorId actor, bool is_in);
-  void Tell(const Crossing& crossing);
+  void Report(const Crossing& crossing);
 
   World& world_;
   std::span<const TypeTraits> traits_;
   const Hooks& hooks_;
+  WorkerPool& workers_;
   int32_t widest_ = 0;
   int32_t tallest_ = 0;
   std::map<ActorId, Volume> volumes_;

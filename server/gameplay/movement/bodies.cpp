@@ -8,6 +8,9 @@ namespace {
 // Thousands of pawns fit no cache, so each is asked for this many ahead.
 constexpr size_t kLookAhead = 12;
 
+// Fewer are not worth waking a thread for.
+constexpr size_t kMontagesPerPiece = 512;
+
 }  // namespace
 
 void Bodies::Add(ActorId actor) {
@@ -102,30 +105,44 @@ void Bodies::Refresh(ActorId actor, Body& body) const {
   body.colliders = &world_.GetColliders();
 }
 
+// The words are worked out on any thread, and then written in order.
 void Bodies::Publish() {
-  for (size_t i = 0; i < told_of_.size(); ++i) {
-    if (i + kLookAhead < told_of_.size()) {
-      const Entry& later = entries_[told_of_[i + kLookAhead].slot];
-      Prefetch(&later.id);
-      Prefetch(&later.body.playback);
-      Prefetch(&later.publisher);
+  std::vector<std::vector<NewWords>> by_piece(told_of_.size() / kMontagesPerPiece + 1);
+  workers_.ForEach(by_piece.size(), [&](size_t piece) {
+    const std::span rest = std::span(told_of_).subspan(piece * kMontagesPerPiece);
+    by_piece[piece] = UpdateMontageWords(rest.first(std::min(rest.size(), kMontagesPerPiece)));
+  });
+  for (const std::vector<NewWords>& changes : by_piece) {
+    for (const auto& [actor, layout, words] : changes) {
+      for (size_t i = 0; i < words.size(); ++i) world_.PrefetchWord(actor, layout->MontageWord(i));
     }
-    if (Entry* entry = Find(told_of_[i]); entry == nullptr || !Publish(*entry)) told_of_[i] = {};
+    for (const auto& [actor, layout, words] : changes) {
+      for (size_t i = 0; i < words.size(); ++i) world_.SetWord(actor, layout->MontageWord(i), words[i]);
+    }
   }
   std::erase(told_of_, ActorId{});
 }
 
-// Returns whether its montage words may yet change.
-bool Bodies::Publish(Entry& entry) {
-  const MontageWords before = entry.publisher.Words();
-  const MontageWords& words = entry.publisher.Update(world_.Game(), entry.body.playback, world_.Now());
-  if (words != before) {
-    const std::array packed = words.Pack();
-    for (size_t i = 0; i < packed.size(); ++i)
-      world_.SetWord(entry.id, entry.type->layout.MontageWord(i), packed[i]);
+// It blanks the actors whose words will not change again.
+std::vector<Bodies::NewWords> Bodies::UpdateMontageWords(std::span<ActorId> actors) {
+  std::vector<NewWords> changes;
+  for (size_t i = 0; i < actors.size(); ++i) {
+    if (i + kLookAhead < actors.size()) {
+      const Entry& later = entries_[actors[i + kLookAhead].slot];
+      Prefetch(&later.id);
+      Prefetch(&later.body.playback);
+      Prefetch(&later.publisher);
+    }
+    Entry* entry = Find(actors[i]);
+    if (entry != nullptr) {
+      const MontageWords before = entry->publisher.Words();
+      const MontageWords& words = entry->publisher.Update(world_.Game(), entry->body.playback, world_.Now());
+      if (words != before) changes.push_back({entry->id, &entry->type->layout, words.Pack()});
+      entry->is_told_of = words.phase != MontagePhase::kNone;
+    }
+    if (entry == nullptr || !entry->is_told_of) actors[i] = {};
   }
-  entry.is_told_of = words.phase != MontagePhase::kNone;
-  return entry.is_told_of;
+  return changes;
 }
 
 Body Bodies::BodyAt(ActorId actor, const Pose& pose) const {

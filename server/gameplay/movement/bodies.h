@@ -73,6 +73,11 @@ class Bodies {
   void PrefetchBody(ActorId actor) const {
     if (actor.slot < entries_.size()) Prefetch(&entries_[actor.slot]);
   }
+  void PrefetchStepsOf(ActorId actor) const {
+    if (actor.slot >= entries_.size()) return;
+    Prefetch(&entries_[actor.slot].is_pawn);
+    Prefetch(&entries_[actor.slot].body.steps);
+  }
 
   void Queue(std::span<const MoveCommand> moves);
   void Claim(ActorId pawn, uint16_t step, const PoseClaim& claim);
@@ -186,6 +191,12 @@ class Bodies {
     uint64_t refused = 0;
   };
 
+  struct NewWords {
+    ActorId actor;
+    const Layout* layout = nullptr;
+    std::array<Word, MontageWords::kCount> words{};
+  };
+
   const Entry* Find(ActorId actor) const {
     const bool found = actor.slot < entries_.size() && ids_[actor.slot] == actor && world_.Contains(actor);
     return found ? &entries_[actor.slot] : nullptr;
@@ -214,7 +225,7 @@ class Bodies {
   void Refresh(ActorId actor, Body& body) const;
   static MoveInput TakeInput(Player& player, bool by_move);
   AdvanceResult Advance(Entry& entry, const MoveInput& input, StepResults& results);
-  bool Publish(Entry& entry);
+  std::vector<NewWords> UpdateMontageWords(std::span<ActorId> actors);
   static void Place(Entry& entry);
   void Correct(Entry& entry, std::optional<uint16_t> step);
 

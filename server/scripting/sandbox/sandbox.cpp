@@ -116,7 +116,7 @@ Result<> Sandbox::CheckDepth() {
                " deep"};
 }
 
-int Sandbox::Resume(lua_State* thread, int arguments) {
+inline int Sandbox::Resume(lua_State* thread, int arguments) {
   if (depth_ == 0) {
     last_deadline_ = spent_ + kMaxNestedBudgets * limits_.instructions;
     runaways_ = 0;

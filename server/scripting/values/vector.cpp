@@ -12,6 +12,14 @@ int Give(lua_State* lua, const Triple& vector) {
   return 1;
 }
 
+// The result of arithmetic on the Vector at index 1, whose metatable is the quickest to find.
+int GiveLikeFirst(lua_State* lua, const Triple& vector) {
+  PushBareObject(lua, ScriptVector{vector});
+  lua_getmetatable(lua, 1);
+  lua_setmetatable(lua, -2);
+  return 1;
+}
+
 Triple Scaled(const Triple& v, double factor) { return {v[0] * factor, v[1] * factor, v[2] * factor}; }
 Triple Divided(const Triple& v, double by) { return {v[0] / by, v[1] / by, v[2] / by}; }
 double Dot(const Triple& a, const Triple& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
@@ -35,9 +43,17 @@ int IndexVector(lua_State* lua) {
   return 1;
 }
 
+template <int kSign>
+int Add(lua_State* lua) {
+  const auto* vector = TestObject<ScriptVector>(lua, 1);
+  if (vector != nullptr) return GiveLikeFirst(lua, Sum(vector->axes, Scaled(CheckVector(lua, 2), kSign)));
+  const Triple first = CheckListOfThree(lua, 1);
+  return Give(lua, Sum(first, Scaled(CheckVector(lua, 2), kSign)));
+}
+
 int Multiply(lua_State* lua) {
   if (const auto* vector = TestObject<ScriptVector>(lua, 1))
-    return Give(lua, Scaled(vector->axes, luaL_checknumber(lua, 2)));
+    return GiveLikeFirst(lua, Scaled(vector->axes, luaL_checknumber(lua, 2)));
   const int factor = lua_type(lua, 1) == LUA_TNUMBER ? 1 : 2;
   return Give(lua, Scaled(CheckVector(lua, 3 - factor), luaL_checknumber(lua, factor)));
 }
@@ -88,8 +104,8 @@ void OpenVector(lua_State* lua) {
       lua, ScriptVector::kClass,
       {{"__index", IndexVector},
        {"__newindex", [](lua_State* l) -> int { Fail(l, "a Vector never changes; make a new one"); }},
-       {"__add", [](lua_State* l) { return Give(l, Sum(CheckVector(l, 1), CheckVector(l, 2))); }},
-       {"__sub", [](lua_State* l) { return Give(l, Difference(l)); }},
+       {"__add", Add<1>},
+       {"__sub", Add<-1>},
        {"__mul", Multiply},
        {"__div", [](lua_State* l) { return Give(l, Divided(CheckVector(l, 1), luaL_checknumber(l, 2))); }},
        {"__unm", [](lua_State* l) { return Give(l, Scaled(CheckVector(l, 1), -1)); }},

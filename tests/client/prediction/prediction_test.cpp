@@ -43,7 +43,6 @@ TEST_CASE("Nothing is sent or spent until an ability's object confirms") {
 
   const Ability& object = **caster.client.GetOrCreateAbility(caster.Id("Stance"));
   CHECK(&object == *caster.client.GetOrCreateAbility(caster.Id("Stance")));
-  CHECK((object.GetOwner() == caster.pawn && Ability::IsOnClient()));
   CHECK(*object.ConfirmExecute({}) == Verdict::kAccepted);
   stage.Run(300ms);
   CHECK(caster.LastVerdict() == "accepted");

@@ -111,10 +111,10 @@ TEST_CASE("Only HS256 with a present key signs a token and keys rotate while pla
   CHECK(gate.Try(gate.Token(R"({"sub": 42, "nbf": 1060, "iat": 940})")) == "ready");
   const Viewer& stayer = *gate.last;
 
-  gate.stage.GetServer().SetTokenKeys({"new", kSecret});
+  gate.stage.GetServer().GetAdmission().Tokens().SetKeys({"new", kSecret});
   CHECK(gate.Try(gate.Token("{}", "new")) == "ready");
   CHECK(gate.Try(gate.Token()) == "ready");
-  gate.stage.GetServer().SetTokenKeys({"new"});
+  gate.stage.GetServer().GetAdmission().Tokens().SetKeys({"new"});
   CHECK(gate.Try(gate.Token()) == "bad_token");
   CHECK(stayer.client.State() == ClientState::kReady);
 }

@@ -49,6 +49,11 @@ class Tests(Case):
             self.assertEqual(file.stat().st_mode & 0o777, 0o600)
             self.assertIn('"Café ÀÉÎõü €5 “é”" is valid', run(BIN / "throng", "check", config))
 
+    def test_the_settings_of_an_edge_are_checked_without_a_game(self):
+        config = self.write("edge/throng.toml", "[Cluster]\nRole = 'Edge'\n")
+        self.assertIn('Cluster.Role = "Edge"', run(BIN / "throng", "check", config))
+        self.assertIn("Server.Port", run(BIN / "throng", "check", config, "--set=Server.Port=-5", status=1))
+
     def test_a_game_at_the_limit_on_values_loads_in_2_GB_and_one_beyond_is_refused(self):
         def maps(count):
             actors = "{Type='P',Position=[1,2,3]}," * 166_000

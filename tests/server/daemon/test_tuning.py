@@ -56,3 +56,10 @@ class Tests(Case):
         self.player.event("tuned")
         self.daemon.expect("the game has its new numbers from frame")
         self.zap(990)
+
+    def test_a_save_that_names_a_missing_script_is_judged_again_when_that_is_saved(self):
+        self.start()
+        self.save("Cost.Mana = 1", "Cost.Mana = 1\n[Types.Hunter]\nScript = 'hunter.lua'")
+        self.daemon.expect("keeping the running game: .*has no script")
+        (self.folder / "game/hunter.lua").write_text("return {}")
+        self.daemon.expect("keeping the running game: .*Types.Hunter is new, which needs a restart")

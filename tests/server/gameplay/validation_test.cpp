@@ -57,7 +57,8 @@ TEST_CASE("An ability finds its own target with no client code and carries its p
   CHECK(ToMetres(seen[1].target.GetLocation()->y) == Approx(5).margin(0.01));
   CHECK(seen[2].target.GetActor() == caster.client.Pawn());
   CHECK(seen[3].target.GetDirection() == At(-1).position);
-  CHECK(FirstValid(seen[6].target, seen[4].target).GetLocation() == At(-3).position);
+  CHECK(seen[4].target.GetLocation() == At(-3).position);
+  CHECK_FALSE(seen[6].target.IsValid());
   CHECK(seen[6].parameters == Record{{"Words", "move"}, {"At", rock}});
 }
 

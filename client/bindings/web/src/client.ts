@@ -154,7 +154,7 @@ export async function connect(url: string, options: ConnectOptions = {}): Promis
   }
 }
 
-/** Such as "1.0.0". */
+/** Such as "2.0.0". */
 export async function libraryVersion(): Promise<string> {
   const { memory } = await loadLibrary();
   return memory.text(memory.native._throng_library_version());

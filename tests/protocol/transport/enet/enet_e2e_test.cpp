@@ -92,7 +92,7 @@ struct Loopback {
     shard.Receive(ReadClock());
     server.Simulate(server.Gather());
     crowd.Step();
-    server.Publish(ReadClock());
+    server.Publish(server.EndFrame(ReadClock()));
     shard.Replicate();
     shard.Flush();
     for (int i = 0; i < 4; ++i) {

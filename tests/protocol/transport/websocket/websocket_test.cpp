@@ -90,7 +90,7 @@ struct PipedClient {
       shard.Receive(Now());
       server.Simulate(server.Gather());
       crowd.Step();
-      server.Publish(Now());
+      server.Publish(server.EndFrame(Now()));
       shard.Replicate();
       shard.Flush();
       if (frame % frames_per_update == 0) host.Update(Now());

@@ -186,7 +186,7 @@ TEST_CASE("A mistake in a struct or an RPC or a component or a map or a setting 
        "Abilities.A.CanExecute.BlockingTags: no effect, type or montage has the tag State.Stuned; did you "
        "mean "
        "State.Stunned?"},
-      {"Abilities.A.Cost.Mana = 1", "Abilities.A.Cost.Mana: unknown key"},
+      {"Abilities.A.Cost.Mana = 1", "Abilities.A.Cost.Mana: the game has no such attribute"},
       {"Abilities.A.Range = 5", "Abilities.A.Range: needs the Targeting Actor or Point"},
       {"Abilities.A.SyncDelay = nan", "Abilities.A.SyncDelay: must be a number"},
       {"Abilities.A.Predicted = ['All']", "Abilities.A.Predicted: there is no \"All\""},

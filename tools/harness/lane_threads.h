@@ -13,17 +13,17 @@
 
 namespace throng {
 
-class WorkerThreads {
+class LaneThreads {
  public:
   // The caller's thread is the first of them.
-  explicit WorkerThreads(size_t count) : barrier_(static_cast<ptrdiff_t>(count), Count{meetings_}) {
+  explicit LaneThreads(size_t count) : barrier_(static_cast<ptrdiff_t>(count), Count{meetings_}) {
     for (size_t lane = 1; lane < count; ++lane) threads_.emplace_back([this, lane] { Serve(lane); });
   }
 
-  WorkerThreads(const WorkerThreads&) = delete;
-  WorkerThreads& operator=(const WorkerThreads&) = delete;
+  LaneThreads(const LaneThreads&) = delete;
+  LaneThreads& operator=(const LaneThreads&) = delete;
 
-  ~WorkerThreads() {
+  ~LaneThreads() {
     work_ = nullptr;
     Meet();
   }
