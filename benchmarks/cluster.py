@@ -14,6 +14,8 @@ from programs import BIN, WORLD, Daemon, Figures, daemon, output_of, program
 # Between the broker and each other machine: the delay each way in seconds, and the share of packets that are lost.
 WEATHERS = {"cluster-near": (0.005, 0.001), "cluster-far": (0.02, 0.005)}
 SECONDS = 10
+BYTES_SENT = 'cluster_bytes_total{direction="sent"}'
+FRAMES = "tick_duration_seconds_count"
 
 
 @contextlib.contextmanager
@@ -69,10 +71,9 @@ def targets() -> Figures:
     figures: Figures = {"idle": []}
     for _ in range(3):
         with daemon(f"LoadTest.Crowd={WORLD}") as whole, on_loopback(1) as (world, (edge,)):
-            sent, frames = (world.metric(name) for name in ('cluster_bytes_total{direction="sent"}', "tick_duration_seconds_count"))
+            sent, frames = (world.metric(name) for name in (BYTES_SENT, FRAMES))
             figures["idle"].append(cores_of_both(edge, whole))
-            figures["bytes_per_frame"] = ((world.metric('cluster_bytes_total{direction="sent"}') - sent)
-                                          / (world.metric("tick_duration_seconds_count") - frames))
+            figures["bytes_per_frame"] = (world.metric(BYTES_SENT) - sent) / (world.metric(FRAMES) - frames)
     for bots in (0, 80):
         figures[f"world_{bots}"] = [cores_of_worlds(bots) for _ in range(3)]
     for name in ("idle", "world_0", "world_80"):
@@ -85,6 +86,18 @@ def targets() -> Figures:
         with daemon("Cluster.Role=Edge", url) as edge:
             figures["join"] = {"seconds": time.monotonic() - start, "overruns": world.metric("tick_overruns_total") - overruns}
             figures["age_edge"] = age_at(edge)
+    return figures
+
+
+def costs_of_edge(crowd: int, bots: int = 400) -> Figures:
+    """In a world of that many actors: with no clients, and with so many."""
+    with on_loopback(1, crowd - bots) as (world, (edge,)), contextlib.ExitStack() as stack:
+        idle_cores = edge.cores_until(lambda: time.sleep(SECONDS / 2))
+        groups = start_bots(stack, [edge], bots, SECONDS + 3)
+        sent, frames = (world.metric(name) for name in (BYTES_SENT, FRAMES))
+        cores = edge.cores_until(rest)
+        bytes_per_frame = (world.metric(BYTES_SENT) - sent) / (world.metric(FRAMES) - frames)
+        figures = {**summarise(groups), "cores": cores, "idle_cores": idle_cores, "bytes_per_frame": bytes_per_frame}
     return figures
 
 

@@ -14,7 +14,7 @@ import cluster
 from programs import BIN, RESULTS, ROOT, WORLD, Daemon, Figures, daemon, in_own_network, output_of
 
 CROWD_SIZES = (1000, 2000, 5000, 10000)
-MOST_PLAYERS = 30000
+PLAYER_COUNTS = (WORLD, 20000, 30000)
 
 
 def bench(*flags: object) -> Figures:
@@ -29,7 +29,7 @@ def two_threads() -> Figures:
     """A shared machine's speed drifts, so each run on two threads follows its own run on one."""
     pairs = [(crowd(WORLD), crowd(WORLD, "--threads", 2)) for _ in range(5)]
     speed_ups = [one["elapsed_ms_per_frame"]["all"] / two["elapsed_ms_per_frame"]["all"] for one, two in pairs]
-    return {**pairs[-1][1], "speed_ups": speed_ups}
+    return {**pairs[-1][1], "speed_ups": speed_ups, "one_thread_us": [one["replication_us_per_client_second"] for one, _ in pairs]}
 
 
 def middle_of_three(measure: Callable[[], Figures], key: Callable[[Figures], float]) -> Figures:
@@ -113,11 +113,12 @@ def plan(traces: Path | None, level: Path) -> dict[str, Callable[[], Figures]]:
     runs["one-client"] = lambda: middle_of_three(lambda: bench("--clients", 1), lambda run: float(run["decoding_percent_of_core"]))
     for size in CROWD_SIZES:
         runs[f"plaza-{size}"] = functools.partial(crowd, size)
-    runs["colyseus"] = colyseus
+    runs["colyseus"] = lambda: middle_of_three(colyseus, lambda run: float(run["cpu_us_per_client_second"]))
     runs["huddle-10000"] = functools.partial(crowd, WORLD, "--workload", "huddle")
     runs["two-threads"] = two_threads
-    runs["players"] = functools.partial(crowd, WORLD, "--game", ROOT / "config/arena", "--threads", 2)
-    runs["most-players"] = functools.partial(crowd, MOST_PLAYERS, "--game", ROOT / "config/arena", "--threads", 2)
+    for count in PLAYER_COUNTS:
+        runs[f"arena-{count}"] = functools.partial(crowd, count, "--game", ROOT / "config/arena", "--threads", 2)
+        runs[f"edge-{count}"] = functools.partial(cluster.costs_of_edge, count)
     runs["scripts"] = functools.partial(bench, "--game", ROOT / "benchmarks/scripted", "--actors", 1, "--clients", 1, "--seconds", 5)
     runs["udp-500"] = functools.partial(real_udp, 500)
     runs["udp-1000"] = lambda: middle_of_three(lambda: real_udp(1000), times_floor)

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import os
 import re
 import statistics
@@ -11,13 +12,15 @@ from pathlib import Path
 
 import charts
 from cluster import WEATHERS
-from measure import CROWD_SIZES, MOST_PLAYERS, daemon_us, times_floor
+from measure import CROWD_SIZES, PLAYER_COUNTS, daemon_us, times_floor
 from programs import RESULTS, ROOT, WORLD, Figures
 
 LEVELS = ("foreground", "midground", "background")
 FULL_HZ = {"foreground": 60, "midground": 30, "background": 6}
 PUBLISHED_KILOBYTES = {"sine-y": 26, "sine-xyz": 81, "wander": 96}
 CPU = "replication_us_per_client_second"
+ARENA = f"arena-{WORLD}"
+BUSY_CORES_OF_EDGE = 4
 
 Table = list[Sequence[object]]
 
@@ -36,7 +39,7 @@ def by_level(figures: dict[str, float], decimals: int = 0) -> str:
 
 def workloads() -> dict[str, Figures]:
     names = ["plaza", "festival", "huddle", "erratic", *sorted(path.stem for path in RESULTS.glob("trace-*.json"))]
-    return {name.removeprefix("trace-"): run(name) for name in names}
+    return {"arena": run(ARENA), **{name.removeprefix("trace-"): run(name) for name in names}}
 
 
 def targets() -> Table:
@@ -47,26 +50,28 @@ def targets() -> Table:
         wanted = f"{'at least' if at_least else 'at most'} {target:,g}{unit}"
         table.append((measure, wanted, f"{value:,.{decimals}f}{unit}", verdict(met)))
 
-    plaza, udp, players, threads = run(f"plaza-{WORLD}"), run("udp-1000"), run("players"), run("two-threads")
+    plaza, udp, players, threads = run(f"plaza-{WORLD}"), run("udp-1000"), run(ARENA), run("two-threads")
     row("Download in arena, 10,000 players", players["kbit_per_client"], 420, " kbit/s")
     row("Upload in arena", players["upload_kbit_per_client"], 45, " kbit/s")
     row("Download in the plaza, 10,000 clients", plaza["kbit_per_client"], 245, " kbit/s")
     row("Download in the festival", run("festival")["kbit_per_client"], 450, " kbit/s")
     for name, kilobytes in PUBLISHED_KILOBYTES.items():
         row(f"Download in {name}", run(name)["kbit_per_client"] / 8, kilobytes / 2, " kB/s", 1)
-    row("Colyseus's CPU a client, over Throng's", run("colyseus")["cpu_us_per_client_second"] / plaza[CPU], 100, "×", at_least=True)
+    peer = run("colyseus")["cpu_us_per_client_second"] / statistics.median(threads["one_thread_us"])
+    row("Colyseus's CPU a client, over Throng's: median of three, over that of five", peer, 200, "×", at_least=True)
     row("CPU a client at 10,000, over that at 1,000", plaza[CPU] / run("plaza-1000")[CPU], 2, "×", 2)
     row("CPU a client in the huddle, over the plaza's", run(f"huddle-{WORLD}")[CPU] / plaza[CPU], 3, "×", 2)
     speed_up = statistics.median(threads["speed_ups"])
     row("The benchmark's speed on two threads, over one: median of five pairs", speed_up, 1.7, "×", 2, at_least=True)
     row("A wake with 10,000 casting players, mean", players["wake_ms"]["mean"], 8.3, " ms", 1)
     row("The same, 99th percentile", players["wake_ms"]["p99"], 16.7, " ms", 1)
+    row("The same with 30,000, on two threads", run(f"arena-{PLAYER_COUNTS[-1]}")["wake_ms"]["p99"], 16.7, " ms", 1)
     row("Memory a client, 10,000 in-process", plaza["server_kb_per_client"], 100, " kB")
     row("One client decoding 10,000 actors: median of three", run("one-client")["decoding_percent_of_core"], 1, "% of a core", 2)
     slowest = min(udp["hz"][level] / FULL_HZ[level] for level in LEVELS)
     row("1,000 real bots: the slowest level's rate", 100 * slowest, 95, "%", at_least=True)
     row("The same: frames that overran", 100 * udp["overrun_share"], 1, "%", 1)
-    row("The same: daemon CPU, over the floor's: median of three", times_floor(udp), 2, "×", 2)
+    row("The same: daemon CPU, over the floor's: median of three", times_floor(udp), 1.5, "×", 2)
     many = run("connections")
     row(f"Real connections to one daemon, at a foreground rate of {many['hz']['foreground']:.1f} Hz",
         min(many["connected"], WORLD - many["dropped"]), WORLD, "", at_least=True)
@@ -83,8 +88,8 @@ def bandwidth() -> Table:
 
 
 def uses() -> Table:
-    runs = {"arena, 10,000 players": run("players"), "plaza, 10,000 clients": run(f"plaza-{WORLD}")}
-    names = list(run("players")["kbit_by_use"])
+    runs = {"arena, 10,000 players": run(ARENA), "plaza, 10,000 clients": run(f"plaza-{WORLD}")}
+    names = list(run(ARENA)["kbit_by_use"])
     return [("kbit/s", "Download", *(name.capitalize() for name in names), "Upload"),
             *((label, f"{result['kbit_per_client']:.0f}", *(f"{result['kbit_by_use'][name]:.0f}" for name in names),
                f"{result['upload_kbit_per_client']:.0f}") for label, result in runs.items())]
@@ -92,7 +97,7 @@ def uses() -> Table:
 
 def tick() -> Table:
     table: Table = [("World", "Threads", "Mean wake, ms", "99th percentile", "Within 16.7 ms")]
-    named = {f"arena, {MOST_PLAYERS:,} players": "most-players", "10,000 scripted actors": "scripts"}
+    named = {f"arena, {count:,} players": f"arena-{count}" for count in PLAYER_COUNTS} | {"10,000 scripted actors": "scripts"}
     for label, name in named.items():
         wake = run(name)["wake_ms"]
         table.append((label, run(name)["threads"], f"{wake['mean']:.1f}", f"{wake['p99']:.1f}", verdict(wake["p99"] <= 16.7)))
@@ -100,14 +105,15 @@ def tick() -> Table:
 
 
 def cpu() -> Table:
-    table: Table = [("Clients and actors", "CPU a client, µs a second", "Replication of a frame, ms", "Server memory a client, kB")]
+    table: Table = [("Clients and actors", "CPU a client, µs a second", "Replication of a frame, ms", "Server memory a client, kB",
+                     "One client's decoding, % of a core")]
     named = {f"plaza, {size:,}": f"plaza-{size}" for size in CROWD_SIZES}
-    named |= {"plaza, 10,000, two threads": "two-threads", "huddle, 10,000": f"huddle-{WORLD}", "arena, 10,000, two threads": "players"}
+    named |= {"plaza, 10,000, two threads": "two-threads", "huddle, 10,000": f"huddle-{WORLD}", "arena, 10,000, two threads": ARENA}
     for label, name in named.items():
         result = run(name)
         table.append((label, f"{result[CPU]:.0f}", f"{result['elapsed_ms_per_frame']['replication']:.1f}",
-                      f"{result['server_kb_per_client']:.0f}"))
-    return [*table, ("plaza with Colyseus, 200 of 10,000", f"{run('colyseus')['cpu_us_per_client_second']:,}", "", "")]
+                      f"{result['server_kb_per_client']:.0f}", f"{result['decoding_percent_of_core']:.1f}"))
+    return [*table, ("plaza with Colyseus, 200 of 10,000", f"{run('colyseus')['cpu_us_per_client_second']:,}", "", "", "")]
 
 
 def udp() -> Table:
@@ -136,6 +142,20 @@ def sizing() -> Table:
             ("Memory, MB", "measured, real UDP", f"{few['megabytes']:.0f}", "", f"{many['megabytes']:.0f}"),
             ("Memory, MB", "interpolated", "", f"{between:.0f}", ""),
             ("Cores kept busy", "extrapolated", *(f"{at_full_rate['idle_cores'] + size * daemon_us(at_full_rate) / 1e6:.1f}" for size in sizes))]
+
+
+def edges() -> Table:
+    arenas, costs = ([run(f"{name}-{count}") for count in PLAYER_COUNTS] for name in ("arena", "edge"))
+    per_edge = [(BUSY_CORES_OF_EDGE - cost["idle_cores"]) * 1e6 / daemon_us(cost) for cost in costs]
+    return [("Players", "", *(f"{count:,}" for count in PLAYER_COUNTS)),
+            ("Download of one who fights, kbit/s", "measured, in-process", *(f"{arena['kbit_per_client']:.0f}" for arena in arenas)),
+            ("Out of all edges, Gbit/s", "measured, in-process", *(f"{arena['kbit_per_client'] * arena['clients'] / 1e6:.1f}" for arena in arenas)),
+            ("From the broker to each edge, Mbit/s", "measured, real edge", *(f"{cost['bytes_per_frame'] * 480 / 1e6:.0f}" for cost in costs)),
+            ("An edge with no clients, cores", "measured, real edge", *(f"{cost['idle_cores']:.2f}" for cost in costs)),
+            ("An edge's CPU for a client, µs a second", "measured, real edge", *(f"{daemon_us(cost):.0f}" for cost in costs)),
+            ("The rates of those clients, Hz", "measured, real edge", *(by_level(cost["hz"]) for cost in costs)),
+            (f"Edges that each keep {BUSY_CORES_OF_EDGE} cores busy", "extrapolated",
+             *(math.ceil(count / clients) for count, clients in zip(PLAYER_COUNTS, per_edge)))]
 
 
 def levels() -> Table:
@@ -219,7 +239,7 @@ def draw_charts(folder: Path) -> None:
 def main() -> None:
     page = ROOT / "docs/performance.md"
     text = page.read_text()
-    makers: list[Callable[[], Table]] = [targets, uses, bandwidth, tick, cpu, udp, websocket, sizing, levels, cluster, cluster_faults]
+    makers: list[Callable[[], Table]] = [targets, uses, bandwidth, tick, cpu, udp, websocket, sizing, edges, levels, cluster, cluster_faults]
     if (RESULTS / "plaza.json").exists():
         makers.append(machine)
     for make in makers:
