@@ -17,10 +17,8 @@ constexpr int kFramesPerOddsReview = kFramesPerSecond / 2;
 constexpr int kReviewsPerHalfLife = 10;
 
 // New odds must save this share of the counted bits, and more than their own size: they were fitted to those
-// very counts. Until the last are some reviews old, it takes the greater share.
+// very counts.
 constexpr double kLeastOddsGain = 0.02;
-constexpr double kUrgentOddsGain = 0.12;
-constexpr int kReviewsOfYoungOdds = 20;
 
 }  // namespace
 
@@ -98,12 +96,10 @@ void DeltaCache::Review(int slowness) {
   const double saved = before - fitted.BitsFor(pace.counts);
   BitWriter written;
   fitted.Write(written);
-  const bool is_young = pace.odds && pace.reviews - pace.fitted_on < kReviewsOfYoungOdds;
-  if (saved > (is_young ? kUrgentOddsGain : kLeastOddsGain) * before &&
-      saved > kBitsAroundBook + static_cast<double>(written.BitCount())) {
+
+  if (saved > kLeastOddsGain * before && saved > kBitsAroundBook + static_cast<double>(written.BitCount())) {
     pace.odds = std::make_shared<const SharedOdds>(
         SharedOdds{std::move(fitted), Share(message::Codes{written.Written(), Level::kBackground})});
-    pace.fitted_on = pace.reviews;
   }
   if (++pace.reviews % kReviewsPerHalfLife != 0) return;
   for (auto& [zeros, ones] : pace.counts) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/text.h"
+#include "server/scripting/sandbox/sandbox.h"
 
 namespace throng {
 namespace {
@@ -26,20 +27,20 @@ void Profile::Restart(ScriptSources sources) {
   sources_ = std::move(sources);
   functions_.clear();
   running_ = nullptr;
+  last_serial_ = 0;
 }
 
 FunctionTime* Profile::Enter(lua_State* thread, Time now) {
   Charge(now);
   FunctionTime* const caller = running_;
-  lua_Debug frame{};
   if (lua_status(thread) == LUA_YIELD) {
+    lua_Debug frame{};
     if (lua_getstack(thread, 1, &frame) == 0) return caller;
     lua_getinfo(thread, "S", &frame);
+    running_ = Find(frame);
   } else {
-    lua_pushvalue(thread, 1);
-    lua_getinfo(thread, ">S", &frame);
+    running_ = FindFirst(thread);
   }
-  running_ = Find(frame);
   if (running_ != nullptr) ++running_->calls;
   return caller;
 }
@@ -55,6 +56,17 @@ void Profile::Sample(lua_State* thread, Time now) {
   lua_getinfo(thread, "S", &frame);
   running_ = Find(frame);
   Charge(now);
+}
+
+// One hook is often called for thousands of actors in a row.
+FunctionTime* Profile::FindFirst(lua_State* thread) {
+  if (lua_type(thread, 1) != LUA_TFUNCTION || lua_iscfunction(thread, 1) != 0) return nullptr;
+  const uint64_t serial = Sandbox::SerialOf(thread, 1);
+  if (std::exchange(last_serial_, serial) == serial) return last_found_;
+  lua_Debug frame{};
+  lua_pushvalue(thread, 1);
+  lua_getinfo(thread, ">S", &frame);
+  return last_found_ = Find(frame);
 }
 
 FunctionTime* Profile::Find(const lua_Debug& frame) {

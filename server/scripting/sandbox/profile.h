@@ -30,6 +30,7 @@ class Profile {
  private:
   using Place = std::pair<const char*, int>;  // Lua's own copy of the file's name, and a line
 
+  FunctionTime* FindFirst(lua_State* thread);
   FunctionTime* Find(const lua_Debug& frame);
   void Charge(Time now);
 
@@ -37,6 +38,8 @@ class Profile {
   std::unordered_map<Place, FunctionTime, boost::hash<Place>> functions_;
   FunctionTime* running_ = nullptr;
   Time charged_{};
+  uint64_t last_serial_ = 0;
+  FunctionTime* last_found_ = nullptr;
 };
 
 }  // namespace throng
