@@ -64,6 +64,7 @@ class Soak(Case):
             bots = self.start_bots(relay.address, WAVE_BOTS, WAVE_SECONDS, number)
             relay.cut()
             self.finish(bots)
+            relay.cut()  # so that it answers the next wave's socket
         self.soak(server, {"server": server}, server.address, play_wave)
 
     def test_cluster(self):

@@ -215,3 +215,8 @@ class Tests(Case):
     def test_a_recording_of_release_1_plays_to_its_end(self):
         outcome = replay(SOURCE / "tests/golden/format-1.throngrec")
         self.assertEqual([outcome[key] for key in ("frames", "cut_short", "rules", "matches")], [121, False, 1, None])
+
+    def test_a_recording_of_release_2_with_a_resume_and_a_tuning_replays_to_its_hash(self):
+        outcome = replay(SOURCE / "tests/golden/release-2.throngrec")
+        self.assertEqual([outcome[key] for key in ("frames", "cut_short", "rules", "hash")], [279, False, 2, "6f9444055a849f20"])
+        self.assertTrue(outcome["matches"])
