@@ -43,6 +43,10 @@ if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
   # clang 19 reports a deprecated call inside libstdc++ 12's own std::stable_sort.
   add_compile_options(-Wno-deprecated-declarations)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 14)
+  # It takes the alternatives that a moved std::variant does not hold for uninitialised.
+  add_compile_options(-Wno-maybe-uninitialized)
+endif()
 if(WIN32)
   add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN)
 endif()

@@ -14,7 +14,7 @@ void GameWatch::Poll() {
   const std::optional<Result<FileTexts>> documents = documents_.Poll();
   if (documents) return Tune(*documents);
   // It may have lacked only a script.
-  if (scripts && refused_) Tune(*std::exchange(refused_, std::nullopt));
+  if (scripts && refused_) Tune(FileTexts(*refused_));
 }
 
 void GameWatch::Tune(const Result<FileTexts>& documents) {

@@ -17,7 +17,7 @@ constexpr PerLevel<int64_t> kSixteenths{.background = 9, .midground = 3, .foregr
 constexpr PerLevel<int64_t> kSixteenthsAtSlowest{.background = 10, .midground = 4, .foreground = 2};
 constexpr PerLevel<int64_t> kSixteenthsWhenLate{.background = 11, .midground = 3, .foreground = 2};
 constexpr int64_t kLateFrames = 8;
-constexpr int64_t kFarBehindFrames = 2 * kFramesPerSecond;
+constexpr int64_t kFarBehindFrames = int64_t{2} * kFramesPerSecond;
 
 constexpr int64_t kBurstFrames = 2;
 constexpr int64_t kWaitingFrames = 6;

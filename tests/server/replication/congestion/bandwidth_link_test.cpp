@@ -101,7 +101,7 @@ TEST_CASE("Among 10000 actors none is older than 2 s soon after a join over 128 
     });
   }
   CHECK(oldest > kFramesPerSecond);
-  CHECK(oldest <= 2 * kFramesPerSecond);
+  CHECK(oldest <= FrameAt(2s).value);
 }
 
 TEST_CASE("A silent client is sent little and is up to date soon after it is heard again") {

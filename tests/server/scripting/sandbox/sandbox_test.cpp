@@ -52,7 +52,7 @@ TEST_CASE("No way of running for ever outlasts the budget and each is logged wit
   CAPTURE(body);
   CHECK_THAT(
       RunLua("\n" + body),
-      Catch::Matches(
+      Catch::Matchers::Matches(
           R"(game.lua:2: the call has used up its 1000000 instructions \(Scripts.MaxInstructions\) \(in OnStart\)(; traceback: .*)?\n)"));
 }
 
