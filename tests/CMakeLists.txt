@@ -51,7 +51,7 @@ function(throng_tests_through_edges name)
       string(APPEND specs "[#${stem}]~[whole],")
     endif()
   endforeach()
-  catch_discover_tests(${name} TEST_SPEC "-#" "${specs}" TEST_SUFFIX " through edges" TEST_LIST ${name}_edges
+  catch_discover_tests(${name} TEST_SPEC "${specs}" TEST_SUFFIX " through edges" TEST_LIST ${name}_edges
                        PROPERTIES LABELS edges ENVIRONMENT THRONG_TEST_EDGES=1)
 endfunction()
 

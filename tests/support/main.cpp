@@ -11,5 +11,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that fa
   setenv("RC_PARAMS", "seed=1", 0);  // NOLINT(concurrency-mt-unsafe): there is one thread so far
   std::signal(SIGPIPE, SIG_IGN);
   spdlog::set_level(spdlog::level::off);
-  return Catch::Session().run(argc, argv);
+  Catch::Session session;
+  session.configData().filenamesAsTags = true;  // by which CMake picks those that also run through edges
+  return session.run(argc, argv);
 }

@@ -19,6 +19,10 @@ constexpr int kReviewsPerHalfLife = 10;
 // New odds must save this share of the counted bits, and more than their own size: they were fitted to those
 // very counts.
 constexpr double kLeastOddsGain = 0.02;
+// The slower rates are for links that are short of room. There it takes more, until the last are some reviews
+// old.
+constexpr double kUrgentOddsGain = 0.12;
+constexpr int kReviewsOfYoungOdds = 20;
 
 }  // namespace
 
@@ -97,9 +101,12 @@ void DeltaCache::Review(int slowness) {
   BitWriter written;
   fitted.Write(written);
 
-  if (saved > kLeastOddsGain * before && saved > kBitsAroundBook + static_cast<double>(written.BitCount())) {
+  const bool is_young = slowness > 0 && pace.odds && pace.reviews - pace.fitted_on < kReviewsOfYoungOdds;
+  if (saved > (is_young ? kUrgentOddsGain : kLeastOddsGain) * before &&
+      saved > kBitsAroundBook + static_cast<double>(written.BitCount())) {
     pace.odds = std::make_shared<const SharedOdds>(
         SharedOdds{std::move(fitted), Share(message::Codes{written.Written(), Level::kBackground})});
+    pace.fitted_on = pace.reviews;
   }
   if (++pace.reviews % kReviewsPerHalfLife != 0) return;
   for (auto& [zeros, ones] : pace.counts) {

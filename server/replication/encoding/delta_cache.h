@@ -56,6 +56,7 @@ class DeltaCache {
     std::array<int64_t, kMaxSlices> counted{};  // the last link of each slice that is among those
     bool has_new_counts = false;
     int reviews = 0;
+    int fitted_on = 0;  // the review that gave those odds
   };
 
   SliceDelta Code(size_t slice, const SliceDelta* last, SliceDelta::Key key);
