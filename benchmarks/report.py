@@ -137,7 +137,7 @@ def sizing() -> Table:
 
     return [("Players", "", *(f"{size:,}" for size in sizes)),
             ("Network out, Gbit/s: players who only move", "measured, in-process", *network("kbit_per_client")),
-            ("Network out, Gbit/s: players who fight", "measured, in-process", "", "", f"{run('players')['kbit_per_client'] * WORLD / 1e6:.2f}"),
+            ("Network out, Gbit/s: players who fight", "measured, in-process", "", "", f"{run(ARENA)['kbit_per_client'] * WORLD / 1e6:.2f}"),
             ("Network in, Gbit/s", "measured, in-process", *network("upload_kbit_per_client")),
             ("Memory, MB", "measured, real UDP", f"{few['megabytes']:.0f}", "", f"{many['megabytes']:.0f}"),
             ("Memory, MB", "interpolated", "", f"{between:.0f}", ""),
@@ -246,11 +246,13 @@ def main() -> None:
         before, marker, after = text.partition(f"<!-- {make.__name__} -->\n")
         if not marker:
             sys.exit(f"{page} has no comment for the table {make.__name__}")
-        # A table whose runs have not been made here stays as it is.
-        with contextlib.suppress(FileNotFoundError):
+        try:
             table = as_markdown(make())
-            text = before + marker + table + re.sub(r"\A(\|.*\n)*", "", after)
-            print(table)
+        except FileNotFoundError as missing:
+            print(f"the table {make.__name__} stays as it is, for lack of {missing.filename}", file=sys.stderr)
+            continue
+        text = before + marker + table + re.sub(r"\A(\|.*\n)*", "", after)
+        print(table)
     with contextlib.suppress(FileNotFoundError):
         draw_charts(page.parent / "charts")
     page.write_text(text)

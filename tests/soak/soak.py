@@ -44,6 +44,7 @@ class Soak(Case):
         for waves in itertools.count(1):
             play_wave(waves)
             memory = {name: kilobytes(daemon) for name, daemon in lasting.items()}
+            print(f"{time.monotonic() - start:.0f} s, in kB: {memory}", flush=True)
             if time.monotonic() - start <= SECONDS / 2:
                 halfway = memory
             if time.monotonic() - start >= SECONDS:
