@@ -20,10 +20,7 @@ class Modules {
   // Likewise, but it may return anything. The result is whether that is a table.
   Result<bool> RunAny(Sandbox& sandbox, const std::string& path);
 
-  // Of a file that has been Run.
-  void PushScript(lua_State* lua, const std::string& path) const { files_.at(path).result.Push(lua); }
-
-  // What a file returns. It is null for an empty path, and for a part that has no script.
+  // What a file returns once it has run. It is null for an empty path, and for a part that has no script.
   using Script = const Reference*;
   Script ScriptAt(const std::string& path) const { return path.empty() ? nullptr : &files_.at(path).result; }
   Script ScriptOf(TypeId type, size_t part) const {

@@ -166,7 +166,7 @@ class ScriptHost::Dispatcher {
 
   void WarnOfMisspeltHooks(const std::string& path) const {
     lua_State* lua = context_.sandbox.State();
-    context_.modules.PushScript(lua, path);
+    context_.modules.ScriptAt(path)->Push(lua);
     for (lua_pushnil(lua); lua_next(lua, -2) != 0; lua_pop(lua, 1)) {
       const std::string key(TextAt(lua, -2));
       for (const std::string_view hook : kHookNames) {
@@ -279,7 +279,7 @@ class ScriptHost::Dispatcher {
     invoker_.Call(
         path, "ChooseComponents",
         [&](lua_State* lua) {
-          context_.modules.PushScript(lua, path);
+          context_.modules.ScriptAt(path)->Push(lua);
           PushValue(lua, CompleteValues(game.Type(type), values));
         },
         [&](lua_State* lua) {

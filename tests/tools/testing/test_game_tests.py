@@ -51,11 +51,12 @@ class Tests(Case):
         output = self.run_tests("""local function inner() error("boom") end
           Test("wrapped", function()
             pcall(coroutine.wrap(function() error("caught") end))
-            coroutine.wrap(function()
+            local wrapped = coroutine.wrap(function()
               inner()
-            end)()
+            end)
+            wrapped()
           end)""", status=1)
-        self.assertIn("traceback: tests/rules_test.lua:1 in inner, from tests/rules_test.lua:5, from tests/rules_test.lua:4\n", output)
+        self.assertIn("traceback: tests/rules_test.lua:1 in inner, from tests/rules_test.lua:5, from tests/rules_test.lua:7\n", output)
 
     def test_a_failed_game_test_shows_values_that_look_alike_apart(self):
         output = self.run_tests("""Test("sum", function() ExpectEqual(0.1 + 0.2, 0.3) end)
